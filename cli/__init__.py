@@ -1,0 +1,1 @@
+"""The `bloomwheel` command: parse, call a workflow, print."""

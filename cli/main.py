@@ -1,0 +1,101 @@
+"""The commands. Each imports its workflow when it runs, so that `--help` answers at once."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from models.choices import Choices, DateOrder, DecimalMark
+from models.errors import BloomwheelError
+
+app = typer.Typer(
+    help="Cyanobacteria bloom forecasts that you can read, question and overrule.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Site = Annotated[str, typer.Argument(metavar="SITE", help="The site's name.")]
+Target = Annotated[str, typer.Option(metavar="COLUMN", help="The variable to forecast.")]
+
+
+@app.command("import")
+def import_(
+    site: Site,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Dated tables.")],
+    group: Annotated[str | None, typer.Option(help="Default: from the file's name.")] = None,
+    station: Annotated[str | None, typer.Option(help="If the file holds several.")] = None,
+    dates: Annotated[DateOrder | None, typer.Option(help="For dates like 03/04.")] = None,
+    decimal: Annotated[DecimalMark | None, typer.Option(help="For numbers like 1,234.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="If not UTF or Western.")] = None,
+) -> None:
+    """Store files in a site, creating the site if it is new."""
+    from cli.printing import print_imports
+    from workflows.home import open_home
+    from workflows.importing import file_at, import_files
+
+    choices = Choices(encoding, dates, decimal, station, group)
+    print_imports(import_files(open_home(), site, [file_at(path) for path in files], choices))
+
+
+@app.command()
+def train(site: Site, target: Target) -> None:
+    """Train the 7- and 14-day forecasts, and make them the site's current model."""
+    from cli.printing import print_trained, progress_bar
+    from workflows.home import open_home
+    from workflows.training import train_site
+
+    with progress_bar(f"Training {site}") as progress:
+        trained = train_site(open_home(), site, target, progress)
+    print_trained(site, trained)
+
+
+@app.command()
+def forecast(
+    site: Site,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Default: the latest day with data.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Print the 7- and 14-day peak, with saved edits applied."""
+    from cli.printing import print_forecast
+    from workflows.home import open_home
+    from workflows.summary import summarise_site
+
+    print_forecast(summarise_site(open_home(), site, as_of), json)
+
+
+@app.command()
+def backtest(
+    site: Site,
+    target: Target,
+    first_year: Annotated[int, typer.Option("--from", metavar="YEAR", min=1850, max=9000)],
+    horizon: Annotated[int, typer.Option(help="7 or 14 days.")] = 7,
+    csv: Annotated[bool, typer.Option("--csv", help="Print every day's forecast.")] = False,
+) -> None:
+    """Refit once a year on earlier data only, and say how the forecasts did."""
+    from cli.printing import print_backtest, progress_bar
+    from workflows.backtesting import backtest_site
+    from workflows.home import open_home
+
+    with progress_bar(f"Backtesting {site}") as progress:
+        result = backtest_site(open_home(), site, target, horizon, first_year, progress)
+    print_backtest(result, csv)
+
+
+@app.command()
+def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8050) -> None:
+    """Serve the app to this machine. An empty home gets three simulated demo sites."""
+    from cli.serving import serve_on_loopback
+
+    serve_on_loopback(port)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="bloomwheel")
+    except BloomwheelError as error:
+        sys.exit(str(error))

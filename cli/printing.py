@@ -1,0 +1,95 @@
+"""Results go to standard output, progress and messages to standard error."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from models.days import to_date
+from models.explain import words
+
+if TYPE_CHECKING:
+    from workflows.backtesting import Backtest
+    from workflows.importing import Imported
+    from workflows.summary import Summary
+    from workflows.training import Trained
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(escape(title), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def print_imports(imports: Sequence["Imported"]) -> None:
+    for done in imports:
+        if done.repeated:
+            print(f"{done.file}: imported before, so nothing changed")
+            continue
+        groups = words.listed(sorted({variable.group for variable in done.variables}), 9)
+        print(
+            f"{done.file}: {words.count(len(done.variables), 'variable')} ({groups}), "
+            f"{to_date(done.first_day)} to {to_date(done.last_day)}, "
+            f"{words.count(done.new, 'new value')}, {done.corrected:,} corrected"
+        )
+        for reason in done.left_out:
+            print(f"{done.file}: left out {reason}", file=sys.stderr)
+
+
+def print_trained(site: str, trained: "Trained") -> None:
+    print(f"{site}: model version {trained.version} forecasts {trained.model.target.title}")
+    for horizon, forecaster in trained.model.forecasters.items():
+        print(
+            f"{horizon:>4} days: {words.count(len(forecaster.members), 'ensemble')}, "
+            f"{forecaster.arcs} arcs, trained on {len(forecaster.samples.days):,} days"
+        )
+    for edit in trained.carried_over:
+        print(f"Carried over: {edit}.")
+    if trained.left_behind:
+        print(
+            f"Not carried over: {words.count(trained.left_behind, 'edit')} to the previous "
+            "version's arcs, trees and ensembles."
+        )
+
+
+def print_forecast(summary: "Summary", as_json: bool) -> None:
+    if as_json:
+        sys.stdout.buffer.write(summary.to_json() + b"\n")
+        return
+    unit, number = summary.unit, words.number
+    simulated = " (simulated data)" if summary.simulated else ""
+    print(f"{summary.site}{simulated}: {summary.label} as of {summary.as_of}")
+    print(f"Latest sample: {number(summary.latest.value, 3)} {unit} on {summary.latest.sampled}")
+    for horizon, peak in summary.horizons.items():
+        lead = "about" if peak.has_model else "no model left; the naive forecast is"
+        print(
+            f"Peak within {horizon} days: {lead} {number(peak.forecast)} {unit}, "
+            f"likely {number(peak.low80)} to {number(peak.high80)}"
+        )
+        if summary.edited:
+            print(f"  Before edits: {number(peak.unedited.forecast)} {unit}")
+        for item in peak.chances:
+            print(
+                f"  Chance of {item.level.name} ({number(item.level.threshold, 6)} {unit}): "
+                f"{words.chance(item.chance)}"
+            )
+    limits = (limit for peak in summary.horizons.values() for limit in peak.limits)
+    for limit in dict.fromkeys(limits):
+        print(f"{limit.headline}. {limit.detail}")
+
+
+def print_backtest(result: "Backtest", as_csv: bool) -> None:
+    print("date,forecast,low80,high80,observed")
+    table = np.column_stack([result.forecast, result.low80, result.high80, result.observed])
+    for day, values in zip(result.days, table, strict=True):
+        print(
+            to_date(day), *("" if np.isnan(value) else f"{value:.10g}" for value in values), sep=","
+        )

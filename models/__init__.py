@@ -1,0 +1,1 @@
+"""Pure computation: no Dash, SQL or files."""

@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the user."""
+
+
+class BloomwheelError(Exception):
+    """Something the user can put right. The message gives the cause and what to do."""
+
+
+class NotFoundError(BloomwheelError):
+    """The site, model or variable that was asked for does not exist."""
+
+
+class ConflictError(BloomwheelError):
+    """Someone else changed the same thing first."""

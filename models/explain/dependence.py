@@ -1,0 +1,76 @@
+"""How the forecast depends on one variable, or on two."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Flags, Floats
+from models.forecast.evaluator import Evaluator
+from models.forecast.inputs import COLUMN, SEASON, Kind
+from models.forecast.model import Forecaster
+from models.forecast.situation import Situation
+from models.forecast.target import to_level, to_value
+
+_SMOOTH_POINTS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    values: Floats  # in the variable's own unit
+    today: Floats  # levels, with everything else as it is today
+    average: Floats  # levels, averaged over typical past days
+
+
+def dependence_of(
+    forecaster: Forecaster, evaluator: Evaluator, situation: Situation, variable: str, grid: Floats
+) -> Dependence:
+    swept = situation.sweep(variable, grid)
+    average = average_over(evaluator, forecaster.typical, swept, situation.columns_of(variable))
+    return Dependence(grid, evaluator.levels(swept), average)
+
+
+def grid_for(
+    forecaster: Forecaster, situation: Situation, variable: str, low: float, high: float
+) -> Floats:
+    """Values from `low` to `high`, with one just either side of every rule's threshold."""
+    steps = _steps(forecaster, situation, variable, low, high)
+    if variable == SEASON.name:
+        days = [np.linspace(low, high, _SMOOTH_POINTS * 2).round(), steps // 1, steps // 1 + 1]
+        return np.unique(np.concatenate(days))
+    # The margin is wider than the rounding to float32 that comes before each comparison.
+    margin = 1e-5 * (np.abs(steps) + (1 if variable == forecaster.variables[0] else high - low))
+    smooth = np.array([low, high])
+    if variable == forecaster.variables[0]:
+        smooth = to_value(np.linspace(to_level(low), to_level(high), _SMOOTH_POINTS))
+    return np.unique(np.concatenate([smooth, steps - margin, steps + margin]).clip(low, high))
+
+
+def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flags) -> Floats:
+    """[swept]: the mean forecast over `typical` rows with their `own` inputs taken from `swept`.
+
+    The ensembles that take part are those that take part today.
+    """
+    forest, shares = evaluator.forest, evaluator.shares(swept[:1])[0]
+    # Starting points read only the target's history and the season.
+    history = swept[:, None] if own[COLUMN[Kind.LEVEL]] else typical[None]
+    season = swept[:, None] if own[COLUMN[Kind.DAY_OF_YEAR]] else typical[None]
+    average = np.zeros(len(swept)) + evaluator.starting_share(shares, history, season).mean(axis=1)
+
+    moving, fixed = forest.reach(swept, own), forest.reach(typical, ~own)
+    for e in np.flatnonzero(shares).tolist():
+        # An ensemble needs evaluating again only where one of its own thresholds is crossed.
+        crossed = np.append(True, (moving[1:, e] != moving[:-1, e]).any(axis=1))
+        reach = moving[crossed, None, e : e + 1] & fixed[:, e : e + 1]
+        means = forest.only(e).departures(reach).mean(axis=(1, 2))
+        average += shares[e] * means[crossed.cumsum() - 1]
+    return average
+
+
+def _steps(
+    forecaster: Forecaster, situation: Situation, variable: str, low: float, high: float
+) -> Floats:
+    own = situation.columns_of(variable)
+    forest = forecaster.evaluator.forest
+    rules = own[forest.column] & (forest.if_left != forest.if_right)
+    steps = situation.crossings(variable, forest.column[rules], forest.threshold[rules])
+    return np.unique(steps[(steps > low) & (steps < high)])

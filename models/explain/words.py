@@ -1,0 +1,119 @@
+"""Numbers, dates and rules as a manager would say them."""
+
+import math
+from collections.abc import Sequence
+
+from models.days import to_date
+from models.forecast.inputs import SEASON, Kind
+from models.forecast.starting import Naive, Start
+from models.forecast.target import to_value
+from models.forecast.trees import Recipe
+from models.record import Variable
+
+STARTS = {Start.LATEST: "the latest sample", Start.LINE: "the seasonal line"}
+_COMPARED_WITH = {
+    Kind.SINCE_PREVIOUS: "the sample before",
+    Kind.SINCE_WEEK: "its level a week before",
+    Kind.OVER_MONTH_MEAN: "its average over the past month",
+    Kind.OVER_RECENT_PEAK: "its recent peak",
+}
+
+
+def number(value: float, digits: int = 2) -> str:
+    """Rounded to significant digits, never in exponent form: "23,000", "4.5", "0.012"."""
+    rounded = float(f"{value:.{digits}g}")
+    if abs(rounded) < 1e-9:
+        return "0"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(rounded))))
+    text = f"{rounded:,.{decimals}f}".replace("-", "−")
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def amount(value: float, variable: Variable, digits: int = 2) -> str:
+    if variable.name == SEASON.name:
+        when = to_date(min(int(value), 365) - 1)
+        return f"{when.day} {when:%b}"
+    if variable.unit.startswith("cells/"):
+        value = round(value)
+    return f"{number(value, digits)} {variable.unit}".strip()
+
+
+def factor(step: float) -> str:
+    """A step in level as a multiplier: "×1.8"."""
+    times = 10**step
+    return f"×{times:.2f}" if 0.1 <= times < 2 else f"×{number(times)}"
+
+
+def chance(probability: float) -> str:
+    if probability < 0.01:
+        return "under 1%"
+    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def day_name(day: int) -> str:
+    when = to_date(day)
+    return f"{when.day} {when:%b %Y}"
+
+
+def age(days: float) -> str:
+    return "same day" if days == 0 else f"{count(int(days), 'day')} old"
+
+
+def count(how_many: int, noun: str) -> str:
+    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def listed(items: Sequence[str], at_most: int = 4) -> str:
+    shown = list(items)
+    if len(shown) > at_most:
+        shown[at_most - 1 :] = [f"{len(shown) - at_most + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def capital(text: str) -> str:
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+def ensemble_name(recipe: Recipe) -> str:
+    return capital(" + ".join(recipe.groups) or "history and season")
+
+
+def naive_name(naive: Naive, horizon: int) -> str:
+    if naive is Naive.LATEST:
+        return "the latest sample"
+    return f"the highest sample of the past {horizon} days"
+
+
+def input_name(variable: Variable, kind: Kind) -> str:
+    if kind in _COMPARED_WITH:
+        return f"{variable.label}, relative to {_COMPARED_WITH[kind]}"
+    detail = {Kind.WEEK_MEAN: ", 7-day average", Kind.WEEK_CHANGE: ", change over a week"}
+    return variable.label + detail.get(kind, "")
+
+
+def input_amount(variable: Variable, kind: Kind, value: float) -> str:
+    if kind in _COMPARED_WITH:
+        return factor(value)
+    text = amount(float(to_value(value)) if kind is Kind.LEVEL else value, variable, 3)
+    return f"+{text}" if kind is Kind.WEEK_CHANGE and value > 0 else text
+
+
+def condition(variable: Variable, kind: Kind, threshold: float, above: bool) -> str:
+    """One side of a split: "Water temperature is above 22.4 °C"."""
+    label, limit = variable.label, input_amount(variable, kind, threshold)
+    side = "above" if above else "at most"
+    if kind is Kind.DAY_OF_YEAR:
+        return f"the date is {'after' if above else 'on or before'} {limit}"
+    if kind in _COMPARED_WITH:
+        return f"{label} is {side} {limit[1:]} times {_COMPARED_WITH[kind]}"
+    if kind is Kind.WEEK_MEAN:
+        return f"{label} averaged {side} {limit} over the week"
+    if kind is Kind.WEEK_CHANGE:
+        size = amount(abs(threshold), variable, 3)
+        rose, fell = f"rose by more than {size}", f"fell by {size} or more"
+        if threshold >= 0:
+            change = rose if above else f"fell, or rose by at most {size},"
+        else:
+            change = f"rose, or fell by less than {size}," if above else fell
+        return f"{label} {change} over the week"
+    return f"{label} is {side} {limit}"

@@ -1,0 +1,1 @@
+"""Training, evaluating and scoring the meta-ensemble."""

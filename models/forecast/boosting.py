@@ -1,0 +1,69 @@
+"""Fit one scikit-learn AdaBoost ensemble and export it, with the rows drawn for each tree."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn import config_context
+from sklearn.ensemble import AdaBoostRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from models.arrays import Floats, Ints
+from models.forecast.trees import NONE, Tree
+
+TREES = 5
+DEPTH = 3
+LEARNING_RATE = 0.2
+INPUTS_PER_SPLIT = 0.3
+LEAF_SHARE = 0.1
+LEAF_DRAWS = 5
+
+
+class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
+    """A tree whose last input column is a row number, which it notes and does not learn from.
+
+    AdaBoostRegressor fits each tree on a bootstrap sample that it does not keep.
+    """
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        self.drawn_ = X[:, -1].astype(np.int64)
+        super().fit(np.asarray(X[:, :-1], np.float32, order="C"), y, check_input=False)
+        return self
+
+    def predict(self, X: Floats) -> Any:
+        return super().predict(np.asarray(X[:, :-1], np.float32, order="C"), check_input=False)
+
+
+def boost(rows: Floats, departure: Floats, weight: Floats, seed: int) -> AdaBoostRegressor:
+    tree = RecordingTree(
+        max_depth=DEPTH,
+        max_features=INPUTS_PER_SPLIT,
+        min_samples_leaf=max(LEAF_DRAWS, int(LEAF_SHARE * len(rows))),
+    )
+    booster = AdaBoostRegressor(
+        tree, n_estimators=TREES, learning_rate=LEARNING_RATE, random_state=seed
+    )
+    # A training makes hundreds of small fits, and checking the arguments costs more than fitting.
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        return booster.fit(np.column_stack([rows, np.arange(len(rows))]), departure, weight)
+
+
+def export(booster: AdaBoostRegressor, columns: Ints, rows: Ints, total: int) -> tuple[Tree, ...]:
+    """`columns` and `rows` say where the fitted data lie in a table of `total` rows."""
+    # Early stopping pads the weights, and can leave a single tree whose weight is zero.
+    weights = booster.estimator_weights_ if len(booster.estimators_) > 1 else [1.0]
+    trees = []
+    for fitted, weight in zip(booster.estimators_, weights, strict=False):
+        nodes = fitted.tree_
+        split = nodes.children_left != NONE
+        trees.append(
+            Tree(
+                column=np.where(split, columns[np.maximum(nodes.feature, 0)], NONE),
+                threshold=np.where(split, nodes.threshold, 0.0),
+                left=nodes.children_left.astype(np.int64),
+                right=nodes.children_right.astype(np.int64),
+                mean=nodes.value[:, 0, 0].copy(),
+                draws=np.bincount(rows[fitted.drawn_], minlength=total),
+                weight=float(weight),
+            )
+        )
+    return tuple(trees)

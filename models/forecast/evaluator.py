@@ -1,0 +1,174 @@
+"""The one evaluator behind forecasts, edits, drivers, dependence and backtests.
+
+A tree is evaluated with a bit for each leaf. Every split clears the bits of the leaves that a row
+cannot reach, in any order, until one is left. Splits on different variables can therefore be
+answered by different rows and joined with `&`, which makes drivers and dependence cheap.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints, LeafMasks
+from models.forecast.starting import Line, Naive, Start, latest
+from models.forecast.trees import Ensemble
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Trees padded to one shape. Padding splits clear no bit, and padding trees weigh nothing."""
+
+    column: Ints  # [splits, ensembles, trees]
+    threshold: Floats
+    if_left: LeafMasks
+    if_right: LeafMasks
+    answer: Floats  # [ensembles, trees, leaves]
+    weight: Floats  # [ensembles, trees]
+
+    def reach(self, rows: Floats, through: Flags | None = None) -> LeafMasks:
+        """[rows, ensembles, trees]: leaves still in reach after the splits on inputs `through`."""
+        masks = self.split_masks(rows)
+        counted = True if through is None else through[self.column]
+        reach: LeafMasks = np.bitwise_and.reduce(masks, axis=1, where=counted)
+        return reach
+
+    def split_masks(self, rows: Floats) -> LeafMasks:
+        """[rows, splits, ensembles, trees]: the leaves that each split leaves in reach."""
+        # scikit-learn rounds inputs to float32 before it compares them with float64 thresholds.
+        left = rows.astype(np.float32).take(self.column, axis=1) <= self.threshold
+        return np.where(left, self.if_left, self.if_right)
+
+    def answers(self, reach: LeafMasks) -> Floats:
+        """[..., ensembles, trees]: what each tree says at its one remaining leaf."""
+        answers: Floats = self.answer.take(self._first_leaf + leaf_of(reach))
+        return answers
+
+    def deciding(self, answers: Floats) -> Ints:
+        """[..., ensembles]: the tree at the weighted median. Ties go low, as in scikit-learn."""
+        order = answers.argsort(axis=-1)
+        below = self.weight.take(self._first_tree + order).cumsum(axis=-1)
+        place = (below >= 0.5 * below[..., -1:]).argmax(axis=-1)
+        return _pick(order, place)
+
+    def departures(self, reach: LeafMasks) -> Floats:
+        """[..., ensembles]"""
+        answers = self.answers(reach)
+        return _pick(answers, self.deciding(answers))
+
+    def only(self, ensemble: int) -> "Forest":
+        one = slice(ensemble, ensemble + 1)
+        return Forest(
+            self.column[:, one],
+            self.threshold[:, one],
+            self.if_left[:, one],
+            self.if_right[:, one],
+            self.answer[one],
+            self.weight[one],
+        )
+
+    @cached_property
+    def _first_tree(self) -> Ints:
+        return np.arange(0, self.weight.size, self.weight.shape[1])[:, None]
+
+    @cached_property
+    def _first_leaf(self) -> Ints:
+        return np.arange(0, self.answer.size, self.answer.shape[2]).reshape(self.weight.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluator:
+    forest: Forest
+    line: Line
+    on_line: Flags  # [ensembles]: starts from the seasonal line, not the latest level
+    needs: Flags  # [inputs, ensembles]
+    weight: Floats  # [ensembles]
+    naive: Naive = Naive.LATEST
+    lean: float = 0.0  # the share of the forecast that is left to the naive one
+
+    def starts(self, rows: Floats) -> Floats:
+        """[rows, ensembles]"""
+        return np.where(self.on_line, self.line.levels(rows)[:, None], latest(rows)[:, None])
+
+    def ensemble_levels(self, rows: Floats) -> Floats:
+        """[rows, ensembles], NaN where an ensemble sits out."""
+        levels = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
+        return np.where(self.sits_out(rows), np.nan, levels)
+
+    def sits_out(self, rows: Floats) -> Flags:
+        return np.isnan(rows) @ self.needs
+
+    def shares(self, rows: Floats) -> Floats:
+        """[rows, ensembles]: each one's part in the forecast. The naive forecast has the rest."""
+        weight = np.where(self.sits_out(rows), 0, self.weight)
+        total = weight.sum(axis=1, keepdims=True)
+        shares: Floats = (1 - self.lean) * weight / np.where(total > 0, total, 1)
+        return shares
+
+    def starting_share(self, shares: Floats, history: Floats, season: Floats) -> Floats:
+        """The forecast before any tree speaks, with history and season from different rows."""
+        on_line, ensembles = shares @ self.on_line, shares.sum()
+        part: Floats = (
+            on_line * self.line.levels(history, season)
+            + (ensembles - on_line) * latest(history)
+            + (1 - ensembles) * self.naive.levels(history)
+        )
+        return part
+
+    def levels(self, rows: Floats) -> Floats:
+        """[rows]: the weighted average. With no ensemble left, it is the naive forecast."""
+        levels = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
+        naive = self.naive.levels(rows)
+        blended: Floats = naive + (self.shares(rows) * (levels - naive[:, None])).sum(axis=1)
+        return blended
+
+
+def leaf_of(reach: LeafMasks) -> LeafMasks:
+    """The position of the one bit that is set."""
+    position: LeafMasks = np.bitwise_count(reach - 1)
+    return position
+
+
+def evaluator_of(ensembles: Sequence[Ensemble], line: Line, inputs: int) -> Evaluator:
+    """An evaluator that weighs the ensembles equally."""
+    needs = np.zeros((inputs, len(ensembles)), np.bool_)
+    for place, ensemble in enumerate(ensembles):
+        needs[ensemble.columns, place] = True
+    on_line = np.array([ensemble.recipe.start is Start.LINE for ensemble in ensembles])
+    return Evaluator(_forest(ensembles), line, on_line, needs, np.ones(len(ensembles)))
+
+
+def _forest(ensembles: Sequence[Ensemble]) -> Forest:
+    shape = (len(ensembles), max(len(ensemble.trees) for ensemble in ensembles))
+    leaves = max(len(tree.leaves) for ensemble in ensembles for tree in ensemble.trees)
+    bits = np.min_scalar_type(2**leaves - 1)
+    # One split more than any tree has, so that every tree keeps a padding split on the level.
+    splits = (leaves, *shape)
+    forest = Forest(
+        column=np.zeros(splits, np.int64),
+        threshold=np.zeros(splits),
+        if_left=np.ones(splits, bits),
+        if_right=np.ones(splits, bits),
+        answer=np.zeros((*shape, leaves)),
+        weight=np.zeros(shape),
+    )
+    for e, ensemble in enumerate(ensembles):
+        for t, tree in enumerate(ensemble.trees):
+            below = tree.holds @ (1 << np.arange(len(tree.leaves), dtype=bits))
+            real = (slice(len(tree.splits)), e, t)
+            forest.if_left[:, e, t] = forest.if_right[:, e, t] = below[0]
+            forest.column[real] = tree.column[tree.splits]
+            forest.threshold[real] = tree.threshold[tree.splits]
+            forest.if_left[real] &= ~below[tree.right[tree.splits]]
+            forest.if_right[real] &= ~below[tree.left[tree.splits]]
+            forest.answer[e, t, : len(tree.leaves)] = tree.mean[tree.leaves]
+            forest.weight[e, t] = tree.weight
+    return forest
+
+
+def _pick(table: np.ndarray, place: Ints) -> np.ndarray:
+    """table[..., place], several times faster than take_along_axis on small arrays."""
+    rows = np.arange(0, table.size, table.shape[-1]).reshape(place.shape)
+    picked: np.ndarray = table.take(rows + place)
+    return picked

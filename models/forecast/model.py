@@ -1,0 +1,157 @@
+"""A trained model: everything needed to forecast, explain and edit, as plain data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Floats, Ints, LeafMasks
+from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
+from models.forecast.inputs import Input
+from models.forecast.spread import Spread
+from models.forecast.starting import STEP, Line, Naive, Start, starting_levels
+from models.forecast.trees import NONE, Ensemble, Tree
+from models.record import Variable
+
+TYPICAL_DAYS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The training table: one row a day."""
+
+    days: Ints
+    rows: Floats  # [days, inputs]
+    outcome: Floats  # the peak level that followed
+    weight: Floats
+
+    def departures(self, start: Start, line: Line) -> Floats:
+        """What the trees of an ensemble with this starting point are fitted to."""
+        return STEP[start] * (self.outcome - starting_levels(start, line, self.rows))
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """How a recipe did on days later than those it was fitted on."""
+
+    days: int
+    r2: float
+    skill: float  # the share of the naive forecast's squared error that it removed
+    skill_by_year: dict[int, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    ensemble: Ensemble
+    weight: float
+    held_out: HeldOut | None
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """What the walk forward said on each past day, before it knew what followed."""
+
+    days: Ints
+    rows: Floats  # the target's history and the season
+    widening: Floats
+    fitted_before: Ints  # the first day of the refit that spoke; 0 where only the naive one could
+    forecast: Floats
+    seasonal: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Forecaster:
+    """The meta-ensemble for one horizon."""
+
+    horizon: int
+    inputs: tuple[Input, ...]
+    samples: Samples
+    line: Line
+    members: tuple[Member, ...]
+    naive: Naive
+    lean: float
+    spread: Spread
+    usual_age: int  # the oldest that the latest sample usually gets, in days
+    track: Track
+
+    @cached_property
+    def ensembles(self) -> tuple[Ensemble, ...]:
+        return tuple(member.ensemble for member in self.members)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        equal = evaluator_of(self.ensembles, self.line, len(self.inputs))
+        weight = np.array([member.weight for member in self.members])
+        return replace(equal, weight=weight, naive=self.naive, lean=self.lean)
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The target, the season, then every variable that a rule reads."""
+        return tuple(dict.fromkeys(item.variable for item in self.inputs))
+
+    @cached_property
+    def owner(self) -> Ints:
+        """[inputs]: the place in `variables` of the variable that each input derives from."""
+        return np.array([self.variables.index(item.variable) for item in self.inputs])
+
+    @cached_property
+    def columns(self) -> Ints:
+        """[ensembles, trees, nodes]: the input that each arc splits on."""
+        return self._by_arc(lambda tree: tree.column, NONE)
+
+    @cached_property
+    def means(self) -> Floats:
+        """[ensembles, trees, nodes]"""
+        return self._by_arc(lambda tree: tree.mean, 0.0)
+
+    @cached_property
+    def sample_departures(self) -> dict[Start, Floats]:
+        return {start: self.samples.departures(start, self.line) for start in Start}
+
+    @cached_property
+    def sample_leaves(self) -> LeafMasks:
+        """[training days, ensembles, trees]: which leaf each training day falls in."""
+        return leaf_of(self.evaluator.forest.reach(self.samples.rows))
+
+    @cached_property
+    def typical(self) -> Floats:
+        """Training days spread evenly over the outcomes, with gaps filled by the median."""
+        order = np.argsort(self.samples.outcome, kind="stable")
+        count = min(TYPICAL_DAYS, len(order))
+        rows = self.samples.rows[order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]]
+        return np.where(np.isnan(rows), np.nanmedian(self.samples.rows, axis=0), rows)
+
+    @cached_property
+    def seen_range(self) -> tuple[Floats, Floats]:
+        """The lowest and highest value of each input in training."""
+        return np.nanmin(self.samples.rows, axis=0), np.nanmax(self.samples.rows, axis=0)
+
+    @property
+    def arcs(self) -> int:
+        return sum(ensemble.arcs for ensemble in self.ensembles)
+
+    def draws_behind(self, ensemble: int, tree: int, node: int) -> Ints:
+        """[training days]: how often each was drawn into this node when its tree was fitted."""
+        fitted = self.ensembles[ensemble].trees[tree]
+        return fitted.draws * fitted.holds[node][self.sample_leaves[:, ensemble, tree]]
+
+    def has_seen(self, day: int) -> bool:
+        """Whether training saw any of what followed `day`."""
+        return day < self.samples.days[-1] + self.horizon
+
+    def _by_arc(self, part: Callable[[Tree], np.ndarray], padding: float) -> np.ndarray:
+        *trees, leaves = self.evaluator.forest.answer.shape
+        padded = np.full((*trees, 2 * leaves - 1), padding)
+        for e, ensemble in enumerate(self.ensembles):
+            for t, tree in enumerate(ensemble.trees):
+                padded[e, t, : len(tree.column)] = part(tree)
+        return padded
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    target: Variable
+    as_of: int  # trained on what was known on this day
+    discounts: dict[int, float]  # the trust that training gave to discounted days
+    forecasters: dict[int, Forecaster]  # by horizon, shortest first

@@ -1,0 +1,78 @@
+"""A forecaster's inputs on one day, and how they follow a what-if."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints
+from models.days import to_date
+from models.errors import BloomwheelError
+from models.forecast.inputs import ABSOLUTE, Input, Kind, derive, settle
+from models.forecast.target import to_level, to_value
+from models.record import STALE_AFTER_DAYS, Record
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    inputs: tuple[Input, ...]
+    derived: Floats  # [inputs], before `settle`
+    age: float  # of the target's latest sample, in days
+
+    @cached_property
+    def row(self) -> Floats:
+        """[1, inputs]"""
+        return settle(self.derived[None], self.inputs)
+
+    def columns_of(self, variable: str) -> Flags:
+        return np.array([item.variable == variable for item in self.inputs])
+
+    def supposing(self, values: Mapping[str, float]) -> "Situation":
+        derived = self.derived.copy()
+        for variable, value in values.items():
+            if (own := self.columns_of(variable)).any():
+                derived[own] = self._moved(own, np.array([value]))[0]
+        return replace(self, derived=derived)
+
+    def sweep(self, variable: str, values: Floats) -> Floats:
+        """[values, inputs]: today's row with one variable set to each of `values`."""
+        derived = np.tile(self.derived, (len(values), 1))
+        if (own := self.columns_of(variable)).any():
+            derived[:, own] = self._moved(own, values)
+        return settle(derived, self.inputs)
+
+    def crossings(self, variable: str, columns: Ints, thresholds: Floats) -> Floats:
+        """The values of a variable at which its inputs reach thresholds. NaN where none does."""
+        lead = int(self.columns_of(variable).argmax())
+        offset = self.derived - self.derived[lead]
+        offset[np.isnan(offset) & [item.kind in ABSOLUTE for item in self.inputs]] = 0
+        crossings = thresholds - offset[columns]
+        return to_value(crossings) if self.inputs[lead].kind is Kind.LEVEL else crossings
+
+    def _moved(self, own: Flags, values: Floats) -> Floats:
+        kinds = [item.kind for item, mine in zip(self.inputs, own, strict=True) if mine]
+        new = (to_level(values) if kinds[0] is Kind.LEVEL else values)[:, None]
+        now = self.derived[own]
+        if np.isnan(now[0]):
+            return np.where([kind in ABSOLUTE for kind in kinds], new, np.nan)
+        moved: Floats = new + (now - now[0])
+        return moved
+
+
+def situation_on(record: Record, inputs: tuple[Input, ...], day: int, horizon: int) -> Situation:
+    target = record[inputs[0].variable]
+    age = float(target.recent(np.array([day]), 1)[0][0])
+    label, when = target.variable.label, to_date(day)
+    if np.isnan(age):
+        raise BloomwheelError(
+            f"No forecast for {when}: the first result for {label} is from "
+            f"{to_date(target.known.min())}. Choose that day or a later one."
+        )
+    if age > STALE_AFTER_DAYS:
+        raise BloomwheelError(
+            f"No forecast for {when}: the latest result for {label} was then {age:.0f} days old "
+            f"(sampled {to_date(day - int(age))}). Choose a day within {STALE_AFTER_DAYS} days "
+            "after a sample, or import newer data."
+        )
+    return Situation(inputs, derive(record, inputs, np.array([day]), horizon)[0], age)

@@ -1,0 +1,105 @@
+"""Starting points: the simple forecasts that an ensemble's trees then adjust."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.days import YEAR
+from models.forecast.inputs import COLUMN, Kind
+
+
+class Start(StrEnum):
+    LATEST = "latest"
+    LINE = "line"
+
+
+class Naive(StrEnum):
+    """The two forecasts that need no model. Skill is measured against the better one."""
+
+    LATEST = "latest"
+    RECENT_PEAK = "recent_peak"  # the highest level in the horizon that ends at the latest sample
+
+    def levels(self, rows: Floats) -> Floats:
+        if self is Naive.LATEST:
+            return latest(rows)
+        return latest(rows) - np.minimum(rows[..., COLUMN[Kind.OVER_RECENT_PEAK]], 0)
+
+
+# The share of a past departure that the trees are asked to learn. What the line leaves
+# unexplained is mostly noise, so patterns found in it come back weaker in later years.
+STEP = {Start.LATEST: 1.0, Start.LINE: 0.6}
+
+
+# The line is a ridge regression on the change from the latest level, written as a prior on each
+# coefficient. docs/method.md says how the constants were chosen.
+_TERMS = (
+    Kind.LEVEL,
+    Kind.SINCE_PREVIOUS,
+    Kind.OVER_MONTH_LOW,
+    Kind.OVER_YEAR_MEAN,
+    Kind.OVER_RECENT_PEAK,
+)
+_TERM_COLUMNS = np.array([COLUMN[kind] for kind in _TERMS])
+# A sample below the recent peak may be a lull. One above it is simply the new peak.
+_TERM_CEILING = np.array([np.inf, np.inf, np.inf, np.inf, 0])
+_PRIOR_SPREAD = np.array([0.17, 0.12, 0.2, 0.12, 0.05])
+# A lone weekly sample is noisy, so part of its last move is expected to reverse.
+_PRIOR_MEAN = np.array([0, -0.2, 0, 0, -0.2])
+_CYCLES = np.arange(1.0, 9.0)
+_CYCLE_SPREAD = np.tile(0.35 * _CYCLES**-0.8 * np.exp(-((_CYCLES / 5) ** 2) / 2), 2)
+_INTERCEPT_SPREAD = 3.0
+_ANGLES = np.outer(np.arange(367), _CYCLES) * 2 * np.pi / YEAR
+_HARMONICS = np.hstack([np.sin(_ANGLES), np.cos(_ANGLES)])
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """The seasonal line: latest level + a term from recent history + a term from the season."""
+
+    history: Floats  # one coefficient a term
+    season: Floats  # one offset for each day of the year, indexed from 1
+
+    def levels(self, rows: Floats, season_from: Floats | None = None) -> Floats:
+        season = self.season[_day_of_year(rows if season_from is None else season_from)]
+        return np.maximum(latest(rows) + _terms(rows) @ self.history + season, 0)
+
+
+def starting_levels(start: Start, line: Line, rows: Floats) -> Floats:
+    return line.levels(rows) if start is Start.LINE else latest(rows)
+
+
+def latest(rows: Floats) -> Floats:
+    return rows[..., COLUMN[Kind.LEVEL]]
+
+
+def samples_a_week(days: Ints) -> float:
+    return max(1.0, 7 / float(np.median(np.diff(days)))) if len(days) > 1 else 1.0
+
+
+def fit_line(rows: Floats, outcome: Floats, weight: Floats, days: Ints) -> Line:
+    # Daily rows overlap and move together, so they carry far less evidence than their number.
+    density = samples_a_week(days)
+    prior = _PRIOR_MEAN / density
+    terms = _terms(rows)
+    change = outcome - latest(rows)
+    spread = np.concatenate([_PRIOR_SPREAD / max(change.std(), 1e-3), _CYCLE_SPREAD])
+    design = np.hstack([terms, _HARMONICS[_day_of_year(rows)]])
+    centre = design.mean(axis=0)
+    scaled = np.column_stack([(design - centre) * spread, np.full(len(rows), _INTERCEPT_SPREAD)])
+    weighted = scaled.T * (weight / weight.mean())
+    penalty = density**1.75 * np.eye(scaled.shape[1])
+    solved = np.linalg.solve(weighted @ scaled + penalty, weighted @ (change - terms @ prior))
+    slopes = solved[:-1] * spread
+    intercept = solved[-1] * _INTERCEPT_SPREAD - centre @ slopes
+    return Line(prior + slopes[: len(_TERMS)], intercept + _HARMONICS @ slopes[len(_TERMS) :])
+
+
+def _terms(rows: Floats) -> Floats:
+    terms: Floats = np.minimum(rows[..., _TERM_COLUMNS], _TERM_CEILING)
+    return terms
+
+
+def _day_of_year(rows: Floats) -> Ints:
+    return np.rint(rows[..., COLUMN[Kind.DAY_OF_YEAR]]).astype(np.int64)

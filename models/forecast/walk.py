@@ -1,0 +1,172 @@
+"""Walk forward through a record, refitting each year on what was known before it.
+
+One walk gives the held-out forecasts that weigh the ensembles, the errors behind the range, the
+track record and the backtest. The model that is kept is simply the last refit.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints
+from models.days import YEAR, new_year, to_date
+from models.forecast import weighting
+from models.forecast.candidates import MIN_DAYS, fit_candidates
+from models.forecast.evaluator import Evaluator, evaluator_of
+from models.forecast.inputs import OWN, all_inputs, derive, settle
+from models.forecast.model import Forecaster, Member, Samples, Track
+from models.forecast.outlook import widening
+from models.forecast.spread import spread_of
+from models.forecast.starting import fit_line, latest
+from models.forecast.target import lead_in_days, learnable_peaks
+from models.forecast.trees import NONE, Ensemble, Recipe
+from models.record import Record
+
+ENOUGH_DAYS = 25
+SCORED_YEARS = 10
+_HALF_LIFE_YEARS = 6
+# While the record is short it is refitted as it grows, at these counts of samples.
+_EARLY_REFITS = (16 * 1.4 ** np.arange(10)).astype(int)
+
+
+@dataclass(frozen=True, eq=False)
+class _Refit:
+    samples: Samples
+    candidates: list[Ensemble]
+    evaluator: Evaluator  # of every candidate, with no weight on those left out
+    outcome: Floats
+    scored: Flags
+
+
+class Walk:
+    """The walk for one horizon. A `cut` is the first day that a refit knows nothing about."""
+
+    def __init__(
+        self, record: Record, target: str, horizon: int, discounts: Mapping[int, float]
+    ) -> None:
+        self.target, self.horizon = record[target], horizon
+        self.inputs = all_inputs(record, target)
+        self.groups = [record[name].variable.group for name in sorted(record) if name != target]
+        self.days = np.union1d(self.target.sampled, lead_in_days(self.target, horizon))
+        self.rows = settle(derive(record, self.inputs, self.days, horizon), self.inputs)
+        self.age = self.target.recent(self.days, 1)[0]
+        self.trust = np.array([discounts.get(day, 1.0) for day in self.days.tolist()])
+
+        self.by_recipe: dict[Recipe, Floats] = {}
+        self.blended = np.full(len(self.days), np.nan)
+        self.track = Track(
+            days=self.days,
+            rows=self.rows[:, : len(OWN)],
+            widening=np.ones(len(self.days)),
+            fitted_before=np.zeros(len(self.days), np.int64),
+            forecast=latest(self.rows).copy(),
+            seasonal=latest(self.rows).copy(),
+        )
+
+    def cuts(self, until: int) -> list[int]:
+        """Each new year, and a few days in between until a new year has enough behind it."""
+        years = np.unique([to_date(day).year for day in self.days[self.days <= until]])
+        yearly = [new_year(year) for year in years[1:].tolist()]
+        settled = next((cut for cut in yearly if self.trainable(cut) >= ENOUGH_DAYS), until + 1)
+        arrivals = np.unique(self.target.known)
+        early = arrivals[_EARLY_REFITS[len(arrivals) > _EARLY_REFITS]]
+        cuts = {*yearly, *early[early < settled].tolist()}
+        return sorted(cut for cut in cuts if self.trainable(cut) >= MIN_DAYS)
+
+    def trainable(self, cut: int) -> int:
+        return int((~np.isnan(self.outcomes(cut))).sum())
+
+    def outcomes(self, cut: int) -> Floats:
+        """[days]: the peaks that a refit may learn from."""
+        outcome = learnable_peaks(self.target, self.days, self.horizon, cut - 1)
+        return np.where(np.isnan(latest(self.rows)) | (self.trust == 0), np.nan, outcome)
+
+    def run(self, cuts: list[int], on_refit: Callable[[], None]) -> None:
+        for cut, end in zip(cuts, [*cuts[1:], self.days[-1] + 1], strict=False):
+            self._speak(self._refit(cut), cut, (self.days >= cut) & (self.days < end))
+            on_refit()
+
+    def finish(self, cut: int) -> Forecaster:
+        """The last refit, holding only the ensembles chosen and the inputs that they read."""
+        refit = self._refit(cut)
+        evaluator, scored = refit.evaluator, refit.scored
+        chosen = sorted(np.flatnonzero(evaluator.weight), key=lambda e: -evaluator.weight[e])
+        columns = self._columns_for([refit.candidates[place] for place in chosen])
+        said = self._said(refit.candidates)[scored]
+        naive = evaluator.naive.levels(self.rows[scored])
+        members = tuple(
+            Member(
+                _renumbered(refit.candidates[place], columns),
+                float(evaluator.weight[place]),
+                weighting.held_out(said[:, place], naive, refit.outcome[scored], self.days[scored]),
+            )
+            for place in chosen
+        )
+        return Forecaster(
+            horizon=self.horizon,
+            inputs=tuple(self.inputs[column] for column in columns),
+            samples=replace(refit.samples, rows=refit.samples.rows[:, columns]),
+            line=evaluator.line,
+            members=members,
+            naive=evaluator.naive,
+            lean=evaluator.lean,
+            spread=spread_of(self.days, self.rows, refit.outcome - self.track.forecast),
+            usual_age=self._usual_age(cut),
+            track=self.track,
+        )
+
+    def _refit(self, cut: int) -> _Refit:
+        outcome = self.outcomes(cut)
+        known = ~np.isnan(outcome)
+        days = self.days[known]
+        weight = self.trust[known] * 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS)
+        samples = Samples(days, self.rows[known], outcome[known], weight)
+        line = fit_line(samples.rows, samples.outcome, weight, days)
+        candidates = fit_candidates(samples, line, self.groups)
+
+        scored = known & ~np.isnan(self.blended) & (self.days > days[-1] - SCORED_YEARS * YEAR)
+        rows, truth = self.rows[scored], outcome[scored]
+        naive = weighting.better_naive(rows, truth)
+        evaluator = replace(
+            evaluator_of(candidates, line, len(self.inputs)),
+            weight=weighting.weigh(
+                candidates, self._said(candidates)[scored], truth, self.days[scored]
+            ),
+            naive=naive,
+            lean=weighting.lean_on_naive(self.blended[scored], naive.levels(rows), truth),
+        )
+        return _Refit(samples, candidates, evaluator, outcome, scored)
+
+    def _speak(self, refit: _Refit, cut: int, span: Flags) -> None:
+        span = span & ~np.isnan(latest(self.rows))
+        rows, evaluator = self.rows[span], refit.evaluator
+        for ensemble, said in zip(refit.candidates, evaluator.ensemble_levels(rows).T, strict=True):
+            self.by_recipe.setdefault(ensemble.recipe, np.full(len(span), np.nan))[span] = said
+        self.blended[span] = np.maximum(replace(evaluator, lean=0.0).levels(rows), 0)
+        self.track.forecast[span] = np.maximum(evaluator.levels(rows), 0)
+        self.track.seasonal[span] = evaluator.line.levels(rows)
+        self.track.widening[span] = widening(self.age[span], self._usual_age(cut), self.horizon)
+        self.track.fitted_before[span] = cut
+
+    def _said(self, candidates: list[Ensemble]) -> Floats:
+        silent = np.full(len(self.days), np.nan)
+        return np.column_stack([self.by_recipe.get(each.recipe, silent) for each in candidates])
+
+    def _usual_age(self, cut: int) -> int:
+        known = self.target.known_by(cut - 1)
+        return int(np.median(known.known[1:] - known.sampled[:-1])) - 1
+
+    def _columns_for(self, ensembles: list[Ensemble]) -> Ints:
+        read = {self.inputs[column].variable for each in ensembles for column in each.columns}
+        return np.flatnonzero(
+            [place < len(OWN) or item.variable in read for place, item in enumerate(self.inputs)]
+        )
+
+
+def _renumbered(ensemble: Ensemble, columns: Ints) -> Ensemble:
+    trees = tuple(
+        replace(tree, column=np.where(tree.column == NONE, NONE, columns.searchsorted(tree.column)))
+        for tree in ensemble.trees
+    )
+    return replace(ensemble, trees=trees)

@@ -1,0 +1,1 @@
+"""A first-principles model of cyanobacteria growth."""

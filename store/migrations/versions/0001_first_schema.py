@@ -1,0 +1,116 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "sites",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("record_stamp", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sites")),
+        sa.UniqueConstraint("name", name=op.f("uq_sites_name")),
+    )
+    op.create_table(
+        "alert_levels",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("threshold", sa.Double(), nullable=False),
+        sa.Column("unit", sa.String(), nullable=False),
+        sa.Column("variable", sa.String(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("framework", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_alert_levels_site_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alert_levels")),
+    )
+    op.create_index(op.f("ix_alert_levels_site_id"), "alert_levels", ["site_id"], unique=False)
+    op.create_table(
+        "delays",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("group_name", sa.String(), nullable=False),
+        sa.Column("days", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_delays_site_id")),
+        sa.PrimaryKeyConstraint("site_id", "group_name", name=op.f("pk_delays")),
+    )
+    op.create_table(
+        "edit_log",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("entry", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_edit_log_site_id")),
+        sa.PrimaryKeyConstraint("site_id", "revision", name=op.f("pk_edit_log")),
+    )
+    op.create_table(
+        "imports",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("file_name", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("imported_at", sa.DateTime(), nullable=False),
+        sa.Column("zlib_content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_imports_site_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+        sa.UniqueConstraint("site_id", "digest", name=op.f("uq_imports_site_id_digest")),
+    )
+    op.create_table(
+        "model_versions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("trained_at", sa.DateTime(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("zlib_json", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_model_versions_site_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model_versions")),
+        sa.UniqueConstraint("site_id", "number", name=op.f("uq_model_versions_site_id_number")),
+    )
+    op.create_table(
+        "scenarios",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("what_if", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_scenarios_site_id")),
+        sa.PrimaryKeyConstraint("site_id", "name", name=op.f("pk_scenarios")),
+    )
+    op.create_table(
+        "variables",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("unit", sa.String(), nullable=False),
+        sa.Column("group_name", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_variables_site_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_variables")),
+        sa.UniqueConstraint("site_id", "name", name=op.f("uq_variables_site_id_name")),
+    )
+    op.create_table(
+        "daily_values",
+        sa.Column("variable_id", sa.Integer(), nullable=False),
+        sa.Column("sampled", sa.Integer(), nullable=False),
+        sa.Column("import_id", sa.Integer(), nullable=False),
+        sa.Column("reported", sa.Integer(), nullable=True),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("qualifier", sa.String(), nullable=False),
+        sa.Column("readings", sa.Integer(), nullable=False),
+        sa.Column("first_second", sa.Integer(), nullable=False),
+        sa.Column("last_second", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name=op.f("fk_daily_values_import_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["variable_id"], ["variables.id"], name=op.f("fk_daily_values_variable_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "variable_id", "sampled", "import_id", name=op.f("pk_daily_values")
+        ),
+        sqlite_with_rowid=False,
+    )

@@ -1,0 +1,1 @@
+"""What a user does. The browser, the API and the command line all call these."""

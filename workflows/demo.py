@@ -1,0 +1,58 @@
+"""Three simulated reservoirs for an empty home."""
+
+from dataclasses import dataclass
+
+from models.alerts import PRESETS, AlertLevel
+from models.choices import Choices
+from models.growth.simulation import Reservoir, simulate
+from store import levels, records, sites, versions
+from store.database import writing
+from workflows.forecasting import today
+from workflows.home import Home
+from workflows.importing import File, read_file, store_readings
+from workflows.training import train_on
+
+_COUNTS = "cyanobacteria_cells_ml"
+_EXAMPLE_ACTIONS = (
+    "Example: sample twice a week and check the intake for scum.",
+    "Example: test raw water for toxins and ready the carbon feed.",
+    "Example: switch source if possible and notify the health authority.",
+)
+
+
+@dataclass(frozen=True)
+class _Demo:
+    name: str
+    target: str
+    reservoir: Reservoir
+
+
+_DEMOS = (
+    _Demo("demo-heron", _COUNTS, Reservoir(1, 36, phosphorus_in=110, residence_days=90)),
+    _Demo("demo-mill", "phycocyanin_rfu", Reservoir(2, -75, phosphorus_in=60, residence_days=140)),
+    _Demo("demo-pine", _COUNTS, Reservoir(3, 95, phosphorus_in=35, residence_days=200)),
+)
+
+
+def add_demo_sites(home: Home) -> None:
+    """One transaction, so an interrupted start leaves the home empty and no two starts collide."""
+    with writing(home.engine) as db:
+        if sites.all_sites(db):
+            return
+        for demo in _DEMOS:
+            site = sites.add_site(db, demo.name, simulated=True)
+            for group, table in simulate(demo.reservoir, today()).items():
+                file = File(f"simulated-{group}.csv", table.to_csv().encode())
+                store_readings(db, site, file, read_file(file, Choices()), Choices())
+            model = train_on(records.load_record(db, site), demo.target, {}, lambda *_: None)
+            versions.add_version(db, site, model)
+            if demo.target == _COUNTS:
+                levels.replace_levels(db, site, _example_levels())
+
+
+def _example_levels() -> list[AlertLevel]:
+    preset = PRESETS[0]
+    return [
+        AlertLevel(name, threshold, preset.unit, _COUNTS, action, preset.framework)
+        for (name, threshold), action in zip(preset.levels, _EXAMPLE_ACTIONS, strict=True)
+    ]

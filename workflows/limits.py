@@ -1,0 +1,103 @@
+"""Reasons to doubt a forecast, to be shown beside it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.days import YEAR
+from models.explain import words
+from models.forecast.inputs import Kind
+from models.forecast.model import Forecaster
+from models.forecast.situation import Situation
+from workflows.forecasting import Forecast, latest_day, today
+
+_SHORT_RECORD_YEARS = 3
+_SHORT_RECORD_DAYS = 60
+
+
+@dataclass(frozen=True)
+class Limit:
+    kind: str
+    headline: str
+    detail: str
+
+
+def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
+    """The most serious first."""
+    forecaster = forecast.basis.model.forecasters[horizon]
+    return [
+        *_of_time(forecast, forecaster),
+        *_of_inputs(forecast, forecaster, forecast.situations[horizon]),
+        *_of_model(forecast, forecaster),
+    ]
+
+
+def is_out_of_date(forecast: Forecast) -> bool:
+    """Whether the 7 days that even the newest forecast covers are over."""
+    return forecast.day == latest_day(forecast.basis) and today() - forecast.day >= 7
+
+
+def _of_time(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
+    if is_out_of_date(forecast):
+        yield Limit(
+            "out_of_date",
+            "Out of date",
+            f"The newest usable data are from {words.day_name(forecast.day)}. This says nothing "
+            "about the water today.",
+        )
+    if (age := forecast.situations[forecaster.horizon].age) > forecaster.usual_age + 1:
+        yield Limit(
+            "stale",
+            f"Latest sample {words.age(age)}",
+            "A newer one is overdue, so the range is wider than usual.",
+        )
+    if forecaster.has_seen(forecast.day):
+        yield Limit(
+            "trained_on",
+            "The model was trained on this day",
+            "It has seen what came next, so this is an explanation and not a fair test.",
+        )
+
+
+def _of_inputs(forecast: Forecast, forecaster: Forecaster, situation: Situation) -> Iterator[Limit]:
+    row, variables = situation.row[0], forecast.basis.variables
+    low, high = forecaster.seen_range
+    unseen = [
+        variables[item.variable].label
+        for item, outside in zip(forecaster.inputs, (row < low) | (row > high), strict=True)
+        if outside and item.kind in (Kind.LEVEL, Kind.LATEST)
+    ]
+    if unseen:
+        yield Limit(
+            "outside_range",
+            "Outside past experience",
+            f"Beyond anything seen in training: {words.listed(unseen)}.",
+        )
+    out = forecaster.evaluator.sits_out(situation.row)[0]
+    if out.any():
+        lacking = np.isnan(row) & forecaster.evaluator.needs.any(axis=1)
+        names = dict.fromkeys(forecaster.inputs[c].variable for c in np.flatnonzero(lacking))
+        yield Limit(
+            "sitting_out",
+            f"{out.sum()} of {len(out)} ensembles {'sits' if out.sum() == 1 else 'sit'} out",
+            f"No recent value for {words.listed([variables[name].label for name in names])}.",
+        )
+
+
+def _of_model(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
+    if forecaster.lean:
+        yield Limit(
+            "leans_on_naive",
+            "No better than the naive forecast",
+            f"The model has not beaten it here, so {forecaster.lean:.0%} of this forecast is "
+            f"simply {words.naive_name(forecaster.naive, forecaster.horizon)}.",
+        )
+    days = forecaster.samples.days
+    if days[-1] - days[0] < (_SHORT_RECORD_YEARS - 1) * YEAR or len(days) < _SHORT_RECORD_DAYS:
+        yield Limit(
+            "short_record",
+            "Short record",
+            f"Trained on only {len(days)} days, from {words.day_name(days[0])} to "
+            f"{words.day_name(days[-1])}.",
+        )

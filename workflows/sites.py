@@ -1,0 +1,80 @@
+"""Open a site with everything that its forecast depends on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from models.alerts import AlertLevel
+from models.errors import NotFoundError
+from models.forecast.edits import Edit, Overlay
+from models.forecast.inputs import SEASON
+from models.forecast.model import Model
+from models.record import Record, Variable
+from store import edit_log, levels, records, versions
+from store.edit_log import Entry
+from store.sites import Site
+from store.versions import Version
+from workflows.home import Home, require_site
+
+_SITES_IN_MEMORY = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A model version with the site's record as it now stands. Neither ever changes."""
+
+    version: Version
+    model: Model
+    record: Record
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        measured = {name: series.variable for name, series in self.record.items()}
+        return {**measured, SEASON.name: SEASON}
+
+
+@dataclass(frozen=True, eq=False)
+class OpenSite:
+    site: Site
+    basis: Basis
+    levels: tuple[AlertLevel, ...]
+    log: tuple[Entry, ...]
+
+    @property
+    def model(self) -> Model:
+        return self.basis.model
+
+    @cached_property
+    def saved(self) -> Overlay:
+        return saved_overlay(self.log, self.basis.version.number)
+
+    @cached_property
+    def target_levels(self) -> tuple[AlertLevel, ...]:
+        return tuple(level for level in self.levels if level.variable == self.model.target.name)
+
+
+def open_site(home: Home, name: str) -> OpenSite:
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        version = versions.current_version(db, site)
+        alert_levels, log = levels.levels_of(db, site), edit_log.entries_of(db, site)
+    if version is None:
+        raise NotFoundError(
+            f'{name} has no model yet. Train one with: bloomwheel train "{name}" --target COLUMN'
+        )
+    return OpenSite(site, _basis(home, site, version), alert_levels, log)
+
+
+def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:
+    """Edits to variables and days outlive a model version. Edits to its arcs do not."""
+    edits: list[Edit] = []
+    for entry in log:
+        edits += [edit for edit in entry.edits if entry.version == version or not edit.address]
+    return Overlay().after(edits)
+
+
+@lru_cache(_SITES_IN_MEMORY)
+def _basis(home: Home, site: Site, version: Version) -> Basis:
+    """The site's stamp and the version's digest are in the key, so an entry is never stale."""
+    with home.engine.connect() as db:
+        return Basis(version, versions.load_model(db, version), records.load_record(db, site))
