@@ -77,13 +77,27 @@ def backtest(
     csv: Annotated[bool, typer.Option("--csv", help="Print every day's forecast.")] = False,
 ) -> None:
     """Refit once a year on earlier data only, and say how the forecasts did."""
-    from cli.printing import print_backtest, progress_bar
+    from cli.printing import print_days, print_track_record, progress_bar
     from workflows.backtesting import backtest_site
     from workflows.home import open_home
 
     with progress_bar(f"Backtesting {site}") as progress:
         result = backtest_site(open_home(), site, target, horizon, first_year, progress)
-    print_backtest(result, csv)
+    (print_days if csv else print_track_record)(result)
+
+
+@app.command()
+def delay(
+    site: Site,
+    group: Annotated[str, typer.Argument(metavar="GROUP")],
+    days: Annotated[str, typer.Argument(metavar="DAYS")],
+) -> None:
+    """Set how many days a group's results take to arrive, where files give no report date."""
+    from workflows.home import open_home
+    from workflows.site_settings import set_delays
+
+    set_delays(open_home(), site, {group: days})
+    print(f"{site}: {group} results now count as known {days} days after sampling. Train again.")
 
 
 @app.command()

@@ -81,15 +81,50 @@ def print_forecast(summary: "Summary", as_json: bool) -> None:
                 f"  Chance of {item.level.name} ({number(item.level.threshold, 6)} {unit}): "
                 f"{words.chance(item.chance)}"
             )
+    if summary.lowered_by_edits:
+        print(f"Saved edits lower an alert: {words.listed(summary.lowered_by_edits)}.")
     limits = (limit for peak in summary.horizons.values() for limit in peak.limits)
     for limit in dict.fromkeys(limits):
         print(f"{limit.headline}. {limit.detail}")
 
 
-def print_backtest(result: "Backtest", as_csv: bool) -> None:
+def print_days(backtest: "Backtest") -> None:
     print("date,forecast,low80,high80,observed")
-    table = np.column_stack([result.forecast, result.low80, result.high80, result.observed])
-    for day, values in zip(result.days, table, strict=True):
+    for day, values in zip(*backtest.day_by_day(), strict=True):
+        cells = ("" if np.isnan(value) else f"{value:.12g}" for value in values)
+        print(to_date(day), *cells, sep=",")
+
+
+def print_track_record(backtest: "Backtest") -> None:
+    from models.explain.verdict import verdict
+
+    record = backtest.scored()
+    print(verdict(record))
+    if record is None:
+        return
+    print("\nSkill is the share of another forecast's squared error that this one removes.")
+    print("year   days  vs naive  vs seasonal  vs line  in range  typical miss")
+    for year, score in [*record.by_year.items(), ("all", record.overall)]:
+        naive, seasonal, line = score.skill.values()
         print(
-            to_date(day), *("" if np.isnan(value) else f"{value:.10g}" for value in values), sep=","
+            f"{year:<5}{score.days:>6}{naive:>10.2f}{seasonal:>13.2f}{line:>9.2f}"
+            f"{score.coverage:>10.0%}{words.factor(score.miss):>14}"
+        )
+    overall = record.overall
+    print(
+        f"Interval score {overall.interval_score:.3f}, against {overall.naive_interval_score:.3f} "
+        "for the naive forecast with its own past errors (lower is better)."
+    )
+    if not record.levels:
+        print("\nThis site has no alert levels for this target, so onsets are not counted.")
+    for scored in record.levels:
+        level, events = scored.level, scored.events
+        naive, seasonal, _ = scored.baseline_brier.values()
+        warning = f", with {events.days_of_warning:g} days' warning" if events.caught else ""
+        print(
+            f"\n{level.name} ({words.number(level.threshold, 6)} {level.unit})\n"
+            f"  Onsets: {events.caught} caught{warning}; {events.missed} missed; "
+            f"{events.unwatched} with no forecast just before\n"
+            f"  False alarms: {len(events.false_alarms) / events.seasons:.1f} a season\n"
+            f"  Brier score: {scored.brier:.3f} (naive {naive:.3f}, seasonal {seasonal:.3f})"
         )

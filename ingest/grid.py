@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 import chardet
@@ -25,13 +26,15 @@ def grid_of(content: bytes, encoding: str | None) -> pd.DataFrame:
         rows = list(_rows(text, separator))
     except csv.Error as error:
         raise BloomwheelError(f"It cannot be read as a table ({error}). Save it as CSV.") from error
-    if max(map(len, rows), default=0) > MAX_COLUMNS:
+    width = max(map(len, rows), default=0)
+    if width > MAX_COLUMNS:
         raise BloomwheelError(f"It has more than {MAX_COLUMNS:,} columns. Split it.")
     cells = {line: list(map(str.strip, row)) for line, row in enumerate(rows, 1)}
     filled = {line: row for line, row in cells.items() if any(row)}
     if not filled:
         raise BloomwheelError("It is empty. Export it again.")
-    return pd.DataFrame(list(filled.values()), index=list(filled), dtype=str).fillna("")
+    padded = [row + [""] * (width - len(row)) for row in filled.values()]
+    return pd.DataFrame(padded, index=list(filled), dtype=str)
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
@@ -45,7 +48,7 @@ def _decode(content: bytes, encoding: str | None) -> str:
         ) from error
 
 
-def _rows(text: str, separator: str) -> "csv.Reader":
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
     lines = io.StringIO(text, newline=None)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=False)
 

@@ -26,7 +26,7 @@ def read_table(content: bytes, choices: Choices) -> Readings:
     if len(content) > MAX_BYTES:
         raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Split it by year.")
     body, dated = _split(grid_of(content, choices.encoding))
-    body = _one_station(body, choices.station)
+    body = _one_station(body, dated, choices.station)
     sampled = next((name for name in dated if not _REPORTED.search(name_of(name))), dated[0])
     time, left_out = _sample_times(body, sampled, choices)
     body, time = body[~np.isnat(time)], time[~np.isnat(time)]
@@ -40,15 +40,16 @@ def read_table(content: bytes, choices: Choices) -> Readings:
     columns = []
     body = body.drop(columns=dated)
     whole_file = pd.Series(pd.unique(body.to_numpy().ravel()), dtype=str)
-    for header, cells in body.items():
+    for header in body.columns:
+        cells = body[header]
         numbers = parse_numbers(cells, choices.decimal or decimal_mark(cells, whole_file))
         read, bad = ~np.isnan(numbers.value), cells[numbers.unreadable]
         if len(bad) > read.sum():
             left_out.append(f'the column "{header}", which holds text such as "{bad.iloc[0]:.40}"')
         elif read.any():
             left_out += _some_lines(bad, f'not a number in "{header}"')
-            parts = (time, reported, numbers.value, numbers.qualifier)
-            columns.append(Column(str(header), *(part[read] for part in parts)))
+            value, qualifier = numbers.value[read], numbers.qualifier[read]
+            columns.append(Column(header, time[read], reported[read], value, qualifier))
     if not columns:
         raise BloomwheelError("It has dates but no column of numbers. Check the export.")
     return Readings(tuple(columns), tuple(left_out))
@@ -58,7 +59,7 @@ def _split(grid: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The data rows under their headers, and the headers of the columns that hold dates."""
     top = grid.head(_SEARCHED_ROWS)
     is_date = top.map(looks_like_date).to_numpy(bool)
-    is_word = top.map(lambda cell: bool(re.search(r"[^\W\d]", cell))).to_numpy(bool) & ~is_date
+    is_word = top.map(lambda cell: bool(re.search(r"[^\W\d_]", cell))).to_numpy(bool) & ~is_date
     if not is_date.any():
         raise BloomwheelError(
             "It has no column of dates. Add one, with dates such as 2024-07-31, under a row of "
@@ -105,8 +106,8 @@ def _require_distinct_names(body: pd.DataFrame, named: np.ndarray) -> None:
         )
 
 
-def _one_station(body: pd.DataFrame, wanted: str | None) -> pd.DataFrame:
-    for header in [name for name in body.columns if _STATION.fullmatch(name_of(name))]:
+def _one_station(body: pd.DataFrame, dated: list[str], wanted: str | None) -> pd.DataFrame:
+    for header in [name for name in body.columns.drop(dated) if _STATION.fullmatch(name_of(name))]:
         stations = sorted(set(body[header]) - {""})
         if wanted in stations:
             body = body[body[header] == wanted]

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from models.record import Variable
 
+_LARGEST = 1e12
 _UNITS = {
     "c": "°C", "degc": "°C", "f": "°F", "degf": "°F", "pct": "%", "percent": "%",
     "cells_ml": "cells/mL", "cells_l": "cells/L", "cells_ml_equiv": "cells/mL equivalent",
@@ -77,6 +78,21 @@ def variable_of(header: str, group: str | None) -> Variable:
         label = label[0].upper() + label[1:]
     implied = (group for group, pattern in _COLUMN_GROUPS.items() if re.search(pattern, name))
     return Variable(name, label, unit, group or next(implied, "other"))
+
+
+def possible_range(variable: Variable) -> tuple[float, float]:
+    """What the quantity can physically be."""
+    name, unit = variable.name, variable.unit
+    if re.search(r"(^|_)ph(_|$)", name):
+        return 0, 14
+    if unit in ("°C", "°F"):
+        low, high = (-5, 45) if "water" in name else (-90, 60)
+        return (low, high) if unit == "°C" else (low * 1.8 + 32, high * 1.8 + 32)
+    if unit == "%":
+        return 0, 500 if re.search("sat|oxygen|^o?do_", name) else 100
+    if not unit or unit == "mV" or re.search("level|elevation|stage|flow|discharge", name):
+        return -_LARGEST, _LARGEST
+    return 0, _LARGEST
 
 
 def adds_up(variable: Variable) -> bool:

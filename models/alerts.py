@@ -1,6 +1,9 @@
 """Alert levels, and the published frameworks that a site can start from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from models.forecast.outlook import Outlook
 
 # A forecast warns of a level from this chance on. The point forecast alone misses most crossings.
 WARNING_CHANCE = 0.3
@@ -84,3 +87,19 @@ PRESETS = (
         _OKLAHOMA,
     ),
 )
+
+
+def lowered_levels(
+    levels: Iterable[AlertLevel], before: Iterable[Outlook], after: Iterable[Outlook]
+) -> tuple[str, ...]:
+    """The levels that `before` warned of or forecast at some horizon, and `after` does not."""
+    pairs = list(zip(before, after, strict=True))
+    return tuple(
+        level.name
+        for level in levels
+        if any(
+            old.chance(level.threshold) >= WARNING_CHANCE > new.chance(level.threshold)
+            or old.forecast >= level.threshold > new.forecast
+            for old, new in pairs
+        )
+    )

@@ -18,6 +18,10 @@ def to_date(day: int) -> date:
     return EPOCH + timedelta(days=int(day))
 
 
+def today() -> int:
+    return to_day(date.today())
+
+
 def new_year(year: int) -> int:
     return to_day(date(year, 1, 1))
 

@@ -86,3 +86,8 @@ class Series:
 
 # Every series of a site by variable name. None of them is empty.
 Record = Mapping[str, Series]
+
+
+def newest_day(record: Record) -> int:
+    """The day on which the last value arrives."""
+    return max(int(series.known.max()) for series in record.values())

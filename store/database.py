@@ -57,8 +57,7 @@ def _begin(db: Connection) -> None:
 def _revision(db: Connection) -> str | None:
     if not inspect(db).has_table("alembic_version"):
         return None
-    revision: str | None = db.scalar(text("SELECT version_num FROM alembic_version"))
-    return revision
+    return db.scalar(text("SELECT version_num FROM alembic_version"))
 
 
 def _migrate(engine: Engine) -> None:

@@ -1,6 +1,7 @@
 """Sites."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import uuid4
 
 from sqlalchemy import Connection, insert, select, update
@@ -27,7 +28,8 @@ def find_site(db: Connection, name: str) -> Site | None:
 
 def add_site(db: Connection, name: str, simulated: bool) -> Site:
     values = {"name": name, "simulated": simulated, "record_stamp": uuid4().hex}
-    return Site(*db.execute(insert(sites).values(values).returning(sites)).one())
+    row: Any = db.execute(insert(sites).values(values).returning(sites)).one()
+    return Site(*row)
 
 
 def mark_record_changed(db: Connection, site: Site) -> None:

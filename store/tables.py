@@ -90,6 +90,7 @@ model_versions = Table(
     Column("site_id", ForeignKey("sites.id"), nullable=False),
     Column("number", Integer, nullable=False),
     Column("trained_at", DateTime, nullable=False),
+    Column("target", String, nullable=False),
     Column("digest", String, nullable=False),
     Column("zlib_json", LargeBinary, nullable=False),
     UniqueConstraint("site_id", "number"),

@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 
 import orjson
@@ -25,7 +25,11 @@ class Version:
     id: int
     number: int
     trained_at: datetime
+    target: str
     digest: str
+
+
+_FIELDS = [_VERSIONS[field.name] for field in fields(Version)]
 
 
 def to_json(model: Model) -> bytes:
@@ -42,18 +46,20 @@ def from_json(text: bytes) -> Model:
 def add_version(db: Connection, site: Site, model: Model) -> Version:
     text = to_json(model)
     previous = current_version(db, site)
-    fields = {
-        "number": previous.number + 1 if previous else 1,
-        "trained_at": now(),
-        "digest": hashlib.sha256(text).hexdigest(),
-    }
-    new = insert(model_versions).values(site_id=site.id, zlib_json=zlib.compress(text), **fields)
-    return Version(*db.execute(new.returning(_VERSIONS.id, *_VERSIONS[tuple(fields)])).one())
+    new = insert(model_versions).values(
+        site_id=site.id,
+        number=previous.number + 1 if previous else 1,
+        trained_at=now(),
+        target=model.target.name,
+        digest=hashlib.sha256(text).hexdigest(),
+        zlib_json=zlib.compress(text),
+    )
+    return Version(*db.execute(new.returning(*_FIELDS)).one())
 
 
 def current_version(db: Connection, site: Site) -> Version | None:
     newest = (
-        select(_VERSIONS.id, _VERSIONS.number, _VERSIONS.trained_at, _VERSIONS.digest)
+        select(*_FIELDS)
         .where(_VERSIONS.site_id == site.id)
         .order_by(_VERSIONS.number.desc())
         .limit(1)

@@ -4,28 +4,47 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.alerts import AlertLevel
 from models.arrays import Floats, Ints
-from models.days import new_year
+from models.days import new_year, today
 from models.errors import BloomwheelError
 from models.forecast import training
+from models.forecast.model import Track
 from models.forecast.replay import replay
+from models.forecast.scores import TrackRecord, track_record
 from models.forecast.spread import HIGH80, LOW80
 from models.forecast.target import HORIZONS, peaks, to_value
 from models.forecast.training import Progress
-from store import records
+from models.record import Series, newest_day
+from store import levels, records
 from workflows.home import Home, require_site
 from workflows.training import find_target
 
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
-    """In the target's unit, for each day on which it was measured. NaN where there is no value."""
+    target: Series
+    horizon: int
+    first_day: int
+    as_of: int
+    tracks: dict[int, Track]
+    levels: tuple[AlertLevel, ...]
 
-    days: Ints
-    forecast: Floats
-    low80: Floats
-    high80: Floats
-    observed: Floats
+    def day_by_day(self) -> tuple[Ints, Floats]:
+        """The days on which the target was measured, and [days, 4] values in its unit.
+
+        The values are the forecast, its 80% range and the observed peak, NaN where there is none.
+        """
+        days, said = self.tracks[self.horizon].days, replay(self.tracks, self.target, self.horizon)
+        observed = peaks(self.target, days, self.horizon, self.as_of)
+        table = np.column_stack([said.level, said.quantiles[:, [LOW80, HIGH80]], observed])
+        shown = np.isin(days, self.target.sampled) & (days >= self.first_day)
+        return days[shown], to_value(table[shown])
+
+    def scored(self) -> TrackRecord | None:
+        return track_record(
+            self.tracks, self.target, self.horizon, self.first_day, self.as_of, self.levels
+        )
 
 
 def backtest_site(
@@ -34,11 +53,14 @@ def backtest_site(
     if horizon not in HORIZONS:
         raise BloomwheelError(f"There is no {horizon}-day forecast. Choose 7 or 14.")
     with home.engine.connect() as db:
-        record = records.load_record(db, require_site(db, site_name))
-    series = record[find_target(record, target)]
-    tracks = training.backtest(record, series.variable.name, horizon, first_year, progress)
-    said, days = replay(tracks, series, horizon), tracks[horizon].days
-    shown = np.isin(days, series.sampled) & (days >= new_year(first_year))
-    observed = peaks(series, days, horizon, int(series.known.max()) + horizon)
-    levels = (said.level, said.quantiles[:, LOW80], said.quantiles[:, HIGH80], observed)
-    return Backtest(days[shown], *(to_value(level[shown]) for level in levels))
+        site = require_site(db, site_name)
+        record, every_level = records.load_record(db, site), levels.levels_of(db, site)
+    name = find_target(record, target)
+    return Backtest(
+        target=record[name],
+        horizon=horizon,
+        first_day=new_year(first_year),
+        as_of=min(newest_day(record), today()),
+        tracks=training.backtest(record, name, horizon, first_year, progress),
+        levels=tuple(level for level in every_level if level.variable == name),
+    )

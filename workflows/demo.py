@@ -1,15 +1,18 @@
 """Three simulated reservoirs for an empty home."""
 
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from models.alerts import PRESETS, AlertLevel
 from models.choices import Choices
+from models.days import today
 from models.growth.simulation import Reservoir, simulate
 from store import levels, records, sites, versions
 from store.database import writing
-from workflows.forecasting import today
-from workflows.home import Home
+from workflows.home import Home, open_home
 from workflows.importing import File, read_file, store_readings
+from workflows.settings import Settings
 from workflows.training import train_on
 
 _COUNTS = "cyanobacteria_cells_ml"
@@ -56,3 +59,7 @@ def _example_levels() -> list[AlertLevel]:
         AlertLevel(name, threshold, preset.unit, _COUNTS, action, preset.framework)
         for (name, threshold), action in zip(preset.levels, _EXAMPLE_ACTIONS, strict=True)
     ]
+
+
+if __name__ == "__main__":
+    add_demo_sites(open_home(Settings(home=Path(sys.argv[1]))))

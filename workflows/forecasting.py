@@ -1,12 +1,17 @@
 """A site's forecast for one day, with or without edits and what-ifs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 
-from models.days import to_date, to_day
+import numpy as np
+
+from models.alerts import AlertLevel, lowered_levels
+from models.arrays import Floats
+from models.days import to_date, to_day, today
 from models.errors import BloomwheelError
+from models.explain.consensus import Votes, votes_of
 from models.forecast.edits import Edited, Overlay, apply_overlay
 from models.forecast.outlook import Outlook, outlook_of
 from models.forecast.situation import Situation, situation_on
@@ -34,6 +39,22 @@ class Forecast:
     def as_measured(self) -> "Forecast":
         return forecast_on(self.basis, self.day, self.overlay, {}) if self.what_if else self
 
+    def votes(self, horizon: int) -> Votes:
+        forecaster = self.basis.model.forecasters[horizon]
+        return votes_of(forecaster, self.edited[horizon].evaluator, self.situations[horizon].row)
+
+    def lowers(self, before: "Forecast", levels: Iterable[AlertLevel]) -> tuple[str, ...]:
+        return lowered_levels(levels, before.outlooks.values(), self.outlooks.values())
+
+    def floor_along(self, horizon: int, variable: str, values: Floats) -> Floats:
+        """The level that a horizon cannot go below, with one variable set to each of `values`."""
+        floor = np.zeros(len(values))
+        for shorter, situation in self.situations.items():
+            if shorter < horizon:
+                rows = situation.sweep(variable, values)
+                floor = np.maximum(floor, self.edited[shorter].evaluator.levels(rows))
+        return floor
+
     def under(self, overlay: Overlay) -> "Forecast":
         return forecast_on(self.basis, self.day, overlay, self.what_if)
 
@@ -42,7 +63,7 @@ def forecast_on(
     basis: Basis, day: int | None, overlay: Overlay, what_if: Mapping[str, float]
 ) -> Forecast:
     day = latest_day(basis) if day is None else day
-    if day > today() + 1:
+    if day > today():
         raise BloomwheelError(f"{to_date(day)} has not happened yet. Choose today or a past day.")
     situations, edited, outlooks = {}, {}, {}
     shorter = None
@@ -56,7 +77,11 @@ def forecast_on(
 
 def latest_day(basis: Basis) -> int:
     """The latest day with data, or with a result for the target if that is stale by then."""
-    now = today() + 1
+    return _latest_day(basis, today())
+
+
+@lru_cache(64)
+def _latest_day(basis: Basis, now: int) -> int:
     arrived = {name: series.known[series.known <= now] for name, series in basis.record.items()}
     newest = max(int(known.max(initial=0)) for known in arrived.values())
     target = basis.record[basis.model.target.name].known_by(now)
@@ -65,15 +90,20 @@ def latest_day(basis: Basis) -> int:
     return int(target.known[-1])
 
 
+def neighbouring_sample(basis: Basis, day: int, forward: bool) -> int | None:
+    """The next or previous day on which a result for the target arrived. None: the latest day."""
+    arrivals = basis.record[basis.model.target.name].known
+    if not forward:
+        return int(arrivals[arrivals < day].max(initial=arrivals.min()))
+    later = arrivals[(arrivals > day) & (arrivals < latest_day(basis))]
+    return int(later.min()) if len(later) else None
+
+
 def parse_day(text: str) -> int:
     try:
         return to_day(date.fromisoformat(text.strip()))
     except ValueError as error:
         raise BloomwheelError(f'"{text}" is not a date. Write it like 2024-07-31.') from error
-
-
-def today() -> int:
-    return to_day(date.today())
 
 
 @lru_cache(128)

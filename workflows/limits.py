@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.days import YEAR
+from models.days import YEAR, today
 from models.explain import words
 from models.forecast.inputs import Kind
 from models.forecast.model import Forecaster
 from models.forecast.situation import Situation
-from workflows.forecasting import Forecast, latest_day, today
+from workflows.forecasting import Forecast, latest_day
 
 _SHORT_RECORD_YEARS = 3
 _SHORT_RECORD_DAYS = 60
@@ -56,7 +56,7 @@ def _of_time(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
         yield Limit(
             "trained_on",
             "The model was trained on this day",
-            "It has seen what came next, so this is an explanation and not a fair test.",
+            "It has seen what came next, so this is not a fair test.",
         )
 
 

@@ -9,7 +9,7 @@ from models.errors import NotFoundError
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
 from models.forecast.model import Model
-from models.record import Record, Variable
+from models.record import Record, Variable, newest_day
 from store import edit_log, levels, records, versions
 from store.edit_log import Entry
 from store.sites import Site
@@ -31,6 +31,10 @@ class Basis:
     def variables(self) -> dict[str, Variable]:
         measured = {name: series.variable for name, series in self.record.items()}
         return {**measured, SEASON.name: SEASON}
+
+    @cached_property
+    def newest_day(self) -> int:
+        return newest_day(self.record)
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,7 @@ class Summary:
     as_of: date
     model_version: int
     edited: bool
+    lowered_by_edits: tuple[str, ...]  # alert levels that only the unedited forecast warns of
     latest: Sample
     horizons: dict[int, HorizonSummary]
 
@@ -85,6 +86,7 @@ def summarise(site: OpenSite, forecast: Forecast) -> Summary:
         as_of=to_date(forecast.day),
         model_version=site.basis.version.number,
         edited=bool(forecast.overlay),
+        lowered_by_edits=forecast.lowers(forecast.unedited, site.target_levels),
         latest=Sample(to_date(known.sampled[-1]), float(known.value[-1])),
         horizons=horizons,
     )

@@ -1,17 +1,16 @@
 """Train a site's model."""
 
 from dataclasses import dataclass
-from datetime import date
 from difflib import get_close_matches
 
 from ingest.variables import name_of
-from models.days import to_day
+from models.days import today
 from models.errors import NotFoundError
-from models.explain.words import listed
+from models.explain.words import count, listed
 from models.forecast import training
 from models.forecast.model import Model
 from models.forecast.training import Progress
-from models.record import Record
+from models.record import Record, newest_day
 from store import edit_log, records, versions
 from store.database import writing
 from workflows.home import Home, require_site
@@ -41,13 +40,12 @@ def train_site(home: Home, site_name: str, target: str, progress: Progress) -> T
         for name, trust in overlay.variables.items()
     ]
     if overlay.days:
-        carried.append(f"discounts on {len(overlay.days)} training days")
+        carried.append(f"discounts on {count(len(overlay.days), 'training day')}")
     return Trained(version.number, model, tuple(carried), len(overlay.addresses))
 
 
 def train_on(record: Record, target: str, discounts: dict[int, float], progress: Progress) -> Model:
-    newest = max(int(series.known.max()) for series in record.values())
-    return training.train(record, target, min(newest, to_day(date.today())), discounts, progress)
+    return training.train(record, target, min(newest_day(record), today()), discounts, progress)
 
 
 def find_target(record: Record, column: str) -> str:

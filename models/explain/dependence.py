@@ -29,11 +29,21 @@ def dependence_of(
     return Dependence(grid, evaluator.levels(swept), average)
 
 
+def surface_of(
+    evaluator: Evaluator, situation: Situation, across: str, xs: Floats, up: str, ys: Floats
+) -> Floats:
+    """[ys, xs]: levels with two variables set, and everything else as it is today."""
+    rows = np.where(
+        situation.columns_of(up), situation.sweep(up, ys)[:, None], situation.sweep(across, xs)
+    )
+    return evaluator.levels(rows.reshape(-1, rows.shape[-1])).reshape(len(ys), len(xs))
+
+
 def grid_for(
     forecaster: Forecaster, situation: Situation, variable: str, low: float, high: float
 ) -> Floats:
     """Values from `low` to `high`, with one just either side of every rule's threshold."""
-    steps = _steps(forecaster, situation, variable, low, high)
+    steps = steps_in(forecaster, situation, variable, low, high)
     if variable == SEASON.name:
         days = [np.linspace(low, high, _SMOOTH_POINTS * 2).round(), steps // 1, steps // 1 + 1]
         return np.unique(np.concatenate(days))
@@ -66,9 +76,10 @@ def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flag
     return average
 
 
-def _steps(
+def steps_in(
     forecaster: Forecaster, situation: Situation, variable: str, low: float, high: float
 ) -> Floats:
+    """The values between `low` and `high` at which some rule changes its answer today."""
     own = situation.columns_of(variable)
     forest = forecaster.evaluator.forest
     rules = own[forest.column] & (forest.if_left != forest.if_right)

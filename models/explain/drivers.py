@@ -53,8 +53,7 @@ def _tree_game(forest: Forest, masks: LeafMasks, owners: Ints, players: Ints) ->
     for player in players:
         own = np.bitwise_and.reduce(masks, axis=1, where=owners == player)
         reach = np.concatenate([reach & own[1:], reach & own[0]])
-    worth: Floats = forest.departures(reach[:, :, None]).mean(axis=(1, 2))
-    return worth
+    return forest.departures(reach[:, :, None]).mean(axis=(1, 2))
 
 
 @cache
@@ -64,5 +63,4 @@ def _shapley_matrix(players: int) -> Floats:
     member = (coalitions >> np.arange(players)[:, None]) & 1
     others = member.sum(axis=0) - member
     weight = np.array([1 / (players * comb(players - 1, size)) for size in range(players)])
-    matrix: Floats = (2 * member - 1) * weight[others]
-    return matrix
+    return (2 * member - 1) * weight[others]

@@ -17,6 +17,16 @@ _COMPARED_WITH = {
     Kind.OVER_MONTH_MEAN: "its average over the past month",
     Kind.OVER_RECENT_PEAK: "its recent peak",
 }
+_SHORT_NAMES = {
+    Kind.LEVEL: "Latest sample",
+    Kind.SINCE_PREVIOUS: "Against the sample before",
+    Kind.SINCE_WEEK: "Against a week before",
+    Kind.OVER_MONTH_MEAN: "Against the past month",
+    Kind.OVER_RECENT_PEAK: "Against the recent peak",
+    Kind.DAY_OF_YEAR: "Date",
+    Kind.WEEK_MEAN: "{}, week",
+    Kind.WEEK_CHANGE: "{} change",
+}
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -29,11 +39,18 @@ def number(value: float, digits: int = 2) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
+def digits_to_tell(first: float, second: float) -> int:
+    """Two significant digits, or as many more, up to five, as it takes to tell two values apart."""
+    if math.isclose(first, second):
+        return 2
+    return next((n for n in range(2, 5) if number(first, n) != number(second, n)), 5)
+
+
 def amount(value: float, variable: Variable, digits: int = 2) -> str:
     if variable.name == SEASON.name:
         when = to_date(min(int(value), 365) - 1)
         return f"{when.day} {when:%b}"
-    if variable.unit.startswith("cells/"):
+    if variable.unit.startswith("cells/") and digits < 4:
         value = round(value)
     return f"{number(value, digits)} {variable.unit}".strip()
 
@@ -91,10 +108,15 @@ def input_name(variable: Variable, kind: Kind) -> str:
     return variable.label + detail.get(kind, "")
 
 
-def input_amount(variable: Variable, kind: Kind, value: float) -> str:
+def short_input_name(variable: Variable, kind: Kind) -> str:
+    return _SHORT_NAMES.get(kind, "{}").format(variable.label)
+
+
+def input_amount(variable: Variable, kind: Kind, value: float, unit: bool = True) -> str:
     if kind in _COMPARED_WITH:
         return factor(value)
     text = amount(float(to_value(value)) if kind is Kind.LEVEL else value, variable, 3)
+    text = text if unit else text.removesuffix(variable.unit).strip()
     return f"+{text}" if kind is Kind.WEEK_CHANGE and value > 0 else text
 
 

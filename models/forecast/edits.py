@@ -1,5 +1,6 @@
 """A manager's edits, as an overlay on a model that itself never changes."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, TypeVar
@@ -28,6 +29,12 @@ class Address:
     def __str__(self) -> str:
         parts = (self.horizon, self.ensemble, self.tree, self.node)
         return "-".join(str(part) for part in parts if part is not None)
+
+    @classmethod
+    def parse(cls, text: str) -> "Address":
+        if not re.fullmatch(r"[0-9]{1,6}(-[0-9]{1,6}){1,3}", text):
+            raise BloomwheelError(f"This model has no arc {text}. Choose one on the wheel.")
+        return cls(*map(int, text.split("-")))
 
     @property
     def of_ensemble(self) -> "Address":
@@ -59,6 +66,29 @@ class Overlay:
     def __bool__(self) -> bool:
         return bool(self.addresses or self.variables or self.days)
 
+    def __hash__(self) -> int:
+        parts = (self.addresses, self.variables, self.days)
+        return hash(tuple(frozenset(part.items()) for part in parts))
+
+    def trust_in(self, edit: Edit) -> float:
+        """The trust now given to what an edit is about. For several days, their mean."""
+        if edit.address:
+            return self.addresses.get(edit.address, 1.0)
+        if edit.variable:
+            return self.variables.get(edit.variable, 1.0)
+        return float(np.mean([self.days.get(day, 1.0) for day in edit.days] or 1.0))
+
+    def as_edits(self) -> list[Edit]:
+        """The fewest edits that give this overlay."""
+        return [
+            *(Edit(trust, address=address) for address, trust in self.addresses.items()),
+            *(Edit(trust, variable=variable) for variable, trust in self.variables.items()),
+            *(
+                Edit(trust, days=tuple(sorted(d for d, own in self.days.items() if own == trust)))
+                for trust in sorted(set(self.days.values()))
+            ),
+        ]
+
     def after(self, edits: Iterable[Edit]) -> "Overlay":
         addresses, variables, days = dict(self.addresses), dict(self.variables), dict(self.days)
         for edit in edits:
@@ -76,6 +106,7 @@ class Edited:
 
     evaluator: Evaluator
     departure: Floats  # what each arc says
+    own_trust: Floats  # given to the arc itself, or to the variable that it splits on
     trust: Floats  # the share of its step from its parent that each arc still takes
 
 
@@ -94,7 +125,7 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
     original = forecaster.evaluator
     mean = forecaster.means
     if not overlay:
-        return Edited(original, mean, np.ones(mean.shape))
+        return Edited(original, mean, np.ones(mean.shape), np.ones(mean.shape))
 
     weight, tree_weight = original.weight.copy(), original.forest.weight.copy()
     by_input = [overlay.variables.get(item.variable, 1.0) for item in forecaster.inputs]
@@ -126,7 +157,8 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
 
     weight *= tree_weight.any(axis=1)
     forest = replace(original.forest, answer=answer, weight=tree_weight)
-    return Edited(replace(original, forest=forest, weight=weight), departure, step_trust)
+    evaluator = replace(original, forest=forest, weight=weight)
+    return Edited(evaluator, departure, own_trust, step_trust)
 
 
 def _doubted(trust: dict[Key, float]) -> dict[Key, float]:

@@ -31,8 +31,7 @@ class Forest:
         """[rows, ensembles, trees]: leaves still in reach after the splits on inputs `through`."""
         masks = self.split_masks(rows)
         counted = True if through is None else through[self.column]
-        reach: LeafMasks = np.bitwise_and.reduce(masks, axis=1, where=counted)
-        return reach
+        return np.bitwise_and.reduce(masks, axis=1, where=counted)
 
     def split_masks(self, rows: Floats) -> LeafMasks:
         """[rows, splits, ensembles, trees]: the leaves that each split leaves in reach."""
@@ -42,8 +41,7 @@ class Forest:
 
     def answers(self, reach: LeafMasks) -> Floats:
         """[..., ensembles, trees]: what each tree says at its one remaining leaf."""
-        answers: Floats = self.answer.take(self._first_leaf + leaf_of(reach))
-        return answers
+        return self.answer.take(self._first_leaf + leaf_of(reach))
 
     def deciding(self, answers: Floats) -> Ints:
         """[..., ensembles]: the tree at the weighted median. Ties go low, as in scikit-learn."""
@@ -103,31 +101,27 @@ class Evaluator:
         """[rows, ensembles]: each one's part in the forecast. The naive forecast has the rest."""
         weight = np.where(self.sits_out(rows), 0, self.weight)
         total = weight.sum(axis=1, keepdims=True)
-        shares: Floats = (1 - self.lean) * weight / np.where(total > 0, total, 1)
-        return shares
+        return (1 - self.lean) * weight / np.where(total > 0, total, 1)
 
     def starting_share(self, shares: Floats, history: Floats, season: Floats) -> Floats:
         """The forecast before any tree speaks, with history and season from different rows."""
         on_line, ensembles = shares @ self.on_line, shares.sum()
-        part: Floats = (
+        return (
             on_line * self.line.levels(history, season)
             + (ensembles - on_line) * latest(history)
             + (1 - ensembles) * self.naive.levels(history)
         )
-        return part
 
     def levels(self, rows: Floats) -> Floats:
         """[rows]: the weighted average. With no ensemble left, it is the naive forecast."""
         levels = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
         naive = self.naive.levels(rows)
-        blended: Floats = naive + (self.shares(rows) * (levels - naive[:, None])).sum(axis=1)
-        return blended
+        return naive + (self.shares(rows) * (levels - naive[:, None])).sum(axis=1)
 
 
 def leaf_of(reach: LeafMasks) -> LeafMasks:
     """The position of the one bit that is set."""
-    position: LeafMasks = np.bitwise_count(reach - 1)
-    return position
+    return np.bitwise_count(reach - 1)
 
 
 def evaluator_of(ensembles: Sequence[Ensemble], line: Line, inputs: int) -> Evaluator:
@@ -170,5 +164,4 @@ def _forest(ensembles: Sequence[Ensemble]) -> Forest:
 def _pick(table: np.ndarray, place: Ints) -> np.ndarray:
     """table[..., place], several times faster than take_along_axis on small arrays."""
     rows = np.arange(0, table.size, table.shape[-1]).reshape(place.shape)
-    picked: np.ndarray = table.take(rows + place)
-    return picked
+    return table.take(rows + place)

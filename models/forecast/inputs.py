@@ -101,16 +101,14 @@ def _measured(series: Series, days: Ints) -> dict[Kind, Floats]:
     return {
         Kind.LATEST: window[:, 0],
         Kind.WEEK_MEAN: _mean(window[:, :7]),
-        Kind.WEEK_CHANGE: window[:, 0] - _nearest(window[:, 6:]),
+        Kind.WEEK_CHANGE: window[:, 0] - _nearest(window[:, 7:]),
     }
 
 
 def _nearest(window: Floats) -> Floats:
-    nearest: Floats = window[np.arange(len(window)), np.argmax(~np.isnan(window), axis=1)]
-    return nearest
+    return window[np.arange(len(window)), np.argmax(~np.isnan(window), axis=1)]
 
 
 def _mean(window: Floats) -> Floats:
     count = (~np.isnan(window)).sum(axis=1)
-    mean: Floats = np.nansum(window, axis=1) / np.where(count > 0, count, np.nan)
-    return mean
+    return np.nansum(window, axis=1) / np.where(count > 0, count, np.nan)

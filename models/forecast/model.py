@@ -57,7 +57,7 @@ class Track:
     widening: Floats
     fitted_before: Ints  # the first day of the refit that spoke; 0 where only the naive one could
     forecast: Floats
-    seasonal: Floats
+    line: Floats  # the seasonal line alone
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,11 +54,9 @@ def quantiles_around(level: ArrayLike, offsets: Floats) -> Floats:
     offsets = offsets.copy()
     offsets[..., : LOW80 + 1] = np.minimum(offsets[..., : LOW80 + 1], 0)
     offsets[..., HIGH80:] = np.maximum(offsets[..., HIGH80:], 0)
-    quantiles: Floats = np.asarray(level)[..., None] + offsets
-    return quantiles
+    return np.asarray(level)[..., None] + offsets
 
 
 def widening(age: ArrayLike, usual_age: int, horizon: int) -> Floats:
     """An overdue sample makes the forecast reach further, and error grows as in a random walk."""
-    factor: Floats = np.sqrt(1 + np.maximum(np.asarray(age) - usual_age, 0) / horizon)
-    return factor
+    return np.sqrt(1 + np.maximum(np.asarray(age) - usual_age, 0) / horizon)

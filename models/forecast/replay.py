@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Flags, Floats
+from models.days import YEAR, days_of_year
 from models.forecast.model import Track
 from models.forecast.outlook import quantiles_around
 from models.forecast.spread import PROBABILITIES, spread_of
+from models.forecast.starting import latest
 from models.forecast.target import learnable_peaks
 from models.record import Series
+
+_SEASON_WIDTH_DAYS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +24,14 @@ class Said:
     level: Floats
     quantiles: Floats
 
+    def on(self, days: Flags) -> "Said":
+        return Said(self.level[days], self.quantiles[days])
+
 
 def with_own_errors(track: Track, forecast: Floats, target: Series, horizon: int) -> Said:
     """Works for any forecast of the track's days, so baselines get their range the same way."""
     quantiles = np.full((len(track.days), len(PROBABILITIES)), np.nan)
-    for cut in np.unique(track.fitted_before[track.fitted_before > 0]).tolist():
+    for cut in _cuts(track):
         errors = learnable_peaks(target, track.days, horizon, cut - 1) - forecast
         spread = spread_of(track.days, track.rows, errors)
         span = track.fitted_before == cut
@@ -47,3 +54,21 @@ def replay(tracks: Mapping[int, Track], target: Series, horizon: int) -> Said:
             said.level[here] = np.maximum(said.level[here], floor.level[there])
             said.quantiles[here] = np.maximum(said.quantiles[here], floor.quantiles[there])
     return said
+
+
+def usual_for_season(track: Track, target: Series, horizon: int) -> Floats:
+    """The seasonal forecast: the mean peak around this time of year, in earlier years."""
+    usual = latest(track.rows).copy()
+    season = days_of_year(track.days)
+    for cut in _cuts(track):
+        outcome = learnable_peaks(target, track.days, horizon, cut - 1)
+        known, span = ~np.isnan(outcome), track.fitted_before == cut
+        apart = np.abs(season[span, None] - season[known])
+        # The small constant gives the overall mean for a time of year that was never sampled.
+        near = np.exp(-((np.minimum(apart, YEAR - apart) / _SEASON_WIDTH_DAYS) ** 2) / 2) + 1e-3
+        usual[span] = near @ outcome[known] / near.sum(axis=1) if known.any() else np.nan
+    return usual
+
+
+def _cuts(track: Track) -> list[int]:
+    return np.unique(track.fitted_before[track.fitted_before > 0]).tolist()

@@ -56,8 +56,7 @@ class Situation:
         now = self.derived[own]
         if np.isnan(now[0]):
             return np.where([kind in ABSOLUTE for kind in kinds], new, np.nan)
-        moved: Floats = new + (now - now[0])
-        return moved
+        return new + (now - now[0])
 
 
 def situation_on(record: Record, inputs: tuple[Input, ...], day: int, horizon: int) -> Situation:

@@ -41,8 +41,7 @@ class Spread:
     @cached_property
     def _weight(self) -> Floats:
         weight = 0.5 ** ((self.days[-1] - self.days) / YEAR / _HALF_LIFE_YEARS)
-        relative: Floats = weight / weight.mean()
-        return relative
+        return weight / weight.mean()
 
     @cached_property
     def _density(self) -> float:
@@ -60,8 +59,7 @@ class Spread:
         usual = np.average(size, weights=self._weight) + 1e-6
         scale = (likeness @ size + prior * usual) / (likeness.sum(axis=1) + prior)
         swings = 1 + unrest[:, 0] / (past_unrest.mean() + 1e-6)
-        scaled: Floats = scale * swings**_UNREST_POWER
-        return scaled
+        return scale * swings**_UNREST_POWER
 
     @cached_property
     def _shape(self) -> Floats:
@@ -76,8 +74,7 @@ class Spread:
         shape += np.maximum(np.log(edge / (1 - PROBABILITIES)), 0)
         shape -= np.maximum(np.log(edge / PROBABILITIES), 0)
         independent = len(standard) / self._density**1.75
-        widened: Floats = shape * (1 + _SHORT_RECORD / np.sqrt(independent))
-        return widened
+        return shape * (1 + _SHORT_RECORD / np.sqrt(independent))
 
 
 def spread_of(days: Ints, rows: Floats, errors: Floats) -> Spread:

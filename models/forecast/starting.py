@@ -97,8 +97,7 @@ def fit_line(rows: Floats, outcome: Floats, weight: Floats, days: Ints) -> Line:
 
 
 def _terms(rows: Floats) -> Floats:
-    terms: Floats = np.minimum(rows[..., _TERM_COLUMNS], _TERM_CEILING)
-    return terms
+    return np.minimum(rows[..., _TERM_COLUMNS], _TERM_CEILING)
 
 
 def _day_of_year(rows: Floats) -> Ints:

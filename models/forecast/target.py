@@ -13,13 +13,11 @@ REMEMBERED_YEARS = 15
 
 def to_level(value: ArrayLike) -> Floats:
     """log10(value + 1). Sensors drift below zero in clear water, which counts as zero."""
-    level: Floats = np.log10(np.maximum(np.asarray(value, np.float64), 0) + 1)
-    return level
+    return np.log10(np.maximum(np.asarray(value, np.float64), 0) + 1)
 
 
 def to_value(level: ArrayLike) -> Floats:
-    value: Floats = 10 ** np.maximum(np.asarray(level, np.float64), 0) - 1
-    return value
+    return 10 ** np.maximum(np.asarray(level, np.float64), 0) - 1
 
 
 def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
@@ -59,5 +57,4 @@ def lead_in_days(target: Series, horizon: int) -> Ints:
     """
     sampled = np.unique(target.sampled)
     gap = np.diff(sampled)
-    lead_in: Ints = sampled[1:][(gap > horizon) & (gap <= horizon + STALE_AFTER_DAYS)] - horizon
-    return lead_in
+    return sampled[1:][(gap > horizon) & (gap <= horizon + STALE_AFTER_DAYS)] - horizon

@@ -24,7 +24,6 @@ from models.forecast.trees import NONE, Ensemble, Recipe
 from models.record import Record
 
 ENOUGH_DAYS = 25
-SCORED_YEARS = 10
 _HALF_LIFE_YEARS = 6
 # While the record is short it is refitted as it grows, at these counts of samples.
 _EARLY_REFITS = (16 * 1.4 ** np.arange(10)).astype(int)
@@ -61,7 +60,7 @@ class Walk:
             widening=np.ones(len(self.days)),
             fitted_before=np.zeros(len(self.days), np.int64),
             forecast=latest(self.rows).copy(),
-            seasonal=latest(self.rows).copy(),
+            line=latest(self.rows).copy(),
         )
 
     def cuts(self, until: int) -> list[int]:
@@ -125,7 +124,8 @@ class Walk:
         line = fit_line(samples.rows, samples.outcome, weight, days)
         candidates = fit_candidates(samples, line, self.groups)
 
-        scored = known & ~np.isnan(self.blended) & (self.days > days[-1] - SCORED_YEARS * YEAR)
+        recent = self.days > days[-1] - weighting.SCORED_YEARS * YEAR
+        scored = known & recent & ~np.isnan(self.blended)
         rows, truth = self.rows[scored], outcome[scored]
         naive = weighting.better_naive(rows, truth)
         evaluator = replace(
@@ -145,7 +145,7 @@ class Walk:
             self.by_recipe.setdefault(ensemble.recipe, np.full(len(span), np.nan))[span] = said
         self.blended[span] = np.maximum(replace(evaluator, lean=0.0).levels(rows), 0)
         self.track.forecast[span] = np.maximum(evaluator.levels(rows), 0)
-        self.track.seasonal[span] = evaluator.line.levels(rows)
+        self.track.line[span] = evaluator.line.levels(rows)
         self.track.widening[span] = widening(self.age[span], self._usual_age(cut), self.horizon)
         self.track.fitted_before[span] = cut
 

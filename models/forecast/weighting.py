@@ -12,6 +12,7 @@ from models.forecast.trees import Ensemble
 
 MAX_ENSEMBLES = 12  # of at most 76 arcs each
 MIN_SCORED_DAYS = 10
+SCORED_YEARS = 10
 
 _PRIOR = {Start.LINE: 1.0, Start.LATEST: 0.5}
 _HALF_LIFE_YEARS = 4

@@ -65,6 +65,7 @@ def upgrade() -> None:
         sa.Column("site_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("trained_at", sa.DateTime(), nullable=False),
+        sa.Column("target", sa.String(), nullable=False),
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("zlib_json", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_model_versions_site_id")),

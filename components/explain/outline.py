@@ -1,0 +1,88 @@
+"""The same trees as the wheel, as a list for the keyboard and for screen readers."""
+
+from dataclasses import dataclass, field
+
+from components.explain.screen import Screen
+from models.explain import rules, words
+from models.forecast.edits import Address
+
+
+@dataclass(frozen=True)
+class Item:
+    address: Address
+    name: str
+    level: float
+    notes: list[str]
+    on_path: bool = True
+    children: list["Item"] = field(default_factory=list)
+
+
+def html(screen: Screen) -> str:
+    """Only the branch that holds the selection is opened."""
+    focus = screen.view.focus
+    shown = [focus.ensemble] if focus else range(len(screen.forecaster.members))
+    return screen.render("outline", items=[_ensemble(screen, e) for e in shown])
+
+
+def _ensemble(screen: Screen, e: int) -> Item:
+    votes, member = screen.votes, screen.forecaster.members[e]
+    address = Address(screen.view.horizon, e)
+    notes = ["sits out" if votes.sits_out[e] else f"weight {votes.share[e]:.0%}"]
+    if member.held_out and member.held_out.skill <= 0:
+        notes.append("no better than naive")
+    trees = range(len(member.ensemble.trees)) if _is_open(screen, address) else ()
+    return Item(
+        address,
+        screen.ensemble_name(e),
+        votes.level[e],
+        notes + _notes(screen, address, member.ensemble.columns.tolist()),
+        children=[_tree(screen, e, t) for t in trees],
+    )
+
+
+def _tree(screen: Screen, e: int, t: int) -> Item:
+    address = Address(screen.view.horizon, e, t)
+    tree = rules.tree_at(screen.forecaster, address)
+    notes = ["decides its ensemble"] if screen.votes.deciding[e] == t else []
+    return Item(
+        address,
+        f"Tree {t + 1}",
+        screen.votes.tree_level[e, t],
+        notes + _notes(screen, address, tree.column[tree.splits].tolist()),
+        children=[_arc(screen, e, t, 0)] if _is_open(screen, address) else [],
+    )
+
+
+def _arc(screen: Screen, e: int, t: int, node: int) -> Item:
+    forecaster, address = screen.forecaster, Address(screen.view.horizon, e, t, node)
+    tree = rules.tree_at(forecaster, address)
+    name = rules.condition_at(forecaster, screen.variables, tree, node) if node else "every day"
+    days = int(rules.distinct_days(forecaster, e, t)[node])
+    on_path = node in tree.path(int(screen.votes.leaf[e, t])) and not screen.votes.sits_out[e]
+    is_split = node in tree.splits
+    notes = [f"{'only ' * (days < rules.FEW_DAYS)}{words.count(days, 'day')}"]
+    notes += ["on this day’s path"] * on_path
+    notes += ["changed by the discount"] * bool(screen.changed_by_discount[e, t, node])
+    notes += _notes(screen, address, [int(tree.column[node])] * is_split)
+    children = (int(tree.left[node]), int(tree.right[node])) if is_split else ()
+    return Item(
+        address,
+        words.capital(name),
+        screen.votes.start[e] + screen.edited.departure[e, t, node],
+        notes,
+        on_path,
+        [_arc(screen, e, t, child) for child in children],
+    )
+
+
+def _is_open(screen: Screen, address: Address) -> bool:
+    opened = filter(None, [screen.view.selected, screen.view.focus])
+    return any(address in (each.of_ensemble, each.of_tree) for each in opened)
+
+
+def _notes(screen: Screen, address: Address, columns: list[int]) -> list[str]:
+    trust = screen.forecast.overlay.addresses.get(address, 1.0)
+    notes = [] if trust == 1 else [f"{trust:.0%} trust" if trust else "pruned"]
+    if screen.view.lit and screen.situation.columns_of(screen.variable.name)[columns].any():
+        notes.append(f"asks about {screen.variable.label}")
+    return notes

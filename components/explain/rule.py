@@ -1,0 +1,137 @@
+"""Rule explanation: the chosen arc as a sentence, and the dated samples behind it."""
+
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from components.axes import axis_over, factor_axis, level_axis
+from components.explain.screen import Panel, Screen
+from components.figures import ACCENT, INK, WARM, Figure, figure, plain, rule_line, scatter
+from models.arrays import Floats
+from models.explain import rules, words
+from models.explain.rules import Evidence, Split
+from models.forecast.inputs import HISTORY, Kind
+from models.forecast.starting import STEP
+from models.forecast.target import to_value
+
+_PAGE = 40
+
+
+def panel(screen: Screen) -> Panel:
+    address, forecaster = screen.view.selected, screen.forecaster
+    if address is None:
+        return Panel(screen.render("rule", address=None))
+    member = forecaster.members[address.ensemble]
+    if address.tree is None:
+        reads = dict.fromkeys(forecaster.inputs[c].variable for c in member.ensemble.columns)
+        return Panel(screen.render("ensemble", address=address, member=member, reads=reads))
+    tree, node = rules.tree_at(forecaster, address), address.node or 0
+    place = (address.ensemble, address.tree, node)
+    values: dict[str, Any] = {
+        "address": address,
+        "member": member,
+        "conditions": rules.conditions_to(forecaster, screen.variables, tree, node),
+        "question": rules.question_at(forecaster, screen.variables, tree, node),
+        "departure": screen.edited.departure[place],
+        "as_trained": tree.mean[node],
+        "step": STEP[member.ensemble.recipe.start],
+        "days": int(rules.distinct_days(forecaster, *place[:2])[node]),
+        "few_days": rules.FEW_DAYS,
+        "on_path": node in tree.path(int(screen.votes.leaf[place[:2]])),
+    }
+    split = rules.split_at(forecaster, address)
+    if split is None:
+        return Panel(screen.render("rule", split=None, **values))
+    evidence = rules.evidence_for(forecaster, address, split)
+    listed = np.flatnonzero(evidence.in_arc)
+    first = min(screen.view.rule_page, (len(listed) - 1) // _PAGE) * _PAGE
+    html = screen.render(
+        "rule",
+        split=split,
+        variable=screen.variables[split.input.variable],
+        evidence=evidence,
+        rows=listed[first : first + _PAGE].tolist(),
+        first=first,
+        ticked=set(screen.view.proposal.days if screen.view.proposal else ()),
+        crossing=_crossing(screen, split),
+        **values,
+    )
+    return Panel(html, _plot(screen, split, evidence))
+
+
+def _crossing(screen: Screen, split: Split) -> float | None:
+    """For a rule on a trend, the value at which it would switch on this day."""
+    if split.input.kind in (Kind.LEVEL, Kind.LATEST, Kind.DAY_OF_YEAR):
+        return None
+    at = (np.array([split.column]), np.array([split.threshold]))
+    crossing = float(screen.situation.crossings(split.input.variable, *at)[0])
+    return None if isnan(crossing) else crossing
+
+
+def _plot(screen: Screen, split: Split, evidence: Evidence) -> Figure:
+    variable, kind = screen.variables[split.input.variable], split.input.kind
+    today = screen.situation.row[0, split.column]
+    across = np.append(evidence.value, [split.threshold, today])
+    x, xaxis = _across(screen, split, across)
+    followed = evidence.outcome - evidence.start
+    discounted = np.isin(evidence.days, list(screen.forecast.overlay.days))
+    ticked = np.isin(evidence.days, screen.view.proposal.days if screen.view.proposal else ())
+
+    traces, shapes = [], [rule_line("x", float(x[-2]), INK)]
+    for above, colour, symbol in ((False, ACCENT, "circle"), (True, WARM, "diamond")):
+        side = np.flatnonzero(evidence.above == above)
+        hover = [
+            f"<b>{words.day_name(evidence.days[row])}</b><br>"
+            + plain(words.input_amount(variable, kind, evidence.value[row]))
+            + plain(f", then a peak of {words.amount(peak, screen.target)}")
+            for row, peak in zip(side, to_value(evidence.outcome[side]).tolist(), strict=True)
+        ]
+        marker = {
+            "color": colour,
+            "opacity": 0.6 if evidence.in_arc[side].any() else 0.2,
+            "size": (3.5 + 1.8 * np.sqrt(evidence.draws[side]) + 3 * ticked[side])
+            .round(1)
+            .tolist(),
+            "symbol": np.where(discounted[side], "x-thin-open", symbol).tolist(),
+            "line": {"color": INK, "width": np.where(ticked[side], 2, discounted[side]).tolist()},
+        }
+        days = evidence.days[side].tolist()
+        traces.append(scatter(x[side], followed[side], hover, marker=marker, customdata=days))
+        mean = np.average(followed[side], weights=evidence.draws[side])
+        edge = x[side].max() if above else x[side].min()
+        traces.append(scatter([edge, x[-2]], [mean, mean], line={"color": colour, "width": 2.5}))
+    marks = [
+        {
+            "x": x[-2],
+            "y": 1,
+            "text": plain(words.input_amount(variable, kind, split.threshold)),
+            "yanchor": "bottom",
+        }
+    ]
+    if not isnan(today):
+        marks.append({"x": x[-1], "y": 0, "text": "this day<br>▼", "yanchor": "bottom"})
+    return figure(
+        traces,
+        xaxis=xaxis | {"fixedrange": False},
+        yaxis=factor_axis(followed, "Peak that followed ÷ starting point") | {"fixedrange": False},
+        shapes=shapes,
+        annotations=[
+            {**mark, "x": float(mark["x"]), "yref": "paper", "showarrow": False} for mark in marks
+        ],
+        margin={"t": 20},
+        dragmode="lasso",
+    )
+
+
+def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[str, Any]]:
+    """Positions for values of the split's input, and the axis that they lie on."""
+    variable, kind = screen.variables[split.input.variable], split.input.kind
+    title = words.input_name(variable, kind)
+    if kind in HISTORY and kind is not Kind.LEVEL:
+        return values, factor_axis(np.nan_to_num(values), title)
+    title += f", {variable.unit}" if variable.unit else ""
+    if kind is Kind.LEVEL:
+        return values, level_axis(values).layout(title)
+    axis = axis_over(np.sort(values[~np.isnan(values)]), variable)
+    return axis.position(values), axis.layout(title)

@@ -1,0 +1,121 @@
+"""A view together with the forecast that it is looking at: what every panel draws from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from components.axes import Axis, axis_over, level_axis
+from components.explain.view import Message, View
+from components.figures import Figure
+from components.templating import fragment
+from models.arrays import Flags
+from models.explain import words
+from models.explain.consensus import Votes
+from models.explain.drivers import Drivers, drivers_of
+from models.forecast.edits import Edited
+from models.forecast.model import Forecaster
+from models.forecast.outlook import Outlook
+from models.forecast.situation import Situation
+from models.record import Variable
+from workflows.conditions import Condition, conditions_on
+from workflows.forecasting import Forecast, forecast_on
+from workflows.home import Home
+from workflows.sites import OpenSite
+
+
+@dataclass(frozen=True)
+class Panel:
+    html: str
+    figure: Figure | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    home: Home
+    site: OpenSite
+    view: View
+    message: Message | None = None
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        overlay = self.site.saved.after(self.view.draft)
+        return forecast_on(self.site.basis, self.view.day, overlay, self.view.what_if)
+
+    @cached_property
+    def proposed(self) -> Forecast:
+        """The forecast if the proposal were made."""
+        edits = [self.view.proposal] if self.view.proposal else []
+        return self.forecast.under(self.forecast.overlay.after(edits))
+
+    @property
+    def target(self) -> Variable:
+        return self.site.model.target
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        return self.site.basis.variables
+
+    @property
+    def forecaster(self) -> Forecaster:
+        return self.site.model.forecasters[self.view.horizon]
+
+    @property
+    def situation(self) -> Situation:
+        return self.forecast.situations[self.view.horizon]
+
+    @property
+    def edited(self) -> Edited:
+        return self.forecast.edited[self.view.horizon]
+
+    @property
+    def outlook(self) -> Outlook:
+        return self.forecast.outlooks[self.view.horizon]
+
+    @cached_property
+    def votes(self) -> Votes:
+        return self.forecast.votes(self.view.horizon)
+
+    @cached_property
+    def drivers(self) -> Drivers:
+        return drivers_of(self.forecaster, self.edited.evaluator, self.situation.row)
+
+    @cached_property
+    def conditions(self) -> dict[str, Condition]:
+        return conditions_on(self.site.basis, self.forecast.day)
+
+    @property
+    def variable(self) -> Variable:
+        return self.variables[self.view.variable or self.target.name]
+
+    @cached_property
+    def colour_axis(self) -> Axis:
+        """The span of the bloom scale: the same for every day and horizon of a model."""
+        return level_axis(*(each.samples.outcome for each in self.site.model.forecasters.values()))
+
+    @cached_property
+    def changed_by_discount(self) -> Flags:
+        """[ensembles, trees, nodes]: arcs that the proposed discount moves, or else the last."""
+        view, other = self.view, self.forecast
+        if view.proposal and view.proposal.days:
+            other = self.proposed
+        elif view.draft and view.draft[-1].days:
+            other = self.forecast.under(self.site.saved.after(view.draft[:-1]))
+        return abs(other.edited[view.horizon].departure - self.edited.departure) > 1e-9
+
+    def value_of(self, name: str) -> float:
+        """What the model reads for a variable: NaN when it is stale and no what-if sets it."""
+        condition = self.conditions[name]
+        return self.view.what_if.get(name, condition.value if condition.fresh else float("nan"))
+
+    def axis_of(self, name: str) -> Axis:
+        condition = self.conditions[name]
+        return axis_over(condition.seen, condition.variable, name == self.target.name)
+
+    def plot_axis_of(self, name: str) -> Axis:
+        """Stretched to hold a what-if that lies beyond the record."""
+        return self.axis_of(name).including(self.value_of(name))
+
+    def ensemble_name(self, ensemble: int) -> str:
+        return f"{ensemble + 1}. {words.ensemble_name(self.forecaster.ensembles[ensemble].recipe)}"
+
+    def render(self, template: str, **values: object) -> str:
+        return fragment(f"explain/{template}.html", screen=self, view=self.view, **values)

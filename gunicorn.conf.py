@@ -1,0 +1,6 @@
+"""Defaults for `gunicorn app:server` when it is started in this folder."""
+
+preload_app = True
+workers = 2
+threads = 4
+control_socket_disable = True

@@ -1,0 +1,121 @@
+"""An arc's rule in words, and the training days behind it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints
+from models.explain import words
+from models.forecast.edits import Address
+from models.forecast.inputs import Input
+from models.forecast.model import Forecaster
+from models.forecast.starting import starting_levels
+from models.forecast.trees import NONE, Tree
+from models.record import Variable
+
+# A leaf that rests on fewer distinct days than this may be an accident of a few samples.
+FEW_DAYS = 8
+
+
+@dataclass(frozen=True)
+class Split:
+    """The question that an arc asks, or for a leaf, the question that led to it."""
+
+    node: int
+    column: int
+    input: Input
+    threshold: float
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The training days drawn into a split, newest first."""
+
+    days: Ints
+    draws: Ints
+    value: Floats  # of the split's input
+    start: Floats  # levels
+    outcome: Floats
+    above: Flags
+    in_arc: Flags  # False on the other side of the threshold from a chosen leaf
+
+
+def tree_at(forecaster: Forecaster, address: Address) -> Tree:
+    return forecaster.ensembles[address.ensemble].trees[address.tree or 0]
+
+
+def split_at(forecaster: Forecaster, address: Address) -> Split | None:
+    """None for an ensemble, and for a tree that never splits."""
+    tree, node = tree_at(forecaster, address), address.node or 0
+    if tree.column[node] == NONE:
+        node = int(tree.parent[node])
+    if address.tree is None or node == NONE:
+        return None
+    column = int(tree.column[node])
+    return Split(node, column, forecaster.inputs[column], float(tree.threshold[node]))
+
+
+def condition_at(
+    forecaster: Forecaster, variables: Mapping[str, Variable], tree: Tree, node: int
+) -> str:
+    """What sends a day from the node's parent to the node."""
+    parent = tree.parent[node]
+    item = forecaster.inputs[tree.column[parent]]
+    above = bool(tree.right[parent] == node)
+    return words.condition(variables[item.variable], item.kind, tree.threshold[parent], above)
+
+
+def conditions_to(
+    forecaster: Forecaster, variables: Mapping[str, Variable], tree: Tree, node: int
+) -> list[str]:
+    return [condition_at(forecaster, variables, tree, step) for step in tree.path(node)[1:]]
+
+
+def question_at(
+    forecaster: Forecaster, variables: Mapping[str, Variable], tree: Tree, node: int
+) -> str | None:
+    """What the node asks next, worded as its "above" side. None at a leaf."""
+    if tree.column[node] == NONE:
+        return None
+    return condition_at(forecaster, variables, tree, int(tree.right[node]))
+
+
+def name_at(forecaster: Forecaster, variables: Mapping[str, Variable], address: Address) -> str:
+    ensemble = forecaster.ensembles[address.ensemble]
+    name = f"ensemble {address.ensemble + 1} ({words.ensemble_name(ensemble.recipe)})"
+    if address.tree is not None:
+        name = f"tree {address.tree + 1} of {name}"
+    if address.node is None:
+        return name
+    tree = tree_at(forecaster, address)
+    if question := question_at(forecaster, variables, tree, address.node):
+        return f"the split on whether {question}, in {name}"
+    where = conditions_to(forecaster, variables, tree, address.node)[-1:] or ["every day ends"]
+    return f"the leaf where {where[0]}, in {name}"
+
+
+def distinct_days(forecaster: Forecaster, ensemble: int, tree: int) -> Ints:
+    """[nodes]. Draws repeat days, so this is less than the number of draws."""
+    fitted = forecaster.ensembles[ensemble].trees[tree]
+    drawn = forecaster.sample_leaves[fitted.draws > 0, ensemble, tree]
+    return fitted.holds @ np.bincount(drawn, minlength=len(fitted.leaves))
+
+
+def evidence_for(forecaster: Forecaster, address: Address, split: Split) -> Evidence:
+    ensemble, tree = address.ensemble, address.tree or 0
+    draws, own, above = (
+        forecaster.draws_behind(ensemble, tree, int(node))
+        for node in (split.node, address.node or 0, tree_at(forecaster, address).right[split.node])
+    )
+    drawn, samples = np.flatnonzero(draws)[::-1], forecaster.samples
+    start = forecaster.ensembles[ensemble].recipe.start
+    return Evidence(
+        days=samples.days[drawn],
+        draws=draws[drawn],
+        value=samples.rows[drawn, split.column],
+        start=starting_levels(start, forecaster.line, samples.rows[drawn]),
+        outcome=samples.outcome[drawn],
+        above=above[drawn] > 0,
+        in_arc=own[drawn] > 0,
+    )

@@ -1,0 +1,48 @@
+"""Past days that looked most like this one."""
+
+import numpy as np
+
+from models.arrays import Floats
+from models.days import YEAR
+from models.forecast.inputs import COLUMN, Kind
+from models.forecast.model import Forecaster
+
+# Days closer together than this are the same episode.
+_APART_DAYS = 21
+_SEASON_SCALE_DAYS = 45
+_FIXED_SHARES = {Kind.LEVEL: 0.4, Kind.DAY_OF_YEAR: 0.15}
+
+
+def similar_days(forecaster: Forecaster, row: Floats, day: int, count: int) -> list[int]:
+    """Places in the training table, most alike first. Their outcomes were over by `day`.
+
+    The level and the season always count. Other inputs count by how much the rules use them.
+    """
+    samples = forecaster.samples
+    apart = np.abs(samples.rows - row) / (np.nanstd(samples.rows, axis=0) + 1e-9)
+    season = COLUMN[Kind.DAY_OF_YEAR]
+    days_apart = np.abs(samples.rows[:, season] - row[0, season])
+    apart[:, season] = np.minimum(days_apart, YEAR - days_apart) / _SEASON_SCALE_DAYS
+    # A value that a past day lacks counts as ordinarily different, never as a match.
+    distance = np.nan_to_num(np.minimum(apart, 3) ** 2, nan=2.0) @ (
+        _importance(forecaster) * ~np.isnan(row[0])
+    )
+
+    chosen: list[int] = []
+    open_ = samples.days <= day - max(_APART_DAYS, forecaster.horizon)
+    while open_.any() and len(chosen) < count:
+        chosen.append(int(np.where(open_, distance, np.inf).argmin()))
+        open_ &= np.abs(samples.days - samples.days[chosen[-1]]) >= _APART_DAYS
+    return chosen
+
+
+def _importance(forecaster: Forecaster) -> Floats:
+    use = np.zeros(len(forecaster.inputs))
+    for member in forecaster.members:
+        for tree in member.ensemble.trees:
+            gap = tree.mean[tree.left[tree.splits]] - tree.mean[tree.right[tree.splits]]
+            np.add.at(use, tree.column[tree.splits], member.weight * gap**2)
+    use *= (1 - sum(_FIXED_SHARES.values())) / (use.sum() + 1e-12)
+    for kind, share in _FIXED_SHARES.items():
+        use[COLUMN[kind]] += share
+    return use

@@ -1,0 +1,35 @@
+"""How far to trust a site's forecast, in one sentence."""
+
+from models.days import to_date
+from models.forecast.scores import Baseline, TrackRecord
+
+
+def verdict(record: TrackRecord | None) -> str:
+    if record is None:
+        return (
+            "Do not rely on this forecast yet: too few days have been forecast and then checked "
+            "to say how good it is."
+        )
+    score, interval = record.overall, record.skill_interval
+    skill = score.skill[Baseline.NAIVE]
+    if skill <= 0:
+        advice = "Trust this forecast no more than the latest samples"
+    elif interval and interval[0] > 0:
+        advice = "This forecast is a better guide than the latest samples alone"
+    else:
+        advice = "This forecast may be a better guide than the latest samples, but that is unproven"
+    if interval:
+        doubt = f"plausibly from {_change(interval[0])} to {_change(interval[1])}"
+    else:
+        doubt = "too short a record to say how sure that is"
+    first, last = to_date(record.days[0]).year, to_date(record.days[-1]).year
+    span = f"in {first}" if first == last else f"from {first} to {last}"
+    return (
+        f"{advice}: on {score.days:,} unseen days {span} it made {_change(skill)} squared error "
+        f"than assuming no change ({doubt}), and its likely range held the peak "
+        f"{score.coverage:.0%} of the time."
+    )
+
+
+def _change(skill: float) -> str:
+    return f"{abs(skill):.0%} {'less' if skill > 0 else 'more'}"

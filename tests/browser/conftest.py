@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.servers import chromium_path, launch, serving
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not chromium_path():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Browser test skipped: no Chromium on PATH. Install it, or set CHROMIUM to its path."
+        )
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def page(browser, home):
+    """Fails the test on any script error, and on any request to another host."""
+    with serving(home.settings.home) as (url, _):
+        context = browser.new_context(base_url=url, viewport={"width": 1440, "height": 900})
+        context.set_default_timeout(15_000)
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith((url, "data:", "blob:")) or faults.append(sent.url),
+        )
+        yield page
+        context.close()
+    assert faults == []

@@ -1,0 +1,203 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from models.explain.rules import split_at
+from models.forecast.edits import Address, Edit, Overlay
+from tests.lakes import TARGET
+from tests.pointing import (
+    click_arc,
+    click_plot,
+    forecast,
+    hover_arc,
+    in_plot,
+    open_explain,
+    point_at,
+    press,
+    settle,
+)
+from workflows.forecasting import forecast_on
+from workflows.sites import open_site
+
+EXPLAIN = "/sites/lake/explain"
+
+
+def arc_that_matters(home):
+    """A root that splits on a measured variable, and whose pruning moves today's forecast."""
+    site = open_site(home, "lake")
+    forecaster, before = site.model.forecasters[7], forecast_on(site.basis, None, Overlay(), {})
+    for e, ensemble in enumerate(forecaster.ensembles):
+        for t in range(len(ensemble.trees)):
+            address = Address(7, e, t, 0)
+            variable = split_at(forecaster, address).input.variable
+            after = before.under(Overlay().after([Edit(0.0, address)]))
+            if (
+                variable in forecaster.variables[2:]
+                and after.outlooks[7].level != before.outlooks[7].level
+            ):
+                return address, site.basis.variables[variable], after.outlooks[7].forecast
+    raise AssertionError("no arc matters")
+
+
+def style_of(page, address, name):
+    arc = page.locator(f'[data-arc="{address}"] path')
+    return arc.evaluate("(arc, name) => getComputedStyle(arc)[name]", name)
+
+
+def test_select_read_suppose_prune_and_restore(page, home):
+    address, variable, pruned = arc_that_matters(home)
+    page.goto("/")
+    page.get_by_role("link", name="Explain this forecast").click()
+    open_explain(page, page.url)
+    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    original, arcs = forecast(page), page.locator("#wheel g.slice").count()
+
+    hover_arc(page, address.of_ensemble)
+    expect(page.locator("#wheel .hovertext")).to_contain_text("Held-out R²")
+    hover_arc(page, address)
+    expect(page.locator("#wheel .hovertext")).to_contain_text(f"whether {variable.label}")
+    click_arc(page, address)
+    expect(page.locator("#rule")).to_contain_text(f"Next it asks whether {variable.label}")
+    expect(page.locator(".samples tbody tr").first).to_contain_text(re.compile(r"\d+ \w{3} 20\d\d"))
+    expect(page.locator("#tab-plot .point").first).to_be_visible()
+    expect(page.locator("#chosen h2")).to_contain_text(variable.label)
+    assert page.locator("#wheel g.slice").count() == arcs, "a click must not zoom"
+
+    supposed = set()
+    for across in 0.05, 0.95:
+        click_plot(page, "dependence", across, 0.4)
+        expect(page.locator("#card")).to_contain_text("What-if, not the forecast")
+        supposed.add(forecast(page))
+    assert len(supposed) == 2
+    press(page, "Reset 1 change")
+    assert forecast(page) == original
+
+    press(page, "Prune arc")
+    assert forecast(page) == pruned != original
+    expect(page.locator("#unedited")).to_be_visible()
+    assert style_of(page, address, "fill") == "rgb(176, 176, 176)"
+    press(page, "Restore arc")
+    assert forecast(page) == original
+    assert style_of(page, address, "fill") != "rgb(176, 176, 176)"
+
+
+def test_paths_stay_opaque_after_plotly_redraws(page):
+    open_explain(page, EXPLAIN)
+    on = page.locator('[data-state~="decides"]').first.get_attribute("data-arc")
+    off = page.locator('[data-arc]:not([data-state~="on-path"])').first.get_attribute("data-arc")
+    page.set_viewport_size({"width": 1300, "height": 820})
+    page.wait_for_timeout(500)
+    assert (style_of(page, on, "fillOpacity"), style_of(page, off, "fillOpacity")) == ("1", "0.24")
+
+    click_arc(page, "7-0-0-0")
+    page.locator("#wheel-bar").get_by_role("button", name="Tree").click()
+    expect(page.locator('[data-arc="7-0-0-0"][data-state~="selected"]')).to_contain_text("Tree 1")
+    expect(page.locator('[data-arc="7-0-0-1"] text')).to_contain_text(re.compile("≤|up to"))
+    press(page, "All")
+    expect(page.locator('[data-arc="7-5"][data-state~="on-path"]')).to_be_visible()
+
+
+def test_the_keyboard_alone_prunes_undoes_and_saves_and_a_draft_survives_a_reload(page, home):
+    def enter(selector):
+        page.locator(selector).first.focus()
+        page.keyboard.press("Enter")
+        settle(page)
+
+    open_explain(page, EXPLAIN)
+    original = forecast(page)
+    enter("text=Outline")
+    enter("#outline button")
+    for wanted in "Tree 1", "Every day":
+        page.keyboard.press("Tab")
+        expect(page.locator(":focus")).to_contain_text(wanted)
+        page.keyboard.press("Enter")
+        settle(page)
+    expect(page.locator("#rule")).to_contain_text("Before any rule")
+    enter("#outline button")
+    enter("#make-edit")
+    pruned = forecast(page)
+    page.keyboard.press("Control+z")
+    assert forecast(page) == original != pruned
+    page.keyboard.press("Control+Shift+z")
+    assert forecast(page) == pruned
+    open_explain(page, EXPLAIN)
+    assert forecast(page) == pruned
+
+    enter("text=Save 1 edit")
+    page.get_by_label("Reason for the edits").fill("<b>Fouled</b>")
+    page.get_by_label("Your name").fill("Operator")
+    page.keyboard.press("Enter")
+    expect(page.locator(".entry").first).to_contain_text("<b>Fouled</b>")
+    assert open_site(home, "lake").log[0].after[7] == pruned
+
+
+def test_days_are_discounted_by_lasso_and_by_ticking(page):
+    open_explain(page, EXPLAIN)
+    original = forecast(page)
+    click_arc(page, "7-0-0-0")
+    page.locator(".samples input").first.check()
+    expect(page.locator("#proposal")).to_contain_text("The training day")
+    page.mouse.move(*in_plot(page, "tab-plot", 0.02, 0.02))
+    page.mouse.down()
+    for corner in (0.98, 0.02), (0.98, 0.45), (0.02, 0.45):
+        page.mouse.move(*in_plot(page, "tab-plot", *corner), steps=6)
+    page.mouse.up()
+    expect(page.locator("#proposal")).to_contain_text(re.compile(r"\d+ training days from"))
+    expect(page.locator('[data-state~="changed"]').first).to_be_attached()
+    press(page, "Discount days")
+    assert forecast(page) != original
+
+
+def test_panels_light_select_and_set_one_another(page):
+    open_explain(page, EXPLAIN)
+    page.locator(".drivers").get_by_role("button", name="Time of year").click()
+    rules = int(
+        re.search(r"\d+", page.locator("#chosen:has-text('Time of year') button").inner_text())[0]
+    )
+    expect(page.locator('[data-state~="lit"]')).to_have_count(rules)
+
+    press(page, "Consensus")
+    box = (
+        page.locator("#tab-plot .scatterlayer .trace").nth(1).locator(".point").first.bounding_box()
+    )
+    centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    point_at(page, *centre)
+    page.mouse.click(*centre)
+    expect(page.locator("#proposal .subject")).to_contain_text(re.compile(r"Tree \d of ensemble 1"))
+
+    press(page, "Two variables")
+    page.wait_for_selector("#tab-plot .hm")
+    click_plot(page, "tab-plot", 0.3, 0.3)
+    expect(page.locator(".variable.is-changed")).to_have_count(2)
+
+
+def test_variables_are_searched_typed_and_slid(page):
+    open_explain(page, EXPLAIN)
+    page.get_by_label("Find a variable").fill("water temp")
+    expect(page.locator(".variable:visible")).to_have_count(1)
+    box = page.get_by_label("Water temperature, °C", exact=True)
+    measured = box.input_value()
+    box.fill("warm")
+    box.press("Enter")
+    expect(page.locator(".variable:visible")).to_contain_text("is not a number")
+    page.get_by_label("Water temperature, °C, slider").press("Home")
+    expect(page.locator(".variable:visible")).to_contain_text("Changed")
+    assert float(box.input_value()) < 10
+    press(page, "Changed: reset")
+    expect(box).to_have_value(measured)
+    assert TARGET not in page.url
+
+
+@pytest.mark.parametrize("width", [1440, 400])
+def test_every_screen_fits_its_width(page, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    for path, landmark in (
+        ("/", ".site"),
+        (EXPLAIN, "#wheel [data-state]"),
+        ("/sites/lake/record?days=14", "#reliability .point"),
+        ("/sites/lake/settings", ".levels"),
+    ):
+        page.goto(path)
+        page.wait_for_selector(landmark)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path

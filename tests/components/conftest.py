@@ -1,0 +1,8 @@
+import pytest
+
+from components.application import create_server
+
+
+@pytest.fixture
+def client(home):
+    return create_server(home.settings).test_client()

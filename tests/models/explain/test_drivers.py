@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from models.explain.drivers import drivers_of
+from models.forecast.edits import Address, Edit, Overlay, apply_overlay
+from models.forecast.training import train
+from tests.lakes import LAST_DAY, TARGET
+from tests.reference import shapley_by_orders
+
+EDITS = [Edit(0.0, Address(7, 1)), Edit(0.4, Address(7, 0, 2)), Edit(0.5, Address(7, 2, 0, 0))]
+
+
+@pytest.fixture(scope="module")
+def small(record):
+    names = (TARGET, "water_temp_c", "ph", "air_temp_c", "inflow_m3_s")
+    return train({name: record[name] for name in names}, TARGET, LAST_DAY, {})
+
+
+@pytest.mark.parametrize("edits", [[], EDITS])
+@pytest.mark.parametrize("day", [3, 30, 60])
+def test_drivers_are_the_shapley_values_of_the_edited_forecast(small, edits, day):
+    forecaster = small.forecasters[7]
+    evaluator = apply_overlay(small, 7, Overlay().after(edits)).evaluator
+    row, players = forecaster.typical[[day]], len(forecaster.variables)
+    worth = [
+        evaluator.levels(
+            np.where(coalition >> forecaster.owner & 1, row, forecaster.typical)
+        ).mean()
+        for coalition in range(2**players)
+    ]
+    found = drivers_of(forecaster, evaluator, row)
+    assert players == 6
+    assert found.typical == pytest.approx(worth[0])
+    expected = shapley_by_orders(worth, players)
+    np.testing.assert_allclose(list(found.pushes.values()), expected, atol=1e-12)
+
+
+def test_drivers_add_up_on_every_day_including_those_with_missing_data(model):
+    forecaster = model.forecasters[14]
+    rows = forecaster.samples.rows.copy()
+    rows[::3, forecaster.owner == 2] = np.nan
+    assert forecaster.evaluator.sits_out(rows).any()
+    for row in rows[:, None]:
+        found = drivers_of(forecaster, forecaster.evaluator, row)
+        total = found.typical + sum(found.pushes.values())
+        assert total == pytest.approx(forecaster.evaluator.levels(row)[0], abs=1e-12)
+
+
+def test_a_distrusted_variable_drives_nothing(small):
+    forecaster, row = small.forecasters[7], small.forecasters[7].typical[[40]]
+    evaluator = apply_overlay(small, 7, Overlay(variables={"air_temp_c": 0})).evaluator
+    assert abs(drivers_of(forecaster, forecaster.evaluator, row).pushes["air_temp_c"]) > 1e-4
+    assert drivers_of(forecaster, evaluator, row).pushes["air_temp_c"] == pytest.approx(
+        0, abs=1e-12
+    )

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import AdaBoostRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+from models.forecast.boosting import RecordingTree, boost, export
+from models.forecast.evaluator import evaluator_of
+from models.forecast.starting import STEP, Line, Start, starting_levels
+from models.forecast.trees import Ensemble, Recipe
+from tests.reference import ScikitForecaster
+
+
+def departures(booster, rows, trained_on):
+    columns = np.arange(rows.shape[1])
+    trees = export(booster, columns, np.arange(trained_on), trained_on)
+    ensemble = Ensemble(Recipe(Start.LATEST, ()), trees, 0, 0, trained_on)
+    forest = evaluator_of([ensemble], Line(np.zeros(5), np.zeros(367)), len(columns)).forest
+    return forest.departures(forest.reach(rows))[:, 0]
+
+
+def numbered(rows):
+    return np.column_stack([rows, np.arange(len(rows))])
+
+
+@given(st.integers(0, 999), st.integers(1, 6), st.integers(1, 25), st.sampled_from([0, 0.1, 5]))
+def test_the_evaluator_equals_plain_scikit_learn_to_the_last_bit(seed, depth, trees, noise):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(150, 4)).round(1)
+    outcome = (rows[:, 0] > 0) + noise * rng.normal(size=150)
+    options = {"n_estimators": trees, "random_state": seed}
+    plain = AdaBoostRegressor(DecisionTreeRegressor(max_depth=depth), **options).fit(rows, outcome)
+    ours = AdaBoostRegressor(RecordingTree(max_depth=depth), **options).fit(numbered(rows), outcome)
+    # Twentieths fall on the thresholds, where rounding to float32 decides the side.
+    new = (rng.normal(size=(400, 4)) * 20).round() / 20
+    np.testing.assert_array_equal(departures(ours, new, 150), plain.predict(new))
+
+
+def test_an_ensemble_that_stops_at_one_weightless_tree_still_answers():
+    rows, outcome = np.zeros((40, 2)), np.tile([0.0, 1.0], 20)
+    booster = boost(rows, outcome, np.ones(40), seed=0)
+    assert not booster.estimator_weights_.any()
+    np.testing.assert_array_equal(departures(booster, rows, 40), booster.predict(numbered(rows)))
+
+
+@pytest.mark.parametrize("horizon", [7, 14])
+def test_a_trained_model_equals_the_weighted_average_of_its_boosters(trained, record, horizon):
+    forecaster = trained[0].forecasters[horizon]
+    rows = forecaster.samples.rows[~np.isnan(forecaster.samples.rows).any(axis=1)]
+    expected = ScikitForecaster(forecaster, trained[1], record).predict(rows)
+    assert len(rows) > 100
+    np.testing.assert_allclose(forecaster.evaluator.levels(rows), expected, atol=1e-12)
+
+
+def test_the_rows_behind_every_node_reproduce_its_mean(model):
+    for forecaster in model.forecasters.values():
+        samples = forecaster.samples
+        for e, ensemble in enumerate(forecaster.ensembles):
+            start = ensemble.recipe.start
+            gap = samples.outcome - starting_levels(start, forecaster.line, samples.rows)
+            for t, tree in enumerate(ensemble.trees):
+                assert tree.draws.sum() == ensemble.days
+                for node, mean in enumerate(tree.mean):
+                    drawn = np.average(gap, weights=forecaster.draws_behind(e, t, node))
+                    assert STEP[start] * drawn == pytest.approx(mean, abs=1e-10)
+
+
+def test_an_ensemble_with_missing_data_sits_out_and_the_rest_are_renormalised(model):
+    forecaster = model.forecasters[7]
+    evaluator, row = forecaster.evaluator, forecaster.typical[:1].copy()
+    before = evaluator.ensemble_levels(row)[0]
+    missing = max(ensemble.columns.max() for ensemble in forecaster.ensembles)
+    row[0, missing] = np.nan
+    stays = np.array([missing not in ensemble.columns for ensemble in forecaster.ensembles])
+    assert 0 < stays.sum() < len(stays)
+    expected = np.average(before[stays], weights=evaluator.weight[stays])
+    assert evaluator.levels(row)[0] == pytest.approx(expected)

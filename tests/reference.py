@@ -1,0 +1,90 @@
+"""The same forecasts computed slowly, by scikit-learn and by brute force."""
+
+from contextlib import contextmanager
+from itertools import permutations
+from unittest.mock import patch
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.inspection import partial_dependence
+
+from models.forecast import boosting
+from models.forecast.inputs import all_inputs
+from models.forecast.starting import starting_levels
+
+
+@contextmanager
+def recording_boosters():
+    """Yields each fitted AdaBoostRegressor and its columns, by its first tree's node means."""
+    boosters = {}
+
+    def export(booster, columns, rows, total):
+        trees = boosting.export(booster, columns, rows, total)
+        boosters[trees[0].mean.tobytes()] = booster, columns
+        return trees
+
+    with patch("models.forecast.candidates.export", export):
+        yield boosters
+
+
+class ScikitForecaster(RegressorMixin, BaseEstimator):
+    """A forecaster's weighted average, for rows with no missing value."""
+
+    def __init__(self, forecaster, boosters, record):
+        self.forecaster, self.boosters, self.record = forecaster, boosters, record
+        every = all_inputs(record, forecaster.variables[0])
+        place = {item: column for column, item in enumerate(forecaster.inputs)}
+        self.parts_ = []
+        for member in forecaster.members:
+            booster, columns = boosters[member.ensemble.trees[0].mean.tobytes()]
+            # An input that no rule reads is not in the model, so any column can stand for it.
+            own = [place.get(every[column], 0) for column in columns]
+            self.parts_.append((member, booster, [*own, 0]))
+
+    def fit(self, X, y):
+        raise NotImplementedError
+
+    def predict(self, X):
+        forecaster = self.forecaster
+        ensembles = sum(
+            member.weight
+            * (
+                starting_levels(member.ensemble.recipe.start, forecaster.line, X)
+                + booster.predict(X[:, columns])
+            )
+            for member, booster, columns in self.parts_
+        )
+        return (1 - forecaster.lean) * ensembles + forecaster.lean * forecaster.naive.levels(X)
+
+
+class _WithOneVariable(RegressorMixin, BaseEstimator):
+    """Takes a last column that says which row of `swept` supplies one variable's inputs."""
+
+    def __init__(self, inner, swept, own):
+        self.inner, self.swept, self.own, self.fitted_ = inner, swept, own, True
+
+    def fit(self, X, y):
+        raise NotImplementedError
+
+    def predict(self, X):
+        return self.inner.predict(np.where(self.own, self.swept[X[:, -1].astype(int)], X[:, :-1]))
+
+
+def scikit_dependence(reference, typical, swept, own):
+    table = np.column_stack([typical, np.zeros(len(typical))])
+    last = typical.shape[1]
+    grid = {last: np.arange(len(swept), dtype=float)}
+    model = _WithOneVariable(reference, swept, own)
+    return partial_dependence(model, table, [last], custom_values=grid, method="brute").average[0]
+
+
+def shapley_by_orders(worth, players):
+    """The definition itself: each player's mean gain over every order of joining."""
+    gains = np.zeros(players)
+    orders = list(permutations(range(players)))
+    for order in orders:
+        joined = 0
+        for player in order:
+            gains[player] += worth[joined | 1 << player] - worth[joined]
+            joined |= 1 << player
+    return gains / len(orders)

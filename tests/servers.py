@@ -1,0 +1,55 @@
+"""Real servers on the loopback address, for tests and benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+ROOT = Path(__file__).parents[1]
+SERVE = [sys.executable, "-c", "from cli.main import main; main()", "serve", "--port", "{port}"]
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+fetch = build_opener(ProxyHandler({})).open
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(home, command=SERVE, ready="/healthz", patience=90):
+    """Yields the server's address and its process."""
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    arguments = [str(part).replace("{port}", str(port)) for part in command]
+    process = subprocess.Popen(
+        arguments, cwd=ROOT, env={**os.environ, "BLOOMWHEEL_HOME": str(home)}
+    )
+    try:
+        deadline = time.monotonic() + patience
+        while True:
+            try:
+                fetch(url + ready, timeout=patience).close()
+                break
+            except OSError:
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+        yield url, process
+    finally:
+        process.terminate()
+        process.wait(40)
+
+
+def chromium_path():
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+
+def launch(playwright):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    return playwright.chromium.launch(executable_path=chromium_path(), args=quiet)

@@ -1,0 +1,39 @@
+import json
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from models.errors import BloomwheelError
+from store.database import HEAD, MIGRATIONS, connect, writing
+from store.tables import metadata
+from store.versions import from_json, to_json
+
+
+def test_the_migrations_build_the_schema(empty_home):
+    assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == HEAD
+    with empty_home.engine.connect() as db:
+        assert compare_metadata(MigrationContext.configure(db), metadata) == []
+        assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        assert db.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
+
+
+def test_a_home_from_a_newer_release_is_refused(tmp_path):
+    with writing(connect(tmp_path / "x.db")) as db:
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(BloomwheelError, match="newer Bloomwheel"):
+        connect(tmp_path / "x.db")
+
+
+def test_a_model_is_plain_json_and_comes_back_exactly(model):
+    text = to_json(model)
+    json.loads(text, parse_constant=pytest.fail)
+    again = from_json(text)
+    assert to_json(again) == text
+    rows = model.forecasters[7].samples.rows
+    np.testing.assert_array_equal(again.forecasters[7].samples.rows, rows)
+    np.testing.assert_array_equal(
+        again.forecasters[7].evaluator.levels(rows), model.forecasters[7].evaluator.levels(rows)
+    )

@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+import pytest
+
+from models.choices import Choices
+from models.days import to_date
+from models.forecast.edits import Overlay
+from tests.lakes import LAST_DAY, RESERVOIR, TARGET, files_of
+from workflows.forecasting import forecast_on
+from workflows.importing import File, import_files
+from workflows.limits import limits_of
+from workflows.sites import open_site
+from workflows.today import standings
+from workflows.training import train_site
+
+
+@pytest.fixture(autouse=True)
+def on_the_last_day(monkeypatch):
+    monkeypatch.setattr("workflows.limits.today", lambda: LAST_DAY)
+
+
+def kinds(home, day=None, **what_if):
+    forecast = forecast_on(open_site(home, "lake").basis, day, Overlay(), what_if)
+    return {limit.kind for limit in limits_of(forecast, 7)}
+
+
+def test_each_limit_shows_when_it_applies_and_not_before(home):
+    assert kinds(home) <= {"outside_range"}
+    assert kinds(home, LAST_DAY - 8) == {"trained_on"}
+    assert kinds(home, LAST_DAY - 8, water_temp_c=44.0) == {"trained_on", "outside_range"}
+
+
+def test_old_data_are_never_good_news(empty_home):
+    files = files_of(LAST_DAY - 400, replace(RESERVOIR, years=1))
+    import_files(empty_home, "lake", files, Choices())
+    train_site(empty_home, "lake", TARGET, lambda *_: None)
+    assert {"out_of_date", "short_record"} <= kinds(empty_home)
+    assert standings(empty_home)[0].doubtful
+
+    lone_count = f"date,{TARGET}\n{to_date(LAST_DAY - 15)},10\n".encode()
+    weather = f"date,air_temp_c\n{to_date(LAST_DAY)},20\n".encode()
+    new = [File("algae.csv", lone_count), File("weather.csv", weather)]
+    import_files(empty_home, "lake", new, Choices())
+    assert {"stale", "sitting_out"} <= kinds(empty_home)
+    assert standings(empty_home)[0].doubtful

@@ -1,0 +1,23 @@
+"""The track record of a site's current model."""
+
+from functools import lru_cache
+
+from models.alerts import AlertLevel
+from models.days import new_year, to_date
+from models.forecast.scores import TrackRecord, track_record
+from models.forecast.weighting import SCORED_YEARS
+from workflows.sites import Basis, OpenSite
+
+
+def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
+    return _scored(site.basis, horizon, site.target_levels)
+
+
+@lru_cache(32)
+def _scored(basis: Basis, horizon: int, levels: tuple[AlertLevel, ...]) -> TrackRecord | None:
+    model = basis.model
+    tracks = {each: forecaster.track for each, forecaster in model.forecasters.items()}
+    last_year = to_date(model.forecasters[horizon].samples.days[-1]).year
+    first_day = new_year(last_year - SCORED_YEARS + 1)
+    target = basis.record[model.target.name]
+    return track_record(tracks, target, horizon, first_day, model.as_of, levels)
