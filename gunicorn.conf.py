@@ -4,3 +4,9 @@ preload_app = True
 workers = 2
 threads = 4
 control_socket_disable = True
+
+
+def when_ready(arbiter):
+    from workflows.worker import start_beside_server
+
+    arbiter.bloomwheel_worker = start_beside_server()

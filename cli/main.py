@@ -1,12 +1,12 @@
 """The commands. Each imports its workflow when it runs, so that `--help` answers at once."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from models.choices import Choices, DateOrder, DecimalMark
+from cli import data
+from cli.options import Site, Target
 from models.errors import BloomwheelError
 
 app = typer.Typer(
@@ -17,27 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Site = Annotated[str, typer.Argument(metavar="SITE", help="The site's name.")]
-Target = Annotated[str, typer.Option(metavar="COLUMN", help="The variable to forecast.")]
-
-
-@app.command("import")
-def import_(
-    site: Site,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Dated tables.")],
-    group: Annotated[str | None, typer.Option(help="Default: from the file's name.")] = None,
-    station: Annotated[str | None, typer.Option(help="If the file holds several.")] = None,
-    dates: Annotated[DateOrder | None, typer.Option(help="For dates like 03/04.")] = None,
-    decimal: Annotated[DecimalMark | None, typer.Option(help="For numbers like 1,234.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="If not UTF or Western.")] = None,
-) -> None:
-    """Store files in a site, creating the site if it is new."""
-    from cli.printing import print_imports
-    from workflows.home import open_home
-    from workflows.importing import file_at, import_files
-
-    choices = Choices(encoding, dates, decimal, station, group)
-    print_imports(import_files(open_home(), site, [file_at(path) for path in files], choices))
+app.add_typer(data.app)
 
 
 @app.command()
@@ -106,6 +86,15 @@ def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8050) -> None:
     from cli.serving import serve_on_loopback
 
     serve_on_loopback(port)
+
+
+@app.command()
+def worker() -> None:
+    """Run background jobs. `serve` starts a worker of its own."""
+    from workflows.home import open_home
+    from workflows.worker import work
+
+    work(open_home())
 
 
 def main(arguments: list[str] | None = None) -> None:

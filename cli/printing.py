@@ -1,7 +1,7 @@
 """Results go to standard output, progress and messages to standard error."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,6 @@ from models.explain import words
 
 if TYPE_CHECKING:
     from workflows.backtesting import Backtest
-    from workflows.importing import Imported
     from workflows.summary import Summary
     from workflows.training import Trained
 
@@ -27,21 +26,6 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(escape(title), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def print_imports(imports: Sequence["Imported"]) -> None:
-    for done in imports:
-        if done.repeated:
-            print(f"{done.file}: imported before, so nothing changed")
-            continue
-        groups = words.listed(sorted({variable.group for variable in done.variables}), 9)
-        print(
-            f"{done.file}: {words.count(len(done.variables), 'variable')} ({groups}), "
-            f"{to_date(done.first_day)} to {to_date(done.last_day)}, "
-            f"{words.count(done.new, 'new value')}, {done.corrected:,} corrected"
-        )
-        for reason in done.left_out:
-            print(f"{done.file}: left out {reason}", file=sys.stderr)
 
 
 def print_trained(site: str, trained: "Trained") -> None:

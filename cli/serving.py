@@ -7,6 +7,7 @@ from flask import Flask
 
 from components.application import create_server
 from models.errors import BloomwheelError
+from workflows.worker import start_beside_server
 
 HOST = "127.0.0.1"
 WORKERS, THREADS = 2, 4
@@ -21,10 +22,8 @@ def serve_on_loopback(port: int) -> None:
         ) from error
     server = create_server()
     print(f"Bloomwheel is at http://{HOST}:{port}/ (Ctrl+C stops it)", file=sys.stderr)
-    if sys.platform == "win32":
-        serve_with_waitress(server, port)
-    else:
-        serve_with_gunicorn(server, port)
+    server.extensions["worker"] = start_beside_server()
+    (serve_with_waitress if sys.platform == "win32" else serve_with_gunicorn)(server, port)
 
 
 def serve_with_waitress(server: Flask, port: int) -> None:

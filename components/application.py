@@ -8,7 +8,7 @@ from flask import Flask, abort, request
 from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
-from components import api, guards, record_page, settings_page, today_page
+from components import api, guards, job_routes, record_page, settings_page, today_page
 from components.context import attach, current_home
 from components.explain import page as explain_page
 from components.templating import page
@@ -18,6 +18,7 @@ from workflows.settings import Settings
 from workflows.sites import open_site
 
 ASSETS = Path(__file__).parents[1] / "assets"
+_DASH_PAGES = {"explain": explain_page, "record": record_page}
 
 
 class _Dash(Dash):
@@ -46,19 +47,20 @@ def create_server(settings: Settings | None = None) -> Flask:
     dash.callback(
         Output("page", "children"), Input("location", "pathname"), State("location", "search")
     )(_layout_for)
-    record_page.register(dash)
-    explain_page.register(dash)
+    for module in _DASH_PAGES.values():
+        module.register(dash)
 
     def dash_page(site: str) -> str:
         open_site(current_home(), site)
         return str(dash.index())
 
-    server.add_url_rule("/sites/<site>/explain", "explain", dash_page)
-    server.add_url_rule("/sites/<site>/record", "record", dash_page)
+    for name in _DASH_PAGES:
+        server.add_url_rule(f"/sites/<site>/{name}", name, dash_page)
     server.add_url_rule(
         "/sites/<site>/settings", "settings", settings_page.respond, methods=["GET", "POST"]
     )
     server.register_blueprint(api.routes)
+    server.register_blueprint(job_routes.routes)
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today_page.respond
     server.view_functions["/<path:path>"] = lambda path: abort(404)
@@ -68,7 +70,7 @@ def create_server(settings: Settings | None = None) -> Flask:
 
 
 def _layout_for(path: str, query: str) -> html.Div:
-    return (record_page.layout if path.endswith("/record") else explain_page.layout)(path, query)
+    return _DASH_PAGES[path.rpartition("/")[2]].layout(path, query)
 
 
 def _explain_failure(error: BloomwheelError | HTTPException) -> tuple[Any, int]:

@@ -1,7 +1,7 @@
 """What every request shares: the home and the cache."""
 
 from cachelib.serializers import JSONSerializer
-from flask import Flask, current_app
+from flask import Flask, current_app, g
 from flask_caching import Cache
 from flask_caching.backends import FileSystemCache
 
@@ -32,3 +32,8 @@ def attach(server: Flask, home: Home) -> None:
 
 def current_home() -> Home:
     return current_app.extensions["bloomwheel"]
+
+
+def current_author() -> str:
+    """The signed-in user's name. Empty where there is no sign-in."""
+    return g.get("author", "")

@@ -11,9 +11,9 @@ from sqlalchemy.exc import OperationalError
 
 from models.errors import BloomwheelError
 
-# The newest migration. Knowing it spares every command the time that Alembic takes to import.
-HEAD = "0001"
 MIGRATIONS = Path(__file__).parent / "migrations"
+# Read from the file names, which spares every command the time that Alembic takes to import.
+HEAD = max(file.name[:4] for file in MIGRATIONS.glob("versions/0*.py"))
 _LOCK_WAIT_SECONDS = 60
 
 

@@ -44,6 +44,10 @@ def train_site(home: Home, site_name: str, target: str, progress: Progress) -> T
     return Trained(version.number, model, tuple(carried), len(overlay.addresses))
 
 
+def train_job(home: Home, progress: Progress, site: str, target: str) -> str:
+    return f"Model {train_site(home, site, target, progress).version} is ready."
+
+
 def train_on(record: Record, target: str, discounts: dict[int, float], progress: Progress) -> Model:
     return training.train(record, target, min(newest_day(record), today()), discounts, progress)
 

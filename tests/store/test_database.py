@@ -1,4 +1,6 @@
 import json
+from importlib import import_module
+from pkgutil import iter_modules
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+import store
 from models.errors import BloomwheelError
 from store.database import HEAD, MIGRATIONS, connect, writing
 from store.tables import metadata
@@ -13,6 +16,8 @@ from store.versions import from_json, to_json
 
 
 def test_the_migrations_build_the_schema(empty_home):
+    for module in iter_modules(store.__path__, "store."):
+        import_module(module.name)
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == HEAD
     with empty_home.engine.connect() as db:
         assert compare_metadata(MigrationContext.configure(db), metadata) == []

@@ -1,0 +1,8 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+Site = Annotated[str, typer.Argument(metavar="SITE", help="The site's name.")]
+Target = Annotated[str, typer.Option(metavar="COLUMN", help="The variable to forecast.")]
