@@ -1,12 +1,14 @@
 """The same forecasts computed slowly, by scikit-learn and by brute force."""
 
 from contextlib import contextmanager
+from copy import deepcopy
 from itertools import permutations
 from unittest.mock import patch
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.inspection import partial_dependence
+from sklearn.tree import DecisionTreeRegressor
 
 from models.forecast import boosting
 from models.forecast.inputs import all_inputs
@@ -27,6 +29,15 @@ def recording_boosters():
         yield boosters
 
 
+def _plain(booster):
+    """The same fitted ensemble with stock trees, and so without the column of row numbers."""
+    booster = deepcopy(booster)
+    booster.n_features_in_ -= 1
+    for tree in booster.estimators_:
+        tree.__class__ = DecisionTreeRegressor
+    return booster
+
+
 class ScikitForecaster(RegressorMixin, BaseEstimator):
     """A forecaster's weighted average, for rows with no missing value."""
 
@@ -39,7 +50,7 @@ class ScikitForecaster(RegressorMixin, BaseEstimator):
             booster, columns = boosters[member.ensemble.trees[0].mean.tobytes()]
             # An input that no rule reads is not in the model, so any column can stand for it.
             own = [place.get(every[column], 0) for column in columns]
-            self.parts_.append((member, booster, [*own, 0]))
+            self.parts_.append((member, _plain(booster), own))
 
     def fit(self, X, y):
         raise NotImplementedError

@@ -1,0 +1,22 @@
+"""Run every benchmark, or those named. Exits non-zero when a target is missed."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import evaluating, explaining, homes, results
+from workflows.home import open_home
+from workflows.settings import Settings
+
+ON_ONE_HOME = {"evaluating": evaluating.run, "explaining": explaining.run}
+
+wanted = sys.argv[1:] or list(ON_ONE_HOME)
+with tempfile.TemporaryDirectory() as folder:
+    home = open_home(Settings(home=Path(folder)))
+    for name, days in ("usual", 2000), ("small", 500), ("many-rows", 5000), ("many-arcs", 500):
+        homes.add_site(home, name, days)
+    homes.multiply_arcs(home, "many-arcs", 10)
+    for name in wanted:
+        print(f"\n{name.capitalize()}")
+        ON_ONE_HOME[name](home)
+sys.exit(f"Missed {len(results.missed)} targets." if results.missed else 0)

@@ -1,0 +1,185 @@
+"""The Explain screen against explainerdashboard's What-if screen, in Chromium and under load."""
+
+import json
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import Request
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from benchmarks.homes import VARIABLE
+from benchmarks.results import median_seconds, report
+from cli.serving import THREADS, WORKERS
+from models.forecast.edits import Overlay
+from tests.explain_client import PATH, ExplainClient
+from tests.pointing import click_arc, open_explain, press
+from tests.servers import ROOT, fetch, launch, serving
+from workflows.forecasting import forecast_on
+from workflows.sites import open_site
+
+REPEATS = 15
+CLIENTS, LOAD_SECONDS = 10, 8
+_values = np.random.default_rng()
+
+
+def run(home):
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        peer = {kind: _time_peer(browser, home, kind) for kind in ("forest", "adaboost")}
+        with serving(home.settings.home) as (url, server):
+            _compare(browser, home, url, peer)
+            report("Largest worker after that load", _largest_worker(server.pid), "MB", at_most=250)
+            _scale(browser, url)
+
+
+def _compare(browser, home, url, peer):
+    with _page(browser) as page:
+        sent = []
+        page.on("requestfinished", sent.append)
+        open_explain(page, f"{url}/sites/usual/explain")
+        weight = sum(request.sizes()["responseBodySize"] for request in sent)
+        report("First load, on the wire", weight / 1e6, "MB", at_most=2.5)
+        for name, ours in ("What-if", _time_what_ifs(page)), ("Prune", _time_prunes(page)):
+            report(f"{name} until painted", ours, "ms")
+            report(
+                "  times faster than the peer's forest", peer["forest"][0] / ours, "x", at_least=2
+            )
+            report("  times faster than its AdaBoost", peer["adaboost"][0] / ours, "x", at_least=6)
+
+    answers = []
+
+    def client():
+        tab = _tab(url, "usual")
+
+        def what_if():
+            value = _values.uniform(3, 30)
+            answers.append((value, tab.do("type_value", VARIABLE, repr(value)).forecast))
+
+        return what_if
+
+    rate = _rate([client() for _ in range(CLIENTS)])
+    basis = open_site(home, "usual").basis
+    for value, said in answers:
+        own = forecast_on(basis, None, Overlay(), {VARIABLE: value}).outlooks[7].forecast
+        assert abs(said - own) < 1e-9, "a client got an answer that was not its own"
+    assert len({said for _, said in answers}) > 1
+    report("Whole what-ifs a second, ten clients", rate, "/s")
+    report("  times the peer's forest", rate / peer["forest"][1], "x", at_least=5)
+
+
+def _scale(browser, url):
+    server = {}
+    for site in "small", "many-rows", "many-arcs":
+        tab = _tab(url, site)
+        server[site] = median_seconds(
+            lambda value, tab=tab: tab.do("type_value", VARIABLE, repr(value)),
+            _values.uniform(3, 30, 30).tolist(),
+        )
+    report("Server time for a what-if, 500 rows", 1e3 * server["small"], "ms")
+    for site, name in ("many-rows", "rows"), ("many-arcs", "arcs"):
+        report(f"  growth at ten times the {name}", server[site] / server["small"], "x", at_most=10)
+        with _page(browser) as page:
+            open_explain(page, f"{url}/sites/{site}/explain")
+            report("    what-if until painted", _time_what_ifs(page), "ms", at_most=1000)
+
+
+def _time_what_ifs(page):
+    box, times = page.locator(f"[data-do=type_value][data-key={VARIABLE}]"), []
+    for value in _values.uniform(3, 30, REPEATS):
+        box.fill(f"{value:.4f}")
+        box.press("Enter")
+        times.append(page.evaluate("painted()"))
+        assert f"{value:.3g}"[:2] in page.inner_text("#chosen-value")
+    return statistics.median(times)
+
+
+def _time_prunes(page):
+    times = []
+    for ensemble in range(8):
+        click_arc(page, f"7-{ensemble}")
+        press(page, "Drivers")
+        page.evaluate("painted()")
+        before = page.inner_html("#tab"), page.inner_html("#dependence")
+        page.click("#make-edit")
+        times.append(page.evaluate("painted()"))
+        assert page.inner_html("#tab") != before[0]
+        assert page.inner_html("#dependence") != before[1]
+    return statistics.median(times)
+
+
+def _time_peer(browser, home, kind):
+    command = [
+        ROOT / ".venv-peer/bin/gunicorn",
+        # An empty module as its configuration, so that it does not take Bloomwheel's.
+        *["--config", "python:benchmarks", "--preload", "--no-control-socket"],
+        *["--log-level", "error", "--workers", WORKERS, "--threads", THREADS],
+        *["--bind", "127.0.0.1:{port}", f"benchmarks.peer:server('{kind}')"],
+    ]
+    with serving(home.settings.home, command, "/", 600) as (url, _), _page(browser) as page:
+        page.goto(url)
+        page.wait_for_selector("input[id^=feature-input-x0-]")
+        for box in page.locator("input[id^=feature-input-x]").all():
+            box.fill("0.5")
+        page.evaluate("painted()")
+        box, times, bodies = page.locator("input[id^=feature-input-x0-]"), [], []
+        page.on("request", lambda sent: PATH in sent.url and bodies.append(sent.post_data))
+        for value in _values.choice(np.arange(101, 200, 2), REPEATS, replace=False) / 100:
+            bodies.clear()
+            box.fill(str(value))
+            times.append(page.evaluate("painted()"))
+        typed = f'"value":{value}'
+        assert len(bodies) >= 3
+        assert all(typed in body for body in bodies)
+
+        def what_if():
+            new = f'"value":{_values.uniform(-2, 2)}'
+            for body in bodies:
+                _post(url, body.replace(typed, new))
+
+        report(f"Peer, {kind}: what-if until painted", statistics.median(times), "ms")
+        rate = _rate([what_if] * CLIENTS) if kind == "forest" else None
+        if rate:
+            report("Peer, forest: whole what-ifs a second, ten clients", rate, "/s")
+        return statistics.median(times), rate
+
+
+@contextmanager
+def _page(browser):
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        context.set_default_timeout(120_000)
+        context.add_init_script(path=Path(__file__).with_name("painting.js"))
+        yield context.new_page()
+
+
+def _post(url, body):
+    request = Request(url + PATH, body.encode(), {"Content-Type": "application/json"})
+    with fetch(request, timeout=120) as answer:
+        return json.load(answer)
+
+
+def _tab(url, site):
+    return ExplainClient(lambda body: _post(url, json.dumps(body)), site).do("open_link")
+
+
+def _rate(clients):
+    start = time.perf_counter()
+
+    def repeat(what_if):
+        done = 0
+        while time.perf_counter() - start < LOAD_SECONDS:
+            what_if()
+            done += 1
+        return done
+
+    with ThreadPoolExecutor(len(clients)) as pool:
+        return sum(pool.map(repeat, clients)) / (time.perf_counter() - start)
+
+
+def _largest_worker(pid):
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    lines = [Path(f"/proc/{child}/status").read_text().split("VmHWM:")[1] for child in children]
+    return max(int(line.split()[0]) for line in lines) / 1024

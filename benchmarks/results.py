@@ -1,0 +1,26 @@
+"""Figures against their targets."""
+
+import statistics
+import time
+
+missed = []
+
+
+def report(name, value, unit, at_least=None, at_most=None):
+    target = ""
+    if at_least is not None or at_most is not None:
+        met = value >= at_least if at_most is None else value <= at_most
+        bound = f">= {at_least:g}" if at_most is None else f"<= {at_most:g}"
+        target = f"target {bound}{'' if met else '  MISSED'}"
+        missed.extend([] if met else [name])
+    print(f"{name:<66}{value:>10.{2 if value < 20 else 0}f} {unit:<4} {target}", flush=True)
+
+
+def median_seconds(work, inputs):
+    """Every call gets an input of its own, so that no cache can answer."""
+    times = []
+    for each in inputs:
+        start = time.perf_counter()
+        work(each)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
