@@ -4,7 +4,7 @@
   const PATIENCE_MS = 20000;
   const bloomwheel = () => window.dash_clientside.bloomwheel;
   const root = () => document.getElementById("explain");
-  let view, paint, timer;
+  let view, paint, timer, draftKey;
   let shown = {};
   const waiting = [];
   let number = 0;
@@ -30,17 +30,18 @@
   }
 
   // The draft outlives a reload of its tab. Where storage is blocked, it lasts as long as the page.
-  function stored(site, draft) {
+  function stored(draft) {
     try {
-      if (draft) sessionStorage.setItem(`draft ${site}`, JSON.stringify(draft));
-      return JSON.parse(sessionStorage.getItem(`draft ${site}`));
+      if (draft) sessionStorage.setItem(draftKey, JSON.stringify(draft));
+      return JSON.parse(sessionStorage.getItem(draftKey));
     } catch {
       return null;
     }
   }
 
-  function open({ site, query }) {
-    view = { site, ...stored(site) };
+  function open({ view: first, query }) {
+    draftKey = `draft ${JSON.stringify(first)}`;
+    view = { ...first, ...stored() };
     waiting.push({ do: "open_link", value: query });
     listenToPlots();
     return nextRequest();
@@ -57,7 +58,7 @@
     } else {
       ({ view, shown, paint } = scene);
       const { version, draft, undone, seen } = view;
-      stored(view.site, { version, draft, undone, seen });
+      stored({ version, draft, undone, seen });
       if (location.search !== scene.query) history.replaceState(null, "", location.pathname + scene.query);
       Object.assign(root().dataset, { tab: view.tab, plotted: scene.plotted, outline: view.outline });
       const chosen = document.querySelector(".variable.chosen")?.dataset.search;

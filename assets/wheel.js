@@ -2,7 +2,7 @@
 // It relies on plotly's own markup (g.slice, path.surface, __data__), which a browser test pins.
 (function () {
   // The state bits of components/explain/wheel.py, lowest first. Each is a class in explain.css.
-  const STATES = ["on-path", "selected", "decides", "changed", "pruned", "lit", "ensemble"];
+  const STATES = ["on-path", "selected", "decides", "changed", "pruned", "lit", "ensemble", "new"];
 
   function isDark(hex) {
     const [red, green, blue] = [0, 2, 4].map((at) => parseInt(hex.slice(at, at + 2), 16));

@@ -44,4 +44,5 @@ def multiply_arcs(home, name, times):
         for horizon, each in site.model.forecasters.items()
     }
     with writing(home.engine) as db:
-        versions.add_version(db, site.site, replace(site.model, forecasters=forecasters))
+        version = versions.add_version(db, site.site, replace(site.model, forecasters=forecasters))
+        versions.put_to_use(db, site.site, version)

@@ -35,13 +35,8 @@ def print_trained(site: str, trained: "Trained") -> None:
             f"{horizon:>4} days: {words.count(len(forecaster.members), 'ensemble')}, "
             f"{forecaster.arcs} arcs, trained on {len(forecaster.samples.days):,} days"
         )
-    for edit in trained.carried_over:
-        print(f"Carried over: {edit}.")
-    if trained.left_behind:
-        print(
-            f"Not carried over: {words.count(trained.left_behind, 'edit')} to the previous "
-            "version's arcs, trees and ensembles."
-        )
+    for note in trained.about_edits:
+        print(note)
 
 
 def print_forecast(summary: "Summary", as_json: bool) -> None:

@@ -25,4 +25,5 @@ def forecast(site: str) -> Response:
 def status_of(error: BloomwheelError | HTTPException) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.code or 500, error.description or ""
-    return {NotFoundError: 404, ConflictError: 409}.get(type(error), 400), str(error)
+    statuses = {NotFoundError: 404, ConflictError: 409, BloomwheelError: 400}
+    return next(code for kind, code in statuses.items() if isinstance(error, kind)), str(error)

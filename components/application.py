@@ -4,15 +4,16 @@ from pathlib import Path
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html
-from flask import Flask, abort, request
+from flask import Flask, abort, redirect, request, url_for
+from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
-from components import api, guards, job_routes, record_page, settings_page, today_page
+from components import api, guards, job_routes, model_page, record_page, settings_page, today_page
 from components.context import attach, current_home
 from components.explain import page as explain_page
 from components.templating import page
-from models.errors import BloomwheelError
+from models.errors import BloomwheelError, NoModelError
 from workflows.first_start import open_for_serving
 from workflows.settings import Settings
 from workflows.sites import open_site
@@ -50,8 +51,11 @@ def create_server(settings: Settings | None = None) -> Flask:
     for module in _DASH_PAGES.values():
         module.register(dash)
 
-    def dash_page(site: str) -> str:
-        open_site(current_home(), site)
+    def dash_page(site: str) -> ResponseReturnValue:
+        try:
+            open_site(current_home(), site)
+        except NoModelError:
+            return redirect(url_for("model.show", site=site))
         return str(dash.index())
 
     for name in _DASH_PAGES:
@@ -61,6 +65,7 @@ def create_server(settings: Settings | None = None) -> Flask:
     )
     server.register_blueprint(api.routes)
     server.register_blueprint(job_routes.routes)
+    server.register_blueprint(model_page.routes)
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today_page.respond
     server.view_functions["/<path:path>"] = lambda path: abort(404)

@@ -32,6 +32,7 @@ _templates.filters.update(
     percent=lambda share: f"{share:.0%}".replace("-", "−"),
     decimal=lambda value, places=2: f"{value:.{places}f}".replace("-", "−"),
     value=lambda level: float(to_value(level)),
+    moment=lambda when: f"{when.day} {when:%b %Y, %H:%M} UTC",
     to_date=to_date,
     to_day=to_day,
 )
@@ -49,7 +50,7 @@ def page(template: str, **values: object) -> str:
         template,
         sites=sites,
         site=site if site in sites else None,
-        section=request.endpoint,
+        section=(request.endpoint or "").replace(".act", ".show"),
         root=request.script_root,
         **values,
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from models.forecast.outlook import Outlook
 
 # A forecast warns of a level from this chance on. The point forecast alone misses most crossings.
-WARNING_CHANCE = 0.3
+WARNING_CHANCE = 0.2
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,9 @@ def years_of(days: Ints) -> Ints:
 
 
 def days_of_year(days: Ints) -> Ints:
-    """1 on 1 January."""
+    """From 1 to 365. 29 February shares a number with the 28th, so a number is always one date."""
     dates = days.astype("M8[D]")
-    return (dates - dates.astype("M8[Y]")).astype(np.int64) + 1
+    year = dates.astype("M8[Y]")
+    number = (dates - year).astype(np.int64) + 1
+    is_leap = (year + 1).astype("M8[D]") - year.astype("M8[D]") == np.timedelta64(366, "D")
+    return number - (is_leap & (number >= 60))

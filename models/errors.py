@@ -9,5 +9,9 @@ class NotFoundError(BloomwheelError):
     """The site, model or variable that was asked for does not exist."""
 
 
+class NoModelError(NotFoundError):
+    """The site exists, but has not been trained."""
+
+
 class ConflictError(BloomwheelError):
     """Someone else changed the same thing first."""

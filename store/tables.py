@@ -91,6 +91,10 @@ model_versions = Table(
     Column("number", Integer, nullable=False),
     Column("trained_at", DateTime, nullable=False),
     Column("target", String, nullable=False),
+    Column("author", String, nullable=False),
+    Column("waiting", Boolean, nullable=False),  # for review
+    # Rises each time a version is put to use, so the highest is the site's current model.
+    Column("turn", Integer),
     Column("digest", String, nullable=False),
     Column("zlib_json", LargeBinary, nullable=False),
     UniqueConstraint("site_id", "number"),

@@ -1,4 +1,4 @@
-"""Model versions, stored as compressed JSON. The newest is a site's current model."""
+"""Model versions, stored as compressed JSON."""
 
 import hashlib
 import zlib
@@ -7,7 +7,7 @@ from datetime import datetime
 
 import orjson
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Column, ColumnElement, Connection, func, insert, select, update
 
 from models.errors import BloomwheelError
 from models.forecast.model import Model
@@ -26,6 +26,7 @@ class Version:
     number: int
     trained_at: datetime
     target: str
+    author: str
     digest: str
 
 
@@ -43,29 +44,58 @@ def from_json(text: bytes) -> Model:
     return _MODEL.validate_python(document["model"])
 
 
-def add_version(db: Connection, site: Site, model: Model) -> Version:
+def add_version(db: Connection, site: Site, model: Model, author: str = "") -> Version:
+    """The new version waits for review, in place of any that was waiting."""
     text = to_json(model)
-    previous = current_version(db, site)
+    stop_waiting(db, site)
     new = insert(model_versions).values(
         site_id=site.id,
-        number=previous.number + 1 if previous else 1,
+        number=_next(db, site, _VERSIONS.number),
         trained_at=now(),
         target=model.target.name,
+        author=author,
+        waiting=True,
         digest=hashlib.sha256(text).hexdigest(),
         zlib_json=zlib.compress(text),
     )
     return Version(*db.execute(new.returning(*_FIELDS)).one())
 
 
+def put_to_use(db: Connection, site: Site, version: Version) -> None:
+    change = update(model_versions).where(_VERSIONS.id == version.id)
+    db.execute(change.values(waiting=False, turn=_next(db, site, _VERSIONS.turn)))
+
+
+def stop_waiting(db: Connection, site: Site) -> None:
+    db.execute(update(model_versions).where(_VERSIONS.site_id == site.id).values(waiting=False))
+
+
 def current_version(db: Connection, site: Site) -> Version | None:
-    newest = (
-        select(*_FIELDS)
-        .where(_VERSIONS.site_id == site.id)
-        .order_by(_VERSIONS.number.desc())
-        .limit(1)
-    )
-    row = db.execute(newest).first()
-    return Version(*row) if row else None
+    return next(iter(_find(db, site, _VERSIONS.turn.is_not(None), _VERSIONS.turn, 1)), None)
+
+
+def waiting_version(db: Connection, site: Site) -> Version | None:
+    return next(iter(_find(db, site, _VERSIONS.waiting, _VERSIONS.number, 1)), None)
+
+
+def numbered_version(db: Connection, site: Site, number: int) -> Version | None:
+    return next(iter(_find(db, site, _VERSIONS.number == number, _VERSIONS.number, 1)), None)
+
+
+def used_versions(db: Connection, site: Site) -> list[Version]:
+    """Those that have ever been the current model, newest first."""
+    return _find(db, site, _VERSIONS.turn.is_not(None), _VERSIONS.number, None)
+
+
+def _find(
+    db: Connection, site: Site, which: ColumnElement[bool], order: Column[int], most: int | None
+) -> list[Version]:
+    found = select(*_FIELDS).where(_VERSIONS.site_id == site.id, which).order_by(order.desc())
+    return [Version(*row) for row in db.execute(found.limit(most))]
+
+
+def _next(db: Connection, site: Site, column: Column[int]) -> int:
+    return (db.scalar(select(func.max(column)).where(_VERSIONS.site_id == site.id)) or 0) + 1
 
 
 def load_model(db: Connection, version: Version) -> Model:

@@ -38,7 +38,7 @@ class Condition:
 def conditions_on(basis: Basis, day: int) -> dict[str, Condition]:
     season = float(days_of_year(np.array([day]))[0])
     measured = {name: _condition(series, day, season) for name, series in basis.record.items()}
-    return {**measured, SEASON.name: Condition(SEASON, season, 0, None, np.array([1.0, 366.0]))}
+    return {**measured, SEASON.name: Condition(SEASON, season, 0, None, np.array([1.0, 365.0]))}
 
 
 def condition_of(basis: Basis, day: int, name: str) -> Condition:
@@ -76,7 +76,7 @@ def typed_number(text: str) -> float:
 def require_possible(condition: Condition, value: float) -> float:
     """Values that the site has recorded are allowed, whatever physics says of them."""
     variable = condition.variable
-    low, high = (1, 366) if variable is SEASON else possible_range(variable)
+    low, high = (1, 365) if variable is SEASON else possible_range(variable)
     low, high = min(low, condition.seen[0]), max(high, condition.seen[-1])
     if low <= value <= high:
         return round(value) if variable is SEASON else value

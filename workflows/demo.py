@@ -7,6 +7,7 @@ from pathlib import Path
 from models.alerts import PRESETS, AlertLevel
 from models.choices import Choices
 from models.days import today
+from models.forecast.trees import Plan
 from models.growth.simulation import Reservoir, simulate
 from store import levels, records, sites, versions
 from store.database import writing
@@ -47,8 +48,10 @@ def add_demo_sites(home: Home) -> None:
             for group, table in simulate(demo.reservoir, today()).items():
                 file = File(f"simulated-{group}.csv", table.to_csv().encode())
                 store_readings(db, site, file, read_file(file, Choices()), Choices())
-            model = train_on(records.load_record(db, site), demo.target, {}, lambda *_: None)
-            versions.add_version(db, site, model)
+            model = train_on(
+                records.load_record(db, site), demo.target, {}, lambda *_: None, Plan()
+            )
+            versions.put_to_use(db, site, versions.add_version(db, site, model))
             if demo.target == _COUNTS:
                 levels.replace_levels(db, site, _example_levels())
 

@@ -18,7 +18,7 @@ from models.forecast.target import peaks
 from store import edit_log, versions
 from store.database import now, writing
 from store.edit_log import Entry
-from workflows.forecasting import Forecast, forecast_on
+from workflows.forecasting import Forecast, latest_forecast
 from workflows.home import Home
 from workflows.sites import Basis, OpenSite
 
@@ -125,6 +125,8 @@ def save_edits(
 ) -> Entry:
     """`seen` is how many entries the log had when the author last looked at it."""
     author, reason = author.strip(), reason.strip()
+    if not site.is_current:
+        raise BloomwheelError("Only edits to the model in use can be saved.")
     if not draft:
         raise BloomwheelError("There are no edits to save.")
     if not 0 < len(author) <= _MAX_AUTHOR:
@@ -134,7 +136,7 @@ def save_edits(
     basis = site.basis
     for edit in draft:
         check_edit(basis, edit)
-    before = forecast_on(basis, None, site.saved, {})
+    before = latest_forecast(site)
     after = before.under(site.saved.after(draft))
     entry = Entry(
         revision=len(site.log) + 1,

@@ -16,7 +16,7 @@ from models.forecast.edits import Edited, Overlay, apply_overlay
 from models.forecast.outlook import Outlook, outlook_of
 from models.forecast.situation import Situation, situation_on
 from models.record import STALE_AFTER_DAYS
-from workflows.sites import Basis
+from workflows.sites import Basis, OpenSite
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +73,11 @@ def forecast_on(
         shorter = outlook_of(forecaster, edited[horizon].evaluator, situations[horizon], shorter)
         outlooks[horizon] = shorter
     return Forecast(basis, day, overlay, what_if, situations, edited, outlooks)
+
+
+def latest_forecast(site: OpenSite) -> Forecast:
+    """The forecast that everyone sees: the latest day, as measured, with the saved edits."""
+    return forecast_on(site.basis, None, site.saved, {})
 
 
 def latest_day(basis: Basis) -> int:

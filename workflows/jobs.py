@@ -21,7 +21,8 @@ from workflows.home import Home, require_site
 # Each is called as handler(home, progress, **arguments), and returns a sentence for the user.
 # `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
 HANDLERS = {
-    "train": "workflows.training:train_job",
+    "train": "workflows.training:train_for_review",
+    "adopt": "workflows.training:train_as_reviewed",
 }
 MAX_OPEN = 200
 MAX_ATTEMPTS = 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from models.alerts import AlertLevel
-from models.errors import NotFoundError
+from models.errors import NoModelError, NotFoundError
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
 from models.forecast.model import Model
@@ -43,6 +43,7 @@ class OpenSite:
     basis: Basis
     levels: tuple[AlertLevel, ...]
     log: tuple[Entry, ...]
+    is_current: bool  # False for a model that waits for review or is no longer in use
 
     @property
     def model(self) -> Model:
@@ -57,16 +58,21 @@ class OpenSite:
         return tuple(level for level in self.levels if level.variable == self.model.target.name)
 
 
-def open_site(home: Home, name: str) -> OpenSite:
+def open_site(home: Home, name: str, number: int | None = None) -> OpenSite:
+    """With its current model, or with the model version `number`."""
     with home.engine.connect() as db:
         site = require_site(db, name)
-        version = versions.current_version(db, site)
+        current = versions.current_version(db, site)
+        version = current if number is None else versions.numbered_version(db, site, number)
         alert_levels, log = levels.levels_of(db, site), edit_log.entries_of(db, site)
+    if version is None and number is not None:
+        raise NotFoundError(f"{name} has no model {number}.")
     if version is None:
-        raise NotFoundError(
-            f'{name} has no model yet. Train one with: bloomwheel train "{name}" --target COLUMN'
+        raise NoModelError(
+            f"{name} has no model yet. Train one on its Model screen, or with: "
+            f'bloomwheel train "{name}" --target COLUMN'
         )
-    return OpenSite(site, _basis(home, site, version), alert_levels, log)
+    return OpenSite(site, _basis(home, site, version), alert_levels, log, version == current)
 
 
 def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:

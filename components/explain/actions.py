@@ -85,6 +85,8 @@ def open_link(screen: Screen, action: Action) -> Screen:
         if key.startswith(WHAT_IF_PREFIX):
             name = key.removeprefix(WHAT_IF_PREFIX)
             screen = _suppose(screen, name, typed_number(text))
+    if "arc" in query:
+        screen = select(screen, Action("select", query["arc"], "explain"))
     if query.get("model", str(screen.view.version)) != str(screen.view.version):
         return _with(
             screen, Message("This link was made with an earlier model, so its numbers may differ.")

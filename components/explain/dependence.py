@@ -1,17 +1,20 @@
 """The chosen variable, and how the forecast depends on it."""
 
 from math import isnan
+from typing import Any
 
 import numpy as np
 
 from components.axes import level_axis
 from components.explain.screen import Panel, Screen
 from components.figures import ACCENT, MUTED, SOFT, WARM, figure, plain, rule_line, scatter
+from models.arrays import Floats
 from models.explain import words
 from models.explain.dependence import dependence_of, grid_for
 from models.forecast.target import to_value
 
 _RUG_MARKS = 60
+_LEAST_SPAN = 0.04
 
 
 def panel(screen: Screen) -> Panel:
@@ -23,7 +26,11 @@ def panel(screen: Screen) -> Panel:
     )
     today = np.maximum(curves.today, screen.forecast.floor_along(horizon, variable.name, grid))
     average = np.maximum(curves.average, 0)
-    x, y_axis = axis.position(grid).round(6), level_axis(today, average)
+    x = axis.position(grid).round(6)
+    # Far apart on one axis, both curves would look flat. Then the typical one is shifted.
+    apart = float(np.mean(average - today))
+    apart *= abs(apart) > 2 * max(np.ptp(today), np.ptp(average))
+    y_axis = level_axis(today, average - apart, least=_LEAST_SPAN)
 
     seen = screen.conditions[variable.name].seen
     rug = axis.position(seen[np.linspace(0, len(seen) - 1, min(len(seen), _RUG_MARKS)).astype(int)])
@@ -39,7 +46,7 @@ def panel(screen: Screen) -> Panel:
         scatter(rug.repeat(3), rug_y, line={"color": MUTED, "width": 0.7}),
         scatter(
             x,
-            average.round(5),
+            (average - apart).round(5),
             line={"color": SOFT, "width": 1.8, "dash": "dash", "simplify": False},
         ),
         scatter(x, today.round(5), hover, line={"color": ACCENT, "width": 2.2, "simplify": False}),
@@ -55,6 +62,7 @@ def panel(screen: Screen) -> Panel:
         yaxis=y_axis.layout(f"{horizon}-day peak", 4)
         | {"range": [floor, top + 0.06 * (top - bottom)], "automargin": False},
         shapes=shapes,
+        annotations=[_typical_note(screen, x, average, apart)] if apart else [],
         clickanywhere=True,
         margin={"l": 58},
     )
@@ -63,3 +71,16 @@ def panel(screen: Screen) -> Panel:
         "chosen", variable=variable, value=None if isnan(value) else value, rules=int(rules.sum())
     )
     return Panel(html, plot)
+
+
+def _typical_note(screen: Screen, x: Floats, average: Floats, apart: float) -> dict[str, Any]:
+    amount = words.amount(float(to_value(average[-1])), screen.target)
+    return {
+        "x": float(x[-1]),
+        "y": float(average[-1] - apart),
+        "text": plain(f"typical day: {amount}, shifted to fit"),
+        "font": {"size": 10, "color": MUTED},
+        "xanchor": "right",
+        "yanchor": "bottom",
+        "showarrow": False,
+    }

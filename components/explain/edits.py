@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from components.explain.screen import Panel, Screen
 from models.forecast.edits import Overlay
 from workflows.editing import Miss, describe, past_miss
-from workflows.forecasting import forecast_on
+from workflows.forecasting import latest_forecast
 from workflows.sites import saved_overlay
 
 # Scoring an edit runs every training day through the model, so only the newest are scored.
@@ -45,7 +45,7 @@ def panel(screen: Screen) -> Panel:
         )
         for place, entry in enumerate(site.log)
     ]
-    before = forecast_on(basis, None, site.saved, {})
+    before = latest_forecast(site)
     after = before.under(screen.forecast.overlay)
     html = screen.render(
         "edits",

@@ -28,6 +28,7 @@ def _ensemble(screen: Screen, e: int) -> Item:
     votes, member = screen.votes, screen.forecaster.members[e]
     address = Address(screen.view.horizon, e)
     notes = ["sits out" if votes.sits_out[e] else f"weight {votes.share[e]:.0%}"]
+    notes += ["new branch"] * int(screen.is_offered[e])
     if member.held_out and member.held_out.skill <= 0:
         notes.append("no better than naive")
     trees = range(len(member.ensemble.trees)) if _is_open(screen, address) else ()

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl
 
 import orjson
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
@@ -32,7 +33,8 @@ from components.figures import figure, graph
 from components.templating import site_in
 from models.errors import BloomwheelError
 from workflows.forecasting import latest_day
-from workflows.sites import open_site
+from workflows.home import Home
+from workflows.sites import OpenSite, open_site
 
 _TABS: dict[Tab, Callable[[Screen], Panel]] = {
     Tab.DRIVERS: drivers.panel,
@@ -85,7 +87,7 @@ def layout(path: str, query: str) -> html.Div:
                     box("panel variables-panel", slot("variables"), dependence_side),
                 ),
             ),
-            dcc.Store("opening", data={"site": site_in(path), "query": query}),
+            dcc.Store("opening", data={"view": _first_view(path, query), "query": query}),
             dcc.Store("request"),
             dcc.Store("scene"),
         ],
@@ -112,13 +114,21 @@ def respond(sent: dict[str, Any]) -> tuple[Any, ...]:
     home = current_home()
     try:
         request = _REQUEST.validate_python(sent)
-        screen = perform(
-            Screen(home, open_site(home, request.view.site), request.view), request.actions
-        )
+        screen = perform(Screen(home, _open(home, request.view), request.view), request.actions)
         return _draw(screen, request.shown, sent.get("number"))
     except (BloomwheelError, ValidationError) as error:
         text = str(error) if isinstance(error, BloomwheelError) else "Reload this page."
         return {"number": sent.get("number"), "failure": text}, *[no_update] * len(_GRAPHS)
+
+
+def _first_view(path: str, query: str) -> dict[str, object]:
+    """What the address fixes for as long as the page is open."""
+    asked = dict(parse_qsl(query.lstrip("?")))
+    return {"site": site_in(path), "pinned": asked.get("version")}
+
+
+def _open(home: Home, view: View) -> OpenSite:
+    return open_site(home, view.site, view.pinned)
 
 
 def _draw(screen: Screen, shown: dict[str, int], number: object) -> tuple[Any, ...]:

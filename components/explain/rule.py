@@ -14,6 +14,7 @@ from models.explain.rules import Evidence, Split
 from models.forecast.inputs import HISTORY, Kind
 from models.forecast.starting import STEP
 from models.forecast.target import to_value
+from workflows.reviewing import branch_effects
 
 _PAGE = 40
 
@@ -25,7 +26,9 @@ def panel(screen: Screen) -> Panel:
     member = forecaster.members[address.ensemble]
     if address.tree is None:
         reads = dict.fromkeys(forecaster.inputs[c].variable for c in member.ensemble.columns)
-        return Panel(screen.render("ensemble", address=address, member=member, reads=reads))
+        offer = branch_effects(screen.forecast).get(member.ensemble.recipe, {}).get(address.horizon)
+        html = screen.render("ensemble", address=address, member=member, reads=reads, offer=offer)
+        return Panel(html)
     tree, node = rules.tree_at(forecaster, address), address.node or 0
     place = (address.ensemble, address.tree, node)
     values: dict[str, Any] = {

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from components.axes import Axis, axis_over, level_axis
 from components.explain.view import Message, View
 from components.figures import Figure
@@ -90,6 +92,12 @@ class Screen:
     def colour_axis(self) -> Axis:
         """The span of the bloom scale: the same for every day and horizon of a model."""
         return level_axis(*(each.samples.outcome for each in self.site.model.forecasters.values()))
+
+    @cached_property
+    def is_offered(self) -> Flags:
+        """[ensembles]: the new branches that wait for a decision."""
+        offered = self.site.model.plan.offered
+        return np.array([each.recipe in offered for each in self.forecaster.ensembles])
 
     @cached_property
     def changed_by_discount(self) -> Flags:

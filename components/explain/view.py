@@ -28,6 +28,7 @@ class Tab(StrEnum):
 @dataclass(frozen=True)
 class View:
     site: str
+    pinned: Annotated[int, Field(ge=1, lt=2**31)] | None = None  # a model version to look at
     version: int = 0  # of the model that the addresses below refer to
     day: Annotated[int, Field(ge=-50_000, le=100_000)] | None = None  # None: the latest
     horizon: Literal[7, 14] = 7
@@ -69,6 +70,8 @@ class Message:
 def query_for(view: View, day: int) -> str:
     """The query string that reproduces a day, horizon and what-if. Drafts stay private."""
     query: dict[str, object] = {}
+    if view.pinned:
+        query["version"] = view.pinned
     if view.day is not None or view.what_if:
         query["day"] = to_date(day)
     if view.horizon != 7:

@@ -25,10 +25,13 @@ HUB = "hub"
 _RELEASE = version("bloomwheel")
 _GREY = np.array([176.0, 176.0, 176.0])
 _LIT = np.array([240.0, 162.0, 2.0])
-_MOST_HUB_LABELS = 16
+_NEW_BRANCH = np.array([224.0, 69.0, 123.0])
+_MOST_HUB_LABELS = 20
 _GAP = 0.07
 # Bits of an arc's state, as assets/wheel.js reads them.
-_ON_PATH, _SELECTED, _DECIDES, _CHANGED, _PRUNED, _IS_LIT, _ENSEMBLE = (1 << n for n in range(7))
+_ON_PATH, _SELECTED, _DECIDES, _CHANGED, _PRUNED, _IS_LIT, _ENSEMBLE, _NEW = (
+    1 << n for n in range(8)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,7 @@ def paint(screen: Screen) -> dict[str, Any]:
     start, end = screen.colour_axis.ends
     rgb = _GREY + trust[:, None] * (bloom_rgb((level - start) / (end - start)) - _GREY)
 
+    rgb[screen.is_offered[e] & (trust > 0)] = _NEW_BRANCH
     lit = _lit(screen, arcs)
     rgb[lit] = _LIT
     on_path = (is_ensemble | arcs.holds[np.arange(len(e)), votes.leaf[e, t]]) & ~votes.sits_out[e]
@@ -95,6 +99,7 @@ def paint(screen: Screen) -> dict[str, Any]:
         | _PRUNED * (trust == 0)
         | _IS_LIT * lit
         | _ENSEMBLE * is_ensemble
+        | _NEW * screen.is_offered[e]
     )
     return {"fill": rgb.round().astype(np.uint8).tobytes().hex(), "state": state.tolist()}
 
@@ -189,7 +194,7 @@ def _ensemble_label(screen: Screen, e: int) -> str:
         return f"<b>{plain(screen.ensemble_name(e), 14)}</b>"
     if len(screen.forecaster.ensembles) > _MOST_HUB_LABELS:
         return ""
-    return "<br>".join(plain(group[:10]) for group in groups)
+    return "<br>".join(plain(group[:10]) for group in ("NEW",) * int(screen.is_offered[e]) + groups)
 
 
 def _ensemble_hover(screen: Screen, e: int) -> str:
@@ -208,6 +213,8 @@ def _ensemble_hover(screen: Screen, e: int) -> str:
     else:
         lines.append("Not yet tested on later days")
     lines.append(f"Weight: {member.weight:.0%}")
+    if screen.is_offered[e]:
+        lines.append(f"New branch. The model’s skill with it: {words.trial(member.trial)}")
     if screen.votes.sits_out[e]:
         lines.append("Sits out on this day: its data are missing")
     return "<br>".join([f"<b>{plain(screen.ensemble_name(e))}</b>", *map(plain, lines)])

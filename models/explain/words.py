@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from models.days import to_date
 from models.forecast.inputs import SEASON, Kind
+from models.forecast.model import Trial
 from models.forecast.starting import Naive, Start
 from models.forecast.target import to_value
 from models.forecast.trees import Recipe
@@ -48,7 +49,7 @@ def digits_to_tell(first: float, second: float) -> int:
 
 def amount(value: float, variable: Variable, digits: int = 2) -> str:
     if variable.name == SEASON.name:
-        when = to_date(min(int(value), 365) - 1)
+        when = to_date(int(value) - 1)
         return f"{when.day} {when:%b}"
     if variable.unit.startswith("cells/") and digits < 4:
         value = round(value)
@@ -93,6 +94,10 @@ def capital(text: str) -> str:
 
 def ensemble_name(recipe: Recipe) -> str:
     return capital(" + ".join(recipe.groups) or "history and season")
+
+
+def trial(skills: Trial | None) -> str:
+    return f"{skills.without:.1%} → {skills.with_branch:.1%}" if skills else "untested"
 
 
 def naive_name(naive: Naive, horizon: int) -> str:

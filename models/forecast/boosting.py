@@ -33,10 +33,13 @@ class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
         return super().predict(np.asarray(X[:, :-1], np.float32, order="C"), check_input=False)
 
 
-def boost(rows: Floats, departure: Floats, weight: Floats, seed: int) -> AdaBoostRegressor:
+def boost(
+    rows: Floats, departure: Floats, weight: Floats, seed: int, greedy: bool = False
+) -> AdaBoostRegressor:
+    """Splits that see only some inputs fit less noise. `greedy` ones find a strong signal."""
     tree = RecordingTree(
         max_depth=DEPTH,
-        max_features=INPUTS_PER_SPLIT,
+        max_features=None if greedy else INPUTS_PER_SPLIT,
         min_samples_leaf=max(LEAF_DRAWS, int(LEAF_SHARE * len(rows))),
     )
     booster = AdaBoostRegressor(

@@ -8,17 +8,18 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats
 from models.forecast.boosting import boost, export
 from models.forecast.inputs import COLUMN, MEASURED, OWN, Kind
 from models.forecast.model import Samples
-from models.forecast.starting import Line, Start
-from models.forecast.trees import Ensemble, Recipe
+from models.forecast.starting import Line, Start, samples_a_week
+from models.forecast.trees import Ensemble, Plan, Recipe
 
 # Few enough that drivers can try every subset, and that few days are lost to a missing value.
 VARIABLES_PER_ENSEMBLE = 4
 PAIRED_GROUPS = 4
 MIN_DAYS = 12
+_TELLING = 4  # standard errors of rank correlation: far more than chance gives
 _TREE_HISTORY = [
     COLUMN[kind]
     for kind in (
@@ -36,19 +37,21 @@ _TREE_HISTORY = [
 class _Screened:
     group: str
     columns: list[int]
+    is_telling: bool
 
 
-def fit_candidates(samples: Samples, line: Line, groups: Sequence[str]) -> list[Ensemble]:
+def fit_candidates(
+    samples: Samples, line: Line, groups: Sequence[str], plan: Plan
+) -> list[Ensemble]:
     """`groups` names the group of each variable other than the target, in column order."""
     departures = {start: samples.departures(start, line) for start in Start}
     screened = _screen(samples, departures[Start.LINE], groups)
-    ranked = list(dict.fromkeys(variable.group for variable in screened))
+    usual = (variable.group for variable in screened if variable.group not in plan.reviewed)
     ensembles = []
-    for recipe in _recipes(ranked):
+    for recipe in (*_recipes(list(dict.fromkeys(usual))), *plan.branches):
         chosen = _choose(samples, screened, recipe.groups)
         if {variable.group for variable in chosen} == set(recipe.groups):
-            columns = np.array([*_TREE_HISTORY, *(c for item in chosen for c in item.columns)])
-            ensembles.append(_fit(samples, recipe, columns, departures[recipe.start]))
+            ensembles.append(_fit(samples, recipe, chosen, departures[recipe.start]))
     return ensembles
 
 
@@ -75,6 +78,7 @@ def _screen(samples: Samples, unexplained: Floats, groups: Sequence[str]) -> lis
     usable = (varied & lately & (count >= MIN_DAYS))[:: len(MEASURED)]
     strength = evidence.reshape(-1, len(MEASURED)).max(axis=1)
 
+    telling = _TELLING * np.sqrt(samples_a_week(samples.days) ** 1.75)
     screened = []
     for place in np.argsort(-strength, kind="stable"):
         if usable[place]:
@@ -82,7 +86,7 @@ def _screen(samples: Samples, unexplained: Floats, groups: Sequence[str]) -> lis
             # With weekly samples the week's mean is just the latest value again.
             differs = np.abs(samples.rows[:, value] - samples.rows[:, mean]) > 0
             columns = [value, mean, change] if differs.mean() > 0.25 else [value, change]
-            screened.append(_Screened(groups[place], columns))
+            screened.append(_Screened(groups[place], columns, strength[place] > telling))
     return screened
 
 
@@ -100,11 +104,13 @@ def _choose(samples: Samples, screened: list[_Screened], groups: Sequence[str]) 
     return chosen
 
 
-def _fit(samples: Samples, recipe: Recipe, columns: Ints, departure: Floats) -> Ensemble:
+def _fit(samples: Samples, recipe: Recipe, chosen: list[_Screened], departure: Floats) -> Ensemble:
+    columns = np.array([*_TREE_HISTORY, *(c for item in chosen for c in item.columns)])
     table = samples.rows[:, columns]
     rows = np.flatnonzero(~np.isnan(table).any(axis=1))
     seed = zlib.crc32(" ".join([recipe.start, *recipe.groups]).encode())
-    booster = boost(table[rows], departure[rows], samples.weight[rows], seed)
+    greedy = any(variable.is_telling for variable in chosen)
+    booster = boost(table[rows], departure[rows], samples.weight[rows], seed, greedy)
     trees = export(booster, columns, rows, len(table))
     first, last = samples.days[rows[[0, -1]]].tolist()
     return Ensemble(recipe, trees, first, last, len(rows))

@@ -11,7 +11,7 @@ from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
 from models.forecast.inputs import Input
 from models.forecast.spread import Spread
 from models.forecast.starting import STEP, Line, Naive, Start, starting_levels
-from models.forecast.trees import NONE, Ensemble, Tree
+from models.forecast.trees import NONE, Ensemble, Plan, Tree
 from models.record import Variable
 
 TYPICAL_DAYS = 64
@@ -41,11 +41,20 @@ class HeldOut:
     skill_by_year: dict[int, float]
 
 
+@dataclass(frozen=True)
+class Trial:
+    """The whole model's skill on later days, without an offered branch and with it."""
+
+    without: float
+    with_branch: float
+
+
 @dataclass(frozen=True, eq=False)
 class Member:
     ensemble: Ensemble
     weight: float
     held_out: HeldOut | None
+    trial: Trial | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,4 +163,6 @@ class Model:
     target: Variable
     as_of: int  # trained on what was known on this day
     discounts: dict[int, float]  # the trust that training gave to discounted days
+    groups: tuple[str, ...]  # that the site had
+    plan: Plan
     forecasters: dict[int, Forecaster]  # by horizon, shortest first

@@ -50,7 +50,7 @@ _PRIOR_MEAN = np.array([0, -0.2, 0, 0, -0.2])
 _CYCLES = np.arange(1.0, 9.0)
 _CYCLE_SPREAD = np.tile(0.35 * _CYCLES**-0.8 * np.exp(-((_CYCLES / 5) ** 2) / 2), 2)
 _INTERCEPT_SPREAD = 3.0
-_ANGLES = np.outer(np.arange(367), _CYCLES) * 2 * np.pi / YEAR
+_ANGLES = np.outer(np.arange(366), _CYCLES) * 2 * np.pi / YEAR
 _HARMONICS = np.hstack([np.sin(_ANGLES), np.cos(_ANGLES)])
 
 

@@ -9,11 +9,13 @@ from models.days import new_year, to_date
 from models.errors import BloomwheelError
 from models.forecast.model import Model, Track
 from models.forecast.target import HORIZONS
+from models.forecast.trees import Plan
 from models.forecast.walk import ENOUGH_DAYS, Walk
 from models.record import Record
 
 # Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
+NO_REVIEWS = Plan()
 
 
 def train(
@@ -22,14 +24,16 @@ def train(
     as_of: int,
     discounts: Mapping[int, float],
     progress: Progress = lambda done, total: None,
+    plan: Plan = NO_REVIEWS,
 ) -> Model:
     """Fit every horizon on what was known on `as_of`."""
-    walks = [Walk(record, target, horizon, discounts) for horizon in HORIZONS]
+    walks = [Walk(record, target, horizon, discounts, plan) for horizon in HORIZONS]
     for walk in walks:
         _require_history(walk, as_of + 1, "Import more of its history, or choose another target.")
     _run(walks, as_of, progress)
     forecasters = {walk.horizon: walk.finish(as_of + 1) for walk in walks}
-    return Model(record[target].variable, as_of, dict(discounts), forecasters)
+    groups = tuple(sorted({each.variable.group for name, each in record.items() if name != target}))
+    return Model(record[target].variable, as_of, dict(discounts), groups, plan, forecasters)
 
 
 def backtest(
@@ -40,7 +44,7 @@ def backtest(
     progress: Progress = lambda done, total: None,
 ) -> dict[int, Track]:
     """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
-    walks = [Walk(record, target, each, {}) for each in HORIZONS if each <= horizon]
+    walks = [Walk(record, target, each, {}, NO_REVIEWS) for each in HORIZONS if each <= horizon]
     last_day = int(record[target].sampled[-1])
     years = range(first_year, to_date(last_day).year + 1)
     if not years:

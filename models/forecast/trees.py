@@ -58,6 +58,23 @@ class Recipe:
     groups: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Plan:
+    """What a manager has decided about data groups that arrived after the first training.
+
+    A reviewed group reaches the model only through its accepted branches. Every other group
+    competes for a place in the usual way.
+    """
+
+    reviewed: tuple[str, ...] = ()
+    accepted: tuple[Recipe, ...] = ()
+    offered: tuple[Recipe, ...] = ()  # branches that wait for a decision
+
+    @property
+    def branches(self) -> tuple[Recipe, ...]:
+        return self.accepted + self.offered
+
+
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     recipe: Recipe

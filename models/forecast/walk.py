@@ -15,12 +15,12 @@ from models.forecast import weighting
 from models.forecast.candidates import MIN_DAYS, fit_candidates
 from models.forecast.evaluator import Evaluator, evaluator_of
 from models.forecast.inputs import OWN, all_inputs, derive, settle
-from models.forecast.model import Forecaster, Member, Samples, Track
+from models.forecast.model import Forecaster, Member, Samples, Track, Trial
 from models.forecast.outlook import widening
 from models.forecast.spread import spread_of
 from models.forecast.starting import fit_line, latest
 from models.forecast.target import lead_in_days, learnable_peaks
-from models.forecast.trees import NONE, Ensemble, Recipe
+from models.forecast.trees import NONE, Ensemble, Plan, Recipe
 from models.record import Record
 
 ENOUGH_DAYS = 25
@@ -42,9 +42,9 @@ class Walk:
     """The walk for one horizon. A `cut` is the first day that a refit knows nothing about."""
 
     def __init__(
-        self, record: Record, target: str, horizon: int, discounts: Mapping[int, float]
+        self, record: Record, target: str, horizon: int, discounts: Mapping[int, float], plan: Plan
     ) -> None:
-        self.target, self.horizon = record[target], horizon
+        self.target, self.horizon, self.plan = record[target], horizon, plan
         self.inputs = all_inputs(record, target)
         self.groups = [record[name].variable.group for name in sorted(record) if name != target]
         self.days = np.union1d(self.target.sampled, lead_in_days(self.target, horizon))
@@ -54,6 +54,8 @@ class Walk:
 
         self.by_recipe: dict[Recipe, Floats] = {}
         self.blended = np.full(len(self.days), np.nan)
+        # The blend with no offered branch (None), and with each one alone.
+        self.trials = {recipe: self.blended.copy() for recipe in (None, *plan.offered)}
         self.track = Track(
             days=self.days,
             rows=self.rows[:, : len(OWN)],
@@ -99,6 +101,7 @@ class Walk:
                 _renumbered(refit.candidates[place], columns),
                 float(evaluator.weight[place]),
                 weighting.held_out(said[:, place], naive, refit.outcome[scored], self.days[scored]),
+                self._trial(refit.candidates[place].recipe, naive, refit),
             )
             for place in chosen
         )
@@ -122,7 +125,8 @@ class Walk:
         weight = self.trust[known] * 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS)
         samples = Samples(days, self.rows[known], outcome[known], weight)
         line = fit_line(samples.rows, samples.outcome, weight, days)
-        candidates = fit_candidates(samples, line, self.groups)
+        candidates = fit_candidates(samples, line, self.groups, self.plan)
+        is_branch = np.array([each.recipe in self.plan.branches for each in candidates])
 
         recent = self.days > days[-1] - weighting.SCORED_YEARS * YEAR
         scored = known & recent & ~np.isnan(self.blended)
@@ -131,7 +135,7 @@ class Walk:
         evaluator = replace(
             evaluator_of(candidates, line, len(self.inputs)),
             weight=weighting.weigh(
-                candidates, self._said(candidates)[scored], truth, self.days[scored]
+                candidates, self._said(candidates)[scored], truth, self.days[scored], is_branch
             ),
             naive=naive,
             lean=weighting.lean_on_naive(self.blended[scored], naive.levels(rows), truth),
@@ -148,6 +152,17 @@ class Walk:
         self.track.line[span] = evaluator.line.levels(rows)
         self.track.widening[span] = widening(self.age[span], self._usual_age(cut), self.horizon)
         self.track.fitted_before[span] = cut
+        for tried, blended in self.trials.items() if self.plan.offered else ():
+            others = set(self.plan.offered) - {tried}
+            weight = evaluator.weight * [each.recipe not in others for each in refit.candidates]
+            blended[span] = np.maximum(replace(evaluator, weight=weight).levels(rows), 0)
+
+    def _trial(self, recipe: Recipe, naive: Floats, refit: _Refit) -> Trial | None:
+        if recipe not in self.plan.offered or refit.scored.sum() < weighting.MIN_SCORED_DAYS:
+            return None
+        outcome = refit.outcome[refit.scored]
+        blends = (self.trials[tried][refit.scored] for tried in (None, recipe))
+        return Trial(*(weighting.skill(blended, naive, outcome) for blended in blends))
 
     def _said(self, candidates: list[Ensemble]) -> Floats:
         silent = np.full(len(self.days), np.nan)

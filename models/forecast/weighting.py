@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Flags, Floats, Ints
 from models.days import YEAR, years_of
 from models.forecast.model import HeldOut
 from models.forecast.starting import Naive, Start, samples_a_week
@@ -22,8 +22,10 @@ _PRIOR_WEEKS = 20
 _WIDEST_LOG_RATIO = 4.0
 
 
-def weigh(candidates: Sequence[Ensemble], said: Floats, outcome: Floats, days: Ints) -> Floats:
-    """Weights that sum to 1, and are 0 for candidates left out.
+def weigh(
+    candidates: Sequence[Ensemble], said: Floats, outcome: Floats, days: Ints, is_branch: Flags
+) -> Floats:
+    """Weights that sum to 1, and are 0 for candidates left out. Branches are never left out.
 
     `said` is [days, candidates], NaN where one sat out. `outcome` has no NaN.
     """
@@ -32,21 +34,24 @@ def weigh(candidates: Sequence[Ensemble], said: Floats, outcome: Floats, days: I
     if len(days) >= MIN_SCORED_DAYS:
         weight = 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS) / samples_a_week(days)
         levels = np.maximum(said, 0)
-        pooled = np.nansum(levels * prior, axis=1) / (~np.isnan(levels) @ prior)
+        usual = prior * ~is_branch
+        pooled = np.nansum(levels * usual, axis=1) / (~np.isnan(levels) @ usual)
         pooled_error = (pooled - outcome) ** 2
         # Each is compared with the pool on its own days, so sitting out hard days earns nothing.
         gain = weight @ np.nan_to_num(pooled_error[:, None] - (levels - outcome[:, None]) ** 2)
         gain /= np.average(pooled_error, weights=weight) + 1e-12
         merit += _SHARPNESS * gain / np.sqrt(weight.sum() + _PRIOR_WEEKS)
-    chosen = _choose(candidates, merit)
+    usual_merit = np.where(is_branch, -np.inf, merit)
+    chosen = [*_choose(candidates, usual_merit), *np.flatnonzero(is_branch)]
     weights = np.zeros(len(candidates))
-    weights[chosen] = np.exp(np.maximum(merit[chosen] - merit.max(), -_WIDEST_LOG_RATIO))
+    ratio = np.clip(merit[chosen] - usual_merit.max(), -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO)
+    weights[chosen] = np.exp(ratio)
     return weights / weights.sum()
 
 
 def _choose(candidates: Sequence[Ensemble], merit: Floats) -> list[int]:
     """History alone, then the best that brings in each further group, then the best of the rest."""
-    ranked: list[int] = np.argsort(-merit, kind="stable").tolist()
+    ranked: list[int] = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()].tolist()
     chosen = [next(place for place in ranked if not candidates[place].recipe.groups)]
     covered: set[str] = set()
     for place in ranked:

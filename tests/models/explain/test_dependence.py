@@ -8,7 +8,7 @@ from models.forecast.situation import situation_on
 from tests.lakes import LAST_DAY, TARGET
 from tests.reference import ScikitForecaster, scikit_dependence
 
-RANGES = {TARGET: (0, 1e5), SEASON.name: (1, 366), "water_temp_c": (2, 32)}
+RANGES = {TARGET: (0, 1e5), SEASON.name: (1, 365), "water_temp_c": (2, 32)}
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def departures(booster, rows, trained_on):
     columns = np.arange(rows.shape[1])
     trees = export(booster, columns, np.arange(trained_on), trained_on)
     ensemble = Ensemble(Recipe(Start.LATEST, ()), trees, 0, 0, trained_on)
-    forest = evaluator_of([ensemble], Line(np.zeros(5), np.zeros(367)), len(columns)).forest
+    forest = evaluator_of([ensemble], Line(np.zeros(5), np.zeros(366)), len(columns)).forest
     return forest.departures(forest.reach(rows))[:, 0]
 
 

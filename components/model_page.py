@@ -1,0 +1,58 @@
+"""Model: train, review new branches, and go back to an earlier version."""
+
+from typing import Any
+
+from flask import Blueprint, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from components.context import current_author, current_home
+from components.templating import page
+from models.errors import BloomwheelError
+from models.forecast.branches import unfitted_groups
+from workflows import reviewing
+from workflows.forecasting import latest_forecast
+from workflows.sites import open_site
+from workflows.track_record import track_record_of
+
+routes = Blueprint("model", __name__, url_prefix="/sites/<site>/model")
+
+
+@routes.get("")
+def show(site: str, problem: str = "") -> str:
+    models = reviewing.models_of(current_home(), site)
+    review = _review(site, models.waiting.number) if models.waiting and models.current else None
+    return page("model.html", models=models, review=review, problem=problem)
+
+
+@routes.post("")
+def act(site: str) -> ResponseReturnValue:
+    home, form, author = current_home(), request.form, current_author()
+    number = min(form.get("number", 0, int), 2**31 - 1)
+    try:
+        if form.get("do") == "train":
+            reviewing.start_training(home, site, form.get("target", ""), author)
+        elif form.get("do") == "adopt":
+            answers = {place: form.get(f"branch-{place}") for place in range(len(form))}
+            choices = {place: said == "accept" for place, said in answers.items() if said}
+            reviewing.adopt(home, site, number, choices, author)
+        elif form.get("do") == "dismiss":
+            reviewing.dismiss(home, site)
+        else:
+            reviewing.roll_back(home, site, number)
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return redirect(url_for(".show", site=site), 303)
+
+
+def _review(site: str, number: int) -> dict[str, Any]:
+    current, proposed = open_site(current_home(), site), open_site(current_home(), site, number)
+    forecast = latest_forecast(proposed)
+    return {
+        "sides": [
+            (each, latest_forecast(each), {h: track_record_of(each, h) for h in forecast.outlooks})
+            for each in (current, proposed)
+        ],
+        "branches": reviewing.branch_effects(forecast),
+        "unfitted": unfitted_groups(proposed.model),
+        "saved": current.saved,
+    }
