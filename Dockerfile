@@ -1,11 +1,11 @@
-FROM python:3.12-slim
+FROM python:3.11-slim
 
 ENV PYTHONUNBUFFERED=1 BLOOMWHEEL_HOME=/data
 WORKDIR /srv/bloomwheel
-COPY requirements.txt .
-RUN pip install --no-cache-dir --requirement requirements.txt
+COPY constraints.txt .
+RUN pip install --no-cache-dir --requirement constraints.txt
 COPY . .
-RUN pip install --no-cache-dir --no-deps . \
+RUN pip install --no-cache-dir --constraint constraints.txt ".[server]" \
     && useradd --uid 10001 --create-home bloomwheel \
     && install --directory --owner bloomwheel /data
 

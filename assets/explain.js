@@ -130,12 +130,8 @@
   }
 
   document.addEventListener("click", ({ target }) => {
-    const button = target.closest("button[data-do], button[data-copy]");
-    if (!button || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
-    if (button.dataset.do) return send(actionOf(button));
-    const field = document.getElementById(button.dataset.copy);
-    field.select();
-    navigator.clipboard?.writeText(field.value).then(() => (button.textContent = "Copied"));
+    const button = target.closest("button[data-do]");
+    if (button) send(actionOf(button));
   });
 
   document.addEventListener("input", ({ target }) => {

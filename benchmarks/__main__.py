@@ -4,13 +4,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import evaluating, explaining, homes, results
+from benchmarks import evaluating, explaining, homes, load, operating, results
 from workflows.home import open_home
 from workflows.settings import Settings
 
-ON_ONE_HOME = {"evaluating": evaluating.run, "explaining": explaining.run}
+BENCHMARKS = {
+    "evaluating": evaluating.run,
+    "explaining": explaining.run,
+    "operating": operating.run,
+    "load": load.run,
+}
 
-wanted = sys.argv[1:] or list(ON_ONE_HOME)
+wanted = sys.argv[1:] or list(BENCHMARKS)
 with tempfile.TemporaryDirectory() as folder:
     home = open_home(Settings(home=Path(folder)))
     for name, days in ("usual", 2000), ("small", 500), ("many-rows", 5000), ("many-arcs", 500):
@@ -18,5 +23,5 @@ with tempfile.TemporaryDirectory() as folder:
     homes.multiply_arcs(home, "many-arcs", 10)
     for name in wanted:
         print(f"\n{name.capitalize()}")
-        ON_ONE_HOME[name](home)
+        BENCHMARKS[name](home)
 sys.exit(f"Missed {len(results.missed)} targets." if results.missed else 0)

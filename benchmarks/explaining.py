@@ -12,7 +12,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.homes import VARIABLE
-from benchmarks.results import median_seconds, report
+from benchmarks.results import median_seconds, memory_of_children, report
 from cli.serving import THREADS, WORKERS
 from models.forecast.edits import Overlay
 from tests.explain_client import PATH, ExplainClient
@@ -32,7 +32,12 @@ def run(home):
         peer = {kind: _time_peer(browser, home, kind) for kind in ("forest", "adaboost")}
         with serving(home.settings.home) as (url, server):
             _compare(browser, home, url, peer)
-            report("Largest worker after that load", _largest_worker(server.pid), "MB", at_most=250)
+            report(
+                "Largest worker after that load",
+                max(memory_of_children(server.pid, "VmHWM", "serve")),
+                "MB",
+                at_most=250,
+            )
             _scale(browser, url)
 
 
@@ -177,9 +182,3 @@ def _rate(clients):
 
     with ThreadPoolExecutor(len(clients)) as pool:
         return sum(pool.map(repeat, clients)) / (time.perf_counter() - start)
-
-
-def _largest_worker(pid):
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    lines = [Path(f"/proc/{child}/status").read_text().split("VmHWM:")[1] for child in children]
-    return max(int(line.split()[0]) for line in lines) / 1024

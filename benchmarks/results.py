@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from pathlib import Path
 
 missed = []
 
@@ -24,3 +25,16 @@ def median_seconds(work, inputs):
         work(each)
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def memory_of_children(pid, field, command):
+    """In MB, for each child process whose command line holds `command`. Linux only."""
+    folders = [
+        Path("/proc", child)
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    ]
+    return [
+        int((folder / "status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+        for folder in folders
+        if command in (folder / "cmdline").read_text()
+    ]

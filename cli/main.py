@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli import data
+from cli import data, operating
 from cli.options import Site, Target
 from models.errors import BloomwheelError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 
 app.add_typer(data.app)
+app.add_typer(operating.app)
 
 
 @app.command()
@@ -86,15 +87,6 @@ def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8050) -> None:
     from cli.serving import serve_on_loopback
 
     serve_on_loopback(port)
-
-
-@app.command()
-def worker() -> None:
-    """Run background jobs. `serve` starts a worker of its own."""
-    from workflows.home import open_home
-    from workflows.worker import work
-
-    work(open_home())
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -11,8 +11,8 @@ from models.days import to_date
 from models.explain import words
 
 if TYPE_CHECKING:
+    from models.forecast.summary import Summary
     from workflows.backtesting import Backtest
-    from workflows.summary import Summary
     from workflows.training import Trained
 
 

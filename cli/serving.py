@@ -20,8 +20,9 @@ def serve_on_loopback(port: int) -> None:
         raise BloomwheelError(
             f"Port {port} is in use or not allowed. Choose another with --port."
         ) from error
-    server = create_server()
-    print(f"Bloomwheel is at http://{HOST}:{port}/ (Ctrl+C stops it)", file=sys.stderr)
+    server = create_server(single_user=True)
+    prefix = server.extensions["bloomwheel"].settings.url_prefix
+    print(f"Bloomwheel is at http://{HOST}:{port}{prefix}/ (Ctrl+C stops it)", file=sys.stderr)
     server.extensions["worker"] = start_beside_server()
     (serve_with_waitress if sys.platform == "win32" else serve_with_gunicorn)(server, port)
 
@@ -29,7 +30,10 @@ def serve_on_loopback(port: int) -> None:
 def serve_with_waitress(server: Flask, port: int) -> None:
     from waitress import serve
 
-    serve(server, host=HOST, port=port, threads=WORKERS * THREADS)
+    # Forwarding headers are left in, so that the app can refuse what came through a proxy.
+    serve(
+        server, host=HOST, port=port, threads=WORKERS * THREADS, clear_untrusted_proxy_headers=False
+    )
 
 
 def serve_with_gunicorn(server: Flask, port: int) -> None:

@@ -1,29 +1,146 @@
 """The HTTP API."""
 
+from typing import Annotated, TypeVar
+
+import orjson
 from flask import Blueprint, Response, request
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
+from components.access import needs
+from components.audit import forecast_table
 from components.context import current_home
-from models.errors import BloomwheelError, ConflictError, NotFoundError
-from workflows.home import site_names
+from components.downloads import csv_text
+from models.errors import (
+    BloomwheelError,
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    TooManyError,
+)
+from models.roles import Role
+from workflows.health import health_of
+from workflows.issued_history import issued_history, period
 from workflows.summary import summarise_site
+from workflows.today import standings
+from workflows.what_if import what_if
 
 routes = Blueprint("api", __name__)
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_STATUSES = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    TooManyError: 429,
+    BloomwheelError: 400,
+}
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _WhatIf(_Body):
+    values: dict[str, Number] = Field({}, max_length=500)
+    as_of: str | None = None
+
+
+Body = TypeVar("Body", bound=_Body)
 
 
 @routes.get("/healthz")
-def health() -> dict[str, str | int]:
-    return {"status": "ok", "sites": len(site_names(current_home()))}
+@needs(None)
+def health() -> Response:
+    found = health_of(current_home())
+    return _json(found, 200 if found.status == "ok" else 503)
+
+
+@routes.get("/api/sites")
+def sites() -> Response:
+    return _json(
+        [
+            {
+                "site": each.site,
+                "simulated": each.simulated,
+                "status": each.status,
+                "headline": each.headline,
+                "cautions": each.cautions,
+                "as_of": each.summary and each.summary.as_of,
+            }
+            for each in standings(current_home())
+        ]
+    )
 
 
 @routes.get("/api/sites/<site>/forecast")
 def forecast(site: str) -> Response:
     summary = summarise_site(current_home(), site, request.args.get("as_of"))
-    return Response(summary.to_json(), mimetype="application/json")
+    if not _wants_csv():
+        return Response(summary.to_json(), mimetype="application/json")
+    header = ["site", "as_of", "unit", "horizon_days", "forecast", "low80", "high80"]
+    rows = [
+        (
+            *(summary.site, summary.as_of, summary.unit, horizon),
+            *(peak.forecast, peak.low80, peak.high80, peak.unedited.forecast, summary.simulated),
+            "; ".join(limit.headline for limit in peak.limits),
+        )
+        for horizon, peak in summary.horizons.items()
+    ]
+    text = csv_text([*header, "unedited_forecast", "simulated", "limits"], rows)
+    return Response(text, mimetype="text/csv")
+
+
+@routes.post("/api/sites/<site>/what-if")
+@needs(Role.VIEWER)
+def suppose(site: str) -> Response:
+    body = _body(_WhatIf)
+    return _json(what_if(current_home(), site, body.values, body.as_of))
+
+
+@routes.get("/api/sites/<site>/history")
+def history(site: str) -> Response:
+    days = period(request.args.get("from", ""), request.args.get("to", ""))
+    found = issued_history(current_home(), site, *days)
+    if _wants_csv():
+        return Response(forecast_table(found), mimetype="text/csv")
+    return _json(
+        [
+            {
+                "number": each.issued.id,
+                "issued_at": each.issued.issued_at,
+                "author": each.issued.author,
+                "recommendation": each.issued.recommendation,
+                "forecast": each.issued.briefing.summary,
+                "observed": each.outcomes,
+                "decisions": each.decisions,
+            }
+            for each in found
+        ]
+    )
 
 
 def status_of(error: BloomwheelError | HTTPException) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.code or 500, error.description or ""
-    statuses = {NotFoundError: 404, ConflictError: 409, BloomwheelError: 400}
-    return next(code for kind, code in statuses.items() if isinstance(error, kind)), str(error)
+    return next(code for kind, code in _STATUSES.items() if isinstance(error, kind)), str(error)
+
+
+def _body(kind: type[Body]) -> Body:
+    try:
+        return kind.model_validate(request.get_json())
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"])) or "The request"
+        raise BloomwheelError(f"{where}: {fault['msg']}.") from error
+
+
+def _wants_csv() -> bool:
+    wanted = request.args.get("format", "json")
+    if wanted not in ("json", "csv"):
+        raise BloomwheelError("The format is json or csv.")
+    return wanted == "csv"
+
+
+def _json(value: object, status: int = 200) -> Response:
+    options = orjson.OPT_NON_STR_KEYS | orjson.OPT_NAIVE_UTC | orjson.OPT_SERIALIZE_NUMPY
+    return Response(orjson.dumps(value, option=options), status, mimetype="application/json")

@@ -1,25 +1,46 @@
 """Put the web app together."""
 
-from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 from dash import Dash, Input, Output, State, dcc, html
-from flask import Flask, abort, redirect, request, url_for
+from flask import Flask, abort, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
-from components import api, guards, job_routes, model_page, record_page, settings_page, today_page
-from components.context import attach, current_home
+from components import (
+    access,
+    account_pages,
+    api,
+    embed,
+    guards,
+    issued_pages,
+    job_routes,
+    model_page,
+    record_page,
+    settings_page,
+    today_page,
+)
+from components.context import current_home
 from components.explain import page as explain_page
-from components.templating import page
+from components.templating import ASSETS, fragment, page, site_in
 from models.errors import BloomwheelError, NoModelError
+from workflows.accounts import signing_key
 from workflows.first_start import open_for_serving
 from workflows.settings import Settings
 from workflows.sites import open_site
 
-ASSETS = Path(__file__).parents[1] / "assets"
 _DASH_PAGES = {"explain": explain_page, "record": record_page}
+_ROUTES = (
+    api.routes,
+    embed.link_routes,
+    embed.routes,
+    issued_pages.routes,
+    job_routes.routes,
+    model_page.routes,
+    settings_page.routes,
+)
 
 
 class _Dash(Dash):
@@ -28,17 +49,25 @@ class _Dash(Dash):
         return page("dash.html", **parts)
 
 
-def create_server(settings: Settings | None = None) -> Flask:
+def create_server(settings: Settings | None = None, single_user: bool = False) -> Flask:
+    """Everyone must sign in, unless the server is for a `single_user` on its own machine."""
+    home = open_for_serving(settings)
     server = Flask(__name__, static_folder=None)
-    attach(server, open_for_serving(settings))
-    server.config["COMPRESS_ALGORITHM"] = ["br", "gzip"]
+    server.extensions["bloomwheel"] = home
+    server.config.update(SINGLE_USER=single_user, COMPRESS_ALGORITHM=["br", "gzip"])
     Compress(server)
-    guards.install(server)
+    guards.install(server, home.settings)
+    access.install(server)
+    account_pages.install(server, signing_key(home))
+    # A connection must not be inherited by forked workers.
+    home.engine.dispose()
 
-    dash = _Dash(
+    dash = server.extensions["dash"] = _Dash(
         __name__,
         server=server,  # type: ignore[arg-type]
         assets_folder=str(ASSETS),
+        requests_pathname_prefix=f"{home.settings.url_prefix}/",
+        routes_pathname_prefix="/",
         update_title=None,
         suppress_callback_exceptions=True,
         include_pages_meta=False,
@@ -48,38 +77,44 @@ def create_server(settings: Settings | None = None) -> Flask:
     dash.callback(
         Output("page", "children"), Input("location", "pathname"), State("location", "search")
     )(_layout_for)
-    for module in _DASH_PAGES.values():
+    for name, module in _DASH_PAGES.items():
         module.register(dash)
-
-    def dash_page(site: str) -> ResponseReturnValue:
-        try:
-            open_site(current_home(), site)
-        except NoModelError:
-            return redirect(url_for("model.show", site=site))
-        return str(dash.index())
-
-    for name in _DASH_PAGES:
-        server.add_url_rule(f"/sites/<site>/{name}", name, dash_page)
-    server.add_url_rule(
-        "/sites/<site>/settings", "settings", settings_page.respond, methods=["GET", "POST"]
-    )
-    server.register_blueprint(api.routes)
-    server.register_blueprint(job_routes.routes)
-    server.register_blueprint(model_page.routes)
+        server.add_url_rule(f"/sites/<site>/{name}", name, _dash_page)
+    for routes in _ROUTES:
+        server.register_blueprint(routes)
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today_page.respond
-    server.view_functions["/<path:path>"] = lambda path: abort(404)
+    server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))
     server.register_error_handler(BloomwheelError, _explain_failure)
     server.register_error_handler(HTTPException, _explain_failure)
+    guards.send_headers(server, home.settings, dash.csp_hashes())
     return server
 
 
+def _dash_page(site: str) -> ResponseReturnValue:
+    open_site(current_home(), site)
+    return current_app.extensions["dash"].index()
+
+
 def _layout_for(path: str, query: str) -> html.Div:
-    return _DASH_PAGES[path.rpartition("/")[2]].layout(path, query)
+    asked = dict(parse_qsl(query.lstrip("?")))
+    section = path.rpartition("/")[2]
+    if path == url_for("embed.explain"):
+        site, _ = access.admit(None, asked.get("key", ""))
+    elif section in _DASH_PAGES:
+        site, _ = access.admit(site_in(path), None)
+        asked.pop("key", None)
+    else:
+        abort(404)
+    return _DASH_PAGES[section].layout(site, asked)
 
 
-def _explain_failure(error: BloomwheelError | HTTPException) -> tuple[Any, int]:
+def _explain_failure(error: BloomwheelError | HTTPException) -> ResponseReturnValue:
     status, message = api.status_of(error)
     if request.path.startswith(("/api/", "/_dash")):
-        return {"error": message}, status
+        return {"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if isinstance(error, NoModelError) and request.view_args:
+        return redirect(url_for("model.show", site=request.view_args["site"]))
+    if status == 500:
+        return fragment("fault.html"), status  # the usual frame needs the database
     return page("failure.html", message=message), status

@@ -1,7 +1,5 @@
 """Track record: what was said against what happened."""
 
-from urllib.parse import parse_qs
-
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
@@ -20,7 +18,7 @@ from components.figures import (
     rule_line,
     scatter,
 )
-from components.templating import fragment, site_in
+from components.templating import fragment
 from models.alerts import WARNING_CHANCE
 from models.explain import words
 from models.explain.verdict import verdict
@@ -35,9 +33,9 @@ _YEARS_SHOWN = 3
 _LEVEL_STYLES = ((ACCENT, "circle"), (WARM, "square"), (INK, "diamond"), (MUTED, "triangle-up"))
 
 
-def layout(path: str, query: str) -> html.Div:
-    site = open_site(current_home(), site_in(path))
-    horizon = 14 if parse_qs(query.lstrip("?")).get("days") == ["14"] else 7
+def layout(name: str, asked: dict[str, str]) -> html.Div:
+    site = open_site(current_home(), name)
+    horizon = 14 if asked.get("days") == "14" else 7
     record = track_record_of(site, horizon)
     values = {
         "site": site,

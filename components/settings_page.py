@@ -1,6 +1,6 @@
-"""A site's alert levels and lab delays."""
+"""A site's alert levels, lab delays and embed links."""
 
-from flask import redirect, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.context import current_home
@@ -8,24 +8,19 @@ from components.templating import page
 from models.alerts import PRESETS, WARNING_CHANCE
 from models.errors import BloomwheelError
 from models.explain import words
-from workflows import site_settings
+from workflows import keys, site_settings
 from workflows.site_settings import SiteSettings, TypedLevel
 
+routes = Blueprint("settings", __name__, url_prefix="/sites/<site>/settings")
 
-def respond(site: str) -> ResponseReturnValue:
-    settings = site_settings.settings_of(current_home(), site)
-    problem, typed = "", None
-    if request.method == "POST":
-        form = request.form
-        if form.get("do") == "levels":
-            columns = map(form.getlist, ("name", "threshold", "variable", "action"))
-            typed = list(map(TypedLevel, *columns))
-        try:
-            _save(site, typed)
-            return redirect(url_for("settings", site=site, saved=form.get("do")), 303)
-        except BloomwheelError as error:
-            problem = str(error)
-    html = page(
+
+@routes.get("")
+def show(
+    site: str, problem: str = "", typed: list[TypedLevel] | None = None, new_key: str = ""
+) -> str:
+    home = current_home()
+    settings = site_settings.settings_of(home, site)
+    return page(
         "settings.html",
         settings=settings,
         rows=_rows(settings, typed),
@@ -33,9 +28,25 @@ def respond(site: str) -> ResponseReturnValue:
         warning_chance=WARNING_CHANCE,
         max_delay=site_settings.MAX_DELAY_DAYS,
         problem=problem,
-        saved="" if problem else request.args.get("saved", ""),
+        saved=request.args.get("saved", "") if request.method == "GET" else "",
+        links=keys.keys_of(home, site_name=site),
+        new_key=new_key,
+        parents=home.settings.frame_parents,
     )
-    return html, 400 if problem else 200
+
+
+@routes.post("")
+def change(site: str) -> ResponseReturnValue:
+    form, typed = request.form, None
+    if form.get("do") == "levels":
+        typed = list(
+            map(TypedLevel, *map(form.getlist, ("name", "threshold", "variable", "action")))
+        )
+    try:
+        _save(site, typed)
+    except BloomwheelError as error:
+        return show(site, str(error), typed), 400
+    return redirect(url_for(".show", site=site, saved=form.get("do")), 303)
 
 
 def _save(site: str, typed: list[TypedLevel] | None) -> None:

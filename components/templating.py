@@ -6,11 +6,15 @@ from urllib.parse import unquote
 from flask import request, url_for
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from components.access import visitor
 from components.context import current_home
 from models.days import to_date, to_day
 from models.explain import words
 from models.forecast.target import to_value
+from models.roles import Role
 from workflows.home import site_names
+
+ASSETS = Path(__file__).parents[1] / "assets"
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
@@ -44,14 +48,17 @@ def fragment(template: str, **values: object) -> str:
 
 def page(template: str, **values: object) -> str:
     """A whole page, with the site chooser and the navigation around it."""
-    sites = site_names(current_home())
+    who = visitor()
+    sites = site_names(current_home()) if who.may(Role.VIEWER) else []
     site = (request.view_args or {}).get("site")
     return fragment(
         template,
         sites=sites,
         site=site if site in sites else None,
-        section=(request.endpoint or "").replace(".act", ".show"),
+        section=request.endpoint,
         root=request.script_root,
+        visitor=who,
+        embedded=request.blueprint == "embed",
         **values,
     )
 

@@ -15,3 +15,11 @@ class NoModelError(NotFoundError):
 
 class ConflictError(BloomwheelError):
     """Someone else changed the same thing first."""
+
+
+class ForbiddenError(BloomwheelError):
+    """The user may not do this."""
+
+
+class TooManyError(BloomwheelError):
+    """A limit of rate was reached."""

@@ -1,13 +1,27 @@
 """Opening the database, and its transactions."""
 
+import os
+import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from sqlite3 import Connection as SQLite
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.exc import DataError, OperationalError
 
 from models.errors import BloomwheelError
 
@@ -15,43 +29,78 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 # Read from the file names, which spares every command the time that Alembic takes to import.
 HEAD = max(file.name[:4] for file in MIGRATIONS.glob("versions/0*.py"))
 _LOCK_WAIT_SECONDS = 60
+_WRITE_LOCK = 0x626C6F6F
 
 
-def connect(file: Path) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(file)),
-        connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None},
-    )
-    event.listen(engine, "connect", _configure)
-    event.listen(engine, "begin", _begin)
-    with engine.connect() as db:
-        current = _revision(db) == HEAD
-    if not current:
-        _migrate(engine)
+def sqlite_url(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
+
+
+def connect(address: URL | str, migrate: bool = True) -> Engine:
+    url = make_url(address)
+    options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 30}
+    if url.get_backend_name() == "sqlite":
+        waiting = {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None}
+        engine = create_engine(url, connect_args=waiting, **options)
+        event.listen(engine, "connect", _configure)
+        event.listen(engine, "begin", _begin)
+    else:
+        # As on SQLite, everything that one connection reads comes from one moment.
+        options |= {"isolation_level": "REPEATABLE READ", "pool_pre_ping": True}
+        url = url.set(drivername="postgresql+psycopg")
+        engine = create_engine(url, connect_args={"connect_timeout": 5}, **options)
+    if migrate:
+        with engine.connect() as db:
+            current = _revision(db) == HEAD
+        if not current:
+            _migrate(engine)
     return engine
 
 
 @contextmanager
 def writing(engine: Engine) -> Iterator[Connection]:
     """One transaction that holds the write lock from the start, so what it reads stays true."""
+    is_sqlite = engine.dialect.name == "sqlite"
+    options: Any = {"writing": True} if is_sqlite else {"isolation_level": "READ COMMITTED"}
     try:
-        with engine.execution_options(writing=True).begin() as db:
+        with engine.connect() as db, db.execution_options(**options).begin():
+            if not is_sqlite:
+                db.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
             yield db
-    except OperationalError as error:
+    except (OperationalError, DataError) as error:
         raise BloomwheelError(f"Nothing was stored. The database said: {error.orig}.") from error
+
+
+def copy_sqlite(engine: Engine, file: Path) -> None:
+    """A consistent copy of what has been committed, even while others write."""
+    with engine.connect() as db:
+        db.execution_options(outside_transaction=True).exec_driver_sql(
+            "VACUUM INTO ?", (str(file),)
+        )
 
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
 
 
-def _configure(connection: SQLite, _: object) -> None:
-    connection.execute("PRAGMA journal_mode = WAL")
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    # Changing the journal mode does not wait for a lock, so processes that start together retry.
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
     connection.execute("PRAGMA foreign_keys = ON")
 
 
 def _begin(db: Connection) -> None:
-    db.exec_driver_sql("BEGIN IMMEDIATE" if db.get_execution_options().get("writing") else "BEGIN")
+    options = db.get_execution_options()
+    if not options.get("outside_transaction"):
+        db.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writing") else "BEGIN")
 
 
 def _revision(db: Connection) -> str | None:
@@ -65,10 +114,16 @@ def _migrate(engine: Engine) -> None:
     from alembic.config import Config
 
     with writing(engine) as db:
-        if (_revision(db) or "") > HEAD:
+        revision = _revision(db)
+        if revision == HEAD:
+            return  # another process got there first
+        if revision and revision > HEAD:
             raise BloomwheelError(
-                "This home was written by a newer Bloomwheel. Upgrade Bloomwheel to open it."
+                "These data were written by a newer Bloomwheel. Upgrade Bloomwheel to open them."
             )
+        if revision and engine.dialect.name == "sqlite":
+            name = f"before-upgrade-{revision}-{now():%Y%m%d-%H%M%S-}{os.getpid()}.backup"
+            copy_sqlite(engine, Path(engine.url.database or "").with_name(name))
         config = Config(attributes={"connection": db})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

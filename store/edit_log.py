@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, insert, select
 
 from models.forecast.edits import Edit
-from store.sites import Site
+from store.sites import Site, mark_changed
 from store.tables import edit_log
 
 
@@ -36,5 +36,6 @@ def entries_of(db: Connection, site: Site) -> tuple[Entry, ...]:
 
 
 def append(db: Connection, site: Site, entry: Entry) -> None:
+    mark_changed(db, site)
     document = _ENTRY.dump_python(entry, mode="json")
     db.execute(insert(edit_log).values(site_id=site.id, revision=entry.revision, entry=document))

@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from sqlalchemy import Connection, delete, insert, select
 
 from models.alerts import AlertLevel
-from store.sites import Site
+from store.sites import Site, mark_changed
 from store.tables import alert_levels
 
 _FIELDS = [alert_levels.c[field.name] for field in fields(AlertLevel)]
@@ -18,6 +18,7 @@ def levels_of(db: Connection, site: Site) -> tuple[AlertLevel, ...]:
 
 
 def replace_levels(db: Connection, site: Site, levels: Iterable[AlertLevel]) -> None:
+    mark_changed(db, site)
     db.execute(delete(alert_levels).where(alert_levels.c.site_id == site.id))
     for level in levels:
         db.execute(insert(alert_levels).values(site_id=site.id, **asdict(level)))

@@ -1,6 +1,6 @@
 """Sites."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
@@ -15,6 +15,8 @@ class Site:
     name: str
     simulated: bool
     record_stamp: str
+    # Not compared, so that a loaded record and model stay cached when only this changes.
+    stamp: str = field(compare=False)
 
 
 def all_sites(db: Connection) -> list[Site]:
@@ -27,10 +29,14 @@ def find_site(db: Connection, name: str) -> Site | None:
 
 
 def add_site(db: Connection, name: str, simulated: bool) -> Site:
-    values = {"name": name, "simulated": simulated, "record_stamp": uuid4().hex}
+    values = {"name": name, "simulated": simulated, "record_stamp": uuid4().hex, "stamp": ""}
     row: Any = db.execute(insert(sites).values(values).returning(sites)).one()
     return Site(*row)
 
 
 def mark_record_changed(db: Connection, site: Site) -> None:
     db.execute(update(sites).where(sites.c.id == site.id).values(record_stamp=uuid4().hex))
+
+
+def mark_changed(db: Connection, site: Site) -> None:
+    db.execute(update(sites).where(sites.c.id == site.id).values(stamp=uuid4().hex))

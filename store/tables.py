@@ -33,6 +33,8 @@ sites = Table(
     Column("simulated", Boolean, nullable=False),
     # Replaced whenever the site's record changes, so that it can serve as a cache key.
     Column("record_stamp", String, nullable=False),
+    # The same for everything else: its model, edits, levels and issued forecasts.
+    Column("stamp", String, nullable=False),
 )
 
 variables = Table(

@@ -12,7 +12,7 @@ from sqlalchemy import Column, ColumnElement, Connection, func, insert, select, 
 from models.errors import BloomwheelError
 from models.forecast.model import Model
 from store.database import now
-from store.sites import Site
+from store.sites import Site, mark_changed
 from store.tables import model_versions
 
 FORMAT = 1
@@ -62,6 +62,7 @@ def add_version(db: Connection, site: Site, model: Model, author: str = "") -> V
 
 
 def put_to_use(db: Connection, site: Site, version: Version) -> None:
+    mark_changed(db, site)
     change = update(model_versions).where(_VERSIONS.id == version.id)
     db.execute(change.values(waiting=False, turn=_next(db, site, _VERSIONS.turn)))
 
@@ -85,6 +86,11 @@ def numbered_version(db: Connection, site: Site, number: int) -> Version | None:
 def used_versions(db: Connection, site: Site) -> list[Version]:
     """Those that have ever been the current model, newest first."""
     return _find(db, site, _VERSIONS.turn.is_not(None), _VERSIONS.number, None)
+
+
+def last_trained(db: Connection, site: Site) -> datetime:
+    newest = select(func.max(_VERSIONS.trained_at)).where(_VERSIONS.site_id == site.id)
+    return db.execute(newest).scalar_one()
 
 
 def _find(

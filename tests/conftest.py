@@ -1,12 +1,16 @@
 import shutil
+from datetime import date, datetime
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from models.choices import Choices
+from models.days import to_date
 from models.forecast.training import train
 from tests.lakes import LAST_DAY, TARGET, files_of, simulated_record
 from tests.reference import recording_boosters
+from tests.services import postgresql, redis
+from workflows.backups import restore
 from workflows.home import open_home
 from workflows.importing import import_files
 from workflows.settings import Settings
@@ -49,15 +53,61 @@ def stocked_folder(tmp_path_factory):
     return folder
 
 
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames and metafunc.definition.get_closest_marker(
+        "both_backends"
+    ):
+        metafunc.parametrize("backend", ["sqlite", "postgresql"], indirect=True)
+
+
 @pytest.fixture
-def home(stocked_folder, tmp_path):
-    opened = open_home(Settings(home=shutil.copytree(stocked_folder, tmp_path / "home")))
+def backend(request):
+    """Settings for a home: none for SQLite and files, or fresh PostgreSQL and Redis databases."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return {}
+    return request.getfixturevalue("shared_servers")()
+
+
+@pytest.fixture(scope="session")
+def shared_servers():
+    with postgresql() as new_database, redis() as emptied_redis:
+        yield lambda: {"database_url": new_database(), "redis_url": emptied_redis()}
+
+
+@pytest.fixture
+def home(stocked_folder, tmp_path, backend):
+    if not backend:
+        shutil.copytree(stocked_folder, tmp_path / "home")
+    opened = open_home(Settings(home=tmp_path / "home", **backend))
+    if backend:
+        restore(opened, stocked_folder / "bloomwheel.db", replace=False)
     yield opened
     opened.engine.dispose()
 
 
 @pytest.fixture
-def empty_home(tmp_path):
-    opened = open_home(Settings(home=tmp_path / "empty"))
+def empty_home(tmp_path, backend):
+    opened = open_home(Settings(home=tmp_path / "empty", **backend))
     yield opened
     opened.engine.dispose()
+
+
+@pytest.fixture
+def set_today(monkeypatch):
+    """Makes the given day today. The stocked home's data end on LAST_DAY."""
+
+    def set_today(day):
+        class Calendar(date):
+            @classmethod
+            def today(cls):
+                return to_date(day)
+
+        class Clock(datetime):
+            @classmethod
+            def now(cls, zone):
+                return datetime.combine(to_date(day), datetime.now(zone).time(), zone)
+
+        monkeypatch.setattr("models.days.date", Calendar)
+        monkeypatch.setattr("store.database.datetime", Clock)
+
+    return set_today

@@ -11,9 +11,18 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 ROOT = Path(__file__).parents[1]
-SERVE = [sys.executable, "-c", "from cli.main import main; main()", "serve", "--port", "{port}"]
+BLOOMWHEEL = [sys.executable, "-c", "from cli.main import main; main()"]
+SERVE = [*BLOOMWHEEL, "serve", "--port", "{port}"]
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 fetch = build_opener(ProxyHandler({})).open
+
+
+GUNICORN = [sys.executable, "-m", "gunicorn", "--bind", "127.0.0.1:{port}", "app:server"]
+
+
+def environment(home, **settings):
+    settings = {"home": home, "daily_at": "off", **settings}
+    return os.environ | {f"BLOOMWHEEL_{name.upper()}": str(v) for name, v in settings.items()}
 
 
 def free_port():
@@ -22,14 +31,12 @@ def free_port():
 
 
 @contextmanager
-def serving(home, command=SERVE, ready="/healthz", patience=90):
+def serving(home, command=SERVE, ready="/healthz", patience=90, **settings):
     """Yields the server's address and its process."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     arguments = [str(part).replace("{port}", str(port)) for part in command]
-    process = subprocess.Popen(
-        arguments, cwd=ROOT, env={**os.environ, "BLOOMWHEEL_HOME": str(home)}
-    )
+    process = subprocess.Popen(arguments, cwd=ROOT, env=environment(home, **settings))
     try:
         deadline = time.monotonic() + patience
         while True:

@@ -18,9 +18,9 @@ from workflows.training import train_on
 
 _COUNTS = "cyanobacteria_cells_ml"
 _EXAMPLE_ACTIONS = (
-    "Example: sample twice a week and check the intake for scum.",
-    "Example: test raw water for toxins and ready the carbon feed.",
-    "Example: switch source if possible and notify the health authority.",
+    "Sample twice a week and check the intake for scum.",
+    "Test raw water for toxins and ready the carbon feed.",
+    "Switch source if possible and notify the health authority.",
 )
 
 
@@ -59,7 +59,9 @@ def add_demo_sites(home: Home) -> None:
 def _example_levels() -> list[AlertLevel]:
     preset = PRESETS[0]
     return [
-        AlertLevel(name, threshold, preset.unit, _COUNTS, action, preset.framework)
+        AlertLevel(
+            name, threshold, preset.unit, _COUNTS, f"{action} (An example.)", preset.framework
+        )
         for (name, threshold), action in zip(preset.levels, _EXAMPLE_ACTIONS, strict=True)
     ]
 

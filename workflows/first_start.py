@@ -1,5 +1,6 @@
 """Make a home ready to be served."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,8 +16,7 @@ def open_for_serving(settings: Settings | None = None) -> Home:
         print("The home is empty: simulating three demo reservoirs.", file=sys.stderr)
         # In a process of its own, so that the server never holds scikit-learn in memory.
         command = [sys.executable, "-m", "workflows.demo", str(home.settings.home.resolve())]
-        if subprocess.run(command, cwd=Path(__file__).parents[1], check=False).returncode:
+        url = {"BLOOMWHEEL_DATABASE_URL": home.settings.database_url.get_secret_value()}
+        if subprocess.run(command, cwd=Path(__file__).parents[1], env=os.environ | url).returncode:
             raise BloomwheelError("The demo sites could not be made. Import a site, then serve.")
-    # A connection must not be inherited by forked workers.
-    home.engine.dispose()
     return home

@@ -82,7 +82,7 @@ def latest_forecast(site: OpenSite) -> Forecast:
 
 def latest_day(basis: Basis) -> int:
     """The latest day with data, or with a result for the target if that is stale by then."""
-    return _latest_day(basis, today())
+    return basis.frozen[0] if basis.frozen else _latest_day(basis, today())
 
 
 @lru_cache(64)
@@ -113,4 +113,8 @@ def parse_day(text: str) -> int:
 
 @lru_cache(128)
 def _measured(basis: Basis, day: int, horizon: int) -> Situation:
+    if basis.frozen:
+        if day != basis.frozen[0]:
+            raise BloomwheelError("An issued forecast is for one day only.")
+        return basis.frozen[1][horizon]
     return situation_on(basis.record, basis.model.forecasters[horizon].inputs, day, horizon)

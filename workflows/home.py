@@ -1,35 +1,46 @@
 """A home: the folder that holds all stored state, opened."""
 
 from dataclasses import dataclass
+from importlib.metadata import version
 
 from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import SQLAlchemyError
 
 from models.errors import BloomwheelError, NotFoundError
 from models.explain.words import listed
 from store import sites
-from store.database import connect
+from store.cache import Cache
+from store.database import connect, sqlite_url
 from store.sites import Site
-from workflows.settings import Settings
+from workflows.settings import Settings, from_environment
+
+RELEASE = version("bloomwheel")
 
 
 @dataclass(frozen=True, eq=False)
 class Home:
     settings: Settings
     engine: Engine
+    cache: Cache
 
 
 def open_home(settings: Settings | None = None) -> Home:
-    settings = settings or Settings()
-    folder = settings.home.expanduser()
+    settings = settings or from_environment()
+    folder = settings.home.expanduser().absolute()
+    url, redis_url = settings.database_url.get_secret_value(), settings.redis_url.get_secret_value()
     try:
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        return Home(settings.model_copy(update={"home": folder}), connect(folder / "bloomwheel.db"))
-    except (OSError, DatabaseError) as error:
+        if not (url and redis_url):
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        engine = connect(url or sqlite_url(folder / "bloomwheel.db"))
+    except (OSError, SQLAlchemyError) as error:
+        where, setting = ("database", "DATABASE_URL") if url else (f"home {folder}", "HOME")
+        cause = " ".join(str(getattr(error, "orig", error)).split())
         raise BloomwheelError(
-            f"Cannot open the home {folder}: {getattr(error, 'orig', error)}. "
-            "Set BLOOMWHEEL_HOME to a folder that you can write to."
-        ) from error
+            f"Cannot open the {where}: {cause}. Check BLOOMWHEEL_{setting}."
+        ) from None
+    return Home(
+        settings.model_copy(update={"home": folder}), engine, Cache(folder / "cache", redis_url)
+    )
 
 
 def site_names(home: Home) -> list[str]:

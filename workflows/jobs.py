@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import cache
 from pkgutil import resolve_name
 from typing import Any
 
-from huey import Huey, SqliteHuey
+from huey import Huey, RedisHuey, SqliteHuey
 from huey.serializer import JSONSerializer
+from sqlalchemy import Connection
 
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from store import jobs
@@ -21,6 +23,7 @@ from workflows.home import Home, require_site
 # Each is called as handler(home, progress, **arguments), and returns a sentence for the user.
 # `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
 HANDLERS = {
+    "daily": "workflows.daily:daily_job",
     "train": "workflows.training:train_for_review",
     "adopt": "workflows.training:train_as_reviewed",
 }
@@ -36,17 +39,28 @@ class _Stopped(Exception):
 
 
 def submit(home: Home, kind: str, site_name: str | None, **arguments: Any) -> Job:
-    """A site has at most one open job of each kind."""
     with writing(home.engine) as db:
-        site_id = require_site(db, site_name).id if site_name else None
-        waiting = jobs.open_jobs(db)
-        if site_id and any((job.site_id, job.kind) == (site_id, kind) for job in waiting):
-            raise ConflictError("That is already under way for this site. Wait, or cancel it.")
-        if len(waiting) >= MAX_OPEN:
-            raise BloomwheelError(f"{MAX_OPEN} jobs are already waiting. Try again later.")
-        job = jobs.add_job(db, site_id, kind, arguments)
-    queue_of(home)[1](job.id)
+        job = add(db, kind, require_site(db, site_name).id if site_name else None, arguments)
+    enqueue(home, job)
     return job
+
+
+def add(db: Connection, kind: str, site_id: int | None, arguments: dict[str, Any]) -> Job:
+    """A site has at most one open job of each kind."""
+    waiting = jobs.open_jobs(db)
+    if site_id and any((job.site_id, job.kind) == (site_id, kind) for job in waiting):
+        raise ConflictError("That is already under way for this site. Wait, or cancel it.")
+    if len(waiting) >= MAX_OPEN:
+        raise BloomwheelError(f"{MAX_OPEN} jobs are already waiting. Try again later.")
+    return jobs.add_job(db, site_id, kind, arguments)
+
+
+def enqueue(home: Home, job: Job) -> None:
+    """If the queue is down, `recover` brings the job back once it is up."""
+    try:
+        queue_of(home)[1](job.id)
+    except Exception as error:
+        logging.getLogger(__name__).warning("The queue is not working: %s", type(error).__name__)
 
 
 def job_by_id(home: Home, job_id: int) -> Job:
@@ -70,8 +84,11 @@ def cancel(home: Home, job_id: int) -> None:
 @cache
 def queue_of(home: Home) -> tuple[Huey, Callable[[int], object]]:
     """The queue, and the function that puts a job on it."""
-    file = str(home.settings.home / "queue.db")
-    huey = SqliteHuey("bloomwheel", filename=file, results=False, serializer=JSONSerializer())
+    options: dict[str, Any] = {"results": False, "serializer": JSONSerializer()}
+    if url := home.settings.redis_url.get_secret_value():
+        huey: Huey = RedisHuey("bloomwheel", url=url, **options)
+    else:
+        huey = SqliteHuey("bloomwheel", filename=str(home.settings.home / "queue.db"), **options)
     return huey, huey.task(name="run")(lambda job_id: run(home, job_id))
 
 
@@ -87,7 +104,8 @@ def run(home: Home, job_id: int) -> None:
 
     def beat() -> None:
         while not finished.wait(HEARTBEAT_SECONDS):
-            _change(home, running)
+            with suppress(BloomwheelError):
+                _change(home, running)
 
     def progress(done: int, total: int) -> None:
         if done >= total or time.monotonic() - reported[0] > _PROGRESS_SECONDS:
@@ -119,7 +137,7 @@ def recover(home: Home) -> None:
         if job.attempts >= MAX_ATTEMPTS:
             _change(home, job, state=State.FAILED, message="It was interrupted twice. Try again.")
         elif _change(home, job, state=State.WAITING):
-            queue_of(home)[1](job.id)
+            enqueue(home, job)
 
 
 def _change(home: Home, job: Job, **values: object) -> Job | None:

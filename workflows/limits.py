@@ -1,7 +1,6 @@
 """Reasons to doubt a forecast, to be shown beside it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,17 +9,11 @@ from models.explain import words
 from models.forecast.inputs import Kind
 from models.forecast.model import Forecaster
 from models.forecast.situation import Situation
+from models.forecast.summary import Limit
 from workflows.forecasting import Forecast, latest_day
 
 _SHORT_RECORD_YEARS = 3
 _SHORT_RECORD_DAYS = 60
-
-
-@dataclass(frozen=True)
-class Limit:
-    kind: str
-    headline: str
-    detail: str
 
 
 def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
@@ -35,7 +28,8 @@ def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
 
 def is_out_of_date(forecast: Forecast) -> bool:
     """Whether the 7 days that even the newest forecast covers are over."""
-    return forecast.day == latest_day(forecast.basis) and today() - forecast.day >= 7
+    is_newest = not forecast.basis.frozen and forecast.day == latest_day(forecast.basis)
+    return is_newest and today() - forecast.day >= 7
 
 
 def _of_time(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:

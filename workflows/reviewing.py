@@ -9,6 +9,7 @@ from models.forecast.branches import decided, fitted_offers
 from models.forecast.edits import Address, Edit
 from models.forecast.model import Member
 from models.forecast.trees import Recipe
+from models.kinds import likeliest_targets
 from models.record import Variable
 from store import records, versions
 from store.database import writing
@@ -18,9 +19,6 @@ from workflows import jobs
 from workflows.forecasting import Forecast
 from workflows.home import Home, require_site
 from workflows.sites import open_site
-
-# What is usually forecast, best first.
-_LIKELY_TARGETS = ("cyanobacteria_cells", "phycocyanin", "cyanobacteria", "biovolume", "chloro")
 
 
 @dataclass(frozen=True)
@@ -49,14 +47,11 @@ def models_of(home: Home, name: str) -> Models:
         current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
         used = versions.used_versions(db, site)
 
-    def rank(variable: Variable) -> tuple[bool, list[bool], int]:
-        is_target = current is not None and variable.name == current.target
-        unlike = [word not in variable.name for word in _LIKELY_TARGETS]
-        return not is_target, unlike, len(variable.name) * (not all(unlike))
-
+    target = current.target if current else None
+    variables = sorted(likeliest_targets(variables), key=lambda each: each.name != target)
     latest = filter(None, (jobs.latest_job(home, kind, name) for kind in ("train", "adopt")))
     job = max(latest, key=lambda each: each.id, default=None)
-    return Models(sorted(variables, key=rank), current, waiting, used, job)
+    return Models(variables, current, waiting, used, job)
 
 
 def start_training(home: Home, name: str, target: str, author: str) -> Job:

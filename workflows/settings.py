@@ -1,13 +1,54 @@
 """Settings. Each is read from the environment as BLOOMWHEEL_ and its name in capitals."""
 
+from datetime import time
 from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from models.errors import BloomwheelError
+
+
+def _split(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+_LIST = (NoDecode, BeforeValidator(_split))
+_Origin = Annotated[str, Field(pattern=r"^https?://(\*\.)?[A-Za-z0-9.-]+(:[0-9]+)?$")]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BLOOMWHEEL_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=lambda: Path.home() / ".bloomwheel")
-    allowed_hosts: str = "localhost,127.0.0.1"
+    database_url: SecretStr = SecretStr("")
+    redis_url: SecretStr = SecretStr("")
+    run_worker: bool = True
+
+    url_prefix: str = Field(default="", pattern=r"^(/[A-Za-z0-9._-]+)*$")
+    frame_parents: Annotated[tuple[_Origin, ...], *_LIST] = ()
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], *_LIST] = ()
+    sso_header: str = Field(default="", pattern=r"^[A-Za-z0-9-]*$")
+    sso_role: Literal["none", "viewer", "editor"] = "none"
+
+    daily_at: time | Literal["off"] = time(6)
+    retrain_days: int = Field(default=90, ge=1)
+    public_url: str = ""
+    notify_emails: Annotated[tuple[str, ...], *_LIST] = ()
+    mail_from: str = "bloomwheel@localhost"
+    smtp_host: str = "localhost"
+    smtp_port: int = 587
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    smtp_user: str = ""
+    smtp_password: SecretStr = SecretStr("")
+    webhook_url: SecretStr = SecretStr("")
+
+
+def from_environment() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = f"BLOOMWHEEL_{str(fault['loc'][0]).upper()}"
+        raise BloomwheelError(f"The setting {name} is not valid. {fault['msg']}.") from None

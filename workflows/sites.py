@@ -9,6 +9,7 @@ from models.errors import NoModelError, NotFoundError
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
 from models.forecast.model import Model
+from models.forecast.situation import Situation
 from models.record import Record, Variable, newest_day
 from store import edit_log, levels, records, versions
 from store.edit_log import Entry
@@ -26,6 +27,8 @@ class Basis:
     version: Version
     model: Model
     record: Record
+    # For an issued forecast: its day, and its inputs as they were derived then, by horizon.
+    frozen: tuple[int, dict[int, Situation]] | None = None
 
     @cached_property
     def variables(self) -> dict[str, Variable]:

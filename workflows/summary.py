@@ -1,62 +1,12 @@
-"""The forecast as `bloomwheel forecast --json` and the API both give it."""
+"""Sum up a site's forecast."""
 
-from dataclasses import dataclass
-from datetime import date
-
-import orjson
-
-from models.alerts import AlertLevel
 from models.days import to_date
 from models.forecast.outlook import Outlook
+from models.forecast.summary import Chance, HorizonSummary, Peak, Sample, Summary
 from workflows.forecasting import Forecast, forecast_on, parse_day
 from workflows.home import Home
-from workflows.limits import Limit, limits_of
+from workflows.limits import limits_of
 from workflows.sites import OpenSite, open_site
-
-
-@dataclass(frozen=True)
-class Chance:
-    level: AlertLevel
-    chance: float
-
-
-@dataclass(frozen=True)
-class Peak:
-    forecast: float
-    low80: float
-    high80: float
-    chances: list[Chance]
-
-
-@dataclass(frozen=True)
-class HorizonSummary(Peak):
-    has_model: bool  # False: every ensemble is dropped, and this is the naive forecast
-    unedited: Peak
-    limits: list[Limit]
-
-
-@dataclass(frozen=True)
-class Sample:
-    sampled: date
-    value: float
-
-
-@dataclass(frozen=True)
-class Summary:
-    site: str
-    simulated: bool
-    target: str
-    label: str
-    unit: str
-    as_of: date
-    model_version: int
-    edited: bool
-    lowered_by_edits: tuple[str, ...]  # alert levels that only the unedited forecast warns of
-    latest: Sample
-    horizons: dict[int, HorizonSummary]
-
-    def to_json(self) -> bytes:
-        return orjson.dumps(self, option=orjson.OPT_NON_STR_KEYS)
 
 
 def summarise_site(home: Home, name: str, as_of: str | None) -> Summary:

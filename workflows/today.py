@@ -1,47 +1,49 @@
-"""Every site's latest forecast, worst first."""
+"""Every site's standing, worst first. The worker keeps them in the cache, ready to show."""
 
-from dataclasses import dataclass
+import logging
 
-from models.alerts import WARNING_CHANCE, AlertLevel
-from models.errors import BloomwheelError
-from workflows.home import Home, site_names
-from workflows.summary import Summary, summarise_site
+from pydantic import TypeAdapter, ValidationError
 
+from models.days import today
+from models.standing import Standing, Status
+from store import sites
+from store.sites import Site
+from workflows.home import RELEASE, Home, require_site
+from workflows.standing import standing_of
 
-@dataclass(frozen=True)
-class Standing:
-    site: str
-    summary: Summary | None = None
-    problem: str = ""  # why there is no summary
-
-    @property
-    def doubtful(self) -> bool:
-        """Whether the data are too old for "no warning" to be good news."""
-        if self.summary is None:
-            return True
-        kinds = {limit.kind for peak in self.summary.horizons.values() for limit in peak.limits}
-        return bool(kinds & {"out_of_date", "stale"})
-
-    @property
-    def warned(self) -> list[AlertLevel]:
-        """The levels that the latest sample has reached or the forecast warns of, lowest first."""
-        if self.summary is None:
-            return []
-        longest = self.summary.horizons[max(self.summary.horizons)]
-        return [
-            item.level
-            for item in longest.chances
-            if item.chance >= WARNING_CHANCE or self.summary.latest.value >= item.level.threshold
-        ]
+_STANDING = TypeAdapter(Standing)
 
 
 def standings(home: Home) -> list[Standing]:
-    every = [_standing(home, name) for name in site_names(home)]
-    return sorted(every, key=lambda each: (-len(each.warned), not each.doubtful))
+    with home.engine.connect() as db:
+        every = sites.all_sites(db)
+    return sorted((_guarded(home, site) for site in every), key=lambda each: each.rank)
 
 
-def _standing(home: Home, name: str) -> Standing:
+def standing_at(home: Home, name: str) -> Standing:
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+    return _remembered(home, site)
+
+
+def _remembered(home: Home, site: Site) -> Standing:
+    on = today()
+    text = home.cache.remember(
+        f"standing {RELEASE} {site} {on}",
+        lambda: _STANDING.dump_json(standing_of(home, site.name, on)).decode(),
+    )
     try:
-        return Standing(name, summarise_site(home, name, None))
-    except BloomwheelError as error:
-        return Standing(name, problem=str(error))
+        return _STANDING.validate_json(text)
+    except ValidationError:
+        return standing_of(home, site.name, on)
+
+
+def _guarded(home: Home, site: Site) -> Standing:
+    """One site's fault must not hide the others."""
+    try:
+        return _remembered(home, site)
+    except Exception:
+        logging.getLogger(__name__).exception("No standing for %s", site.name)
+        why = ("Bloomwheel failed on this site. The server's log has the details.",)
+        status = (Status.UNKNOWN, "No forecast", None, 0.0)
+        return Standing(site.name, site.simulated, today(), *status, why, (), (), (), ())

@@ -6,12 +6,16 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
-from workflows import jobs
+from workflows import daily, health, jobs
 from workflows.home import Home, open_home
+from workflows.settings import from_environment
+from workflows.today import standings
 
-_ROUND_SECONDS = 5
+_ROUND_SECONDS = 10
 _THREADS = 2
 
 
@@ -22,9 +26,12 @@ def work(home: Home) -> None:
     huey.create_consumer(workers=_THREADS, max_delay=0.5, periodic=False).run()
 
 
-def start_beside_server() -> subprocess.Popen[bytes]:
+def start_beside_server() -> subprocess.Popen[bytes] | None:
     """A worker that ends when this process does, however that happens. Keep what is returned."""
-    home = str(open_home().settings.home.resolve())
+    settings = from_environment()
+    if not settings.run_worker:
+        return None
+    home = str(settings.home.expanduser().absolute())
     return subprocess.Popen(
         [sys.executable, "-m", __name__],
         stdin=subprocess.PIPE,
@@ -34,11 +41,18 @@ def start_beside_server() -> subprocess.Popen[bytes]:
 
 
 def _keep_house(home: Home) -> None:
+    chores: list[Callable[[Home], object]] = [
+        health.pulse,
+        jobs.recover,
+        lambda home: daily.submit_if_due(home, datetime.now()),
+        standings,
+    ]
     while True:
-        try:
-            jobs.recover(home)
-        except Exception:
-            logging.getLogger(__name__).exception("The worker could not check its jobs")
+        for chore in chores:
+            try:
+                chore(home)
+            except Exception:
+                logging.getLogger(__name__).exception("One of the worker's chores failed")
         time.sleep(_ROUND_SECONDS)
 
 

@@ -9,10 +9,11 @@ import numpy as np
 from components.explain import surface
 from components.explain.screen import Screen
 from components.explain.view import WHAT_IF_PREFIX, Action, Message, Tab
-from models.errors import BloomwheelError, ConflictError
+from models.errors import BloomwheelError, ConflictError, ForbiddenError
 from models.explain import words
 from models.explain.rules import split_at
 from models.forecast.edits import Address, Edit, check_address
+from models.roles import Role
 from workflows import editing, scenarios
 from workflows.conditions import condition_of, require_possible, typed_number
 from workflows.forecasting import forecast_on, neighbouring_sample, parse_day
@@ -42,6 +43,11 @@ def _action(handler: Handler) -> Handler:
 
 def _with(screen: Screen, message: Message | None = None, **changes: object) -> Screen:
     return replace(screen, view=replace(screen.view, **changes), message=message or screen.message)  # type: ignore[arg-type]
+
+
+def _require_editor(screen: Screen) -> None:
+    if not screen.visitor.may(Role.EDITOR):
+        raise ForbiddenError("You can try anything here, but only an editor can save.")
 
 
 def _up_to_date(screen: Screen) -> Screen:
@@ -219,6 +225,7 @@ def reset(screen: Screen, action: Action) -> Screen:
 
 @_action
 def save_scenario(screen: Screen, action: Action) -> Screen:
+    _require_editor(screen)
     name = action.form.get("name", "")
     scenarios.save_scenario(
         screen.home, screen.site, name, screen.forecast.day, screen.view.what_if
@@ -241,6 +248,7 @@ def compare_scenario(screen: Screen, action: Action) -> Screen:
 
 @_action
 def remove_scenario(screen: Screen, action: Action) -> Screen:
+    _require_editor(screen)
     scenarios.remove_scenario(screen.home, screen.site, action.key)
     return screen
 
@@ -343,8 +351,9 @@ def discard(screen: Screen, action: Action) -> Screen:
 
 @_action
 def save(screen: Screen, action: Action) -> Screen:
+    _require_editor(screen)
     view, form = screen.view, action.form
-    author, reason = form.get("author", ""), form.get("reason", "")
+    author, reason = screen.visitor.name or form.get("author", ""), form.get("reason", "")
     try:
         entry = editing.save_edits(screen.home, screen.site, view.draft, view.seen, author, reason)
     except ConflictError as error:

@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
-from urllib.parse import parse_qsl
+from typing import Annotated, Any
+from urllib.parse import urlencode
 
 import orjson
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
+from components.access import admit
 from components.context import current_home
 from components.explain import (
     card,
@@ -30,11 +31,10 @@ from components.explain.actions import perform
 from components.explain.screen import Panel, Screen
 from components.explain.view import Action, Tab, View, query_for
 from components.figures import figure, graph
-from components.templating import site_in
-from models.errors import BloomwheelError
+from models.errors import BloomwheelError, ForbiddenError
 from workflows.forecasting import latest_day
-from workflows.home import Home
-from workflows.sites import OpenSite, open_site
+from workflows.issuing import open_issued
+from workflows.sites import open_site
 
 _TABS: dict[Tab, Callable[[Screen], Panel]] = {
     Tab.DRIVERS: drivers.panel,
@@ -51,7 +51,7 @@ _GRAPHS = ("wheel", "tab-plot", "dependence")
 @dataclass(frozen=True)
 class Request:
     view: View
-    actions: tuple[Action, ...]
+    actions: Annotated[tuple[Action, ...], Field(max_length=50)]
     # A checksum of each part that the browser already shows, so that it is not drawn again.
     shown: dict[str, int] = field(default_factory=dict)
 
@@ -59,13 +59,20 @@ class Request:
 _REQUEST, _VIEW = TypeAdapter(Request), TypeAdapter(View)
 
 
-def layout(path: str, query: str) -> html.Div:
+def layout(site: str, asked: dict[str, str]) -> html.Div:
     def box(name: str, *children: Any) -> html.Div:
         return html.Div(list(children), className=name)
 
     def slot(name: str) -> html.Div:
         return html.Div(id=name)
 
+    # What the address fixes for as long as the page is open.
+    fixed = {
+        "site": site,
+        "pinned": asked.get("version"),
+        "issued": asked.get("issued"),
+        "key": asked.get("key"),
+    }
     wheel_body = box("wheel-body", graph("wheel"), slot("outline"))
     tab_body = box("tab-body", graph("tab-plot"), slot("tab"))
     dependence_side = box("dependence-side", slot("chosen"), graph("dependence"))
@@ -87,7 +94,7 @@ def layout(path: str, query: str) -> html.Div:
                     box("panel variables-panel", slot("variables"), dependence_side),
                 ),
             ),
-            dcc.Store("opening", data={"view": _first_view(path, query), "query": query}),
+            dcc.Store("opening", data={"view": fixed, "query": urlencode(asked)}),
             dcc.Store("request"),
             dcc.Store("scene"),
         ],
@@ -111,24 +118,23 @@ def register(dash: Dash) -> None:
 
 
 def respond(sent: dict[str, Any]) -> tuple[Any, ...]:
-    home = current_home()
     try:
         request = _REQUEST.validate_python(sent)
-        screen = perform(Screen(home, _open(home, request.view), request.view), request.actions)
+        screen = perform(_screen_for(request.view), request.actions)
         return _draw(screen, request.shown, sent.get("number"))
     except (BloomwheelError, ValidationError) as error:
         text = str(error) if isinstance(error, BloomwheelError) else "Reload this page."
         return {"number": sent.get("number"), "failure": text}, *[no_update] * len(_GRAPHS)
 
 
-def _first_view(path: str, query: str) -> dict[str, object]:
-    """What the address fixes for as long as the page is open."""
-    asked = dict(parse_qsl(query.lstrip("?")))
-    return {"site": site_in(path), "pinned": asked.get("version")}
-
-
-def _open(home: Home, view: View) -> OpenSite:
-    return open_site(home, view.site, view.pinned)
+def _screen_for(view: View) -> Screen:
+    home, (name, who) = current_home(), admit(view.site, view.key)
+    if who.is_embed and (view.pinned or view.issued):
+        raise ForbiddenError("This link shows the current forecast only.")
+    site = (
+        open_issued(home, name, view.issued) if view.issued else open_site(home, name, view.pinned)
+    )
+    return Screen(home, site, view, who)
 
 
 def _draw(screen: Screen, shown: dict[str, int], number: object) -> tuple[Any, ...]:

@@ -18,7 +18,10 @@ def panel(screen: Screen) -> Panel:
         compared = forecast_on(screen.site.basis, other.day, forecast.overlay, other.what_if)
         columns.append((f"“{other.name}”", compared))
     names = dict.fromkeys(name for _, each in columns for name in each.what_if)
-    link = url_for("explain", site=view.site, _external=True) + query_for(view, forecast.day)
+    where = (
+        {"endpoint": "embed.explain"} if view.key else {"endpoint": "explain", "site": view.site}
+    )
+    link = url_for(**where, _external=True) + query_for(view, forecast.day)
     return Panel(
         screen.render("scenarios", saved=saved.values(), columns=columns, names=names, link=link)
     )

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from components.access import Visitor
 from components.axes import Axis, axis_over, level_axis
 from components.explain.view import Message, View
 from components.figures import Figure
@@ -35,6 +36,7 @@ class Screen:
     home: Home
     site: OpenSite
     view: View
+    visitor: Visitor
     message: Message | None = None
 
     @cached_property

@@ -29,6 +29,8 @@ class Tab(StrEnum):
 class View:
     site: str
     pinned: Annotated[int, Field(ge=1, lt=2**31)] | None = None  # a model version to look at
+    issued: Annotated[int, Field(ge=1, lt=2**31)] | None = None  # or an issued forecast
+    key: str | None = None  # an embed link's
     version: int = 0  # of the model that the addresses below refer to
     day: Annotated[int, Field(ge=-50_000, le=100_000)] | None = None  # None: the latest
     horizon: Literal[7, 14] = 7
@@ -69,9 +71,8 @@ class Message:
 
 def query_for(view: View, day: int) -> str:
     """The query string that reproduces a day, horizon and what-if. Drafts stay private."""
-    query: dict[str, object] = {}
-    if view.pinned:
-        query["version"] = view.pinned
+    fixed = {"key": view.key, "version": view.pinned, "issued": view.issued}
+    query: dict[str, object] = {name: value for name, value in fixed.items() if value}
     if view.day is not None or view.what_if:
         query["day"] = to_date(day)
     if view.horizon != 7:

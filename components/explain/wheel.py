@@ -6,12 +6,10 @@ what changes with each what-if or edit is sent as paint, which assets/wheel.js p
 
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
-from components.context import cache
 from components.explain.screen import Screen
 from components.figures import BLOOM_SCALE, Figure, bloom_rgb, figure, plain
 from models.arrays import Flags, Ints
@@ -20,9 +18,9 @@ from models.forecast.edits import Address
 from models.forecast.inputs import Kind
 from models.forecast.model import Forecaster
 from models.forecast.trees import NONE
+from workflows.home import RELEASE
 
 HUB = "hub"
-_RELEASE = version("bloomwheel")
 _GREY = np.array([176.0, 176.0, 176.0])
 _LIT = np.array([240.0, 162.0, 2.0])
 _NEW_BRANCH = np.array([224.0, 69.0, 123.0])
@@ -48,15 +46,11 @@ def key(screen: Screen) -> str:
     """Everything that the drawing depends on."""
     out = "".join(str(int(flag)) for flag in screen.votes.sits_out)
     view = screen.view
-    return f"wheel {_RELEASE} {screen.site.basis.version.digest} {view.horizon} {view.focus} {out}"
+    return f"wheel {RELEASE} {screen.site.basis.version.digest} {view.horizon} {view.focus} {out}"
 
 
 def drawing(screen: Screen) -> Figure:
-    drawn: Figure | None = cache.get(key(screen))
-    if drawn is None:
-        drawn = _draw(screen)
-        cache.set(key(screen), drawn)
-    return drawn
+    return screen.home.cache.remember(key(screen), lambda: _draw(screen))
 
 
 def legend(screen: Screen) -> str:

@@ -1,17 +1,13 @@
-import os
-
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.servers import chromium_path, launch, serving
+from tests.services import require
 
 
 @pytest.fixture(scope="session")
 def browser():
-    if not chromium_path():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "Browser test skipped: no Chromium on PATH. Install it, or set CHROMIUM to its path."
-        )
+    require(chromium_path(), "Chromium (on PATH, or its path in CHROMIUM)")
     with sync_playwright() as playwright:
         yield launch(playwright)
 

@@ -1,16 +1,19 @@
 import json
 import sys
+from urllib.error import HTTPError
+from urllib.request import Request
 
 import pytest
 
 from models.days import to_date, today
-from tests.servers import fetch, serving
+from tests.servers import GUNICORN, fetch, serving
 
-GUNICORN = [sys.executable, "-m", "gunicorn", "--bind", "127.0.0.1:{port}", "app:server"]
 WAITRESS = [
     sys.executable,
     "-c",
-    "from cli.serving import *; serve_with_waitress(create_server(), {port})",
+    "import sys; sys.modules.update(dict.fromkeys('gunicorn fcntl pwd grp'.split()));"
+    "import workflows.worker, workflows.training; from cli.serving import *;"
+    "serve_with_waitress(create_server(single_user=True), {port})",
 ]
 
 
@@ -24,9 +27,16 @@ def test_an_empty_home_gets_three_simulated_sites_and_one_is_heading_into_a_bloo
     assert heron["latest"]["value"] < 10_000 < heron["horizons"]["14"]["forecast"]
 
 
-@pytest.mark.parametrize("command", [GUNICORN, WAITRESS], ids=["gunicorn", "waitress"])
-def test_other_servers_serve_the_same_app(home, command):
-    if command is GUNICORN and sys.platform == "win32":
-        pytest.skip("gunicorn does not run on Windows")
-    with serving(home.settings.home, command) as (url, _):
+@pytest.mark.skipif(sys.platform == "win32", reason="gunicorn does not run on Windows")
+def test_gunicorn_asks_for_sign_in_and_says_how_to_make_the_first_admin(home):
+    with serving(home.settings.home, GUNICORN) as (url, _):
+        page = fetch(url).read().decode()
+    assert "bloomwheel user add NAME --role admin" in page
+    assert "lake" not in page
+
+
+def test_the_windows_path_serves_without_unix_only_modules(home):
+    with serving(home.settings.home, WAITRESS) as (url, _):
         assert json.load(fetch(f"{url}/api/sites/lake/forecast"))["site"] == "lake"
+        with pytest.raises(HTTPError, match="403"):
+            fetch(Request(url, headers={"X-Forwarded-For": "192.0.2.1"}))

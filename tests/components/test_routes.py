@@ -26,7 +26,8 @@ def test_bad_addresses_get_the_right_status(client, path, status):
 
 
 def test_other_web_pages_cannot_read_or_write(client, home):
-    assert client.get("/", headers={"Host": "rebound.example"}).status_code == 400
+    assert client.get("/", headers={"Host": "rebound.example"}).status_code == 403
+    assert client.get("/", headers={"X-Forwarded-For": "192.0.2.1"}).status_code == 403
     foreign = {"Origin": "https://other.example"}
     assert (
         client.post("/sites/lake/settings", data={"do": "levels"}, headers=foreign).status_code

@@ -10,26 +10,31 @@ from alembic.script import ScriptDirectory
 
 import store
 from models.errors import BloomwheelError
-from store.database import HEAD, MIGRATIONS, connect, writing
+from store.database import HEAD, MIGRATIONS, connect, sqlite_url, writing
 from store.tables import metadata
 from store.versions import from_json, to_json
 
 
+@pytest.mark.both_backends
 def test_the_migrations_build_the_schema(empty_home):
     for module in iter_modules(store.__path__, "store."):
         import_module(module.name)
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == HEAD
     with empty_home.engine.connect() as db:
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
+
+
+def test_sqlite_has_its_journal_and_foreign_keys_on(empty_home):
+    with empty_home.engine.connect() as db:
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert db.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1
 
 
 def test_a_home_from_a_newer_release_is_refused(tmp_path):
-    with writing(connect(tmp_path / "x.db")) as db:
+    with writing(connect(sqlite_url(tmp_path / "x.db"))) as db:
         db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(BloomwheelError, match="newer Bloomwheel"):
-        connect(tmp_path / "x.db")
+        connect(sqlite_url(tmp_path / "x.db"))
 
 
 def test_a_model_is_plain_json_and_comes_back_exactly(model):

@@ -16,6 +16,8 @@ from workflows.sites import open_site
 from workflows.summary import summarise_site
 from workflows.training import train_site
 
+pytestmark = pytest.mark.both_backends
+
 
 def save(home, *edits, author="Operator"):
     site = open_site(home, "lake")

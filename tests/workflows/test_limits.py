@@ -10,13 +10,12 @@ from workflows.forecasting import forecast_on
 from workflows.importing import File, import_files
 from workflows.limits import limits_of
 from workflows.sites import open_site
-from workflows.today import standings
 from workflows.training import train_site
 
 
 @pytest.fixture(autouse=True)
-def on_the_last_day(monkeypatch):
-    monkeypatch.setattr("workflows.limits.today", lambda: LAST_DAY)
+def on_the_last_day(set_today):
+    set_today(LAST_DAY)
 
 
 def kinds(home, day=None, **what_if):
@@ -35,11 +34,9 @@ def test_old_data_are_never_good_news(empty_home):
     import_files(empty_home, "lake", files, Choices())
     train_site(empty_home, "lake", TARGET, lambda *_: None)
     assert {"out_of_date", "short_record"} <= kinds(empty_home)
-    assert standings(empty_home)[0].doubtful
 
     lone_count = f"date,{TARGET}\n{to_date(LAST_DAY - 15)},10\n".encode()
     weather = f"date,air_temp_c\n{to_date(LAST_DAY)},20\n".encode()
     new = [File("algae.csv", lone_count), File("weather.csv", weather)]
     import_files(empty_home, "lake", new, Choices())
     assert {"stale", "sitting_out"} <= kinds(empty_home)
-    assert standings(empty_home)[0].doubtful

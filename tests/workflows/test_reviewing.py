@@ -18,6 +18,8 @@ from workflows.sites import open_site
 from workflows.track_record import track_record_of
 from workflows.training import train_site
 
+pytestmark = pytest.mark.both_backends
+
 
 def add_a_telling_group(home):
     """A simulated gene count that foretells next week's growth, with noise."""

@@ -1,0 +1,135 @@
+"""A large utility: Today with 50 sites, then 25 signed-in clients on 100 sites while one trains."""
+
+import json
+import statistics
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.request import Request
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from benchmarks.homes import TARGET, VARIABLE, add_site, files_for
+from benchmarks.results import memory_of_children, report
+from models.choices import Choices
+from models.roles import Role
+from store import sites, versions
+from store.database import writing
+from tests.explain_client import PATH, ExplainClient
+from tests.servers import GUNICORN, fetch, launch, serving
+from tests.services import wait_for
+from workflows import accounts, jobs, keys, reviewing
+from workflows.home import open_home
+from workflows.importing import import_files
+from workflows.settings import Settings
+from workflows.sites import open_site
+from workflows.today import standings
+
+SITES, DAYS, CLIENTS, SECONDS = 100, 3650, 25, 60
+PAUSE_SECONDS = 0.5  # the mean time that a client rests between requests
+
+
+def run(_):
+    with tempfile.TemporaryDirectory() as folder:
+        home = open_home(Settings(home=Path(folder)))
+        add_site(home, "site-0", DAYS)
+        _copy_site(home, range(1, 50))
+        _time_today(home)
+        _copy_site(home, range(50, SITES))
+        standings(home)
+        with serving(folder, GUNICORN) as (url, server):
+            _load(home, url, server.pid)
+
+
+def _copy_site(home, numbers):
+    """Each copy is stored and loaded separately. Only the time to train them all is saved."""
+    model, files = open_site(home, "site-0").model, files_for(DAYS)
+    for number in numbers:
+        import_files(home, f"site-{number}", files, Choices())
+        with writing(home.engine) as db:
+            site = sites.find_site(db, f"site-{number}")
+            versions.put_to_use(db, site, versions.add_version(db, site, model))
+
+
+def _time_today(home):
+    start = time.perf_counter()
+    standings(home)
+    report("The worker prepares Today for 50 changed sites", time.perf_counter() - start, "s")
+    with serving(home.settings.home) as (url, _), sync_playwright() as playwright:
+        browser, times = launch(playwright), []
+        for _ in range(5):
+            page = browser.new_page(viewport={"width": 1440, "height": 900})
+            page.goto(url)
+            times.append(
+                page.evaluate(
+                    "new Promise(r => requestAnimationFrame(() => setTimeout(() => r(performance.now()))))"
+                )
+            )
+            assert page.locator(".site .outlook").count() == 50
+            page.close()
+    report("Today with 50 sites, until painted", statistics.median(times), "ms", at_most=1000)
+
+
+def _load(home, url, pid):
+    times, saved, memory, trainings = [], [], [], []
+    end = time.perf_counter() + SECONDS
+
+    def client(number):
+        rng, name = np.random.default_rng(number), f"client-{number}"
+        accounts.set_user(home, name, Role.EDITOR, None)
+        token = keys.make_key(home, "Load", user_name=name)
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+        def ask(path, body=None):
+            time.sleep(rng.exponential(PAUSE_SECONDS))
+            start = time.perf_counter()
+            sent = Request(url + path, body and json.dumps(body).encode(), headers)
+            answer = fetch(sent, timeout=60).read()
+            times.append(time.perf_counter() - start)
+            return json.loads(answer) if path != "/" else None
+
+        while time.perf_counter() < end:
+            # Half of the visits go to three sites, so that editors collide.
+            site = f"site-{rng.integers(3 if rng.random() < 0.5 else SITES)}"
+            ask("/" if rng.random() < 0.3 else f"/api/sites/{site}/forecast")
+            tab = ExplainClient(lambda body: ask(PATH, body), site).do("open_link")
+            for value in rng.uniform(3, 30, 6).tolist():
+                assert tab.do("type_value", VARIABLE, repr(value)).view["what_if"] == {
+                    VARIABLE: value
+                }
+            tab.do("select", f"7-{rng.integers(8)}-{rng.integers(3)}-0").do("make_edit")
+            reason, draft = f"{name} {len(saved)} {rng.random()}", tab.view["draft"]
+            while tab.view["draft"]:
+                tab.do("save", form={"reason": reason})
+            saved.extend([(site, name, reason, json.dumps(draft))] * bool(draft))
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        running = [pool.submit(client, number) for number in range(CLIENTS)]
+        while time.perf_counter() < end:
+            if not trainings or not jobs.job_by_id(home, trainings[-1]).is_open:
+                trainings.append(reviewing.start_training(home, "site-99", TARGET, "").id)
+            time.sleep(1)
+            memory.append(max(memory_of_children(pid, "VmRSS", "gunicorn")))
+        for each in running:
+            each.result()
+    wait_for(lambda: not jobs.job_by_id(home, trainings[-1]).is_open)
+    assert {jobs.job_by_id(home, each).state for each in trainings} == {"done"}
+
+    logged = [
+        (site, entry.author, entry.reason, json.dumps([_as_sent(edit) for edit in entry.edits]))
+        for site in {each[0] for each in saved}
+        for entry in open_site(home, site).log
+    ]
+    assert sorted(logged) == sorted(saved), "an edit was lost or crossed"
+    report(f"Requests, with no error ({len(saved)} saves, none lost)", len(times), "")
+    report("  median", 1e3 * np.median(times), "ms")
+    report("  95th percentile", 1e3 * np.quantile(times, 0.95), "ms", at_most=1000)
+    report("Largest web worker at the end", memory[-1], "MB")
+    growth = memory[-1] / memory[-len(memory) // 3] - 1
+    report("  growth over the last third", 100 * growth, "%", at_most=10)
+
+
+def _as_sent(edit):
+    return vars(edit) | {"address": vars(edit.address)}

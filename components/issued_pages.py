@@ -1,0 +1,75 @@
+"""The briefing, and the permanent record of issued forecasts."""
+
+from flask import Blueprint, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from components.api import status_of
+from components.audit import audit_zip, briefing_file
+from components.context import current_author, current_home
+from components.downloads import attachment
+from components.history_chart import chart_of
+from components.templating import page
+from models.days import to_date
+from models.errors import BloomwheelError
+from models.forecast.target import HORIZONS
+from workflows import issuing
+from workflows.issued_history import Decision, issued_history, period, tally
+
+routes = Blueprint("issued", __name__, url_prefix="/sites/<site>")
+_LISTED = 60
+
+
+@routes.get("/briefing")
+def briefing(site: str, problem: str = "") -> ResponseReturnValue:
+    """An issued one, or else what would be issued now."""
+    home, number = current_home(), request.args.get("issued", None, int)
+    decisions: list[Decision] = []
+    if number is None:
+        issued = issuing.draft_briefing(home, site)
+    else:
+        issued, decisions = issuing.find_issued(home, site, number)
+    if "download" in request.args:
+        name = f"{site} briefing {to_date(issued.day)}.html"
+        return attachment(briefing_file(issued, decisions).encode(), name)
+    chart = chart_of(issued.briefing.standing)
+    return page(
+        "briefing.html",
+        issued=issued,
+        decisions=decisions,
+        chart=chart,
+        problem=problem,
+        typed=request.form,
+    )
+
+
+@routes.post("/briefing")
+def issue_or_note(site: str) -> ResponseReturnValue:
+    home, form, number = current_home(), request.form, request.args.get("issued", None, int)
+    author, text = current_author() or form.get("author", ""), form.get("text", "")
+    try:
+        if number is None:
+            number, _ = issuing.issue(home, site, author, text, form.get("seen", ""))
+        else:
+            issuing.note_decision(home, site, number, author, text)
+    except BloomwheelError as error:
+        status, message = status_of(error)
+        return briefing(site, message), status  # type: ignore[return-value]
+    return redirect(url_for(".briefing", site=site, issued=number), 303)
+
+
+@routes.get("/issued")
+def history(site: str) -> ResponseReturnValue:
+    first, last = request.args.get("from", ""), request.args.get("to", "")
+    if "export" in request.args:
+        content = audit_zip(current_home(), site, *period(first, last))
+        return attachment(content, f"{site} audit {first or 'start'} to {last or 'now'}.zip")
+    found = issued_history(current_home(), site, *period(first, last))
+    tallies = {horizon: each for horizon in HORIZONS if (each := tally(found, horizon))}
+    return page(
+        "issued.html",
+        listed=found[:_LISTED],
+        count=len(found),
+        tallies=tallies,
+        first=first,
+        last=last,
+    )

@@ -1,0 +1,61 @@
+"""Drivers as short sentences."""
+
+from collections.abc import Mapping
+from math import isnan
+
+from models.explain import words
+from models.forecast.inputs import SEASON
+from models.record import Variable
+
+_NOTICEABLE = 0.004  # in levels: 1%
+
+
+def reasons_for(
+    pushes: Mapping[str, float], variables: Mapping[str, Variable], values: Mapping[str, float]
+) -> tuple[str, ...]:
+    """The three strongest. `pushes` has the target first."""
+    ranked = sorted(pushes, key=lambda name: -abs(pushes[name]))[:3]
+    return tuple(
+        f"{words.capital(_subject(name, pushes, variables))}{_at(variables[name], values[name])} "
+        f"{'raises' if pushes[name] > 0 else 'lowers'} the forecast {_by(pushes[name])}."
+        for name in ranked
+        if pushes[name]
+    )
+
+
+def change_since(
+    day: int,
+    then: float,
+    now: float,
+    old: Mapping[str, float],
+    new: Mapping[str, float],
+    variables: Mapping[str, Variable],
+) -> str:
+    """How the 7-day peak has moved since an earlier forecast, and which driver moved most."""
+    target = variables[next(iter(new))]
+    since = f"the forecast of {words.day_name(day)}"
+    if words.number(then) == words.number(now):
+        return f"Unchanged since {since}."
+    sign = 1 if now > then else -1
+    moved = {name: sign * (push - old.get(name, 0.0)) for name, push in new.items()}
+    most = max(moved, key=moved.__getitem__)
+    why = f", mostly through {_subject(most, new, variables)}" if moved[most] > 0 else ""
+    return f"{'Up' if sign > 0 else 'Down'} from {words.amount(then, target)} in {since}{why}."
+
+
+def _subject(name: str, pushes: Mapping[str, float], variables: Mapping[str, Variable]) -> str:
+    if name == next(iter(pushes)):
+        return "the latest sample"
+    return "the time of year" if name == SEASON.name else variables[name].label
+
+
+def _at(variable: Variable, value: float) -> str:
+    return "" if isnan(value) or variable == SEASON else f", at {words.amount(value, variable, 3)},"
+
+
+def _by(push: float) -> str:
+    if abs(push) < _NOTICEABLE:
+        return "by under 1%"
+    if abs(push) < 0.3:
+        return f"by {abs(10**push - 1):.0%}"
+    return f"{words.number(10 ** abs(push))}-fold"

@@ -1,0 +1,136 @@
+"""The permanent record: issued forecasts and the decisions noted against them. Append-only."""
+
+import zlib
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    DateTime,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    Text,
+    insert,
+    select,
+)
+
+from models.forecast.situation import Situation
+from models.record import Series
+from models.standing import Briefing
+from store.database import now
+from store.sites import Site
+from store.tables import metadata
+
+issued = Table(
+    "issued",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
+    Column("day", Integer, nullable=False),
+    Column("issued_at", DateTime, nullable=False),
+    Column("author", String, nullable=False),
+    Column("recommendation", Text, nullable=False),
+    Column("revision", Integer, nullable=False),  # of the edit log
+    Column("fingerprint", String, nullable=False),
+    Column("briefing", Text, nullable=False),
+    Column("zlib_snapshot", LargeBinary, nullable=False),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("issued_id", ForeignKey("issued.id"), nullable=False, index=True),
+    Column("noted_at", DateTime, nullable=False),
+    Column("author", String, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Issued:
+    id: int
+    day: int
+    issued_at: datetime
+    author: str
+    recommendation: str
+    revision: int
+    fingerprint: str
+    briefing: Briefing
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The values that were known, and the inputs that were derived from them, by horizon."""
+
+    record: dict[str, Series]
+    situations: dict[int, Situation]
+
+
+@dataclass(frozen=True)
+class Decision:
+    noted_at: datetime
+    author: str
+    text: str
+
+
+_BRIEFING, _SNAPSHOT = TypeAdapter(Briefing), TypeAdapter(Snapshot)
+_COLUMNS = issued.c
+_FIELDS = [column for column in _COLUMNS if column.name not in ("site_id", "zlib_snapshot")]
+
+
+def add_issued(db: Connection, site: Site, draft: Issued, snapshot: Snapshot) -> int:
+    values = vars(draft) | {"briefing": _BRIEFING.dump_json(draft.briefing).decode()}
+    del values["id"]
+    packed = zlib.compress(_SNAPSHOT.dump_json(snapshot))
+    new = insert(issued).values(site_id=site.id, zlib_snapshot=packed, **values)
+    return db.execute(new.returning(_COLUMNS.id)).scalar_one()
+
+
+def issued_between(
+    db: Connection, site: Site, first: int, last: int, most: int | None = None
+) -> list[Issued]:
+    """By forecast day, newest first."""
+    return _find(db, site, _COLUMNS.day.between(first, last), most)
+
+
+def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
+    return next(iter(_find(db, site, _COLUMNS.id == number, 1)), None)
+
+
+def newest_id(db: Connection, site: Site) -> int | None:
+    newest = select(_COLUMNS.id).where(_COLUMNS.site_id == site.id).order_by(_COLUMNS.id.desc())
+    return db.scalar(newest.limit(1))
+
+
+def load_snapshot(db: Connection, number: int) -> Snapshot:
+    packed = db.execute(select(_COLUMNS.zlib_snapshot).where(_COLUMNS.id == number)).scalar_one()
+    return _SNAPSHOT.validate_json(zlib.decompress(packed))
+
+
+def add_decision(db: Connection, number: int, author: str, text: str) -> None:
+    db.execute(insert(decisions).values(issued_id=number, noted_at=now(), author=author, text=text))
+
+
+def decisions_at(db: Connection, site: Site) -> dict[int, list[Decision]]:
+    """By issued forecast, oldest first."""
+    noted = select(decisions).join(issued).where(_COLUMNS.site_id == site.id)
+    found: dict[int, list[Decision]] = {}
+    for row in db.execute(noted.order_by(decisions.c.id)):
+        found.setdefault(row.issued_id, []).append(Decision(row.noted_at, row.author, row.text))
+    return found
+
+
+def _find(db: Connection, site: Site, which: ColumnElement[bool], most: int | None) -> list[Issued]:
+    found = select(*_FIELDS).where(_COLUMNS.site_id == site.id, which)
+    rows = db.execute(found.order_by(_COLUMNS.day.desc(), _COLUMNS.id.desc()).limit(most))
+    return [
+        Issued(**{**row._asdict(), "briefing": _BRIEFING.validate_json(row.briefing)})
+        for row in rows
+    ]

@@ -1,0 +1,72 @@
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from components.explain.view import Tab
+from models.roles import Role
+from tests.pointing import click_arc, open_explain, press
+from tests.servers import GUNICORN, serving
+from workflows.accounts import set_user
+from workflows.issuing import issue
+from workflows.keys import make_key
+
+WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+
+
+def faults_on(page, name):
+    return [
+        (name, fault["id"], node["html"][:150])
+        for fault in Axe().run(page, options=WCAG).response["violations"]
+        if fault["impact"] in ("serious", "critical")
+        for node in fault["nodes"][:3]
+    ]
+
+
+def test_no_screen_has_a_serious_violation(browser, home):
+    set_user(home, "admin", Role.ADMIN, "a long enough password")
+    number, _ = issue(home, "lake", "Operator")
+    key = make_key(home, "Intranet", site_name="lake")
+    with (
+        serving(home.settings.home, GUNICORN) as (url, _),
+        browser.new_context(base_url=url) as context,
+    ):
+        page = context.new_page()
+        page.goto("/")
+        faults = faults_on(page, "sign-in")
+        page.get_by_label("Name").fill("admin")
+        page.get_by_label("Password").fill("a long enough password")
+        page.keyboard.press("Enter")
+        page.wait_for_selector(".site")
+
+        page.goto("/sites/lake/settings")
+        screens = page.locator(".top nav > a, .who a").evaluate_all("all => all.map(a => a.href)")
+        assert len(screens) >= 9
+        for address in (
+            *screens,
+            f"/sites/lake/briefing?issued={number}",
+            f"/embed/card?key={key}",
+            "/none",
+        ):
+            page.goto(address, wait_until="networkidle")
+            faults += faults_on(page, address)
+
+        open_explain(page, "/sites/lake/explain?set.ph=9")
+        click_arc(page, "7-0-0-0")
+        for button in "Prune arc", "Outline", *Tab:
+            press(page, button)
+            faults += faults_on(page, button)
+        press(page, "Guide")
+        expect(page.get_by_role("dialog")).to_contain_text("The inner ring")
+        faults += faults_on(page, "guide")
+    assert faults == []
+
+
+def test_a_briefing_is_issued_and_prints_on_one_page(page):
+    page.goto("/sites/lake/briefing")
+    page.get_by_label("Your recommendation").fill("Test for toxins")
+    page.get_by_label("Your name").fill("Operator")
+    page.get_by_role("button", name="Issue").click()
+    expect(page.locator(".briefing")).to_contain_text("by Operator")
+    for paper in "Letter", "A4":
+        assert b"/Count 1\n" in page.pdf(format=paper)
+    page.get_by_role("link", name="The wheel as it was").click()
+    expect(page.locator("#toolbar")).to_contain_text("As issued for 15 Jun 2020")

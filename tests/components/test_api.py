@@ -1,0 +1,45 @@
+import csv
+import math
+
+import pytest
+
+from tests.lakes import TARGET
+from workflows.issuing import issue
+
+
+def test_the_forecast_is_the_same_in_csv_json_and_history(client, home):
+    week = client.get("/api/sites/lake/forecast").json["horizons"]["7"]["forecast"]
+    rows = csv.DictReader(client.get("/api/sites/lake/forecast?format=csv").text.splitlines())
+    assert float(next(rows)["forecast"]) == week
+    issue(home, "lake", "Operator")
+    (issued,) = client.get("/api/sites/lake/history").json
+    assert issued["forecast"]["horizons"]["7"]["forecast"] == week
+    assert client.get("/api/sites/lake/history?to=2001-01-01").json == []
+    assert [each["site"] for each in client.get("/api/sites").json] == ["lake"]
+
+
+def test_a_what_ifs_drivers_multiply_to_its_forecast(client):
+    found = client.post("/api/sites/lake/what-if", json={"values": {TARGET: 30}}).json
+    for horizon, told in found["explanations"].items():
+        product = math.prod(each["factor"] for each in told["drivers"]) * told["floor_factor"]
+        forecast = found["result"]["horizons"][horizon]["forecast"]
+        assert (told["typical"] + 1) * product == pytest.approx(forecast + 1)
+        assert forecast < 5000
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        ({"json": {"values": {"ph": 15}}}, 400),
+        ({"json": {"values": {"ph": "7"}}}, 400),
+        ({"json": {"values": {"nothing": 1}}}, 404),
+        ({"json": {"valeus": {}}}, 400),
+        ({"json": []}, 400),
+        ({"data": "{", "content_type": "application/json"}, 400),
+        ({"data": "ph=7"}, 415),
+        ({"data": " " * 3_000_000, "content_type": "application/json"}, 413),
+    ],
+)
+def test_errors_are_json_with_the_right_status(client, sent, status):
+    answer = client.post("/api/sites/lake/what-if", **sent)
+    assert (answer.status_code, list(answer.json)) == (status, ["error"])

@@ -1,0 +1,73 @@
+import pytest
+
+from models.choices import Choices
+from models.days import to_date
+from models.standing import Status
+from tests.lakes import LAST_DAY, TARGET
+from workflows.importing import File, import_files
+from workflows.issuing import issue
+from workflows.site_settings import TypedLevel, set_levels
+from workflows.today import standing_at, standings
+
+FAR = TypedLevel("Far", "1e9", TARGET, "")
+
+
+@pytest.fixture(autouse=True)
+def on_the_last_day(set_today):
+    set_today(LAST_DAY)
+
+
+def add(home, site, file, column, day, value):
+    text = f"date,{column}\n{to_date(day)},{value}\n"
+    import_files(home, site, [File(file, text.encode())], Choices())
+
+
+def test_a_warning_carries_the_utilitys_action_and_three_reasons(home):
+    set_levels(home, "lake", [TypedLevel("Act", "8000", TARGET, "Call the plant"), FAR])
+    found = standing_at(home, "lake")
+    assert (found.status, found.level.action) == (Status.ALERT, "Call the plant")
+    assert found.measured[0].value < 8000
+    assert len(found.reasons) == 3
+
+
+def test_a_measured_toxin_outranks_any_forecast_even_at_a_site_with_no_model(home):
+    add(home, "pond", "toxins.csv", "microcystin_ug_l", LAST_DAY, 0.4)
+    assert [each.site for each in standings(home)] == ["lake", "pond"]
+    set_levels(home, "pond", [TypedLevel("Children", "0.3", "microcystin_ug_l", "")])
+    assert [(each.site, each.status) for each in standings(home)] == [
+        ("pond", Status.TOXIN),
+        ("lake", Status.ALERT),
+    ]
+
+
+def test_a_silent_feed_or_missing_levels_are_never_clear(home, set_today):
+    set_levels(home, "lake", [])
+    assert standing_at(home, "lake").status is Status.NO_LEVELS
+    set_levels(home, "lake", [FAR])
+    assert standing_at(home, "lake").status is Status.CLEAR
+    set_today(LAST_DAY + 6)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY + 6, 100)
+    found = standing_at(home, "lake")
+    assert found.status is Status.UNKNOWN
+    assert set(found.silent_groups) == {"hydrology", "sonde", "weather"}
+
+
+def test_the_change_is_measured_from_the_last_issued_forecast(home, set_today):
+    issue(home, "lake", "Operator")
+    set_today(LAST_DAY + 1)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY + 1, 50)
+    change = standing_at(home, "lake").change
+    assert change.startswith("Down from")
+    assert change.endswith("15 Jun 2020, mostly through the latest sample.")
+
+
+@pytest.mark.parametrize("fault", ["not a folder", "garbage"])
+def test_a_broken_cache_only_slows_things(home, fault):
+    cache = home.settings.home / "cache"
+    if fault == "not a folder":
+        cache.write_text("")
+    expected = standing_at(home, "lake")
+    for file in cache.glob("*"):
+        file.write_bytes(file.read_bytes()[:50])
+    assert standing_at(home, "lake") == expected
+    assert expected.summary

@@ -1,0 +1,104 @@
+"""A site's issued forecasts with their outcomes, and whether the team's edits have helped."""
+
+from dataclasses import dataclass
+from math import isnan
+
+import numpy as np
+
+from models.days import to_day, today
+from models.errors import BloomwheelError
+from models.forecast.target import peaks, to_level, to_value
+from models.record import Record
+from store import edit_log, issued, records
+from store.edit_log import Entry
+from store.issued import Decision, Issued
+from workflows.forecasting import parse_day
+from workflows.home import Home, require_site
+
+__all__ = ["Decision", "Issued"]
+
+_EVER = (-50_000, 100_000)
+
+
+@dataclass(frozen=True)
+class Scored:
+    issued: Issued
+    decisions: list[Decision]
+    outcomes: dict[int, float | None]  # the peak that followed, by horizon
+
+    @property
+    def is_late(self) -> bool:
+        """Issued once its week was over, when its author may have known the outcome."""
+        return to_day(self.issued.issued_at.date()) - self.issued.day >= 7
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Typical misses are root mean square errors, in levels."""
+
+    forecasts: int
+    in_range: int
+    miss: float
+    changed: int  # forecasts that edits had moved
+    helped: int
+    edited_miss: float | None  # on those forecasts
+    unedited_miss: float | None
+
+
+def period(first: str, last: str) -> tuple[int, int]:
+    """Typed dates as days. A blank one is no limit."""
+    days = (parse_day(first) if first else _EVER[0], parse_day(last) if last else _EVER[1])
+    if days[0] > days[1]:
+        raise BloomwheelError("The period ends before it starts. Swap the dates.")
+    return days
+
+
+def edits_between(home: Home, name: str, first: int, last: int) -> list[Entry]:
+    """Those saved in the period, or saved while it held the latest forecast."""
+    with home.engine.connect() as db:
+        log = edit_log.entries_of(db, require_site(db, name))
+    return [
+        e for e in log if any(first <= day <= last for day in (e.day, to_day(e.saved_at.date())))
+    ]
+
+
+def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored]:
+    """Newest first."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        found, noted = issued.issued_between(db, site, first, last), issued.decisions_at(db, site)
+        record = records.load_record(db, site) if found else {}
+    return [Scored(each, noted.get(each.id, []), _outcomes(record, each)) for each in found]
+
+
+def tally(history: list[Scored], horizon: int) -> Tally | None:
+    """Each day counts once, by the last forecast issued for it."""
+    by_day = {each.issued.day: each for each in reversed(history) if not each.is_late}
+    table = [
+        (outcome, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80)
+        for each in by_day.values()
+        if (outcome := each.outcomes[horizon]) is not None
+        for peak in [each.issued.briefing.summary.horizons[horizon]]
+    ]
+    if not table:
+        return None
+    outcome, edited, unedited, low, high = to_level(table).T
+    ours, plain, changed = (edited - outcome) ** 2, (unedited - outcome) ** 2, edited != unedited
+    return Tally(
+        forecasts=len(table),
+        in_range=int(((outcome >= low - 1e-9) & (outcome <= high + 1e-9)).sum()),
+        miss=float(np.sqrt(ours.mean())),
+        changed=int(changed.sum()),
+        helped=int((ours < plain).sum()),
+        edited_miss=float(np.sqrt(ours[changed].mean())) if changed.any() else None,
+        unedited_miss=float(np.sqrt(plain[changed].mean())) if changed.any() else None,
+    )
+
+
+def _outcomes(record: Record, forecast: Issued) -> dict[int, float | None]:
+    summary = forecast.briefing.summary
+    if summary.target not in record:
+        return dict.fromkeys(summary.horizons)
+    day, target = np.array([forecast.day]), record[summary.target]
+    found = {h: float(to_value(peaks(target, day, h, today())[0])) for h in summary.horizons}
+    return {horizon: None if isnan(value) else value for horizon, value in found.items()}

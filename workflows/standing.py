@@ -1,0 +1,221 @@
+"""Work out where a site stands: what was measured, what is likely, and what to doubt."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from models.alerts import WARNING_CHANCE, AlertLevel
+from models.errors import BloomwheelError
+from models.explain import words
+from models.explain.drivers import drivers_of
+from models.explain.reasons import change_since, reasons_for
+from models.forecast.inputs import SEASON
+from models.forecast.summary import Summary
+from models.kinds import is_toxin, likeliest_targets
+from models.record import Record, Series
+from models.standing import Measured, Standing, Status
+from store import issued, levels, records
+from store.sites import Site
+from workflows.forecasting import Forecast, forecast_on, latest_forecast, neighbouring_sample
+from workflows.home import Home, require_site
+from workflows.sites import OpenSite, open_site
+from workflows.summary import summarise
+from workflows.treatments import last_treatment
+
+HISTORY_DAYS = 56
+TREATMENT_DAYS = 21
+_GRACE_DAYS = 2
+_WEEK = 7
+
+
+def standing_of(home: Home, name: str, on: int) -> Standing:
+    try:
+        site = open_site(home, name)
+        return forecast_standing(home, site, latest_forecast(site), on)
+    except BloomwheelError as error:
+        with home.engine.connect() as db:
+            bare = require_site(db, name)
+            record, every_level = records.load_record(db, bare), levels.levels_of(db, bare)
+        names = [each.name for each in likeliest_targets(s.variable for s in record.values())]
+        standing = _measured_standing(bare, record, names[:1], every_level, on)
+        why = str(error) if record else "This site has no data yet."
+        if standing.status is Status.CLEAR:
+            standing = replace(standing, status=Status.UNKNOWN, headline="No forecast")
+        return replace(standing, cautions=(why,))
+
+
+def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -> Standing:
+    record, target = site.basis.record, site.model.target
+    summary = summarise(site, forecast)
+    read = {name for each in site.model.forecasters.values() for name in each.variables}
+    silent = _silent_groups(
+        [record[name] for name in sorted(read) if name in record], target.name, on
+    )
+    is_old = on - forecast.day >= _WEEK
+    quiet_since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
+    cautions = [f"No new data: {words.listed(quiet_since, 9)}."] if silent and not is_old else []
+    treated = last_treatment(home, site.site, on)
+    recently_treated = treated is not None and on - treated <= TREATMENT_DAYS
+    if treated is not None and recently_treated:
+        cautions.append(
+            f"Algaecide was applied on {words.day_name(treated)}. Dying cells can release toxins, "
+            "so a falling count is not an all-clear."
+        )
+    pushes = _pushes(forecast)
+    values = {each.variable.name: each.value for each in latest_values(record, pushes, on, ())}
+    standing = replace(
+        _measured_standing(site.site, record, [target.name], site.levels, on),
+        cautions=tuple(cautions),
+        silent_groups=tuple(silent),
+        summary=summary,
+        pushes=pushes,
+        reasons=reasons_for(pushes, site.basis.variables, values | {SEASON.name: np.nan}),
+        change=_change(home, site, forecast, pushes),
+    )
+    standing = _with_warning(standing, summary)
+    if standing.status is not Status.CLEAR:
+        return replace(standing, headline=standing.headline + ", on old data" * is_old)
+    if silent or is_old:
+        return replace(standing, status=Status.UNKNOWN, headline="Data are overdue")
+    if not all(peak.has_model for peak in summary.horizons.values()):
+        return replace(standing, status=Status.UNKNOWN, headline="No model left")
+    if recently_treated:
+        return replace(standing, status=Status.TREATED, headline="Treated: test for toxins")
+    if not site.target_levels:
+        return replace(standing, status=Status.NO_LEVELS, headline="No alert levels are set")
+    return standing
+
+
+def latest_values(
+    record: Record, names: Iterable[str], on: int, every_level: Sequence[AlertLevel]
+) -> tuple[Measured, ...]:
+    found = []
+    for name in names:
+        if name in record and len((known := record[name].known_by(on)).value):
+            value = float(known.value[-1])
+            passed = [
+                each for each in every_level if each.variable == name and value >= each.threshold
+            ]
+            highest = max(passed, key=lambda each: each.threshold, default=None)
+            found.append(Measured(known.variable, int(known.sampled[-1]), value, highest))
+    return tuple(found)
+
+
+def _measured_standing(
+    site: Site, record: Record, first: list[str], every_level: tuple[AlertLevel, ...], on: int
+) -> Standing:
+    toxins = [name for name, series in record.items() if is_toxin(series.variable)]
+    names = dict.fromkeys([*first, *toxins, *(level.variable for level in every_level)])
+    measured = latest_values(record, names, on, every_level)
+    history: tuple[tuple[int, float], ...] = ()
+    if measured:
+        known = record[measured[0].variable.name].known_by(on)
+        recent = known.sampled > known.sampled[-1] - HISTORY_DAYS
+        history = tuple(
+            zip(known.sampled[recent].tolist(), known.value[recent].tolist(), strict=True)
+        )
+    standing = Standing(
+        site=site.name,
+        simulated=site.simulated,
+        on=on,
+        status=Status.CLEAR,
+        headline="No alert level expected",
+        level=None,
+        severity=0.0,
+        cautions=(),
+        silent_groups=(),
+        measured=measured,
+        history=history,
+        levels=every_level,
+    )
+    over = [
+        replace(
+            standing,
+            status=Status.TOXIN if is_toxin(each.variable) else Status.ALERT,
+            headline=f"{each.variable.label} measured at or above “{each.reached.name}”",
+            level=each.reached,
+            severity=_steps_up(each.reached, every_level) + 1,
+        )
+        for each in measured
+        if each.reached
+    ]
+    return min(over, key=lambda each: each.rank, default=standing)
+
+
+def _with_warning(standing: Standing, summary: Summary) -> Standing:
+    """A warning of a higher level outranks a lower one that was measured, but never a toxin."""
+    longest = max(summary.horizons)
+    chances = summary.horizons[longest].chances
+    warned = [
+        replace(
+            standing,
+            status=Status.ALERT,
+            headline=f"{words.capital(words.chance(each.chance))} chance of “{each.level.name}” "
+            f"within {longest} days",
+            level=each.level,
+            severity=_steps_up(each.level, standing.levels) + each.chance,
+        )
+        for each in chances
+        if each.chance >= WARNING_CHANCE
+    ]
+    closeness = max((each.chance for each in chances), default=0.0)
+    quiet = replace(standing, severity=standing.severity or closeness)
+    return min([quiet, *warned], key=lambda each: each.rank)
+
+
+def _steps_up(level: AlertLevel, every_level: Iterable[AlertLevel]) -> int:
+    return sum(e.variable == level.variable and e.threshold < level.threshold for e in every_level)
+
+
+def _silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int]:
+    """Groups whose next delivery is overdue, with the day of their last one."""
+    by_group: dict[str, list[tuple[int, bool]]] = {}
+    silent = {}
+    for series in read:
+        arrivals = np.unique(series.known[series.known <= on])[-30:]
+        if len(arrivals) < 2:
+            continue
+        last, gap = int(arrivals[-1]), float(np.median(np.diff(arrivals)))
+        # The target is needed on time. Anything else may miss one delivery.
+        is_target = series.variable.name == target
+        overdue = on - last > gap * (1 if is_target else 2) + _GRACE_DAYS
+        by_group.setdefault(series.variable.group, []).append((last, overdue))
+        if is_target and overdue:
+            silent[series.variable.group] = last
+    for group, members in by_group.items():
+        if all(overdue for _, overdue in members):
+            silent.setdefault(group, max(last for last, _ in members))
+    return silent
+
+
+def _pushes(forecast: Forecast) -> dict[str, float]:
+    forecaster = forecast.basis.model.forecasters[_WEEK]
+    evaluator, row = forecast.edited[_WEEK].evaluator, forecast.situations[_WEEK].row
+    return drivers_of(forecaster, evaluator, row).pushes
+
+
+def _change(home: Home, site: OpenSite, forecast: Forecast, pushes: dict[str, float]) -> str:
+    """Against the last forecast issued for an earlier day, or else the one for the last sample."""
+    with home.engine.connect() as db:
+        earlier = issued.issued_between(
+            db, site.site, forecast.day - HISTORY_DAYS, forecast.day - 1, 1
+        )
+    now, variables = forecast.outlooks[_WEEK].forecast, site.basis.variables
+    for each in earlier:
+        summary, old = each.briefing.summary, each.briefing.standing.pushes or {}
+        if summary.target == site.model.target.name:
+            then = summary.horizons[_WEEK].forecast
+            retrained = summary.model_version != site.basis.version.number
+            note = " The model has changed since." if retrained else ""
+            return change_since(each.day, then, now, old, pushes, variables) + note
+    latest_arrival = (
+        neighbouring_sample(site.basis, forecast.day + 1, forward=False) or forecast.day
+    )
+    day = neighbouring_sample(site.basis, latest_arrival, forward=False)
+    try:
+        before = forecast_on(site.basis, day, site.saved, {})
+    except BloomwheelError:
+        return ""
+    then = before.outlooks[_WEEK].forecast
+    return change_since(before.day, then, now, _pushes(before), pushes, variables)
