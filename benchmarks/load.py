@@ -28,6 +28,8 @@ from workflows.sites import open_site
 from workflows.today import standings
 
 SITES, DAYS, CLIENTS, SECONDS = 100, 3650, 25, 60
+_NEXT_PAINT = """new Promise(done =>
+  requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"""
 PAUSE_SECONDS = 0.5  # the mean time that a client rests between requests
 
 
@@ -62,11 +64,7 @@ def _time_today(home):
         for _ in range(5):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             page.goto(url)
-            times.append(
-                page.evaluate(
-                    "new Promise(r => requestAnimationFrame(() => setTimeout(() => r(performance.now()))))"
-                )
-            )
+            times.append(page.evaluate(_NEXT_PAINT))
             assert page.locator(".site .outlook").count() == 50
             page.close()
     report("Today with 50 sites, until painted", statistics.median(times), "ms", at_most=1000)
