@@ -44,7 +44,7 @@ class Cache:
         from flask_caching.backends import FileSystemCache, RedisCache
 
         class Json(JSONSerializer):
-            def loads(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+            def loads(self, value: Any) -> Any:
                 return None if value is None else super().loads(value)  # Redis's way to miss
 
         # A subclass, because the file backend stores its first entry while it is being built.
