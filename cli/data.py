@@ -6,25 +6,145 @@ from typing import Annotated
 import typer
 
 from cli.options import Site
-from models.choices import Choices, DateOrder, DecimalMark
+from models.choices import (
+    Choices,
+    ColumnChoice,
+    DateOrder,
+    DecimalMark,
+    DepthUnit,
+    Role,
+    UnitSystem,
+)
+from models.errors import BloomwheelError
 
 app = typer.Typer()
+
+Encoding = Annotated[str | None, typer.Option(help="If not UTF or Western.")]
+Dates = Annotated[DateOrder | None, typer.Option(help="For dates like 03/04.")]
+Decimal = Annotated[DecimalMark | None, typer.Option(help="For numbers like 1,234.")]
+Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet, or all.")]
+DepthIn = Annotated[DepthUnit | None, typer.Option(help="If the file does not say.")]
+HeaderLine = Annotated[int | None, typer.Option(min=1, help="The line of column names.")]
+Roles = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN=ROLE", help="Such as Basin=station.")
+]
 
 
 @app.command("import")
 def import_(
     site: Site,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Dated tables.")],
-    group: Annotated[str | None, typer.Option(help="Default: from the file's name.")] = None,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports and tables.")],
+    group: Annotated[str | None, typer.Option(help="Default: from the layout or name.")] = None,
     station: Annotated[str | None, typer.Option(help="If the file holds several.")] = None,
-    dates: Annotated[DateOrder | None, typer.Option(help="For dates like 03/04.")] = None,
-    decimal: Annotated[DecimalMark | None, typer.Option(help="For numbers like 1,234.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="If not UTF or Western.")] = None,
+    depth: Annotated[str | None, typer.Option(help="Metres, such as 0-2, or all.")] = None,
+    depth_unit: DepthIn = None,
+    sheet: Sheet = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    units: Annotated[UnitSystem | None, typer.Option(help="For NOAA files.")] = None,
+    counts: Annotated[str | None, typer.Option(help="The unit of taxon counts.")] = None,
+    header_line: HeaderLine = None,
+    role: Roles = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=NAME", help='Such as "T1=Water temperature (°F)".'),
+    ] = None,
+    skip: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave it out.")] = None,
 ) -> None:
-    """Store files in a site, creating the site if it is new."""
+    """Store files in a site, creating the site if it is new. Options are remembered."""
     from cli.data_printing import print_imports
     from workflows.home import open_home
     from workflows.importing import file_at, import_files
 
-    choices = Choices(encoding, dates, decimal, station, group)
+    columns = {key: ColumnChoice(name) for key, name in _pairs(column, "--column").items()}
+    columns |= dict.fromkeys(skip or [], ColumnChoice(keep=False))
+    choices = Choices(
+        *(encoding, dates, decimal, station, group, sheet, depth, depth_unit, units, counts),
+        header_line=header_line,
+        roles=_roles(role),
+        columns=columns,
+    )
     print_imports(import_files(open_home(), site, [file_at(path) for path in files], choices))
+
+
+@app.command()
+def read(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    encoding: Encoding = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    depth_unit: DepthIn = None,
+    header_line: HeaderLine = None,
+    role: Roles = None,
+) -> None:
+    """Print a file's readings as CSV, in its own units. Stores nothing."""
+    from cli.data_printing import print_readings
+    from workflows.importing import file_at, read_file
+
+    choices = Choices(
+        *(encoding, dates, decimal),
+        sheet=sheet,
+        depth_unit=depth_unit,
+        header_line=header_line,
+        roles=_roles(role),
+    )
+    print_readings(file.name, read_file(file_at(file), choices))
+
+
+@app.command()
+def fetch(
+    site: Site,
+    usgs: Annotated[list[str] | None, typer.Option(metavar="GAUGE", help="A site number.")] = None,
+    weather: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Open-Meteo.")] = None,
+    since: Annotated[str, typer.Option(metavar="DATE", help="Default: the first sample.")] = "",
+) -> None:
+    """Fetch USGS daily values and Open-Meteo weather. The site remembers its feeds."""
+    from workflows import feeds
+    from workflows.home import open_home, site_names
+    from workflows.importing import create_site
+
+    home = open_home()
+    asked = [(feeds.USGS, gauge) for gauge in usgs or []]
+    asked += [(feeds.OPEN_METEO, weather)] if weather else []
+    asked = [(service, feeds.place_of(service, place)) for service, place in asked]
+    if asked and site not in site_names(home):
+        create_site(home, site)
+    for service, place in asked or [(f.service, f.place) for f in feeds.feeds_of(home, site)]:
+        feeds.add_feed(home, site, service, place, since)
+    outcomes = feeds.fetch_feeds(home, site)
+    if not outcomes:
+        raise BloomwheelError(f"{site} has no feeds. Add one with --usgs or --weather.")
+    for outcome in outcomes:
+        typer.echo(outcome, err=outcome.failed)
+    raise typer.Exit(any(outcome.failed for outcome in outcomes))
+
+
+@app.command("take-in")
+def take_in() -> None:
+    """Import new files from the watched folder once. The worker does this every minute."""
+    from workflows.home import open_home
+    from workflows.watching import take_in_folder
+
+    home = open_home()
+    if not home.settings.watch_folder:
+        raise BloomwheelError("No folder is watched. Set BLOOMWHEEL_WATCH_FOLDER.")
+    outcomes = take_in_folder(home)
+    for outcome in outcomes:
+        typer.echo(f"{outcome.site}/{outcome.file}: {outcome.message}", err=outcome.failed)
+    raise typer.Exit(any(outcome.failed for outcome in outcomes))
+
+
+def _pairs(typed: list[str] | None, option: str) -> dict[str, str]:
+    parts = [each.rpartition("=") for each in typed or []]
+    if not all(column and said for column, _, said in parts):
+        raise BloomwheelError(f"{option} takes a column's name, an equals sign and what it is.")
+    return {column.strip(): said.strip() for column, _, said in parts}
+
+
+def _roles(typed: list[str] | None) -> dict[str, Role]:
+    try:
+        return {column: Role(said) for column, said in _pairs(typed, "--role").items()}
+    except ValueError:
+        raise BloomwheelError(f"A role is one of: {', '.join(Role)}.") from None

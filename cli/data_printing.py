@@ -3,21 +3,20 @@
 import sys
 from collections.abc import Sequence
 
-from models.days import to_date
-from models.explain import words
+from workflows.exporting import Readings, notes_on, readings_csv
 from workflows.importing import Imported
 
 
 def print_imports(imports: Sequence[Imported]) -> None:
     for done in imports:
-        if done.repeated:
-            print(f"{done.file}: imported before, so nothing changed")
-            continue
-        groups = words.listed(sorted({variable.group for variable in done.variables}), 9)
-        print(
-            f"{done.file}: {words.count(len(done.variables), 'variable')} ({groups}), "
-            f"{to_date(done.first_day)} to {to_date(done.last_day)}, "
-            f"{words.count(done.new, 'new value')}, {done.corrected:,} corrected"
-        )
+        print(f"{done.file}: {done}")
         for reason in done.left_out:
             print(f"{done.file}: left out {reason}", file=sys.stderr)
+
+
+def print_readings(file_name: str, readings: Readings) -> None:
+    # As UTF-8 whatever the console's code page, which may have no µ or Hangul.
+    for part in readings_csv(readings):
+        sys.stdout.buffer.write(part.encode(errors="replace"))
+    for note in notes_on(readings):
+        print(f"{file_name}: {note}", file=sys.stderr)

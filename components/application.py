@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from components import api, guards, job_routes, record_page, settings_page, today_page
 from components.context import attach, current_home
+from components.data import routes as data_routes
 from components.explain import page as explain_page
 from components.templating import page
 from models.errors import BloomwheelError
@@ -59,6 +60,7 @@ def create_server(settings: Settings | None = None) -> Flask:
     server.add_url_rule(
         "/sites/<site>/settings", "settings", settings_page.respond, methods=["GET", "POST"]
     )
+    data_routes.register(server)
     server.register_blueprint(api.routes)
     server.register_blueprint(job_routes.routes)
     # Dash claims the root and answers every unknown path with its own page.

@@ -1,60 +1,134 @@
-"""Bytes to a grid of text cells."""
+"""Bytes to sheets of cells, whatever the format. The content decides it, not the file's name."""
 
+import codecs
 import csv
 import io
 import re
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 
 import chardet
 import pandas as pd
 
+from ingest.dates import looks_like_date
+from ingest.documents import html_sheets, json_sheets
+from ingest.sheets import MAX_BYTES, Sheet, require_size, sheet_of
+from ingest.workbooks import is_workbook, workbook_sheets
+from models.choices import DecimalMark, Question
 from models.errors import BloomwheelError
 
-MAX_COLUMNS = 2_000
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)", "cp1252": "Western European", "cp1250": "Central European",
+    "cp1251": "Cyrillic", "cp949": "Korean", "cp932": "Japanese", "gb18030": "Chinese",
+    "mac-roman": "Older Mac", "utf-16-le": "Unicode (UTF-16)",
+}  # fmt: skip
 _WESTERN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-_SEPARATORS = "\t;,|"
 _SAMPLED_LINES = 300
+# Up to this many rows are held as text. The rest of a longer file is left to pandas' parser.
+TEXT_ROWS = 3_000
+_BLANKS = ["", "NAN", "NaN", "nan", "NA", "N/A"]
 
 
-def grid_of(content: bytes, encoding: str | None) -> pd.DataFrame:
-    """Rows that hold anything, indexed by line number. Cells are stripped, and "" when empty."""
-    text = _decode(content, encoding)
-    try:
-        separator = max(_SEPARATORS, key=lambda mark: _regularity(text, mark))
-        rows = list(_rows(text, separator))
-    except csv.Error as error:
-        raise BloomwheelError(f"It cannot be read as a table ({error}). Save it as CSV.") from error
-    width = max(map(len, rows), default=0)
-    if width > MAX_COLUMNS:
-        raise BloomwheelError(f"It has more than {MAX_COLUMNS:,} columns. Split it.")
-    cells = {line: list(map(str.strip, row)) for line, row in enumerate(rows, 1)}
-    filled = {line: row for line, row in cells.items() if any(row)}
-    if not filled:
-        raise BloomwheelError("It is empty. Export it again.")
-    padded = [row + [""] * (width - len(row)) for row in filled.values()]
-    return pd.DataFrame(padded, index=list(filled), dtype=str)
-
-
-def _decode(content: bytes, encoding: str | None) -> str:
+def sheets_of(content: bytes, encoding: str | None) -> list[Sheet]:
+    if len(content) > MAX_BYTES:
+        raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Split it by year.")
+    if is_workbook(content):
+        return workbook_sheets(content)
+    if content.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")):
+        raise BloomwheelError("It is a PDF, a picture or an archive. Ask for CSV or Excel.")
     found = chardet.detect(content, include_encodings=_WESTERN, max_bytes=len(content) or 1)
+    encoding = encoding or found["encoding"] or "utf-8"
+    with _opened(content, encoding) as stream:
+        start = stream.read(200_000)
+        if re.match(r"\s*<", start) and re.search("<(html|table)", start, re.IGNORECASE):
+            return html_sheets(start + stream.read())
+        if re.match(r'\s*(\[\s*)?\{\s*"', start):
+            return json_sheets(start + stream.read())
+        separator = _separator(start)
+    with _opened(content, encoding) as stream:
+        rows = list(islice(_rows(stream, separator), TEXT_ROWS + 1))
+    _require_closed_quotes(rows, separator)
+    if len(rows) <= TEXT_ROWS:
+        return [sheet_of("", rows)]
+    width = max(map(len, rows))
+    require_size(max(content.count(b"\n"), content.count(b"\r")), width)
+    return [sheet_of("", rows, partial(_parse, content, encoding, separator, width))]
+
+
+@contextmanager
+def _opened(content: bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
     try:
-        return content.decode(encoding or found["encoding"] or "utf-8").removeprefix("\ufeff")
+        name = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        yield io.TextIOWrapper(io.BytesIO(content), name)
     except (UnicodeError, LookupError) as error:
+        text = "It is not text in a known encoding. What is it written in?"
+        raise Question(text, "encoding", ENCODINGS) from error
+    except (csv.Error, pd.errors.ParserError) as error:
         raise BloomwheelError(
-            "It is not text in a known encoding. Save it as CSV, or name its encoding with "
-            "--encoding (such as cp949)."
+            f"It cannot be read as a table ({str(error).strip()}). Check for a stray quotation "
+            "mark or a row with more cells than the others, or save it again as CSV."
         ) from error
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline=None)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=False)
+def _rows(stream: io.TextIOBase, separator: str) -> Iterator[list[str]]:
+    return csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=False)
 
 
-def _regularity(text: str, separator: str) -> int:
-    """How many lines split into the commonest number of cells. A decimal comma splits fewer."""
-    rows = islice(_rows(text, separator), _SAMPLED_LINES)
-    widths = Counter(len(row) for row in rows if len(row) > 1 and re.search(r"\w", "".join(row)))
-    return max(widths.values(), default=0)
+def _separator(start: str) -> str:
+    """The mark that sets the most dates apart, and then splits the most lines alike."""
+
+    def fit(mark: str) -> tuple[int, int]:
+        try:
+            rows = list(islice(_rows(io.StringIO(start), mark), _SAMPLED_LINES))
+        except csv.Error:
+            return 0, 0
+        split = [row for row in rows if len(row) > 1]
+        dated = sum(any(looks_like_date(cell.strip()) for cell in row[:80]) for row in split)
+        return dated, max(Counter(map(len, split)).values(), default=0)
+
+    fits = {mark: fit(mark) for mark in "\t;,|"}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best][1] else " "
+
+
+def _require_closed_quotes(rows: list[list[str]], separator: str) -> None:
+    swallowed = re.compile(rf"\n(?=.*\d[-/.]\w+[-/.]\d)(?=.*{re.escape(separator)})")
+    for line, row in enumerate(rows, 1):
+        if any("\n" in cell and swallowed.search(cell) for cell in row):
+            raise BloomwheelError(
+                f"A quotation mark on line {line} is never closed, and hides the rows after it. "
+                "Remove it."
+            )
+
+
+def _parse(
+    content: bytes,
+    encoding: str,
+    separator: str,
+    width: int,
+    first_line: int,
+    numeric: Collection[int],
+    mark: DecimalMark,
+) -> pd.DataFrame:
+    with _opened(content, encoding) as stream, warnings.catch_warnings():
+        # A word among numbers gives a column of both, which `parse_numbers` expects.
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        for _ in islice(_rows(stream, separator), first_line - 1):
+            pass
+        body = pd.read_csv(
+            stream,
+            sep=separator,
+            names=range(width),
+            index_col=False,
+            dtype={place: object for place in range(width) if place not in numeric},
+            decimal="," if mark is DecimalMark.COMMA else ".",
+            keep_default_na=False,
+            na_values=dict.fromkeys(numeric, _BLANKS),
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    return body.set_axis(body.index + first_line)

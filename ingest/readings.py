@@ -1,27 +1,102 @@
 """What a file was understood to say."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from models.arrays import Floats
+from ingest.layouts import Layout
+from models.arrays import Flags, Floats, Ints
+from models.choices import Choices, Role
 
 Times = NDArray[np.datetime64]
+_LISTED_LINES = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """When and where each reading was taken, in order of time."""
+
+    line: Ints
+    time: Times  # in seconds, on the file's own clock
+    reported: Times  # NaT where the file gives no report date
+    station: Ints  # a place in `Table.stations`
+    depth: Floats  # metres; NaN where the file gives none
+    sample: Ints  # tells apart bottles filled at one time and place
+
+    def take(self, which: Flags | Ints) -> "Rows":
+        return Rows(*(getattr(self, each.name)[which] for each in fields(self)))
+
+
+@dataclass(frozen=True)
+class Taxon:
+    name: str
+    division: str  # "" where the file does not say
+    measure: str  # the name of the column that counts it
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """The readings of one variable. The arrays have one entry a reading."""
+    """The readings of one thing in one unit. The arrays have one entry for each of `rows`."""
 
-    header: str
-    time: Times  # in seconds, on the file's own clock
-    reported: Times  # NaT where the file gives no report date
-    value: Floats
+    header: str  # as the file writes it
+    meaning: str  # the header in words, without its unit
+    unit: str  # as the file writes it
+    rows: Rows
+    value: Floats  # NaN where there is no reading
     qualifier: NDArray[np.str_]  # "<" or ">" where `value` is a limit of the method
+    taxon: Taxon | None = None
+    group: str | None = None
+
+    @property
+    def key(self) -> str:
+        """What the user calls it in a choice."""
+        shown = not self.unit or self.unit in self.header or self.header.islower()
+        return self.header if shown else f"{self.header} ({self.unit})"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str
+    count: int = 0  # of lines
+    lines: tuple[tuple[int, str], ...] = ()  # the first of them, each with the cell at fault
+
+    def __str__(self) -> str:
+        if not self.lines:
+            return self.reason
+        line, cell = self.lines[0]
+        others = f" and {self.count - 1:,} more" if self.count > 1 else ""
+        return f'line {line} ("{cell}"){others}: {self.reason}'
+
+
+def lines_left_out(cells: pd.Series, reason: str) -> list[LeftOut]:
+    """`cells` is indexed by line number."""
+    first = cells.sort_index().iloc[:_LISTED_LINES]
+    lines = tuple(
+        (int(line), str(cell)[:40]) for line, cell in zip(first.index, first, strict=True)
+    )
+    return [LeftOut(reason, len(cells), lines)] if lines else []
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    sheet: str
+    layout: Layout
+    signature: str  # the same for next week's file from the same source
+    shape: str  # in words
+    header_line: int
+    roles: Mapping[str, Role]  # by header
+    stations: tuple[str, ...]
+    columns: tuple[Column, ...]
+    left_out: tuple[LeftOut, ...]
+    settled: Choices  # what the file itself showed about its dates and numbers
+    depth_unit_unknown: bool = False
+    divider: str = ""  # a column of unknown role that tells apart rows of one time and place
 
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    columns: tuple[Column, ...]
-    left_out: tuple[str, ...]  # each says what and why
+    tables: tuple[Table, ...]
+    left_out: tuple[LeftOut, ...] = ()  # sheets that hold no readings

@@ -1,155 +1,171 @@
-"""Read a plain dated table: a row of names, a column of dates, and columns of numbers."""
+"""The one reader: bytes in, tables of readings out."""
 
 import re
-from datetime import date, timedelta
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ingest.dates import looks_like_date, parse_times
-from ingest.grid import grid_of
-from ingest.numbers import decimal_mark, parse_numbers
-from ingest.readings import Column, Readings, Times
-from ingest.variables import name_of
-from models.choices import Choices
+from ingest.across import turned
+from ingest.body import Body
+from ingest.cells import distinct, name_of, text_of, texts
+from ingest.columns import long_columns, wide_columns
+from ingest.grid import sheets_of
+from ingest.headers import Header, find_header, roles_of
+from ingest.numbers import is_number, proven_marks
+from ingest.readings import LeftOut, Readings, Rows, Table
+from ingest.rows import locate
+from ingest.sheets import Sheet
+from models.choices import ALL, Choices, DecimalMark, Question, Role
 from models.errors import BloomwheelError
 
-MAX_BYTES = 50_000_000
-_SEARCHED_ROWS = 200
-_REPORTED = re.compile(r"report|known|received|analy[sz]")
-_STATION = re.compile(r"(station|site|location|lake|reservoir)(_(id|name|code|no))?")
-_DEPTH = re.compile(r"(sample_|sampling_)?depth(_(m|ft))?")
-_CLOCK = r"\d\d?:\d\d(?::\d\d)? ?(?:[AaPp][Mm])?"
+_SAMPLED_ROWS = 3_000
+_MAX_SECTIONS = 200
 
 
 def read_table(content: bytes, choices: Choices) -> Readings:
-    if len(content) > MAX_BYTES:
-        raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Split it by year.")
-    body, dated = _split(grid_of(content, choices.encoding))
-    body = _one_station(body, dated, choices.station)
-    sampled = next((name for name in dated if not _REPORTED.search(name_of(name))), dated[0])
-    time, left_out = _sample_times(body, sampled, choices)
-    body, time = body[~np.isnat(time)], time[~np.isnat(time)]
-    _require_one_depth(body, time)
-
-    reported = np.full(len(time), np.datetime64("NaT", "s"))
-    for header in dated:
-        if header != sampled and _REPORTED.search(name_of(header)):
-            reported = np.fmax(reported, parse_times(body[header], choices.dates))
-
-    columns = []
-    body = body.drop(columns=dated)
-    whole_file = pd.Series(pd.unique(body.to_numpy().ravel()), dtype=str)
-    for header in body.columns:
-        cells = body[header]
-        numbers = parse_numbers(cells, choices.decimal or decimal_mark(cells, whole_file))
-        read, bad = ~np.isnan(numbers.value), cells[numbers.unreadable]
-        if len(bad) > read.sum():
-            left_out.append(f'the column "{header}", which holds text such as "{bad.iloc[0]:.40}"')
-        elif read.any():
-            left_out += _some_lines(bad, f'not a number in "{header}"')
-            value, qualifier = numbers.value[read], numbers.qualifier[read]
-            columns.append(Column(header, time[read], reported[read], value, qualifier))
-    if not columns:
-        raise BloomwheelError("It has dates but no column of numbers. Check the export.")
-    return Readings(tuple(columns), tuple(left_out))
+    sheets = [each for each in sheets_of(content, choices.encoding) if len(each.cells)]
+    if choices.sheet not in (None, ALL) and len(sheets) > 1:
+        names = {sheet.name: sheet.name for sheet in sheets}
+        if choices.sheet not in names:
+            raise Question(f'It has no sheet "{choices.sheet}".', "sheet", names)
+        sheets = [sheet for sheet in sheets if sheet.name == choices.sheet]
+    tables: list[Table] = []
+    faults: dict[str, BloomwheelError] = {}
+    for sheet in sheets:
+        try:
+            tables += list(_tables_of(sheet, choices))
+        except Question:
+            raise
+        except BloomwheelError as error:
+            faults[sheet.name] = error
+    if not tables:
+        raise next(iter(faults.values()), BloomwheelError("It is empty. Export it again."))
+    unread = (f'the sheet "{name}". {error}'.rsplit(". ", 1)[0] for name, error in faults.items())
+    return Readings(tuple(tables), tuple(map(LeftOut, unread)))
 
 
-def _split(grid: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """The data rows under their headers, and the headers of the columns that hold dates."""
-    top = grid.head(_SEARCHED_ROWS)
-    is_date = top.map(looks_like_date).to_numpy(bool)
-    is_word = top.map(lambda cell: bool(re.search(r"[^\W\d_]", cell))).to_numpy(bool) & ~is_date
-    if not is_date.any():
-        raise BloomwheelError(
-            "It has no column of dates. Add one, with dates such as 2024-07-31, under a row of "
-            "column names."
-        )
-    main = int(is_date.sum(axis=0).argmax())
-    names_above = np.flatnonzero(is_word.sum(axis=1) >= 2)
-    names_above = names_above[is_word[names_above, main] & ~is_date[names_above].any(axis=1)]
-    # The header is the last row of words above the bulk of the dates.
-    names_above = names_above[names_above < np.median(np.flatnonzero(is_date[:, main]))]
-    if not len(names_above):
-        raise BloomwheelError("It has no row of column names above its dates. Add one.")
-    row = int(names_above[0] if len(names_above) == 1 else _header_row(top, names_above))
-    first_data = row + 1 + int(is_date[row + 1 :, main].argmax())
-    headers = top.iloc[row].tolist()
-    if first_data == row + 2 and not top.iloc[row + 1].str.match(r"[-+<]?\d").any():
-        units = top.iloc[row + 1].str.strip("()[]")
-        headers = [f"{h} ({unit})" if unit else h for h, unit in zip(headers, units, strict=True)]
-        row += 1
-    body = grid.iloc[row + 1 :].set_axis(headers, axis=1)
-    named = np.array([bool(name_of(header)) for header in headers])
-    _require_distinct_names(body, named)
-    mostly_dates = 2 * is_date[row + 1 :].sum(axis=0) > (top.iloc[row + 1 :] != "").sum().to_numpy()
-    mostly_dates[main] = True
-    return body.loc[:, named], body.columns[mostly_dates & named].tolist()
+def signatures_of(content: bytes, choices: Choices) -> list[str]:
+    """The signature of each sheet that has a header, without reading the rest."""
+    found = []
+    for sheet in sheets_of(content, choices.encoding):
+        try:
+            found.append(find_header(sheet, choices).signature)
+        except BloomwheelError:
+            continue
+    return found
 
 
-def _header_row(top: pd.DataFrame, candidates: np.ndarray) -> int:
-    """The fullest row; of equally full ones the first, since a row of units comes second."""
-    return int(candidates[(top.iloc[candidates] != "").sum(axis=1).to_numpy().argmax()])
-
-
-def _require_distinct_names(body: pd.DataFrame, named: np.ndarray) -> None:
-    names = pd.Index([name_of(header) for header in body.columns[named]])
-    if names.has_duplicates:
-        twice = body.columns[named][names.duplicated()][0]
-        raise BloomwheelError(f'Two columns are called "{twice}". Rename one.')
-    # A row longer than the header is what an unquoted decimal comma looks like.
-    beyond = body.iloc[:, int(np.flatnonzero(named)[-1]) + 1 :]
-    if len(long := beyond.index[(beyond != "").any(axis=1)]):
-        raise BloomwheelError(
-            f"Line {long[0]} has more cells than there are column names. Name every column, and "
-            "put numbers that hold a comma in quotes."
-        )
-
-
-def _one_station(body: pd.DataFrame, dated: list[str], wanted: str | None) -> pd.DataFrame:
-    for header in [name for name in body.columns.drop(dated) if _STATION.fullmatch(name_of(name))]:
-        stations = sorted(set(body[header]) - {""})
-        if wanted in stations:
-            body = body[body[header] == wanted]
-        elif len(stations) > 1 or (wanted and stations):
-            raise BloomwheelError(
-                f"It holds the stations {', '.join(stations[:12])}, and stations are never "
-                "averaged together. Name one of them with --station."
-            )
-        body = body.drop(columns=header)
-    return body
-
-
-def _require_one_depth(body: pd.DataFrame, time: Times) -> None:
-    for header in [name for name in body.columns if _DEPTH.fullmatch(name_of(name))]:
-        depths = pd.to_numeric(body[header].str.replace(",", "."), errors="coerce")
-        by_day = depths.groupby(time.astype("M8[D]"))
-        if (by_day.max() - by_day.min()).max() > 2:
-            raise BloomwheelError(
-                f'It holds depth profiles (column "{header}"), and depths far apart are never '
-                "averaged together. Keep the rows from the depth that you want forecast."
-            )
-
-
-def _sample_times(body: pd.DataFrame, header: str, choices: Choices) -> tuple[Times, list[str]]:
-    cells = body[header]
-    for other in body.columns:
-        if "time" in name_of(other) and (clock := body[other].str.fullmatch(_CLOCK)).any():
-            cells = cells.mask(clock & ~cells.str.contains(":"), cells + " " + body[other])
-            break
-    time = parse_times(cells, choices.dates)
-    # A day of grace, since the file's clock may be ahead of this machine's.
-    future = time >= np.datetime64(date.today() + timedelta(days=2))
-    left_out = _some_lines(cells[np.isnat(time)], "not a date")
-    left_out += _some_lines(cells[future], "dated in the future")
-    time[future] = np.datetime64("NaT", "s")
-    if np.isnat(time).all():
-        raise BloomwheelError(f"It has no usable date: {left_out[0]}. Check the dates.")
-    return time, left_out
-
-
-def _some_lines(cells: "pd.Series[str]", reason: str) -> list[str]:
+def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[Table]:
+    header = find_header(sheet, choices)
+    cells = sheet.cells.loc[header.first_data_line :]
     if cells.empty:
-        return []
-    others = f" and {len(cells) - 1} more" if len(cells) > 1 else ""
-    return [f'line {cells.index[0]} ("{cells.iloc[0]:.40}"){others}: {reason}']
+        raise BloomwheelError("It has column names but no rows. Export it again.")
+    sample = [row for line, row in sheet.top.items() if line >= header.first_data_line]
+    roles = roles_of(header, sample, choices)
+    numeric = [
+        p for p, role in enumerate(roles) if role in (Role.MEASUREMENT, Role.VALUE, Role.DEPTH)
+    ]
+    marks = proven_marks(pd.unique(cells.iloc[:_SAMPLED_ROWS][numeric].to_numpy().ravel()))
+    if sheet.parse_all:
+        # Until the decimal mark is certain, numbers have to stay text.
+        mark = marks[0] if len(marks) == 1 else None
+        plain = [p for p in numeric if mark and any(is_number(row[p]) for row in sample)]
+        cells = sheet.parse_all(
+            header.first_data_line, [] if header.across else plain, mark or DecimalMark.POINT
+        )
+    body = Body(header, cells, roles, choices, marks)
+    if header.across:
+        yield _table(sheet, header, turned(body, sheet.cells.loc[: header.line - 1]))
+        return
+    for section in _sections(body):
+        yield _table(sheet, header, section)
+
+
+def _sections(body: Body) -> Iterator[Body]:
+    """Exports that were joined repeat their header, not always with the same columns."""
+    header, cells = body.header, body.cells
+    place = (body.places(Role.DATE) or [0])[0]
+    name = header.names[place]
+    again = [
+        cells.index[np.flatnonzero(cells[p].to_numpy() == name)]
+        for p in cells
+        if name and cells[p].dtype.kind == "O"
+    ]
+    start = header.first_data_line
+    for count, line in enumerate(sorted({line for lines in again for line in lines})):
+        names = [text_of(cell) for cell in cells.loc[line]]
+        if names == body.header.names:
+            continue
+        if count > _MAX_SECTIONS:
+            raise BloomwheelError(f"Its columns change more than {_MAX_SECTIONS} times. Split it.")
+        if len(part := cells.loc[start : line - 1]):
+            yield replace(body, cells=part, left_out=[])
+        units = dict(zip(header.names, header.units, strict=True))
+        dated = [header.names[p] for p in header.dated]
+        changed = replace(
+            header,
+            names=names,
+            units=[units.get(each, "") for each in names],
+            dated=[p for p, each in enumerate(names) if each in dated],
+        )
+        body = replace(body, header=changed, roles=roles_of(changed, [], body.choices))
+        start = line + 1
+    if len(part := cells.loc[start:]):
+        yield replace(body, cells=part, left_out=[])
+
+
+def _table(sheet: Sheet, header: Header, body: Body) -> Table:
+    located = locate(body)
+    body, rows = located.body, located.rows
+    _require_named_cells(body)
+    long = bool(body.places(Role.VALUE) or body.places(Role.TAXON))
+    columns = (long_columns if long else wide_columns)(body, rows) if len(rows.time) else []
+    if not columns:
+        why = f" It left out {body.left_out[0]}." if body.left_out else ""
+        raise BloomwheelError(f"It has no column of numbers beside its dates.{why} Add one.")
+    shape = "a row for each result" if long else "a column for each variable"
+    named = zip(body.header.names, body.roles, strict=True)
+    return Table(
+        sheet.name,
+        header.layout,
+        header.signature,
+        "a column for each sample" if header.across else shape,
+        header.line,
+        {} if header.across else {name: role for name, role in named if name},
+        located.stations,
+        tuple(columns),
+        tuple(body.left_out),
+        Choices(dates=located.order, decimal=body.marks[0] if len(body.marks) == 1 else None),
+        located.depth_unit_unknown,
+        "" if long else _divider(body, rows, {column.header for column in columns}),
+    )
+
+
+def _require_named_cells(body: Body) -> None:
+    """A number beyond the last name is what an unquoted decimal comma looks like."""
+    last = max((place for place, name in enumerate(body.header.names) if name), default=0)
+    for place in range(last + 1, len(body.header.names)):
+        codes, found = distinct(body.cells[place])
+        numbers = np.array([is_number(text) for text in found], bool)[codes]
+        if numbers.any():
+            raise BloomwheelError(
+                f"Line {body.cells.index[numbers].min()} has more cells than there are column "
+                "names. Name every column, and put numbers that hold a comma in quotes."
+            )
+
+
+def _divider(body: Body, rows: Rows, measured: set[str]) -> str:
+    if not (np.diff(rows.time) == np.timedelta64(0, "s")).any():
+        return ""
+    where = {"time": rows.time, "station": rows.station, "depth": np.nan_to_num(rows.depth)}
+    sample = pd.DataFrame(where).iloc[:_SAMPLED_ROWS].groupby(list(where)).ngroup().to_numpy()
+    for place in body.places(Role.MEASUREMENT):
+        name = body.header.names[place]
+        if name and name not in measured and not re.search("note|comment|remark", name_of(name)):
+            labels = texts(body.cells[place].iloc[:_SAMPLED_ROWS])
+            split = labels.mask(labels == "").groupby(sample).nunique() > 1
+            if split.mean() > 0.2 and not any(map(is_number, labels.unique()[:20])):
+                return name
+    return ""

@@ -1,24 +1,58 @@
-"""Readable labels, units and groups from column and file names."""
+"""Known variables, readable labels and groups from column and file names."""
 
 import re
-import unicodedata
 from pathlib import PurePath
 
+from ingest.cells import name_of as name_of
+from ingest.units import ending_of
 from models.record import Variable
 
 _LARGEST = 1e12
-_UNITS = {
-    "c": "°C", "degc": "°C", "f": "°F", "degf": "°F", "pct": "%", "percent": "%",
-    "cells_ml": "cells/mL", "cells_l": "cells/L", "cells_ml_equiv": "cells/mL equivalent",
-    "copies_ml": "copies/mL", "copies_l": "copies/L", "um3_ml": "µm³/mL", "mm3_l": "mm³/L",
-    "mg_l": "mg/L", "ug_l": "µg/L", "ng_l": "ng/L", "mg_m3": "mg/m³", "kg_d": "kg/day",
-    "rfu": "RFU", "ntu": "NTU", "fnu": "FNU", "us_cm": "µS/cm", "ms_cm": "mS/cm", "mv": "mV",
-    "psu": "PSU", "m3_s": "m³/s", "cms": "m³/s", "cfs": "ft³/s", "million_m3": "million m³",
-    "m3": "m³", "m": "m", "cm": "cm", "mm": "mm", "ft": "ft", "in": "in", "per_m": "per m",
-    "m_s": "m/s", "km_h": "km/h", "mph": "mph", "knots": "knots", "hpa": "hPa", "kpa": "kPa",
-    "mj_m2": "MJ/m²", "j_m2": "J/m²", "w_m2": "W/m²", "umol_m2_s": "µmol/m²/s",
-    "h": "hours", "tenths": "tenths",
+# A known variable's name, and a pattern of the other ways in which files write it.
+_SYNONYMS = {
+    "phycocyanin": "(bga|tal)_?pc|pc|(bga_pc_|blue_green_algae_)(fluorescence|concentration)"
+                   "|phycocyanin_(fluorescence|concentration|relative_fluorescence)|phyco|bga",
+    "phycoerythrin": "(bga|tal)_?pe",
+    "chlorophyll_a": "(chl|chlor|chlorophyll)(_?a)?(_fluorescence|_concentration)?",
+    "water_temp": "water_?temp(erature)?|temp(erature)?_(of_)?water|wtemp|wtr_temp"
+                  "|was+ertemperatur",
+    "air_temp": "air_?temp(erature)?|temp(erature)?_air|temperature_2m|lufttemperatur",
+    "oxygen": "[or]?do|d_o|([or]?do|dissolved_oxygen)_(conc|concentration|do)|dissolved_oxygen"
+              "|oxygen_dissolved|sauerstoff(gehalt)?",
+    "oxygen_saturation": "([or]?do|dissolved_oxygen|oxygen)_(pct_)?sat(uration)?",
+    "conductivity": "sp_?cond|spc|(sp|spec|specific)_conduct(ance|ivity)|leitfähigkeit",
+    "turbidity": "turb|trübung",
+    "salinity": "sal",
+    "ph": "ph_(value|wert|field|units)",
+    "secchi": "secchi_(depth|disk|disc)(_depth)?|depth_secchi_disk_depth",
+    "total_p": "tp|t_phos|total_phos|(total_)?phosphorus(_total)?(_as_p)?",
+    "total_n": "tn|total_nitrogen(_mixed_forms.*)?(_as_n)?|nitrogen_total",
+    "kjeldahl_n": "tkn|(total_)?(kjeldahl_nitrogen|nitrogen_kjeldahl)(_total)?(_as_n)?",
+    "ammonia": "nh3",
+    "ammonia_n": "nh[34]_n|ammonia(_and_ammonium)?_(as_n|nitrogen)|nitrogen_ammonia",
+    "nitrate": "no3",
+    "nitrate_n": "no3_n|nitrate_(as_n|nitrogen)",
+    "nitrate_nitrite": "no3_no2|no2_no3|nox|nitrite_nitrate",
+    "nitrate_nitrite_n": "(inorganic_nitrogen_)?nitrate_(and_)?nitrite_(as_n|nitrogen)"
+                         "|nitrogen_nitrate_nitrite",
+    "orthophosphate": "o_phos|ortho_p|orthophosphate_as_p|po4_p",
+    "soluble_reactive_p": "srp|soluble_reactive_phosphorus",
+    "cyanobacteria": "total_cyanobacteria|cyanobacteria_total|cyanos?|(total_)?cyanophyta"
+                     "|(total_)?blue_?green_algae|algae_blue_green_phylum_cyanophyta_density",
+    "discharge": "stream_?flow(_instantaneous)?|abfluss|durchfluss",
+    "precipitation": "precip|prcp|rainfall|niederschlag|precipitation_(sum|corrected)",
+    "wind_speed": "wind_?speed(_10m)?",
+    "humidity": "relative_humidity(_2m)?|rh",
+    "solar": "solar_radiation|shortwave_radiation(_sum)?",
 }  # fmt: skip
+# Filtering a sample does not change these.
+_ANY_FRACTION = re.compile("ph$|conduct|oxygen|turbid|ammonia|nitrate|orthophosphate|water_temp")
+_ABOUT_THE_INSTRUMENT = re.compile(
+    r"|record|index|no|row|id|seconds|elapsed.*|time|year|month|day|julian_day|doy|week"
+    r"|(gps_)?(lat|latitude|lon|long|longitude|altitude)|elevation|marked|vertical_position|ph_mv"
+    r"|(\w+_)?(batt(ery|v)?|wiper|cable_?(pwr|power)|voltage)(_\w+|\d+)?|unnamed_\d+"
+    r"|flag_\w+|\w+_(flag|qc|cd|id|attributes|date|time)"
+)
 
 _PHRASES = {
     "temp": "temperature", "p": "phosphorus", "n": "nitrogen", "c": "carbon",
@@ -29,13 +63,14 @@ _PHRASES = {
     "par": "light (PAR)", "cdom": "CDOM", "16s": "16S", "mcye": "mcyE gene", "sxta": "sxtA gene",
     "secchi depth": "Secchi depth", "secchi": "Secchi depth", "solar radiation": "solar radiation",
     "solar": "solar radiation", "cloud cover": "cloud cover", "cloud": "cloud cover",
+    "as n": "as N", "as p": "as P", "fdom": "fDOM", "orp": "ORP", "tds": "dissolved solids",
     "max": "(max)", "min": "(min)", "mean": "(mean)",
     "7d mean": "(7-day mean)", "7d sum": "(7-day sum)",
 }  # fmt: skip
 _PHRASE = re.compile(rf"\b({'|'.join(sorted(_PHRASES, key=len, reverse=True))})\b")
 
 # A word in a file's name that names its group.
-_FILE_GROUPS = {
+FILE_GROUPS = {
     "weather": "weather met meteo climate", "sonde": "sonde buoy exo ysi",
     "nutrients": "nutrients nutrient chemistry", "hydrology": "hydrology flow flows gage gauge",
     "algae": "algae phytoplankton phyto", "taxa": "taxa taxon genera species", "qPCR": "qpcr",
@@ -47,32 +82,47 @@ _COLUMN_GROUPS = {
     "toxins": r"microcystin|cylindrospermopsin|anatoxin|saxitoxin",
     "weather": r"air_temp|wind|precip|rain|humidity|solar|sunshine|cloud|snow",
     "algae": r"cells_m?l|biovolume|cyanobacteria",
-    "nutrients": r"nitr|ammoni|phosph|silica|total_[np]_|^t[np]_|^srp_",
+    "nutrients": r"nitr|kjeldahl|ammoni|phosph|silica|total_[np]_|^t[np]_|^srp_",
     "hydrology": r"flow|discharge|water_level|storage",
-    "sonde": r"temp|^ph\b|oxygen|^do_|turbid|conduct|phycocyanin|chl|secchi",
+    "sonde": r"temp|^ph\b|oxygen|^do_|turbid|conduct|phycocyanin|chl|secchi|^wtr_|bga|^do(obs|sat)|cond_|salin",
 }
-
-
-def name_of(header: str) -> str:
-    """The same name for "Water Temp (°C)" and "water_temp_c"."""
-    text = unicodedata.normalize("NFKC", header).casefold().replace("μ", "u").replace("%", " pct ")
-    return "_".join(re.findall(r"[^\W_]+", text))
 
 
 def group_named_by(file_name: str) -> str | None:
     words = set(re.findall(r"[^\W\d_]+", PurePath(file_name).stem.casefold()))
-    return next((group for group, own in _FILE_GROUPS.items() if words & set(own.split())), None)
+    return next((group for group, own in FILE_GROUPS.items() if words & set(own.split())), None)
 
 
-def variable_of(header: str, group: str | None) -> Variable:
-    name = name_of(header)
-    suffix = max((unit for unit in _UNITS if name.endswith(f"_{unit}")), key=len, default="")
-    if suffix == "c" and "temp" not in name and "°" not in header:
-        suffix = ""  # carbon
-    words, unit = name.removesuffix(f"_{suffix}").replace("_", " "), _UNITS.get(suffix, "")
-    if not unit and (bracketed := re.fullmatch(r"(.*\w.*?) *[(\[]([^()\[\]]+)[)\]]", header)):
-        words, unit = name_of(bracketed[1]).replace("_", " "), bracketed[2]
-    label = _PHRASE.sub(lambda found: _PHRASES[found[1]], words)
+def about_the_instrument(words: str, unit: str) -> bool:
+    """Row counters, batteries and the like, which say nothing about the water."""
+    name = name_of(words)
+    if name == "elevation":
+        return not unit
+    return (name, unit) == ("ph", "mV") or bool(_ABOUT_THE_INSTRUMENT.fullmatch(name))
+
+
+def stem_of(words: str, unit: str) -> str:
+    """A variable's name without its unit. "BGA-PC" and "TAL PC" have the same one."""
+    name = name_of(words)
+    statistic = re.search("_(max|min|mean)$", name)
+    base, ending = (name[: statistic.start()], statistic[0]) if statistic else (name, "")
+    known = _known(base)
+    whole = _known(re.sub("^(total|dissolved)_", "", base))
+    stem = known or (whole if _ANY_FRACTION.match(whole) else base)
+    if stem == "oxygen" and unit == "%":
+        stem = "oxygen_saturation"
+    # A sensor's raw signal is not yet a concentration of chlorophyll-a.
+    return ("chlorophyll" if (stem, unit) == ("chlorophyll_a", "RFU") else stem) + ending
+
+
+def _known(name: str) -> str:
+    spelled = (own for own, others in _SYNONYMS.items() if re.fullmatch(f"{own}|{others}", name))
+    return next(spelled, "")
+
+
+def variable_of(stem: str, unit: str, group: str | None) -> Variable:
+    name = "_".join(filter(None, [stem, ending_of(unit)]))
+    label = _PHRASE.sub(lambda found: _PHRASES[found[1]], stem.replace("_", " "))
     label = re.sub(r"\b(\d+)(m|nm)\b", r"at \1 \2", label)
     if label[1:2].islower() and not re.match(r"\w+[A-Z]", label):
         label = label[0].upper() + label[1:]
@@ -97,6 +147,9 @@ def possible_range(variable: Variable) -> tuple[float, float]:
 
 def adds_up(variable: Variable) -> bool:
     """Whether a day's value is the sum of its readings, as for rain, and not their mean."""
-    return bool(re.search(r"precip|rain(fall)?(_|$)", variable.name)) and not re.search(
-        r"(^|_)(sum|cum\w*|accum\w*|rate|intensity|mm_(h|hr|day))(_|$)", variable.name
+    return bool(
+        re.search(r"precip|(^|_)rain(fall)?(_|$)|snowfall", variable.name)
+    ) and not re.search(
+        r"(^|_)(sum|cum\w*|accum\w*|rate|intensity|mm_(h|hr|day)|probability)(_|$)",
+        variable.name,
     )

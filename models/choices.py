@@ -1,17 +1,72 @@
-"""What a user can say about how a file is to be read."""
+"""What a user can say about how a file is to be read, and the questions that ask for it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from shlex import quote
+
+from models.errors import BloomwheelError
+
+ALL = "all"  # as a sheet or a depth band
+SCORES = "scores"  # as the unit of taxon counts that must not be added up
 
 
 class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
+    YEAR_FIRST = "year-first"
 
 
 class DecimalMark(StrEnum):
     POINT = "point"
     COMMA = "comma"
+
+
+class UnitSystem(StrEnum):
+    US = "us"
+    METRIC = "metric"
+    TENTHS = "tenths"
+
+
+class DepthUnit(StrEnum):
+    METRES = "m"
+    FEET = "ft"
+
+
+class Role(StrEnum):
+    """What a column of a file holds."""
+
+    MEASUREMENT = "measurement"
+    DATE = "date"
+    TIME = "time"
+    REPORTED = "report-date"
+    STATION = "station"
+    DEPTH = "depth"
+    DEPTH_UNIT = "depth-unit"
+    VARIABLE = "variable"
+    FRACTION = "fraction"
+    BASIS = "basis"
+    STATISTIC = "statistic"
+    VALUE = "value"
+    UNIT = "unit"
+    QUALIFIER = "qualifier"
+    LIMIT = "detection-limit"
+    LIMIT_UNIT = "limit-unit"
+    SAMPLE = "sample-id"
+    SAMPLE_TYPE = "sample-type"
+    TAXON = "taxon"
+    DIVISION = "division"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """What is left empty stays as it was understood."""
+
+    name: str = ""
+    unit: str = ""  # of the numbers in the file
+    group: str = ""
+    keep: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -23,3 +78,29 @@ class Choices:
     decimal: DecimalMark | None = None
     station: str | None = None
     group: str | None = None
+    sheet: str | None = None
+    depth: str | None = None  # a band in metres, as "0-2"
+    depth_unit: DepthUnit | None = None
+    units: UnitSystem | None = None
+    counts: str | None = None  # the unit of taxon counts
+    header_line: int | None = None
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    columns: Mapping[str, ColumnChoice] = field(default_factory=dict)
+
+    def over(self, earlier: "Choices") -> "Choices":
+        """These choices, with the earlier ones wherever these say nothing."""
+        said = {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
+        said["roles"] = {**earlier.roles, **self.roles}
+        said["columns"] = {**earlier.columns, **self.columns}
+        return replace(earlier, **said)
+
+
+class Question(BloomwheelError):
+    """A file can be read in more than one way. `answers` labels each value of the `option`."""
+
+    def __init__(self, text: str, option: str, answers: Mapping[str, str]) -> None:
+        flag = "--" + option.replace("_", "-")
+        ways = [f"{flag} {quote(answer)}" for answer in list(answers)[:12]]
+        more = f" (or one of {len(answers) - len(ways)} more)" if len(answers) > len(ways) else ""
+        super().__init__(f"{text} Say which with {' or '.join(ways)}{more}.")
+        self.text, self.option, self.answers = text, option, dict(answers)

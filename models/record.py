@@ -36,6 +36,24 @@ class DailyValue(NamedTuple):
     last_second: int
 
 
+class Flagged(NamedTuple):
+    """How many of one day's sensor readings failed one quality test."""
+
+    day: int
+    test: str
+    readings: int
+    kept: bool
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """All that one import says about one variable."""
+
+    values: tuple[DailyValue, ...]
+    flagged: tuple[Flagged, ...] = ()
+    profile: tuple[tuple[int, float, float], ...] = ()  # day, depth in metres, value
+
+
 @dataclass(frozen=True, eq=False)
 class Series:
     """Daily values in order of sampled day.
@@ -47,6 +65,7 @@ class Series:
     sampled: Ints
     known: Ints
     value: Floats
+    columns: tuple[str, ...] = ()  # what the files called it
 
     def known_by(self, day: int) -> "Series":
         """The series as it stood on `day`, with one value for each sampled day."""

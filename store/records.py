@@ -1,15 +1,16 @@
-"""Variables, their daily values, and the imports that brought them."""
+"""Variables, their daily values, and the record that they make."""
 
-import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, case, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, case, delete, exists, func, insert, select
 
 from models.record import DailyValue, Record, Series, Variable
-from store.database import now
+from store.annotations import exclusions
+from store.imports import contributions
 from store.sites import Site, mark_record_changed
-from store.tables import daily_values, delays, imports, variables
+from store.tables import daily_values, delays, variables
 
 _VALUES = daily_values.c
 _IN_ORDER = (_VALUES.sampled, _VALUES.import_id)
@@ -32,29 +33,22 @@ def add_variable(db: Connection, site: Site, variable: Variable) -> int:
     return int(db.execute(new.returning(variables.c.id)).scalar_one())
 
 
-def has_import(db: Connection, site: Site, digest: str) -> bool:
-    same = select(imports.c.id).where(imports.c.site_id == site.id, imports.c.digest == digest)
-    return db.scalar(same) is not None
+def remove_variable(db: Connection, variable_id: int) -> None:
+    db.execute(delete(variables).where(variables.c.id == variable_id))
 
 
-def add_import(db: Connection, site: Site, file_name: str, digest: str, content: bytes) -> int:
-    mark_record_changed(db, site)
-    new = insert(imports).values(
-        site_id=site.id,
-        file_name=file_name,
-        digest=digest,
-        imported_at=now(),
-        zlib_content=zlib.compress(content, 1),
-    )
-    return int(db.execute(new.returning(imports.c.id)).scalar_one())
+def sampled_days(db: Connection, variable_id: int) -> list[int]:
+    days = select(_VALUES.sampled).where(_VALUES.variable_id == variable_id).distinct()
+    return list(db.scalars(days.order_by(_VALUES.sampled)))
 
 
-def current_values(db: Connection, variable_id: int) -> dict[int, DailyValue]:
+def current_values(
+    db: Connection, variable_id: int, since: int | None = None
+) -> dict[int, DailyValue]:
     """The value that stands for each sampled day."""
     fields = (_VALUES[name] for name in DailyValue._fields)
-    rows = db.execute(
-        select(*fields).where(_VALUES.variable_id == variable_id).order_by(*_IN_ORDER)
-    )
+    own = select(*fields).where(_VALUES.variable_id == variable_id).order_by(*_IN_ORDER)
+    rows = db.execute(own if since is None else own.where(_VALUES.sampled >= since))
     return {row.sampled: DailyValue(*row) for row in rows}
 
 
@@ -66,8 +60,22 @@ def add_values(
         db.execute(insert(daily_values), rows)
 
 
+def clear_values(db: Connection, variable_id: int) -> None:
+    db.execute(delete(daily_values).where(_VALUES.variable_id == variable_id))
+
+
 def load_record(db: Connection, site: Site) -> Record:
-    delay_of = delays_of(db, site)
+    """Without the days that are excluded."""
+    delay_of, columns = delays_of(db, site), defaultdict(set)
+    named = select(contributions.c.variable_id, contributions.c.columns).join(variables)
+    for row in db.execute(named.where(variables.c.site_id == site.id)):
+        columns[row.variable_id].update(row.columns)
+    excluded = exists().where(
+        exclusions.c.site_id == site.id,
+        exclusions.c.variable == bindparam("name"),
+        exclusions.c.undone_at.is_(None),
+        _VALUES.sampled.between(exclusions.c.first_day, exclusions.c.last_day),
+    )
     one_series = (
         select(
             _VALUES.sampled,
@@ -75,15 +83,16 @@ def load_record(db: Connection, site: Site) -> Record:
             # A non-detect lies somewhere between zero and its limit.
             case((_VALUES.qualifier == "<", _VALUES.value / 2), else_=_VALUES.value),
         )
-        .where(_VALUES.variable_id == bindparam("id"))
+        .where(_VALUES.variable_id == bindparam("id"), ~excluded)
         .order_by(*_IN_ORDER)
     )
     record = {}
     for variable, key in variables_of(db, site).items():
-        rows = db.execute(one_series, {"id": key, "delay": delay_of.get(variable.group, 0)}).all()
-        if rows:
-            sampled, known, value = zip(*rows, strict=True)
-            record[variable.name] = Series(variable, *map(np.array, (sampled, known, value)))
+        which = {"id": key, "name": variable.name, "delay": delay_of.get(variable.group, 0)}
+        if rows := db.execute(one_series, which).all():
+            sampled, known, value = map(np.array, zip(*rows, strict=True))
+            called = tuple(sorted(columns[key]))
+            record[variable.name] = Series(variable, sampled, known, value, called)
     return record
 
 

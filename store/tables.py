@@ -64,6 +64,10 @@ imports = Table(
     Column("digest", String, nullable=False),
     Column("imported_at", DateTime, nullable=False),
     Column("zlib_content", LargeBinary, nullable=False),
+    Column("author", String, nullable=False, server_default=""),
+    Column("summary", JSON),
+    Column("undone_at", DateTime),
+    Column("undone_by", String, nullable=False, server_default=""),
     UniqueConstraint("site_id", "digest"),
 )
 

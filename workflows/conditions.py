@@ -10,6 +10,7 @@ import pandas as pd
 from ingest.numbers import decimal_mark, parse_numbers
 from ingest.variables import possible_range
 from models.arrays import Floats
+from models.choices import DecimalMark
 from models.days import YEAR, days_of_year
 from models.errors import BloomwheelError, NotFoundError
 from models.explain import words
@@ -67,7 +68,7 @@ def typed_number(text: str) -> float:
         raise BloomwheelError("Type a number.")
     cells = pd.Series([text.strip()])
     # The screens write 1,234 for a thousand and more, so that is how it is read back.
-    numbers = parse_numbers(cells, decimal_mark(cells, pd.Series(["0.5"])))
+    numbers = parse_numbers(cells, decimal_mark(cells, [DecimalMark.POINT]))
     if math.isnan(numbers.value[0]) or numbers.qualifier[0]:
         raise BloomwheelError(f'"{text:.30}" is not a number.')
     return float(numbers.value[0])

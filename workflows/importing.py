@@ -2,113 +2,162 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import Connection
 
-from ingest.daily import daily_values, reconcile
+from ingest.batches import Understood, understand
 from ingest.readings import Readings
-from ingest.table import MAX_BYTES, read_table
-from ingest.variables import adds_up, group_named_by, name_of, variable_of
-from models.choices import Choices
-from models.errors import BloomwheelError
+from ingest.sheets import MAX_BYTES
+from ingest.table import read_table, signatures_of
+from models.choices import Choices, Question
+from models.errors import BloomwheelError, ConflictError
 from models.record import Variable
-from store import records, sites
+from store import imports, records, sites, sources
 from store.database import writing
 from store.sites import Site
+from store.sources import CHOICES, Remembered
 from workflows.home import Home
+from workflows.storing import File as File
+from workflows.storing import Imported as Imported
+from workflows.storing import require_real, store_batches
 
 
-@dataclass(frozen=True)
-class File:
-    name: str
-    content: bytes
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A file that has been read and understood, so that storing it holds the database briefly."""
+
+    file: File
+    choices: Choices  # with what the file itself settled
+    signature: str
+    understood: Understood
 
 
-@dataclass(frozen=True)
-class Imported:
-    file: str
-    variables: tuple[Variable, ...] = ()
-    first_day: int = 0
-    last_day: int = 0
-    new: int = 0
-    corrected: int = 0
-    left_out: tuple[str, ...] = ()
-
-    @property
-    def repeated(self) -> bool:
-        return not self.variables
+def create_site(home: Home, name: str) -> None:
+    _require_site_name(name)
+    with writing(home.engine) as db:
+        if any(site.name.casefold() == name.casefold() for site in sites.all_sites(db)):
+            raise ConflictError(f'There is already a site called "{name}". Choose another name.')
+        sites.add_site(db, name, simulated=False)
 
 
 def import_files(
-    home: Home, site_name: str, files: Sequence[File], choices: Choices
+    home: Home, site_name: str, files: Sequence[File], choices: Choices, author: str = ""
 ) -> list[Imported]:
     """All of the files are stored, or none. The site is created if it is new."""
-    if not re.fullmatch(r"\w[\w .-]{0,62}(?<![ .])", site_name):
-        raise BloomwheelError(
-            f'"{site_name}" cannot be a site name. Use up to 63 letters, digits, spaces, dots and '
-            "hyphens, starting with a letter or digit."
-        )
-    read = [(file, read_file(file, choices)) for file in files]
+    _require_site_name(site_name)
+    with home.engine.connect() as db:
+        site = sites.find_site(db, site_name)
+        layouts = sources.layouts_of(db, site) if site else {}
+        known = list(records.variables_of(db, site)) if site else []
+    ready = []
+    for file in files:
+        earlier = recall(file, choices, layouts)
+        own = choices.over(earlier.choices) if earlier else choices
+        ready.append(prepare(file, read_file(file, own), own, known))
+        known = with_new_variables(known, ready[-1])
     with writing(home.engine) as db:
         site = sites.find_site(db, site_name) or sites.add_site(db, site_name, simulated=False)
-        if site.simulated:
-            raise BloomwheelError(
-                f"{site_name} is a simulated demo site. Import real data under another name."
-            )
-        return [store_readings(db, site, file, readings, choices) for file, readings in read]
+        require_real(site)
+        return [store_prepared(db, site, each, author) for each in ready]
 
 
 def file_at(path: Path) -> File:
     try:
         with path.open("rb") as stream:
-            # One byte past the limit is enough for the reader to refuse it.
+            if path.stat().st_size > MAX_BYTES:
+                raise BloomwheelError(
+                    f"{path.name} is larger than {MAX_BYTES // 10**6} MB. Split it by year."
+                )
             return File(path.name, stream.read(MAX_BYTES + 1))
     except OSError as error:
         raise BloomwheelError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
 
 
+def recall(file: File, choices: Choices, layouts: Mapping[str, Remembered]) -> Remembered | None:
+    """The remembered layout that has this file's column names."""
+    ways = {
+        (choices.encoding or each.choices.encoding, choices.header_line or each.choices.header_line)
+        for each in layouts.values()
+    }
+    for encoding, header_line in sorted(ways, key=str):
+        try:
+            found = signatures_of(file.content, Choices(encoding, header_line=header_line))
+        except BloomwheelError:
+            continue
+        for signature in found:
+            if signature in layouts:
+                return layouts[signature]
+    return None
+
+
 def read_file(file: File, choices: Choices) -> Readings:
-    try:
+    with _naming(file):
         return read_table(file.content, choices)
-    except BloomwheelError as error:
-        raise BloomwheelError(f"Cannot read {file.name}. {error} Nothing was stored.") from error
+
+
+def prepare(
+    file: File, readings: Readings, choices: Choices, known: Sequence[Variable]
+) -> Prepared:
+    first = readings.tables[0]
+    with _naming(file):
+        understood = understand(readings, file.name, choices, known)
+    return Prepared(file, choices.over(first.settled), first.signature, understood)
+
+
+def with_new_variables(known: Sequence[Variable], prepared: Prepared) -> list[Variable]:
+    return list(dict.fromkeys([*known, *(each.variable for each in prepared.understood.batches)]))
 
 
 def store_readings(
     db: Connection, site: Site, file: File, readings: Readings, choices: Choices
 ) -> Imported:
-    # The same bytes read with other choices say something else, and so are not a repeat.
-    how = repr((choices.dates, choices.decimal, choices.station)).encode()
-    digest = hashlib.sha256(file.content + how).hexdigest()
-    if records.has_import(db, site, digest):
-        return Imported(file.name)
-    import_id = records.add_import(db, site, file.name, digest, file.content)
-    group = choices.group or group_named_by(file.name)
-    stored = records.variables_of(db, site)
-    by_name = {variable.name: variable for variable in stored}
+    known = list(records.variables_of(db, site))
+    return store_prepared(db, site, prepare(file, readings, choices, known), "")
 
-    variables, days, new, corrected = [], set[int](), 0, 0
-    for column in readings.columns:
-        variable = variable_of(column.header, group)
-        if group and by_name.get(variable.name, variable).group != group:
-            # A lab's pH is not a correction of the sonde's.
-            name, label = f"{variable.name}_{name_of(group)}", f"{variable.label} ({group})"
-            variable = replace(variable, name=name, label=label)
-        variable = by_name.get(variable.name, variable)
-        key = stored.get(variable) or records.add_variable(db, site, variable)
-        standing = records.current_values(db, key)
-        changes, summed = [], adds_up(variable)
-        for value in daily_values(column, summed):
-            old = standing.get(value.sampled)
-            days.add(value.sampled)
-            if old is None or (value := reconcile(old, value, summed)) != old:
-                changes.append(value)
-                new, corrected = new + (old is None), corrected + (old is not None)
-        records.add_values(db, key, import_id, changes)
-        variables.append(variable)
-    return Imported(
-        file.name, tuple(variables), min(days), max(days), new, corrected, readings.left_out
-    )
+
+def store_prepared(db: Connection, site: Site, prepared: Prepared, author: str) -> Imported:
+    file, choices, understood = prepared.file, prepared.choices, prepared.understood
+    sources.remember(db, site, Remembered(prepared.signature, file.name, choices))
+    digest = digest_of(prepared)
+    if imports.has_import(db, site, digest):
+        return Imported(file.name)
+    left_out = tuple(map(str, understood.left_out))
+    if skipped := [f'"{each.column.key}"' for each in understood.columns if not each.kept]:
+        left_out += (f"{', '.join(skipped)}: about the instrument, a repeat, or not wanted",)
+    return store_batches(db, site, file, understood.batches, digest, author, left_out)
+
+
+def digest_of(prepared: Prepared) -> str:
+    """The same bytes read with other choices say something else, and so are not a repeat."""
+    digest = hashlib.sha256(prepared.file.content)
+    digest.update(CHOICES.dump_json(prepared.choices))
+    return digest.hexdigest()
+
+
+class UnreadableError(BloomwheelError):
+    """A file's fault, with the file's name."""
+
+    def __init__(self, file: File, cause: BloomwheelError) -> None:
+        super().__init__(f"Cannot read {file.name}. {cause} Nothing was stored.")
+        self.reason = cause.text if isinstance(cause, Question) else str(cause)
+        self.question = cause if isinstance(cause, Question) else None
+
+
+@contextmanager
+def _naming(file: File) -> Iterator[None]:
+    try:
+        yield
+    except BloomwheelError as error:
+        raise UnreadableError(file, error) from error
+
+
+def _require_site_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w .-]{0,62}(?<![ .])", name):
+        raise BloomwheelError(
+            f'"{name:.80}" cannot be a site name. Use up to 63 letters, digits, spaces, dots and '
+            "hyphens, starting with a letter or digit."
+        )

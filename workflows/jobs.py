@@ -21,6 +21,7 @@ from workflows.home import Home, require_site
 # Each is called as handler(home, progress, **arguments), and returns a sentence for the user.
 # `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
 HANDLERS = {
+    "fetch": "workflows.feeds:fetch_job",
     "train": "workflows.training:train_job",
 }
 MAX_OPEN = 200

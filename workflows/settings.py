@@ -11,3 +11,6 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: Path.home() / ".bloomwheel")
     allowed_hosts: str = "localhost,127.0.0.1"
+    watch_folder: Path | None = None
+    usgs_url: str = "https://api.waterdata.usgs.gov"
+    open_meteo_url: str = "https://archive-api.open-meteo.com/v1/archive"

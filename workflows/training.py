@@ -55,7 +55,9 @@ def train_on(record: Record, target: str, discounts: dict[int, float], progress:
 def find_target(record: Record, column: str) -> str:
     """The variable that a column name or a label stands for."""
     wanted = name_of(column)
-    labelled = [name for name, series in record.items() if name_of(series.variable.label) == wanted]
+    labelled = [
+        name for name, series in record.items() if wanted in map(name_of, series.columns)
+    ] or [name for name, series in record.items() if name_of(series.variable.label) == wanted]
     if wanted in record or len(labelled) == 1:
         return wanted if wanted in record else labelled[0]
     nearest = get_close_matches(wanted, list(record), n=len(record) or 1, cutoff=0)

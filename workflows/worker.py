@@ -10,6 +10,7 @@ from pathlib import Path
 
 from workflows import jobs
 from workflows.home import Home, open_home
+from workflows.watching import keep_watch
 
 _ROUND_SECONDS = 5
 _THREADS = 2
@@ -18,6 +19,7 @@ _THREADS = 2
 def work(home: Home) -> None:
     """Runs until the process is stopped."""
     threading.Thread(target=_keep_house, args=[home], daemon=True).start()
+    threading.Thread(target=keep_watch, args=[home], daemon=True).start()
     huey, _ = jobs.queue_of(home)
     huey.create_consumer(workers=_THREADS, max_delay=0.5, periodic=False).run()
 

@@ -1,0 +1,1 @@
+"""The Data screen: files in, and what the record holds."""

@@ -1,0 +1,114 @@
+"""What a site holds, where it came from, and what was done to the lake."""
+
+from io import BytesIO
+
+from flask import Response, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from components.context import current_author, current_home
+from components.data import charts
+from components.templating import page
+from models.days import to_date, today
+from models.errors import BloomwheelError
+from workflows import annotating, feeds, jobs, storing, uploading, watching
+from workflows.exporting import site_csv
+from workflows.holdings import holdings_of
+
+_IMPORTS_SHOWN = 12
+_CORRECTIONS_SHOWN = 1_000
+
+
+def show(site: str, problem: str = "") -> str:
+    home = current_home()
+    holdings, imports = holdings_of(home, site), storing.imports_of(home, site)
+    events, exclusions = annotating.events_of(home, site), annotating.exclusions_of(home, site)
+    just = request.args.getlist("imported", int)
+    return page(
+        "data/overview.html",
+        holdings=holdings,
+        coverage=charts.coverage(holdings.variables, exclusions, events),
+        imports=imports if "all" in request.args else imports[:_IMPORTS_SHOWN],
+        import_count=len(imports),
+        just_imported=[each for each in imports if each.id in just] if just else None,
+        waiting=uploading.waiting_of(home, site),
+        layouts=uploading.layouts_of(home, site),
+        events=events,
+        event_kinds=annotating.EVENT_KINDS,
+        feeds=feeds.feeds_of(home, site),
+        feed_title=feeds.title_of,
+        fetching=jobs.latest_job(home, "fetch", site),
+        folder=watching.folder_of(home, site),
+        watched=watching.watched_of(home, site),
+        today=to_date(today()),
+        max_megabytes=uploading.MAX_BYTES // 10**6,
+        typed=request.form,
+        problem=problem,
+    )
+
+
+def show_import(site: str, key: int) -> str:
+    home = current_home()
+    listed = storing.import_by_id(home, site, key)
+    return page(
+        "data/import.html",
+        listed=listed,
+        variables={each.name: each for each in listed.imported.variables},
+        corrections=storing.corrections_of(home, site, key)[:_CORRECTIONS_SHOWN],
+        problem="",
+    )
+
+
+def original(site: str, key: int) -> Response:
+    file = storing.original_of(current_home(), site, key)
+    name = " ".join(file.name.split())
+    return send_file(BytesIO(file.content), "application/octet-stream", True, name)
+
+
+def export(site: str) -> Response:
+    text = site_csv(current_home(), site, request.args.get("name"))
+    # Excel needs the byte-order mark to read µ and °.
+    return send_file(BytesIO(text.encode("utf-8-sig")), "text/csv", True, f"{site}.csv")
+
+
+def undo(site: str, key: int) -> ResponseReturnValue:
+    try:
+        storing.undo_import(current_home(), site, key, current_author())
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return _back(site, "imports")
+
+
+def change_events(site: str) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    try:
+        if key := form.get("remove", type=int):
+            annotating.remove_event(home, site, key)
+        else:
+            said = form["kind"], form["day"], form["note"]
+            annotating.log_event(home, site, *said, current_author())
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return _back(site, "events")
+
+
+def change_feeds(site: str) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    try:
+        if form["do"] == "remove":
+            feeds.remove_feed(home, site, form["service"], form["place"])
+        elif form["do"] == "add":
+            feeds.add_feed(home, site, form["service"], form["place"])
+        else:
+            jobs.submit(home, "fetch", site, site=site)
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return _back(site, "feeds")
+
+
+def forget_layout(site: str) -> ResponseReturnValue:
+    uploading.forget_layout(current_home(), site, request.form["signature"])
+    return _back(site, "layouts")
+
+
+def _back(site: str, anchor: str) -> ResponseReturnValue:
+    return redirect(url_for("data", site=site, _anchor=anchor), 303)

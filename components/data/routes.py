@@ -1,0 +1,48 @@
+"""The Data screen's addresses. Every write is a POST that ends in a redirect."""
+
+from typing import Any
+
+from flask import Flask, request
+
+from components.data import adding, overview, series
+
+MAX_UPLOAD_BYTES = 300_000_000
+_FORM_PARTS = 20_000  # the preview of a wide file has four fields a column
+_READS = {
+    "data": ("", overview.show),
+    "data_review": ("/review", adding.review),
+    "data_sample": ("/sample", adding.sample_form),
+    "data_import": ("/imports/<int:key>", overview.show_import),
+    "data_original": ("/imports/<int:key>/file", overview.original),
+    "data_export": ("/export.csv", overview.export),
+    "data_variable": ("/variable", series.show),
+}
+_WRITES = {
+    "data_upload": ("/uploads", adding.upload),
+    "data_correct": ("/uploads/<int:key>", adding.correct),
+    "data_accept": ("/imports", adding.accept),
+    "data_enter": ("/sample", adding.enter),
+    "data_undo": ("/imports/<int:key>/undo", overview.undo),
+    "data_events": ("/events", overview.change_events),
+    "data_feeds": ("/feeds", overview.change_feeds),
+    "data_forget": ("/layouts", overview.forget_layout),
+    "data_exclusions": ("/exclusions", series.change_exclusions),
+}
+
+
+def register(server: Flask) -> None:
+    server.add_url_rule("/sites/new", "new_site", adding.new_site_form)
+    server.add_url_rule("/sites/new", "add_site", adding.add_site, methods=["POST"])
+    for method, views in (("GET", _READS), ("POST", _WRITES)):
+        for endpoint, (path, view) in views.items():
+            server.add_url_rule(f"/sites/<site>/data{path}", endpoint, view, methods=[method])
+    # This runs before any guard can read the form.
+    server.url_value_preprocessor(_allow_large_forms)
+
+
+def _allow_large_forms(endpoint: str | None, _: dict[str, Any] | None) -> None:
+    if endpoint == "data_upload":
+        request.max_content_length = MAX_UPLOAD_BYTES
+    elif endpoint in ("data_correct", "data_enter"):
+        request.max_form_parts = _FORM_PARTS
+        request.max_form_memory_size = request.max_content_length

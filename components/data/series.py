@@ -1,0 +1,58 @@
+"""One variable: its plot, its depth profiles, its quality flags and its excluded days."""
+
+from flask import redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from components.context import current_author, current_home
+from components.data import charts
+from components.templating import page
+from models.days import new_year, to_date
+from models.errors import BloomwheelError
+from workflows import annotating
+from workflows.holdings import history_of, holdings_of
+
+_VALUES_LISTED = 400
+
+
+def show(site: str, problem: str = "") -> str:
+    home, name = current_home(), request.values.get("name", "")
+    history = history_of(home, site, name)
+    years = sorted({to_date(each.sampled).year for each in history.values})
+    year = request.args.get("year", type=int)
+    year = year if year in years else None
+    values = [each for each in history.values if year in (None, to_date(each.sampled).year)]
+    first, last = values[0].sampled, values[-1].sampled
+    span = charts.Span(new_year(year), new_year(year + 1) - 1) if year else charts.Span(first, last)
+    exclusions = [each for each in annotating.exclusions_of(home, site) if each.variable == name]
+    flagged = [each for each in history.flagged if span.holds(each.day)]
+    events = annotating.events_of(home, site)
+    return page(
+        "data/variable.html",
+        history=history,
+        variables=[each.variable for each in holdings_of(home, site).variables],
+        years=years,
+        year=year,
+        plot=charts.series(values, flagged, span),
+        profile=charts.profile(history.profile, span),
+        timeline=charts.timeline(span, events),
+        excluded=[span.stretch(each.first_day, each.last_day) for each in exclusions],
+        exclusions=exclusions,
+        values=values[::-1][:_VALUES_LISTED],
+        value_count=len(values),
+        flagged=flagged[::-1],
+        typed=request.form,
+        problem=problem,
+    )
+
+
+def change_exclusions(site: str) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    try:
+        if key := form.get("undo", type=int):
+            annotating.undo_exclusion(home, site, key)
+        else:
+            said = form["name"], form["first"], form["last"], form["reason"]
+            annotating.exclude(home, site, *said, current_author())
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return redirect(url_for("data_variable", site=site, name=form["name"]), 303)

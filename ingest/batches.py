@@ -1,0 +1,111 @@
+"""A file's readings as daily values of a site's variables, ready to store."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from ingest import daily, quality, selection
+from ingest.naming import Named, named
+from ingest.readings import Column, LeftOut, Readings, Rows
+from ingest.sheets import MAX_COLUMNS
+from ingest.taxa import summed
+from ingest.units import convert
+from ingest.variables import adds_up, group_named_by
+from models.choices import Choices, Role
+from models.errors import BloomwheelError
+from models.record import Contribution, Variable
+
+MAX_DAILY_VALUES = 2_000_000
+_DEEPEST_PROFILE = 500
+
+
+@dataclass(frozen=True)
+class Batch:
+    variable: Variable
+    columns: tuple[str, ...]  # what the file calls it
+    contribution: Contribution
+
+
+@dataclass(frozen=True, eq=False)
+class Understood:
+    batches: tuple[Batch, ...]
+    columns: tuple[Named, ...]
+    left_out: tuple[LeftOut, ...]
+
+
+def understand(
+    readings: Readings, file_name: str, choices: Choices, existing: Iterable[Variable]
+) -> Understood:
+    first = readings.tables[0]
+    columns, left_out = selection.at_one_station(readings, choices)
+    profiled = selection.has_profiles(columns)
+    band = selection.depth_band(readings, choices, profiled)
+    left_out += selection.outside_band(columns, band) if band else []
+    columns, not_summed = summed(columns, choices.counts)
+    group = first.layout.group or group_named_by(file_name)
+    every = named(
+        columns, first.layout, group, Role.VALUE in first.roles.values(), choices, existing
+    )
+
+    by_variable = defaultdict(list)
+    for each in every:
+        if each.kept:
+            by_variable[each.variable].append(each)
+    if len(by_variable) > MAX_COLUMNS:
+        raise BloomwheelError(f"It holds more than {MAX_COLUMNS:,} variables. Split it.")
+    batches, size = [], 0
+    for variable, sources in by_variable.items():
+        batch = _batch(variable, sources, band, profiled)
+        batches += [batch] if batch.contribution.values else []
+        left_out += _dropped_by_tests(batch)
+        if (size := size + len(batch.contribution.values)) > MAX_DAILY_VALUES:
+            raise BloomwheelError(
+                f"It makes more than {MAX_DAILY_VALUES:,} daily values. Split it."
+            )
+    if not batches:
+        raise BloomwheelError(
+            "None of its readings is left to store. Check the columns and the band of depth."
+        )
+    return Understood(tuple(batches), tuple(every), (*left_out, *not_summed))
+
+
+def _batch(
+    variable: Variable, sources: Sequence[Named], band: tuple[float, float] | None, profiled: bool
+) -> Batch:
+    parts = [
+        replace(each.column, value=convert(each.column.value, each.unit, variable.unit))
+        for each in sources
+    ]
+    column = parts[0] if len(parts) == 1 else joined(parts)
+    column = daily.without_repeats(daily.only(column, ~np.isnan(column.value)))
+    keep, flagged = quality.checked(column, variable)
+    in_water = keep & (column.rows.depth < _DEEPEST_PROFILE)
+    profile = daily.depth_profile(daily.only(column, in_water)) if profiled else []
+    column = daily.only(column, keep & selection.in_band(column, band))
+    values = daily.daily_values(column, adds_up(variable))
+    called = {name for each in sources for name in (each.column.header, each.column.key)}
+    contribution = Contribution(tuple(values), tuple(flagged), tuple(profile))
+    return Batch(variable, tuple(sorted(called)), contribution)
+
+
+def joined(parts: Sequence[Column]) -> Column:
+    rows = Rows(*(np.concatenate([getattr(c.rows, f.name) for c in parts]) for f in fields(Rows)))
+    order = np.argsort(rows.time, kind="stable")
+    return replace(
+        parts[0],
+        rows=rows.take(order),
+        value=np.concatenate([each.value for each in parts])[order],
+        qualifier=np.concatenate([each.qualifier for each in parts])[order],
+    )
+
+
+def _dropped_by_tests(batch: Batch) -> list[LeftOut]:
+    dropped: Counter[str] = Counter()
+    for flag in batch.contribution.flagged:
+        dropped[flag.test] += 0 if flag.kept else flag.readings
+    return [
+        LeftOut(f'{count:,} of the readings of "{batch.columns[0]}", flagged as {test}')
+        for test, count in (+dropped).items()
+    ]

@@ -1,0 +1,42 @@
+"""Columns of cells. A cell is text, or a number where its source has already parsed it."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from models.arrays import Flags, Ints
+
+_INVISIBLE = re.compile("[\0\u200b-\u200f\u2060\ufeff]")
+
+
+def name_of(header: str) -> str:
+    """The same name for "Water Temp (°C)" and "water_temp_c"."""
+    text = unicodedata.normalize("NFKC", header).casefold().replace("μ", "u").replace("%", " pct ")
+    return "_".join(re.findall(r"[^\W_]+", text))
+
+
+def text_of(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if cell != cell else f"{cell:.15g}"
+    text = str(cell)
+    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+
+
+def distinct(cells: pd.Series) -> tuple[Ints, list[str]]:
+    """Each cell's place in a list of the different texts, so that each is examined once."""
+    codes, found = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
+    merged, texts = pd.factorize(np.array([text_of(cell) for cell in found], object))
+    return merged[codes], texts.tolist()
+
+
+def texts(cells: pd.Series) -> pd.Series:
+    codes, found = distinct(cells)
+    return pd.Series(np.array(found, object)[codes], cells.index, dtype=object)
+
+
+def matching(cells: pd.Series, pattern: str) -> Flags:
+    codes, found = distinct(cells)
+    search = re.compile(pattern, re.IGNORECASE).search
+    return np.array([bool(search(text)) for text in found], bool)[codes]

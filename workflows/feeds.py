@@ -1,0 +1,136 @@
+"""Fetch a site's gauges and weather from public services."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ingest import services
+from ingest.batches import Batch
+from ingest.cells import name_of
+from models.choices import Choices
+from models.days import YEAR, to_date, today
+from models.errors import BloomwheelError
+from store import records, sources
+from store.database import now, writing
+from store.sources import Feed
+from workflows.entering import typed_day
+from workflows.home import Home, require_site
+from workflows.importing import prepare, read_file
+from workflows.storing import File, require_real, store_batches
+
+USGS, OPEN_METEO = "USGS", "Open-Meteo"
+MAX_FEEDS = 10
+_DEFAULT_YEARS = 10
+_FIRST_WEATHER = "1940-01-01"
+# Both services revise recent days, so those are asked for again.
+_REVISED_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Fetched:
+    feed: str
+    failed: bool
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.feed}: {self.message}"
+
+
+def feeds_of(home: Home, site_name: str) -> list[Feed]:
+    with home.engine.connect() as db:
+        return sources.feeds_of(db, require_site(db, site_name))
+
+
+def place_of(service: str, typed: str) -> str:
+    if service not in (USGS, OPEN_METEO):
+        raise BloomwheelError(f"A feed is from {USGS} or {OPEN_METEO}.")
+    return services.usgs_gauge(typed) if service == USGS else services.coordinates(typed)
+
+
+def add_feed(home: Home, site_name: str, service: str, place: str, since: str = "") -> None:
+    """By default from the site's first sample, or ten years back if it has none."""
+    place = place_of(service, place)
+    with writing(home.engine) as db:
+        site = require_real(require_site(db, site_name))
+        feeds = sources.feeds_of(db, site)
+        if not since and any((each.service, each.place) == (service, place) for each in feeds):
+            return
+        if sum(each.place != place for each in feeds) >= MAX_FEEDS:
+            raise BloomwheelError(f"A site can have {MAX_FEEDS} feeds. Remove one first.")
+        starts = [int(each.sampled[0]) for each in records.load_record(db, site).values()]
+        first = min(starts, default=today() - round(_DEFAULT_YEARS * YEAR)) - _REVISED_DAYS
+        first = typed_day(since, "The first day") if since else first
+        for other in feeds:
+            if service == other.service == OPEN_METEO:
+                sources.remove_feed(db, site, service, other.place)  # a site has one weather
+        sources.put_feed(db, site, Feed(service, place, first))
+
+
+def remove_feed(home: Home, site_name: str, service: str, place: str) -> None:
+    """What it has already brought in stays."""
+    with writing(home.engine) as db:
+        sources.remove_feed(db, require_site(db, site_name), service, place)
+
+
+def fetch_feeds(
+    home: Home, site_name: str, progress: Callable[[int, int], None] = lambda done, total: None
+) -> list[Fetched]:
+    """Each feed is one import. A feed that fails is reported, and does not stop the others."""
+    feeds, outcomes = feeds_of(home, site_name), []
+    for done, feed in enumerate(feeds):
+        progress(done, len(feeds))
+        try:
+            feed = _fetch(home, site_name, feed)
+        except BloomwheelError as error:
+            feed = replace(feed, failed=True, message=str(error))
+        with writing(home.engine) as db:
+            site = require_site(db, site_name)
+            if any(each.place == feed.place for each in sources.feeds_of(db, site)):
+                sources.put_feed(db, site, replace(feed, tried_at=now()))
+        outcomes.append(Fetched(title_of(feed), feed.failed, feed.message))
+    return outcomes
+
+
+def fetch_job(home: Home, progress: Callable[[int, int], None], site: str) -> str:
+    outcomes = fetch_feeds(home, site, progress)
+    if failed := [each.feed for each in outcomes if each.failed]:
+        raise BloomwheelError(f"Nothing came from {' or '.join(failed)}. The reason is below.")
+    return "The feeds are up to date."
+
+
+def title_of(feed: Feed) -> str:
+    return feed.place if feed.service == USGS else f"{feed.service} at {feed.place}"
+
+
+def _fetch(home: Home, site_name: str, feed: Feed) -> Feed:
+    # Today is not over, so its totals would be forecasts.
+    last = to_date(today() - 1)
+    first = to_date(max(feed.since, (feed.fetched_to or feed.since) - _REVISED_DAYS))
+    first = min(first, last)
+    if feed.service == USGS:
+        content = services.usgs_daily(home.settings.usgs_url, feed.place, first, last)
+    else:
+        first = max(first, first.fromisoformat(_FIRST_WEATHER))
+        content = services.open_meteo_daily(home.settings.open_meteo_url, feed.place, first, last)
+    if not content:
+        if feed.fetched_to is None:
+            raise BloomwheelError(
+                f"It has no daily values from {first} to {last}. Check the place."
+            )
+        return replace(feed, failed=False, message=f"No values from {first} to {last}.")
+    file = File(f"{title_of(feed)}.{'csv' if feed.service == USGS else 'json'}", content)
+    readings = read_file(file, Choices())
+    # A gauge is a place of its own, and modelled weather is no correction of a weather station.
+    source = feed.place.replace("-", " ") if feed.service == USGS else feed.service
+    plain = prepare(file, readings, Choices(), []).understood.batches
+    batches = [_from(source, batch) for batch in plain]
+    with writing(home.engine) as db:
+        done = store_batches(db, require_site(db, site_name), file, batches, None, "")
+    reached = max(batch.contribution.values[-1].sampled for batch in batches)
+    message = "Nothing new." if done.repeated else f"{done}."
+    return replace(feed, fetched_to=reached, failed=False, message=message)
+
+
+def _from(source: str, batch: Batch) -> Batch:
+    own = batch.variable
+    name, label = f"{own.name}_{name_of(source)}", f"{own.label} ({source})"
+    return replace(batch, variable=replace(own, name=name, label=label))

@@ -1,0 +1,178 @@
+"""Store daily values as one import, list the imports, and undo one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from uuid import uuid4
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection
+
+from ingest.batches import Batch
+from ingest.daily import changes
+from ingest.variables import adds_up
+from models.days import to_date
+from models.errors import BloomwheelError, ConflictError, NotFoundError
+from models.explain import words
+from models.record import DailyValue, Variable
+from store import imports, records
+from store.database import writing
+from store.imports import Correction, Import
+from store.sites import Site
+from workflows.home import Home, require_site
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Imported:
+    file: str
+    variables: tuple[Variable, ...] = ()
+    first_day: int = 0
+    last_day: int = 0
+    new: int = 0
+    corrected: int = 0
+    left_out: tuple[str, ...] = ()
+    id: int | None = None  # None where nothing was stored
+
+    @property
+    def repeated(self) -> bool:
+        return not self.variables
+
+    def __str__(self) -> str:
+        if self.repeated:
+            return "imported before, so nothing changed"
+        groups = words.listed(sorted({variable.group for variable in self.variables}), 9)
+        return (
+            f"{words.count(len(self.variables), 'variable')} ({groups}), "
+            f"{to_date(self.first_day)} to {to_date(self.last_day)}, "
+            f"{words.count(self.new, 'new value')}, {self.corrected:,} corrected"
+        )
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: int
+    imported: Imported
+    imported_at: datetime
+    author: str
+    undone_at: datetime | None
+    undone_by: str
+
+
+_SUMMARY = TypeAdapter(Imported)
+
+
+def require_real(site: Site) -> Site:
+    if site.simulated:
+        raise BloomwheelError(
+            f"{site.name} is a simulated demo site. Import real data under another name."
+        )
+    return site
+
+
+def effect_of(
+    db: Connection, site: Site, file_name: str, batches: Sequence[Batch]
+) -> tuple[Imported, list[list[DailyValue]]]:
+    """What storing the batches would do, and each one's values that would be added."""
+    stored = records.variables_of(db, site)
+    taken = {variable.name: variable for variable in stored}
+    added, new, corrected = [], 0, 0
+    for batch in batches:
+        variable = batch.variable
+        if taken.get(variable.name, variable) != variable:
+            raise ConflictError(f"Another import has just added {variable.title}. Try again.")
+        standing = records.current_values(db, stored[variable]) if variable in stored else {}
+        added.append(changes(standing, batch.contribution.values, adds_up(variable)))
+        for value in added[-1]:
+            old = standing.get(value.sampled)
+            new += old is None
+            corrected += bool(old and (old.value, old.qualifier) != (value.value, value.qualifier))
+    days = [batch.contribution.values[end].sampled for batch in batches for end in (0, -1)]
+    variables = tuple(batch.variable for batch in batches)
+    return Imported(file_name, variables, min(days), max(days), new, corrected), added
+
+
+def store_batches(
+    db: Connection,
+    site: Site,
+    file: File,
+    batches: Sequence[Batch],
+    digest: str | None,
+    author: str,
+    left_out: tuple[str, ...] = (),
+) -> Imported:
+    """Without a digest, it is a repeat when it changes no value."""
+    done, added = effect_of(db, site, file.name, batches)
+    if digest is None and not any(added):
+        return Imported(file.name)
+    done = replace(done, left_out=left_out)
+    summary = _SUMMARY.dump_python(done, mode="json")
+    import_id = imports.add_import(
+        db, site, file.name, file.content, digest or uuid4().hex, author, summary
+    )
+    stored = records.variables_of(db, site)
+    for batch, values in zip(batches, added, strict=True):
+        key = stored.get(batch.variable) or records.add_variable(db, site, batch.variable)
+        imports.add_contribution(db, key, import_id, batch.columns, batch.contribution)
+        records.add_values(db, key, import_id, values)
+    return replace(done, id=import_id)
+
+
+def imports_of(home: Home, site_name: str) -> list[Listed]:
+    """Newest first, with those that were undone."""
+    with home.engine.connect() as db:
+        return list(map(_listed, imports.imports_of(db, require_site(db, site_name))))
+
+
+def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> list[Correction]:
+    """Each value that an import replaced, oldest import first."""
+    with home.engine.connect() as db:
+        every = imports.corrections_of(db, require_site(db, site_name))
+    return [each for each in every if import_id in (None, each.import_id)]
+
+
+def import_by_id(home: Home, site_name: str, import_id: int) -> Listed:
+    with home.engine.connect() as db:
+        return _listed(_require_import(db, require_site(db, site_name), import_id))
+
+
+def original_of(home: Home, site_name: str, import_id: int) -> File:
+    with home.engine.connect() as db:
+        found = _require_import(db, require_site(db, site_name), import_id)
+        return File(found.file_name, imports.original_of(db, found.id))
+
+
+def undo_import(home: Home, site_name: str, import_id: int, author: str = "") -> None:
+    """The record becomes what it would be had the other imports come in without this one."""
+    with writing(home.engine) as db:
+        site = require_real(require_site(db, site_name))
+        found = _require_import(db, site, import_id)
+        if found.undone_at:
+            raise ConflictError(f"The import of {found.file_name} is already undone.")
+        by_key = {key: variable for variable, key in records.variables_of(db, site).items()}
+        for key in imports.withdraw(db, site, import_id, author):
+            records.clear_values(db, key)
+            standing: dict[int, DailyValue] = {}
+            for source, said in imports.contributions_to(db, key).items():
+                added = changes(standing, said.values, adds_up(by_key[key]))
+                records.add_values(db, key, source, added)
+                standing |= {value.sampled: value for value in added}
+            if not standing:
+                records.remove_variable(db, key)
+
+
+def _require_import(db: Connection, site: Site, import_id: int) -> Import:
+    for each in imports.imports_of(db, site):
+        if each.id == import_id:
+            return each
+    raise NotFoundError(f"{site.name} has no import {import_id}.")
+
+
+def _listed(row: Import) -> Listed:
+    done = _SUMMARY.validate_python(row.summary or {"file": row.file_name})
+    return Listed(row.id, done, row.imported_at, row.author, row.undone_at, row.undone_by)
