@@ -49,7 +49,7 @@ def page(template: str, **values: object) -> str:
         template,
         sites=sites,
         site=site if site in sites else None,
-        section=request.endpoint,
+        section="data" if str(request.endpoint).startswith("data_") else request.endpoint,
         root=request.script_root,
         **values,
     )

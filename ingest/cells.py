@@ -8,7 +8,7 @@ import pandas as pd
 
 from models.arrays import Flags, Ints
 
-_INVISIBLE = re.compile("[\0\u200b-\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def name_of(header: str) -> str:
@@ -21,7 +21,7 @@ def text_of(cell: object) -> str:
     if isinstance(cell, float):
         return "" if cell != cell else f"{cell:.15g}"
     text = str(cell)
-    return " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def distinct(cells: pd.Series) -> tuple[Ints, list[str]]:

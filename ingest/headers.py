@@ -111,8 +111,8 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
             last = n
         elif dates[n] or any(map(is_number, filled)):
             break
-        elif last == line and any(is_unit(c) or c[0] in "([" or c == "TS" for c in filled):
-            units, last = [cell.strip("()[]") for cell in top[n]], n
+        elif last == line and any(is_unit(c) or c[0] in "([-" or c == "TS" for c in filled):
+            units, last = [cell.strip("()[]-– ") for cell in top[n]], n
     rows = [n for n in below if n > last]
     dated = [
         place

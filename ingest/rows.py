@@ -97,7 +97,7 @@ def _joined(number: dict[str, Ints]) -> Times:
 
 
 def _shown_by(body: Body) -> DateOrder | None:
-    """The order that the report dates prove, or the dates that an instrument put in its preamble."""
+    """The order proven by the report dates, or by the dates in an instrument's preamble."""
     written = [cell for p in body.places(Role.REPORTED) for cell in distinct(body.cells[p])[1]]
     if body.header.layout.mark:
         written += re.findall(r"\b\d\d?[./]\d\d?[./]\d{4}\b", body.header.preamble)
@@ -162,6 +162,8 @@ def _depths(body: Body) -> tuple[Floats, bool]:
         depth[worded] = body.numbers(texts(cells[worded]).str.rstrip(" mM")).value
         # A bottom sample of no stated depth must not pass for one from the surface.
         depth[matching(cells, "^(near.)?bot|^deep|^hypo")] = _DEEPEST
+        lost = cells[numbers.unreadable & np.isnan(depth)]
+        body.left_out.extend(lines_left_out(lost, "its depth only, which is not a number"))
     return depth, unknown
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ingest.cells import name_of
 from ingest.readings import Column, LeftOut, Rows, Taxon
-from ingest.units import symbol_of
+from ingest.units import stored_unit, symbol_of
 from models.choices import SCORES, Question
 
 CYANOBACTERIA = "Cyanobacteria"
@@ -91,7 +91,15 @@ def summed(columns: Sequence[Column], counts: str | None) -> tuple[list[Column],
     totals = {
         symbol_of(each.unit) for each in plain if division_named(each.meaning) == CYANOBACTERIA
     }
-    for (measure, unit), taxa in per_volume.items():
+    done = set()
+    for measure, unit in sorted(per_volume, key=lambda key: stored_unit(key[1]) != key[1]):
+        taxa = per_volume[measure, unit]
+        # Labs give the same counts side by side, per litre and per millilitre.
+        same = stored_unit(unit), np.concatenate([each.rows.line for each in taxa]).tobytes()
+        if same in done:
+            left_out.append(LeftOut(f'"{measure}" in {unit}, which another column also gives'))
+            continue
+        done.add(same)
         # Where the lab gives its own total, that one stands.
         plain += _sums(taxa, measure, unit, own_total=bool(totals & {unit, ""}))
     return plain, left_out

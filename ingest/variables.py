@@ -84,7 +84,8 @@ _COLUMN_GROUPS = {
     "algae": r"cells_m?l|biovolume|cyanobacteria",
     "nutrients": r"nitr|kjeldahl|ammoni|phosph|silica|total_[np]_|^t[np]_|^srp_",
     "hydrology": r"flow|discharge|water_level|storage",
-    "sonde": r"temp|^ph\b|oxygen|^do_|turbid|conduct|phycocyanin|chl|secchi|^wtr_|bga|^do(obs|sat)|cond_|salin",
+    "sonde": r"temp|^ph\b|oxygen|^do_|turbid|conduct|phycocyanin|chl|secchi"
+    r"|^wtr_|bga|^do(obs|sat)|cond_|salin",
 }
 
 

@@ -1,0 +1,62 @@
+from playwright.sync_api import expect
+
+PROFILES = "Date,Site,Depth (m),T1\n" + "".join(
+    f"0{day}/07/2020,{site},{depth},{68 - depth * 1.8}\n"
+    for day in (1, 8)
+    for site in ("Intake", "Dam")
+    for depth in (0, 5, 10)
+)
+
+
+def add(page, **texts):
+    files = [
+        {"name": f"{n}.csv", "mimeType": "text/csv", "buffer": t.encode()} for n, t in texts.items()
+    ]
+    page.wait_for_load_state()
+    page.set_input_files("#files", files)
+    page.wait_for_url("**/review")
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def fits_a_phone(page):
+    page.set_viewport_size({"width": 400, "height": 800})
+    return page.evaluate("document.documentElement.scrollWidth") <= 400
+
+
+def test_from_a_new_site_through_questions_and_corrections_to_a_plot(page):
+    page.goto("/sites/new")
+    page.get_by_label("Name").fill("Mill Pond")
+    press(page, "Add site")
+    add(page, profiles=PROFILES, counts="Date,Taxon,Count (cells/mL)\n2020-07-01,Microcystis,900\n")
+    for answer in ("day-first", "Intake", "0-2"):
+        page.locator(".question select").select_option(answer)
+        press(page, "Answer")
+    page.get_by_label("Variable for T1").fill("Water temperature")
+    page.get_by_label("Unit of T1").fill("°F")
+    expect(page.get_by_role("button", name="Import 2 files")).to_be_disabled()
+    press(page, "Apply corrections")
+    expect(page.get_by_role("row", name="T1")).to_contain_text("20 °C")
+    assert fits_a_phone(page)
+    press(page, "Import 2 files")
+    expect(page.get_by_text("Stored 4 new values")).to_be_visible()
+
+    add(page, later=PROFILES.replace("/07/", "/08/"))
+    expect(page.get_by_text("Read like profiles.csv")).to_be_visible()
+    press(page, "Import 1 file")
+    page.on("dialog", lambda asked: asked.accept())
+    press(page, "Undo later.csv")
+
+    page.get_by_role("link", name="Type in a sample").click()
+    page.get_by_label("Day sampled").fill("2020-07-09")
+    page.get_by_label("Water temperature, °C").fill("21,5")
+    press(page, "Save sample")
+    assert fits_a_phone(page)
+    page.get_by_role("link", name="Water temperature, °C").click()
+    expect(page.get_by_role("img", name="by depth and time")).to_be_visible()
+    values = page.get_by_role("region", name="Daily values").locator("tbody td:last-child")
+    expect(values).to_have_text(["21.5", "20", "20"])
+    assert fits_a_phone(page)
