@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from components.access import needs
 from components.audit import forecast_table
-from components.context import current_home
+from components.context import current_author, current_home
 from components.downloads import csv_text
 from models.errors import (
     BloomwheelError,
@@ -19,6 +19,7 @@ from models.errors import (
     TooManyError,
 )
 from models.roles import Role
+from workflows.entering import TypedReading, enter_readings
 from workflows.health import health_of
 from workflows.issued_history import issued_history, period
 from workflows.summary import summarise_site
@@ -43,6 +44,19 @@ class _Body(BaseModel):
 class _WhatIf(_Body):
     values: dict[str, Number] = Field({}, max_length=500)
     as_of: str | None = None
+
+
+class _Reading(_Body):
+    variable: str = Field(max_length=200)
+    sampled: str
+    value: Number | str
+    unit: str = Field("", max_length=40)
+    group: str = ""
+    reported: str = ""
+
+
+class _Readings(_Body):
+    readings: list[_Reading]
 
 
 Body = TypeVar("Body", bound=_Body)
@@ -117,6 +131,16 @@ def history(site: str) -> Response:
             for each in found
         ]
     )
+
+
+@routes.post("/api/sites/<site>/readings")
+def post_readings(site: str) -> Response:
+    typed = [
+        TypedReading(**each.model_dump() | {"value": str(each.value)})
+        for each in _body(_Readings).readings
+    ]
+    done = enter_readings(current_home(), site, typed, current_author(), "Posted to the API")
+    return _json({"new": done.new, "corrected": done.corrected}, 200 if done.repeated else 201)
 
 
 def status_of(error: BloomwheelError | HTTPException) -> tuple[int, str]:

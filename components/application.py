@@ -23,6 +23,7 @@ from components import (
     today_page,
 )
 from components.context import current_home
+from components.data import routes as data_routes
 from components.explain import page as explain_page
 from components.templating import ASSETS, fragment, page, site_in
 from models.errors import BloomwheelError, NoModelError
@@ -82,6 +83,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
         server.add_url_rule(f"/sites/<site>/{name}", name, _dash_page)
     for routes in _ROUTES:
         server.register_blueprint(routes)
+    data_routes.register(server)
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today_page.respond
     server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))

@@ -13,6 +13,7 @@ from models.days import to_date
 from models.errors import BloomwheelError
 from models.forecast.target import HORIZONS
 from workflows import issuing
+from workflows.corrections import affected_by, correcting_imports
 from workflows.issued_history import Decision, issued_history, period, tally
 
 routes = Blueprint("issued", __name__, url_prefix="/sites/<site>")
@@ -70,6 +71,16 @@ def history(site: str) -> ResponseReturnValue:
         listed=found[:_LISTED],
         count=len(found),
         tallies=tallies,
+        corrections=list(correcting_imports(current_home(), site).items())[:_LISTED]
+        if found
+        else [],
         first=first,
         last=last,
     )
+
+
+@routes.get("/issued/corrections/<int:key>")
+def affected(site: str, key: int) -> str:
+    corrections = correcting_imports(current_home(), site).get(key, [])
+    found = affected_by(current_home(), site, corrections)
+    return page("affected.html", key=key, corrections=corrections, affected=found)

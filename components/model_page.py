@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from components.context import current_author, current_home
 from components.templating import page
-from models.errors import BloomwheelError
+from models.errors import BloomwheelError, NoModelError
 from models.forecast.branches import unfitted_groups
 from workflows import reviewing
 from workflows.forecasting import latest_forecast
@@ -20,7 +20,12 @@ routes = Blueprint("model", __name__, url_prefix="/sites/<site>/model")
 @routes.get("")
 def show(site: str, problem: str = "") -> str:
     models = reviewing.models_of(current_home(), site)
-    review = _review(site, models.waiting.number) if models.waiting and models.current else None
+    review = None
+    if models.waiting and models.current:
+        try:
+            review = _review(site, models.waiting.number)
+        except NoModelError as error:
+            problem = problem or str(error)
     return page("model.html", models=models, review=review, problem=problem)
 
 

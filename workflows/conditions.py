@@ -10,6 +10,7 @@ import pandas as pd
 from ingest.numbers import decimal_mark, parse_numbers
 from ingest.variables import possible_range
 from models.arrays import Floats
+from models.choices import DecimalMark
 from models.days import YEAR, days_of_year
 from models.errors import BloomwheelError, NotFoundError
 from models.explain import words
@@ -38,7 +39,13 @@ class Condition:
 def conditions_on(basis: Basis, day: int) -> dict[str, Condition]:
     season = float(days_of_year(np.array([day]))[0])
     measured = {name: _condition(series, day, season) for name, series in basis.record.items()}
-    return {**measured, SEASON.name: Condition(SEASON, season, 0, None, np.array([1.0, 365.0]))}
+    unknown = (np.nan, np.nan, (0.0, 0.0), np.array([0.0, 1.0]))
+    gone = {name: Condition(variable, *unknown) for name, variable in basis.variables.items()}
+    return {
+        **gone,
+        **measured,
+        SEASON.name: Condition(SEASON, season, 0, None, np.array([1.0, 365.0])),
+    }
 
 
 def condition_of(basis: Basis, day: int, name: str) -> Condition:
@@ -50,6 +57,8 @@ def condition_of(basis: Basis, day: int, name: str) -> Condition:
 
 def measured_together(basis: Basis, day: int, first: str, second: str) -> tuple[Floats, Floats]:
     """Two variables' latest values on each day up to `day` that the rarer one was sampled."""
+    if not {first, second} <= {*basis.record, SEASON.name}:
+        return np.empty(0), np.empty(0)
     series = [basis.record[name] for name in (first, second) if name != SEASON.name]
     days = min((each.known_by(day).sampled for each in series), key=len)
 
@@ -67,7 +76,7 @@ def typed_number(text: str) -> float:
         raise BloomwheelError("Type a number.")
     cells = pd.Series([text.strip()])
     # The screens write 1,234 for a thousand and more, so that is how it is read back.
-    numbers = parse_numbers(cells, decimal_mark(cells, pd.Series(["0.5"])))
+    numbers = parse_numbers(cells, decimal_mark(cells, [DecimalMark.POINT]))
     if math.isnan(numbers.value[0]) or numbers.qualifier[0]:
         raise BloomwheelError(f'"{text:.30}" is not a number.')
     return float(numbers.value[0])

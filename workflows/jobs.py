@@ -24,6 +24,7 @@ from workflows.home import Home, require_site
 # `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
 HANDLERS = {
     "daily": "workflows.daily:daily_job",
+    "fetch": "workflows.feeds:fetch_job",
     "train": "workflows.training:train_for_review",
     "adopt": "workflows.training:train_as_reviewed",
 }

@@ -73,7 +73,7 @@ def train_for_review(
 ) -> str:
     """A job. A site's first model goes straight into use. A later one waits for review."""
     start = _starting_from(home, site, target)
-    if start.current is None:
+    if start.current is None or start.current.target.name not in start.record:
         return _outcome(train_site(home, site, target, progress, author))
     plan = start.plan
     if start.current.target.name == start.target:
@@ -135,7 +135,9 @@ def _outcome(trained: Trained) -> str:
 def find_target(record: Record, column: str) -> str:
     """The variable that a column name or a label stands for."""
     wanted = name_of(column)
-    labelled = [name for name, series in record.items() if name_of(series.variable.label) == wanted]
+    labelled = [
+        name for name, series in record.items() if wanted in map(name_of, series.columns)
+    ] or [name for name, series in record.items() if name_of(series.variable.label) == wanted]
     if wanted in record or len(labelled) == 1:
         return wanted if wanted in record else labelled[0]
     nearest = get_close_matches(wanted, list(record), n=len(record) or 1, cutoff=0)

@@ -12,6 +12,7 @@ from tests.explain_client import PATH, ExplainClient
 from tests.lakes import LAST_DAY, TARGET, files_of
 from workflows.importing import File, import_files
 from workflows.sites import open_site
+from workflows.storing import imports_of, undo_import
 from workflows.summary import summarise_site
 from workflows.training import train_site
 
@@ -186,3 +187,14 @@ def test_any_actions_leave_a_whole_screen_and_undo_restores_exactly(open_tab, ac
     before = tab.html["card"]
     prune(tab, f"{tab.view['horizon']}-3").do("undo")
     assert tab.html["card"] == before
+
+
+def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, client, home):
+    imports = {each.file: each.id for each in imports_of(home, "lake")}
+    undo_import(home, "lake", imports["weather.csv"])
+    tab = open_tab().do("variable", "air_temp_c")
+    assert "sit out" in tab.html["card"]
+    for each in Tab:
+        assert tab.do("tab", each.name).html["tab"]
+    undo_import(home, "lake", imports["algae.csv"])
+    assert "no longer has any Cyanobacteria data" in client.get("/").text

@@ -11,6 +11,7 @@ from models.forecast.edits import Address, Edit
 from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.test_editing import save
 from tests.workflows.test_standing import add
+from workflows.corrections import affected_by, correcting_imports
 from workflows.forecasting import latest_forecast
 from workflows.issued_history import issued_history, period, tally
 from workflows.issuing import draft_briefing, find_issued, issue, note_decision, open_issued
@@ -89,3 +90,15 @@ def test_the_audit_export_is_plain_files_whose_text_stays_text(home):
     assert (
         len(zipfile.ZipFile(io.BytesIO(audit_zip(home, "lake", 0, LAST_DAY - 1))).namelist()) == 6
     )
+
+
+def test_a_correction_lists_the_forecasts_it_would_have_changed(home):
+    number, _ = issue(home, "lake", "Operator")
+    add(home, "lake", "weather.csv", "air_temp_c", LAST_DAY - 200, 33)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY - 1, 70)
+    corrected = latest_forecast(open_site(home, "lake")).outlooks[7].forecast
+    issue(home, "lake", "Operator")
+    count, weather = correcting_imports(home, "lake").values()
+    assert affected_by(home, "lake", weather) == []
+    (found,) = affected_by(home, "lake", count)
+    assert (found.issued.id, found.would_have_been[7]) == (number, pytest.approx(corrected))
