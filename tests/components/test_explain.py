@@ -190,7 +190,7 @@ def test_any_actions_leave_a_whole_screen_and_undo_restores_exactly(open_tab, ac
 
 
 def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, client, home):
-    imports = {each.file: each.id for each in imports_of(home, "lake")}
+    imports = {each.imported.file: each.id for each in imports_of(home, "lake")}
     undo_import(home, "lake", imports["weather.csv"])
     tab = open_tab().do("variable", "air_temp_c")
     assert "sit out" in tab.html["card"]
