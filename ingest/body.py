@@ -30,7 +30,9 @@ class Body:
         parts = [texts(self.cells[place]) for place in self.places(role)]
         if not parts:
             return pd.Series(np.full(len(self.cells), "", object), self.cells.index, dtype=object)
-        return parts[0] if len(parts) == 1 else texts(parts[0].str.cat(parts[1:], sep=" "))
+        return (
+            parts[0] if len(parts) == 1 else texts(pd.concat(parts, axis=1).agg(" ".join, axis=1))
+        )
 
     def numbers(self, cells: pd.Series) -> Numbers:
         parsed = cells.dtype.kind in "fiu"

@@ -25,7 +25,7 @@ def only(column: Column, which: Flags) -> Column:
 def without_repeats(column: Column) -> Column:
     """A row that is pasted twice counts once."""
     rows = column.rows
-    if (rows.time[1:] != rows.time[:-1]).all():
+    if np.diff(rows.time.view(np.int64)).all():
         return column
     same = pd.DataFrame({"time": rows.time, "depth": rows.depth, "value": column.value})
     return only(column, ~same.assign(below=column.qualifier == "<").duplicated().to_numpy())
@@ -36,23 +36,24 @@ def daily_values(column: Column, adds_up: bool) -> list[DailyValue]:
     if not len(column.value):
         return []
     seconds = column.rows.time.view(np.int64)
-    day = seconds // DAY
-    starts = np.flatnonzero(np.diff(day, prepend=day[0] - 1))
-    readings = np.diff(starts, append=len(day))
-    below = column.qualifier == "<"
+    midnights = np.arange(seconds[0] // DAY, seconds[-1] // DAY + 1) * DAY
+    starts = np.unique(np.searchsorted(seconds, midnights))
+    days, readings = seconds[starts] // DAY, np.diff(starts, append=len(seconds))
+    signs = column.qualifier.view(np.uint32)  # numbers compare much faster than text
+    below = signs == ord("<")
     all_below = np.logical_and.reduceat(below, starts)
     value = column.value
     if below.any():
         # Beside detected values a non-detect counts as half its limit. Alone, it keeps its limit.
         value = value / (1 + (below & ~np.repeat(all_below, readings)))
-    above = np.logical_or.reduceat(column.qualifier == ">", starts)
+    above = np.logical_or.reduceat(signs == ord(">"), starts)
     reported = np.maximum.reduceat(column.rows.reported.view(np.int64), starts)
     first, last = seconds[starts] % DAY, seconds[starts + readings - 1] % DAY
-    known = np.maximum(reported // DAY, day[starts]).tolist()
+    known = np.maximum(reported // DAY, days).tolist()
     return list(
         map(
             DailyValue,
-            day[starts].tolist(),
+            days.tolist(),
             [None if when == _NEVER else k for when, k in zip(reported, known, strict=True)],
             (np.add.reduceat(value, starts) / (1 if adds_up else readings)).tolist(),
             np.select([all_below, above], ["<", ">"], "").tolist(),

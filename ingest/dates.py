@@ -18,6 +18,7 @@ DAY = 86_400
 _Times = NDArray[np.datetime64]
 _NO_TIME = np.datetime64("NaT", "s")
 _LONGEST = 48
+_PROBED = 1_000
 _MONTHS = {
     **{name.lower(): number for number, name in enumerate(calendar.month_abbr) if name},
     "mär": 3, "mrz": 3, "mai": 5, "okt": 10, "dez": 12, "ene": 1, "abr": 4, "ago": 8, "dic": 12,
@@ -65,16 +66,19 @@ def _fields(cells: pd.Series, pattern: re.Pattern[str]) -> tuple[Ints, dict[str,
     A group is a number, -1 where absent. "#" before its name gives its count of digits, 0 for a
     word. Cells that differ only in their digits share one match, so a million take a few matches.
     """
-    codes, found = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
+    codes, found = np.arange(len(cells)), cells.to_numpy()
+    if len(set(found[:_PROBED])) < _PROBED:  # timestamps never repeat, so gathering gains nothing
+        codes, found = pd.factorize(found, use_na_sentinel=False)
     if pd.api.types.infer_dtype(found, skipna=False) != "string":
         found = np.array([text_of(cell) for cell in found], object)
     width = min(max(map(len, found), default=0), _LONGEST) + 1
-    letters = found.astype(f"U{width}").view(np.uint32).reshape(len(found), width)
-    letters = letters.astype(np.uint16).T.copy()
+    points = found.astype(f"U{width}").view(np.uint32).reshape(len(found), width)
+    letters = points.astype(np.uint16).T.copy()
     shape = np.zeros(len(found), np.uint64)
-    for place in letters:
-        shape *= np.uint64(1_000_003)
-        shape += np.where(place - np.uint16(48) < 10, np.uint16(48), place)
+    for column in letters:
+        masked = np.where(column - np.uint16(48) < 10, np.uint16(48), column)
+        if (masked != masked[:1]).any():
+            shape = shape * np.uint64(1_000_003) + masked
     groups: dict[str, Ints] = defaultdict(lambda: np.full(len(found), -1, np.int64))
     for members in pd.Series(shape).groupby(shape, sort=False).indices.values():
         written = found[members[0]]
@@ -82,16 +86,17 @@ def _fields(cells: pd.Series, pattern: re.Pattern[str]) -> tuple[Ints, dict[str,
         match = len(written) <= _LONGEST and pattern.fullmatch(text)
         if not match:
             continue
-        alike = letters if len(members) == len(found) else letters[:, members]
+        at = slice(None) if len(members) == len(found) else members
+        alike = letters[:, at]
         # Tidying moves digits but keeps their order.
         digit_at = [place for place, letter in enumerate(written) if "0" <= letter <= "9"]
         for name, part in match.groupdict().items():
             if part and part.isascii() and part.isdigit():
                 before = len(re.findall("[0-9]", text[: match.start(name)]))
-                number = np.zeros(len(members), np.int64)
+                number = np.zeros(len(members), np.int64 if len(part) > 4 else np.uint16)
                 for place in digit_at[before : before + len(part)]:
                     number = number * 10 + (alike[place] - 48)
-                groups[name][members], groups[f"#{name}"][members] = number, len(part)
+                groups[name][at], groups[f"#{name}"][at] = number, len(part)
             elif part:
                 word = part[:3].lower()
                 groups[name][members] = {**_MONTHS, "a": 0, "p": 12}.get(word, -1)
@@ -199,7 +204,7 @@ def _order(
     fitting = [way for way in times if (real[way] == readable).all()]
 
     def example(which: Flags) -> str:
-        return f"{text_of(cells.iloc[which.argmax()])} on line {cells.index[which.argmax()]}"
+        return f"{text_of(cells.iloc[which.argmax()])} on line {cells.index[which][0]}"
 
     def ask(text: str) -> Question:
         return Question(text, "dates", {way: _ORDERS[way] for way in times})

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import chardet
 import pandas as pd
@@ -55,7 +56,7 @@ def sheets_of(content: bytes, encoding: str | None) -> list[Sheet]:
     if len(rows) <= TEXT_ROWS:
         return [sheet_of("", rows)]
     width = max(map(len, rows))
-    require_size(max(content.count(b"\n"), content.count(b"\r")), width)
+    require_size(content.count(b"\n") or content.count(b"\r"), width)
     return [sheet_of("", rows, partial(_parse, content, encoding, separator, width))]
 
 
@@ -119,6 +120,7 @@ def _parse(
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         for _ in islice(_rows(stream, separator), first_line - 1):
             pass
+        blanks: dict[Any, list[str]] = dict.fromkeys(numeric, _BLANKS)
         body = pd.read_csv(
             stream,
             sep=separator,
@@ -127,7 +129,7 @@ def _parse(
             dtype={place: object for place in range(width) if place not in numeric},
             decimal="," if mark is DecimalMark.COMMA else ".",
             keep_default_na=False,
-            na_values=dict.fromkeys(numeric, _BLANKS),
+            na_values=blanks,
             skip_blank_lines=False,
             skipinitialspace=True,
         )

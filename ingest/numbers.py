@@ -85,7 +85,7 @@ def decimal_mark(
         return DecimalMark.POINT
     doubtful = marked.get(",") or marked["."]
     raise Question(
-        f"The number {doubtful.strip()} on line {cells.index[(cells == doubtful).argmax()]} could "
+        f"The number {doubtful.strip()} on line {cells.index[cells == doubtful][0]} could "
         "be read with a decimal point or a decimal comma.",
         "decimal",
         {
@@ -105,7 +105,7 @@ def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] 
         read = [(c, "", False) if isinstance(c, float) else _number(str(c), mark) for c in found]
         value, qualifier, unreadable = (
             np.array([each[part] for each in read], kind)[places]
-            for part, kind in enumerate((np.float64, "U1", bool))
+            for part, kind in enumerate(("f8", "U1", "?"))
         )
     unreadable |= np.abs(value) >= _LARGEST
     value[unreadable | np.isin(value, list(codes))] = np.nan

@@ -48,7 +48,8 @@ def checked(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
     keep = np.ones(len(value), bool)
     sensor = next((each for each in _SENSORS if re.search(each.pattern, variable.name)), None)
     # A table of dates without times has been through somebody's hands already.
-    if not sensor or variable.group != "sonde" or not (seconds % DAY).any():
+    timed = any((part % DAY).any() for part in (seconds[:2], seconds))
+    if not sensor or variable.group != "sonde" or not timed:
         return keep, []
     low, high = possible_range(variable)
     keep = (value >= (low if sensor.low is None else sensor.low)) & (
@@ -58,7 +59,9 @@ def checked(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
         keep |= value < 0  # an offset of any size, in units whose scale depends on the sensor
     flagged = _by_day(seconds[~keep], RANGE, kept=False)
     possible = np.flatnonzero(keep)
-    value, seconds, depth = value[possible], seconds[possible], column.rows.depth[possible]
+    depth = column.rows.depth
+    if not keep.all():
+        value, seconds, depth = value[keep], seconds[keep], depth[keep]
     for test, failed in (
         (SPIKE, _spikes(value, seconds, depth, sensor)),
         (FLAT, _flat(value, seconds)),
@@ -91,12 +94,13 @@ def _spikes(value: Floats, seconds: Ints, depth: Floats, sensor: _Sensor) -> Fla
 
 def _flat(value: Floats, seconds: Ints) -> Flags:
     """Exactly the same for a day or more. Zero can be real for that long."""
-    place = np.arange(len(value))
-    since = np.maximum.accumulate(place * (np.diff(value, prepend=np.nan) != 0))
-    at = np.flatnonzero(place - since >= _FLAT_READINGS)
+    starts = np.flatnonzero(np.r_[True, value[1:] != value[:-1]])
+    at = np.flatnonzero(value[_FLAT_READINGS:] == value[:-_FLAT_READINGS]) + _FLAT_READINGS
+    since = starts[np.searchsorted(starts, at, side="right") - 1]
+    at, since = at[at - since >= _FLAT_READINGS], since[at - since >= _FLAT_READINGS]
     failed = np.zeros(len(value), bool)
     frequent = seconds[at] - seconds[np.maximum(at - 3, 0)] <= _RECENT_SECONDS
-    failed[at] = (seconds[at] - seconds[since[at]] >= _FLAT_SECONDS) & (value[at] != 0) & frequent
+    failed[at] = (seconds[at] - seconds[since] >= _FLAT_SECONDS) & (value[at] != 0) & frequent
     return failed
 
 

@@ -74,7 +74,8 @@ def usgs_daily(url: str, gauge: str, first: date, last: date) -> bytes:
             "to a key of your own."
         ) from error
     except (DataRetrievalError, httpx.HTTPError, ValueError, KeyError) as error:
-        raise BloomwheelError(f"USGS gave no usable answer ({error!s:.200}).") from error
+        cause = " ".join(str(error.__cause__ or error).split())
+        raise BloomwheelError(f"USGS gave no usable answer ({cause:.200}).") from error
 
 
 def _one_series_each(table: pd.DataFrame) -> bytes:

@@ -89,7 +89,7 @@ _ENDINGS = sorted(
     key=len,
     reverse=True,
 )
-_SERIAL = re.compile(r" *\((?:\d{5,}|[^()]*S/N[^()]*)\)")
+_SERIAL = re.compile(r" *\((?:\d{5,}|[^()]*S/N[^()]*)\)|-\d\d[A-Z]\d{6}$")
 _BRACKETED = re.compile(r"(.*?) *[(\[]([^()\[\]]+)[)\]]")
 
 

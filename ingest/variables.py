@@ -49,7 +49,7 @@ _SYNONYMS = {
 _ANY_FRACTION = re.compile("ph$|conduct|oxygen|turbid|ammonia|nitrate|orthophosphate|water_temp")
 _ABOUT_THE_INSTRUMENT = re.compile(
     r"|record|index|no|row|id|seconds|elapsed.*|time|year|month|day|julian_day|doy|week"
-    r"|(gps_)?(lat|latitude|lon|long|longitude|altitude)|elevation|marked|vertical_position|ph_mv"
+    r"|(gps_)?(lat|latitude|lon|long|longitude|altitude)|elevation|marked|fault_code|vertical_position|ph_mv"
     r"|(\w+_)?(batt(ery|v)?|wiper|cable_?(pwr|power)|voltage)(_\w+|\d+)?|unnamed_\d+"
     r"|flag_\w+|\w+_(flag|qc|cd|id|attributes|date|time)"
 )

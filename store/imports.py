@@ -61,6 +61,10 @@ class Correction:
     new_qualifier: str
 
 
+def pack(content: bytes) -> bytes:
+    return zlib.compress(content, 1)
+
+
 def has_import(db: Connection, site: Site, digest: str) -> bool:
     same = select(imports.c.id).where(imports.c.site_id == site.id, imports.c.digest == digest)
     return db.scalar(same) is not None
@@ -70,7 +74,7 @@ def add_import(
     db: Connection,
     site: Site,
     file_name: str,
-    content: bytes,
+    packed: bytes,
     digest: str,
     author: str,
     summary: Any,
@@ -81,7 +85,7 @@ def add_import(
         file_name=file_name,
         digest=digest,
         imported_at=now(),
-        zlib_content=zlib.compress(content, 1),
+        zlib_content=packed,
         author=author,
         summary=summary,
     )
@@ -136,7 +140,9 @@ def corrections_of(db: Connection, site: Site) -> list[Correction]:
     new = daily_values.c
 
     def before(column: Any) -> Any:
-        return func.lag(column).over((new.variable_id, new.sampled), new.import_id)
+        return func.lag(column).over(
+            partition_by=(new.variable_id, new.sampled), order_by=new.import_id
+        )
 
     pairs = (
         select(

@@ -55,9 +55,15 @@ def current_values(
 def add_values(
     db: Connection, variable_id: int, import_id: int, values: Iterable[DailyValue]
 ) -> None:
-    keys = {"variable_id": variable_id, "import_id": import_id}
-    if rows := [keys | value._asdict() for value in values]:
-        db.execute(insert(daily_values), rows)
+    rows = [(variable_id, value.sampled, import_id, *value[1:]) for value in values]
+    statement = insert(daily_values).compile(db)
+    if rows and statement.positional:
+        # Binding each row by name takes three times as long as SQLite takes to store it.
+        db.exec_driver_sql(str(statement), rows)
+    elif rows:
+        db.execute(
+            insert(daily_values), [dict(zip(_VALUES.keys(), row, strict=True)) for row in rows]
+        )
 
 
 def clear_values(db: Connection, variable_id: int) -> None:

@@ -48,9 +48,8 @@ class Upload:
     preview: Any
 
 
-def add_upload(db: Connection, site: Site, file_name: str, content: bytes, preview: Any) -> None:
+def add_upload(db: Connection, site: Site, file_name: str, packed: bytes, preview: Any) -> None:
     db.execute(delete(uploads).where(uploads.c.uploaded_at < now() - KEPT_FOR))
-    packed = zlib.compress(content, 1)
     values = {"file_name": file_name, "preview": preview, "zlib_content": packed}
     db.execute(insert(uploads).values(site_id=site.id, uploaded_at=now(), **values))
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +58,7 @@ def import_files(
     for file in files:
         earlier = recall(file, choices, layouts)
         own = choices.over(earlier.choices) if earlier else choices
-        ready.append(prepare(file, read_file(file, own), own, known))
+        ready.append(read_and_prepare(file, own, known))
         known = with_new_variables(known, ready[-1])
     with writing(home.engine) as db:
         site = sites.find_site(db, site_name) or sites.add_site(db, site_name, simulated=False)
@@ -108,6 +109,13 @@ def prepare(
     return Prepared(file, choices.over(first.settled), first.signature, understood)
 
 
+def read_and_prepare(file: File, choices: Choices, known: Sequence[Variable]) -> Prepared:
+    # Hashing and packing release the interpreter, so they can run beside the reading.
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(lambda: file.sealed)
+        return prepare(file, read_file(file, choices), choices, known)
+
+
 def with_new_variables(known: Sequence[Variable], prepared: Prepared) -> list[Variable]:
     return list(dict.fromkeys([*known, *(each.variable for each in prepared.understood.batches)]))
 
@@ -133,7 +141,7 @@ def store_prepared(db: Connection, site: Site, prepared: Prepared, author: str) 
 
 def digest_of(prepared: Prepared) -> str:
     """The same bytes read with other choices say something else, and so are not a repeat."""
-    digest = hashlib.sha256(prepared.file.content)
+    digest = hashlib.sha256(prepared.file.sealed[0].encode())
     digest.update(CHOICES.dump_json(prepared.choices))
     return digest.hexdigest()
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from models.alerts import AlertLevel
 from models.errors import NotFoundError
+from models.explain.words import listed
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
 from models.forecast.model import Model
@@ -81,4 +82,11 @@ def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:
 def _basis(home: Home, site: Site, version: Version) -> Basis:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:
-        return Basis(version, versions.load_model(db, version), records.load_record(db, site))
+        model, record = versions.load_model(db, version), records.load_record(db, site)
+    read = {name for each in model.forecasters.values() for name in each.variables}
+    if gone := sorted(read - {*record, SEASON.name}):
+        raise NotFoundError(
+            f"The model of {site.name} reads {listed(gone)}, which now has no values. Bring them "
+            "back on the Data screen, or train again."
+        )
+    return Basis(version, model, record)

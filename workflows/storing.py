@@ -1,8 +1,10 @@
 """Store daily values as one import, list the imports, and undo one."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from uuid import uuid4
 
 from pydantic import TypeAdapter
@@ -26,6 +28,11 @@ from workflows.home import Home, require_site
 class File:
     name: str
     content: bytes
+
+    @cached_property
+    def sealed(self) -> tuple[str, bytes]:
+        """Its hash, and its content packed for keeping."""
+        return hashlib.sha256(self.content).hexdigest(), imports.pack(self.content)
 
 
 @dataclass(frozen=True)
@@ -113,7 +120,7 @@ def store_batches(
     done = replace(done, left_out=left_out)
     summary = _SUMMARY.dump_python(done, mode="json")
     import_id = imports.add_import(
-        db, site, file.name, file.content, digest or uuid4().hex, author, summary
+        db, site, file.name, file.sealed[1], digest or uuid4().hex, author, summary
     )
     stored = records.variables_of(db, site)
     for batch, values in zip(batches, added, strict=True):

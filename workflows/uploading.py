@@ -105,7 +105,7 @@ def add_uploads(home: Home, site_name: str, files: Iterable[File], count: int) -
         start = Preview(earlier.choices, earlier.file_name) if earlier else Preview(Choices())
         preview = _PREVIEW.dump_python(_preview(home, site_name, file, start), mode="json")
         with writing(home.engine) as db:
-            uploads.add_upload(db, site, file.name, file.content, preview)
+            uploads.add_upload(db, site, file.name, file.sealed[1], preview)
 
 
 def correct(
@@ -162,8 +162,7 @@ def import_uploads(
     known, ready = _variables(home, site_name), []
     for upload_id in upload_ids:
         upload, file, preview = _opened(home, site_name, upload_id)
-        readings = importing.read_file(file, preview.choices)
-        ready.append((upload, importing.prepare(file, readings, preview.choices, known)))
+        ready.append((upload, importing.read_and_prepare(file, preview.choices, known)))
         known = importing.with_new_variables(known, ready[-1][1])
     with writing(home.engine) as db:
         site = require_site(db, site_name)

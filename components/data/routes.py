@@ -1,5 +1,6 @@
 """The Data screen's addresses. Every write is a POST that ends in a redirect."""
 
+from collections.abc import Callable
 from typing import Any
 
 from flask import Flask, request
@@ -8,7 +9,8 @@ from components.data import adding, overview, series
 
 MAX_UPLOAD_BYTES = 300_000_000
 _FORM_PARTS = 20_000  # the preview of a wide file has four fields a column
-_READS = {
+_Views = dict[str, tuple[str, Callable[..., Any]]]
+_READS: _Views = {
     "data": ("", overview.show),
     "data_review": ("/review", adding.review),
     "data_sample": ("/sample", adding.sample_form),
@@ -17,7 +19,7 @@ _READS = {
     "data_export": ("/export.csv", overview.export),
     "data_variable": ("/variable", series.show),
 }
-_WRITES = {
+_WRITES: _Views = {
     "data_upload": ("/uploads", adding.upload),
     "data_correct": ("/uploads/<int:key>", adding.correct),
     "data_accept": ("/imports", adding.accept),

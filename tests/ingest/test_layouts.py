@@ -179,9 +179,10 @@ COUNTED = {"cyanobacteria_cells_ml": 70, "microcystis_cells_ml": 30, "dolichospe
     [
         "Date,Species,Density (cells/L),Density (cells/mL),Tally\n"
         "2020-07-15,Microcystis aeruginosa,10000,10,1\n2020-07-15,Microcystis sp.,20000,20,1\n"
-        "2020-07-15,Dolichospermum cf. lemmermannii,40000,40,1\n2020-07-15,Fragilaria,900000,900,1\n",
-        "Date,Microcystis aeruginosa (cells/mL),Microcystis sp. (cells/mL),Dolichospermum (cells/mL)\n"
-        "2020-07-15,10,20,40\n",
+        "2020-07-15,Dolichospermum cf. lemmermannii,40000,40,1\n"
+        "2020-07-15,Fragilaria,900000,900,1\n",
+        "Date,Microcystis aeruginosa (cells/mL),Microcystis sp. (cells/mL),"
+        "Dolichospermum (cells/mL)\n2020-07-15,10,20,40\n",
         workbook(
             counts=[
                 ["Counts in cells/mL"],
@@ -204,7 +205,8 @@ def test_taxa_are_summed_to_genus_and_to_all_cyanobacteria(content):
 
 
 def test_replicate_counts_are_averaged_and_a_sample_without_cyanobacteria_is_zero():
-    text = "Date,Sample ID,Taxon,Count (cells/mL)\n2020-07-15,a,Microcystis,10\n2020-07-15,b,Synedra,4\n"
+    text = "Date,Sample ID,Taxon,Count (cells/mL)\n"
+    text += "2020-07-15,a,Microcystis,10\n2020-07-15,b,Synedra,4\n"
     assert stored(text) == {
         "cyanobacteria_cells_ml": 5,
         "microcystis_cells_ml": 5,

@@ -52,6 +52,8 @@ class Service(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode() if isinstance(body, str) else json.dumps(body).encode())
 
+    do_POST = do_GET
+
     def log_message(self, *_):
         pass
 

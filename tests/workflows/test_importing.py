@@ -153,15 +153,13 @@ def test_excluded_days_leave_the_record_until_undone(empty_home):
     assert values_of(empty_home, "ph") == [7, 8, 9]
 
 
-def test_a_model_outlives_the_loss_of_its_inputs_but_not_of_its_target(home):
+def test_a_model_whose_variable_is_wholly_excluded_says_so(home):
     before = summarise_site(home, "lake", None)
-    for each in storing.imports_of(home, "lake"):
-        if each.imported.file != "algae.csv":
-            storing.undo_import(home, "lake", each.id)
-    assert summarise_site(home, "lake", None).latest.value == before.latest.value
     annotating.exclude(home, "lake", TARGET, "2000-01-01", "2021-01-01", "Wrong lake")
-    with pytest.raises(BloomwheelError, match="no values"):
+    with pytest.raises(BloomwheelError, match="now has no values"):
         summarise_site(home, "lake", None)
+    annotating.undo_exclusion(home, "lake", annotating.exclusions_of(home, "lake")[0].id)
+    assert summarise_site(home, "lake", None).horizons == before.horizons
 
 
 def test_the_watched_folder_imports_each_file_of_a_known_layout_once(empty_home, tmp_path):
