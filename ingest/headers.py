@@ -14,7 +14,9 @@ from ingest.units import is_unit, split_unit, without_serial
 from models.choices import Choices, Role
 from models.errors import BloomwheelError
 
-DATE_NAME = r"date|time|datum|zeit|fecha|^day$|^tag$|^jour$|날짜|일시|일자|日|sampled|collected|_dt$"
+DATE_NAME = (
+    r"date|time|datum|zeit|fecha|^day$|^tag$|^jour$|날짜|일시|일자|日|sampled|collected|_dt$"
+)
 DATE_PARTS = {
     "year": "year|yr|yyyy|jahr", "month": "month|mo|mm|mon|monat", "day": "day|dy|dd|tag",
     "doy": "doy|day_of_year|julian_day", "hour": "hour|hr|hh", "minute": "minute|mn",
@@ -23,8 +25,9 @@ _REPORTED = r"report|known|received|analy[sz]|released|result_?date"
 _NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
 # Matched against a name without its underscores. Of several columns, the earlier pattern wins.
 _ROLES = {
-    Role.TIME: (r"(activity|sample|sampling|collection|collect|local)?(start)?(time|tm|uhrzeit|zeit)"
-                r"(time|collected|sampled|ofday|h+m+s*(tt)?|utc|local|[ecmp][sd]t|24h)?",),
+    Role.TIME: (r"(activity|sample|sampling|collection|collect|local)?(start)?"
+                r"(time|tm|uhrzeit|zeit)"
+                r"(time|collected|sampled|ofday|h+m+s*(tt)?|(utc|gmt)\d*|local|[ecmp][sd]t|24h)?",),
     Role.STATION: (r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
                    r"(id|identifier|code|no|number)?|stn|지점|messstelle",
                    r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",

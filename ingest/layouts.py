@@ -37,7 +37,14 @@ USGS_PARAMETERS = {
     "32316": "Chlorophyll (µg/L)", "32315": "Chlorophyll (RFU)", "32319": "Phycocyanin (µg/L)",
     "32321": "Phycocyanin (RFU)",
 }  # fmt: skip
-USGS_STATISTICS = {"00001": "max", "00002": "min", "00003": "", "00006": "", "00008": "median"}
+USGS_STATISTICS = {
+    "00001": "max",
+    "00002": "min",
+    "00003": "",
+    "00006": "",
+    "00011": "",
+    "00008": "median",
+}
 _WATER = {"temp(erature)?(_sample)?(_deg)?(_[cf])?|[cf]": "Water temperature"}
 
 LAYOUTS = (
@@ -203,7 +210,9 @@ def meaning_of(layout: Layout, preamble: str, header: str) -> tuple[str, str]:
 
 def usgs_meaning(code: str) -> str:
     """From a parameter code, alone or between a series number and a statistic."""
-    found = re.fullmatch(r"(?:\w+?_)??(\d{5})(?:_(000\d\d))?", code)
+    found = re.fullmatch(r"(?:\d+_)?(\d{5})(?:_(000\d\d))?", code)
+    if found and found[2] and found[1] not in USGS_PARAMETERS:
+        found = re.fullmatch(r"\d+_(\d{5})()", code)
     if not found or found[1] not in USGS_PARAMETERS:
         return ""
     words, bracket, unit = USGS_PARAMETERS[found[1]].partition(" (")

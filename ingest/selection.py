@@ -84,13 +84,13 @@ def _require_answers(readings: Readings, choices: Choices) -> None:
 def _require_no_divider(table: Table) -> None:
     if table.divider:
         raise Question(
-            f'It has several rows for one time, told apart by the column "{table.divider}".',
+            f'It has several rows for one day, told apart by the column "{table.divider}".',
             "role",
             {
                 f"{table.divider}={Role.STATION}": "It names the station",
                 f"{table.divider}={Role.VARIABLE}": "It names what was measured",
                 f"{table.divider}={Role.TAXON}": "It names the taxon counted",
-                f"{table.divider}={Role.IGNORED}": "They are repeats: average them",
+                f"{table.divider}={Role.SAMPLE}": "They are repeats: average them",
             },
         )
 

@@ -13,6 +13,7 @@ from ingest.cells import distinct, name_of, text_of, texts
 from ingest.columns import long_columns, wide_columns
 from ingest.grid import sheets_of
 from ingest.headers import Header, find_header, roles_of
+from ingest.layouts import PLAIN
 from ingest.numbers import is_number, proven_marks
 from ingest.readings import LeftOut, Readings, Rows, Table
 from ingest.rows import locate
@@ -22,6 +23,7 @@ from models.errors import BloomwheelError
 
 _SAMPLED_ROWS = 3_000
 _MAX_SECTIONS = 200
+_NEVER_A_PLACE = r"note|comment|remark|^rep(licate)?$|flag|qual|method|analyst|time"
 
 
 def read_table(content: bytes, choices: Choices) -> Readings:
@@ -139,7 +141,7 @@ def _table(sheet: Sheet, header: Header, body: Body) -> Table:
         tuple(body.left_out),
         Choices(dates=located.order, decimal=body.marks[0] if len(body.marks) == 1 else None),
         located.depth_unit_unknown,
-        "" if long else _divider(body, rows, {column.header for column in columns}),
+        "" if header.across else _divider(body, rows, {column.header for column in columns}),
     )
 
 
@@ -157,15 +159,29 @@ def _require_named_cells(body: Body) -> None:
 
 
 def _divider(body: Body, rows: Rows, measured: set[str]) -> str:
-    if not (np.diff(rows.time) == np.timedelta64(0, "s")).any():
+    """A column of words that may name places, as "Intake" and "Finished" do under "Sample ID"."""
+    named = bool(body.places(Role.STATION))
+    first = replace(body, cells=body.cells.iloc[:_SAMPLED_ROWS])
+    rows = rows.take(np.arange(len(first.cells)))
+    where = {
+        "time": rows.time if named else rows.time.astype("M8[D]"),
+        "station": rows.station,
+        "depth": np.nan_to_num(rows.depth),
+        **{role: first.text(role).to_numpy() for role in (Role.VARIABLE, Role.TAXON, Role.UNIT)},
+    }
+    sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
+    if body.header.layout is not PLAIN or (named and body.places(Role.VALUE)):
         return ""
-    where = {"time": rows.time, "station": rows.station, "depth": np.nan_to_num(rows.depth)}
-    sample = pd.DataFrame(where).iloc[:_SAMPLED_ROWS].groupby(list(where)).ngroup().to_numpy()
-    for place in body.places(Role.MEASUREMENT):
+    settled = {"", *map(name_of, [*measured, *body.choices.roles])}
+    for place in body.places(Role.MEASUREMENT) + body.places(Role.SAMPLE):
         name = body.header.names[place]
-        if name and name not in measured and not re.search("note|comment|remark", name_of(name)):
-            labels = texts(body.cells[place].iloc[:_SAMPLED_ROWS])
-            split = labels.mask(labels == "").groupby(sample).nunique() > 1
-            if split.mean() > 0.2 and not any(map(is_number, labels.unique()[:20])):
-                return name
+        if name_of(name) in settled or re.search(_NEVER_A_PLACE, name_of(name)):
+            continue
+        labels = texts(first.cells[place])
+        split = labels.mask(labels == "").groupby(sample).nunique() > 1
+        # Bottle numbers never come round again, and the names of places do.
+        recurs = pd.Series(rows.time.astype("M8[D]")).groupby(labels.to_numpy()).nunique().max() > 1
+        worded = recurs or not labels.str.contains(r"\d").all()
+        if split.mean() > 0.2 and worded and not any(map(is_number, labels.unique()[:20])):
+            return name
     return ""

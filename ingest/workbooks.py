@@ -5,8 +5,15 @@ import re
 import zipfile
 import zlib
 from datetime import date, time, timedelta
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 from ingest.sheets import Sheet, require_size, sheet_of
 from models.errors import BloomwheelError
@@ -29,9 +36,7 @@ def workbook_sheets(content: bytes) -> list[Sheet]:
         _require_small(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         grids = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            sheet.name: _grid(book.get_sheet_by_name(sheet.name, load_merged_cells=True))
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
@@ -45,6 +50,16 @@ def workbook_sheets(content: bytes) -> list[Sheet]:
             "It is a damaged workbook, or an archive. Unpack it, or save it again from Excel."
         ) from error
     return [sheet_of(name, [list(map(_cell, row)) for row in rows]) for name, rows in grids.items()]
+
+
+def _grid(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell that is merged downwards, as a date often is, stands in each of its rows."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            if column < len(row) and not isinstance(rows[top][column], float):
+                row[column] = rows[top][column]
+    return rows
 
 
 def _require_small(content: bytes) -> None:

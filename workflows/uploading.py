@@ -124,6 +124,9 @@ def correct(
         **said["roles"],
         **{k: v for k, v in roles.items() if (k, v) not in before.roles},
     }
+    if answer := said.pop("role", None):
+        header, _, role = answer.rpartition("=")
+        said["roles"][header] = role
     for shown in before.columns:
         if typed := columns.get(shown.key):
             old = before.choices.columns.get(shown.key, ColumnChoice())

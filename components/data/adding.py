@@ -18,7 +18,7 @@ from workflows.importing import File, Imported, create_site
 
 _OPTIONS = (
     "encoding", "dates", "decimal", "station", "sheet", "depth", "depth_unit", "units", "counts",
-    "header_line",
+    "header_line", "role",
 )  # fmt: skip
 
 
@@ -68,9 +68,6 @@ def correct(site: str, key: int) -> ResponseReturnValue:
     home, form = current_home(), request.form
     options = {name: form[name] for name in _OPTIONS if name in form}
     roles = dict(zip(form.getlist("header"), form.getlist("holds"), strict=False))
-    if "role" in form:
-        header, _, role = form["role"].rpartition("=")
-        roles[header] = role
     typed = zip(*map(form.getlist, ("key", "name", "unit", "group")), strict=False)
     kept = set(form.getlist("keep"))
     columns = {

@@ -150,6 +150,12 @@ def test_a_known_layout_gives_known_variables(family):
             {"x": 2},
         ),
         (
+            "Sample ID,Date,Analyte,Result\nIntake,2020-07-15,x,4\nFinished,2020-07-15,x,0\n",
+            "role",
+            {"roles": {"Sample ID": Role.STATION}, "station": "Intake"},
+            {"x": 4},
+        ),
+        (
             "Taxon,2020-07-15\nMicrocystis sp.,5000\n",
             "counts",
             {"counts": "cells/L"},
@@ -227,6 +233,20 @@ def test_old_and_new_workbooks_read_alike():
     old.save(file)
     new = workbook(a=[["Date", "Time", "x"], [date(2020, 7, 15), time(9, 30), 1.234]])
     assert stored(file.getvalue()) == stored(new) == {"x": 1.234}
+
+
+def test_a_merged_date_stands_for_each_of_its_rows():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Date", "x"], [date(2020, 7, 15), 1], [None, 3]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(file)
+    assert stored(file.getvalue()) == {"x": 2}
+
+
+def test_a_usgs_series_number_is_not_taken_for_a_parameter():
+    text = "agency_cd\tdatetime\t69928_00060\n5s\t20d\t14n\nUSGS\t2020-07-15 00:15\t100\n"
+    assert stored(text) == pytest.approx({"discharge_m3_s": 100 * CFS})
 
 
 def test_a_workbook_is_refused_by_its_unpacked_size_and_its_span():
