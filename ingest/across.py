@@ -36,7 +36,7 @@ def turned(body: Body, above: pd.DataFrame) -> Body:
     every = pd.concat([above, cells])
     for role, pattern in _ABOUT_SAMPLE.items():
         for line in [n for p in labels for n in every.index[matching(every[p], pattern)]][:1]:
-            row = texts(every.loc[[line]].iloc[0])
+            row = texts(pd.Series(every[every.index == line].to_numpy()[0]))
             given = row.iloc[header.dated]
             # A station's name is often written once, over all of its samples.
             wide[role] = (

@@ -37,7 +37,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _TIME = re.compile(
-    rf"(?:[-\d/]{{8,10}}[T ])?{_CLOCK}|(?P<packed>\d{{3,4}})|0[.,](?P<share>\d{{1,17}})"
+    rf"(?:[-\d/]{{8,10}}[T ])?{_CLOCK}|(?P<packed>\d{{3,4}})|0[.,](?P<share>\d{{1,9}})\d*"
     r"|(?P<whole>\d\d?) ?(?P<whole_half>[AP])M",
     re.IGNORECASE,
 )
@@ -72,15 +72,17 @@ def _fields(cells: pd.Series, pattern: re.Pattern[str]) -> tuple[Ints, dict[str,
     if pd.api.types.infer_dtype(found, skipna=False) != "string":
         found = np.array([text_of(cell) for cell in found], object)
     width = min(max(map(len, found), default=0), _LONGEST) + 1
-    points = found.astype(f"U{width}").view(np.uint32).reshape(len(found), width)
-    letters = points.astype(np.uint16).T.copy()
+    ascii_only = "".join(found).isascii()
+    fixed = found.astype(f"{'S' if ascii_only else 'U'}{width}")
+    letters = fixed.view(np.uint8 if ascii_only else np.uint32).reshape(len(found), width).T.copy()
     shape = np.zeros(len(found), np.uint64)
     for column in letters:
-        masked = np.where(column - np.uint16(48) < 10, np.uint16(48), column)
+        masked = np.where(column - 48 < 10, 48, column)
         if (masked != masked[:1]).any():
             shape = shape * np.uint64(1_000_003) + masked
-    groups: dict[str, Ints] = defaultdict(lambda: np.full(len(found), -1, np.int64))
-    for members in pd.Series(shape).groupby(shape, sort=False).indices.values():
+    groups: dict[str, Ints] = defaultdict(lambda: np.full(len(found), -1, np.int32))
+    kinds = pd.Series(shape).groupby(shape).indices.values() if shape.any() else [range(len(found))]
+    for members in filter(len, kinds):
         written = found[members[0]]
         text = text_of(written)
         match = len(written) <= _LONGEST and pattern.fullmatch(text)
@@ -93,7 +95,7 @@ def _fields(cells: pd.Series, pattern: re.Pattern[str]) -> tuple[Ints, dict[str,
         for name, part in match.groupdict().items():
             if part and part.isascii() and part.isdigit():
                 before = len(re.findall("[0-9]", text[: match.start(name)]))
-                number = np.zeros(len(members), np.int64 if len(part) > 4 else np.uint16)
+                number = np.zeros(len(members), np.int32)
                 for place in digit_at[before : before + len(part)]:
                     number = number * 10 + (alike[place] - 48)
                 groups[name][at], groups[f"#{name}"][at] = number, len(part)

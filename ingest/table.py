@@ -163,11 +163,14 @@ def _divider(body: Body, rows: Rows, measured: set[str]) -> str:
     named = bool(body.places(Role.STATION))
     first = replace(body, cells=body.cells.iloc[:_SAMPLED_ROWS])
     rows = rows.take(np.arange(len(first.cells)))
-    where = {
+    where: dict[str, np.ndarray] = {
         "time": rows.time if named else rows.time.astype("M8[D]"),
         "station": rows.station,
         "depth": np.nan_to_num(rows.depth),
-        **{role: first.text(role).to_numpy() for role in (Role.VARIABLE, Role.TAXON, Role.UNIT)},
+        **{
+            role.value: first.text(role).to_numpy()
+            for role in (Role.VARIABLE, Role.TAXON, Role.UNIT)
+        },
     }
     sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
     if body.header.layout is not PLAIN or (named and body.places(Role.VALUE)):
