@@ -11,7 +11,7 @@ from components.templating import page
 from models.choices import ColumnChoice, Role
 from models.days import to_date, today
 from models.errors import BloomwheelError
-from workflows import uploading
+from workflows import previewing
 from workflows.entering import TypedReading, enter_readings
 from workflows.holdings import holdings_of
 from workflows.importing import File, Imported, create_site
@@ -39,14 +39,14 @@ def upload(site: str) -> ResponseReturnValue:
     sent = [each for each in request.files.getlist("files") if each.filename]
     files = (File(str(each.filename).replace("\0", "")[-200:], each.read()) for each in sent)
     try:
-        uploading.add_uploads(current_home(), site, files, len(sent))
+        previewing.add_uploads(current_home(), site, files, len(sent))
     except BloomwheelError as error:
         return overview.show(site, str(error)), 400
     return redirect(url_for("data_review", site=site), 303)
 
 
 def review(site: str, problem: str = "") -> ResponseReturnValue:
-    waiting = uploading.waiting_of(current_home(), site)
+    waiting = previewing.waiting_of(current_home(), site)
     if not waiting and not problem:
         return redirect(url_for("data", site=site), 303)
     html = page(
@@ -55,11 +55,11 @@ def review(site: str, problem: str = "") -> ResponseReturnValue:
         ready=[each for each in waiting if each.preview.effect],
         problem=problem,
         roles=list(Role),
-        groups=uploading.GROUPS,
-        units=uploading.SYMBOLS,
-        encodings=uploading.ENCODINGS,
+        groups=previewing.GROUPS,
+        units=previewing.SYMBOLS,
+        encodings=previewing.ENCODINGS,
         spark=charts.spark,
-        max_megabytes=uploading.MAX_BYTES // 10**6,
+        max_megabytes=previewing.MAX_BYTES // 10**6,
     )
     return html, 400 if problem else 200
 
@@ -76,11 +76,11 @@ def correct(site: str, key: int) -> ResponseReturnValue:
     }
     try:
         if form.get("do") == "remove":
-            uploading.discard(home, site, key)
+            previewing.discard(home, site, key)
         elif form.get("do") == "again":
-            uploading.start_again(home, site, key)
+            previewing.start_again(home, site, key)
         else:
-            uploading.correct(home, site, key, options, roles, columns)
+            previewing.correct(home, site, key, options, roles, columns)
     except BloomwheelError as error:
         return review(site, str(error))
     return redirect(url_for("data_review", site=site, _anchor=f"file-{key}"), 303)
@@ -89,7 +89,7 @@ def correct(site: str, key: int) -> ResponseReturnValue:
 def accept(site: str) -> ResponseReturnValue:
     keys = request.form.getlist("upload", int)
     try:
-        return _onward(site, uploading.import_uploads(current_home(), site, keys, current_author()))
+        return _onward(site, previewing.import_uploads(current_home(), site, keys, current_author()))
     except BloomwheelError as error:
         return review(site, str(error))
 
@@ -103,8 +103,8 @@ def sample_form(site: str, problem: str = "") -> str:
         by_group=by_group,
         today=to_date(today()),
         typed=request.form,
-        groups=uploading.GROUPS,
-        units=uploading.SYMBOLS,
+        groups=previewing.GROUPS,
+        units=previewing.SYMBOLS,
         problem=problem,
     )
 

@@ -10,7 +10,7 @@ from components.data import charts
 from components.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
-from workflows import annotating, feeds, jobs, storing, uploading, watching
+from workflows import annotating, feeds, jobs, storing, previewing, watching
 from workflows.exporting import site_csv
 from workflows.holdings import holdings_of
 
@@ -30,8 +30,8 @@ def show(site: str, problem: str = "") -> str:
         imports=imports if "all" in request.args else imports[:_IMPORTS_SHOWN],
         import_count=len(imports),
         just_imported=[each for each in imports if each.id in just] if just else None,
-        waiting=uploading.waiting_of(home, site),
-        layouts=uploading.layouts_of(home, site),
+        waiting=previewing.waiting_of(home, site),
+        layouts=previewing.layouts_of(home, site),
         events=events,
         event_kinds=annotating.EVENT_KINDS,
         feeds=feeds.feeds_of(home, site),
@@ -40,7 +40,7 @@ def show(site: str, problem: str = "") -> str:
         folder=watching.folder_of(home, site),
         watched=watching.watched_of(home, site),
         today=to_date(today()),
-        max_megabytes=uploading.MAX_BYTES // 10**6,
+        max_megabytes=previewing.MAX_BYTES // 10**6,
         typed=request.form,
         problem=problem,
     )
@@ -106,7 +106,7 @@ def change_feeds(site: str) -> ResponseReturnValue:
 
 
 def forget_layout(site: str) -> ResponseReturnValue:
-    uploading.forget_layout(current_home(), site, request.form["signature"])
+    previewing.forget_layout(current_home(), site, request.form["signature"])
     return _back(site, "layouts")
 
 

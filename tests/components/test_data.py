@@ -1,7 +1,7 @@
 import csv
 import io
 
-from workflows import storing, uploading
+from workflows import storing, previewing
 from workflows.importing import create_site
 
 DATA = "/sites/pond/data"
@@ -18,7 +18,7 @@ def test_nothing_is_stored_until_the_preview_is_accepted(client, home):
     page = upload(client, "date,ph\n2024-07-01,7\nlater,8\n" + "\n" * 3_000_000).text
     assert "line 3 (later)" in page
     assert storing.imports_of(home, "pond") == []
-    key = uploading.waiting_of(home, "pond")[0].id
+    key = previewing.waiting_of(home, "pond")[0].id
     assert client.post("/sites/lake/data/imports", data={"upload": key}).status_code == 400
     page = client.post(f"{DATA}/imports", data={"upload": key}, follow_redirects=True).text
     assert "Stored 1 new value" in page
@@ -31,7 +31,7 @@ def test_users_text_stays_text_on_pages_and_in_the_export(client, home):
     pages = [
         upload(client, f"date,x (=1+{MARKUP}),note\n2024-07-01,-7,{MARKUP}\n", f"{MARKUP}.csv")
     ]
-    client.post(f"{DATA}/imports", data={"upload": uploading.waiting_of(home, "pond")[0].id})
+    client.post(f"{DATA}/imports", data={"upload": previewing.waiting_of(home, "pond")[0].id})
     (listed,) = storing.imports_of(home, "pond")
     name, day = listed.imported.variables[0].name, "2024-07-01"
     client.post(f"{DATA}/events", data={"kind": "cleaning", "day": day, "note": MARKUP})
