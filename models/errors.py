@@ -13,5 +13,9 @@ class NoModelError(NotFoundError):
     """The site exists, but has not been trained."""
 
 
+class ShortHistoryError(BloomwheelError):
+    """The site has too few samples to train on alone."""
+
+
 class ConflictError(BloomwheelError):
     """Someone else changed the same thing first."""

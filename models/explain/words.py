@@ -11,12 +11,19 @@ from models.forecast.target import to_value
 from models.forecast.trees import Recipe
 from models.record import Variable
 
-STARTS = {Start.LATEST: "the latest sample", Start.LINE: "the seasonal line"}
+STARTS = {
+    Start.LATEST: "the latest sample",
+    Start.LINE: "the seasonal line",
+    Start.BORROWED: "the donor’s seasonal line",
+    Start.TABLE: "its table’s average",
+}
+SOURCES = {Start.BORROWED: "Borrowed", Start.TABLE: "Uploaded"}
 _COMPARED_WITH = {
     Kind.SINCE_PREVIOUS: "the sample before",
     Kind.SINCE_WEEK: "its level a week before",
     Kind.OVER_MONTH_MEAN: "its average over the past month",
     Kind.OVER_RECENT_PEAK: "its recent peak",
+    Kind.OVER_YEAR_MEAN: "its average over the past year",
 }
 _SHORT_NAMES = {
     Kind.LEVEL: "Latest sample",
@@ -24,6 +31,7 @@ _SHORT_NAMES = {
     Kind.SINCE_WEEK: "Against a week before",
     Kind.OVER_MONTH_MEAN: "Against the past month",
     Kind.OVER_RECENT_PEAK: "Against the recent peak",
+    Kind.OVER_YEAR_MEAN: "Against the past year",
     Kind.DAY_OF_YEAR: "Date",
     Kind.WEEK_MEAN: "{}, week",
     Kind.WEEK_CHANGE: "{} change",
@@ -93,6 +101,8 @@ def capital(text: str) -> str:
 
 
 def ensemble_name(recipe: Recipe) -> str:
+    if recipe.source:
+        return f"{SOURCES[recipe.start]}: {recipe.source}"
     return capital(" + ".join(recipe.groups) or "history and season")
 
 

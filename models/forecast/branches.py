@@ -1,6 +1,7 @@
-"""Branches: ensembles on a new data group, which a manager accepts or rejects."""
+"""Branches: ensembles on a new data group or from elsewhere, which a manager accepts or rejects."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from models.forecast.model import Model
 from models.forecast.starting import Start
@@ -16,7 +17,24 @@ def offering(current: Model, new_groups: Sequence[str]) -> Plan:
         for group in new_groups
         for groups in ([group], *([group, partner] for partner in partners))
     ]
-    return Plan((*current.plan.reviewed, *new_groups), current.plan.accepted, tuple(offered))
+    reviewed = (*current.plan.reviewed, *new_groups)
+    return replace(current.plan, reviewed=reviewed, offered=tuple(offered))
+
+
+def outside_recipes(model: Model) -> list[Recipe]:
+    """The borrowed and uploaded ensembles that it holds."""
+    recipes = (each.recipe for one in model.forecasters.values() for each in one.ensembles)
+    return [recipe for recipe in dict.fromkeys(recipes) if not recipe.is_local]
+
+
+def choosing(plan: Plan, held: Collection[Recipe], chosen: Sequence[Recipe]) -> Plan:
+    """Exactly the `chosen` ensembles from elsewhere. Those not `held` yet wait for a decision."""
+    local = (recipe for recipe in plan.accepted if recipe.is_local)
+    return Plan(
+        plan.reviewed,
+        (*local, *(recipe for recipe in chosen if recipe in held)),
+        (*plan.offered, *(recipe for recipe in chosen if recipe not in held)),
+    )
 
 
 def fitted_offers(model: Model) -> list[Recipe]:
@@ -36,4 +54,5 @@ def decided(model: Model, accepted: Collection[Recipe]) -> Plan:
     return Plan(
         tuple(group for group in plan.reviewed if group not in unfitted),
         (*plan.accepted, *(recipe for recipe in plan.offered if recipe in accepted)),
+        matching=plan.matching,
     )

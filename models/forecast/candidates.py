@@ -12,7 +12,7 @@ from models.arrays import Floats
 from models.forecast.boosting import boost, export
 from models.forecast.inputs import COLUMN, MEASURED, OWN, Kind
 from models.forecast.model import Samples
-from models.forecast.starting import Line, Start, samples_a_week
+from models.forecast.starting import LOCAL_STARTS, Line, Start, samples_a_week
 from models.forecast.trees import Ensemble, Plan, Recipe
 
 # Few enough that drivers can try every subset, and that few days are lost to a missing value.
@@ -44,11 +44,12 @@ def fit_candidates(
     samples: Samples, line: Line, groups: Sequence[str], plan: Plan
 ) -> list[Ensemble]:
     """`groups` names the group of each variable other than the target, in column order."""
-    departures = {start: samples.departures(start, line) for start in Start}
+    departures = {start: samples.departures(start, line) for start in LOCAL_STARTS}
     screened = _screen(samples, departures[Start.LINE], groups)
     usual = (variable.group for variable in screened if variable.group not in plan.reviewed)
+    branches = (recipe for recipe in plan.branches if recipe.is_local)
     ensembles = []
-    for recipe in (*_recipes(list(dict.fromkeys(usual))), *plan.branches):
+    for recipe in (*_recipes(list(dict.fromkeys(usual))), *branches):
         chosen = _choose(samples, screened, recipe.groups)
         if {variable.group for variable in chosen} == set(recipe.groups):
             ensembles.append(_fit(samples, recipe, chosen, departures[recipe.start]))
@@ -56,7 +57,7 @@ def fit_candidates(
 
 
 def _recipes(ranked: list[str]) -> Iterator[Recipe]:
-    for start in Start:
+    for start in LOCAL_STARTS:
         yield Recipe(start, ())
         yield from (Recipe(start, (group,)) for group in sorted(ranked))
     for pair in combinations(sorted(ranked[:PAIRED_GROUPS]), 2):

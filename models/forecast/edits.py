@@ -149,7 +149,9 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
             continue
         tree = trees[t]
         nodes = slice(len(tree.column))
-        means = _means_after_discount(forecaster, e, t, kept) if discounting else tree.mean
+        # An ensemble from elsewhere was not fitted on this site's days.
+        refit = discounting and forecaster.ensembles[e].recipe.is_local
+        means = _means_after_discount(forecaster, e, t, kept) if refit else tree.mean
         if np.isnan(means[0]):
             tree_weight[e, t] = 0
         departure[e, t, nodes], step_trust[e, t, nodes] = _descend(tree, means, own_trust[e, t])

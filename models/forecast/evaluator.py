@@ -84,10 +84,14 @@ class Evaluator:
     weight: Floats  # [ensembles]
     naive: Naive = Naive.LATEST
     lean: float = 0.0  # the share of the forecast that is left to the naive one
+    other_lines: tuple[tuple[int, Line], ...] = ()  # of the ensembles that bring their own
 
     def starts(self, rows: Floats) -> Floats:
         """[rows, ensembles]"""
-        return np.where(self.on_line, self.line.levels(rows)[:, None], latest(rows)[:, None])
+        starts = np.where(self.on_line, self.line.levels(rows)[:, None], latest(rows)[:, None])
+        for place, line in self.other_lines:
+            starts[:, place] = line.levels(rows)
+        return starts
 
     def ensemble_levels(self, rows: Floats) -> Floats:
         """[rows, ensembles], NaN where an ensemble sits out."""
@@ -110,6 +114,10 @@ class Evaluator:
             on_line * self.line.levels(history, season)
             + (ensembles - on_line) * latest(history)
             + (1 - ensembles) * self.naive.levels(history)
+            + sum(
+                shares[place] * (line.levels(history, season) - latest(history))
+                for place, line in self.other_lines
+            )
         )
 
     def levels(self, rows: Floats) -> Floats:
@@ -130,7 +138,9 @@ def evaluator_of(ensembles: Sequence[Ensemble], line: Line, inputs: int) -> Eval
     for place, ensemble in enumerate(ensembles):
         needs[ensemble.columns, place] = True
     on_line = np.array([ensemble.recipe.start is Start.LINE for ensemble in ensembles])
-    return Evaluator(_forest(ensembles), line, on_line, needs, np.ones(len(ensembles)))
+    others = tuple((e, each.origin.line) for e, each in enumerate(ensembles) if each.origin)
+    weight = np.ones(len(ensembles))
+    return Evaluator(_forest(ensembles), line, on_line, needs, weight, other_lines=others)
 
 
 def _forest(ensembles: Sequence[Ensemble]) -> Forest:

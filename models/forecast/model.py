@@ -7,19 +7,21 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Floats, Ints, LeafMasks
+from models.days import YEAR
 from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
 from models.forecast.inputs import Input
 from models.forecast.spread import Spread
-from models.forecast.starting import STEP, Line, Naive, Start, starting_levels
+from models.forecast.starting import LOCAL_STARTS, STEP, Line, Naive, Start, latest, starting_levels
 from models.forecast.trees import NONE, Ensemble, Plan, Tree
 from models.record import Variable
 
 TYPICAL_DAYS = 64
+ENOUGH_DAYS = 25  # to train on without borrowing
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """The training table: one row a day."""
+    """The training table: one row a day. A site that only borrows may have none yet."""
 
     days: Ints
     rows: Floats  # [days, inputs]
@@ -67,6 +69,7 @@ class Track:
     fitted_before: Ints  # the first day of the refit that spoke; 0 where only the naive one could
     forecast: Floats
     line: Floats  # the seasonal line alone
+    guessed_miss: Floats  # see `Spread.guessed_miss`
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +119,7 @@ class Forecaster:
 
     @cached_property
     def sample_departures(self) -> dict[Start, Floats]:
-        return {start: self.samples.departures(start, self.line) for start in Start}
+        return {start: self.samples.departures(start, self.line) for start in LOCAL_STARTS}
 
     @cached_property
     def sample_leaves(self) -> LeafMasks:
@@ -124,30 +127,75 @@ class Forecaster:
         return leaf_of(self.evaluator.forest.reach(self.samples.rows))
 
     @cached_property
+    def training_leaves(self) -> tuple[LeafMasks, ...]:
+        """For each ensemble, [its own training days, trees]: the leaf that each falls in."""
+        leaves = list(self.sample_leaves.swapaxes(0, 1))
+        for e, ensemble in enumerate(self.ensembles):
+            if ensemble.origin:
+                table, width = ensemble.origin.table, len(self.inputs)
+                rows = table.rows(width) if table else np.empty((0, width))
+                leaves[e] = leaf_of(self.evaluator.forest.only(e).reach(rows))[:, 0]
+        return tuple(leaves)
+
+    @cached_property
     def typical(self) -> Floats:
         """Training days spread evenly over the outcomes, with gaps filled by the median."""
-        order = np.argsort(self.samples.outcome, kind="stable")
+        seen = self._seen_rows
+        by = self.samples.outcome if len(self.samples.days) else latest(seen)
+        order = np.argsort(by, kind="stable")
         count = min(TYPICAL_DAYS, len(order))
-        rows = self.samples.rows[order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]]
-        return np.where(np.isnan(rows), np.nanmedian(self.samples.rows, axis=0), rows)
+        rows = seen[order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]]
+        return np.where(np.isnan(rows), np.nanmedian(seen, axis=0), rows)
 
     @cached_property
     def seen_range(self) -> tuple[Floats, Floats]:
         """The lowest and highest value of each input in training."""
-        return np.nanmin(self.samples.rows, axis=0), np.nanmax(self.samples.rows, axis=0)
+        return np.nanmin(self._seen_rows, axis=0), np.nanmax(self._seen_rows, axis=0)
+
+    @cached_property
+    def usual_peaks(self) -> Floats:
+        """The peaks seen in training. While those are few, also the range around each sample."""
+        if len(self.samples.days) >= ENOUGH_DAYS:
+            return self.samples.outcome
+        around = latest(self._seen_rows)[:, None] + np.array([-1, 1]) * self.spread.guessed_miss
+        return np.append(self.samples.outcome, np.maximum(around, 0))
+
+    @property
+    def borrowed_weight(self) -> float:
+        return sum(m.weight for m in self.members if m.ensemble.recipe.start is Start.BORROWED)
+
+    @property
+    def is_unvalidated(self) -> bool:
+        """Whether it borrows, and its forecasts have not been checked here over a whole year."""
+        checked = np.intersect1d(self.samples.days, self.track.days[self.track.fitted_before > 0])
+        short = len(checked) < ENOUGH_DAYS or checked[-1] - checked[0] < YEAR
+        return bool(self.borrowed_weight and short)
 
     @property
     def arcs(self) -> int:
         return sum(ensemble.arcs for ensemble in self.ensembles)
 
     def draws_behind(self, ensemble: int, tree: int, node: int) -> Ints:
-        """[training days]: how often each was drawn into this node when its tree was fitted."""
+        """[the ensemble's training days]: how often each was drawn into this node."""
         fitted = self.ensembles[ensemble].trees[tree]
-        return fitted.draws * fitted.holds[node][self.sample_leaves[:, ensemble, tree]]
+        return fitted.draws * fitted.holds[node][self.training_leaves[ensemble][:, tree]]
 
     def has_seen(self, day: int) -> bool:
         """Whether training saw any of what followed `day`."""
-        return day < self.samples.days[-1] + self.horizon
+        return bool((day < self.samples.days[-1:] + self.horizon).any())
+
+    @cached_property
+    def _seen_rows(self) -> Floats:
+        """The training rows, or failing those the days sampled so far. Every input has a value."""
+        rows = self.samples.rows.copy()
+        if not len(rows):
+            sampled = self.track.rows[~np.isnan(latest(self.track.rows))]
+            rows = np.full((len(sampled), len(self.inputs)), np.nan)
+            rows[:, : sampled.shape[1]] = sampled
+        for table in (e.origin.table for e in self.ensembles if e.origin and e.origin.table):
+            unseen = np.isnan(rows[:, table.columns]).all(axis=0)
+            rows[:, table.columns[unseen]] = np.median(table.values[:, unseen], axis=0)
+        return rows
 
     def _by_arc(self, part: Callable[[Tree], np.ndarray], padding: float) -> np.ndarray:
         *trees, leaves = self.evaluator.forest.answer.shape

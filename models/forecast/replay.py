@@ -33,9 +33,9 @@ def with_own_errors(track: Track, forecast: Floats, target: Series, horizon: int
     quantiles = np.full((len(track.days), len(PROBABILITIES)), np.nan)
     for cut in _cuts(track):
         errors = learnable_peaks(target, track.days, horizon, cut - 1) - forecast
-        spread = spread_of(track.days, track.rows, errors)
         span = track.fitted_before == cut
-        if len(spread.errors):
+        spread = spread_of(track.days, track.rows, errors, track.guessed_miss[span][0])
+        if len(spread.errors) or spread.guessed_miss:
             offsets = spread.offsets(track.rows[span]) * track.widening[span, None]
             quantiles[span] = quantiles_around(forecast[span], offsets)
     return Said(np.where(np.isnan(quantiles[:, 0]), np.nan, forecast), quantiles)
@@ -66,7 +66,8 @@ def usual_for_season(track: Track, target: Series, horizon: int) -> Floats:
         apart = np.abs(season[span, None] - season[known])
         # The small constant gives the overall mean for a time of year that was never sampled.
         near = np.exp(-((np.minimum(apart, YEAR - apart) / _SEASON_WIDTH_DAYS) ** 2) / 2) + 1e-3
-        usual[span] = near @ outcome[known] / near.sum(axis=1) if known.any() else np.nan
+        if known.any():
+            usual[span] = near @ outcome[known] / near.sum(axis=1)
     return usual
 
 

@@ -19,6 +19,11 @@ _SEASON_WIDTH_DAYS = 35
 _PRIOR_WEEKS = 10
 _UNREST_POWER = 0.3
 _SHORT_RECORD = 0.3
+_GUESSING_WEEKS = 40
+# Quantiles of a Laplace distribution with a standard deviation of 1.
+_GUESSED_SHAPE = (
+    np.sign(0.5 - PROBABILITIES) * np.log(1 - 2 * np.abs(PROBABILITIES - 0.5)) / np.sqrt(2)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +38,20 @@ class Spread:
     days: Ints
     conditions: Floats  # [errors, 3]: level, day of year, unrest
     errors: Floats
+    # The root mean square error that donors lead one to expect; 0 without donors. It gives the
+    # range before there are errors here, and counts for nothing after _GUESSING_WEEKS of them.
+    guessed_miss: float = 0.0
 
     def offsets(self, rows: Floats) -> Floats:
         """[rows, probabilities]: quantiles of the error to expect for each row of inputs."""
-        return self._scale(_conditions(rows))[:, None] * self._shape
+        guessed = self.guessed_miss * _GUESSED_SHAPE
+        if not len(self.errors):
+            return np.tile(guessed, (len(rows), 1))
+        measured = self._scale(_conditions(rows))[:, None] * self._shape
+        trust = len(self.errors) / self._density / _GUESSING_WEEKS
+        if self.guessed_miss and trust < 1:
+            return trust * measured + (1 - trust) * guessed
+        return measured
 
     @cached_property
     def _weight(self) -> Floats:
@@ -77,10 +92,10 @@ class Spread:
         return shape * (1 + _SHORT_RECORD / np.sqrt(independent))
 
 
-def spread_of(days: Ints, rows: Floats, errors: Floats) -> Spread:
+def spread_of(days: Ints, rows: Floats, errors: Floats, guessed_miss: float = 0.0) -> Spread:
     """Days whose error is NaN are left out."""
     scored = ~np.isnan(errors)
-    return Spread(days[scored], _conditions(rows[scored]), errors[scored])
+    return Spread(days[scored], _conditions(rows[scored]), errors[scored], guessed_miss)
 
 
 def chance_of_reaching(quantiles: Floats, level: float) -> float:

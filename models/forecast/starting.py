@@ -13,6 +13,11 @@ from models.forecast.inputs import COLUMN, Kind
 class Start(StrEnum):
     LATEST = "latest"
     LINE = "line"
+    BORROWED = "borrowed"  # a donor's seasonal line, rescaled to this site
+    TABLE = "table"  # the average outcome in the table that came with an uploaded ensemble
+
+
+LOCAL_STARTS = (Start.LATEST, Start.LINE)
 
 
 class Naive(StrEnum):
@@ -29,7 +34,7 @@ class Naive(StrEnum):
 
 # The share of a past departure that the trees are asked to learn. What the line leaves
 # unexplained is mostly noise, so patterns found in it come back weaker in later years.
-STEP = {Start.LATEST: 1.0, Start.LINE: 0.6}
+STEP = {Start.LATEST: 1.0, Start.LINE: 0.6, Start.BORROWED: 0.6, Start.TABLE: 1.0}
 
 
 # The line is a ridge regression on the change from the latest level, written as a prior on each
@@ -64,6 +69,14 @@ class Line:
     def levels(self, rows: Floats, season_from: Floats | None = None) -> Floats:
         season = self.season[_day_of_year(rows if season_from is None else season_from)]
         return np.maximum(latest(rows) + _terms(rows) @ self.history + season, 0)
+
+
+NO_CHANGE = Line(np.zeros(len(_TERMS)), np.zeros(len(_HARMONICS)))
+
+
+def constant_line(level: float) -> Line:
+    cancels_latest = np.where(_TERM_COLUMNS == COLUMN[Kind.LEVEL], -1.0, 0.0)
+    return Line(cancels_latest, np.full(len(_HARMONICS), level))
 
 
 def starting_levels(start: Start, line: Line, rows: Floats) -> Floats:

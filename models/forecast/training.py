@@ -6,16 +6,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from models.days import new_year, to_date
-from models.errors import BloomwheelError
-from models.forecast.model import Model, Track
+from models.errors import BloomwheelError, ShortHistoryError
+from models.forecast.loans import Lender
+from models.forecast.model import ENOUGH_DAYS, Model, Track
 from models.forecast.target import HORIZONS
 from models.forecast.trees import Plan
-from models.forecast.walk import ENOUGH_DAYS, Walk
+from models.forecast.walk import Walk
 from models.record import Record
 
 # Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
 NO_REVIEWS = Plan()
+_SHORT_ADVICE = "Import more of its history, borrow from the library, or choose another target."
 
 
 def train(
@@ -25,11 +27,13 @@ def train(
     discounts: Mapping[int, float],
     progress: Progress = lambda done, total: None,
     plan: Plan = NO_REVIEWS,
+    lender: Lender | None = None,
 ) -> Model:
     """Fit every horizon on what was known on `as_of`."""
-    walks = [Walk(record, target, horizon, discounts, plan) for horizon in HORIZONS]
+    walks = [Walk(record, target, horizon, discounts, plan, lender) for horizon in HORIZONS]
     for walk in walks:
-        _require_history(walk, as_of + 1, "Import more of its history, or choose another target.")
+        if not (walk.borrows(as_of + 1) and walk.target.known.min() <= as_of):
+            _require_history(walk, as_of + 1, _SHORT_ADVICE)
     _run(walks, as_of, progress)
     forecasters = {walk.horizon: walk.finish(as_of + 1) for walk in walks}
     groups = tuple(sorted({each.variable.group for name, each in record.items() if name != target}))
@@ -42,9 +46,11 @@ def backtest(
     horizon: int,
     first_year: int,
     progress: Progress = lambda done, total: None,
+    lender: Lender | None = None,
 ) -> dict[int, Track]:
     """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
-    walks = [Walk(record, target, each, {}, NO_REVIEWS) for each in HORIZONS if each <= horizon]
+    horizons = [each for each in HORIZONS if each <= horizon]
+    walks = [Walk(record, target, each, {}, NO_REVIEWS, lender) for each in horizons]
     last_day = int(record[target].sampled[-1])
     years = range(first_year, to_date(last_day).year + 1)
     if not years:
@@ -54,7 +60,8 @@ def backtest(
         )
     ready = next((y for y in years if walks[-1].trainable(new_year(y)) >= ENOUGH_DAYS), None)
     advice = f"Start the backtest in {ready} or later." if ready else "Import more of its history."
-    _require_history(walks[-1], new_year(first_year), advice)
+    if not walks[-1].borrows(max(new_year(first_year), int(record[target].known.min()))):
+        _require_history(walks[-1], new_year(first_year), advice)
     _run(walks, last_day, progress)
     return {walk.horizon: walk.track for walk in walks}
 
@@ -74,7 +81,7 @@ def _require_history(walk: Walk, cut: int, advice: str) -> None:
     outcomes = walk.outcomes(cut)
     outcomes = outcomes[~np.isnan(outcomes)]
     if len(outcomes) < ENOUGH_DAYS:
-        raise BloomwheelError(
+        raise ShortHistoryError(
             f"Too little history: up to {to_date(cut - 1)}, {label} has {len(outcomes)} days that "
             f"were followed by a sample within {walk.horizon} days, and a model needs "
             f"{ENOUGH_DAYS}. {advice}"

@@ -1,12 +1,12 @@
 """Fitted trees and ensembles as flat arrays. A node of a tree is an arc of the wheel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
-from models.forecast.starting import Start
+from models.forecast.starting import LOCAL_STARTS, Line, Start
 
 NONE = -1
 
@@ -56,11 +56,16 @@ class Recipe:
 
     start: Start
     groups: tuple[str, ...]
+    source: str = ""  # the name of the donor or of the uploaded ensemble
+
+    @property
+    def is_local(self) -> bool:
+        return self.start in LOCAL_STARTS
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What a manager has decided about data groups that arrived after the first training.
+    """What a manager has decided about later data groups, donors and uploaded ensembles.
 
     A reviewed group reaches the model only through its accepted branches. Every other group
     competes for a place in the usual way.
@@ -69,10 +74,39 @@ class Plan:
     reviewed: tuple[str, ...] = ()
     accepted: tuple[Recipe, ...] = ()
     offered: tuple[Recipe, ...] = ()  # branches that wait for a decision
+    matching: bool = False  # each refit borrows from whichever donors then match best
 
     @property
     def branches(self) -> tuple[Recipe, ...]:
         return self.accepted + self.offered
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The training days of an ensemble that was fitted elsewhere. Its trees' draws count these."""
+
+    days: Ints
+    columns: Ints  # the inputs that `values` holds
+    values: Floats  # [days, columns], on this site's scale
+    start: Floats  # levels, on the scale of the place where they were measured
+    outcome: Floats
+
+    def rows(self, inputs: int) -> Floats:
+        rows = np.full((len(self.days), inputs), np.nan)
+        rows[:, self.columns] = self.values
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What an ensemble that was fitted elsewhere brings along, so that a model needs no donor."""
+
+    line: Line  # its starting point
+    table: Table | None  # None when the owner withheld it
+    unit: str  # of the table's levels
+    stretch: float = 1.0  # a step in level here, for each step there
+    reasons: tuple[str, ...] = ()  # why the donor matched
+    shift_days: int = 0  # by which the donor's seasons were moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +116,7 @@ class Ensemble:
     first_day: int
     last_day: int
     days: int
+    origin: Origin | None = None
 
     @property
     def arcs(self) -> int:
@@ -91,3 +126,13 @@ class Ensemble:
     def columns(self) -> Ints:
         """The inputs that its rules read. It sits out when one of them is missing."""
         return np.unique(np.concatenate([tree.column[tree.splits] for tree in self.trees]))
+
+    def renumbered(self, new_column: Ints) -> "Ensemble":
+        """The same rules for a table in which each input stands at `new_column`."""
+        of_node = np.append(new_column, NONE)  # a leaf's column is -1
+        trees = tuple(replace(tree, column=of_node[tree.column]) for tree in self.trees)
+        origin = self.origin
+        if origin and origin.table:
+            table = replace(origin.table, columns=new_column[origin.table.columns])
+            origin = replace(origin, table=table)
+        return replace(self, trees=trees, origin=origin)

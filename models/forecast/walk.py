@@ -15,18 +15,22 @@ from models.forecast import weighting
 from models.forecast.candidates import MIN_DAYS, fit_candidates
 from models.forecast.evaluator import Evaluator, evaluator_of
 from models.forecast.inputs import OWN, all_inputs, derive, settle
-from models.forecast.model import Forecaster, Member, Samples, Track, Trial
+from models.forecast.loans import Lender, Loan, guessed_miss, weeks_of
+from models.forecast.model import ENOUGH_DAYS, Forecaster, Member, Samples, Track, Trial
 from models.forecast.outlook import widening
 from models.forecast.spread import spread_of
-from models.forecast.starting import fit_line, latest
+from models.forecast.starting import NO_CHANGE, fit_line, latest
 from models.forecast.target import lead_in_days, learnable_peaks
-from models.forecast.trees import NONE, Ensemble, Plan, Recipe
+from models.forecast.trees import Ensemble, Plan, Recipe
 from models.record import Record
 
-ENOUGH_DAYS = 25
 _HALF_LIFE_YEARS = 6
 # While the record is short it is refitted as it grows, at these counts of samples.
 _EARLY_REFITS = (16 * 1.4 ** np.arange(10)).astype(int)
+# A site that borrows has a forecast from its first sample on.
+_BORROWING_REFITS = np.array([0, 2, 4, 7, 11, *_EARLY_REFITS])
+# Donors have years of evidence behind them, which one unlucky season here does not overturn.
+_DONORS_PATIENCE_WEEKS = 75
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +40,22 @@ class _Refit:
     evaluator: Evaluator  # of every candidate, with no weight on those left out
     outcome: Floats
     scored: Flags
+    guessed_miss: float
 
 
 class Walk:
     """The walk for one horizon. A `cut` is the first day that a refit knows nothing about."""
 
     def __init__(
-        self, record: Record, target: str, horizon: int, discounts: Mapping[int, float], plan: Plan
+        self,
+        record: Record,
+        target: str,
+        horizon: int,
+        discounts: Mapping[int, float],
+        plan: Plan,
+        lender: Lender | None = None,
     ) -> None:
-        self.target, self.horizon, self.plan = record[target], horizon, plan
+        self.target, self.horizon, self.plan, self.lender = record[target], horizon, plan, lender
         self.inputs = all_inputs(record, target)
         self.groups = [record[name].variable.group for name in sorted(record) if name != target]
         self.days = np.union1d(self.target.sampled, lead_in_days(self.target, horizon))
@@ -63,6 +74,7 @@ class Walk:
             fitted_before=np.zeros(len(self.days), np.int64),
             forecast=latest(self.rows).copy(),
             line=latest(self.rows).copy(),
+            guessed_miss=np.zeros(len(self.days)),
         )
 
     def cuts(self, until: int) -> list[int]:
@@ -71,9 +83,13 @@ class Walk:
         yearly = [new_year(year) for year in years[1:].tolist()]
         settled = next((cut for cut in yearly if self.trainable(cut) >= ENOUGH_DAYS), until + 1)
         arrivals = np.unique(self.target.known)
-        early = arrivals[_EARLY_REFITS[len(arrivals) > _EARLY_REFITS]]
+        counts = _BORROWING_REFITS if self.lender else _EARLY_REFITS
+        early = arrivals[counts[len(arrivals) > counts]]
         cuts = {*yearly, *early[early < settled].tolist()}
-        return sorted(cut for cut in cuts if self.trainable(cut) >= MIN_DAYS)
+        return sorted(cut for cut in cuts if self.trainable(cut) >= MIN_DAYS or self.borrows(cut))
+
+    def borrows(self, cut: int) -> bool:
+        return self.lender is not None and self.lender.has_donor(self.horizon, cut)
 
     def trainable(self, cut: int) -> int:
         return int((~np.isnan(self.outcomes(cut))).sum())
@@ -82,6 +98,13 @@ class Walk:
         """[days]: the peaks that a refit may learn from."""
         outcome = learnable_peaks(self.target, self.days, self.horizon, cut - 1)
         return np.where(np.isnan(latest(self.rows)) | (self.trust == 0), np.nan, outcome)
+
+    def samples(self, outcome: Floats) -> Samples:
+        """The days that have an `outcome`. Older ones weigh less."""
+        known = ~np.isnan(outcome)
+        days = self.days[known]
+        weight = self.trust[known] * 0.5 ** ((days[-1:] - days) / YEAR / _HALF_LIFE_YEARS)
+        return Samples(days, self.rows[known], outcome[known], weight)
 
     def run(self, cuts: list[int], on_refit: Callable[[], None]) -> None:
         for cut, end in zip(cuts, [*cuts[1:], self.days[-1] + 1], strict=False):
@@ -94,11 +117,13 @@ class Walk:
         evaluator, scored = refit.evaluator, refit.scored
         chosen = sorted(np.flatnonzero(evaluator.weight), key=lambda e: -evaluator.weight[e])
         columns = self._columns_for([refit.candidates[place] for place in chosen])
+        new_column = columns.searchsorted(np.arange(len(self.inputs)))
         said = self._said(refit.candidates)[scored]
         naive = evaluator.naive.levels(self.rows[scored])
+        errors = refit.outcome - self.track.forecast
         members = tuple(
             Member(
-                _renumbered(refit.candidates[place], columns),
+                refit.candidates[place].renumbered(new_column),
                 float(evaluator.weight[place]),
                 weighting.held_out(said[:, place], naive, refit.outcome[scored], self.days[scored]),
                 self._trial(refit.candidates[place].recipe, naive, refit),
@@ -113,34 +138,42 @@ class Walk:
             members=members,
             naive=evaluator.naive,
             lean=evaluator.lean,
-            spread=spread_of(self.days, self.rows, refit.outcome - self.track.forecast),
+            spread=spread_of(self.days, self.rows, errors, refit.guessed_miss),
             usual_age=self._usual_age(cut),
             track=self.track,
         )
 
     def _refit(self, cut: int) -> _Refit:
         outcome = self.outcomes(cut)
-        known = ~np.isnan(outcome)
-        days = self.days[known]
-        weight = self.trust[known] * 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS)
-        samples = Samples(days, self.rows[known], outcome[known], weight)
-        line = fit_line(samples.rows, samples.outcome, weight, days)
-        candidates = fit_candidates(samples, line, self.groups, self.plan)
-        is_branch = np.array([each.recipe in self.plan.branches for each in candidates])
+        samples = self.samples(outcome)
+        days = samples.days
+        line, local = NO_CHANGE, []
+        if len(days) >= MIN_DAYS:
+            line = fit_line(samples.rows, samples.outcome, samples.weight, days)
+            local = fit_candidates(samples, line, self.groups, self.plan)
+        loans: list[Loan] = []
+        if self.lender:
+            loans = self.lender.loans(self.horizon, cut, self.inputs, samples)
+        candidates = [*local, *(loan.ensemble for loan in loans)]
+        is_branch = np.array(
+            [each.recipe in self.plan.branches or not each.recipe.is_local for each in candidates]
+        )
+        odds = np.array([*(np.nan for _ in local), *(loan.odds for loan in loans)])
 
-        recent = self.days > days[-1] - weighting.SCORED_YEARS * YEAR
-        scored = known & recent & ~np.isnan(self.blended)
-        rows, truth = self.rows[scored], outcome[scored]
+        recent = self.days > (days[-1] if len(days) else cut) - weighting.SCORED_YEARS * YEAR
+        scored = recent & ~np.isnan(outcome + self.blended)
+        rows, truth, said = self.rows[scored], outcome[scored], self._said(candidates)[scored]
         naive = weighting.better_naive(rows, truth)
+        lean = weighting.lean_on_naive(self.blended[scored], naive.levels(rows), truth)
+        if weeks_of(self.days[scored]) < _DONORS_PATIENCE_WEEKS and self.borrows(cut):
+            lean = 0.0
         evaluator = replace(
             evaluator_of(candidates, line, len(self.inputs)),
-            weight=weighting.weigh(
-                candidates, self._said(candidates)[scored], truth, self.days[scored], is_branch
-            ),
+            weight=weighting.weigh(candidates, said, truth, self.days[scored], is_branch, odds),
             naive=naive,
-            lean=weighting.lean_on_naive(self.blended[scored], naive.levels(rows), truth),
+            lean=lean,
         )
-        return _Refit(samples, candidates, evaluator, outcome, scored)
+        return _Refit(samples, candidates, evaluator, outcome, scored, guessed_miss(loans, samples))
 
     def _speak(self, refit: _Refit, cut: int, span: Flags) -> None:
         span = span & ~np.isnan(latest(self.rows))
@@ -152,6 +185,7 @@ class Walk:
         self.track.line[span] = evaluator.line.levels(rows)
         self.track.widening[span] = widening(self.age[span], self._usual_age(cut), self.horizon)
         self.track.fitted_before[span] = cut
+        self.track.guessed_miss[span] = refit.guessed_miss
         for tried, blended in self.trials.items() if self.plan.offered else ():
             others = set(self.plan.offered) - {tried}
             weight = evaluator.weight * [each.recipe not in others for each in refit.candidates]
@@ -170,18 +204,11 @@ class Walk:
 
     def _usual_age(self, cut: int) -> int:
         known = self.target.known_by(cut - 1)
-        return int(np.median(known.known[1:] - known.sampled[:-1])) - 1
+        waits = known.known[1:] - known.sampled[:-1]
+        return int(np.median(waits) if len(waits) else self.horizon) - 1
 
     def _columns_for(self, ensembles: list[Ensemble]) -> Ints:
         read = {self.inputs[column].variable for each in ensembles for column in each.columns}
         return np.flatnonzero(
             [place < len(OWN) or item.variable in read for place, item in enumerate(self.inputs)]
         )
-
-
-def _renumbered(ensemble: Ensemble, columns: Ints) -> Ensemble:
-    trees = tuple(
-        replace(tree, column=np.where(tree.column == NONE, NONE, columns.searchsorted(tree.column)))
-        for tree in ensemble.trees
-    )
-    return replace(ensemble, trees=trees)

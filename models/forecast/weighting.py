@@ -14,7 +14,7 @@ MAX_ENSEMBLES = 12  # of at most 76 arcs each
 MIN_SCORED_DAYS = 10
 SCORED_YEARS = 10
 
-_PRIOR = {Start.LINE: 1.0, Start.LATEST: 0.5}
+_PRIOR = {Start.LINE: 1.0, Start.LATEST: 0.5, Start.BORROWED: 1.0, Start.TABLE: 1.0}
 _HALF_LIFE_YEARS = 4
 # Most lakes have a few hundred rows, so held-out skill moves the weights only part of the way.
 _SHARPNESS = 0.75
@@ -23,12 +23,25 @@ _WIDEST_LOG_RATIO = 4.0
 
 
 def weigh(
-    candidates: Sequence[Ensemble], said: Floats, outcome: Floats, days: Ints, is_branch: Flags
+    candidates: Sequence[Ensemble],
+    said: Floats,
+    outcome: Floats,
+    days: Ints,
+    is_branch: Flags,
+    odds: Floats,
 ) -> Floats:
     """Weights that sum to 1, and are 0 for candidates left out. Branches are never left out.
 
-    `said` is [days, candidates], NaN where one sat out. `outcome` has no NaN.
+    `said` is [days, candidates], NaN where one sat out. `outcome` has no NaN. `odds` is the
+    weight of a borrowed ensemble against all local ones together before skill is counted, and NaN
+    for any other.
     """
+    is_borrowed = ~np.isnan(odds)
+    if is_branch.all():
+        weights = np.where(is_borrowed, odds, np.nanmean(odds))
+        return weights / weights.sum()
+    compared = ~np.isnan(said[:, ~is_branch]).all(axis=1)
+    said, outcome, days = said[compared], outcome[compared], days[compared]
     prior = np.array([_PRIOR[candidate.recipe.start] for candidate in candidates])
     merit = np.log(prior)
     if len(days) >= MIN_SCORED_DAYS:
@@ -42,10 +55,12 @@ def weigh(
         gain /= np.average(pooled_error, weights=weight) + 1e-12
         merit += _SHARPNESS * gain / np.sqrt(weight.sum() + _PRIOR_WEEKS)
     usual_merit = np.where(is_branch, -np.inf, merit)
-    chosen = [*_choose(candidates, usual_merit), *np.flatnonzero(is_branch)]
+    local = _choose(candidates, usual_merit)
+    chosen = [*local, *np.flatnonzero(is_branch)]
     weights = np.zeros(len(candidates))
     ratio = np.clip(merit[chosen] - usual_merit.max(), -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO)
     weights[chosen] = np.exp(ratio)
+    weights[is_borrowed] *= odds[is_borrowed] * prior[local].sum()
     return weights / weights.sum()
 
 

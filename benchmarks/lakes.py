@@ -1,0 +1,78 @@
+"""A folder of real lakes, and scores against truth worked out here from its files.
+
+`index.csv` has the columns name, target and horizons. Each lake is a folder of dated tables.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ingest.variables import variable_of
+from models.days import new_year
+from models.record import Series
+
+TEST_YEARS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Lake:
+    name: str
+    target: str
+    horizons: tuple[int, ...]
+    record: dict
+
+    @property
+    def waterbody(self):
+        """Stations on one waterbody share the first word of their names."""
+        return self.name.split("-")[0]
+
+    def between(self, first_year, last_year):
+        """The record with only these calendar years."""
+        kept = {}
+        for name, series in self.record.items():
+            days = series.sampled
+            inside = (days >= new_year(first_year)) & (days < new_year(last_year + 1))
+            if inside.any():
+                kept[name] = replace(
+                    series, sampled=days[inside], known=days[inside], value=series.value[inside]
+                )
+        return kept
+
+    def truth(self, horizon):
+        """Each day with a sample and another within the horizon. `test` marks those scored."""
+        series = self.record[self.target]
+        levels = pd.Series(np.log10(series.value.clip(0) + 1), series.sampled.astype("M8[D]"))
+        daily = levels.asfreq("D")
+        days = pd.DataFrame(
+            {
+                "peak": daily[::-1].rolling(horizon, min_periods=1).max()[::-1].shift(-1),
+                "latest": levels,
+                "recent_peak": daily.rolling(horizon, min_periods=1).max(),
+            }
+        ).dropna()
+        days["year"], days["day"] = days.index.year, days.index.to_numpy("M8[D]").astype(int)
+        years = sorted(set(days.year))
+        later = years[max(2, len(years) - TEST_YEARS) :]
+        scored = [year for year in later if (days.day + horizon < new_year(year)).sum() >= 30]
+        return days.assign(test=days.year.isin(scored))
+
+
+def lakes_in(folder):
+    lakes = []
+    for row in pd.read_csv(folder / "index.csv", dtype=str).itertuples():
+        record = {}
+        for path in sorted((folder / row.name).glob("*.csv")):
+            for header, column in pd.read_csv(path, parse_dates=[0], index_col=0).items():
+                if len(values := column.dropna()):
+                    variable = variable_of(header, path.stem)
+                    days = values.index.to_numpy("M8[D]").astype(int)
+                    record[variable.name] = Series(variable, days, days, values.to_numpy(float))
+        lakes.append(Lake(row.name, row.target, tuple(map(int, row.horizons.split())), record))
+    return lakes
+
+
+def skill(truth, forecast):
+    """The share of the better naive forecast's squared error that is removed."""
+    naive = min(((truth[name] - truth.peak) ** 2).mean() for name in ("latest", "recent_peak"))
+    return 1 - ((forecast - truth.peak) ** 2).mean() / naive

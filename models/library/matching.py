@@ -1,0 +1,143 @@
+"""How well a donor's profile matches a site's, and why."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from models.days import to_date
+from models.explain import words
+from models.library.profile import Measure, Profile, Traits
+
+HALF_YEAR = 182
+# What is not known of both counts as this far apart: neither a match nor a mismatch.
+_UNKNOWN = 0.35
+_ALIKE, _UNLIKE = 0.3, 0.7
+_AMPLE_SAMPLES = 150
+
+
+@dataclass(frozen=True)
+class Aspect:
+    weight: float
+    apart: float | None  # 0 when the same, and 1 when clearly different
+    words: Callable[[], str]  # about the donor. Worded on demand: most matches are never shown
+
+
+@dataclass(frozen=True)
+class Match:
+    aspects: tuple[Aspect, ...]
+    shift_days: int  # by which the donor's seasons are moved
+
+    @cached_property
+    def score(self) -> float:
+        """From 0 to 1."""
+        apart = sum(
+            each.weight * (_UNKNOWN if each.apart is None else each.apart) for each in self.aspects
+        )
+        return math.exp(-2 * apart / sum(each.weight for each in self.aspects))
+
+    @property
+    def alike(self) -> list[str]:
+        """The weightiest first."""
+        return [a.words() for a in self.aspects if a.apart is not None and a.apart <= _ALIKE]
+
+    @property
+    def unlike(self) -> list[str]:
+        return [a.words() for a in self.aspects if a.apart is not None and a.apart >= _UNLIKE]
+
+
+def match_of(site: Profile, donor: Profile) -> Match:
+    """A site whose hemisphere is unknown is taken to share the donor's."""
+    opposite = {site.is_southern, donor.is_southern} == {True, False}
+    shift = HALF_YEAR if opposite else 0
+    aspects = (*_of_sampling(site.traits, donor.traits, shift), *_of_water(site, donor))
+    return Match(aspects, shift)
+
+
+def every(interval_days: float) -> str:
+    return "daily" if interval_days <= 1 else f"every {words.number(interval_days)} days"
+
+
+def month_of(day_of_year: int) -> str:
+    return f"{to_date(day_of_year - 1):%B}"
+
+
+def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
+    yield Aspect(
+        4,
+        _ratio(site.interval_days, donor.interval_days, 5, at_most=2),
+        lambda: f"sampled {every(donor.interval_days or 0)}",
+    )
+    turn = 6 if shift else 0
+    months = zip(site.months, donor.months[turn:] + donor.months[:turn], strict=True)
+    differ = [ours != theirs for ours, theirs in months if None not in (ours, theirs)]
+    sampled = donor.months.count(True)
+    yield Aspect(
+        2,
+        min(1.0, 2.5 * sum(differ) / len(differ)) if len(differ) >= 4 else None,
+        lambda: "sampled all year" if sampled == 12 else f"sampled {sampled} months a year",
+    )
+    known = Measure.OTHER not in (site.measure, donor.measure)
+    same = site.measure is donor.measure
+    yield Aspect(1, float(not same) if known else None, lambda: f"measures {donor.measure}")
+    yield Aspect(
+        1,
+        _ratio(site.swing, donor.swing, 3),
+        lambda: f"swings {words.factor(donor.swing or 0)}",
+    )
+    days = None
+    if site.peak_day and donor.peak_day:
+        days = abs((donor.peak_day + shift - site.peak_day + HALF_YEAR) % 365 - HALF_YEAR)
+    yield Aspect(
+        1,
+        None if days is None else min(1.0, days / 75),
+        lambda: f"peaks in {month_of(donor.peak_day or 1)}",
+    )
+    yield Aspect(
+        1,
+        max(0.0, 1 - donor.samples / _AMPLE_SAMPLES),
+        lambda: words.count(donor.samples, "sample"),
+    )
+    # A shared unit name does not promise a shared scale, so the level counts for little.
+    yield Aspect(
+        0.3,
+        _gap(site.typical, donor.typical, 1.5) if same and site.unit == donor.unit else None,
+        lambda: f"typically {words.number(10 ** (donor.typical or 0) - 1)} {donor.unit}".strip(),
+    )
+
+
+def _of_water(site: Profile, donor: Profile) -> Iterator[Aspect]:
+    ours, theirs = site.facts, donor.facts
+    both = ours.waterbody and theirs.waterbody
+    kind = float(ours.waterbody is not theirs.waterbody) if both else None
+    yield Aspect(0.7, kind, lambda: f"{theirs.waterbody}")
+    for own, other, times, text in (
+        (ours.residence_days, theirs.residence_days, 10, "water stays {} days"),
+        (ours.depth_m, theirs.depth_m, 4, "{} m deep"),
+        (ours.area_km2, theirs.area_km2, 50, "{} km²"),
+        (site.traits.phosphorus_ug_l, donor.traits.phosphorus_ug_l, 4, "phosphorus {} µg/L"),
+        (site.traits.nitrogen_ug_l, donor.traits.nitrogen_ug_l, 4, "nitrogen {} µg/L"),
+    ):
+        yield Aspect(0.4, _ratio(own, other, times), _wording(text, other))
+    warmth = donor.traits.summer_water_c
+    yield Aspect(
+        0.4, _gap(site.traits.summer_water_c, warmth, 8), _wording("summer water {} °C", warmth)
+    )
+    here, there = (None if f.latitude is None else abs(f.latitude) for f in (ours, theirs))
+    yield Aspect(0.4, _gap(here, there, 15), _wording("{}° from the equator", there))
+
+
+def _wording(text: str, value: float | None) -> Callable[[], str]:
+    return lambda: text.format(words.number(value or 0))
+
+
+def _ratio(
+    ours: float | None, theirs: float | None, times: float, at_most: float = 1.0
+) -> float | None:
+    if ours is None or theirs is None or min(ours, theirs) <= 0:
+        return None
+    return min(at_most, abs(math.log(ours) - math.log(theirs)) / math.log(times))
+
+
+def _gap(ours: float | None, theirs: float | None, width: float) -> float | None:
+    return None if ours is None or theirs is None else min(1.0, abs(ours - theirs) / width)

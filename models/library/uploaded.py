@@ -1,0 +1,133 @@
+"""A data scientist's own fitted AdaBoostRegressor, as an ensemble of one site."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.errors import BloomwheelError
+from models.explain import words
+from models.forecast.inputs import Input, Kind
+from models.forecast.starting import Start, constant_line
+from models.forecast.target import peaks, to_level
+from models.forecast.trees import NONE, Ensemble, Origin, Recipe, Table, Tree
+from models.record import Series
+
+# An outcome that is typically ten times off the site's own peaks is on some other scale.
+_WIDEST_DISAGREEMENT = 1.0
+
+
+class Scale(StrEnum):
+    """What an ensemble predicts."""
+
+    VALUE = "value"  # the coming peak, in the target's unit
+    LOG = "log"  # log10 of that plus 1
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """An ensemble as its author fitted it. Its trees' columns count `features`."""
+
+    name: str
+    features: tuple[str, ...] | None  # None when it was fitted on a bare array
+    feature_count: int
+    trees: tuple[Tree, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    days: Ints
+    values: Floats  # [days, features]
+    outcome: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Uploaded:
+    horizon: int
+    known_before: int  # the first day whose outcome its author cannot have seen
+    inputs: tuple[Input, ...]
+    ensemble: Ensemble  # whose columns count `inputs`
+
+    def reading(self, inputs: Sequence[Input]) -> Ensemble:
+        """The ensemble with its columns counting a site's `inputs`."""
+        return self.ensemble.renumbered(np.array([inputs.index(item) for item in self.inputs], int))
+
+
+def uploaded_recipe(name: str) -> Recipe:
+    return Recipe(Start.TABLE, (), name)
+
+
+def adapt(
+    fitted: Fitted,
+    inputs: Mapping[int, Input],
+    table: TrainingTable,
+    scale: Scale,
+    target: Series,
+    horizon: int,
+) -> Uploaded:
+    """`inputs` gives the site's input for each feature that a split reads.
+
+    A weighted median commutes with a rising function. So with every leaf turned into a level, the
+    ensemble answers exactly the level of what scikit-learn predicts.
+    """
+    as_level = to_level if scale is Scale.VALUE else np.asarray
+    outcome = as_level(table.outcome)
+    _require_own_table(fitted, table)
+    _require_same_scale(table.days, outcome, target, horizon)
+    average = float(np.maximum(outcome, 0).mean())
+    read = np.array(sorted(inputs), np.int64)
+    is_level = np.array([inputs[feature].kind is Kind.LEVEL for feature in read.tolist()], bool)
+
+    def adapted(tree: Tree) -> Tree:
+        column = np.where(tree.column == NONE, NONE, read.searchsorted(tree.column))
+        # No level is below zero, so every day must pass a threshold that is.
+        as_levels = np.where(tree.threshold < 0, -1.0, to_level(tree.threshold))
+        return replace(
+            tree,
+            column=column,
+            threshold=np.where(np.append(is_level, False)[column], as_levels, tree.threshold),
+            mean=as_level(tree.mean) - average,
+            draws=np.ones(len(table.days), np.int64),
+        )
+
+    values = np.where(is_level, to_level(table.values[:, read]), table.values[:, read])
+    rows = Table(table.days, np.arange(len(read)), values, np.full(len(values), average), outcome)
+    first, last = table.days[[0, -1]].tolist()
+    ensemble = Ensemble(
+        uploaded_recipe(fitted.name),
+        tuple(map(adapted, fitted.trees)),
+        first,
+        last,
+        len(table.days),
+        Origin(constant_line(average), rows, target.variable.unit),
+    )
+    # Its last outcome may be the very last sample, whose window the site has not yet seen out.
+    sampled = target.sampled[target.sampled <= last + horizon]
+    seen_to = last + horizon if target.sampled[-1] > last + horizon else sampled.max(initial=last)
+    known_before = max(int(seen_to), last) + 1
+    return Uploaded(horizon, known_before, tuple(inputs[f] for f in read.tolist()), ensemble)
+
+
+def _require_own_table(fitted: Fitted, table: TrainingTable) -> None:
+    means = np.concatenate([tree.mean for tree in fitted.trees])
+    low, high = table.outcome.min(), table.outcome.max()
+    margin = 1e-3 * max(abs(low), abs(high))
+    if means.min() < low - margin or means.max() > high + margin:
+        raise BloomwheelError(
+            f'"{fitted.name}" was not fitted on this outcome: it predicts '
+            f"{words.number(means.min(), 3)} to {words.number(means.max(), 3)}, and the column "
+            f"holds {words.number(low, 3)} to {words.number(high, 3)}. Give its own training table."
+        )
+
+
+def _require_same_scale(days: Ints, outcome: Floats, target: Series, horizon: int) -> None:
+    measured = peaks(target, days, horizon, int(target.known.max()))
+    both = ~np.isnan(measured)
+    apart = np.abs(outcome - measured)[both].mean() if both.any() else 0
+    if apart > _WIDEST_DISAGREEMENT or outcome.max() > 30:
+        raise BloomwheelError(
+            f"The table's outcome is far from this site's own {horizon}-day peaks of "
+            f"{target.variable.label}. Check its unit, and whether it is a value or a logarithm."
+        )
