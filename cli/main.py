@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli import data
-from cli.options import Site, Target
+from cli import data, library
+from cli.options import Borrow, Site, Target
 from models.errors import BloomwheelError
 
 app = typer.Typer(
@@ -18,17 +18,18 @@ app = typer.Typer(
 )
 
 app.add_typer(data.app)
+app.add_typer(library.app, name="library")
 
 
 @app.command()
-def train(site: Site, target: Target) -> None:
+def train(site: Site, target: Target, borrow: Borrow = False) -> None:
     """Train the 7- and 14-day forecasts, and make them the site's current model."""
     from cli.printing import print_trained, progress_bar
     from workflows.home import open_home
     from workflows.training import train_site
 
     with progress_bar(f"Training {site}") as progress:
-        trained = train_site(open_home(), site, target, progress)
+        trained = train_site(open_home(), site, target, progress, borrow=borrow)
     print_trained(site, trained)
 
 
@@ -55,6 +56,7 @@ def backtest(
     first_year: Annotated[int, typer.Option("--from", metavar="YEAR", min=1850, max=9000)],
     horizon: Annotated[int, typer.Option(help="7 or 14 days.")] = 7,
     csv: Annotated[bool, typer.Option("--csv", help="Print every day's forecast.")] = False,
+    borrow: Borrow = False,
 ) -> None:
     """Refit once a year on earlier data only, and say how the forecasts did."""
     from cli.printing import print_days, print_track_record, progress_bar
@@ -62,7 +64,7 @@ def backtest(
     from workflows.home import open_home
 
     with progress_bar(f"Backtesting {site}") as progress:
-        result = backtest_site(open_home(), site, target, horizon, first_year, progress)
+        result = backtest_site(open_home(), site, target, horizon, first_year, progress, borrow)
     (print_days if csv else print_track_record)(result)
 
 

@@ -35,7 +35,7 @@ def print_trained(site: str, trained: "Trained") -> None:
             f"{horizon:>4} days: {words.count(len(forecaster.members), 'ensemble')}, "
             f"{forecaster.arcs} arcs, trained on {len(forecaster.samples.days):,} days"
         )
-    for note in trained.about_edits:
+    for note in (*trained.about_borrowing, *trained.about_edits):
         print(note)
 
 

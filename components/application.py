@@ -9,7 +9,17 @@ from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
-from components import api, guards, job_routes, model_page, record_page, settings_page, today_page
+from components import (
+    api,
+    guards,
+    job_routes,
+    library_files,
+    library_page,
+    model_page,
+    record_page,
+    settings_page,
+    today_page,
+)
 from components.context import attach, current_home
 from components.explain import page as explain_page
 from components.templating import page
@@ -66,6 +76,8 @@ def create_server(settings: Settings | None = None) -> Flask:
     server.register_blueprint(api.routes)
     server.register_blueprint(job_routes.routes)
     server.register_blueprint(model_page.routes)
+    server.register_blueprint(library_page.routes)
+    server.register_blueprint(library_files.routes)
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today_page.respond
     server.view_functions["/<path:path>"] = lambda path: abort(404)

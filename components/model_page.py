@@ -6,11 +6,13 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.context import current_author, current_home
+from components.samples_chart import chart_of
 from components.templating import page
 from models.errors import BloomwheelError
-from models.forecast.branches import unfitted_groups
+from models.forecast.branches import unfitted_groups, unfitted_sources
 from workflows import reviewing
 from workflows.forecasting import latest_forecast
+from workflows.samples import samples_so_far
 from workflows.sites import open_site
 from workflows.track_record import track_record_of
 
@@ -20,8 +22,9 @@ routes = Blueprint("model", __name__, url_prefix="/sites/<site>/model")
 @routes.get("")
 def show(site: str, problem: str = "") -> str:
     models = reviewing.models_of(current_home(), site)
-    review = _review(site, models.waiting.number) if models.waiting and models.current else None
-    return page("model.html", models=models, review=review, problem=problem)
+    review = _review(site, models.waiting.number, bool(models.current)) if models.waiting else None
+    chart = None if models.current else chart_of(samples_so_far(current_home(), site))
+    return page("model.html", models=models, review=review, chart=chart, problem=problem)
 
 
 @routes.post("")
@@ -44,15 +47,17 @@ def act(site: str) -> ResponseReturnValue:
     return redirect(url_for(".show", site=site), 303)
 
 
-def _review(site: str, number: int) -> dict[str, Any]:
-    current, proposed = open_site(current_home(), site), open_site(current_home(), site, number)
+def _review(site: str, number: int, has_model: bool) -> dict[str, Any]:
+    current = open_site(current_home(), site) if has_model else None
+    proposed = open_site(current_home(), site, number)
     forecast = latest_forecast(proposed)
     return {
         "sides": [
             (each, latest_forecast(each), {h: track_record_of(each, h) for h in forecast.outlooks})
-            for each in (current, proposed)
+            for each in filter(None, (current, proposed))
         ],
         "branches": reviewing.branch_effects(forecast),
         "unfitted": unfitted_groups(proposed.model),
-        "saved": current.saved,
+        "unavailable": unfitted_sources(proposed.model),
+        "saved": current and current.saved,
     }

@@ -20,6 +20,7 @@ from components.figures import (
     rule_line,
     scatter,
 )
+from components.samples_chart import chart_of
 from components.templating import fragment, site_in
 from models.alerts import WARNING_CHANCE
 from models.explain import words
@@ -28,6 +29,7 @@ from models.forecast.onsets import QUIET_DAYS
 from models.forecast.scores import TrackRecord
 from models.forecast.target import to_level, to_value
 from models.record import STALE_AFTER_DAYS, Variable
+from workflows.samples import samples_so_far
 from workflows.sites import open_site
 from workflows.track_record import track_record_of
 
@@ -39,7 +41,7 @@ def layout(path: str, query: str) -> html.Div:
     site = open_site(current_home(), site_in(path))
     horizon = 14 if parse_qs(query.lstrip("?")).get("days") == ["14"] else 7
     record = track_record_of(site, horizon)
-    values = {
+    values: dict[str, object] = {
         "site": site,
         "record": record,
         "horizon": horizon,
@@ -49,6 +51,9 @@ def layout(path: str, query: str) -> html.Div:
         "quiet_days": QUIET_DAYS,
     }
     parts = ["verdict", *(["history", "years", "onsets", "chances", "ensembles"] if record else [])]
+    if not record:
+        parts.append("samples")
+        values["chart"] = chart_of(samples_so_far(current_home(), site.site.name))
     slot = {part: html.Div(id=f"record-{part}") for part in parts}
     panels: list[html.Div | html.Section] = [slot["verdict"]]
     if record:
@@ -61,6 +66,8 @@ def layout(path: str, query: str) -> html.Div:
             html.Section([slot["chances"], *reliability], className="panel wide halves"),
             html.Section(slot["ensembles"], className="panel wide"),
         ]
+    else:
+        panels.append(html.Section(slot["samples"], className="panel wide"))
     fragments = {f"record-{part}": fragment("record.html", part=part, **values) for part in parts}
     return html.Div(
         [*panels, dcc.Store("fragments", data=fragments), dcc.Store("filled")],

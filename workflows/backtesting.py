@@ -17,6 +17,7 @@ from models.forecast.target import HORIZONS, peaks, to_value
 from models.forecast.training import Progress
 from models.record import Series, newest_day
 from store import levels, records
+from workflows.borrowing import lending_for_backtest
 from workflows.home import Home, require_site
 from workflows.training import find_target
 
@@ -48,19 +49,26 @@ class Backtest:
 
 
 def backtest_site(
-    home: Home, site_name: str, target: str, horizon: int, first_year: int, progress: Progress
+    home: Home,
+    site_name: str,
+    target: str,
+    horizon: int,
+    first_year: int,
+    progress: Progress,
+    borrow: bool = False,
 ) -> Backtest:
     if horizon not in HORIZONS:
         raise BloomwheelError(f"There is no {horizon}-day forecast. Choose 7 or 14.")
     with home.engine.connect() as db:
         site = require_site(db, site_name)
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
-    name = find_target(record, target)
+        name = find_target(record, target)
+        lending = lending_for_backtest(db, site, record, name) if borrow else None
     return Backtest(
         target=record[name],
         horizon=horizon,
         first_day=new_year(first_year),
         as_of=min(newest_day(record), today()),
-        tracks=training.backtest(record, name, horizon, first_year, progress),
+        tracks=training.backtest(record, name, horizon, first_year, progress, lending),
         levels=tuple(level for level in every_level if level.variable == name),
     )

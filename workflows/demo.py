@@ -13,6 +13,7 @@ from store import levels, records, sites, versions
 from store.database import writing
 from workflows.home import Home, open_home
 from workflows.importing import File, read_file, store_readings
+from workflows.library import add_model
 from workflows.settings import Settings
 from workflows.training import train_on
 
@@ -48,10 +49,9 @@ def add_demo_sites(home: Home) -> None:
             for group, table in simulate(demo.reservoir, today()).items():
                 file = File(f"simulated-{group}.csv", table.to_csv().encode())
                 store_readings(db, site, file, read_file(file, Choices()), Choices())
-            model = train_on(
-                records.load_record(db, site), demo.target, {}, lambda *_: None, Plan()
-            )
-            versions.put_to_use(db, site, versions.add_version(db, site, model))
+            record = records.load_record(db, site)
+            model = train_on(record, demo.target, {}, lambda *_: None, Plan())
+            versions.put_to_use(db, site, add_model(db, site, model, record))
             if demo.target == _COUNTS:
                 levels.replace_levels(db, site, _example_levels())
 

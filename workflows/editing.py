@@ -30,7 +30,7 @@ _MAX_AUTHOR, _MAX_REASON = 100, 2_000
 class Miss:
     """The typical size of past errors, as a step in level. None where there are no such days."""
 
-    trained_on: float
+    trained_on: float | None
     since: float | None
     days_since: int
 
@@ -111,13 +111,14 @@ def past_miss(basis: Basis, horizon: int, overlay: Overlay) -> Miss:
     """Days that the model was trained on flatter it, so they are kept apart from days since."""
     evaluator = apply_overlay(basis.model, horizon, overlay).evaluator
 
-    def miss(rows: Floats, outcome: Floats) -> float:
+    def miss(rows: Floats, outcome: Floats) -> float | None:
+        if not len(outcome):
+            return None
         return float(np.sqrt(np.mean((np.maximum(evaluator.levels(rows), 0) - outcome) ** 2)))
 
     samples = basis.model.forecasters[horizon].samples
     rows, outcome = _days_since(basis, horizon, today())
-    since = miss(rows, outcome) if len(outcome) else None
-    return Miss(miss(samples.rows, samples.outcome), since, len(outcome))
+    return Miss(miss(samples.rows, samples.outcome), miss(rows, outcome), len(outcome))
 
 
 def save_edits(
@@ -170,7 +171,8 @@ def save_edits(
 @lru_cache(32)
 def _days_since(basis: Basis, horizon: int, as_of: int) -> tuple[Floats, Floats]:
     forecaster, target = basis.model.forecasters[horizon], basis.record[basis.model.target.name]
-    days = np.unique(target.sampled[target.sampled >= forecaster.samples.days[-1] + horizon])
+    unseen = target.sampled >= forecaster.samples.days.max(initial=-(2**31)) + horizon
+    days = np.unique(target.sampled[unseen])
     rows = settle(derive(basis.record, forecaster.inputs, days, horizon), forecaster.inputs)
     outcome = peaks(target, days, horizon, min(as_of, basis.newest_day))
     usable = ~np.isnan(outcome + latest(rows))

@@ -23,6 +23,7 @@ from workflows.home import Home, require_site
 HANDLERS = {
     "train": "workflows.training:train_for_review",
     "adopt": "workflows.training:train_as_reviewed",
+    "borrow": "workflows.training:borrow_for_review",
 }
 MAX_OPEN = 200
 MAX_ATTEMPTS = 2

@@ -8,7 +8,7 @@ import numpy as np
 from models.days import YEAR, today
 from models.explain import words
 from models.forecast.inputs import Kind
-from models.forecast.model import Forecaster
+from models.forecast.model import MIN_DAYS, Forecaster
 from models.forecast.situation import Situation
 from workflows.forecasting import Forecast, latest_day
 
@@ -27,6 +27,7 @@ def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
     """The most serious first."""
     forecaster = forecast.basis.model.forecasters[horizon]
     return [
+        *_of_borrowing(forecaster),
         *_of_time(forecast, forecaster),
         *_of_inputs(forecast, forecaster, forecast.situations[horizon]),
         *_of_model(forecast, forecaster),
@@ -36,6 +37,15 @@ def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
 def is_out_of_date(forecast: Forecast) -> bool:
     """Whether the 7 days that even the newest forecast covers are over."""
     return forecast.day == latest_day(forecast.basis) and today() - forecast.day >= 7
+
+
+def _of_borrowing(forecaster: Forecaster) -> Iterator[Limit]:
+    if forecaster.is_unvalidated:
+        yield Limit(
+            "not_validated",
+            "Borrowed, and not yet validated here",
+            "It rests on other sites’ models, so its range is wide. Train again as data come in.",
+        )
 
 
 def _of_time(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
@@ -68,7 +78,7 @@ def _of_inputs(forecast: Forecast, forecaster: Forecaster, situation: Situation)
         for item, outside in zip(forecaster.inputs, (row < low) | (row > high), strict=True)
         if outside and item.kind in (Kind.LEVEL, Kind.LATEST)
     ]
-    if unseen:
+    if unseen and len(forecaster.samples.days) >= MIN_DAYS:
         yield Limit(
             "outside_range",
             "Outside past experience",
@@ -94,6 +104,8 @@ def _of_model(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
             f"simply {words.naive_name(forecaster.naive, forecaster.horizon)}.",
         )
     days = forecaster.samples.days
+    if len(days) < MIN_DAYS:
+        return
     if days[-1] - days[0] < (_SHORT_RECORD_YEARS - 1) * YEAR or len(days) < _SHORT_RECORD_DAYS:
         yield Limit(
             "short_record",

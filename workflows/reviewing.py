@@ -1,6 +1,6 @@
 """Start a training, review the model that it proposes, and go back to an earlier one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from models.errors import BloomwheelError, ConflictError
@@ -9,18 +9,22 @@ from models.forecast.branches import decided, fitted_offers
 from models.forecast.edits import Address, Edit
 from models.forecast.model import Member
 from models.forecast.trees import Recipe
+from models.library.lending import borrowed
+from models.library.profile import by_likely_target
+from models.library.uploaded import uploaded_recipe
 from models.record import Variable
 from store import records, versions
 from store.database import writing
 from store.jobs import Job
 from store.versions import Version
 from workflows import jobs
+from workflows.borrowing import recipes_for
 from workflows.forecasting import Forecast
 from workflows.home import Home, require_site
+from workflows.profiles import site_library
 from workflows.sites import open_site
 
-# What is usually forecast, best first.
-_LIKELY_TARGETS = ("cyanobacteria_cells", "phycocyanin", "cyanobacteria", "biovolume", "chloro")
+_TRAINING_JOBS = ("train", "borrow", "adopt")
 
 
 @dataclass(frozen=True)
@@ -49,20 +53,40 @@ def models_of(home: Home, name: str) -> Models:
         current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
         used = versions.used_versions(db, site)
 
-    def rank(variable: Variable) -> tuple[bool, list[bool], int]:
-        is_target = current is not None and variable.name == current.target
-        unlike = [word not in variable.name for word in _LIKELY_TARGETS]
-        return not is_target, unlike, len(variable.name) * (not all(unlike))
-
-    latest = filter(None, (jobs.latest_job(home, kind, name) for kind in ("train", "adopt")))
+    variables = by_likely_target(variables)
+    variables.sort(key=lambda variable: not (current and variable.name == current.target))
+    latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
     job = max(latest, key=lambda each: each.id, default=None)
-    return Models(sorted(variables, key=rank), current, waiting, used, job)
+    return Models(variables, current, waiting, used, job)
 
 
 def start_training(home: Home, name: str, target: str, author: str) -> Job:
+    _require_variable(home, name, target)
+    return jobs.submit(home, "train", name, site=name, target=target, author=author)
+
+
+def start_borrowing(
+    home: Home, name: str, target: str, donors: Sequence[str], uploads: Sequence[str], author: str
+) -> Job:
+    """Train with just these donors and uploaded ensembles, and offer the new ones as branches."""
+    _require_variable(home, name, target)
+    with home.engine.connect() as db:
+        recipes_for(db, require_site(db, name), target, donors, uploads)
+    chosen = {"donors": list(donors), "uploads": list(uploads)}
+    return jobs.submit(home, "borrow", name, site=name, target=target, author=author, **chosen)
+
+
+def with_uploads(home: Home, name: str, new: Sequence[str]) -> tuple[str, list[str], list[str]]:
+    """The target, donors and uploads that keep the current model's and add the `new` uploads."""
+    shelf = site_library(home, name)
+    donors = [each.entry.name for each in shelf.donors if borrowed(each.entry.name) in shelf.held]
+    uploads = [each for each in shelf.uploads if uploaded_recipe(each) in shelf.held or each in new]
+    return open_site(home, name).model.target.name, donors, uploads
+
+
+def _require_variable(home: Home, name: str, target: str) -> None:
     if target not in [variable.name for variable in models_of(home, name).variables]:
         raise BloomwheelError("Choose the measurement to forecast from the list.")
-    return jobs.submit(home, "train", name, site=name, target=target, author=author)
 
 
 def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, Effect]]:

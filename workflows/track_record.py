@@ -17,7 +17,9 @@ def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
 def _scored(basis: Basis, horizon: int, levels: tuple[AlertLevel, ...]) -> TrackRecord | None:
     model = basis.model
     tracks = {each: forecaster.track for each, forecaster in model.forecasters.items()}
-    last_year = to_date(model.forecasters[horizon].samples.days[-1]).year
-    first_day = new_year(last_year - SCORED_YEARS + 1)
+    trained_on = model.forecasters[horizon].samples.days
+    if not len(trained_on):
+        return None
+    first_day = new_year(to_date(trained_on[-1]).year - SCORED_YEARS + 1)
     target = basis.record[model.target.name]
     return track_record(tracks, target, horizon, first_day, model.as_of, levels)

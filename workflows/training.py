@@ -1,25 +1,31 @@
 """Train a site's model."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from pydantic import TypeAdapter
 
 from ingest.variables import name_of
 from models.days import today
-from models.errors import NotFoundError
-from models.explain.words import count, listed
+from models.errors import BloomwheelError, NotFoundError, ShortHistoryError
+from models.explain.words import count, ensemble_name, listed
 from models.forecast import training
-from models.forecast.branches import offering
+from models.forecast.branches import choosing, offering, outside_recipes
 from models.forecast.edits import Overlay
+from models.forecast.loans import Lender
 from models.forecast.model import Model
+from models.forecast.starting import Start
 from models.forecast.training import Progress
 from models.forecast.trees import Plan
+from models.library.profile import Measure, measure_of
 from models.record import Record, newest_day
 from store import edit_log, records, versions
 from store.database import writing
 from store.sites import Site
+from workflows.borrowing import lending_for, recipes_for
 from workflows.home import Home, require_site
+from workflows.library import add_model
 from workflows.sites import saved_overlay
 
 
@@ -40,6 +46,18 @@ class Trained:
             )
         return notes
 
+    @property
+    def about_borrowing(self) -> list[str]:
+        held, notes = outside_recipes(self.model), []
+        if donors := [recipe.source for recipe in held if recipe.start is Start.BORROWED]:
+            doubt = any(each.is_unvalidated for each in self.model.forecasters.values())
+            caution = ", and is not yet validated here" if doubt else ""
+            notes.append(f"It borrows from {listed(donors, 12)}{caution}.")
+        lost = [r for r in self.model.plan.accepted if not r.is_local and r not in held]
+        return notes + [
+            f"Left out, as it is no longer available: {ensemble_name(r)}." for r in lost
+        ]
+
 
 def train_site(
     home: Home,
@@ -48,15 +66,27 @@ def train_site(
     progress: Progress,
     author: str = "",
     plan: Plan | None = None,
+    borrow: bool = False,
 ) -> Trained:
     """Train both horizons, and make the result the site's current model.
 
     Without a `plan`, earlier decisions on branches stand, and new groups are taken in unasked.
+    It borrows from the best matches if told to `borrow`, or if it is too young to do without.
     """
     start = _starting_from(home, site_name, target)
-    model = start.train(progress, plan or start.plan)
+    if plan:
+        model = start.train(progress, plan)
+    elif borrow:
+        model = start.train(progress, _matching(start.plan))
+        if not any(each.borrowed_weight for each in model.forecasters.values()):
+            raise BloomwheelError(
+                "There is nothing to borrow: the library holds no real site's model from before "
+                "this site's latest data. Train another site, or import a model file."
+            )
+    else:
+        model = start.train_or_borrow(progress, start.plan)
     with writing(home.engine) as db:
-        version = versions.add_version(db, start.site, model, author)
+        version = add_model(db, start.site, model, start.record, author)
         versions.put_to_use(db, start.site, version)
     record, overlay = start.record, start.overlay
     carried = [
@@ -81,10 +111,26 @@ def train_for_review(
             each.variable.group for name, each in start.record.items() if name != start.target
         }
         plan = offering(start.current, sorted(groups - set(start.current.groups)))
-    model = start.train(progress, plan)
-    with writing(home.engine) as db:
-        version = versions.add_version(db, start.site, model, author)
-    return f"Model {version.number} is trained, and waits for review."
+    return start.leave_waiting(start.train_or_borrow(progress, plan), author)
+
+
+def borrow_for_review(
+    home: Home,
+    progress: Progress,
+    site: str,
+    target: str,
+    donors: Sequence[str],
+    uploads: Sequence[str],
+    author: str = "",
+) -> str:
+    """A job. The new model holds just these donors and uploads, and the new ones are branches."""
+    start = _starting_from(home, site, target)
+    with home.engine.connect() as db:
+        chosen = recipes_for(db, start.site, start.target, donors, uploads)
+    same = start.current and start.current.target.name == start.target
+    held = outside_recipes(start.current) if start.current and same else []
+    model = start.train(progress, choosing(start.plan, held, chosen))
+    return start.leave_waiting(model, author)
 
 
 def train_as_reviewed(
@@ -96,14 +142,28 @@ def train_as_reviewed(
 
 
 def train_on(
-    record: Record, target: str, discounts: dict[int, float], progress: Progress, plan: Plan
+    record: Record,
+    target: str,
+    discounts: dict[int, float],
+    progress: Progress,
+    plan: Plan,
+    lender: Lender | None = None,
 ) -> Model:
-    as_of = min(newest_day(record), today())
-    return training.train(record, target, as_of, discounts, progress, plan)
+    return training.train(record, target, _as_of(record), discounts, progress, plan, lender)
+
+
+def _as_of(record: Record) -> int:
+    return min(newest_day(record), today())
+
+
+def _matching(plan: Plan) -> Plan:
+    kept = tuple(recipe for recipe in plan.accepted if recipe.start is not Start.BORROWED)
+    return replace(plan, accepted=kept, matching=True)
 
 
 @dataclass(frozen=True)
 class _Start:
+    home: Home
     site: Site
     record: Record
     target: str
@@ -116,7 +176,24 @@ class _Start:
         return self.current.plan if self.current and same else Plan()
 
     def train(self, progress: Progress, plan: Plan) -> Model:
-        return train_on(self.record, self.target, dict(self.overlay.days), progress, plan)
+        record, target = self.record, self.target
+        with self.home.engine.connect() as db:
+            lending = lending_for(db, self.site, record, target, plan, _as_of(record))
+        return train_on(record, target, dict(self.overlay.days), progress, plan, lending)
+
+    def train_or_borrow(self, progress: Progress, plan: Plan) -> Model:
+        try:
+            return self.train(progress, plan)
+        except ShortHistoryError:
+            # Donors know how blooms move, and nothing of any other target.
+            if measure_of(self.target) is Measure.OTHER:
+                raise
+            return self.train(progress, _matching(plan))
+
+    def leave_waiting(self, model: Model, author: str) -> str:
+        with writing(self.home.engine) as db:
+            version = add_model(db, self.site, model, self.record, author)
+        return f"Model {version.number} is trained, and waits for review."
 
 
 def _starting_from(home: Home, site_name: str, target: str) -> _Start:
@@ -125,11 +202,12 @@ def _starting_from(home: Home, site_name: str, target: str) -> _Start:
         record, version = records.load_record(db, site), versions.current_version(db, site)
         overlay = saved_overlay(edit_log.entries_of(db, site), version.number if version else 0)
         current = versions.load_model(db, version) if version else None
-    return _Start(site, record, find_target(record, target), current, overlay)
+    return _Start(home, site, record, find_target(record, target), current, overlay)
 
 
 def _outcome(trained: Trained) -> str:
-    return " ".join([f"Model {trained.version} is now in use.", *trained.about_edits])
+    notes = [*trained.about_borrowing, *trained.about_edits]
+    return " ".join([f"Model {trained.version} is now in use.", *notes])
 
 
 def find_target(record: Record, column: str) -> str:

@@ -25,7 +25,8 @@ def panel(screen: Screen) -> Panel:
     thin = [
         (Address(forecaster.horizon, e, t, int(votes.leaf[e, t])), days)
         for e, t in np.argwhere(votes.tree_share).tolist()
-        if (days := int(rules.distinct_days(forecaster, e, t)[votes.leaf[e, t]])) < rules.FEW_DAYS
+        if (days := rules.distinct_days(forecaster, e, t, votes.leaf[e, t])) is not None
+        and days < rules.FEW_DAYS
     ]
     speaking = votes.level[votes.share > 0]
     html = screen.render(

@@ -58,10 +58,10 @@ def _arc(screen: Screen, e: int, t: int, node: int) -> Item:
     forecaster, address = screen.forecaster, Address(screen.view.horizon, e, t, node)
     tree = rules.tree_at(forecaster, address)
     name = rules.condition_at(forecaster, screen.variables, tree, node) if node else "every day"
-    days = int(rules.distinct_days(forecaster, e, t)[node])
+    days = rules.distinct_days(forecaster, e, t, node)
     on_path = node in tree.path(int(screen.votes.leaf[e, t])) and not screen.votes.sits_out[e]
     is_split = node in tree.splits
-    notes = [f"{'only ' * (days < rules.FEW_DAYS)}{words.count(days, 'day')}"]
+    notes = [rules.support(days)]
     notes += ["on this day’s path"] * on_path
     notes += ["changed by the discount"] * bool(screen.changed_by_discount[e, t, node])
     notes += _notes(screen, address, [int(tree.column[node])] * is_split)

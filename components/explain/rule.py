@@ -1,5 +1,6 @@
 """Rule explanation: the chosen arc as a sentence, and the dated samples behind it."""
 
+from dataclasses import replace
 from math import isnan
 from typing import Any
 
@@ -14,6 +15,7 @@ from models.explain.rules import Evidence, Split
 from models.forecast.inputs import HISTORY, Kind
 from models.forecast.starting import STEP
 from models.forecast.target import to_value
+from models.forecast.trees import Origin
 from workflows.reviewing import branch_effects
 
 _PAGE = 40
@@ -39,12 +41,12 @@ def panel(screen: Screen) -> Panel:
         "departure": screen.edited.departure[place],
         "as_trained": tree.mean[node],
         "step": STEP[member.ensemble.recipe.start],
-        "days": int(rules.distinct_days(forecaster, *place[:2])[node]),
+        "days": rules.distinct_days(forecaster, *place),
         "few_days": rules.FEW_DAYS,
         "on_path": node in tree.path(int(screen.votes.leaf[place[:2]])),
     }
     split = rules.split_at(forecaster, address)
-    if split is None:
+    if split is None or not values["days"]:
         return Panel(screen.render("rule", split=None, **values))
     evidence = rules.evidence_for(forecaster, address, split)
     listed = np.flatnonzero(evidence.in_arc)
@@ -60,7 +62,7 @@ def panel(screen: Screen) -> Panel:
         crossing=_crossing(screen, split),
         **values,
     )
-    return Panel(html, _plot(screen, split, evidence))
+    return Panel(html, _plot(screen, split, evidence, member.ensemble.origin))
 
 
 def _crossing(screen: Screen, split: Split) -> float | None:
@@ -72,22 +74,26 @@ def _crossing(screen: Screen, split: Split) -> float | None:
     return None if isnan(crossing) else crossing
 
 
-def _plot(screen: Screen, split: Split, evidence: Evidence) -> Figure:
+def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | None) -> Figure:
     variable, kind = screen.variables[split.input.variable], split.input.kind
     today = screen.situation.row[0, split.column]
     across = np.append(evidence.value, [split.threshold, today])
     x, xaxis = _across(screen, split, across)
-    followed = evidence.outcome - evidence.start
-    discounted = np.isin(evidence.days, list(screen.forecast.overlay.days))
-    ticked = np.isin(evidence.days, screen.view.proposal.days if screen.view.proposal else ())
+    followed, proposal = evidence.followed, screen.view.proposal
+    # Only this site's own training days can be discounted.
+    target = replace(screen.target, unit=origin.unit) if origin else screen.target
+    discounted = np.isin(evidence.days, () if origin else list(screen.forecast.overlay.days))
+    ticked = np.isin(evidence.days, proposal.days if proposal and not origin else ())
 
     traces, shapes = [], [rule_line("x", float(x[-2]), INK)]
     for above, colour, symbol in ((False, ACCENT, "circle"), (True, WARM, "diamond")):
         side = np.flatnonzero(evidence.above == above)
+        if not len(side):
+            continue
         hover = [
             f"<b>{words.day_name(evidence.days[row])}</b><br>"
             + plain(words.input_amount(variable, kind, evidence.value[row]))
-            + plain(f", then a peak of {words.amount(peak, screen.target)}")
+            + plain(f", then a peak of {words.amount(peak, target)}")
             for row, peak in zip(side, to_value(evidence.outcome[side]).tolist(), strict=True)
         ]
         marker = {
@@ -99,7 +105,7 @@ def _plot(screen: Screen, split: Split, evidence: Evidence) -> Figure:
             "symbol": np.where(discounted[side], "x-thin-open", symbol).tolist(),
             "line": {"color": INK, "width": np.where(ticked[side], 2, discounted[side]).tolist()},
         }
-        days = evidence.days[side].tolist()
+        days = [] if origin else evidence.days[side].tolist()
         traces.append(scatter(x[side], followed[side], hover, marker=marker, customdata=days))
         mean = np.average(followed[side], weights=evidence.draws[side])
         edge = x[side].max() if above else x[side].min()
@@ -123,7 +129,7 @@ def _plot(screen: Screen, split: Split, evidence: Evidence) -> Figure:
             {**mark, "x": float(mark["x"]), "yref": "paper", "showarrow": False} for mark in marks
         ],
         margin={"t": 20},
-        dragmode="lasso",
+        dragmode="zoom" if origin else "lasso",
     )
 
 

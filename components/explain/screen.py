@@ -91,7 +91,7 @@ class Screen:
     @cached_property
     def colour_axis(self) -> Axis:
         """The span of the bloom scale: the same for every day and horizon of a model."""
-        return level_axis(*(each.samples.outcome for each in self.site.model.forecasters.values()))
+        return level_axis(*(each.usual_peaks for each in self.site.model.forecasters.values()))
 
     @cached_property
     def is_offered(self) -> Flags:

@@ -19,6 +19,7 @@ from models.explain import rules, words
 from models.forecast.edits import Address
 from models.forecast.inputs import Kind
 from models.forecast.model import Forecaster
+from models.forecast.starting import Start
 from models.forecast.trees import NONE
 
 HUB = "hub"
@@ -189,7 +190,10 @@ def _draw(screen: Screen) -> Figure:
 
 
 def _ensemble_label(screen: Screen, e: int) -> str:
-    groups = screen.forecaster.ensembles[e].recipe.groups or ("history",)
+    recipe = screen.forecaster.ensembles[e].recipe
+    groups = recipe.groups or ("history",)
+    if recipe.source:
+        groups = (words.SOURCES[recipe.start].lower(), recipe.source)
     if screen.view.focus:
         return f"<b>{plain(screen.ensemble_name(e), 14)}</b>"
     if len(screen.forecaster.ensembles) > _MOST_HUB_LABELS:
@@ -200,12 +204,15 @@ def _ensemble_label(screen: Screen, e: int) -> str:
 def _ensemble_hover(screen: Screen, e: int) -> str:
     member = screen.forecaster.members[e]
     fitted, record = member.ensemble, member.held_out
+    data = words.listed([*fitted.recipe.groups, "history", "season"], 9)
     lines = [
-        f"Data: {words.listed([*fitted.recipe.groups, 'history', 'season'], 9)}",
+        f"Data: {'its own training table' if fitted.recipe.start is Start.TABLE else data}",
         f"Starts from {words.STARTS[fitted.recipe.start]}",
         f"Trained on {words.count(fitted.days, 'day')}, {words.day_name(fitted.first_day)} to "
         f"{words.day_name(fitted.last_day)}",
     ]
+    if fitted.origin and fitted.origin.reasons:
+        lines.append(f"Alike: {words.listed(fitted.origin.reasons[:3])}")
     if record:
         weak = " (weak)" if record.skill <= 0 else ""
         lines.append(f"Held-out R²: {record.r2:.2f}")
@@ -242,12 +249,12 @@ def _arc_hover(screen: Screen, address: Address) -> str:
     )
     tree = rules.tree_at(forecaster, address)
     conditions = rules.conditions_to(forecaster, screen.variables, tree, node)
-    days = int(rules.distinct_days(forecaster, e, t)[node])
+    days = rules.distinct_days(forecaster, e, t, node)
     lines = [f"{'and' if place else 'If'} {text}" for place, text in enumerate(conditions)]
-    lead, only = "then" if conditions else "Before any rule:", "only " * (days < rules.FEW_DAYS)
+    lead = "then" if conditions else "Before any rule:"
     lines.append(
         f"{lead} {words.factor(tree.mean[node])} the starting point, as trained on "
-        f"{only}{words.count(days, 'day')}."
+        f"{rules.support(days)}."
     )
     if question := rules.question_at(forecaster, screen.variables, tree, node):
         lines.append(f"Next it asks whether {question}.")

@@ -1,8 +1,9 @@
-"""Exact Shapley values of the edited forecast, one for each measured variable.
+"""Shapley values of the edited forecast, one for each measured variable.
 
 A variable is left out by giving all its inputs their values on a typical past day. The forecast is
 a weighted sum of starting points and ensembles, so each is a small game of its own, and every
-coalition of its few variables can be tried.
+coalition of its few variables can be tried. An uploaded ensemble may read too many for that, and
+then orders of its variables are sampled.
 """
 
 from dataclasses import dataclass
@@ -14,6 +15,11 @@ import numpy as np
 from models.arrays import Floats, Ints, LeafMasks
 from models.forecast.evaluator import Evaluator, Forest
 from models.forecast.model import Forecaster
+
+EXACT_PLAYERS = 8
+_ORDERS_A_ROUND = 4  # for each typical day; each is also walked backwards
+_FEWEST_ROUNDS, _MOST_ROUNDS = 2, 40
+_TOLERANCE = 0.012  # the standard error to reach, as a share of the ensemble's largest push
 
 
 @dataclass(frozen=True)
@@ -41,19 +47,57 @@ def drivers_of(forecaster: Forecaster, evaluator: Evaluator, row: Floats) -> Dri
     owners = forecaster.owner[evaluator.forest.column]
     for e in np.flatnonzero(shares).tolist():
         players = np.unique(owners[:, e])
-        worth = _tree_game(evaluator.forest.only(e), masks[:, :, e], owners[:, e], players)
-        typical += shares[e] * worth[0]
-        pushes[players] += shares[e] * (_shapley_matrix(len(players)) @ worth)
+        forest = evaluator.forest.only(e)
+        own = [np.bitwise_and.reduce(masks[:, :, e], 1, where=owners[:, e] == p) for p in players]
+        game = _every_coalition if len(players) <= EXACT_PLAYERS else _sampled_orders
+        usual, values = game(forest, np.array(own))
+        typical += shares[e] * usual
+        pushes[players] += shares[e] * values
     return Drivers(float(typical), dict(zip(forecaster.variables, pushes.tolist(), strict=True)))
 
 
-def _tree_game(forest: Forest, masks: LeafMasks, owners: Ints, players: Ints) -> Floats:
-    """[coalitions]: bit p of a coalition's number is set when player p has today's value."""
-    reach = ~np.zeros((1, len(masks) - 1, masks.shape[-1]), masks.dtype)
-    for player in players:
-        own = np.bitwise_and.reduce(masks, axis=1, where=owners == player)
+def _every_coalition(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:
+    """An ensemble's typical departure, and its players' Shapley values.
+
+    `masks` is [players, today and then each typical day, trees]: the leaves that the player's
+    splits leave in reach. Bit p of a coalition's number is set when player p has today's value.
+    """
+    reach = ~np.zeros((1, *masks[0, 1:].shape), masks.dtype)
+    for own in masks:
         reach = np.concatenate([reach & own[1:], reach & own[0]])
-    return forest.departures(reach[:, :, None]).mean(axis=(1, 2))
+    worth = forest.departures(reach[:, :, None]).mean(axis=(1, 2))
+    return worth[0], _shapley_matrix(len(masks)) @ worth
+
+
+def _sampled_orders(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:
+    """The same, estimated by turning each typical day into today one player at a time.
+
+    Every such walk ends at today's answer, so the values add up exactly however few are taken.
+    """
+    players, days = len(masks), masks.shape[1] - 1
+    rng = np.random.default_rng(0)
+    shape = (_ORDERS_A_ROUND, days, players)
+    walks = np.empty((0, days, players))
+    for done in range(1, _MOST_ROUNDS + 1):
+        orders = rng.permuted(np.broadcast_to(np.arange(players), shape), axis=-1)
+        forward, backward = (_steps(forest, masks, each) for each in (orders, orders[..., ::-1]))
+        walks = np.concatenate([walks, (forward + backward) / 2])
+        values = walks.mean(axis=(0, 1))
+        error = np.sqrt(walks.var(axis=0, ddof=1).mean(axis=0) / (len(walks) * days))
+        if done >= _FEWEST_ROUNDS and error.max() <= _TOLERANCE * np.abs(values).max():
+            break
+    usual = forest.departures(np.bitwise_and.reduce(masks[:, 1:])[:, None]).mean()
+    return float(usual), values
+
+
+def _steps(forest: Forest, masks: LeafMasks, orders: Ints) -> Floats:
+    """[orders, typical days, players]: what each player adds when its turn comes."""
+    today, typical = masks[orders, 0], masks[orders, np.arange(1, masks.shape[1])[:, None]]
+    reach = ~np.zeros((*orders.shape[:2], len(masks) + 1, masks.shape[-1]), masks.dtype)
+    reach[:, :, 1:] &= np.bitwise_and.accumulate(today, axis=2)
+    reach[:, :, :-1] &= np.bitwise_and.accumulate(typical[:, :, ::-1], axis=2)[:, :, ::-1]
+    worth = forest.departures(reach[..., None, :])[..., 0]
+    return np.take_along_axis(np.diff(worth), orders.argsort(axis=-1), axis=-1)
 
 
 @cache

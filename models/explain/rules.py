@@ -37,6 +37,7 @@ class Evidence:
     value: Floats  # of the split's input
     start: Floats  # levels
     outcome: Floats
+    followed: Floats  # the step from start to outcome, on this site's scale
     above: Flags
     in_arc: Flags  # False on the other side of the threshold from a chosen leaf
 
@@ -95,11 +96,18 @@ def name_at(forecaster: Forecaster, variables: Mapping[str, Variable], address: 
     return f"the leaf where {where[0]}, in {name}"
 
 
-def distinct_days(forecaster: Forecaster, ensemble: int, tree: int) -> Ints:
-    """[nodes]. Draws repeat days, so this is less than the number of draws."""
-    fitted = forecaster.ensembles[ensemble].trees[tree]
-    drawn = forecaster.sample_leaves[fitted.draws > 0, ensemble, tree]
-    return fitted.holds @ np.bincount(drawn, minlength=len(fitted.leaves))
+def distinct_days(forecaster: Forecaster, ensemble: int, tree: int, node: int) -> int | None:
+    """Draws repeat days, so this is less than the number of draws. None if they were withheld."""
+    origin = forecaster.ensembles[ensemble].origin
+    if origin and origin.table is None:
+        return None
+    return int(np.count_nonzero(forecaster.draws_behind(ensemble, tree, node)))
+
+
+def support(days: int | None) -> str:
+    if days is None:
+        return "withheld samples"
+    return f"{'only ' * (days < FEW_DAYS)}{words.count(days, 'day')}"
 
 
 def evidence_for(forecaster: Forecaster, address: Address, split: Split) -> Evidence:
@@ -108,14 +116,21 @@ def evidence_for(forecaster: Forecaster, address: Address, split: Split) -> Evid
         forecaster.draws_behind(ensemble, tree, int(node))
         for node in (split.node, address.node or 0, tree_at(forecaster, address).right[split.node])
     )
-    drawn, samples = np.flatnonzero(draws)[::-1], forecaster.samples
-    start = forecaster.ensembles[ensemble].recipe.start
+    drawn, fitted = np.flatnonzero(draws)[::-1], forecaster.ensembles[ensemble]
+    samples = forecaster.samples
+    if fitted.origin and (table := fitted.origin.table):
+        days, rows, outcome = table.days, table.rows(len(forecaster.inputs)), table.outcome
+        start, stretch = table.start, fitted.origin.stretch
+    else:
+        days, rows, outcome = samples.days, samples.rows, samples.outcome
+        start, stretch = starting_levels(fitted.recipe.start, forecaster.line, rows), 1.0
     return Evidence(
-        days=samples.days[drawn],
+        days=days[drawn],
         draws=draws[drawn],
-        value=samples.rows[drawn, split.column],
-        start=starting_levels(start, forecaster.line, samples.rows[drawn]),
-        outcome=samples.outcome[drawn],
+        value=rows[drawn, split.column],
+        start=start[drawn],
+        outcome=outcome[drawn],
+        followed=stretch * (outcome - start)[drawn],
         above=above[drawn] > 0,
         in_arc=own[drawn] > 0,
     )

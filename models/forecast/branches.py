@@ -33,7 +33,7 @@ def choosing(plan: Plan, held: Collection[Recipe], chosen: Sequence[Recipe]) -> 
     return Plan(
         plan.reviewed,
         (*local, *(recipe for recipe in chosen if recipe in held)),
-        (*plan.offered, *(recipe for recipe in chosen if recipe not in held)),
+        tuple(recipe for recipe in chosen if recipe not in held),
     )
 
 
@@ -46,6 +46,14 @@ def fitted_offers(model: Model) -> list[Recipe]:
 def unfitted_groups(model: Model) -> list[str]:
     alone = [recipe for recipe in model.plan.offered if len(recipe.groups) == 1]
     return [recipe.groups[0] for recipe in alone if recipe not in fitted_offers(model)]
+
+
+def unfitted_sources(model: Model) -> list[str]:
+    """Donors and uploads that were offered, but have nothing from before the site's last day."""
+    fitted = fitted_offers(model)
+    return [
+        recipe.source for recipe in model.plan.offered if recipe.source and recipe not in fitted
+    ]
 
 
 def decided(model: Model, accepted: Collection[Recipe]) -> Plan:

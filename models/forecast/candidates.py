@@ -11,14 +11,13 @@ import pandas as pd
 from models.arrays import Floats
 from models.forecast.boosting import boost, export
 from models.forecast.inputs import COLUMN, MEASURED, OWN, Kind
-from models.forecast.model import Samples
+from models.forecast.model import MIN_DAYS, Samples
 from models.forecast.starting import LOCAL_STARTS, Line, Start, samples_a_week
 from models.forecast.trees import Ensemble, Plan, Recipe
 
 # Few enough that drivers can try every subset, and that few days are lost to a missing value.
 VARIABLES_PER_ENSEMBLE = 4
 PAIRED_GROUPS = 4
-MIN_DAYS = 12
 _TELLING = 4  # standard errors of rank correlation: far more than chance gives
 _TREE_HISTORY = [
     COLUMN[kind]

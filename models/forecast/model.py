@@ -16,7 +16,8 @@ from models.forecast.trees import NONE, Ensemble, Plan, Tree
 from models.record import Variable
 
 TYPICAL_DAYS = 64
-ENOUGH_DAYS = 25  # to train on without borrowing
+MIN_DAYS = 12  # to fit an ensemble on
+ENOUGH_DAYS = 25  # to train a model on without borrowing
 
 
 @dataclass(frozen=True, eq=False)

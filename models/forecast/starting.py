@@ -75,7 +75,7 @@ NO_CHANGE = Line(np.zeros(len(_TERMS)), np.zeros(len(_HARMONICS)))
 
 
 def constant_line(level: float) -> Line:
-    cancels_latest = np.where(_TERM_COLUMNS == COLUMN[Kind.LEVEL], -1.0, 0.0)
+    cancels_latest = np.where(COLUMN[Kind.LEVEL] == _TERM_COLUMNS, -1.0, 0.0)
     return Line(cancels_latest, np.full(len(_HARMONICS), level))
 
 

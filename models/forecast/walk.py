@@ -12,11 +12,11 @@ import numpy as np
 from models.arrays import Flags, Floats, Ints
 from models.days import YEAR, new_year, to_date
 from models.forecast import weighting
-from models.forecast.candidates import MIN_DAYS, fit_candidates
+from models.forecast.candidates import fit_candidates
 from models.forecast.evaluator import Evaluator, evaluator_of
 from models.forecast.inputs import OWN, all_inputs, derive, settle
 from models.forecast.loans import Lender, Loan, guessed_miss, weeks_of
-from models.forecast.model import ENOUGH_DAYS, Forecaster, Member, Samples, Track, Trial
+from models.forecast.model import ENOUGH_DAYS, MIN_DAYS, Forecaster, Member, Samples, Track, Trial
 from models.forecast.outlook import widening
 from models.forecast.spread import spread_of
 from models.forecast.starting import NO_CHANGE, fit_line, latest
@@ -29,8 +29,8 @@ _HALF_LIFE_YEARS = 6
 _EARLY_REFITS = (16 * 1.4 ** np.arange(10)).astype(int)
 # A site that borrows has a forecast from its first sample on.
 _BORROWING_REFITS = np.array([0, 2, 4, 7, 11, *_EARLY_REFITS])
-# Donors have years of evidence behind them, which one unlucky season here does not overturn.
-_DONORS_PATIENCE_WEEKS = 75
+# Losing to the naive forecast for less long than this says little: the first refits always do.
+_PATIENCE_WEEKS = 52
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +164,9 @@ class Walk:
         scored = recent & ~np.isnan(outcome + self.blended)
         rows, truth, said = self.rows[scored], outcome[scored], self._said(candidates)[scored]
         naive = weighting.better_naive(rows, truth)
-        lean = weighting.lean_on_naive(self.blended[scored], naive.levels(rows), truth)
-        if weeks_of(self.days[scored]) < _DONORS_PATIENCE_WEEKS and self.borrows(cut):
-            lean = 0.0
+        lean = 0.0
+        if weeks_of(self.days[scored]) >= _PATIENCE_WEEKS:
+            lean = weighting.lean_on_naive(self.blended[scored], naive.levels(rows), truth)
         evaluator = replace(
             evaluator_of(candidates, line, len(self.inputs)),
             weight=weighting.weigh(candidates, said, truth, self.days[scored], is_branch, odds),

@@ -47,7 +47,11 @@ class Lending:
     ) -> list[Loan]:
         site = Profile(self.facts, traits_of(self.record, self.target, cut))
         matched = [
-            (donor, edition.lendables[horizon], match_of(site, Profile(donor.facts, edition.traits)))
+            (
+                donor,
+                edition.lendables[horizon],
+                match_of(site, Profile(donor.facts, edition.traits)),
+            )
             for donor in self.donors
             if (edition := donor.edition_for(horizon, cut))
         ]
@@ -56,7 +60,9 @@ class Lending:
         return loans + [
             Loan(upload.reading(inputs))
             for upload in self.uploads
-            if upload.horizon == horizon and upload.known_before <= cut
+            if upload.horizon == horizon
+            and upload.known_before <= cut
+            and {*upload.inputs} <= {*inputs}
         ]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from models.days import to_date
 from models.explain import words
+from models.library import describing
 from models.library.profile import Measure, Profile, Traits
 
 HALF_YEAR = 182
@@ -20,7 +20,8 @@ _AMPLE_SAMPLES = 150
 class Aspect:
     weight: float
     apart: float | None  # 0 when the same, and 1 when clearly different
-    words: Callable[[], str]  # about the donor. Worded on demand: most matches are never shown
+    # About the donor. Worded on demand, as most matches are never shown.
+    words: Callable[[], str] | None
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,15 @@ class Match:
     @property
     def alike(self) -> list[str]:
         """The weightiest first."""
-        return [a.words() for a in self.aspects if a.apart is not None and a.apart <= _ALIKE]
+        return self._worded(0, _ALIKE)
 
     @property
     def unlike(self) -> list[str]:
-        return [a.words() for a in self.aspects if a.apart is not None and a.apart >= _UNLIKE]
+        return self._worded(_UNLIKE, math.inf)
+
+    def _worded(self, least: float, most: float) -> list[str]:
+        known = ((each.words, each.apart) for each in self.aspects if each.apart is not None)
+        return [worded() for worded, apart in known if worded and least <= apart <= most]
 
 
 def match_of(site: Profile, donor: Profile) -> Match:
@@ -54,19 +59,11 @@ def match_of(site: Profile, donor: Profile) -> Match:
     return Match(aspects, shift)
 
 
-def every(interval_days: float) -> str:
-    return "daily" if interval_days <= 1 else f"every {words.number(interval_days)} days"
-
-
-def month_of(day_of_year: int) -> str:
-    return f"{to_date(day_of_year - 1):%B}"
-
-
 def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
     yield Aspect(
         4,
         _ratio(site.interval_days, donor.interval_days, 5, at_most=2),
-        lambda: f"sampled {every(donor.interval_days or 0)}",
+        lambda: f"sampled {describing.interval(donor)}",
     )
     turn = 6 if shift else 0
     months = zip(site.months, donor.months[turn:] + donor.months[:turn], strict=True)
@@ -83,7 +80,7 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
     yield Aspect(
         1,
         _ratio(site.swing, donor.swing, 3),
-        lambda: f"swings {words.factor(donor.swing or 0)}",
+        lambda: f"swings by {words.factor(donor.swing or 0)}",
     )
     days = None
     if site.peak_day and donor.peak_day:
@@ -91,18 +88,20 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
     yield Aspect(
         1,
         None if days is None else min(1.0, days / 75),
-        lambda: f"peaks in {month_of(donor.peak_day or 1)}",
+        lambda: f"peaks in {describing.peak_month(donor)}",
     )
+    # A short record counts against a donor. A long one is no likeness, so it gets no words.
+    short = donor.samples < _AMPLE_SAMPLES / 2
     yield Aspect(
         1,
         max(0.0, 1 - donor.samples / _AMPLE_SAMPLES),
-        lambda: words.count(donor.samples, "sample"),
+        (lambda: f"only {words.count(donor.samples, 'sample')}") if short else None,
     )
     # A shared unit name does not promise a shared scale, so the level counts for little.
     yield Aspect(
         0.3,
         _gap(site.typical, donor.typical, 1.5) if same and site.unit == donor.unit else None,
-        lambda: f"typically {words.number(10 ** (donor.typical or 0) - 1)} {donor.unit}".strip(),
+        lambda: f"typically {describing.typical(donor)}",
     )
 
 

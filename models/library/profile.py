@@ -47,8 +47,8 @@ class Measure(StrEnum):
 
 _MEASURES = {
     Measure.PHYCOCYANIN: "phyco|bga",
-    Measure.CELLS: "cells",
     Measure.BIOVOLUME: "biovol|biomass",
+    Measure.CELLS: "cells|cyano",
     Measure.CHLOROPHYLL: "chl",
 }
 
@@ -83,6 +83,9 @@ class Traits:
     nitrogen_ug_l: Amount | None
 
 
+NO_TRAITS = Traits(Measure.OTHER, "", 0, None, (None,) * 12, *(None,) * 7)
+
+
 @dataclass(frozen=True)
 class Profile:
     facts: Facts
@@ -115,6 +118,10 @@ def inferred_target(variables: Iterable[Variable], like: str) -> str | None:
     return next((name for name in names if any(word in name for word in _LIKELY_TARGETS)), None)
 
 
+def measure_of(name: str) -> Measure:
+    return next((each for each, word in _MEASURES.items() if re.search(word, name)), Measure.OTHER)
+
+
 def traits_of(record: Record, target: str, cut: int) -> Traits:
     """From what was known before the day `cut`."""
     series = record[target].known_by(cut - 1)
@@ -123,10 +130,9 @@ def traits_of(record: Record, target: str, cut: int) -> Traits:
     warmth = water or _converted(record, cut, r"air_temp", _CELSIUS)
     phosphorus = _converted(record, cut, r"^(total_p(hosphorus)?|tp)_", _UG_L)
     nitrogen = _converted(record, cut, r"^(total_n(itrogen)?|tn)_", _UG_L)
-    measures = (each for each, word in _MEASURES.items() if re.search(word, variable.name))
     enough = len(days) >= _FEWEST_SAMPLES
     return Traits(
-        measure=next(measures, Measure.OTHER),
+        measure=measure_of(variable.name),
         unit=variable.unit[:60],
         samples=len(days),
         interval_days=float(np.median(np.diff(days))) if len(days) > 1 else None,

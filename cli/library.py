@@ -1,0 +1,152 @@
+"""Commands for the library of models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.options import Site
+from models.errors import BloomwheelError
+
+app = typer.Typer(help="Share models between sites and utilities.", no_args_is_help=True)
+File = Annotated[Path, typer.Argument(metavar="FILE")]
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+Fact = Annotated[str | None, typer.Option(metavar="NUMBER")]
+
+
+@app.command("list")
+def list_() -> None:
+    """List every trained site and imported model file."""
+    from models.days import to_date
+    from workflows.home import open_home
+    from workflows.library import catalogue
+
+    for entry in catalogue(open_home()):
+        source = "file" if entry.has_samples else "file, samples withheld"
+        print(
+            f"{entry.name} ({'site' if entry.site else source}): {entry.target_title}, "
+            f"{entry.profile.traits.samples:,} samples to {to_date(entry.last_day)}"
+        )
+
+
+@app.command()
+def profile(
+    site: Site,
+    kind: Annotated[
+        str | None, typer.Option("--type", help="reservoir, lake, river, pond or estuary.")
+    ] = None,
+    depth_m: Fact = None,
+    area_km2: Fact = None,
+    residence_days: Fact = None,
+    latitude: Fact = None,
+) -> None:
+    """Print a site's profile, after setting any facts given. An empty text clears one."""
+    from models.library.describing import described
+    from workflows.home import open_home
+    from workflows.profiles import set_facts, site_library
+
+    home = open_home()
+    sizes = {"depth_m": depth_m, "area_km2": area_km2, "residence_days": residence_days}
+    given = {"waterbody": kind, **sizes, "latitude": latitude}
+    set_facts(home, site, {fact: text for fact, text in given.items() if text is not None})
+    found = site_library(home, site).profile
+    headings = ("Type", "Mean depth, m", "Area, km²", "Residence time, days", "Latitude")
+    for heading, fact in zip(headings, given, strict=True):
+        value = getattr(found.facts, fact)
+        print(f"{heading}: {'not said' if value is None else value}")
+    for heading, text in described(found).items():
+        print(f"{heading}: {text or 'not known yet'}")
+
+
+@app.command()
+def match(site: Site, top: Annotated[int, typer.Option(min=1)] = 10) -> None:
+    """Rank the donors for a site, and say why each matches."""
+    from workflows.home import open_home
+    from workflows.profiles import site_library
+
+    donors = site_library(open_home(), site).donors
+    if not donors:
+        raise BloomwheelError("No other model can lend yet. Train a site, or import a model file.")
+    for donor in donors[:top]:
+        entry, found = donor.entry, donor.match
+        print(f"{found.score:.0%} {entry.name}{' (simulated data)' if entry.simulated else ''}")
+        for heading, reasons in ("Alike", found.alike), ("Unlike", found.unlike):
+            if reasons:
+                print(f"    {heading}: {', '.join(reasons)}")
+        if found.shift_days:
+            print("    In the other hemisphere, so its seasons are shifted by half a year")
+
+
+@app.command()
+def export(
+    site: Site,
+    file: File,
+    with_samples: Annotated[
+        bool, typer.Option("--with-samples", help="Include the target's dated samples.")
+    ] = False,
+) -> None:
+    """Write a site's model to a new file, for another utility to import."""
+    from workflows.home import open_home
+    from workflows.library import export_model
+
+    content = export_model(open_home(), site, with_samples)
+    try:
+        with file.open("xb") as stream:
+            stream.write(content)
+    except OSError as error:
+        raise BloomwheelError(f"Cannot write {file}: {error.strerror}. Choose another.") from error
+    print(f"Wrote {file}, {'with' if with_samples else 'without'} the training samples.")
+
+
+@app.command("import")
+def import_(
+    file: File, name: Annotated[str, typer.Option(help="Default: the name in the file.")] = ""
+) -> None:
+    """Add a model file to the library."""
+    from models.library.model_file import MAX_BYTES
+    from workflows.home import open_home
+    from workflows.library import import_model
+
+    print(f"{import_model(open_home(), _read(file, MAX_BYTES), name).name} is now in the library.")
+
+
+@app.command()
+def remove(name: Name) -> None:
+    """Take an imported model file out of the library."""
+    from workflows.home import open_home
+    from workflows.library import remove_model
+
+    remove_model(open_home(), name)
+    print(f"Removed {name}. Models that borrow from it keep it until they are trained again.")
+
+
+@app.command("add-ensembles")
+def add_ensembles(
+    site: Site,
+    file: Annotated[Path, typer.Argument(metavar="SKOPS_FILE")],
+    table: Annotated[Path, typer.Argument(metavar="TABLE")],
+    outcome: Annotated[str, typer.Option(metavar="COLUMN", help="What they were fitted to.")],
+    horizon: Annotated[int, typer.Option(help="7 or 14 days.")] = 7,
+    scale: Annotated[str, typer.Option(help="value, or log for log10(value + 1).")] = "value",
+) -> None:
+    """Offer your own fitted AdaBoostRegressors as branches of a site's model."""
+    from cli.printing import progress_bar
+    from models.library.skops_file import MAX_BYTES
+    from workflows import reviewing, uploading
+    from workflows.home import open_home
+    from workflows.training import borrow_for_review
+
+    home, files = open_home(), (_read(file, MAX_BYTES), _read(table, uploading.MAX_TABLE_BYTES))
+    names = uploading.add_ensembles(home, site, file.stem, *files, outcome, horizon, scale)
+    with progress_bar(f"Training {site}") as progress:
+        said = borrow_for_review(home, progress, site, *reviewing.with_uploads(home, site, names))
+    print(f"{said} Open the site's Model screen to see the branches on the wheel.")
+
+
+def _read(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            # One byte past the limit is enough for the reader to refuse it.
+            return stream.read(limit + 1)
+    except OSError as error:
+        raise BloomwheelError(f"Cannot open {path}: {error.strerror}. Check the path.") from error

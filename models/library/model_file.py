@@ -1,0 +1,265 @@
+"""The model file: a donor as gzipped JSON. docs/library.md describes every field."""
+
+import gzip
+import zlib
+from datetime import date
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from models.days import to_date, to_day
+from models.errors import BloomwheelError
+from models.forecast.inputs import COLUMN, OWN, Kind
+from models.forecast.starting import Line
+from models.forecast.trees import NONE, Tree
+from models.library.checks import MAX_NAME, check_tree
+from models.library.donor import LEAST_MOVE, TREE_COLUMNS, Donor, Edition, History, Lendable
+from models.library.profile import Facts, Traits
+from models.record import Variable
+
+FORMAT, VERSION = "bloomwheel-model", 1
+SUFFIX = ".bloomwheel.json.gz"
+MAX_BYTES = 20_000_000  # packed or unpacked
+MAX_EDITIONS, MAX_TREES, MAX_NODES, MAX_DAYS = 60, 20, 31, 40_000
+_GZIP = b"\x1f\x8b"
+
+Level = Annotated[float, Field(ge=-40, le=40)]
+Index = Annotated[int, Field(ge=NONE, le=10**6)]
+Text = Annotated[str, Field(max_length=200)]
+Day = Annotated[date, Field(ge=date(1850, 1, 1), le=date(2200, 1, 1))]
+Horizon = Literal["7", "14"]
+_Row = Annotated[list[float], Field(min_length=len(OWN), max_length=len(OWN))]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class _Tree(_Part):
+    input: Annotated[list[Index], Field(max_length=MAX_NODES)]
+    threshold: list[Level]
+    left: list[Index]
+    right: list[Index]
+    mean: list[Level]
+    weight: Annotated[float, Field(gt=0, le=1e3)]
+    draws: list[Annotated[int, Field(ge=0, le=MAX_DAYS)]] = []
+
+    @model_validator(mode="after")
+    def _is_a_tree(self) -> Self:
+        tree = self.read()
+        check_tree(tree, len(OWN))
+        if not np.isin(tree.column[tree.splits], TREE_COLUMNS).all():
+            raise ValueError("a tree splits on an input that is not scale-free")
+        return self
+
+    def read(self) -> Tree:
+        column, left, right, draws = (
+            np.array(part, np.int64) for part in (self.input, self.left, self.right, self.draws)
+        )
+        threshold, mean = np.array(self.threshold), np.array(self.mean)
+        return Tree(column, threshold, left, right, mean, draws, self.weight)
+
+
+class _Lendable(_Part):
+    move: Annotated[float, Field(ge=LEAST_MOVE, le=10)]
+    history: Annotated[
+        list[Annotated[float, Field(ge=-10, le=10)]], Field(min_length=4, max_length=4)
+    ]
+    season: Annotated[list[Level], Field(min_length=365, max_length=365)]
+    trees: Annotated[list[_Tree], Field(min_length=1, max_length=MAX_TREES)]
+    first_day: Day
+    last_day: Day
+    days: Annotated[int, Field(ge=1, le=MAX_DAYS)]
+
+    @model_validator(mode="after")
+    def _steps_fit_the_move(self) -> Self:
+        steps = [*self.season, *(mean for tree in self.trees for mean in tree.mean)]
+        if max(map(abs, steps)) > 25 * self.move:
+            raise ValueError("its steps are far larger than its usual move")
+        return self
+
+    def read(self) -> Lendable:
+        # The line's first term is the level itself, which is not scale-free.
+        line = Line(np.array([0.0, *self.history]), np.array([0.0, *self.season]))
+        trees = tuple(tree.read() for tree in self.trees)
+        span = to_day(self.first_day), to_day(self.last_day)
+        return Lendable(line, trees, self.move, *span, self.days)
+
+
+class _Edition(_Part):
+    before: Day
+    traits: Traits
+    horizons: Annotated[dict[Horizon, _Lendable], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _knows_only_its_past(self) -> Self:
+        if not all(
+            each.first_day <= each.last_day < self.before for each in self.horizons.values()
+        ):
+            raise ValueError("an edition's training days are not all before its own date")
+        return self
+
+
+class _Samples(_Part):
+    days: Annotated[list[Day], Field(min_length=1, max_length=MAX_DAYS)]
+    rows: list[_Row]
+    peaks: list[Level]
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        if not len(self.days) == len(self.rows) == len(self.peaks):
+            raise ValueError("the samples' lists differ in length")
+        history = self.read()
+        season = history.rows[:, COLUMN[Kind.DAY_OF_YEAR]]
+        levels = np.delete(history.rows, COLUMN[Kind.DAY_OF_YEAR], axis=1)
+        if (np.diff(history.days) <= 0).any():
+            raise ValueError("the samples' days are not in order")
+        if season.min() < 1 or season.max() > 365 or np.abs(levels).max() > 40:
+            raise ValueError("a sample holds an impossible value")
+        return self
+
+    def read(self) -> History:
+        days = np.array([to_day(day) for day in self.days])
+        return History(days, np.array(self.rows), np.array(self.peaks))
+
+
+class _Target(_Part):
+    name: Text
+    label: Text
+    unit: Text
+
+
+class _File(_Part):
+    format: str
+    version: int
+    name: Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
+    simulated: bool
+    target: _Target
+    facts: Facts
+    editions: Annotated[list[_Edition], Field(min_length=1, max_length=MAX_EDITIONS)]
+    samples: dict[Horizon, _Samples] | None
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        dates = [edition.before for edition in self.editions]
+        if dates != sorted(set(dates)):
+            raise ValueError("the editions are not in order of date")
+        for edition in self.editions:
+            for horizon, lendable in edition.horizons.items():
+                samples = (self.samples or {}).get(horizon)
+                if {len(tree.draws) for tree in lendable.trees} != {
+                    len(samples.days) if samples else 0
+                }:
+                    raise ValueError("a tree's draws do not match the samples")
+        return self
+
+
+def write_donor(donor: Donor, with_samples: bool) -> bytes:
+    """Without samples, the file holds no row, no error and no draw: only what was fitted."""
+    histories = {h: each for h, each in donor.histories.items() if with_samples and len(each.days)}
+    samples = {
+        str(horizon): {
+            "days": [to_date(day) for day in history.days],
+            "rows": history.rows.tolist(),
+            "peaks": history.outcome.tolist(),
+        }
+        for horizon, history in histories.items()
+    }
+    editions = [
+        {
+            "before": to_date(edition.cut),
+            "traits": edition.traits,
+            "horizons": {
+                str(h): _written(each, h in histories) for h, each in edition.lendables.items()
+            },
+        }
+        for edition in donor.editions[-MAX_EDITIONS:]
+    ]
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "name": donor.name[:MAX_NAME],
+        "simulated": donor.simulated,
+        "target": {part: getattr(donor.target, part)[:200] for part in _Target.model_fields},
+        "facts": donor.facts,
+        "editions": editions,
+        "samples": samples or None,
+    }
+    return gzip.compress(orjson.dumps(document), mtime=0)
+
+
+def read_donor(content: bytes) -> Donor:
+    """Takes the JSON gzipped or plain."""
+    try:
+        document = orjson.loads(_unpacked(content))
+    except orjson.JSONDecodeError as error:
+        raise _damaged("it is not complete JSON") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise BloomwheelError(
+            "This is not a Bloomwheel model file. Export one from a Library screen."
+        )
+    if document.get("version") != VERSION:
+        raise BloomwheelError(
+            f"This model file has format version {document.get('version')!r:.20}, and this "
+            f"Bloomwheel reads version {VERSION}. Upgrade Bloomwheel, or ask for a new export."
+        )
+    try:
+        file = _File.model_validate(document)
+    except ValidationError as error:
+        fault = error.errors(include_input=False)[0]
+        where = ".".join(map(str, fault["loc"])) or "the top"
+        why = fault["msg"].removeprefix("Value error, ")
+        raise _damaged(f"{why[:1].lower()}{why[1:]} (at {where:.120})") from error
+    editions = tuple(
+        Edition(to_day(e.before), e.traits, {int(h): one.read() for h, one in e.horizons.items()})
+        for e in file.editions
+    )
+    samples = {int(horizon): each.read() for horizon, each in (file.samples or {}).items()}
+    target = Variable(**file.target.model_dump(), group="")
+    return Donor(file.name, file.simulated, target, file.facts, editions, samples)
+
+
+def _written(lendable: Lendable, with_draws: bool) -> dict[str, object]:
+    trees = [
+        {
+            "input": tree.column.tolist(),
+            "threshold": tree.threshold.tolist(),
+            "left": tree.left.tolist(),
+            "right": tree.right.tolist(),
+            "mean": tree.mean.tolist(),
+            "weight": tree.weight,
+            **({"draws": tree.draws.tolist()} if with_draws else {}),
+        }
+        for tree in lendable.trees
+    ]
+    return {
+        "move": lendable.move,
+        "history": lendable.line.history[1:].tolist(),
+        "season": lendable.line.season[1:].tolist(),
+        "trees": trees,
+        "first_day": to_date(lendable.first_day),
+        "last_day": to_date(lendable.last_day),
+        "days": lendable.days,
+    }
+
+
+def _unpacked(content: bytes) -> bytes:
+    if content.startswith(_GZIP) and len(content) <= MAX_BYTES:
+        stream = zlib.decompressobj(wbits=31)
+        try:
+            content = stream.decompress(content, MAX_BYTES + 1)
+        except zlib.error as error:
+            raise _damaged("its contents do not match their checksum") from error
+        if not stream.eof and len(content) <= MAX_BYTES:
+            raise _damaged("it is cut short")
+    if len(content) > MAX_BYTES:
+        raise BloomwheelError(
+            f"This file is too large: a model file holds at most {MAX_BYTES // 10**6} MB."
+        )
+    return content
+
+
+def _damaged(why: str) -> BloomwheelError:
+    return BloomwheelError(f"This model file is damaged: {why}. Ask its owner to export it again.")

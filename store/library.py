@@ -1,0 +1,192 @@
+"""The library: sites' facts and traits, imported model files, and uploaded ensembles."""
+
+import zlib
+from dataclasses import asdict, dataclass
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    delete,
+    func,
+    insert,
+    select,
+)
+
+from models.library.profile import Facts, Profile, Traits
+from models.library.uploaded import Uploaded
+from store.sites import Site
+from store.tables import metadata, model_versions, sites
+from store.versions import Version
+
+site_facts = Table(
+    "site_facts",
+    metadata,
+    Column("site_id", ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
+    Column("facts", JSON, nullable=False),
+)
+
+# Kept apart from the model, so that matching opens no model and no record.
+version_traits = Table(
+    "version_traits",
+    metadata,
+    Column("version_id", ForeignKey("model_versions.id", ondelete="CASCADE"), primary_key=True),
+    Column("target_title", String, nullable=False),
+    Column("traits", JSON, nullable=False),
+    Column("lends", Boolean, nullable=False),
+    Column("last_day", Integer, nullable=False),
+)
+
+model_files = Table(
+    "model_files",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("simulated", Boolean, nullable=False),
+    Column("target_title", String, nullable=False),
+    Column("profile", JSON, nullable=False),
+    Column("has_samples", Boolean, nullable=False),
+    Column("last_day", Integer, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+uploaded_ensembles = Table(
+    "uploaded_ensembles",
+    metadata,
+    Column("site_id", ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("target", String, nullable=False),
+    Column("horizon", Integer, nullable=False),
+    Column("zlib_json", LargeBinary, nullable=False),
+)
+
+_FACTS, _TRAITS, _PROFILE = TypeAdapter(Facts), TypeAdapter(Traits), TypeAdapter(Profile)
+_UPLOADED = TypeAdapter(Uploaded)
+_FILES, _UPLOADS = model_files.c, uploaded_ensembles.c
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One model in the library."""
+
+    name: str
+    site: str | None  # None for an imported file
+    simulated: bool
+    target_title: str
+    profile: Profile
+    has_samples: bool
+    last_day: int
+    lends: bool = True  # False for a site that has too little history of its own
+
+
+def facts_of(db: Connection, site: Site) -> Facts:
+    stored = db.scalar(select(site_facts.c.facts).where(site_facts.c.site_id == site.id))
+    return _FACTS.validate_python(stored or {})
+
+
+def set_facts(db: Connection, site: Site, facts: Facts) -> None:
+    db.execute(delete(site_facts).where(site_facts.c.site_id == site.id))
+    db.execute(insert(site_facts).values(site_id=site.id, facts=asdict(facts)))
+
+
+def add_traits(
+    db: Connection, version: Version, target_title: str, traits: Traits, lends: bool, last_day: int
+) -> None:
+    values = {"target_title": target_title, "traits": asdict(traits), "last_day": last_day}
+    db.execute(insert(version_traits).values(version_id=version.id, lends=lends, **values))
+
+
+def entries(db: Connection) -> list[Entry]:
+    """Every site's current model and every imported file, by name. No two share a name."""
+    files = {
+        row.name: Entry(
+            row.name,
+            None,
+            row.simulated,
+            row.target_title,
+            _PROFILE.validate_python(row.profile),
+            row.has_samples,
+            row.last_day,
+        )
+        for row in db.execute(select(*(column for column in _FILES if column.name != "content")))
+    }
+    versions = model_versions.c
+    turns = select(versions.site_id, func.max(versions.turn).label("turn"))
+    current = turns.group_by(versions.site_id).subquery()
+    trained = select(
+        sites.c.name, sites.c.simulated, site_facts.c.facts, version_traits
+    ).select_from(
+        current.join(
+            model_versions,
+            (versions.site_id == current.c.site_id) & (versions.turn == current.c.turn),
+        )
+        .join(version_traits, version_traits.c.version_id == versions.id)
+        .join(sites, sites.c.id == versions.site_id)
+        .outerjoin(site_facts, site_facts.c.site_id == sites.c.id)
+    )
+    own = [
+        Entry(
+            f"{row.name} (site)" if row.name in files else row.name,
+            row.name,
+            row.simulated,
+            row.target_title,
+            Profile(_FACTS.validate_python(row.facts or {}), _TRAITS.validate_python(row.traits)),
+            True,
+            row.last_day,
+            row.lends,
+        )
+        for row in db.execute(trained)
+    ]
+    return sorted([*own, *files.values()], key=lambda entry: entry.name.casefold())
+
+
+def file_names(db: Connection) -> set[str]:
+    return set(db.scalars(select(_FILES.name)))
+
+
+def add_file(db: Connection, entry: Entry, content: bytes) -> None:
+    parts = ("name", "simulated", "target_title", "profile", "has_samples", "last_day")
+    values = asdict(entry)
+    db.execute(insert(model_files).values(content=content, **{p: values[p] for p in parts}))
+
+
+def file_content(db: Connection, name: str) -> bytes:
+    return db.execute(select(_FILES.content).where(_FILES.name == name)).scalar_one()
+
+
+def remove_file(db: Connection, name: str) -> bool:
+    return bool(db.execute(delete(model_files).where(_FILES.name == name)).rowcount)
+
+
+def upload_horizons(db: Connection, site: Site, target: str | None = None) -> dict[str, int]:
+    """By name: those that forecast `target`, or all."""
+    found = select(_UPLOADS.name, _UPLOADS.horizon).where(_UPLOADS.site_id == site.id)
+    found = found if target is None else found.where(_UPLOADS.target == target)
+    return {row.name: row.horizon for row in db.execute(found.order_by(_UPLOADS.name))}
+
+
+def add_upload(db: Connection, site: Site, target: str, upload: Uploaded) -> None:
+    new = insert(uploaded_ensembles).values(
+        site_id=site.id,
+        name=upload.ensemble.recipe.source,
+        target=target,
+        horizon=upload.horizon,
+        zlib_json=zlib.compress(_UPLOADED.dump_json(upload)),
+    )
+    db.execute(new)
+
+
+def load_upload(db: Connection, site: Site, name: str) -> Uploaded:
+    stored = select(_UPLOADS.zlib_json).where(_UPLOADS.site_id == site.id, _UPLOADS.name == name)
+    return _UPLOADED.validate_json(zlib.decompress(db.execute(stored).scalar_one()))
+
+
+def remove_upload(db: Connection, site: Site, name: str) -> bool:
+    gone = delete(uploaded_ensembles).where(_UPLOADS.site_id == site.id, _UPLOADS.name == name)
+    return bool(db.execute(gone).rowcount)

@@ -1,0 +1,33 @@
+"""What a site can show from its first day, with or without a model."""
+
+from dataclasses import dataclass
+
+from models.alerts import AlertLevel
+from models.library.profile import by_likely_target
+from models.record import Series
+from store import levels, records, versions
+from workflows.home import Home, require_site
+
+
+@dataclass(frozen=True, eq=False)
+class SamplesSoFar:
+    series: Series
+    levels: tuple[AlertLevel, ...]
+
+
+def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
+    """Of the model's target, else of what has alert levels, else of the likeliest target."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        record, every_level = records.load_record(db, site), levels.levels_of(db, site)
+        version = versions.current_version(db, site)
+    wanted = [
+        *([version.target] if version else []),
+        *(level.variable for level in every_level),
+        *(variable.name for variable in by_likely_target(s.variable for s in record.values())),
+    ]
+    series = next((record[each] for each in wanted if each in record), None)
+    if series is None:
+        return None
+    own = tuple(level for level in every_level if level.variable == series.variable.name)
+    return SamplesSoFar(series.known_by(int(series.known.max())), own)
