@@ -65,7 +65,9 @@ def create_server(settings: Settings | None = None) -> Flask:
         try:
             open_site(current_home(), site)
         except NoModelError:
-            return redirect(url_for("model.show", site=site))
+            # A site's first model can be looked at while it waits for review.
+            if "version" not in request.args:
+                return redirect(url_for("model.show", site=site))
         return str(dash.index())
 
     for name in _DASH_PAGES:

@@ -108,7 +108,7 @@ def set_facts(home: Home, name: str, typed: Mapping[str, str]) -> None:
     """Changes the facts that `typed` names. An empty text clears one."""
     changes: dict[str, object] = {}
     for fact in _WANTED.keys() & typed.keys():
-        text = typed[fact].strip()
+        text = typed[fact].strip().replace("−", "-")
         changes[fact] = (
             (text.lower() if fact == "waterbody" else typed_number(text)) if text else None
         )

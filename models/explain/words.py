@@ -107,7 +107,8 @@ def ensemble_name(recipe: Recipe) -> str:
 
 
 def trial(skills: Trial | None) -> str:
-    return f"{skills.without:.1%} → {skills.with_branch:.1%}" if skills else "untested"
+    text = f"{skills.without:.1%} → {skills.with_branch:.1%}" if skills else "untested"
+    return text.replace("-", "−")
 
 
 def naive_name(naive: Naive, horizon: int) -> str:

@@ -88,6 +88,12 @@ class Forecaster:
     usual_age: int  # the oldest that the latest sample usually gets, in days
     track: Track
 
+    def __post_init__(self) -> None:
+        # JSON cannot say how wide a table with no rows is.
+        if not len(self.samples.days):
+            empty = replace(self.samples, rows=np.empty((0, len(self.inputs))))
+            object.__setattr__(self, "samples", empty)
+
     @cached_property
     def ensembles(self) -> tuple[Ensemble, ...]:
         return tuple(member.ensemble for member in self.members)

@@ -69,10 +69,11 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
     months = zip(site.months, donor.months[turn:] + donor.months[:turn], strict=True)
     differ = [ours != theirs for ours, theirs in months if None not in (ours, theirs)]
     sampled = donor.months.count(True)
+    season = "sampled all year" if sampled == 12 else f"sampled {sampled} months a year"
     yield Aspect(
         2,
         min(1.0, 2.5 * sum(differ) / len(differ)) if len(differ) >= 4 else None,
-        lambda: "sampled all year" if sampled == 12 else f"sampled {sampled} months a year",
+        (lambda: season) if len(differ) >= 8 else None,
     )
     known = Measure.OTHER not in (site.measure, donor.measure)
     same = site.measure is donor.measure

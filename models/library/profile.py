@@ -21,6 +21,7 @@ Amount = Annotated[float, Field(ge=-1e3, le=1e9)]
 _LIKELY_TARGETS = ("cyanobacteria_cells", "phycocyanin", "cyanobacteria", "biovolume", "chloro")
 _FEWEST_SAMPLES = 8
 _SEASON_DAYS = 120  # a shorter record cannot say when anything peaks
+_MOST_OF_A_YEAR = 300
 _NORTHERN_SUMMER = 215  # day of the year
 _CLEARLY_WINTER = -0.3  # cosine of the distance from the northern summer
 _MONTH_DAYS = YEAR / 12
@@ -96,7 +97,9 @@ class Profile:
         """From the latitude, else from when it is warmest, else from when the target peaks."""
         if self.facts.latitude is not None:
             return self.facts.latitude < 0
-        summer = self.traits.warmest_day or self.traits.peak_day
+        # Any few months have their own peak, even in winter.
+        has_seen_a_year = self.traits.months.count(None) <= 3
+        summer = self.traits.warmest_day or (self.traits.peak_day if has_seen_a_year else None)
         if summer is None:
             return None
         return bool(np.cos(2 * np.pi * (summer - _NORTHERN_SUMMER) / YEAR) < _CLEARLY_WINTER)
@@ -130,6 +133,7 @@ def traits_of(record: Record, target: str, cut: int) -> Traits:
     warmth = water or _converted(record, cut, r"air_temp", _CELSIUS)
     phosphorus = _converted(record, cut, r"^(total_p(hosphorus)?|tp)_", _UG_L)
     nitrogen = _converted(record, cut, r"^(total_n(itrogen)?|tn)_", _UG_L)
+    warmest = _peak_day(*warmth) if warmth else None
     enough = len(days) >= _FEWEST_SAMPLES
     return Traits(
         measure=measure_of(variable.name),
@@ -140,8 +144,8 @@ def traits_of(record: Record, target: str, cut: int) -> Traits:
         typical=round(float(levels.mean()), 1) if enough else None,
         swing=_rounded(levels.std()) if enough else None,
         peak_day=_peak_day(days, levels),
-        warmest_day=_peak_day(*warmth) if warmth else None,
-        summer_water_c=_rounded(_highest_quarter(water[1])) if water and _spans(water[0]) else None,
+        warmest_day=warmest,
+        summer_water_c=_rounded(_highest_quarter(water[1])) if water and warmest else None,
         phosphorus_ug_l=_rounded(phosphorus[1].mean()) if phosphorus else None,
         nitrogen_ug_l=_rounded(nitrogen[1].mean()) if nitrogen else None,
     )
@@ -168,17 +172,17 @@ def _months(days: Ints, cut: int) -> tuple[bool | None, ...]:
     return tuple(month in sampled if month in lived | sampled else None for month in range(12))
 
 
-def _spans(days: Ints) -> bool:
-    return len(days) >= _FEWEST_SAMPLES and days[-1] - days[0] >= _SEASON_DAYS
-
-
 def _highest_quarter(values: Floats) -> float:
     return float(values[values >= np.quantile(values, 0.75)].mean())
 
 
 def _peak_day(days: Ints, values: Floats) -> int | None:
     """The circular mean of the days with the highest quarter of the values."""
-    if not _spans(days) or not (high := values > np.quantile(values, 0.75)).any():
+    if len(days) < _FEWEST_SAMPLES or days[-1] - days[0] < _SEASON_DAYS:
+        return None
+    high = values > np.quantile(values, 0.75)
+    # Values that are still rising, or fell from the start, have not shown their peak.
+    if not high.any() or (days[-1] - days[0] < _MOST_OF_A_YEAR and high[[0, 1, -2, -1]].any()):
         return None
     angle = np.angle(np.exp(2j * np.pi * days_of_year(days[high]) / 365).sum())
     return round(angle / (2 * np.pi) * 365 - 1) % 365 + 1

@@ -83,7 +83,8 @@ def adapt(
     def adapted(tree: Tree) -> Tree:
         column = np.where(tree.column == NONE, NONE, read.searchsorted(tree.column))
         # No level is below zero, so every day must pass a threshold that is.
-        as_levels = np.where(tree.threshold < 0, -1.0, to_level(tree.threshold))
+        # Rounded as inputs are, so that a value on the threshold still goes left.
+        as_levels = np.where(tree.threshold < 0, -1, to_level(tree.threshold).astype(np.float32))
         return replace(
             tree,
             column=column,

@@ -7,6 +7,7 @@ import pytest
 from cli.main import main
 from models.days import to_date
 from tests.lakes import LAST_DAY, TARGET, files_of, simulated_record
+from tests.library import add_young_site, upload_of
 
 
 @pytest.fixture
@@ -82,3 +83,23 @@ def test_bad_input_gets_one_message_that_says_what_to_do(run, line, wanted):
     assert message.startswith("failed: ")
     assert wanted in message
     assert "\n" not in message
+
+
+def test_a_model_is_shared_matched_and_borrowed(run, home):
+    add_young_site(home, 10)
+    assert "without the training samples" in run("library export lake lake.gz")
+    assert "File exists" in run("library export lake lake.gz --with-samples")
+    assert "now in the library" in run("library import lake.gz --name theirs")
+    assert "theirs (file, samples withheld)" in run("library list")
+    assert "Hemisphere: Southern" in run("library profile young --latitude -35 --type lake")
+    assert "shifted by half a year" in run("library match young")
+    assert "borrows from lake and theirs" in run(f"train young --target {TARGET} --borrow")
+    assert "not yet validated here" in run("forecast young")
+    assert len(run(f"backtest young --target {TARGET} --from 2020 --borrow --csv").split()) == 11
+    assert "Removed theirs" in run("library remove theirs")
+    assert "nothing to borrow" in run(f"train lake --target {TARGET} --borrow")
+
+    for name, content in zip(("mine.skops", "table.csv"), upload_of(), strict=True):
+        Path(name).write_bytes(content)
+    line = "library add-ensembles lake mine.skops table.csv --outcome peak --scale log"
+    assert "waits for review" in run(line)

@@ -1,0 +1,205 @@
+"""Matching speed, and the skill of borrowing with whole waterbodies left out.
+
+python -m benchmarks.library [FOLDER_OF_LAKES] [--pooled] [--upstream SITE:ITS_UPSTREAM ...]
+"""
+
+import argparse
+import sys
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks import homes, lakes, results
+from benchmarks.results import median_seconds, report
+from models.forecast.loans import usual_move
+from models.forecast.model import Samples
+from models.forecast.replay import replay
+from models.forecast.spread import HIGH80, LOW80
+from models.forecast.target import HORIZONS
+from models.forecast.trees import Plan
+from models.forecast.walk import Walk
+from models.library.donor import Donor, Edition
+from models.library.editions import editions_of, fit_lendable
+from models.library.lending import BEST_MATCHES, Lending
+from models.library.profile import Facts
+from models.record import newest_day
+from store import library as stored
+from store.database import writing
+from workflows import library, profiles
+from workflows.home import open_home
+from workflows.settings import Settings
+
+MODELS = 500
+NONE, ONE, FULL = "No earlier season", "One earlier season", "Full history"
+
+
+def main(folder=None, pooled=False, upstream=()):
+    """False when a target is missed."""
+    missed_before = len(results.missed)
+    _matching()
+    if folder and (Path(folder) / "index.csv").is_file():
+        with threadpool_limits(1):
+            every = lakes.lakes_in(Path(folder))
+            donors = {lake.name: _donor_of(lake) for lake in every}
+            _leaving_lakes_out(every, donors)
+            if pooled:
+                _pooling(every, donors)
+            if upstream:
+                _upstream(every, dict(pair.split(":") for pair in upstream))
+    else:
+        print("Leaving lakes out: skipped, as no folder of lakes was given or found.")
+    return len(results.missed) == missed_before
+
+
+def _matching():
+    with tempfile.TemporaryDirectory() as folder:
+        home, rng = open_home(Settings(home=Path(folder))), np.random.default_rng(0)
+        homes.add_site(home, "site", 2000)
+        content = library.export_model(home, "site", with_samples=False)
+        entry = library.import_model(home, content, "file")
+        with writing(home.engine) as db:
+            for number in range(MODELS - 1):
+                facts = Facts(depth_m=rng.uniform(1, 60), latitude=rng.uniform(-60, 60))
+                other = replace(
+                    entry, name=f"file {number}", profile=replace(entry.profile, facts=facts)
+                )
+                stored.add_file(db, other, content)
+
+        def rank(_):
+            donors = profiles.site_library(home, "site").donors
+            assert len([(each.match.alike, each.match.unlike) for each in donors]) == MODELS
+
+        name = f"Ranking {MODELS} stored models, with reasons"
+        report(name, 1000 * median_seconds(rank, range(5)), "ms", at_most=1000)
+        home.engine.dispose()
+
+
+def _leaving_lakes_out(every, donors):
+    def lender(lake, record):
+        others = [donors[other.name] for other in every if other.waterbody != lake.waterbody]
+        return Lending(record, lake.target, Facts(), others, best=BEST_MATCHES)
+
+    for history in NONE, ONE, FULL:
+        alone, _ = _scores(every, history, lambda lake, record: None)
+        skill, coverage = _scores(every, history, lender)
+        _report(f"{history}: mean skill, local only", alone.mean())
+        least = {ONE: max(0.15, alone.mean() + 0.001), FULL: alone.mean()}.get(history)
+        _report(f"{history}: mean skill, borrowing", skill.mean(), least)
+        _report(f"{history}: worst case, local only", alone.min())
+        _report(f"{history}: worst case, borrowing", skill.min(), -0.05 if history == ONE else None)
+        report(f"{history}: cases of {len(skill)} that borrowing improves", sum(skill > alone), "")
+        _report(f"{history}: median coverage of the 80% range", np.median(coverage))
+
+
+def _report(name, share, at_least=None):
+    report(name, 100 * share, "%", at_least=None if at_least is None else round(100 * at_least, 2))
+
+
+def _scores(every, history, lender):
+    """Skill and coverage for each lake and horizon, over all its test years together."""
+    scores = []
+    for lake in every:
+        for horizon in lake.horizons:
+            truth = lake.truth(horizon)
+            tested = truth[truth.test]
+            years = sorted(set(tested.year))
+            if history == FULL:
+                spans = [(lake.record, tested)]
+            else:
+                firsts = [truth.year[truth.year < y].max() if history == ONE else y for y in years]
+                spans = [
+                    (lake.between(first, year), tested[tested.year == year])
+                    for first, year in zip(firsts, years, strict=True)
+                ]
+            said = [_said(r, lake.target, horizon, days, lender(lake, r)) for r, days in spans]
+            forecast, low, high = np.concatenate(said).T
+            inside = tested.peak.between(low - 1e-9, high + 1e-9)
+            scores.append((lakes.skill(tested, forecast), inside.mean()))
+    return np.array(scores).T
+
+
+def _said(record, target, horizon, days, lender):
+    """[days, 3]: forecast and range, as `backtest` gives them. Unanswered days get the latest."""
+    tracks = {}
+    for each in (each for each in HORIZONS if each <= horizon):
+        walk = Walk(record, target, each, {}, Plan(), lender)
+        walk.run(walk.cuts(newest_day(record)), lambda: None)
+        tracks[each] = walk.track
+    said, at = replay(tracks, record[target], horizon), tracks[horizon].days.searchsorted(days.day)
+    forecast = np.where(np.isnan(said.level[at]), days.latest, said.level[at])
+    return np.column_stack([forecast, said.quantiles[at][:, [LOW80, HIGH80]].clip(0)])
+
+
+def _donor_of(lake):
+    fitted = editions_of(lake.record, lake.target, newest_day(lake.record) + 366, {})
+    return Donor(lake.name, False, lake.record[lake.target].variable, Facts(), *fitted)
+
+
+@dataclass(frozen=True)
+class _Pooled:
+    """Lends one ensemble, fitted on the best matches' samples together, at their total weight."""
+
+    lending: Lending
+
+    def has_donor(self, horizon, cut):
+        return self.lending.has_donor(horizon, cut)
+
+    def loans(self, horizon, cut, inputs, samples):
+        separate = self.lending.loans(horizon, cut, inputs, samples)
+        if not separate:
+            return []
+        by_name, parts = {donor.name: donor for donor in self.lending.donors}, []
+        for loan in separate:
+            donor = by_name[loan.ensemble.recipe.source]
+            history = donor.histories[horizon]
+            known = history.days <= loan.ensemble.last_day
+            own = Samples(history.days[known], history.rows[known], history.outcome[known], 1)
+            scale = np.append(np.full(7, 1 / usual_move(own)), 1)
+            weight = np.full(known.sum(), loan.odds / known.sum())
+            parts.append((own.rows * scale, own.outcome * scale[0], weight))
+        rows, outcome, weight = map(np.concatenate, zip(*parts, strict=True))
+        weekly = 7 * np.arange(len(rows))
+        lendable = fit_lendable(Samples(weekly, rows, outcome, weight), weekly)
+        lendable = replace(lendable, move=1.0)
+        best = by_name[separate[0].ensemble.recipe.source]
+        edition = Edition(cut, best.edition_for(horizon, cut).traits, {horizon: lendable})
+        pool = replace(best, name="pool", editions=(edition,), histories={})
+        (loan,) = replace(self.lending, donors=[pool]).loans(horizon, cut, inputs, samples)
+        return [replace(loan, odds=sum(each.odds for each in separate))]
+
+
+def _pooling(every, donors):
+    def lender(lake, record):
+        others = [donors[other.name] for other in every if other.waterbody != lake.waterbody]
+        return _Pooled(Lending(record, lake.target, Facts(), others, best=BEST_MATCHES))
+
+    for history in ONE, FULL:
+        _report(
+            f"{history}: mean skill, one pooled ensemble", _scores(every, history, lender)[0].mean()
+        )
+
+
+def _upstream(every, upstream_of):
+    by_name = {lake.name: lake for lake in every}
+    below, joined = [by_name[name] for name in upstream_of], []
+    for lake in below:
+        above = by_name[upstream_of[lake.name]]
+        series = above.record[above.target]
+        variable = replace(series.variable, name="upstream", group="upstream")
+        joined.append(
+            replace(lake, record={**lake.record, "upstream": replace(series, variable=variable)})
+        )
+    for name, chosen in ("without", below), ("with", joined):
+        skill, _ = _scores(chosen, FULL, lambda lake, record: None)
+        _report(f"Downstream sites: mean skill {name} the station upstream", skill.mean())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", nargs="?")
+    parser.add_argument("--pooled", action="store_true", help="Also try one pooled ensemble.")
+    parser.add_argument("--upstream", nargs="*", default=(), metavar="SITE:ITS_UPSTREAM")
+    sys.exit(0 if main(**vars(parser.parse_args())) else 1)
