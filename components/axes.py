@@ -15,6 +15,7 @@ from models.forecast.target import to_value
 from models.record import Variable
 
 _MONTH_STARTS = {1: "Jan", 60: "Mar", 121: "May", 182: "Jul", 244: "Sep", 305: "Nov"}
+_FEW_SAMPLES = 8  # too few to show how far the target can go
 _SKEWED = 12  # the largest value over the median
 _SUFFIXES = ((1e9, "B"), (1e6, "M"), (1e4, "k"))
 
@@ -90,6 +91,8 @@ class Axis:
 def axis_over(seen: Floats, variable: Variable | None = None, is_target: bool = False) -> Axis:
     """`seen` is in ascending order. The target's positions are its levels."""
     low, high = float(seen[0]), float(seen[-1])
+    if is_target and len(seen) < _FEW_SAMPLES:
+        low, high = low / 10, high * 10
     high = high if high > low else low + 1
     if is_target:
         return Axis(max(low, 0), max(high, 1e-3), knee=1)

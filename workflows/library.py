@@ -36,7 +36,8 @@ def add_model(
     version = versions.add_version(db, site, model, author)
     traits = traits_of(record, model.target.name, model.as_of + 1)
     lends = any(len(each.samples.days) >= ENOUGH_DAYS for each in model.forecasters.values())
-    library.add_traits(db, version, model.target.title, traits, lends, model.as_of)
+    last_day = int(record[model.target.name].known_by(model.as_of).sampled[-1])
+    library.add_traits(db, version, model.target.title, traits, lends, last_day)
     return version
 
 

@@ -44,7 +44,7 @@ def _of_borrowing(forecaster: Forecaster) -> Iterator[Limit]:
         yield Limit(
             "not_validated",
             "Borrowed, and not yet validated here",
-            "It rests on other sites’ models, so its range is wide. Train again as data come in.",
+            "The range is wide. Train again as samples come in.",
         )
 
 

@@ -29,6 +29,7 @@ _LIT = np.array([240.0, 162.0, 2.0])
 _NEW_BRANCH = np.array([224.0, 69.0, 123.0])
 _MOST_HUB_LABELS = 20
 _GAP = 0.07
+_LEAST_NEW_ANGLE = 0.06  # a branch under review must be wide enough to click
 # Bits of an arc's state, as assets/wheel.js reads them.
 _ON_PATH, _SELECTED, _DECIDES, _CHANGED, _PRUNED, _IS_LIT, _ENSEMBLE, _NEW = (
     1 << n for n in range(8)
@@ -146,11 +147,12 @@ def _draw(screen: Screen) -> Figure:
     for e, t, n in zip(arcs.ensemble.tolist(), arcs.tree.tolist(), arcs.node.tolist(), strict=True):
         member = forecaster.members[e]
         ensemble = Address(forecaster.horizon, e)
+        angle = max(member.weight, _LEAST_NEW_ANGLE if screen.is_offered[e] else 0)
         if t == NONE:
             ids.append(str(ensemble))
             parents.append("" if focus else HUB)
             # A little more than its trees fill, which leaves a gap between ensembles.
-            sizes.append(0.0 if focus else _GAP * member.weight)
+            sizes.append(0.0 if focus else _GAP * angle)
             labels.append(_ensemble_label(screen, e))
             hovers.append(_ensemble_hover(screen, e))
             continue
@@ -160,7 +162,7 @@ def _draw(screen: Screen) -> Figure:
             parents.append(str(Address(forecaster.horizon, e, t, int(tree.parent[n]))))
         else:
             parents.append("" if focus and focus.tree is not None else str(ensemble))
-        share = member.weight * tree.weight / sum(each.weight for each in member.ensemble.trees)
+        share = angle * tree.weight / sum(each.weight for each in member.ensemble.trees)
         sizes.append(share / 2 ** (len(tree.path(n)) - 1) if tree.column[n] == NONE else 0.0)
         labels.append(_arc_label(screen, address) if focus else "")
         hovers.append(_arc_hover(screen, address))
@@ -219,7 +221,8 @@ def _ensemble_hover(screen: Screen, e: int) -> str:
         lines.append(f"Skill over the naive forecast: {record.skill:.0%}{weak}")
     else:
         lines.append("Not yet tested on later days")
-    lines.append(f"Weight: {member.weight:.0%}")
+    widened = screen.is_offered[e] and member.weight < _LEAST_NEW_ANGLE
+    lines.append(f"Weight: {member.weight:.0%}{', drawn wider for review' if widened else ''}")
     if screen.is_offered[e]:
         lines.append(f"New branch. The model’s skill with it: {words.trial(member.trial)}")
     if screen.votes.sits_out[e]:

@@ -169,7 +169,9 @@ class Walk:
             lean = weighting.lean_on_naive(self.blended[scored], naive.levels(rows), truth)
         evaluator = replace(
             evaluator_of(candidates, line, len(self.inputs)),
-            weight=weighting.weigh(candidates, said, truth, self.days[scored], is_branch, odds),
+            weight=weighting.weigh(
+                candidates, said, naive.levels(rows), truth, self.days[scored], is_branch, odds
+            ),
             naive=naive,
             lean=lean,
         )

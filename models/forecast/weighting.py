@@ -25,6 +25,7 @@ _WIDEST_LOG_RATIO = 4.0
 def weigh(
     candidates: Sequence[Ensemble],
     said: Floats,
+    naive: Floats,
     outcome: Floats,
     days: Ints,
     is_branch: Flags,
@@ -36,32 +37,37 @@ def weigh(
     weight of a borrowed ensemble against all local ones together before skill is counted, and NaN
     for any other.
     """
-    is_borrowed = ~np.isnan(odds)
-    if is_branch.all():
-        weights = np.where(is_borrowed, odds, np.nanmean(odds))
-        return weights / weights.sum()
-    compared = ~np.isnan(said[:, ~is_branch]).all(axis=1)
-    said, outcome, days = said[compared], outcome[compared], days[compared]
     prior = np.array([_PRIOR[candidate.recipe.start] for candidate in candidates])
-    merit = np.log(prior)
-    if len(days) >= MIN_SCORED_DAYS:
-        weight = 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS) / samples_a_week(days)
-        levels = np.maximum(said, 0)
-        usual = prior * ~is_branch
-        pooled = np.nansum(levels * usual, axis=1) / (~np.isnan(levels) @ usual)
-        pooled_error = (pooled - outcome) ** 2
-        # Each is compared with the pool on its own days, so sitting out hard days earns nothing.
-        gain = weight @ np.nan_to_num(pooled_error[:, None] - (levels - outcome[:, None]) ** 2)
-        gain /= np.average(pooled_error, weights=weight) + 1e-12
-        merit += _SHARPNESS * gain / np.sqrt(weight.sum() + _PRIOR_WEEKS)
+    levels, usual, is_borrowed = np.maximum(said, 0), prior * ~is_branch, ~np.isnan(odds)
+    pool = ~np.isnan(levels) @ usual
+    spoke = pool > 0
+    # Before the site had ensembles of its own, donors are compared with the naive forecast.
+    pooled = np.divide(np.nansum(levels * usual, axis=1), pool, out=naive.copy(), where=spoke)
+    merit = np.log(prior) + np.where(
+        is_borrowed,
+        _gain(levels, pooled, outcome, days),
+        _gain(levels[spoke], pooled[spoke], outcome[spoke], days[spoke]),
+    )
     usual_merit = np.where(is_branch, -np.inf, merit)
-    local = _choose(candidates, usual_merit)
+    local = [] if is_branch.all() else _choose(candidates, usual_merit)
     chosen = [*local, *np.flatnonzero(is_branch)]
+    ratio = merit[chosen] - merit[local or chosen].max()
     weights = np.zeros(len(candidates))
-    ratio = np.clip(merit[chosen] - usual_merit.max(), -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO)
-    weights[chosen] = np.exp(ratio)
-    weights[is_borrowed] *= odds[is_borrowed] * prior[local].sum()
+    weights[chosen] = np.exp(np.clip(ratio, -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO))
+    weights[is_borrowed] *= odds[is_borrowed] * max(prior[local].sum(), 1)
     return weights / weights.sum()
+
+
+def _gain(levels: Floats, pooled: Floats, outcome: Floats, days: Ints) -> Floats:
+    """[candidates]: what their skill adds to the logarithm of their weight."""
+    if len(days) < MIN_SCORED_DAYS:
+        return np.zeros(levels.shape[1])
+    weight = 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS) / samples_a_week(days)
+    pooled_error = (pooled - outcome) ** 2
+    # Each is compared with the pool on its own days, so sitting out hard days earns nothing.
+    gain = weight @ np.nan_to_num(pooled_error[:, None] - (levels - outcome[:, None]) ** 2)
+    gain /= np.average(pooled_error, weights=weight) + 1e-12
+    return _SHARPNESS * gain / np.sqrt(weight.sum() + _PRIOR_WEEKS)
 
 
 def _choose(candidates: Sequence[Ensemble], merit: Floats) -> list[int]:

@@ -27,7 +27,7 @@ _GZIP = b"\x1f\x8b"
 
 Level = Annotated[float, Field(ge=-40, le=40)]
 Index = Annotated[int, Field(ge=NONE, le=10**6)]
-Text = Annotated[str, Field(max_length=200)]
+Text = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Day = Annotated[date, Field(ge=date(1850, 1, 1), le=date(2200, 1, 1))]
 Horizon = Literal["7", "14"]
 _Row = Annotated[list[float], Field(min_length=len(OWN), max_length=len(OWN))]
@@ -76,7 +76,7 @@ class _Lendable(_Part):
     @model_validator(mode="after")
     def _steps_fit_the_move(self) -> Self:
         steps = [*self.season, *(mean for tree in self.trees for mean in tree.mean)]
-        if max(map(abs, steps)) > 25 * self.move:
+        if max(map(abs, steps)) > 100 * self.move:
             raise ValueError("its steps are far larger than its usual move")
         return self
 
@@ -187,7 +187,9 @@ def write_donor(donor: Donor, with_samples: bool) -> bytes:
         "editions": editions,
         "samples": samples or None,
     }
-    return gzip.compress(orjson.dumps(document), mtime=0)
+    if len(text := orjson.dumps(document)) > MAX_BYTES:
+        raise BloomwheelError("This record is too long for one model file. Leave the samples out.")
+    return gzip.compress(text, mtime=0)
 
 
 def read_donor(content: bytes) -> Donor:

@@ -73,7 +73,7 @@ def test_a_file_gives_no_sample_away_unless_asked(donor, record):
         ((*TREE, "input", 0), 50, "input that does not exist"),
         ((*TREE, "input", 0), 0, "not scale-free"),
         ((*TREE, "mean"), [0.1], "differ in length"),
-        ((*TREE, "mean", 0), 39, "far larger"),
+        ((*LENDABLE, "move"), 0.001, "far larger"),
         ((*TREE, "weight"), 0, "greater than 0"),
         ((*TREE, "draws"), [1], "draws do not match"),
         ((*LENDABLE, "season"), [0], "at least 365"),
