@@ -17,6 +17,8 @@ from components import (
     guards,
     issued_pages,
     job_routes,
+    library_files,
+    library_page,
     model_page,
     record_page,
     settings_page,
@@ -39,6 +41,8 @@ _ROUTES = (
     embed.routes,
     issued_pages.routes,
     job_routes.routes,
+    library_files.routes,
+    library_page.routes,
     model_page.routes,
     settings_page.routes,
 )
@@ -94,7 +98,8 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
 
 
 def _dash_page(site: str) -> ResponseReturnValue:
-    open_site(current_home(), site)
+    version = request.args.get("version", None, int)
+    open_site(current_home(), site, version and min(version, 2**31 - 1))
     return current_app.extensions["dash"].index()
 
 

@@ -27,6 +27,7 @@ HANDLERS = {
     "fetch": "workflows.feeds:fetch_job",
     "train": "workflows.training:train_for_review",
     "adopt": "workflows.training:train_as_reviewed",
+    "borrow": "workflows.training:borrow_for_review",
 }
 MAX_OPEN = 200
 MAX_ATTEMPTS = 2
