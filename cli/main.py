@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli import data
+from cli import data, study
 from cli.options import Site, Target
 from models.errors import BloomwheelError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 
 app.add_typer(data.app)
+app.add_typer(study.app)
 
 
 @app.command()

@@ -22,6 +22,7 @@ from workflows.home import Home, require_site
 # `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
 HANDLERS = {
     "train": "workflows.training:train_job",
+    "study": "workflows.study.running:study_job",
 }
 MAX_OPEN = 200
 MAX_ATTEMPTS = 2

@@ -1,0 +1,179 @@
+"""Commands that give second opinions. Each stores its study, where the Study screen shows it too."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.options import Site
+from models.study.options import Grouping, Kind, Options
+
+app = typer.Typer()
+
+Table = Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV file with named columns.")]
+Number = Annotated[int, typer.Argument(metavar="STUDY", help="A stored study's number.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Ignore = Annotated[str, typer.Option(metavar="A,B", help="Columns to leave out.")]
+Above = Annotated[float | None, typer.Option(metavar="N", help="Predict whether it is above N.")]
+AboveMean = Annotated[bool, typer.Option("--above-mean", help="Or whether it is above its mean.")]
+Named = Annotated[str, typer.Option(metavar="COLUMN", help="Default: found by its name.")]
+
+
+class SiteQuestion(StrEnum):
+    PREDICTION = "prediction"
+    COMMUNITY = "community"
+    GROWTH = "growth"
+
+
+@app.command("study")
+def study(
+    table: Table,
+    outcome: Annotated[str, typer.Option(metavar="COLUMN", help="What to predict.")],
+    ignore: Ignore = "",
+    above: Above = None,
+    above_mean: AboveMean = False,
+    lowest: Annotated[
+        bool, typer.Option("--lowest", help="A low outcome is the good one.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Compare models on a table of samples, and rank its measurements."""
+    options = Options(outcome, _names(ignore), above_mean, above, lowest)
+    _run(table, Kind.PREDICTION, options, json)
+
+
+@app.command("study-site")
+def study_site(
+    site: Site,
+    kind: SiteQuestion = SiteQuestion.PREDICTION,
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="Default: the model's.")] = "",
+    horizon: Annotated[int, typer.Option(help="7 or 14 days.")] = 7,
+    above: Above = None,
+    above_mean: AboveMean = False,
+    group: Annotated[str, typer.Option(help="The data group that holds taxa.")] = "taxa",
+    temperature: Named = "",
+    light: Named = "",
+    phosphorus: Named = "",
+    json: Json = False,
+) -> None:
+    """Study a site's data, validated forward in time."""
+    options = Options(
+        target,
+        above_mean=above_mean,
+        above=above,
+        horizon=horizon,
+        group=group,
+        temperature=temperature,
+        light=light,
+        phosphorus=phosphorus,
+    )
+    _run(site, Kind(kind), options, json)
+
+
+@app.command("study-taxa")
+def study_taxa(
+    table: Table,
+    ignore: Ignore = "",
+    taxa_in_rows: Annotated[
+        bool, typer.Option("--taxa-in-rows", help="Samples are columns.")
+    ] = False,
+    against: Annotated[
+        int | None, typer.Option(metavar="STUDY", help="Try the indicator taxa in this study.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Find which taxa move together in a table of counts."""
+    options = Options(ignore=_names(ignore), taxa_in_rows=taxa_in_rows, earlier=against)
+    _run(table, Kind.COMMUNITY, options, json)
+
+
+@app.command("study-growth")
+def study_growth(
+    table: Table,
+    run: Named = "",
+    time: Named = "",
+    biomass: Named = "",
+    substrate: Annotated[
+        str, typer.Option(metavar="COLUMN", help="Default: the first other.")
+    ] = "",
+    ignore: Ignore = "",
+    json: Json = False,
+) -> None:
+    """Fit the growth model to batch cultures. Further columns are products."""
+    options = Options(
+        ignore=_names(ignore), run=run, time=time, biomass=biomass, substrate=substrate
+    )
+    _run(table, Kind.GROWTH, options, json)
+
+
+@app.command("study-score")
+def study_score(number: Number, table: Table, json: Json = False) -> None:
+    """Score a table of new rows, such as compounds, with a stored study."""
+    from cli.printing import progress_bar
+    from cli.study_printing import print_study
+    from workflows.home import open_home
+    from workflows.importing import file_at
+    from workflows.study.starting import run_now
+    from workflows.study.stored import Subject, open_study
+
+    home, rows = open_home(), file_at(table).content
+    earlier = open_study(home, number)[0]
+    subject, options = Subject(earlier.site, earlier.table_id), Options(earlier=number)
+    with progress_bar(f"Scoring {table.name}") as progress:
+        scoring = run_now(home, subject, Kind.SCORING, options, progress, rows)
+    print_study(*open_study(home, scoring), json)
+
+
+@app.command("study-offer")
+def study_offer(number: Number, grouping: Grouping = Grouping.HIERARCHICAL) -> None:
+    """Give a site's forecast the indicator taxa of a community study, as a new data group."""
+    from workflows.home import open_home
+    from workflows.study.offering import offer_indicators
+
+    print(offer_indicators(open_home(), number, grouping))
+
+
+@app.command("studies")
+def studies(
+    number: Annotated[int | None, typer.Argument(metavar="[STUDY]")] = None,
+    csv: Annotated[str, typer.Option(metavar="ANSWER", help="Print one answer's numbers.")] = "",
+    json: Json = False,
+) -> None:
+    """List the stored studies, or print one."""
+    from cli.study_printing import print_studies, print_study
+    from workflows.home import open_home
+    from workflows.study.stored import Subject, finished, numbers_as_csv, open_study
+    from workflows.study.tables import all_tables
+
+    home = open_home()
+    if number is None:
+        print_studies(finished(home, Subject()), all_tables(home))
+    elif csv:
+        print(numbers_as_csv(open_study(home, number)[1], csv), end="")
+    else:
+        print_study(*open_study(home, number), json)
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
+
+
+def _run(source: Path | str, kind: Kind, options: Options, json: bool) -> None:
+    """`source` is a table's file or a site's name."""
+    from cli.printing import progress_bar
+    from cli.study_printing import print_study
+    from workflows.home import open_home
+    from workflows.importing import file_at
+    from workflows.study.starting import run_now
+    from workflows.study.stored import Subject, open_study
+    from workflows.study.tables import add_table
+
+    home = open_home()
+    if isinstance(source, Path):
+        subject = add_table(home, source.name, file_at(source).content)
+    else:
+        subject = Subject(source)
+    with progress_bar(f"Studying {source}") as progress:
+        number = run_now(home, subject, kind, options, progress)
+    print_study(*open_study(home, number), json)

@@ -1,0 +1,49 @@
+"""Studies as text or JSON."""
+
+import json
+import sys
+from textwrap import fill
+
+from models.study.report import QUESTIONS, Report, Sheet, cell_text
+from workflows.study.stored import Study
+from workflows.study.tables import SampleTable
+
+_ROWS, _COLUMNS = 12, 11
+_WIDTH = 100
+
+
+def print_study(study: Study, report: Report, as_json: bool) -> None:
+    for note in report.notes:
+        print(note, file=sys.stderr)
+    if as_json:
+        print(json.dumps({"study": study.number, "about": report.about, **report.figures}))
+        return
+    print(fill(f"Study {study.number}: {report.about}", _WIDTH))
+    asked = None
+    for answer in report.answers:
+        if answer.question != asked:
+            print(f"\n== {QUESTIONS[asked := answer.question]}")
+        print(f"\n{answer.title} [{answer.key}]\n{fill(answer.sentence, _WIDTH)}")
+        if len(answer.sheet.columns) <= _COLUMNS:
+            _print_sheet(answer.sheet)
+    print(f"\nFor all of an answer's numbers: bloomwheel studies {study.number} --csv ANSWER")
+
+
+def print_studies(studies: list[Study], tables: list[SampleTable]) -> None:
+    names = {table.id: table.name for table in tables}
+    for study in reversed(studies):
+        subject = study.site or names.get(study.table_id or 0)
+        print(
+            f"{study.number:>4}  {study.started_at:%Y-%m-%d}  {subject}, {study.kind}: {study.about}"
+        )
+    if not studies:
+        print("There are no studies yet. Start one with: bloomwheel study", file=sys.stderr)
+
+
+def _print_sheet(sheet: Sheet) -> None:
+    rows = [sheet.columns, *(list(map(cell_text, row)) for row in sheet.rows[:_ROWS])]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+    if len(sheet.rows) > _ROWS:
+        print(f"  and {len(sheet.rows) - _ROWS:,} more")

@@ -1,0 +1,70 @@
+"""Read an undated table: a row of names, then one sample a row."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from ingest.grid import grid_of
+from ingest.numbers import decimal_mark, parse_numbers
+from models.choices import DecimalMark
+from models.errors import BloomwheelError
+from models.study.samples import Column, Samples
+
+MAX_BYTES = 10_000_000
+MAX_ROWS = 5_000
+MAX_CELLS = 1_000_000
+
+
+def read_samples(content: bytes) -> Samples:
+    if len(content) > MAX_BYTES:
+        raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Study a part of it.")
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise BloomwheelError("It is a workbook. Save the sheet as CSV.")
+    grid = grid_of(content, None)
+    grid = grid.loc[:, (grid != "").any()]
+    body = grid.iloc[1:]
+    if body.empty:
+        raise BloomwheelError("Too few rows: it has column names but no samples under them.")
+    if len(body) > MAX_ROWS or body.size > MAX_CELLS:
+        raise BloomwheelError(
+            f"It has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Study a part of it."
+        )
+    names = [name or f"Column {place}" for place, name in enumerate(grid.iloc[0], 1)]
+    name, times = Counter(names).most_common(1)[0]
+    if times > 1:
+        raise BloomwheelError(f'Two columns are called "{name}". Give each its own name, in row 1.')
+
+    # Each distinct text is parsed once, since a table of counts is wide and repeats itself.
+    cells = body.to_numpy(object)
+    codes, distinct = pd.factorize(cells.ravel())
+    lines = body.index[np.unique(codes, return_index=True)[1] // len(names)]
+    texts = pd.Series(distinct, lines, dtype=str)
+    numbers = parse_numbers(texts, _mark_of(texts))
+    # A non-detect lies somewhere between zero and its limit.
+    values = np.where(numbers.qualifier == "<", numbers.value / 2, numbers.value)
+    shown = np.where(np.isnan(values) & ~numbers.unreadable, "", distinct)
+    columns = [
+        _column(name, own, shown[at], values[at])
+        for name, own, at in zip(names, cells.T, codes.reshape(cells.shape).T, strict=True)
+    ]
+    return Samples(columns, body.index.tolist())
+
+
+def _mark_of(texts: "pd.Series[str]") -> DecimalMark:
+    try:
+        return decimal_mark(texts, texts)
+    except BloomwheelError as error:
+        raise BloomwheelError(
+            "Its numbers could be read with a decimal point or a decimal comma. Save it with one "
+            "decimal mark throughout, and no separator between thousands."
+        ) from error
+
+
+def _column(name: str, written: np.ndarray, shown: np.ndarray, values: np.ndarray) -> Column:
+    column = Column(name, shown.tolist(), values)
+    if column.is_numeric:
+        return column
+    # Among words, "none" is a treatment and "NS" is a compound.
+    kept = [cell if cell.casefold() not in ("na", "n/a", "nan") else "" for cell in written]
+    return Column(name, kept, values)

@@ -1,0 +1,1 @@
+"""Second opinions: methods that are independent of the forecast."""

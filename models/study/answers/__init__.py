@@ -1,0 +1,1 @@
+"""Each question, answered with a sentence, plots and the numbers behind them."""

@@ -1,0 +1,208 @@
+"""Does the biology agree?"""
+
+from dataclasses import asdict, astuple
+from typing import Any
+
+import numpy as np
+
+from models.arrays import Floats
+from models.explain import words
+from models.forecast.target import to_value
+from models.growth.cultures import Cultures
+from models.growth.fitting import Estimate
+from models.study.answers.models import AXES, OURS, points, share
+from models.study.biology import FEWEST_RUNS_TO_HOLD_OUT, MODELS, Trial
+from models.study.leaderboard import by_fold, scores
+from models.study.learners import NAMES
+from models.study.problem import Problem
+from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Report, Sheet
+
+# What the forecast gives at first to ensembles from its lesser starting point.
+BLENDED_SHARE = 1 / 3
+_NETWORKS = (
+    "The network has one hidden layer and is fitted by Levenberg-Marquardt. In the hybrid, a second "
+    "network multiplies the growth rate. Hidden sizes are searched inside the training data."
+)
+_AT_A_SITE = {
+    **MODELS,
+    "line": "Seasonal line",
+    OURS: NAMES[OURS],
+    "blend": "The forecast, with one third growth model",
+}
+
+
+def cultures_report(cultures: Cultures, trial: Trial) -> Report:
+    own = [cultures.of_series == place for place in range(len(cultures.series))]
+    r2 = {
+        name: [_r2(said[at], cultures.value[at]) for at in own] for name, said in trial.said.items()
+    }
+    mean = {name: float(np.mean(each)) for name, each in r2.items()}
+    best = max(mean, key=mean.__getitem__)
+    sentence = (
+        f"{'Yes' if mean['kinetics'] > 0.8 else 'Partly' if mean['kinetics'] > 0.3 else 'No'}. The "
+        f"growth model explains {share(mean['kinetics'])} of the variation in unseen readings, the "
+        f"network {share(mean['network'])} and the hybrid {share(mean['hybrid'])}."
+    )
+    bars = [Bar(MODELS[name], np.array(each)) for name, each in r2.items()]
+    compared = Answer(
+        "growth",
+        Question.BIOLOGY,
+        "Growth model against a network",
+        sentence,
+        _NETWORKS,
+        [Bars(AXES["r2"], cultures.series, bars)],
+        Sheet(
+            ["Model", *(f"R² of {name}" for name in cultures.series), "Hidden units, by fold"],
+            [[MODELS[name], *each, _sizes(trial, name)] for name, each in r2.items()],
+        ),
+    )
+    held = "Whole runs are" if len(cultures.runs) >= FEWEST_RUNS_TO_HOLD_OUT else "Some times are"
+    return Report(
+        f"{cultures.series[0]} growing on {cultures.series[1]}, in "
+        f"{words.count(len(cultures.runs), 'run')}. {held} held out in turn, and predicted from "
+        "each run’s first readings.",
+        cultures.notes,
+        [compared, _parameters(trial.estimates), _courses(cultures, trial, best)],
+        _figures(trial, {name: {"r2": value} for name, value in mean.items()}),
+    )
+
+
+def lake_report(
+    problem: Problem, trial: Trial, ours: Floats, line: Floats, drivers: list[str]
+) -> Report:
+    blend = ours + BLENDED_SHARE * (trial.said["kinetics"] - ours)
+    said = {**trial.said, "line": line, OURS: ours, "blend": blend}
+    skill = {n: scores(problem, problem.folds, by_fold(problem, said[n]))["skill"] for n in said}
+    own, gain = skill["kinetics"].value, skill["blend"].value - skill[OURS].value
+    sentence = (
+        f"{'In part' if own > 0 else 'No'}. The growth model alone has a skill of {share(own)}, "
+        f"against {share(skill[OURS].value)} for Bloomwheel’s forecast. Mixing it in would "
+        f"{'add' if gain > 0 else 'cost'} {points(gain)}."
+    )
+    values = np.array([astuple(each) for each in skill.values()])
+    compared = Answer(
+        "growth",
+        Question.BIOLOGY,
+        "Growth model against a network",
+        sentence,
+        f"The latest sample is grown forward under the past week’s {words.listed(drivers)}. {_NETWORKS}",
+        [
+            Bars(
+                AXES["skill"],
+                list(_AT_A_SITE.values()),
+                [Bar("Skill", *values.T)],
+                stressed=(MODELS["kinetics"],),
+            )
+        ],
+        Sheet(
+            ["Model", "Skill", "SD between years", "Hidden units, by year"],
+            [
+                [_AT_A_SITE[name], *astuple(each), _sizes(trial, name)]
+                for name, each in skill.items()
+            ],
+        ),
+    )
+    rows = problem.tested
+    truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
+    table = to_value(np.column_stack([truth, *(trial.said[name][rows] for name in MODELS)]))
+    miss = np.sqrt(np.mean((trial.said["kinetics"][rows] - truth) ** 2))
+    curve = Curve(MODELS["kinetics"], truth, trial.said["kinetics"][rows], False, labels)
+    predicted = Answer(
+        "growth-predictions",
+        Question.BIOLOGY,
+        "Observed against predicted",
+        f"The growth model typically misses by a factor of {words.number(10**miss)}.",
+        "A perfect forecast lies on the dotted line.",
+        [Curves(f"Observed {problem.outcome_name}", "Predicted", [curve], "levels", diagonal=True)],
+        Sheet(
+            ["Day", "Observed", *MODELS.values()],
+            [[label, *row] for label, row in zip(labels, table.tolist(), strict=True)],
+        ),
+    )
+    return Report(
+        f"The {problem.outcome_name}, scored on {len(rows):,} days that have a temperature. Each "
+        "year is forecast from earlier years only.",
+        [],
+        [compared, _parameters(trial.estimates), predicted],
+        _figures(trial, {name: {"skill": each.value} for name, each in skill.items()}),
+    )
+
+
+def _parameters(estimates: list[Estimate]) -> Answer:
+    pinned = [each for each in estimates if each.pinned]
+    sentence = "These data pin down none of the parameters."
+    if pinned:
+        first = min(pinned, key=lambda each: each.high / each.low)
+        value, low, high = (words.number(each, 3) for each in astuple(first)[2:])
+        sentence = (
+            f"The data pin down {len(pinned)} of {len(estimates)} parameters. The surest is "
+            f"“{first.name}”: {value} {first.unit}, likely between {low} and {high}."
+        )
+    width = np.array([(each.high - each.low) / 2 / each.value for each in pinned])
+    bars = Bars(
+        "Uncertainty, as plus or minus", [each.name for each in pinned], [Bar("Uncertainty", width)]
+    )
+    return Answer(
+        "parameters",
+        Question.BIOLOGY,
+        "Fitted parameters",
+        sentence,
+        "Intervals are 95%, from a fit to all of the data. A parameter whose interval spans more "
+        "than a factor of ten is left open, and its value says little.",
+        [bars] if pinned else [],
+        Sheet(
+            ["Parameter", "Unit", "Value", "From", "To"],
+            [
+                [*astuple(each)]
+                if each.pinned
+                else [each.name, each.unit, each.value, "open", "open"]
+                for each in estimates
+            ],
+        ),
+    )
+
+
+def _courses(cultures: Cultures, trial: Trial, best: str) -> Answer:
+    run = int(np.bincount(cultures.of_run).argmax())
+    plots = []
+    for place, series in enumerate(cultures.series):
+        at = (cultures.of_run == run) & (cultures.of_series == place)
+        time = np.append(cultures.first_time[place, run], cultures.time[at])
+        first = cultures.first_value[place, run]
+        curves = [
+            Curve(MODELS[n], time, np.append(first, said[at])) for n, said in trial.said.items()
+        ]
+        if at.any():
+            observed = Curve("Observed", time, np.append(first, cultures.value[at]), False)
+            plots.append(
+                Curves(f"{cultures.time_name}, from the start", series, [*curves, observed])
+            )
+    table = np.column_stack([cultures.time, cultures.value, *trial.said.values()]).tolist()
+    return Answer(
+        "growth-predictions",
+        Question.BIOLOGY,
+        "Observed against predicted",
+        f"The closest to unseen readings, over all runs, is: {MODELS[best]}.",
+        f"Shown for the run with the most readings, “{cultures.runs[run]}”.",
+        list(plots),
+        Sheet(
+            ["Run", "Series", "Time from the start", "Observed", *MODELS.values()],
+            [
+                [cultures.runs[own], cultures.series[series], *row]
+                for own, series, row in zip(cultures.of_run, cultures.of_series, table, strict=True)
+            ],
+        ),
+    )
+
+
+def _r2(said: Floats, truth: Floats) -> float:
+    return float(1 - np.mean((said - truth) ** 2) / truth.var()) if np.ptp(truth) else 0.0
+
+
+def _sizes(trial: Trial, name: str) -> str:
+    return ", ".join(map(str, trial.hidden.get(name, [])))
+
+
+def _figures(trial: Trial, models: dict[str, dict[str, float]]) -> dict[str, Any]:
+    parameters = [asdict(each) | {"pinned": each.pinned} for each in trial.estimates]
+    return {"models": models, "parameters": parameters, "hidden": trial.hidden}

@@ -1,0 +1,114 @@
+"""Which measurements matter?"""
+
+from dataclasses import astuple
+
+import numpy as np
+
+from models.explain import words
+from models.study.answers.models import points, share
+from models.study.filters import FILTERS, Filtered
+from models.study.importance import Importance
+from models.study.leaderboard import METRICS, main_metric
+from models.study.problem import Problem
+from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Sheet
+
+_DRAWN = 12
+_SMALL = 0.01  # a difference in score that is not worth a claim
+_NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
+
+
+def shuffled(problem: Problem, found: list[Importance]) -> Answer:
+    top, noun = found[0], _NOUNS[main_metric(problem)]
+    sentence = "No measurement matters: shuffling any one of them leaves the score as it was."
+    if top.mda > 0:
+        sentence = f"{top.variable} matters most: shuffling it costs {points(top.mda)} of {noun}."
+        own = max(found[:_DRAWN], key=lambda each: each.cmda)
+        if own is not top and own.cmda > 0:
+            sentence += f" {own.variable} says the most that nothing else does."
+        echoes = [each.variable for each in found[:5] if each.mda > max(4 * each.cmda, _SMALL)]
+        if echoes:
+            sentence += f" Most of what is in {words.listed(echoes)} is in other measurements too."
+    drawn = np.array([astuple(each)[1:] for each in found[:_DRAWN]])
+    return Answer(
+        "importance",
+        Question.MEASUREMENTS,
+        "What each measurement is worth",
+        sentence,
+        "A random forest is scored on unseen samples with one measurement shuffled (mean decrease "
+        "in accuracy, MDA). The conditional variant shuffles it only among samples that are alike "
+        "in the measurements correlated with it, so a mere correlate loses its credit.",
+        [
+            Bars(
+                f"Fall in {noun} when shuffled",
+                [each.variable for each in found[:_DRAWN]],
+                [Bar("Plain", drawn[:, 0]), Bar("Conditional", drawn[:, 2])],
+            )
+        ],
+        Sheet(
+            ["Variable", "MDA", "MDA SD", "Conditional MDA", "Conditional MDA SD"],
+            [list(astuple(each)) for each in found],
+        ),
+    )
+
+
+def fewer_inputs(problem: Problem, filtered: Filtered) -> Answer:
+    metric, kept = main_metric(problem), filtered.kept
+    values = {name: np.array([each.value for each in row]) for name, row in filtered.score.items()}
+    everything = values["fisher"][-1]
+    place, lost, name = min(
+        (place, -row[place], name)
+        for name, row in values.items()
+        for place in np.flatnonzero(row >= everything - _SMALL).tolist()
+    )
+    sentence = f"No shorter list of inputs does as well as all {kept[-1]:,}."
+    if kept[place] < kept[-1]:
+        sentence = (
+            f"{kept[place]:,} of the {kept[-1]:,} inputs can do as well as all of them: "
+            f"{_NOUNS[metric]} of {share(-lost)} against {share(everything)}, with the filter "
+            f"“{FILTERS[name]}”."
+        )
+    curves = [Curve(FILTERS[name], np.array(kept, float), row) for name, row in values.items()]
+    return Answer(
+        "filters",
+        Question.MEASUREMENTS,
+        "How few would do",
+        sentence,
+        "Each filter ranks the inputs on the training rows alone, and XGBoost is scored with the "
+        "top few. Mutual information finds any kind of link, the Fisher score finds a shift, and "
+        "the collinearity filter drops inputs that repeat others.",
+        [Curves("Inputs kept", METRICS[metric], curves, "doubling", percent=True)],
+        Sheet(
+            ["Filter", "Inputs kept", METRICS[metric], "SD"],
+            [
+                [FILTERS[name], size, score.value, score.spread]
+                for name, row in filtered.score.items()
+                for size, score in zip(kept, row, strict=True)
+            ],
+        ),
+    )
+
+
+def data_groups(problem: Problem, worth: dict[str, tuple[float, float]]) -> Answer:
+    """`worth` is what each group adds to history alone, and what it adds to all the others."""
+    noun, groups = _NOUNS[main_metric(problem)], sorted(worth, key=lambda each: -worth[each][0])
+    paying = [group for group in groups if worth[group][0] > _SMALL]
+    idle = [group for group in groups if max(worth[group]) <= _SMALL]
+    sentence = f"No data group adds as much as a point of {noun} to history and season."
+    if paying:
+        sentence = (
+            f"{words.capital(paying[0])} pays most: it adds {points(worth[paying[0]][0])} of "
+            f"{noun} to history and season."
+        )
+        sentence += f" There is no clear gain from {words.listed(idle, 8)}." if idle else ""
+    table = np.array([worth[group] for group in groups])
+    names = ["Added to history and season", "Added to everything else"]
+    return Answer(
+        "groups",
+        Question.MEASUREMENTS,
+        "Which monitoring pays",
+        sentence,
+        "A random forest is refitted with and without each data group. A point or two either way "
+        "is noise. Monitoring that does not help this forecast may still be needed for other ends.",
+        [Bars(f"Gain in {noun}", list(map(words.capital, groups)), list(map(Bar, names, table.T)))],
+        Sheet(["Data group", *names], [[group, *worth[group]] for group in groups]),
+    )

@@ -1,0 +1,102 @@
+"""What the two mixture models say about a community."""
+
+import numpy as np
+
+from models.arrays import Ints
+from models.explain import words
+from models.forecast.target import to_level
+from models.study.community import Community
+from models.study.options import GROUPINGS, Grouping
+from models.study.report import (
+    Answer,
+    Cell,
+    Curve,
+    Curves,
+    HeatMap,
+    Question,
+    Sheet,
+)
+from models.study.taxa import Taxa
+
+
+def gaussian_groups(names: list[str], community: Community) -> Answer:
+    fit = community.gaussians
+    counts = np.arange(1.0, len(fit.aic) + 1)
+    curves = [Curve("AIC", counts, fit.aic), Curve("BIC", counts, fit.bic)]
+    return Answer(
+        "gaussians",
+        Question.ORGANISMS,
+        GROUPINGS[Grouping.GAUSSIAN],
+        f"By their rise and fall across samples, the taxa form "
+        f"{words.count(len(fit.indicators), 'group')}; the stricter BIC would have "
+        f"{fit.bic.argmin() + 1}. {led_by(names, fit.group, fit.indicators)}",
+        "The number of groups is the one with the lowest AIC. A group’s indicator is the taxon "
+        "nearest its mean.",
+        [Curves("Groups", "Lower is better", curves, "counts", chosen=float(fit.aic.argmin() + 1))],
+        members(names, fit.group, fit.indicators),
+    )
+
+
+def community_types(taxa: Taxa, community: Community) -> Answer:
+    weights = community.mixture.weights
+    criteria = np.array([(each.laplace, each.aic, each.bic) for each in community.mixtures])
+    counts, names = np.arange(1.0, len(criteria) + 1), ["Laplace", "AIC", "BIC"]
+    _, by_aic, by_bic = criteria.argmin(axis=0) + 1
+    shares = words.listed([f"{weight:.0%}" for weight in weights], 8)
+    curves = [Curve(name, counts, row) for name, row in zip(names, criteria.T, strict=True)]
+    return Answer(
+        "types",
+        Question.ORGANISMS,
+        GROUPINGS[Grouping.DIRICHLET],
+        f"The {len(taxa.samples):,} samples show {words.count(len(weights), 'type')} of community"
+        + (f", with shares of {shares}." if len(weights) > 1 else ".")
+        + f" AIC would have {by_aic}, and BIC {by_bic}.",
+        "A Dirichlet-multinomial mixture groups samples, not taxa. The number of types is the one "
+        "with the lowest Laplace criterion.",
+        [Curves("Types", "Lower is better", curves, "counts", chosen=len(weights))],
+        Sheet(["Types", *names], [[at, *row] for at, row in enumerate(criteria.tolist(), 1)]),
+    )
+
+
+def heat_map(taxa: Taxa, community: Community) -> Answer:
+    mixture, places = community.mixture, community.indicators[Grouping.DIRICHLET]
+    kind, names = mixture.membership.argmax(axis=1), [taxa.names[place] for place in places]
+    order = np.argsort(kind, kind="stable")
+    plot = HeatMap(
+        "Samples, by community type",
+        "Count",
+        [taxa.samples[each] for each in order],
+        names,
+        to_level(taxa.counts[np.ix_(order, places)].T).round(3),
+        np.bincount(kind).tolist(),
+    )
+    return Answer(
+        "heat-map",
+        Question.ORGANISMS,
+        "What each type holds",
+        f"The taxa that weigh most across the types are {words.listed(names[:3])}.",
+        f"These {len(names)} are the community types’ indicator taxa. Darker is more.",
+        [plot],
+        Sheet(
+            ["Sample", "Type", *names],
+            [
+                [sample, int(own) + 1, *row]
+                for sample, own, row in zip(
+                    taxa.samples, kind, taxa.counts[:, places].tolist(), strict=True
+                )
+            ],
+        ),
+    )
+
+
+def led_by(names: list[str], group: Ints, indicators: Ints) -> str:
+    sizes = np.bincount(group)
+    return f"The largest holds {sizes.max()}, and its indicator is {names[indicators[sizes.argmax()]]}."
+
+
+def members(names: list[str], group: Ints, indicators: Ints) -> Sheet:
+    rows: list[list[Cell]] = [
+        [int(group[place]) + 1, names[place], names[indicators[group[place]]]]
+        for place in np.argsort(group, kind="stable")
+    ]
+    return Sheet(["Group", "Taxon", "Indicator"], rows)

@@ -1,0 +1,190 @@
+"""Would another model do better?"""
+
+import numpy as np
+
+from models.explain import words
+from models.forecast.target import to_value
+from models.study.leaderboard import METRICS, Said, Score, main_metric
+from models.study.learners import NAMES
+from models.study.problem import Problem
+from models.study.report import Answer, Bar, Bars, Cell, Curve, Curves, Question, Sheet, Surface
+from models.study.surfaces import BEST_SHARE
+
+Board = dict[str, dict[str, Score]]  # by model, best first, then by metric
+OURS, NAIVE = "meta_ensemble", "naive"
+AXES = {
+    "accuracy": "Share classed correctly",
+    "r2": "Share of the variation explained (R²)",
+    "skill": "Skill: share of the naive forecast’s error removed",
+}
+_TERMS_DRAWN = 12
+
+
+def share(value: float) -> str:
+    percent = round(100 * value, 1 if 0.99 < value < 1 else None)
+    return f"{percent}%".replace("-", "−")
+
+
+def points(value: float) -> str:
+    return f"{abs(100 * value):.1f} points"
+
+
+def title_of(problem: Problem, name: str) -> str:
+    selects = name == "random_forest" and not problem.classes
+    return NAMES[name] + (" (RF-ACE)" if selects else "")
+
+
+def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer:
+    metric, titles = main_metric(problem), [title_of(problem, name) for name in board]
+    metrics = list(next(iter(board.values())))
+    main = np.array([(each[metric].value, each[metric].spread) for each in board.values()])
+    stressed = NAMES[OURS] if problem.is_site else titles[0]
+    columns, rows = ["Model"], [list[Cell]([title]) for title in titles]
+    for each in metrics:
+        spreads = not np.isnan(main[:, 1]).all()
+        columns += [METRICS[each], f"{METRICS[each]} SD"][: 1 + spreads]
+        for row, score in zip(rows, board.values(), strict=True):
+            row += [score[each].value, score[each].spread][: 1 + spreads]
+    method = (
+        "Sensitivity is the share of yes cases caught, and specificity the share of no cases "
+        "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
+        if problem.classes
+        else "Zero is no better than "
+        + ("assuming no change. Errors are in powers of ten. " if problem.is_site else "the mean. ")
+    )
+    if not np.isnan(main[:, 1]).all():
+        method += (
+            f"Whiskers and SD show the spread between {'years' if problem.is_site else 'splits'}."
+        )
+    return Answer(
+        "leaderboard",
+        Question.MODELS,
+        "Leaderboard",
+        _against_ours(problem, board, said) if problem.is_site else _best(problem, board),
+        method,
+        [Bars(AXES[metric], titles, [Bar(METRICS[metric], *main.T)], stressed=(stressed,))],
+        Sheet(columns, rows),
+    )
+
+
+def _best(problem: Problem, board: Board) -> str:
+    (name, best), metric = next(iter(board.items())), main_metric(problem)
+    value, title = best[metric].value, title_of(problem, name)
+    if problem.classes:
+        guess = max(problem.outcome.mean(), 1 - problem.outcome.mean())
+        sentence = (
+            f"{title} does best: it is right about {share(value)} of samples that it has not seen. "
+            f"Always giving the commoner answer would be right about {share(guess)}."
+        )
+    elif value <= 0:
+        return "No model predicts unseen samples better than their mean does."
+    else:
+        sentence = (
+            f"{title} does best: it explains {share(value)} of the variation in unseen samples."
+        )
+    close = [
+        each for each in board.values() if value - each[metric].value < best[metric].spread / 2
+    ]
+    if len(close) > 1:
+        sentence += f" The top {len(close)} are too close to tell apart."
+    return sentence
+
+
+def _against_ours(problem: Problem, board: Board, said: dict[str, Said]) -> str:
+    metric = main_metric(problem)
+    rival = next(name for name in board if name != OURS)
+    ours, theirs = board[OURS][metric].value, board[rival][metric].value
+
+    def error(name: str, year: int) -> float:
+        truth, own = problem.outcome[problem.folds[year].test], said[name][year]
+        return float(np.mean(((own >= 0.5 if problem.classes else own) - truth) ** 2))
+
+    years = len(problem.folds)
+    won = sum(error(rival, year) < error(OURS, year) for year in range(years))
+    opening = "No." if ours >= theirs else "Yes." if won == years > 2 else "Perhaps."
+    return (
+        f"{opening} Bloomwheel’s {metric} is {share(ours)}. The best of the others, "
+        f"{title_of(problem, rival)}, has {share(theirs)}, and did better in {won} of "
+        f"{words.count(years, 'year')}."
+    )
+
+
+def observed_against_predicted(problem: Problem, board: Board, said: dict[str, Said]) -> Answer:
+    rows, names = problem.tested, [name for name in board if name != NAIVE]
+    truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
+    told = {name: np.concatenate(said[name]) for name in board}
+    drawn = [OURS, next(n for n in names if n != OURS)] if problem.is_site else names[:2]
+    error = board[drawn[0]]["rmse"].value
+    miss = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
+    table = np.column_stack([truth, *told.values()])
+    table = to_value(table) if problem.is_site else table
+    return Answer(
+        "predictions",
+        Question.MODELS,
+        "Observed against predicted",
+        f"{title_of(problem, drawn[0])} typically misses by {miss}.",
+        "Every point was predicted without being seen. A perfect one lies on the dotted line.",
+        [
+            Curves(
+                f"Observed {problem.outcome_name}",
+                "Predicted",
+                [Curve(title_of(problem, name), truth, told[name], False, labels)],
+                "levels" if problem.is_site else "plain",
+                diagonal=True,
+            )
+            for name in drawn
+        ],
+        Sheet(
+            ["Sample", "Observed", *(title_of(problem, name) for name in told)],
+            [[label, *row] for label, row in zip(labels, table.tolist(), strict=True)],
+        ),
+    )
+
+
+def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> Answer:
+    names = list(terms)[:_TERMS_DRAWN]
+    axis = "Change for one standard deviation" + (", in powers of ten" if problem.is_site else "")
+    sizes = np.array([terms[name] for name in names])
+    return Answer(
+        "lasso",
+        Question.MODELS,
+        "What the Lasso kept",
+        f"{len(terms)} of {offered} terms survive."
+        + (f" The largest is {names[0]}." if names else " None predicts better than a constant."),
+        "The Lasso drops terms that do not earn their place. Its penalty is chosen by a second "
+        "cross-validation inside the training rows. These terms come from a fit to every row.",
+        [Bars(axis, names, [Bar("Coefficient", sizes)], percent=False)] if names else [],
+        Sheet(["Term", "Coefficient"], [[*term] for term in terms.items()]),
+    )
+
+
+def best_region(
+    problem: Problem, name: str, board: Board, surfaces: list[Surface], lowest: bool
+) -> Answer:
+    first = surfaces[0]
+    x, y = (words.number(value, 3) for value in first.best)
+    sentence = (
+        f"{title_of(problem, name)} puts the {'lowest' if lowest else 'highest'} "
+        f"{problem.outcome_name} near {x} for {first.x_axis} and {y} for {first.y_axis}."
+    )
+    if board[name][main_metric(problem)].value <= 0:
+        sentence += " Do not rely on it: this model predicts no better than having none."
+    return Answer(
+        "surfaces",
+        Question.MODELS,
+        "Response surfaces",
+        sentence,
+        f"Two inputs vary and the rest stay at their means. The outline encloses the best "
+        f"{BEST_SHARE:.0%} of each surface’s range, and the star is its best point. This is what "
+        "the model has learned, not proof of cause.",
+        list(surfaces),
+        Sheet(
+            ["First input", "Its value", "Second input", "Its value", first.z_axis],
+            [
+                [each.x_axis, across, each.y_axis, down, float(each.z[j, i])]
+                for each in surfaces
+                for j, down in enumerate(each.y.tolist())
+                for i, across in enumerate(each.x.tolist())
+            ],
+        ),
+    )

@@ -1,0 +1,217 @@
+"""Which organisms move together?"""
+
+from typing import Any
+
+import numpy as np
+from scipy.cluster.hierarchy import dendrogram
+
+from models.explain import words
+from models.study.answers.mixtures import (
+    community_types,
+    gaussian_groups,
+    heat_map,
+    led_by,
+    members,
+)
+from models.study.answers.models import AXES, points
+from models.study.associations import FALSE_DISCOVERIES
+from models.study.community import LINKAGES, SEEN_IN, Community
+from models.study.indicators import WITHOUT, Comparison
+from models.study.leaderboard import METRICS
+from models.study.learners import NAMES
+from models.study.options import GROUPINGS, Grouping
+from models.study.report import (
+    Answer,
+    Bar,
+    Bars,
+    Curve,
+    Curves,
+    Dendrogram,
+    Question,
+    Report,
+    Sheet,
+)
+from models.study.taxa import Taxa
+
+_PAIRS_DRAWN, _PAIRS_LISTED = 10, 2_000
+_WEAK_SILHOUETTE = 0.25
+
+
+def community_report(taxa: Taxa, community: Community, comparison: Comparison | None) -> Report:
+    names = [taxa.names[place] for place in community.common]
+    answers = [
+        _pairs(names, community),
+        _linkages(community),
+        _tree(names, community),
+        gaussian_groups(names, community),
+        community_types(taxa, community),
+        heat_map(taxa, community),
+    ]
+    figures = _figures(taxa, community)
+    if comparison:
+        answers.append(_with_and_without(comparison))
+        figures["comparison"] = {
+            name: {inputs: score.value for inputs, score in row.items()}
+            for name, row in comparison.score.items()
+        }
+    about = f"{len(taxa.names):,} taxa, counted in {len(taxa.samples):,} samples."
+    return Report(about, taxa.notes, answers, figures)
+
+
+def _figures(taxa: Taxa, community: Community) -> dict[str, Any]:
+    tree, gaussians = community.tree, community.gaussians
+    return {
+        "cophenetic": {LINKAGES[method]: value for method, value in tree.cophenetic.items()},
+        "clusters": len(tree.indicators),
+        "silhouette": max(tree.silhouette.values()),
+        "gaussians": {
+            "aic": int(gaussians.aic.argmin()) + 1,
+            "bic": int(gaussians.bic.argmin()) + 1,
+        },
+        "types": len(community.mixture.weights),
+        "dirichlet": [
+            {
+                "laplace": each.laplace,
+                "bic": each.bic,
+                "aic": each.aic,
+                "weights": each.weights.tolist(),
+            }
+            for each in community.mixtures
+        ],
+        "indicators": {
+            str(grouping): [taxa.names[place] for place in places]
+            for grouping, places in community.indicators.items()
+        },
+    }
+
+
+def _with_and_without(comparison: Comparison) -> Answer:
+    titles = {WITHOUT: "Without taxa", **{str(each): name for each, name in GROUPINGS.items()}}
+    score, metric = comparison.score, comparison.metric
+    table = np.array([[score[name][inputs].value for name in score] for inputs in titles])
+    gain = (table[1:] - table[0]).mean(axis=1)
+    best = list(titles.values())[1 + gain.argmax()].lower()
+    sentence = (
+        f"They help: those from the {best} add {points(gain.max())}, averaged over three models."
+        if gain.max() > 0.01
+        else "They do not help: no set of indicator taxa adds as much as a point, averaged over "
+        "three models."
+    )
+    bars = list(map(Bar, titles.values(), table))
+    return Answer(
+        "indicators",
+        Question.ORGANISMS,
+        "Do indicator taxa improve predictions?",
+        sentence,
+        f"{comparison.about} The indicator taxa are chosen again each time, from the training "
+        "samples alone.",
+        [Bars(AXES[metric], [NAMES[name] for name in score], bars)],
+        Sheet(
+            ["Model", "Indicator taxa", METRICS[metric], "SD"],
+            [
+                [NAMES[name], titles[inputs], each.value, each.spread]
+                for name, row in score.items()
+                for inputs, each in row.items()
+            ],
+        ),
+    )
+
+
+def _pairs(names: list[str], community: Community) -> Answer:
+    found = community.associations
+    first, second = np.triu_indices(len(names), 1)
+    effect, real = found.effect[first, second], found.significant[first, second]
+    order = np.argsort(-np.abs(effect), kind="stable")[:_PAIRS_LISTED]
+    pairs = [(names[first[each]], names[second[each]]) for each in order]
+    sentence = "No pair of taxa occurs together, or apart, more than chance would have it."
+    if real.any():
+        sentence = (
+            f"Beyond chance, taxa occur together in {words.count(int((effect[real] > 0).sum()), 'pair')}"
+            f" and apart in {int((effect[real] < 0).sum())}. The strongest link is between "
+            f"{pairs[0][0]} and {pairs[0][1]}."
+        )
+    partial = found.partial[first, second]
+    return Answer(
+        "associations",
+        Question.ORGANISMS,
+        "Pairs of taxa",
+        sentence,
+        f"Partial correlations of log10(count + 1) among the {len(names)} taxa seen in at least "
+        f"{SEEN_IN:.0%} of samples, against tables dealt out at random. About "
+        f"{FALSE_DISCOVERIES:.0%} of the links are expected to be false.",
+        [
+            Bars(
+                "Standard deviations from chance (below zero: apart)",
+                [" + ".join(pair) for pair in pairs[:_PAIRS_DRAWN]],
+                [Bar("Association", effect[order[:_PAIRS_DRAWN]])],
+                percent=False,
+            )
+        ],
+        Sheet(
+            ["Taxon", "Other taxon", "Partial correlation", "Effect size", "Beyond chance"],
+            [
+                [*pair, float(partial[each]), float(effect[each]), "yes" if real[each] else "no"]
+                for pair, each in zip(pairs, order, strict=True)
+            ],
+        ),
+    )
+
+
+def _linkages(community: Community) -> Answer:
+    tree = community.tree
+    names, values = list(LINKAGES.values()), np.array(list(tree.cophenetic.values()))
+    counts, widths = np.array(list(tree.silhouette.items())).T
+    chosen = LINKAGES[tree.method]
+    return Answer(
+        "linkage",
+        Question.ORGANISMS,
+        "Choosing the tree",
+        f"{chosen} linkage keeps the associations best, and cuts most cleanly into "
+        f"{len(tree.indicators)} clusters.",
+        "Cophenetic correlation says how well a tree keeps the distances between taxa. The "
+        "silhouette says how distinct its clusters are. Both are 1 at best.",
+        [
+            Bars("Cophenetic correlation", names, [Bar("Correlation", values)], False, (chosen,)),
+            Curves(
+                "Clusters",
+                "Silhouette",
+                [Curve("", counts, widths)],
+                "counts",
+                chosen=len(tree.indicators),
+            ),
+        ],
+        Sheet(
+            ["Measure", "Of", "Value"],
+            [["Cophenetic correlation", *row] for row in zip(names, values.tolist(), strict=True)]
+            + [
+                ["Silhouette", f"{count} clusters", value]
+                for count, value in tree.silhouette.items()
+            ],
+        ),
+    )
+
+
+def _tree(names: list[str], community: Community) -> Answer:
+    tree = community.tree
+    drawn, clusters = dendrogram(tree.joins, no_plot=True), len(tree.indicators)
+    sentence = (
+        f"The taxa fall into {clusters} clusters. {led_by(names, tree.cluster, tree.indicators)}"
+    )
+    if max(tree.silhouette.values()) < _WEAK_SILHOUETTE:
+        sentence += " The clusters overlap a good deal, so treat them as a rough guide."
+    plot = Dendrogram(
+        [names[leaf] for leaf in drawn["leaves"]],
+        (tree.cluster[drawn["leaves"]] + 1).tolist(),
+        (np.array(drawn["icoord"]) - 5) / 10,  # SciPy puts leaves at 5, 15, 25...
+        np.array(drawn["dcoord"]),
+        float(tree.joins[len(names) - clusters - 1 :][:2, 2].mean()),
+    )
+    return Answer(
+        "tree",
+        Question.ORGANISMS,
+        GROUPINGS[Grouping.HIERARCHICAL],
+        sentence,
+        "Taxa that join low down occur together. A cluster’s indicator is its most central taxon.",
+        [plot],
+        members(names, tree.cluster, tree.indicators),
+    )

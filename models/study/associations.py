@@ -1,0 +1,83 @@
+"""Which taxa occur together more, or less, than a null model expects (after netassoc)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from models.arrays import Flags, Floats
+
+FALSE_DISCOVERIES = 0.05
+_LEAST_SHRINKAGE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Associations:
+    """Each is [taxa, taxa]."""
+
+    partial: Floats  # correlation with every other taxon held fixed
+    effect: Floats  # standard deviations above the null model's
+    significant: Flags
+
+    @property
+    def distance(self) -> Floats:
+        """0 for the pair that is most together, and 1 for the pair that is most apart."""
+        pairs = self.effect[np.triu_indices(len(self.effect), 1)]
+        distance = (pairs.max() - self.effect) / (np.ptp(pairs) or 1)
+        np.fill_diagonal(distance, 0)
+        return distance
+
+
+def associate(levels: Floats, draws: int) -> Associations:
+    """`levels` is log10(count + 1), as [samples, taxa].
+
+    The null model deals each sample's total out among the taxa, in their overall proportions.
+    """
+    rng = np.random.default_rng(0)
+    # Null tables hold next to no correlation. Left to choose their own shrinkage they would take
+    # all of it and have no spread, and every observed pair would then look significant.
+    shrinkage = shrinkage_for(levels)
+    observed = partial_correlations(levels, shrinkage)
+    totals, shares = np.ceil(levels.sum(axis=1)).astype(int), levels.sum(axis=0) / levels.sum()
+    total, squares = np.zeros_like(observed), np.zeros_like(observed)
+    for _ in range(draws):
+        null = partial_correlations(rng.multinomial(totals, shares).astype(float), shrinkage)
+        total += null
+        squares += null**2
+    spread = np.sqrt(np.maximum(squares - total**2 / draws, 1e-12) / (draws - 1))
+    effect = (observed - total / draws) / spread
+    effect = (effect + effect.T) / 2
+    np.fill_diagonal(effect, 0)
+
+    pairs = np.triu_indices(len(effect), 1)
+    chance = 2 * stats.t.sf(np.abs(effect[pairs]), draws - 1)
+    significant = np.zeros(effect.shape, bool)
+    significant[pairs] = stats.false_discovery_control(chance) < FALSE_DISCOVERIES
+    return Associations(observed, effect, significant | significant.T)
+
+
+def shrinkage_for(levels: Floats) -> float:
+    """Schäfer and Strimmer's: the correlations' sampling variance over their sum of squares."""
+    scaled, count = _standardised(levels), len(levels)
+    correlation = scaled.T @ scaled / count
+    variance = ((scaled**2).T @ scaled**2 / count - correlation**2) / (count - 1)
+    pairs = np.triu_indices(len(correlation), 1)
+    share = variance[pairs].sum() / max((correlation[pairs] ** 2).sum(), 1e-12)
+    return float(np.clip(share, _LEAST_SHRINKAGE, 1 - _LEAST_SHRINKAGE))
+
+
+def partial_correlations(levels: Floats, shrinkage: float) -> Floats:
+    count, taxa = levels.shape
+    scaled = _standardised(levels) * np.sqrt((1 - shrinkage) / shrinkage / count)
+    if count < taxa:
+        # Woodbury's identity inverts a matrix the size of the samples, not of the taxa.
+        inner = np.linalg.solve(np.eye(count) + scaled @ scaled.T, scaled)
+        precision = np.eye(taxa) - scaled.T @ inner
+    else:
+        precision = np.linalg.inv(np.eye(taxa) + scaled.T @ scaled)
+    scale = np.sqrt(np.diag(precision))
+    return 2 * np.eye(taxa) - precision / np.outer(scale, scale)
+
+
+def _standardised(levels: Floats) -> Floats:
+    return (levels - levels.mean(axis=0)) / np.maximum(levels.std(axis=0), 1e-9)

@@ -1,0 +1,133 @@
+"""The models on a leaderboard. Whatever one scales or selects, it does so while it is fitted."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.feature_selection import SelectKBest, r_regression
+from sklearn.linear_model import LassoCV, LinearRegression
+from sklearn.model_selection import KFold, TimeSeriesSplit
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, StandardScaler
+from sklearn.svm import SVC
+from xgboost import XGBClassifier, XGBRegressor
+
+from models.arrays import Floats
+from models.study.bayes import AveragedBayes
+from models.study.selection import SelectingForest
+
+NAMES = {
+    "meta_ensemble": "Bloomwheel’s forecast",
+    "naive": "No change (naive)",
+    "linear": "Linear regression",
+    "quadratic": "Regression with squares and products",
+    "lasso": "Lasso with squares and products",
+    "random_forest": "Random forest",
+    "xgboost": "XGBoost",
+    "neural_network": "Neural network",
+    "svm": "Support vector machine",
+    "naive_bayes": "Gaussian naive Bayes",
+    "averaged_bayes": "Averaged naive Bayes",
+}
+FOR_AMOUNTS = ("linear", "quadratic", "lasso", "random_forest", "xgboost", "neural_network")
+FOR_CLASSES = ("random_forest", "svm", "neural_network", "xgboost", "naive_bayes", "averaged_bayes")
+# The most variables that are squared and multiplied, strongest first.
+_EXPANDED = {"quadratic": 6, "lasso": 15}
+_MANY_ROWS, _MANY_COLUMNS = 400, 100
+_FARTHEST = 6  # standard deviations
+
+
+@dataclass(frozen=True)
+class Setting:
+    classes: bool
+    is_site: bool  # a noisy outcome, in order of time
+
+
+def fit(name: str, setting: Setting, rows: Floats, taught: Floats) -> Any:
+    return _unfitted(name, setting, *rows.shape).fit(rows, taught)
+
+
+def say(model: Any, rows: Floats) -> Floats:
+    """An amount; or for classes a score from 0 to 1, where above a half means yes."""
+    if hasattr(model, "predict_proba"):
+        return np.nan_to_num(model.predict_proba(rows)[:, 1].astype(np.float64), nan=0.5)
+    if hasattr(model, "decision_function"):
+        return expit(model.decision_function(rows))
+    return model.predict(rows).astype(np.float64)
+
+
+def forest_for(setting: Setting, width: int) -> Any:
+    """With no selection of variables."""
+    leaf = 3 if setting.is_site else 1
+    if setting.classes:
+        return RandomForestClassifier(100, min_samples_leaf=leaf, random_state=0)
+    share = "sqrt" if width > _MANY_COLUMNS else 1 / 3 if width > 9 else 1.0
+    return RandomForestRegressor(60, max_features=share, min_samples_leaf=leaf, random_state=0)
+
+
+def _unfitted(name: str, setting: Setting, count: int, width: int) -> Any:
+    match name:
+        case "linear":
+            return make_pipeline(StandardScaler(), LinearRegression())
+        case "quadratic":
+            return make_pipeline(*_expanded(name, width), LinearRegression())
+        case "lasso":
+            inner = (
+                TimeSeriesSplit(4) if setting.is_site else KFold(5, shuffle=True, random_state=0)
+            )
+            return make_pipeline(*_expanded(name, width), LassoCV(alphas=40, cv=inner, tol=1e-3))
+        case "random_forest":
+            forest = forest_for(setting, width)
+            return forest if setting.classes else SelectingForest(forest)
+        case "xgboost":
+            return _boosted(setting, count, width)
+        case "neural_network":
+            return _network(setting, count)
+        case "svm":
+            return make_pipeline(*_scaled(), SVC(kernel="rbf" if count > _MANY_ROWS else "linear"))
+        case "naive_bayes":
+            return make_pipeline(StandardScaler(), GaussianNB())
+        case _:
+            return AveragedBayes()
+
+
+def _expanded(name: str, width: int) -> list[Any]:
+    strongest = SelectKBest(lambda X, y: np.abs(r_regression(X, y)), k=min(_EXPANDED[name], width))
+    terms = PolynomialFeatures(2, include_bias=False)
+    return [strongest, StandardScaler(), terms, StandardScaler()]
+
+
+def _scaled() -> list[Any]:
+    return [StandardScaler(), FunctionTransformer(lambda X: np.clip(X, -_FARTHEST, _FARTHEST))]
+
+
+def _boosted(setting: Setting, count: int, width: int) -> Any:
+    deep = count > _MANY_ROWS and not setting.is_site
+    return (XGBClassifier if setting.classes else XGBRegressor)(
+        n_estimators=250 if deep else 100,
+        max_depth=6 if deep else 3,
+        learning_rate=0.04 if setting.is_site else 0.08,
+        min_child_weight=5 if setting.is_site and not setting.classes else 1,
+        subsample=0.8,
+        colsample_bytree=0.2 if width > _MANY_COLUMNS else 1.0,
+        max_bin=64,
+        n_jobs=1,
+        random_state=0,
+    )
+
+
+def _network(setting: Setting, count: int) -> Any:
+    sizes: dict[str, Any] = {"hidden_layer_sizes": 20, "solver": "lbfgs", "alpha": 0.3}
+    if setting.is_site:
+        sizes |= {"hidden_layer_sizes": 10, "alpha": 5 if setting.classes else 30}
+    elif count > _MANY_ROWS:
+        sizes = {"hidden_layer_sizes": 64, "early_stopping": True, "alpha": 0.1}
+    if setting.classes:
+        return make_pipeline(*_scaled(), MLPClassifier(**sizes, random_state=0))
+    network = make_pipeline(*_scaled(), MLPRegressor(**sizes, random_state=0))
+    return TransformedTargetRegressor(network, transformer=StandardScaler(), check_inverse=False)

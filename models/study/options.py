@@ -1,0 +1,50 @@
+"""What a user can ask of a study."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+OFFERED_GROUP = "indicator taxa"
+
+
+class Kind(StrEnum):
+    PREDICTION = "prediction"  # answers two questions: models and measurements
+    COMMUNITY = "community"
+    GROWTH = "growth"
+    SCORING = "scoring"
+
+
+class Grouping(StrEnum):
+    HIERARCHICAL = "hierarchical"
+    GAUSSIAN = "gaussian"
+    DIRICHLET = "dirichlet"
+
+
+GROUPINGS = {
+    Grouping.HIERARCHICAL: "Association tree",
+    Grouping.GAUSSIAN: "Gaussian mixture",
+    Grouping.DIRICHLET: "Community types",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each kind of study reads the few that concern it. Empty means the default."""
+
+    outcome: str = ""  # a table's column, or a site's variable
+    ignore: tuple[str, ...] = ()
+    above_mean: bool = False
+    above: float | None = None
+    lowest: bool = False  # the best region of a response surface is the lowest
+    horizon: int = 7
+    group: str = ""  # the site's data group that holds taxa
+    taxa_in_rows: bool = False
+    earlier: int | None = None  # the prediction study to compare with, or to score with
+    # What drives growth at a site.
+    temperature: str = ""
+    light: str = ""
+    phosphorus: str = ""
+    # The columns of batch cultures.
+    run: str = ""
+    time: str = ""
+    biomass: str = ""
+    substrate: str = ""

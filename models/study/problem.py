@@ -1,0 +1,95 @@
+"""An outcome to predict, and the folds that every method is judged on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.feature_selection import r_regression
+from sklearn.impute import SimpleImputer
+
+from models.arrays import Floats, Ints
+
+# A site has up to hundreds of inputs for a few hundred days.
+SCREENED = 30
+_CLIPPED = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    train: Ints
+    test: Ints
+    taught: Floats  # the outcomes of `train`, as they were known when it was fitted
+    cut: int = 0  # at a site, the first day that the fold knows nothing about
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    outcome_name: str
+    columns: list[str]
+    variables: list[str]  # for each column. The columns of one variable are shuffled together.
+    labels: list[str]  # for each row
+    rows: Floats  # NaN where missing
+    outcome: Floats  # 0 or 1 for classes
+    classes: bool
+    folds: list[Fold]
+    splits: list[Fold]  # folds that hold out enough rows to shuffle
+    about: str
+    start: Floats  # amounts are learned as departures from this
+    naive: Floats | None = None  # only a site has one
+    spared: tuple[int, ...] = ()  # columns that a site's screening never drops
+
+    @property
+    def is_site(self) -> bool:
+        return self.naive is not None
+
+    @property
+    def tested(self) -> Ints:
+        return np.concatenate([fold.test for fold in self.folds])
+
+    @property
+    def whole(self) -> Fold:
+        """For describing a model, never for scoring one."""
+        known = np.flatnonzero(~np.isnan(self.outcome))
+        return Fold(known, known, self.outcome[known])
+
+    def baseline_error(self, rows: Ints) -> float:
+        """The mean squared error of having no model."""
+        guess = self.outcome[rows].mean() if self.naive is None else self.naive[rows]
+        return max(float(np.mean((self.outcome[rows] - guess) ** 2)), 1e-300)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A fold's rows, filled in and screened by what its training rows alone say."""
+
+    columns: Ints
+    fill: Floats
+    train: Floats
+    test: Floats
+    taught: Floats  # departures from the start
+
+    def apply(self, rows: Floats) -> Floats:
+        chosen = rows[:, self.columns]
+        return np.where(np.isnan(chosen), self.fill, chosen)
+
+
+def prepare(
+    problem: Problem, fold: Fold, allowed: Ints | None = None, screen: bool = True
+) -> Prepared:
+    columns = np.arange(len(problem.columns)) if allowed is None else allowed
+    imputer = SimpleImputer(strategy="median", keep_empty_features=True)
+    train = imputer.fit_transform(problem.rows[np.ix_(fold.train, columns)])
+    test = imputer.transform(problem.rows[np.ix_(fold.test, columns)])
+    taught = fold.taught - problem.start[fold.train]
+    spared = np.isin(columns, problem.spared)
+    if problem.is_site:
+        # One flood or one faulty reading would otherwise throw every model that is not a tree.
+        ends = np.quantile(train, [_CLIPPED, 1 - _CLIPPED], axis=0)
+        train, test = (np.where(spared, part, np.clip(part, *ends)) for part in (train, test))
+    kept = np.flatnonzero(np.ptp(train, axis=0) > 1e-9 * np.abs(train).max(axis=0))
+    if not len(kept):
+        kept = np.arange(1)
+    elif problem.is_site and screen:
+        strength = np.where(spared[kept], np.inf, np.abs(r_regression(train[:, kept], taught)))
+        kept = np.sort(kept[np.argsort(-strength, kind="stable")[: spared[kept].sum() + SCREENED]])
+    fill = imputer.statistics_[kept]
+    return Prepared(columns[kept], fill, train[:, kept], test[:, kept], taught)

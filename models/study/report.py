@@ -1,0 +1,136 @@
+"""What a study found, as plain data that can be stored, printed and drawn."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
+
+from models.arrays import Floats
+from models.explain.words import number
+
+Cell = str | int | float | None
+
+
+class Question(StrEnum):
+    MODELS = "models"
+    MEASUREMENTS = "measurements"
+    ORGANISMS = "organisms"
+    BIOLOGY = "biology"
+    COMPOUNDS = "compounds"
+
+
+QUESTIONS = {
+    Question.MODELS: "Would another model do better?",
+    Question.MEASUREMENTS: "Which measurements matter?",
+    Question.ORGANISMS: "Which organisms move together?",
+    Question.BIOLOGY: "Does the biology agree?",
+    Question.COMPOUNDS: "Will this compound break down?",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Bar:
+    """One bar for each label of its plot."""
+
+    name: str
+    values: Floats
+    spread: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    axis: str
+    labels: list[str]
+    bars: list[Bar]
+    percent: bool = True
+    stressed: tuple[str, ...] = ()  # labels
+    kind: Literal["bars"] = "bars"
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    name: str
+    x: Floats
+    y: Floats
+    joined: bool = True
+    labels: list[str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    x_axis: str
+    y_axis: str
+    curves: list[Curve]
+    # "counts" and "doubling" describe x. "levels" describes both axes.
+    scale: Literal["plain", "counts", "doubling", "levels"] = "plain"
+    percent: bool = False
+    diagonal: bool = False
+    chosen: float | None = None  # on x
+    kind: Literal["curves"] = "curves"
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    x_axis: str
+    y_axis: str
+    z_axis: str
+    x: Floats
+    y: Floats
+    z: Floats  # [y, x]
+    best: tuple[float, float]  # the x and y of the best point
+    edge: float  # the z that bounds the best region
+    kind: Literal["surface"] = "surface"
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    x_axis: str
+    z_axis: str
+    columns: list[str]
+    rows: list[str]
+    levels: Floats  # [rows, columns]
+    blocks: list[int]  # how many columns each block holds
+    kind: Literal["heat"] = "heat"
+
+
+@dataclass(frozen=True, eq=False)
+class Dendrogram:
+    leaves: list[str]
+    clusters: list[int]  # of each leaf
+    x: Floats  # [joins, 4], in leaves
+    height: Floats  # [joins, 4]
+    cut: float
+    kind: Literal["dendrogram"] = "dendrogram"
+
+
+Plot = Bars | Curves | Surface | HeatMap | Dendrogram
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    key: str
+    question: Question
+    title: str
+    sentence: str
+    method: str
+    plots: list[Plot]
+    sheet: Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    about: str  # what was studied, and how it was validated
+    notes: list[str]  # what was left out
+    answers: list[Answer]
+    figures: dict[str, Any]  # what `--json` prints
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return number(cell, 3)
+    return "–" if cell is None else str(cell)

@@ -1,0 +1,119 @@
+"""Score new rows with the best model of a finished study."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from models.arrays import Floats
+from models.errors import BloomwheelError
+from models.explain import words
+from models.study import compounds, learners
+from models.study.problem import Problem, prepare
+from models.study.report import Answer, Bar, Bars, Question, Report, Sheet
+from models.study.samples import Encoding, Samples
+from models.study.steps import Progress, stage
+from models.study.table_problem import inputs_of
+
+_DRAWN = 20
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: str
+    classes: bool
+    outcome_name: str
+    encodings: list[Encoding]
+    columns: list[str]  # those that the model reads
+
+
+def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
+    """The winner's name with its training table. Fitting is seeded, so that is the whole model."""
+    # The support vector machine gives no chances.
+    best = next(name for name in report.figures["models"] if name != "svm")
+    prepared = prepare(problem, problem.whole)
+    columns = [problem.columns[each] for each in prepared.columns]
+    recipe = Recipe(best, problem.classes, problem.outcome_name, encodings, columns)
+    packed = io.BytesIO()
+    np.savez_compressed(
+        packed,
+        recipe=np.frombuffer(TypeAdapter(Recipe).dump_json(recipe), np.uint8),
+        rows=prepared.train,
+        fill=prepared.fill,
+        taught=prepared.taught,
+    )
+    return packed.getvalue()
+
+
+def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+        recipe = TypeAdapter(Recipe).validate_json(arrays["recipe"].tobytes())
+        train, fill, taught = arrays["rows"], arrays["fill"], arrays["taught"]
+    labels, readable = samples.labels, np.ones(len(samples.lines), bool)
+    for encoding in recipe.encodings:
+        cells = samples.column(encoding.name).cells
+        if encoding.smiles:
+            labels = labels if samples.columns[0].cells is labels else cells
+            readable = np.array(compounds.canonical(cells)) != ""
+    if not readable.any():
+        raise BloomwheelError("None of these is a readable SMILES. Ethanol, for example, is CCO.")
+    names, _, rows = inputs_of(samples, recipe.encodings, readable, stage(progress, 0, 0.5))
+    if missing := set(recipe.columns) - set(names):
+        raise BloomwheelError(
+            f"The input {min(missing)} is no longer available. Run the study again."
+        )
+    rows = rows[:, [names.index(name) for name in recipe.columns]]
+    rows = np.where(np.isnan(rows), fill, rows)
+    model = learners.fit(recipe.model, learners.Setting(recipe.classes, False), train, taught)
+    said, outside = np.full((2, len(readable)), np.nan)
+    said[readable] = learners.say(model, rows)
+    outside[readable] = ((rows < train.min(axis=0)) | (rows > train.max(axis=0))).sum(axis=1)
+
+    unread = [str(line) for line, ok in zip(samples.lines, readable, strict=True) if not ok]
+    return Report(
+        f"Scored by the study’s best model ({learners.NAMES[recipe.model]}), fitted to all "
+        f"{len(train):,} of its samples.",
+        [f"Not scored, as the SMILES is unreadable or too large: line {words.listed(unread)}."]
+        * bool(unread),
+        [_answer(recipe, labels, said, outside)],
+        {
+            "model": recipe.model,
+            "scores": [
+                {"sample": label, "score": score, "inputs_outside_range": beyond}
+                for label, score, beyond in zip(
+                    labels, said.tolist(), outside.tolist(), strict=True
+                )
+            ],
+        },
+    )
+
+
+def _answer(recipe: Recipe, labels: list[str], said: Floats, outside: Floats) -> Answer:
+    order = np.argsort(-said, kind="stable")[: min(_DRAWN, int((~np.isnan(said)).sum()))]
+    top, name = order[0], recipe.outcome_name
+    if recipe.classes:
+        axis = f"Chance that {name}"
+        sentence = (
+            f"“{name}” is more likely than not for {int((said >= 0.5).sum())} of {len(said)}. The "
+            f"highest chance is {words.chance(said[top])}, for {labels[top]}."
+        )
+    else:
+        axis = f"Predicted {name}"
+        sentence = (
+            f"The highest predicted {name} is {words.number(said[top], 3)}, for {labels[top]}."
+        )
+    if strangers := int((outside > 0).sum()):
+        sentence += f" Take care with the {strangers} that lie outside the range that was studied."
+    return Answer(
+        "scores",
+        Question.COMPOUNDS,
+        "Scores for new rows",
+        sentence,
+        "A score is a screen, not a test result. Missing inputs take the study’s median.",
+        [Bars(axis, [labels[each] for each in order], [Bar(axis, said[order])], recipe.classes)],
+        Sheet(
+            ["Sample", axis, "Inputs outside the studied range"],
+            [[*row] for row in zip(labels, said.tolist(), outside.tolist(), strict=True)],
+        ),
+    )

@@ -1,0 +1,25 @@
+"""Progress through work that has stages."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Progress = Callable[[int, int], None]
+_Item = TypeVar("_Item")
+_WHOLE = 10_000
+
+
+def unwatched(done: int, total: int) -> None:
+    """For work too short to report on."""
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """Progress through one stage, reported as the span from `start` to `end` of the whole."""
+    return lambda done, total: progress(
+        round(_WHOLE * (start + (end - start) * done / total)), _WHOLE
+    )
+
+
+def counted(items: Sequence[_Item], progress: Progress) -> Iterator[_Item]:
+    for done, item in enumerate(items, 1):
+        yield item
+        progress(done, len(items))

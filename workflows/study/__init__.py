@@ -1,0 +1,1 @@
+"""Second opinions on a site or on a table of samples."""

@@ -1,0 +1,75 @@
+"""Each kind of study, on a site's record."""
+
+from dataclasses import asdict, replace
+
+from models.days import today
+from models.errors import BloomwheelError
+from models.explain import words
+from models.record import Record, newest_day
+from models.study import biology
+from models.study.answers.biology import lake_report
+from models.study.answers.organisms import community_report
+from models.study.community import community_of
+from models.study.indicators import choose_offer, compare_at_site
+from models.study.options import Kind, Options
+from models.study.prediction import study_lake
+from models.study.report import Report
+from models.study.site_problem import lake_of, our_forecasts
+from models.study.steps import Progress, stage
+from models.study.taxa import Taxa, counts_known_by, taxa_series
+from store import records, versions
+from store.studies import Study
+from workflows.home import Home, require_site
+from workflows.training import find_target
+
+
+def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> Report:
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        record, version = records.load_record(db, site), versions.current_version(db, site)
+    options = study.options
+    if not (wanted := options.outcome or (version and version.target)):
+        raise BloomwheelError(
+            f"{site_name} has no model yet, so say which measurement to forecast."
+        )
+    target, as_of = find_target(record, wanted), min(newest_day(record), today())
+    if study.kind is Kind.COMMUNITY:
+        return _community(record, target, as_of, options, progress)
+    if study.kind is Kind.GROWTH:
+        return _growth(record, target, as_of, options, progress)
+    return study_lake(lake_of(record, target, as_of, options), progress)
+
+
+def _community(
+    record: Record, target: str, as_of: int, options: Options, progress: Progress
+) -> Report:
+    series = taxa_series(record, target, options.group or "taxa")
+    days, counts = counts_known_by(series, as_of)
+    community = community_of(counts, True, stage(progress, 0, 0.3))
+    comparison, offer, notes = None, {}, []
+    try:
+        lake = lake_of(record, target, as_of, options)
+        comparison = compare_at_site(lake, series, stage(progress, 0.3, 1))
+        offer = {"offer": asdict(choose_offer(series, as_of))}
+    except BloomwheelError as error:
+        notes.append(f"Indicator taxa cannot be offered to the forecast yet. {error}")
+    names = [each.variable.label for each in series]
+    taxa = Taxa(names, list(map(words.day_name, days.tolist())), counts, notes)
+    report = community_report(taxa, community, comparison)
+    return replace(report, figures=report.figures | offer)
+
+
+def _growth(
+    record: Record, target: str, as_of: int, options: Options, progress: Progress
+) -> Report:
+    chosen = {
+        driver: find_target(record, name)
+        for driver in ("temperature", "light", "phosphorus")
+        if (name := getattr(options, driver))
+    }
+    drivers = biology.drivers_of(record, chosen)
+    lake = lake_of(record, target, as_of, replace(options, above=None, above_mean=False))
+    problem, conditions = biology.with_temperature(lake, drivers)
+    ours, line = our_forecasts(lake, stage(progress, 0, 0.5))
+    trial = biology.try_on_lake(problem, conditions, stage(progress, 0.5, 1))
+    return lake_report(problem, trial, ours, line, [each.label for each in drivers.values()])

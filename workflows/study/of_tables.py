@@ -1,0 +1,90 @@
+"""Each kind of study, on a table of samples."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from models.errors import BloomwheelError
+from models.growth.cultures import cultures_in
+from models.study import scoring
+from models.study.answers.biology import cultures_report
+from models.study.answers.organisms import community_report
+from models.study.biology import try_on_cultures
+from models.study.community import community_of
+from models.study.indicators import compare_in_table
+from models.study.options import Kind
+from models.study.prediction import study_problem
+from models.study.problem import Problem
+from models.study.report import Report
+from models.study.samples import Samples
+from models.study.steps import Progress, stage, unwatched
+from models.study.table_problem import MIN_ROWS, plan_table, problem_of
+from models.study.taxa import Taxa, taxa_in_table
+from store import studies
+from store.studies import Study
+from workflows.home import Home
+from workflows.study.stored import open_study
+from workflows.study.tables import samples_in, samples_of
+
+
+def study_table(home: Home, study: Study, progress: Progress) -> tuple[Report, bytes | None]:
+    """With what scoring will need, for a prediction."""
+    if study.kind is Kind.SCORING:
+        return _score(home, study, progress), None
+    samples, options = samples_of(home, study.table_id), study.options
+    if study.kind is Kind.COMMUNITY:
+        return _community(home, study, taxa_in_table(samples, options), progress), None
+    if study.kind is Kind.GROWTH:
+        cultures = cultures_in(samples, options)
+        return cultures_report(cultures, try_on_cultures(cultures, progress)), None
+    plan = plan_table(samples, options)
+    describing = 0.5 if any(each.smiles for each in plan.encodings) else 0
+    problem = problem_of(plan, stage(progress, 0, describing))
+    report = study_problem(problem, {}, plan.notes, options.lowest, stage(progress, describing, 1))
+    return report, scoring.pack(problem, plan.encodings, report)
+
+
+def _score(home: Home, study: Study, progress: Progress) -> Report:
+    earlier = _prediction(home, study.options.earlier or 0)
+    with home.engine.connect() as db:
+        packed, new_rows = (studies.attachment_of(db, each.number) for each in (earlier, study))
+    return scoring.score_rows(packed, samples_in("the new rows", new_rows), progress)
+
+
+def _community(home: Home, study: Study, taxa: Taxa, progress: Progress) -> Report:
+    comparison = None
+    if study.options.earlier:
+        problem, rows = _joined(home, _prediction(home, study.options.earlier), taxa)
+        comparison = compare_in_table(problem, taxa.counts[rows], stage(progress, 0, 0.75))
+    community = community_of(taxa.counts, True, stage(progress, 0.75 if comparison else 0, 1))
+    return community_report(taxa, community, comparison)
+
+
+def _prediction(home: Home, number: int) -> Study:
+    study = open_study(home, number)[0]
+    if study.kind is not Kind.PREDICTION or study.site:
+        raise BloomwheelError(f"Study {number} does not predict a table's outcome. Choose another.")
+    return study
+
+
+def _joined(home: Home, earlier: Study, taxa: Taxa) -> tuple[Problem, list[int]]:
+    """The earlier study's problem on the samples that were also counted, and their rows of counts."""
+    samples = samples_of(home, earlier.table_id)
+    row_of = {name: row for row, name in enumerate(taxa.samples)}
+    names = samples.columns[0].cells
+    shared = np.flatnonzero([name in row_of for name in names])
+    if len(shared) < MIN_ROWS or len(row_of) < len(taxa.samples):
+        raise BloomwheelError(
+            f"The two tables must name each sample once in their first column, and share {MIN_ROWS} "
+            f"samples. They share {len(shared)}. Check the names, or compare with nothing."
+        )
+    columns = [
+        replace(each, cells=[each.cells[row] for row in shared], values=each.values[shared])
+        for each in samples.columns
+    ]
+    counted = [each.name for each in columns[1:] if each.name in taxa.names]
+    options = replace(earlier.options, ignore=(*earlier.options.ignore, columns[0].name, *counted))
+    if samples.column(options.outcome).name in counted:
+        raise BloomwheelError(f"{options.outcome} is the outcome, so leave it out of the taxa.")
+    plan = plan_table(Samples(columns, [samples.lines[row] for row in shared]), options)
+    return problem_of(plan, unwatched), [row_of[names[row]] for row in shared[plan.used]]

@@ -1,0 +1,73 @@
+"""Read stored studies. This needs none of the libraries that compute them."""
+
+import csv
+import io
+from dataclasses import dataclass
+
+from models.errors import NotFoundError
+from models.explain import words
+from models.study.options import Kind
+from models.study.report import Cell, Report
+from store import studies
+from store.jobs import Job
+from store.studies import Study as Study
+from workflows.home import Home, require_site
+from workflows.jobs import job_by_id
+
+MAX_NUMBER = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a study is of: a site, or else a table."""
+
+    site: str | None = None
+    table_id: int | None = None
+
+    def holds(self, study: Study) -> bool:
+        return (study.site, study.table_id) == (self.site, self.table_id)
+
+
+def studies_of(home: Home, subject: Subject) -> list[Study]:
+    with home.engine.connect() as db:
+        if subject.site:
+            require_site(db, subject.site)
+        return studies.studies_of(db, subject.site, subject.table_id)
+
+
+def finished(home: Home, subject: Subject, kind: Kind | None = None) -> list[Study]:
+    return [each for each in studies_of(home, subject) if each.about and kind in (None, each.kind)]
+
+
+def latest_attempt(home: Home, subject: Subject) -> tuple[Study, Job] | None:
+    """The newest study that was given to the worker."""
+    for study in studies_of(home, subject):
+        if study.job_id:
+            return study, job_by_id(home, study.job_id)
+    return None
+
+
+def open_study(home: Home, number: int, subject: Subject | None = None) -> tuple[Study, Report]:
+    with home.engine.connect() as db:
+        study = studies.find_study(db, number) if 0 < number <= MAX_NUMBER else None
+        report = study and studies.report_of(db, number)
+    if not study or not report or (subject and not subject.holds(study)):
+        raise NotFoundError(f"There is no finished study {number} here.")
+    return study, report
+
+
+def numbers_as_csv(report: Report, key: str) -> str:
+    sheets = {answer.key: answer.sheet for answer in report.answers}
+    if key not in sheets:
+        raise NotFoundError(f'It has no answer "{key}". Choose from {words.listed([*sheets], 12)}.')
+    text = io.StringIO()
+    rows = [sheets[key].columns, *sheets[key].rows]
+    csv.writer(text, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{cell}"
+    return cell

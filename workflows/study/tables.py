@@ -1,0 +1,68 @@
+"""Take in, list and delete tables of samples."""
+
+from typing import TYPE_CHECKING
+
+from models.errors import BloomwheelError, NotFoundError
+from store import sample_tables, studies
+from store.database import writing
+from store.sample_tables import SampleTable as SampleTable
+from workflows import jobs
+from workflows.home import Home
+from workflows.study.stored import MAX_NUMBER, Subject, studies_of
+
+if TYPE_CHECKING:
+    from models.study.samples import Samples
+
+_LONGEST_NAME = 120
+
+
+def samples_in(name: str, content: bytes) -> "Samples":
+    from ingest.samples import read_samples  # brings pandas, which showing a study does not need
+
+    try:
+        return read_samples(content)
+    except BloomwheelError as error:
+        raise BloomwheelError(f"Cannot read {name}. {error}") from error
+
+
+def add_table(home: Home, name: str, content: bytes) -> Subject:
+    name = "".join(filter(str.isprintable, name))[:_LONGEST_NAME]
+    samples = samples_in(name, content)
+    headings = [column.name for column in samples.columns]
+    with writing(home.engine) as db:
+        table_id = sample_tables.add_table(db, name, content, len(samples.lines), headings)
+    return Subject(table_id=table_id)
+
+
+def all_tables(home: Home) -> list[SampleTable]:
+    with home.engine.connect() as db:
+        return sample_tables.all_tables(db)
+
+
+def table_by_id(home: Home, table_id: int | None) -> SampleTable:
+    with home.engine.connect() as db:
+        if (
+            table_id
+            and table_id <= MAX_NUMBER
+            and (table := sample_tables.find_table(db, table_id))
+        ):
+            return table
+    raise NotFoundError(f"There is no table {table_id}. It may have been deleted.")
+
+
+def samples_of(home: Home, table_id: int | None) -> "Samples":
+    table = table_by_id(home, table_id)
+    with home.engine.connect() as db:
+        return samples_in(table.name, sample_tables.content_of(db, table.id))
+
+
+def delete_table(home: Home, table_id: int) -> None:
+    """With its studies, and stopping any that is under way."""
+    table = table_by_id(home, table_id)
+    for study in studies_of(home, Subject(table_id=table.id)):
+        if study.job_id:
+            jobs.cancel(home, study.job_id)
+    with writing(home.engine) as db:
+        for study in studies.studies_of(db, None, table.id):
+            studies.remove_study(db, study.number)
+        sample_tables.remove_table(db, table.id)
