@@ -1,4 +1,4 @@
-"""Commands that give second opinions. Each stores its study, where the Study screen shows it too."""
+"""Commands that give second opinions. Each stores its study, for the Study screen too."""
 
 from enum import StrEnum
 from pathlib import Path

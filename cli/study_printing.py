@@ -32,10 +32,8 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
 def print_studies(studies: list[Study], tables: list[SampleTable]) -> None:
     names = {table.id: table.name for table in tables}
     for study in reversed(studies):
-        subject = study.site or names.get(study.table_id or 0)
-        print(
-            f"{study.number:>4}  {study.started_at:%Y-%m-%d}  {subject}, {study.kind}: {study.about}"
-        )
+        subject, day = study.site or names.get(study.table_id or 0), study.started_at.date()
+        print(f"{study.number:>4}  {day}  {subject}, {study.kind}: {study.about}")
     if not studies:
         print("There are no studies yet. Start one with: bloomwheel study", file=sys.stderr)
 

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 from components import api, guards, job_routes, record_page, settings_page, today_page
 from components.context import attach, current_home
 from components.explain import page as explain_page
+from components.study import routes as study_routes
 from components.templating import page
 from models.errors import BloomwheelError
 from workflows.first_start import open_for_serving
@@ -61,6 +62,7 @@ def create_server(settings: Settings | None = None) -> Flask:
     )
     server.register_blueprint(api.routes)
     server.register_blueprint(job_routes.routes)
+    study_routes.register(server)
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today_page.respond
     server.view_functions["/<path:path>"] = lambda path: abort(404)

@@ -98,5 +98,5 @@ def change_job(db: Connection, job: Job, **values: object) -> Job | None:
     """None, and no change, if the job was meanwhile cancelled, finished or taken by another."""
     same = (jobs.c.id == job.id, jobs.c.state == job.state, jobs.c.attempts == job.attempts)
     change = update(jobs).where(*same).values(touched_at=now(), **values)
-    row = db.execute(change.returning(jobs)).first()
+    row: Any = db.execute(change.returning(jobs)).first()
     return Job(*row) if row else None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Flags, Floats
+from models.arrays import Flags, Floats, Ints
 from models.growth.cultures import BIOMASS, SUBSTRATE, Cultures
 from models.growth.fitting import Estimate, from_log, half_widths, solve
 from models.growth.kinetics import haldane
@@ -65,7 +65,7 @@ def simulate_readings(
             levels.append(np.minimum(now + step * slope, most))
         return np.array(levels)
 
-    def biomass_at(levels: Floats, run: Floats, time: Floats) -> Floats:
+    def biomass_at(levels: Floats, run: Ints, time: Floats) -> Floats:
         position = np.minimum(time / step[run], _STEPS - 1e-9)
         before, part = position.astype(int), (position % 1)[:, None]
         return np.exp((1 - part) * levels[before, :, run] + part * levels[before + 1, :, run]).T
@@ -107,7 +107,7 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> BatchF
     first = cultures.first_value[:2, cultures.of_run].T
     inputs = np.column_stack([cultures.time, first, cultures.first_time[series, cultures.of_run]])
     start = cultures.first_value[series, cultures.of_run]
-    said["network"], hidden = start.copy(), {}
+    said["network"], hidden = start.copy(), dict[str, int]()
     for place, size in enumerate(sizes):
         own = series == place
         if (own & train).any():

@@ -47,14 +47,14 @@ def cultures_in(samples: Samples, options: Options) -> Cultures:
     wide = wide.assign(run=run.cells if run else "The run", time=samples.numbers(time))
     long = wide.melt(["run", "time"], var_name="series").dropna()
     long = long[(long["series"] != BIOMASS) | (long["value"] > 0)]
-    long = long.groupby(["run", "series", "time"], as_index=False)["value"].mean()
+    long = long.groupby(["run", "series", "time"], as_index=False)[["value"]].mean()
 
     readings = pd.crosstab(long["run"], long["series"]).reindex(columns=range(2), fill_value=0)
     runs = readings.index[(readings >= 2).all(axis=1)]
     short = wide["run"].nunique() - len(runs)
     long = long[long["run"].isin(runs)]
     long = long.assign(
-        run=runs.get_indexer(long["run"]),
+        run=runs.get_indexer(pd.Index(long["run"])),
         time=long["time"] - long.groupby("run")["time"].transform("min"),
     ).astype({"series": int})
     later = long.duplicated(["run", "series"])

@@ -13,15 +13,15 @@ from models.errors import BloomwheelError
 from models.forecast.target import to_level
 from models.study.associations import Associations, associate
 from models.study.dirichlet import Mixture, fit_mixtures
-from models.study.options import Grouping
+from models.study.options import MIN_TAXA, Grouping
 from models.study.steps import Progress, stage
 
 LINKAGES = {"average": "UPGMA", "ward": "Ward", "complete": "Complete", "single": "Single"}
-MIN_SAMPLES, MIN_TAXA = 10, 5
+MIN_SAMPLES = 10
 MAX_TAXA = 600
 SEEN_IN = 0.05  # of the samples, for a taxon to be grouped with others
 DIRICHLET_INDICATORS = 20
-_MOST_CLUSTERS, _MOST_GAUSSIANS = 60, 25
+_MOST_CLUSTERS, _MOST_GAUSSIANS = 100, 40
 _LEAST_VARIANCE = 0.05  # in levels, so that a group of absent taxa is not infinitely likely
 
 

@@ -19,6 +19,10 @@ NOT_INSTALLED = (
 )
 
 
+def names_smiles(heading: str) -> bool:
+    return "smiles" in heading.casefold()
+
+
 def installed() -> bool:
     return bool(find_spec("rdkit") and find_spec("mordred"))
 

@@ -92,7 +92,7 @@ def _compare(
         except BloomwheelError:
             continue  # too few samples were counted before this fold
         used.append(fold)
-        for inputs, places in {WITHOUT: np.arange(0), **indicators}.items():
+        for inputs, places in [(WITHOUT, np.arange(0)), *indicators.items()]:
             wider = _with(problem, levels[:, places])
             prepared = prepare(wider, fold)
             for name in names:

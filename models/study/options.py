@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+MIN_TAXA = 5
 OFFERED_GROUP = "indicator taxa"
 
 

@@ -132,5 +132,5 @@ class Report:
 
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, float):
-        return number(cell, 3)
+        return number(cell, max(3, len(f"{abs(cell):.0f}")))
     return "–" if cell is None else str(cell)

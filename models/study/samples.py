@@ -9,6 +9,7 @@ import numpy as np
 from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.explain.words import listed
+from models.study.compounds import names_smiles
 
 MAX_CATEGORIES = 12
 
@@ -31,10 +32,6 @@ class Column:
     def counts_rows(self) -> bool:
         """Like a run number, which says nothing about a sample."""
         return bool(self.values[0] in (0, 1) and (np.diff(self.values) == 1).all())
-
-    @property
-    def holds_smiles(self) -> bool:
-        return "smiles" in self.name.casefold()
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +90,7 @@ def encodings_of(columns: Sequence[Column]) -> tuple[list[Encoding], list[str]]:
             left_out.setdefault("only counting the rows", []).append(column.name)
         elif column.is_numeric:
             encodings.append(Encoding(column.name))
-        elif column.holds_smiles and not any(each.smiles for each in encodings):
+        elif names_smiles(column.name) and not any(each.smiles for each in encodings):
             encodings.append(Encoding(column.name, smiles=True))
         elif distinct <= min(MAX_CATEGORIES, len(column.cells) / 2):
             encodings.append(Encoding(column.name, tuple(column.categories)))

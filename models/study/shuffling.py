@@ -37,7 +37,7 @@ class Shuffler:
         self._row = np.tile(np.arange(len(rows)), len(trees))
         leaves, self._variable, self._walk, self._node = self._trace(np.repeat(roots, len(rows)))
         self._reached = self._value[leaves]
-        self.said = np.bincount(self._row, self._reached)
+        self.said = self._reached.reshape(len(trees), -1).sum(axis=0)
 
     def shuffled(self, variable: int, donors: Ints) -> Floats:
         """[repeats, rows]: the predictions when each row takes its donor's value."""

@@ -67,6 +67,7 @@ def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
 
     columns, variables, groups = _described(record, walk)
     years = years_of(walk.days[[folds[0].test[0], folds[-1].test[-1]]]).tolist()
+    span = " to ".join(map(str, sorted(set(years))))
     problem = Problem(
         outcome_name=name,
         columns=columns,
@@ -78,7 +79,7 @@ def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
         folds=folds,
         splits=folds,
         about=f"The {name}, scored on {sum(len(fold.test) for fold in folds):,} days in "
-        f"{' to '.join(map(str, sorted(set(years))))}. Each year is forecast from earlier years only.",
+        f"{span}. Each year is forecast from earlier years only.",
         start=start,
         naive=naive,
         spared=tuple(range(len(OWN))),

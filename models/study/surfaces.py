@@ -31,7 +31,7 @@ def response_surfaces(
         ends = np.quantile(prepared.train[:, pair], [trimmed, 1 - trimmed], axis=0)
         if (ends[0] == ends[1]).any():
             ends = np.quantile(prepared.train[:, pair], [0, 1], axis=0)
-        x, y = np.linspace(*ends, _GRID).T
+        x, y = np.linspace(ends[0], ends[1], _GRID).T
         rows = np.tile(prepared.train.mean(axis=0), (_GRID**2, 1))
         rows[:, pair] = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
         z = learners.say(model, rows).reshape(_GRID, _GRID)

@@ -9,8 +9,8 @@ from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.explain import words
 from models.record import Record, Series
-from models.study.community import MIN_TAXA, common_taxa, not_empty
-from models.study.options import Options
+from models.study.community import common_taxa, not_empty
+from models.study.options import MIN_TAXA, Options
 from models.study.samples import Samples
 
 

@@ -68,15 +68,15 @@ def _prediction(home: Home, number: int) -> Study:
 
 
 def _joined(home: Home, earlier: Study, taxa: Taxa) -> tuple[Problem, list[int]]:
-    """The earlier study's problem on the samples that were also counted, and their rows of counts."""
+    """The earlier study's problem on the samples that were counted, and their rows of counts."""
     samples = samples_of(home, earlier.table_id)
     row_of = {name: row for row, name in enumerate(taxa.samples)}
     names = samples.columns[0].cells
     shared = np.flatnonzero([name in row_of for name in names])
     if len(shared) < MIN_ROWS or len(row_of) < len(taxa.samples):
         raise BloomwheelError(
-            f"The two tables must name each sample once in their first column, and share {MIN_ROWS} "
-            f"samples. They share {len(shared)}. Check the names, or compare with nothing."
+            f"The two tables must name each sample once in their first column, and share "
+            f"{MIN_ROWS} samples. They share {len(shared)}. Check the names."
         )
     columns = [
         replace(each, cells=[each.cells[row] for row in shared], values=each.values[shared])

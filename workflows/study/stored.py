@@ -61,7 +61,7 @@ def numbers_as_csv(report: Report, key: str) -> str:
     if key not in sheets:
         raise NotFoundError(f'It has no answer "{key}". Choose from {words.listed([*sheets], 12)}.')
     text = io.StringIO()
-    rows = [sheets[key].columns, *sheets[key].rows]
+    rows: list[list[Cell]] = [[*sheets[key].columns], *sheets[key].rows]
     csv.writer(text, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
     return text.getvalue()
 

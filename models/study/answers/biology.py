@@ -20,8 +20,8 @@ from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Repo
 # What the forecast gives at first to ensembles from its lesser starting point.
 BLENDED_SHARE = 1 / 3
 _NETWORKS = (
-    "The network has one hidden layer and is fitted by Levenberg-Marquardt. In the hybrid, a second "
-    "network multiplies the growth rate. Hidden sizes are searched inside the training data."
+    "The network has one hidden layer and is fitted by Levenberg-Marquardt. In the hybrid, a "
+    "second network multiplies the growth rate. Hidden sizes are searched in the training data."
 )
 _AT_A_SITE = {
     **MODELS,
@@ -85,7 +85,8 @@ def lake_report(
         Question.BIOLOGY,
         "Growth model against a network",
         sentence,
-        f"The latest sample is grown forward under the past week’s {words.listed(drivers)}. {_NETWORKS}",
+        f"The latest sample is grown forward under the past week’s {words.listed(drivers)}. "
+        + _NETWORKS,
         [
             Bars(
                 AXES["skill"],

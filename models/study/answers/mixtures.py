@@ -91,7 +91,8 @@ def heat_map(taxa: Taxa, community: Community) -> Answer:
 
 def led_by(names: list[str], group: Ints, indicators: Ints) -> str:
     sizes = np.bincount(group)
-    return f"The largest holds {sizes.max()}, and its indicator is {names[indicators[sizes.argmax()]]}."
+    leader = names[indicators[sizes.argmax()]]
+    return f"The largest holds {sizes.max()}, and its indicator is {leader}."
 
 
 def members(names: list[str], group: Ints, indicators: Ints) -> Sheet:

@@ -92,11 +92,15 @@ def _with_and_without(comparison: Comparison) -> Answer:
     gain = (table[1:] - table[0]).mean(axis=1)
     best = list(titles.values())[1 + gain.argmax()].lower()
     sentence = (
-        f"They help: those from the {best} add {points(gain.max())}, averaged over three models."
-        if gain.max() > 0.01
-        else "They do not help: no set of indicator taxa adds as much as a point, averaged over "
-        "three models."
+        "They do not help: no set of indicator taxa adds as much as a point, averaged over three "
+        "models."
     )
+    if gain.max() > 0.01:
+        noise = np.mean([row[WITHOUT].spread for row in score.values()]) / 2
+        sentence = (
+            f"{'They help' if gain.max() > noise else 'They may help, but it could be chance'}: "
+            f"those from the {best} add {points(gain.max())}, averaged over three models."
+        )
     bars = list(map(Bar, titles.values(), table))
     return Answer(
         "indicators",
@@ -125,10 +129,10 @@ def _pairs(names: list[str], community: Community) -> Answer:
     pairs = [(names[first[each]], names[second[each]]) for each in order]
     sentence = "No pair of taxa occurs together, or apart, more than chance would have it."
     if real.any():
+        together = int((effect[real] > 0).sum())
         sentence = (
-            f"Beyond chance, taxa occur together in {words.count(int((effect[real] > 0).sum()), 'pair')}"
-            f" and apart in {int((effect[real] < 0).sum())}. The strongest link is between "
-            f"{pairs[0][0]} and {pairs[0][1]}."
+            f"Beyond chance, taxa occur together in {words.count(together, 'pair')} and apart in "
+            f"{real.sum() - together}. The strongest link is between {' and '.join(pairs[0])}."
         )
     partial = found.partial[first, second]
     return Answer(

@@ -1,0 +1,16 @@
+// Draws the Study screen's plots, and shows the box for a level only while it is wanted.
+(function () {
+  const config = { displayModeBar: false, showSendToCloud: false, showTips: false, responsive: true };
+  for (const box of document.querySelectorAll(".study [data-figure]")) {
+    const { data, layout } = JSON.parse(box.dataset.figure);
+    box.style.height = `${layout.height}px`;
+    Plotly.newPlot(box, data, { ...layout, height: undefined }, config);
+  }
+
+  for (const box of document.querySelectorAll(".study [data-typed-level]")) {
+    const { split } = box.closest("form").elements;
+    const follow = () => (box.hidden = split.value !== "typed");
+    split.addEventListener("change", follow);
+    follow();
+  }
+})();

@@ -1,0 +1,75 @@
+"""What the Study screen's forms ask for."""
+
+from pathlib import PureWindowsPath
+
+from flask import request
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from models.errors import BloomwheelError
+from models.study.options import Options
+from workflows.conditions import typed_number
+
+MAX_UPLOAD_BYTES = 10_000_000
+_FORM_BYTES = 100_000
+_MOST_FIELDS = 2_100  # a tick for every column of the widest table
+_TEXTS = (
+    "outcome",
+    "group",
+    "temperature",
+    "light",
+    "phosphorus",
+    "run",
+    "time",
+    "biomass",
+    "substrate",
+)
+
+
+def allow_upload() -> None:
+    """For this request only. Call it before anything reads the form."""
+    request.max_content_length = MAX_UPLOAD_BYTES + _FORM_BYTES
+    request.max_form_parts = _MOST_FIELDS
+    try:
+        request.files.get("file")
+    except RequestEntityTooLarge as error:
+        raise RequestEntityTooLarge(
+            f"A table can be up to {MAX_UPLOAD_BYTES // 10**6} MB. Study a part of it."
+        ) from error
+
+
+def uploaded() -> tuple[str, bytes]:
+    file = request.files.get("file")
+    if not file or not file.filename:
+        raise BloomwheelError("Choose a file first.")
+    return PureWindowsPath(file.filename).name, file.read()
+
+
+def new_rows() -> bytes:
+    """A file, or SMILES typed one to a line."""
+    if request.files.get("file"):
+        return uploaded()[1]
+    if not (typed := request.form.get("smiles", "").split()):
+        raise BloomwheelError("There is nothing to score. Give at least one new row.")
+    quoted = (text.replace('"', '""') for text in [request.form.get("column", "SMILES"), *typed])
+    return "\n".join(f'"{text}"' for text in quoted).encode()
+
+
+def chosen_options() -> Options:
+    form = request.form
+    # A site's alert levels come as numbers. "typed" stands for the box beside the list.
+    split = form.get("split", "")
+    threshold = form.get("above", "") if split == "typed" else split
+    try:
+        above = None if split in ("", "mean") else typed_number(threshold)
+    except BloomwheelError as error:
+        raise BloomwheelError(f"The level to predict: {error}") from error
+    return Options(
+        ignore=tuple(form.getlist("ignore")),
+        above_mean=split == "mean",
+        above=above,
+        lowest=form.get("best") == "lowest",
+        horizon=form.get("horizon", 7, int),
+        taxa_in_rows=form.get("layout") == "rows",
+        earlier=form.get("earlier", None, int),
+        **{name: form.get(name, "") for name in _TEXTS},
+    )

@@ -1,0 +1,296 @@
+"""A stored plot as a plotly figure."""
+
+from typing import Any
+
+import numpy as np
+
+from components.axes import level_axis
+from components.figures import (
+    ACCENT,
+    BLOOM_SCALE,
+    INK,
+    MUTED,
+    SOFT,
+    WARM,
+    Figure,
+    figure,
+    plain,
+    rule_line,
+    scatter,
+)
+from models.explain import words
+from models.forecast.target import to_value
+from models.study.report import Bars, Curves, Dendrogram, HeatMap, Plot, Surface
+
+_COLOURS = (ACCENT, WARM, "#2f8f7a", INK)
+# Colour is never the only thing that tells two series apart.
+_PATTERNS = ("", "/", ".", "x")
+_SYMBOLS = ("circle", "square", "triangle-up", "diamond")
+_SCALE = [[place / 5, colour] for place, colour in enumerate(("#f1f8f5", *BLOOM_SCALE))]
+_LABEL_WIDTH, _TITLE_WIDTH = 24, 44
+_MOST_NAMED_LEAVES = 40
+_COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "xpad": 4}
+
+
+def draw(plot: Plot) -> Figure:
+    match plot:
+        case Bars():
+            return _bars(plot)
+        case Curves():
+            return _curves(plot)
+        case Surface():
+            return _surface(plot)
+        case HeatMap():
+            return _heat_map(plot)
+        case Dendrogram():
+            return _dendrogram(plot)
+
+
+def _title(text: str) -> dict[str, str]:
+    return {"text": plain(text, _TITLE_WIDTH)}
+
+
+def _short(label: str, most: int = 2 * _LABEL_WIDTH + 12) -> str:
+    return label if len(label) <= most else f"{label[: most // 2 - 1]}…{label[-most // 2 :]}"
+
+
+def _rows_axis(labels: list[str]) -> dict[str, Any]:
+    """By position, so that equal labels, or ones that look like numbers, stay as they are."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "ticklabelstandoff": 6,
+        "tickfont": {"color": INK},
+    }
+
+
+def _bars(plot: Bars) -> Figure:
+    traces = []
+    for place, bar in enumerate(plot.bars):
+        colours = [
+            SOFT if plot.stressed and label not in plot.stressed else _COLOURS[place]
+            for label in plot.labels
+        ]
+        told = [
+            "none"
+            if np.isnan(value)
+            else f"{value:.1%}"
+            if plot.percent
+            else words.number(value, 3)
+            for value in bar.values
+        ]
+        trace = {
+            "type": "bar",
+            "orientation": "h",
+            "name": plain(bar.name),
+            "x": bar.values.tolist(),
+            "y": list(range(len(plot.labels))),
+            "marker": {
+                "color": colours,
+                "pattern": {
+                    "shape": _PATTERNS[place],
+                    "size": 5,
+                    "fillmode": "overlay",
+                    "fgcolor": "#fff",
+                },
+            },
+            "hovertext": [
+                f"{plain(label, 50)}<br>{plain(bar.name)}: {value}"
+                for label, value in zip(plot.labels, told, strict=True)
+            ],
+            "hoverinfo": "text",
+        }
+        if bar.spread is not None:
+            whiskers = {"array": bar.spread.tolist(), "color": INK, "thickness": 1, "width": 3}
+            trace["error_x"] = whiskers
+        traces.append(trace)
+    labels = [plain(_short(label), _LABEL_WIDTH) for label in plot.labels]
+    lines = max(label.count("<br>") + 1 for label in labels)
+    several = len(plot.bars) > 1
+    axis: dict[str, Any] = {
+        "title": {"text": plain(plot.axis, 34)},
+        "zeroline": True,
+        "zerolinecolor": MUTED,
+        "nticks": 7,
+        "tickangle": 0,
+    }
+    if plot.percent:
+        axis["tickformat"] = ".1~%"
+        # One hopeless model must not squeeze the others out of sight.
+        values = np.concatenate([bar.values for bar in plot.bars])
+        if np.nanmin(values) < -1:
+            axis["range"] = [-1, max(1.3 * np.nanmax(values), 0.1)]
+    return figure(
+        traces,
+        height=70 + 40 * several + len(labels) * max(14 * lines + 4, 12 * len(plot.bars) + 14),
+        showlegend=several,
+        legend={"xref": "container", "x": 0},
+        margin={"t": 8 + 20 * several},
+        bargap=0.3,
+        xaxis=axis,
+        yaxis=_rows_axis(labels),
+    )
+
+
+def _curves(plot: Curves) -> Figure:
+    traces = []
+    for place, curve in enumerate(plot.curves):
+        x, y = to_value([curve.x, curve.y]) if plot.scale == "levels" else (curve.x, curve.y)
+        hover = [
+            f"{plain(label, 50)}<br>{plain(plot.x_axis)}: {words.number(across, 3)}<br>"
+            f"{plain(plot.y_axis)}: {f'{up:.1%}' if plot.percent else words.number(up, 4)}"
+            for label, across, up in zip(curve.labels or [curve.name] * len(x), x, y, strict=True)
+        ]
+        crowded = len(x) > 40
+        marker = {"color": _COLOURS[place], "symbol": _SYMBOLS[place], "size": 4 if crowded else 7}
+        style = {"mode": "lines+markers", "line": {"width": 1.6, "color": _COLOURS[place]}}
+        traces.append(
+            scatter(
+                curve.x,
+                curve.y,
+                hover,
+                name=plain(curve.name),
+                marker=marker,
+                **(style if curve.joined else {}),
+            )
+        )
+    every = np.concatenate([(curve.x, curve.y) for curve in plot.curves], axis=1)
+    across: dict[str, Any] = {}
+    up: dict[str, Any] = (
+        {"tickformat": ".1~%"}
+        if plot.percent
+        else {"exponentformat": "none", "separatethousands": True}
+    )
+    if plot.scale == "levels":
+        across = up = level_axis(every).layout("")
+    elif plot.scale == "doubling":
+        across = {"type": "log", "tickvals": plot.curves[0].x.tolist()}
+    elif plot.scale == "counts" and every[0].max() < 10:
+        across = {"dtick": 1}
+    if plot.diagonal:
+        ends = [every.min(), every.max()]
+        traces.insert(
+            0,
+            scatter(ends, ends, line={"color": MUTED, "dash": "dot", "width": 1}, showlegend=False),
+        )
+    named = any(curve.name for curve in plot.curves)
+    return figure(
+        traces,
+        height=300,
+        showlegend=named,
+        margin={"t": 28 if named else 8},
+        xaxis=across | {"title": _title(plot.x_axis)},
+        yaxis=up | {"title": _title(plot.y_axis)},
+        shapes=[] if plot.chosen is None else [rule_line("x", plot.chosen)],
+    )
+
+
+def _surface(plot: Surface) -> Figure:
+    grid = {"x": plot.x.tolist(), "y": plot.y.tolist(), "z": plot.z.tolist()}
+    shades = {
+        "type": "heatmap",
+        "zsmooth": "best",
+        "colorscale": _SCALE,
+        "colorbar": _COLOUR_BAR
+        | {"title": {"text": plain(_short(plot.z_axis, 36)), "side": "right"}},
+        "hovertemplate": "%{z:,.3r} at %{x:,.3r} and %{y:,.3r}<extra></extra>",
+    }
+    outline = {
+        "type": "contour",
+        "contours": {"coloring": "none", "start": plot.edge, "end": plot.edge, "size": 1},
+        "autocontour": False,
+        "line": {"color": "#f0a202", "width": 2.5},
+        "hoverinfo": "skip",
+    }
+    star = {"symbol": "star", "size": 14, "color": "#f0a202", "line": {"color": INK, "width": 1}}
+    return figure(
+        [
+            grid | shades,
+            grid | outline,
+            scatter(plot.best[:1], plot.best[1:], ["Best point"], marker=star, cliponaxis=False),
+        ],
+        height=260,
+        xaxis={"title": _title(plot.x_axis), "range": plot.x[[0, -1]].tolist()},
+        yaxis={"title": _title(plot.y_axis), "range": plot.y[[0, -1]].tolist()},
+    )
+
+
+def _heat_map(plot: HeatMap) -> Figure:
+    ends, ticks = np.cumsum(plot.blocks) - 0.5, level_axis(plot.levels).ticks()
+    counts = to_value(plot.levels)
+    trace = {
+        "type": "heatmap",
+        "z": plot.levels.tolist(),
+        "colorscale": _SCALE,
+        "colorbar": _COLOUR_BAR
+        | {
+            "title": {"text": plot.z_axis},
+            "tickvals": list(ticks),
+            "ticktext": list(ticks.values()),
+        },
+        "hovertext": [
+            [
+                f"{plain(sample)}: {words.number(count)}"
+                for sample, count in zip(plot.columns, row, strict=True)
+            ]
+            for row in counts
+        ],
+        "hoverinfo": "text",
+    }
+    return figure(
+        [trace],
+        height=70 + 18 * len(plot.rows),
+        xaxis={
+            "title": _title(plot.x_axis),
+            "tickvals": (ends - np.array(plot.blocks) / 2).tolist(),
+            "ticktext": [str(kind) for kind in range(1, len(ends) + 1)],
+            "tickangle": 0,
+        },
+        yaxis=_rows_axis([plain(_short(row, 28)) for row in plot.rows]),
+        shapes=[
+            rule_line("x", end) | {"line": {"color": INK, "width": 1.5}}
+            for end in ends[:-1].tolist()
+        ],
+    )
+
+
+def _dendrogram(plot: Dendrogram) -> Figure:
+    # Joins above the cut are grey. Below it, neighbouring clusters alternate in colour.
+    shade_of = np.cumsum(np.diff(plot.clusters, prepend=plot.clusters[0]) != 0) % 2
+    shade = np.where(plot.height[:, 1] > plot.cut, 2, shade_of[plot.x[:, 0].round().astype(int)])
+    x, height = (
+        np.pad(each, ((0, 0), (0, 1)), constant_values=np.nan) for each in (plot.x, plot.height)
+    )
+    traces = [
+        scatter(
+            x[shade == at].ravel(), height[shade == at].ravel(), line={"color": colour, "width": 1}
+        )
+        for at, colour in enumerate((ACCENT, WARM, MUTED))
+    ]
+    # Most of every stem lies below the first join, and says nothing.
+    floor = max(float(plot.height[:, 1].min() - 0.05 * np.ptp(plot.height[:, 1])), 0)
+    hover = [
+        f"{plain(leaf)}<br>Cluster {at}"
+        for leaf, at in zip(plot.leaves, plot.clusters, strict=True)
+    ]
+    places = list(range(len(hover)))
+    traces.append(scatter(places, [floor] * len(places), hover, marker={"size": 3, "color": INK}))
+    named = len(places) <= _MOST_NAMED_LEAVES
+    leaves = {
+        "tickvals": places,
+        "ticktext": [plain(_short(leaf, 24)) for leaf in plot.leaves],
+        "tickangle": -90,
+    }
+    unnamed = {
+        "showticklabels": False,
+        "title": _title("Taxa: point at a stem’s foot for its name"),
+    }
+    return figure(
+        traces,
+        height=420 if named else 320,
+        xaxis={"showgrid": False, "range": [-1, len(places)], **(leaves if named else unnamed)},
+        yaxis={"title": _title("Distance"), "range": [floor - 0.01, 1.02 * plot.height.max()]},
+        shapes=[rule_line("y", plot.cut, INK)],
+    )

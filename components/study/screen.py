@@ -1,0 +1,115 @@
+"""The Study screen of one site or one table."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from flask import request, url_for
+from plotly.io.json import to_json_plotly
+
+from components.context import current_home
+from components.study.plots import draw
+from components.templating import page
+from models.study import compounds
+from models.study.options import GROUPINGS, MIN_TAXA, OFFERED_GROUP, Kind, Options
+from models.study.report import QUESTIONS, Question, cell_text
+from workflows.site_settings import settings_of
+from workflows.study import stored, tables
+from workflows.study.stored import Subject
+
+_KINDS = {
+    Question.MODELS: Kind.PREDICTION,
+    Question.MEASUREMENTS: Kind.PREDICTION,
+    Question.ORGANISMS: Kind.COMMUNITY,
+    Question.BIOLOGY: Kind.GROWTH,
+    Question.COMPOUNDS: Kind.SCORING,
+}
+
+
+@dataclass(frozen=True)
+class Screen:
+    subject: Subject
+
+    @property
+    def question(self) -> Question:
+        return next(
+            (each for each in Question if each == request.args.get("question")), Question.MODELS
+        )
+
+    def url(self, **query: Any) -> str:
+        query = {"question": self.question, **query}
+        if self.subject.site:
+            return url_for("study", site=self.subject.site, **query)
+        return url_for("studies.table", table_id=self.subject.table_id, **query)
+
+    def download_url(self, number: int, answer: str) -> str:
+        owner: dict[str, Any] = {"site": self.subject.site, "table_id": self.subject.table_id}
+        return url_for("studies.download", number=number, answer=answer, **owner)
+
+    def render(self, problem: str = "", typed: Options | None = None) -> str:
+        """`typed` is what the form held when it was refused."""
+        home, kind = current_home(), _KINDS[self.question]
+        values = self._of_site(self.subject.site) if self.subject.site else self._of_table()
+        earlier = stored.finished(home, self.subject, kind)
+        number = request.args.get("number", earlier[0].number if earlier else None, int)
+        study, report = (
+            (None, None) if number is None else stored.open_study(home, number, self.subject)
+        )
+        answers = (
+            [each for each in report.answers if each.question == self.question] if report else []
+        )
+
+        tried, job = stored.latest_attempt(home, self.subject) or (None, None)
+        unanswered = (
+            tried and tried.kind is kind and tried.number > (earlier[0].number if earlier else 0)
+        )
+        if unanswered and tried:
+            typed = typed or tried.options
+        return page(
+            "study/screen.html",
+            screen=self,
+            questions=QUESTIONS,
+            kind=kind,
+            options=typed or (study.options if study else values["defaults"]),
+            running=job if job and (job.is_open or unanswered) else None,
+            problem=problem,
+            earlier=earlier,
+            study=study,
+            report=report,
+            answers=[
+                (each, [to_json_plotly(draw(plot)) for plot in each.plots]) for each in answers
+            ],
+            cell_text=cell_text,
+            groupings=GROUPINGS,
+            **values,
+        )
+
+    def _of_site(self, site: str) -> dict[str, Any]:
+        settings = settings_of(current_home(), site)
+        sizes = Counter(
+            each.group for name, each in settings.variables.items() if name != settings.target
+        )
+        return {
+            "table": None,
+            "settings": settings,
+            "taxa_groups": [
+                group
+                for group, size in sizes.most_common()
+                if size >= MIN_TAXA and group != OFFERED_GROUP
+            ],
+            "defaults": Options(settings.target, group="taxa"),
+        }
+
+    def _of_table(self) -> dict[str, Any]:
+        home = current_home()
+        table = tables.table_by_id(home, self.subject.table_id)
+        return {
+            "table": table,
+            "table_names": {each.id: each.name for each in tables.all_tables(home)},
+            "predictions": [
+                each for each in stored.finished(home, Subject(), Kind.PREDICTION) if each.table_id
+            ],
+            "smiles": next(filter(compounds.names_smiles, table.headings), ""),
+            "no_chemistry": "" if compounds.installed() else compounds.NOT_INSTALLED,
+            "defaults": Options(),
+        }
