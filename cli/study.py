@@ -17,6 +17,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Ignore = Annotated[str, typer.Option(metavar="A,B", help="Columns to leave out.")]
 Above = Annotated[float | None, typer.Option(metavar="N", help="Predict whether it is above N.")]
 AboveMean = Annotated[bool, typer.Option("--above-mean", help="Or whether it is above its mean.")]
+Raw = Annotated[bool, typer.Option("--raw-counts", help="Associate counts, not their logarithms.")]
 Named = Annotated[str, typer.Option(metavar="COLUMN", help="Default: found by its name.")]
 
 
@@ -52,6 +53,7 @@ def study_site(
     above: Above = None,
     above_mean: AboveMean = False,
     group: Annotated[str, typer.Option(help="The data group that holds taxa.")] = "taxa",
+    raw_counts: Raw = False,
     temperature: Named = "",
     light: Named = "",
     phosphorus: Named = "",
@@ -64,6 +66,7 @@ def study_site(
         above=above,
         horizon=horizon,
         group=group,
+        raw_counts=raw_counts,
         temperature=temperature,
         light=light,
         phosphorus=phosphorus,
@@ -78,13 +81,16 @@ def study_taxa(
     taxa_in_rows: Annotated[
         bool, typer.Option("--taxa-in-rows", help="Samples are columns.")
     ] = False,
+    raw_counts: Raw = False,
     against: Annotated[
         int | None, typer.Option(metavar="STUDY", help="Try the indicator taxa in this study.")
     ] = None,
     json: Json = False,
 ) -> None:
     """Find which taxa move together in a table of counts."""
-    options = Options(ignore=_names(ignore), taxa_in_rows=taxa_in_rows, earlier=against)
+    options = Options(
+        ignore=_names(ignore), taxa_in_rows=taxa_in_rows, raw_counts=raw_counts, earlier=against
+    )
     _run(table, Kind.COMMUNITY, options, json)
 
 

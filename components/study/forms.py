@@ -70,6 +70,7 @@ def chosen_options() -> Options:
         lowest=form.get("best") == "lowest",
         horizon=form.get("horizon", 7, int),
         taxa_in_rows=form.get("layout") == "rows",
+        raw_counts=form.get("scale") == "raw",
         earlier=form.get("earlier", None, int),
         **{name: form.get(name, "") for name in _TEXTS},
     )

@@ -105,4 +105,4 @@ def _offer(site: str) -> ResponseReturnValue:
         abort(400, "Choose which indicator taxa to offer.")
     grouping = Grouping(request.form["grouping"])
     offer_indicators(current_home(), request.form.get("number", 0, int), grouping, site)
-    return redirect(url_for("study", site=site).removesuffix("study") + "model", 303)
+    return redirect(url_for("model.show", site=site), 303)

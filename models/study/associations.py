@@ -28,17 +28,17 @@ class Associations:
         return distance
 
 
-def associate(levels: Floats, draws: int) -> Associations:
-    """`levels` is log10(count + 1), as [samples, taxa].
+def associate(amounts: Floats, draws: int) -> Associations:
+    """`amounts` is counts or their logarithms, as [samples, taxa].
 
     The null model deals each sample's total out among the taxa, in their overall proportions.
     """
     rng = np.random.default_rng(0)
     # Null tables hold next to no correlation. Left to choose their own shrinkage they would take
     # all of it and have no spread, and every observed pair would then look significant.
-    shrinkage = shrinkage_for(levels)
-    observed = partial_correlations(levels, shrinkage)
-    totals, shares = np.ceil(levels.sum(axis=1)).astype(int), levels.sum(axis=0) / levels.sum()
+    shrinkage = shrinkage_for(amounts)
+    observed = partial_correlations(amounts, shrinkage)
+    totals, shares = np.ceil(amounts.sum(axis=1)).astype(int), amounts.sum(axis=0) / amounts.sum()
     total, squares = np.zeros_like(observed), np.zeros_like(observed)
     for _ in range(draws):
         null = partial_correlations(rng.multinomial(totals, shares).astype(float), shrinkage)
@@ -56,9 +56,9 @@ def associate(levels: Floats, draws: int) -> Associations:
     return Associations(observed, effect, significant | significant.T)
 
 
-def shrinkage_for(levels: Floats) -> float:
+def shrinkage_for(amounts: Floats) -> float:
     """Schäfer and Strimmer's: the correlations' sampling variance over their sum of squares."""
-    scaled, count = _standardised(levels), len(levels)
+    scaled, count = _standardised(amounts), len(amounts)
     correlation = scaled.T @ scaled / count
     variance = ((scaled**2).T @ scaled**2 / count - correlation**2) / (count - 1)
     pairs = np.triu_indices(len(correlation), 1)
@@ -66,9 +66,9 @@ def shrinkage_for(levels: Floats) -> float:
     return float(np.clip(share, _LEAST_SHRINKAGE, 1 - _LEAST_SHRINKAGE))
 
 
-def partial_correlations(levels: Floats, shrinkage: float) -> Floats:
-    count, taxa = levels.shape
-    scaled = _standardised(levels) * np.sqrt((1 - shrinkage) / shrinkage / count)
+def partial_correlations(amounts: Floats, shrinkage: float) -> Floats:
+    count, taxa = amounts.shape
+    scaled = _standardised(amounts) * np.sqrt((1 - shrinkage) / shrinkage / count)
     if count < taxa:
         # Woodbury's identity inverts a matrix the size of the samples, not of the taxa.
         inner = np.linalg.solve(np.eye(count) + scaled @ scaled.T, scaled)
@@ -79,5 +79,5 @@ def partial_correlations(levels: Floats, shrinkage: float) -> Floats:
     return 2 * np.eye(taxa) - precision / np.outer(scale, scale)
 
 
-def _standardised(levels: Floats) -> Floats:
-    return (levels - levels.mean(axis=0)) / np.maximum(levels.std(axis=0), 1e-9)
+def _standardised(amounts: Floats) -> Floats:
+    return (amounts - amounts.mean(axis=0)) / np.maximum(amounts.std(axis=0), 1e-9)

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import stats
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -16,7 +18,6 @@ from models.arrays import Floats
 _MOST_CATEGORIES = 10
 _NORMAL_FROM = 0.2  # Shapiro-Wilk's p
 _BINS = 5
-_SUREST = 1e-3
 
 
 def type_of(values: Floats) -> str:
@@ -43,21 +44,35 @@ def _model_for(kind: str) -> Any:
 
 
 class AveragedBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Each model's posterior weight comes from its likelihood on rows that it was not fitted on."""
+    """Each model's posterior weight comes from its likelihood on rows that it was not fitted on.
+
+    Naive Bayes counts correlated variables many times over and is far too sure. So each model's
+    odds are first calibrated on those rows, or the model that knows least would get the weight.
+    """
 
     def fit(self, X: Floats, y: Floats) -> Self:
         kinds = np.array([type_of(values) for values in X.T])
         inner = StratifiedKFold(3, shuffle=True, random_state=0)
         self.parts_, evidence = [], []
         for kind in np.unique(kinds).tolist():
-            columns, model = kinds == kind, _model_for(kind)
-            held_out = cross_val_predict(model, X[:, columns], y, cv=inner, method="predict_proba")
-            right = np.nan_to_num(held_out[np.arange(len(y)), y.astype(int)], nan=0.5)
-            evidence.append(np.log(np.maximum(right, _SUREST)).sum())
-            self.parts_.append((columns, model.fit(X[:, columns], y)))
+            own, model = kinds == kind, _model_for(kind)
+            odds = _odds(
+                cross_val_predict(model, X[:, own], y, cv=inner, method="predict_log_proba")
+            )
+            calibration = LogisticRegression().fit(odds, y)
+            evidence.append(-log_loss(y, calibration.predict_proba(odds), normalize=False))
+            self.parts_.append((own, model.fit(X[:, own], y), calibration))
         self.weights_ = softmax(evidence)
         return self
 
     def predict_proba(self, X: Floats) -> Floats:
-        chances = [model.predict_proba(X[:, columns]) for columns, model in self.parts_]
+        chances = [
+            calibration.predict_proba(_odds(model.predict_log_proba(X[:, own])))
+            for own, model, calibration in self.parts_
+        ]
         return np.tensordot(self.weights_, chances, 1)
+
+
+def _odds(log_chances: Floats) -> Floats:
+    """[rows, 1]: log odds, with the extremes drawn in."""
+    return np.arcsinh(np.nan_to_num(np.diff(log_chances)))

@@ -14,7 +14,7 @@ from models.forecast.target import to_level
 from models.study.associations import Associations, associate
 from models.study.dirichlet import Mixture, fit_mixtures
 from models.study.options import MIN_TAXA, Grouping
-from models.study.steps import Progress, stage
+from models.study.steps import Progress, stage, unwatched
 
 LINKAGES = {"average": "UPGMA", "ward": "Ward", "complete": "Complete", "single": "Single"}
 MIN_SAMPLES = 10
@@ -45,11 +45,11 @@ class Gaussians:
 
 @dataclass(frozen=True, eq=False)
 class Community:
+    raw: bool
     common: Ints  # the taxa that `associations`, `tree` and `gaussians` count through
     associations: Associations
     tree: Tree
     gaussians: Gaussians
-    present: Ints  # the taxa that `mixtures` count through
     mixtures: list[Mixture]
 
     @property
@@ -64,7 +64,7 @@ class Community:
         return {
             Grouping.HIERARCHICAL: self.common[self.tree.indicators],
             Grouping.GAUSSIAN: self.common[self.gaussians.indicators],
-            Grouping.DIRICHLET: self.present[np.argsort(-share, kind="stable")[:most]],
+            Grouping.DIRICHLET: np.argsort(-share, kind="stable")[:most],
         }
 
 
@@ -85,15 +85,17 @@ def not_empty(counts: Floats) -> Flags:
     return counts.sum(axis=1) > 0
 
 
-def community_of(counts: Floats, thorough: bool, progress: Progress) -> Community:
-    """`counts` is [samples, taxa], with no empty sample. Folds use the quicker search."""
-    common, present = common_taxa(counts), np.flatnonzero(counts.any(axis=0))
+def community_of(
+    counts: Floats, raw: bool, thorough: bool = False, progress: Progress = unwatched
+) -> Community:
+    """`counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations."""
+    common = common_taxa(counts)
     levels = to_level(counts[:, common])
-    associations = associate(levels, 500 if thorough else 60)
+    associations = associate(counts[:, common] if raw else levels, 500 if thorough else 60)
     progress(3, 10)
     tree, gaussians = tree_of(associations.distance), gaussians_of(levels.T)
-    mixtures = fit_mixtures(counts[:, present], 4 if thorough else 1, stage(progress, 0.4, 1))
-    return Community(common, associations, tree, gaussians, present, mixtures)
+    mixtures = fit_mixtures(counts, 4 if thorough else 1, stage(progress, 0.4, 1))
+    return Community(raw, common, associations, tree, gaussians, mixtures)
 
 
 def tree_of(distance: Floats) -> Tree:

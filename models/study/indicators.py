@@ -15,7 +15,7 @@ from models.study.leaderboard import Said, Score, held_out, main_metric, scores
 from models.study.options import OFFERED_GROUP, Grouping
 from models.study.problem import Fold, Problem, prepare
 from models.study.site_problem import Lake
-from models.study.steps import Progress, counted, unwatched
+from models.study.steps import Progress, counted
 from models.study.taxa import counts_known_by
 
 WITHOUT = "without"
@@ -38,15 +38,17 @@ class Offer:
     variables: dict[Grouping, list[str]]
 
 
-def compare_in_table(problem: Problem, counts: Floats, progress: Progress) -> Comparison:
+def compare_in_table(problem: Problem, counts: Floats, raw: bool, progress: Progress) -> Comparison:
     """`counts` is [the problem's rows, taxa]."""
     folds = problem.splits[:_MOST_FOLDS]
     about = f"{problem.outcome_name}, on {len(folds)} splits of {len(counts):,} samples."
     problem = replace(problem, about=about)
-    return _compare(problem, folds, to_level(counts), lambda fold: counts[fold.train], progress)
+    return _compare(
+        problem, folds, to_level(counts), lambda fold: counts[fold.train], raw, progress
+    )
 
 
-def compare_at_site(lake: Lake, series: list[Series], progress: Progress) -> Comparison:
+def compare_at_site(lake: Lake, series: list[Series], raw: bool, progress: Progress) -> Comparison:
     """The prediction without them has none of the taxa's group, nor any offered earlier."""
     problem, names = lake.problem, [each.variable.name for each in series]
     held_back = {series[0].variable.group, OFFERED_GROUP}
@@ -58,15 +60,15 @@ def compare_at_site(lake: Lake, series: list[Series], progress: Progress) -> Com
     def known(fold: Fold) -> Floats:
         return counts_known_by(series, fold.cut - 1)[1]
 
-    return _compare(problem, problem.folds, to_level(latest), known, progress)
+    return _compare(problem, problem.folds, to_level(latest), known, raw, progress)
 
 
-def choose_offer(series: list[Series], as_of: int) -> Offer:
+def choose_offer(series: list[Series], as_of: int, raw: bool) -> Offer:
     """From the first third of the samples, which leaves the rest to train and score on."""
     days = counts_known_by(series, as_of)[0]
     last = days[min(max(len(days) // 3, _FEWEST_TO_CHOOSE_FROM), len(days)) - 1]
     chosen_on = int(max(each.known[each.sampled <= last].max(initial=last) for each in series))
-    community = community_of(counts_known_by(series, chosen_on)[1], False, unwatched)
+    community = community_of(counts_known_by(series, chosen_on)[1], raw)
     return Offer(
         chosen_on,
         {
@@ -81,6 +83,7 @@ def _compare(
     folds: list[Fold],
     levels: Floats,
     training_counts: Callable[[Fold], Floats],
+    raw: bool,
     progress: Progress,
 ) -> Comparison:
     names = ("random_forest", "svm" if problem.classes else "xgboost", "neural_network")
@@ -88,7 +91,7 @@ def _compare(
     used = []
     for fold in counted(folds, progress):
         try:
-            indicators = community_of(training_counts(fold), False, unwatched).indicators
+            indicators = community_of(training_counts(fold), raw).indicators
         except BloomwheelError:
             continue  # too few samples were counted before this fold
         used.append(fold)

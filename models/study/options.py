@@ -39,6 +39,7 @@ class Options:
     horizon: int = 7
     group: str = ""  # the site's data group that holds taxa
     taxa_in_rows: bool = False
+    raw_counts: bool = False  # associations of the counts themselves, not of their logarithms
     earlier: int | None = None  # the prediction study to compare with, or to score with
     # What drives growth at a site.
     temperature: str = ""

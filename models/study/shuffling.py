@@ -1,7 +1,7 @@
 """A forest's predictions with one variable shuffled, without predicting everything again.
 
-A row can reach another leaf only in the trees whose path for it splits on that variable, and only
-from the first such split down. So just those stretches are walked, for all repeats at once.
+A row reaches another leaf only where its new value breaks a split on its old path, and only from
+the first split on that variable down. So just those stretches are walked, many repeats at once.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from models.arrays import Floats, Ints
 
 _WALKS_AT_ONCE = 50_000  # few enough to stay in the processor's cache
-_STEPS_BETWEEN_SWEEPS = 2
+_STEPS_BETWEEN_SWEEPS = 4
 
 
 class Shuffler:
@@ -22,72 +22,93 @@ class Shuffler:
         sizes = np.array([tree.node_count for tree in trees])
         roots = np.cumsum(sizes) - sizes
         children = np.concatenate([np.c_[t.children_left, t.children_right] for t in trees])
-        self._splits = children[:, 0] >= 0
-        # A leaf leads to itself, so a walk may overshoot.
+        # Nodes have even numbers, so that a node plus 0 or 1 finds its child. A leaf leads to
+        # itself, so a walk may overshoot.
         own = np.arange(len(children))[:, None]
         shifted = children + np.repeat(roots, sizes)[:, None]
-        self._children = np.where(self._splits[:, None], shifted, own).ravel()
-        self._column = np.maximum(np.concatenate([tree.feature for tree in trees]), 0)
-        self._threshold = np.concatenate([tree.threshold for tree in trees])
+        self._children = 2 * np.where(children >= 0, shifted, own).ravel()
+        self._splits = (children >= 0).ravel()
+        self._column = np.maximum(np.concatenate([tree.feature for tree in trees]), 0).repeat(2)
+        self._threshold = _rounded_down(np.concatenate([t.threshold for t in trees])).repeat(2)
         # A classifier's last value is the share of the upper class.
-        self._value = np.concatenate([tree.value[:, 0, -1] for tree in trees]) / len(trees)
+        self._value = np.concatenate([t.value[:, 0, -1] for t in trees]).repeat(2) / len(trees)
         self._rows = np.ascontiguousarray(rows, np.float32)  # as scikit-learn compares them
         self._variable_of = variable_of
 
+        # A walk is one row's way through one tree.
         self._row = np.tile(np.arange(len(rows)), len(trees))
-        leaves, self._variable, self._walk, self._node = self._trace(np.repeat(roots, len(rows)))
+        leaves, walk, branch = self._trace(2 * roots.repeat(len(rows)))
         self._reached = self._value[leaves]
         self.said = self._reached.reshape(len(trees), -1).sum(axis=0)
+
+        # Sorted by variable, walk and then depth, as scikit-learn numbers parents before children.
+        meeting = variable_of[self._column[branch]] * len(leaves) + walk
+        meeting, branch = np.divmod(
+            np.sort(meeting * len(self._column) + branch), len(self._column)
+        )
+        first = np.flatnonzero(np.diff(meeting, prepend=-1))
+        self._variable, self._walk = np.divmod(meeting[first], len(leaves))
+        self._node = branch[first] & ~1
+        passed, went_right = self._threshold[branch], branch & 1 == 1
+        self._above = np.maximum.reduceat(np.where(went_right, passed, -np.inf), first)
+        self._up_to = np.minimum.reduceat(np.where(went_right, np.inf, passed), first)
 
     def shuffled(self, variable: int, donors: Ints) -> Floats:
         """[repeats, rows]: the predictions when each row takes its donor's value."""
         span = slice(*np.searchsorted(self._variable, [variable, variable + 1]))
         walks, nodes = self._walk[span], self._node[span]
-        row, (count, width) = self._row[walks], self._rows.shape
-        columns = np.flatnonzero(self._variable_of == variable)
-        others = self.said - np.bincount(row, self._reached[walks], count)
-        if not len(walks):
-            return np.tile(others, (len(donors), 1))
+        row, reached = self._row[walks], self._reached[walks]
+        columns, (count, width) = np.flatnonzero(self._variable_of == variable), self._rows.shape
         # Only the rows that meet the variable are copied, which matters in a wide table.
-        met, place = np.unique(row, return_inverse=True)
-        said = []
-        at_once = max(_WALKS_AT_ONCE // max(len(walks), len(met) * width // 16), 1)
-        for first in range(0, len(donors), at_once):
-            some = donors[first : first + at_once]
-            table = np.tile(self._rows[met], (len(some), 1))
-            table[:, columns] = self._rows[:, columns][some[:, met].ravel()]
-            repeat = np.arange(len(some))[:, None]
-            offset = ((repeat * len(met) + place) * width).ravel()
-            values = self._value[self._descend(table.ravel(), offset, np.tile(nodes, len(some)))]
-            sums = np.bincount((repeat * count + row).ravel(), values, len(some) * count)
-            said.append(others + sums.reshape(len(some), count))
-        return np.concatenate(said)
+        meets = np.bincount(row, minlength=count) > 0
+        met, place = np.flatnonzero(meets), (np.cumsum(meets) - 1)[row]
+        said = np.tile(self.said, (len(donors), 1))
+        at_once = max(_WALKS_AT_ONCE // max(len(walks), len(met) * width // 16, 1), 1)
+        for first in range(0, len(donors) if len(walks) else 0, at_once):
+            given = self._rows[:, columns][donors[first : first + at_once, met]]
+            table = np.tile(self._rows[met], (len(given), 1, 1))
+            table[..., columns] = given
+            value = given[..., 0].take(place, axis=1)
+            strays = (value <= self._above[span]) | (value > self._up_to[span]) | (len(columns) > 1)
+            repeat, moved = np.nonzero(strays)
+            offset = (repeat * len(met) + place.take(moved)) * width
+            leaves = self._descend(table.ravel(), offset, nodes.take(moved))
+            change = self._value.take(leaves) - reached.take(moved)
+            sums = np.bincount(repeat * count + row.take(moved), change, len(given) * count)
+            said[first : first + at_once] += sums.reshape(-1, count)
+        return said
 
-    def _step(self, table: Any, offset: Ints, node: Ints) -> Ints:
-        right = table.take(offset + self._column.take(node)) > self._threshold.take(node)
-        return self._children.take(2 * node + right)
+    def _branch(self, table: Any, offset: Ints, node: Ints) -> Ints:
+        # Every index is in range. "wrap" spares checking that.
+        cell = self._column.take(node, mode="wrap")
+        cell += offset
+        right = table.take(cell, mode="wrap") > self._threshold.take(node, mode="wrap")
+        return np.add(node, right, out=cell)
 
     def _descend(self, table: Any, offset: Ints, node: Ints) -> Ints:
         leaves, walking = node.copy(), np.arange(len(node))
         while len(walking):
             for _ in range(_STEPS_BETWEEN_SWEEPS):
-                node = self._step(table, offset, node)
+                node = self._children.take(self._branch(table, offset, node), mode="wrap")
             leaves[walking] = node
             going = np.flatnonzero(self._splits.take(node))
             walking, offset, node = walking.take(going), offset.take(going), node.take(going)
         return leaves
 
-    def _trace(self, roots: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-        """Each walk's leaf. Then, in order of variable, every walk's first split on each."""
+    def _trace(self, roots: Ints) -> tuple[Ints, Ints, Ints]:
+        """Each walk's leaf. Then, for every step taken, its walk and its branch."""
         leaves, walking = roots.copy(), np.arange(len(roots))
-        walks, nodes = [], []
+        walks, branches = [], []
         while len(walking):
             walking = walking[self._splits[leaves[walking]]]
-            walks.append(walking)
-            nodes.append(leaves[walking])
             offset = self._row[walking] * self._rows.shape[1]
-            leaves[walking] = self._step(self._rows.ravel(), offset, nodes[-1])
-        walk, node = np.concatenate(walks), np.concatenate(nodes)
-        variable = self._variable_of[self._column[node]]
-        first = np.unique(variable * len(roots) + walk, return_index=True)[1]
-        return leaves, variable[first], walk[first], node[first]
+            walks.append(walking)
+            branches.append(self._branch(self._rows.ravel(), offset, leaves[walking]))
+            leaves[walking] = self._children[branches[-1]]
+        return leaves, np.concatenate(walks), np.concatenate(branches)
+
+
+def _rounded_down(thresholds: Floats) -> Any:
+    """To float32. A float32 value is above the result exactly when it is above the original."""
+    near = thresholds.astype(np.float32)
+    return np.where(near > thresholds, np.nextafter(near, np.float32(-np.inf)), near)

@@ -45,12 +45,12 @@ def _community(
 ) -> Report:
     series = taxa_series(record, target, options.group or "taxa")
     days, counts = counts_known_by(series, as_of)
-    community = community_of(counts, True, stage(progress, 0, 0.3))
+    community = community_of(counts, options.raw_counts, True, stage(progress, 0, 0.3))
     comparison, offer, notes = None, {}, []
     try:
         lake = lake_of(record, target, as_of, options)
-        comparison = compare_at_site(lake, series, stage(progress, 0.3, 1))
-        offer = {"offer": asdict(choose_offer(series, as_of))}
+        comparison = compare_at_site(lake, series, options.raw_counts, stage(progress, 0.3, 1))
+        offer = {"offer": asdict(choose_offer(series, as_of, options.raw_counts))}
     except BloomwheelError as error:
         notes.append(f"Indicator taxa cannot be offered to the forecast yet. {error}")
     names = [each.variable.label for each in series]

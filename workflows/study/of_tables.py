@@ -52,11 +52,11 @@ def _score(home: Home, study: Study, progress: Progress) -> Report:
 
 
 def _community(home: Home, study: Study, taxa: Taxa, progress: Progress) -> Report:
-    comparison = None
+    comparison, raw = None, study.options.raw_counts
     if study.options.earlier:
         problem, rows = _joined(home, _prediction(home, study.options.earlier), taxa)
-        comparison = compare_in_table(problem, taxa.counts[rows], stage(progress, 0, 0.75))
-    community = community_of(taxa.counts, True, stage(progress, 0.75 if comparison else 0, 1))
+        comparison = compare_in_table(problem, taxa.counts[rows], raw, stage(progress, 0, 0.75))
+    community = community_of(taxa.counts, raw, True, stage(progress, 0.75 if comparison else 0, 1))
     return community_report(taxa, community, comparison)
 
 

@@ -140,7 +140,8 @@ def _pairs(names: list[str], community: Community) -> Answer:
         Question.ORGANISMS,
         "Pairs of taxa",
         sentence,
-        f"Partial correlations of log10(count + 1) among the {len(names)} taxa seen in at least "
+        f"Partial correlations of {'raw counts' if community.raw else 'log10(count + 1)'} among "
+        f"the {len(names)} taxa seen in at least "
         f"{SEEN_IN:.0%} of samples, against tables dealt out at random. About "
         f"{FALSE_DISCOVERIES:.0%} of the links are expected to be false.",
         [

@@ -1,0 +1,210 @@
+"""The study tools against published figures, and against their targets for speed.
+
+    python -m benchmarks.study [--data FOLDER] [PART...]
+
+FOLDER holds `papers/` and `lakes/`, which belong to others and are not part of the project. The
+parts that need them are skipped when it is absent.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.inspection import permutation_importance
+from threadpoolctl import threadpool_limits
+
+from benchmarks import growth_start, results
+from benchmarks.results import report
+from models.choices import Choices
+from models.study import compounds
+from models.study.importance import donors_within
+from models.study.options import Kind, Options
+from models.study.shuffling import Shuffler
+from models.study.steps import unwatched
+from tests.samples import csv_of, planted_correlate
+from workflows.home import open_home
+from workflows.importing import file_at, import_files
+from workflows.settings import Settings
+from workflows.study.starting import run_now
+from workflows.study.stored import Subject, open_study
+from workflows.study.tables import add_table
+
+DATA = Path(__file__).parents[2] / "shared"
+
+
+def study(home, source, kind, title, within=None, **options):
+    """The figures of a study of a file, a table's bytes or a site, with its number."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    if isinstance(source, str):
+        subject = Subject(source)
+    else:
+        content = source.read_bytes() if isinstance(source, Path) else source
+        subject = add_table(home, title, content)
+    number = run_now(home, subject, kind, Options(**options), unwatched)
+    report(f"{title}: wall time", time.perf_counter() - wall, "s", at_most=within)
+    report("  CPU time", time.process_time() - cpu, "s")
+    return open_study(home, number)[1].figures | {"number": number}
+
+
+def percent(name, share, **target):
+    report(f"  {name}", 100 * share, "%", **target)
+
+
+def rank(figures, variable, measure):
+    order = sorted(figures["importance"], key=lambda each: -each[measure])
+    return 1 + [each["variable"] for each in order].index(variable)
+
+
+def shuffling(home, data):
+    for rows, columns, repeats in (23, 10, 30), (100, 40, 30), (2000, 10, 10), (500, 300, 5):
+        rng = np.random.default_rng(0)
+        table = rng.normal(size=(2 * rows, columns))
+        outcome = table[:, 0] + table[:, 1] * table[:, 2] + rng.normal(size=2 * rows)
+        forest = RandomForestRegressor(60, max_features=1 / 3, random_state=0)
+        forest.fit(table[rows:], outcome[rows:])
+        table, outcome = table[:rows], outcome[:rows]
+
+        start = time.process_time()
+        shuffler, ours = Shuffler(forest, table, np.arange(columns)), []
+        for column in range(columns):
+            said = shuffler.shuffled(column, donors_within(np.zeros(rows, int), repeats, rng))
+            ours.append(np.mean((said - outcome) ** 2 - (shuffler.said - outcome) ** 2))
+        middle = time.process_time()
+        theirs = permutation_importance(
+            forest, table, outcome, scoring="neg_mean_squared_error", n_repeats=repeats
+        )
+        times = (time.process_time() - middle) / (middle - start)
+        np.testing.assert_allclose(ours, theirs.importances_mean, atol=0.15)
+        name = f"Importance, {rows} rows by {columns}, {repeats} repeats: over scikit-learn"
+        report(name, times, "x", at_least=2)
+
+
+def planted(home, data):
+    table = csv_of(planted_correlate())
+    figures = study(home, table, Kind.PREDICTION, "Planted correlate", outcome="bloom")
+    report("  the correlate's rank, plain", rank(figures, "echo", "mda"), "", at_most=2)
+    report("  the correlate's rank, conditional", rank(figures, "echo", "cmda"), "", at_least=3)
+    for each in figures["importance"][:3]:
+        percent(f"{each['variable']}, plain", each["mda"])
+        percent(f"{each['variable']}, conditional", each["cmda"])
+
+
+def bioreactor(home, data):
+    folder = data / "papers" / "tsai-bioreactor"
+    options = {"outcome": "SeRR", "ignore": ("NRR", "NRF", "SeRF"), "above_mean": True}
+    figures = study(home, folder / "df_waterchem.csv", Kind.PREDICTION, "Bioreactor", 30, **options)
+    for name, score in figures["models"].items():
+        percent(name, score["accuracy"], at_least=93 if name == "random_forest" else None)
+    for measure in "mda", "cmda":
+        report(f"  rank of Se_D_in by {measure}", rank(figures, "Se_D_in", measure), "", at_most=1)
+    report("  rank of EBCT by cmda", rank(figures, "EBCT", "cmda"), "")
+    for raw in False, True:
+        title = f"Bioreactor OTUs, {'raw' if raw else 'log'} counts"
+        options = {"raw_counts": raw, "earlier": figures["number"] if raw else None}
+        found = study(home, folder / "df_all.csv", Kind.COMMUNITY, title, **options)
+        for method, correlation in found["cophenetic"].items():
+            report(f"  cophenetic correlation, {method}", correlation, "")
+        report("  clusters", found["clusters"], "")
+    for criterion, groups in found["gaussians"].items():
+        report(f"  Gaussian groups by {criterion}", groups, "")
+    for name, row in found["comparison"].items():
+        for inputs, accuracy in row.items():
+            percent(f"{name}, {inputs}", accuracy)
+
+
+def twins(home, data):
+    folder = data / "papers" / "twins-dmm"
+    figures = study(home, folder / "Twins.csv", Kind.COMMUNITY, "Twins", taxa_in_rows=True)
+    report("  community types, away from 4", abs(figures["types"] - 4), "", at_most=0)
+    best = figures["dirichlet"][figures["types"] - 1]
+    for criterion in "laplace", "bic", "aic":
+        report(f"  {criterion}", best[criterion], "")
+    for weight in best["weights"]:
+        percent("weight", weight)
+    counts = pd.read_csv(folder / "Twins.csv", index_col=0).T
+    lean = counts[np.loadtxt(folder / "TwinStudy.t") == 0].to_csv().encode()
+    figures = study(home, lean, Kind.COMMUNITY, "Lean twins")
+    report("  community types", figures["types"], "", at_most=1)
+    for criterion, published in ("laplace", 9027), ("bic", 9333), ("aic", 9196):
+        ours = figures["dirichlet"][0][criterion]
+        percent(f"{criterion} of {ours:.1f}, off by", abs(ours / published - 1), at_most=0.1)
+
+
+def hydrogen(home, data):
+    table = data / "papers" / "hydrogen-box-behnken" / "bbd_hydrogen.csv"
+    options = {"outcome": "hpr_mL_L_h", "ignore": ("hpr_sd",)}
+    models = study(home, table, Kind.PREDICTION, "Hydrogen", **options)["models"]
+    for name, score in models.items():
+        report(f"  leave-one-out R² of {name}, times 10,000", 1e4 * score["r2"], "")
+    percent("quadratic, away from 0.8697", abs(models["quadratic"]["r2"] - 0.8697), at_most=0.005)
+
+
+def cultures(home, data):
+    for table in sorted((data / "papers" / "batch-growth").glob("*.tsv")):
+        figures = study(home, table, Kind.GROWTH, table.stem)
+        for name, score in figures["models"].items():
+            percent(f"held-out R² of {name}", score["r2"])
+        if "yeast" in table.stem:
+            found = next(each for each in figures["parameters"] if each["name"] == "Biomass yield")
+            name = f"  biomass yield ({found['low']:.3f} to {found['high']:.3f}), times 1,000"
+            report(name, 1e3 * found["value"], "", at_least=247)
+            report(name, 1e3 * found["value"], "", at_most=308)
+
+
+def biodegradability(home, data):
+    if not compounds.installed():
+        print("Biodegradability: skipped, because the chem extra is not installed")
+        return
+    table = data / "papers" / "biodeg-lunghini" / "AllPublicnew.csv"
+    figures = study(home, table, Kind.PREDICTION, "Compounds", outcome="ReadyBiodegradability")
+    for name, score in figures["models"].items():
+        percent(f"accuracy of {name}", score["accuracy"])
+    for metric in "mcc", "auc":
+        least = 91 if metric == "auc" else None
+        report(
+            f"  XGBoost's {metric}, times 100",
+            100 * figures["models"]["xgboost"][metric],
+            "",
+            least,
+        )
+
+
+def community(home, data):
+    files = [file_at(path) for path in sorted((data / "lakes" / "mendota-counts").glob("*.csv"))]
+    import_files(home, "counts", files, Choices())
+    options = {"outcome": "cyanobacteria_cells_ml", "horizon": 14}
+    study(home, "counts", Kind.COMMUNITY, "Community of mendota-counts", 60, **options)
+
+
+OWN_DATA = [shuffling, planted]
+PUBLISHED = [bioreactor, twins, hydrogen, cultures, community, biodegradability, growth_start.lakes]
+
+
+def main(parts=(), data=DATA):
+    """False if a target was missed."""
+    missed_before = len(results.missed)
+    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+        home = open_home(Settings(home=Path(folder)))
+        for part in OWN_DATA + PUBLISHED:
+            if parts and part.__name__ not in parts:
+                continue
+            if part in PUBLISHED and not (data / "papers").is_dir():
+                print(f"{part.__name__}: skipped, because the published data are absent")
+            else:
+                part(home, data)
+        home.engine.dispose()
+    return len(results.missed) == missed_before
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument(
+        "parts", nargs="*", help=", ".join(p.__name__ for p in OWN_DATA + PUBLISHED)
+    )
+    sys.exit(not main(**vars(parser.parse_args())))
