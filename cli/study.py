@@ -147,16 +147,16 @@ def studies(
     json: Json = False,
 ) -> None:
     """List the stored studies, or print one."""
-    from cli.study_printing import print_studies, print_study
+    from cli.study_printing import print_csv, print_studies, print_study
     from workflows.home import open_home
-    from workflows.study.stored import Subject, finished, numbers_as_csv, open_study
+    from workflows.study.stored import Subject, finished, open_study, sheet_of
     from workflows.study.tables import all_tables
 
     home = open_home()
     if number is None:
         print_studies(finished(home, Subject()), all_tables(home))
     elif csv:
-        print(numbers_as_csv(open_study(home, number)[1], csv), end="")
+        print_csv(sheet_of(open_study(home, number)[1], csv))
     else:
         print_study(*open_study(home, number), json)
 

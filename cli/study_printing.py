@@ -4,7 +4,8 @@ import json
 import sys
 from textwrap import fill
 
-from models.study.report import QUESTIONS, Report, Sheet, cell_text
+from models.study.report import QUESTIONS, Report, Sheet
+from models.study.sheets import readable
 from workflows.study.stored import Study
 from workflows.study.tables import SampleTable
 
@@ -29,6 +30,12 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
     print(f"\nFor all of an answer's numbers: bloomwheel studies {study.number} --csv ANSWER")
 
 
+def print_csv(sheet: Sheet) -> None:
+    from components.downloads import csv_text
+
+    print(csv_text(sheet.columns, sheet.rows).replace("\r\n", "\n"), end="")
+
+
 def print_studies(studies: list[Study], tables: list[SampleTable]) -> None:
     names = {table.id: table.name for table in tables}
     for study in reversed(studies):
@@ -39,9 +46,9 @@ def print_studies(studies: list[Study], tables: list[SampleTable]) -> None:
 
 
 def _print_sheet(sheet: Sheet) -> None:
-    rows = [sheet.columns, *(list(map(cell_text, row)) for row in sheet.rows[:_ROWS])]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
+    columns = [[column.name, *column.cells] for column in readable(sheet, _ROWS)]
+    widths = [max(map(len, column)) for column in columns]
+    for row in zip(*columns, strict=True):
         print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
     if len(sheet.rows) > _ROWS:
         print(f"  and {len(sheet.rows) - _ROWS:,} more")

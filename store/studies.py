@@ -99,7 +99,8 @@ def set_job(db: Connection, number: int, job_id: int) -> None:
 
 
 def finish(db: Connection, number: int, report: Report, attachment: bytes | None) -> None:
-    values = {"about": report.about, "zlib_report": zlib.compress(_reports().dump_json(report))}
+    about = report.about.replace("\0", "")  # which PostgreSQL refuses in text
+    values = {"about": about, "zlib_report": zlib.compress(_reports().dump_json(report))}
     values |= {"attachment": attachment} if attachment else {}
     db.execute(update(studies).where(_OWN.id == number).values(values))
 

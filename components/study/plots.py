@@ -1,4 +1,4 @@
-"""A stored plot as a plotly figure."""
+"""A stored plot as a plotly figure. A layout's `meta` holds the changes for a narrow screen."""
 
 from typing import Any
 
@@ -27,8 +27,8 @@ _COLOURS = (ACCENT, WARM, "#2f8f7a", INK)
 _PATTERNS = ("", "/", ".", "x")
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond")
 _SCALE = [[place / 5, colour] for place, colour in enumerate(("#f1f8f5", *BLOOM_SCALE))]
-_LABEL_WIDTH, _TITLE_WIDTH = 24, 44
-_MOST_NAMED_LEAVES = 40
+_TITLE_WIDTH = 44
+_MOST_NAMED_LEAVES = 70
 _COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "xpad": 4}
 
 
@@ -50,8 +50,8 @@ def _title(text: str) -> dict[str, str]:
     return {"text": plain(text, _TITLE_WIDTH)}
 
 
-def _short(label: str, most: int = 2 * _LABEL_WIDTH + 12) -> str:
-    return label if len(label) <= most else f"{label[: most // 2 - 1]}…{label[-most // 2 :]}"
+def _short(label: str, most: int) -> str:
+    return label if len(label) <= most else f"{label[: most // 3]}…{label[most // 3 - most + 1 :]}"
 
 
 def _rows_axis(labels: list[str]) -> dict[str, Any]:
@@ -102,15 +102,21 @@ def _bars(plot: Bars) -> Figure:
             ],
             "hoverinfo": "text",
         }
-        if bar.spread is not None:
+        if bar.spread is not None and not np.isnan(bar.spread).all():
             whiskers = {"array": bar.spread.tolist(), "color": INK, "thickness": 1, "width": 3}
             trace["error_x"] = whiskers
         traces.append(trace)
-    labels = [plain(_short(label), _LABEL_WIDTH) for label in plot.labels]
-    lines = max(label.count("<br>") + 1 for label in labels)
     several = len(plot.bars) > 1
+
+    def labelled(width: int, lines: int) -> tuple[list[str], int]:
+        """The wrapped labels, and the height that they need."""
+        labels = [plain(_short(label, width * lines), width) for label in plot.labels]
+        row = max(14 * max(label.count("<br>") for label in labels) + 18, 10 * len(plot.bars) + 16)
+        return labels, 60 + 24 * several + row * len(labels)
+
+    (labels, height), (narrow_labels, narrow_height) = labelled(38, 2), labelled(20, 3)
     axis: dict[str, Any] = {
-        "title": {"text": plain(plot.axis, 34)},
+        "title": {"text": plain(plot.axis, 30)},
         "zeroline": True,
         "zerolinecolor": MUTED,
         "nticks": 7,
@@ -124,9 +130,9 @@ def _bars(plot: Bars) -> Figure:
             axis["range"] = [-1, max(1.3 * np.nanmax(values), 0.1)]
     return figure(
         traces,
-        height=70 + 40 * several + len(labels) * max(14 * lines + 4, 12 * len(plot.bars) + 14),
+        height=height,
+        meta={"yaxis.ticktext": narrow_labels, "height": narrow_height + 24 * (len(plot.bars) - 1)},
         showlegend=several,
-        legend={"xref": "container", "x": 0},
         margin={"t": 8 + 20 * several},
         bargap=0.3,
         xaxis=axis,
@@ -242,13 +248,14 @@ def _heat_map(plot: HeatMap) -> Figure:
     return figure(
         [trace],
         height=70 + 18 * len(plot.rows),
+        meta={"yaxis.ticktext": [plain(_short(row, 16)) for row in plot.rows]},
         xaxis={
             "title": _title(plot.x_axis),
             "tickvals": (ends - np.array(plot.blocks) / 2).tolist(),
             "ticktext": [str(kind) for kind in range(1, len(ends) + 1)],
             "tickangle": 0,
         },
-        yaxis=_rows_axis([plain(_short(row, 28)) for row in plot.rows]),
+        yaxis=_rows_axis([plain(_short(row, 40)) for row in plot.rows]),
         shapes=[
             rule_line("x", end) | {"line": {"color": INK, "width": 1.5}}
             for end in ends[:-1].tolist()
@@ -293,4 +300,5 @@ def _dendrogram(plot: Dendrogram) -> Figure:
         xaxis={"showgrid": False, "range": [-1, len(places)], **(leaves if named else unnamed)},
         yaxis={"title": _title("Distance"), "range": [floor - 0.01, 1.02 * plot.height.max()]},
         shapes=[rule_line("y", plot.cut, INK)],
+        meta={"xaxis.showticklabels": False, "height": 300} if len(places) > 24 else {},
     )

@@ -3,15 +3,16 @@
 from pathlib import Path
 
 import plotly
-from flask import Blueprint, Flask, Response, abort, redirect, request, send_file, url_for
+from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
 from components.context import current_home
+from components.downloads import attachment, csv_text
 from components.study import forms
 from components.study.screen import Screen
 from components.templating import page
-from models.errors import BloomwheelError, NotFoundError
+from models.errors import BloomwheelError
 from models.study.options import Grouping, Kind
 from workflows.study import starting, stored, tables
 from workflows.study.stored import Subject
@@ -19,37 +20,43 @@ from workflows.study.stored import Subject
 _PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 _A_YEAR = 365 * 24 * 3600
 
-routes = Blueprint("studies", __name__)
+routes = Blueprint("study", __name__)
 
 
-def register(server: Flask) -> None:
-    server.add_url_rule("/sites/<site>/study", "study", _site, methods=["GET", "POST"])
-    server.register_blueprint(routes)
+@routes.get("/sites/<site>/study")
+def show(site: str) -> str:
+    return Screen(Subject(site)).render()
 
 
-def _site(site: str) -> ResponseReturnValue:
-    return _respond(Screen(Subject(site)))
+@routes.post("/sites/<site>/study")
+def act(site: str) -> ResponseReturnValue:
+    return _act(Screen(Subject(site)))
 
 
-@routes.route("/study", methods=["GET", "POST"])
-def index() -> ResponseReturnValue:
-    home, problem = current_home(), ""
-    if request.method == "POST":
-        forms.allow_upload()
-        try:
-            added = tables.add_table(home, *forms.uploaded())
-            return redirect(url_for(".table", table_id=added.table_id), 303)
-        except BloomwheelError as error:
-            problem = str(error)
-    html = page("study/index.html", tables=tables.all_tables(home), problem=problem)
-    return html, 400 if problem else 200
+@routes.get("/study")
+def index(problem: str = "") -> str:
+    return page("study/index.html", tables=tables.all_tables(current_home()), problem=problem)
 
 
-@routes.route("/study/tables/<int:table_id>", methods=["GET", "POST"])
-def table(table_id: int) -> ResponseReturnValue:
-    if request.method == "POST":
-        forms.allow_upload()
-    return _respond(Screen(Subject(table_id=table_id)))
+@routes.post("/study")
+def upload() -> ResponseReturnValue:
+    forms.allow_upload()
+    try:
+        added = tables.add_table(current_home(), *forms.uploaded())
+    except BloomwheelError as error:
+        return index(str(error)), 400
+    return redirect(url_for(".table", table_id=added.table_id), 303)
+
+
+@routes.get("/study/tables/<int:table_id>")
+def table(table_id: int) -> str:
+    return Screen(Subject(table_id=table_id)).render()
+
+
+@routes.post("/study/tables/<int:table_id>")
+def act_on_table(table_id: int) -> ResponseReturnValue:
+    forms.allow_upload()
+    return _act(Screen(Subject(table_id=table_id)))
 
 
 @routes.post("/study/tables/<int:table_id>/delete")
@@ -63,14 +70,11 @@ def delete(table_id: int) -> ResponseReturnValue:
 def download(
     number: int, answer: str, site: str | None = None, table_id: int | None = None
 ) -> Response:
-    try:
-        report = stored.open_study(current_home(), number, Subject(site, table_id))[1]
-        text = stored.numbers_as_csv(report, answer)
-    except NotFoundError as error:
-        return Response(str(error), 404, mimetype="text/plain")
-    saved_as = {"Content-Disposition": f'attachment; filename="study-{number}-{answer}.csv"'}
+    report = stored.open_study(current_home(), number, Subject(site, table_id))[1]
+    sheet = stored.sheet_of(report, answer)
     # Excel reads UTF-8 only after a byte order mark.
-    return Response(text.encode("utf-8-sig"), mimetype="text/csv", headers=saved_as)
+    content = csv_text(sheet.columns, sheet.rows).encode("utf-8-sig")
+    return attachment(content, f"study-{number}-{answer}.csv")
 
 
 @routes.get(f"/study/plotly-{plotly.__version__}.js", endpoint="plotly")
@@ -78,9 +82,7 @@ def plotly_script() -> Response:
     return send_file(_PLOTLY, "text/javascript", max_age=_A_YEAR)
 
 
-def _respond(screen: Screen) -> ResponseReturnValue:
-    if request.method != "POST":
-        return screen.render()
+def _act(screen: Screen) -> ResponseReturnValue:
     home, form, options = current_home(), request.form, None
     try:
         if form.get("do") == "offer" and screen.subject.site:

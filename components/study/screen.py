@@ -12,7 +12,8 @@ from components.study.plots import draw
 from components.templating import page
 from models.study import compounds
 from models.study.options import GROUPINGS, MIN_TAXA, OFFERED_GROUP, Kind, Options
-from models.study.report import QUESTIONS, Question, cell_text
+from models.study.report import QUESTIONS, Question
+from models.study.sheets import readable
 from workflows.site_settings import settings_of
 from workflows.study import stored, tables
 from workflows.study.stored import Subject
@@ -39,12 +40,12 @@ class Screen:
     def url(self, **query: Any) -> str:
         query = {"question": self.question, **query}
         if self.subject.site:
-            return url_for("study", site=self.subject.site, **query)
-        return url_for("studies.table", table_id=self.subject.table_id, **query)
+            return url_for("study.show", site=self.subject.site, **query)
+        return url_for("study.table", table_id=self.subject.table_id, **query)
 
     def download_url(self, number: int, answer: str) -> str:
         owner: dict[str, Any] = {"site": self.subject.site, "table_id": self.subject.table_id}
-        return url_for("studies.download", number=number, answer=answer, **owner)
+        return url_for("study.download", number=number, answer=answer, **owner)
 
     def render(self, problem: str = "", typed: Options | None = None) -> str:
         """`typed` is what the form held when it was refused."""
@@ -79,7 +80,7 @@ class Screen:
             answers=[
                 (each, [to_json_plotly(draw(plot)) for plot in each.plots]) for each in answers
             ],
-            cell_text=cell_text,
+            readable=readable,
             groupings=GROUPINGS,
             **values,
         )

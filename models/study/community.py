@@ -19,6 +19,7 @@ from models.study.steps import Progress, stage, unwatched
 LINKAGES = {"average": "UPGMA", "ward": "Ward", "complete": "Complete", "single": "Single"}
 MIN_SAMPLES = 10
 MAX_TAXA = 600
+MAX_COUNTS = 150_000  # above zero
 SEEN_IN = 0.05  # of the samples, for a taxon to be grouped with others
 DIRICHLET_INDICATORS = 20
 _MOST_CLUSTERS, _MOST_GAUSSIANS = 100, 40
@@ -77,6 +78,11 @@ def common_taxa(counts: Floats) -> Ints:
             f"Too few rows or taxa: grouping needs {MIN_SAMPLES} samples, and {MIN_TAXA} taxa that "
             f"are each seen in 3 of them. There are {len(counts)} samples and {len(common)} such "
             "taxa. Add more counts."
+        )
+    if np.count_nonzero(counts) > MAX_COUNTS:
+        raise BloomwheelError(
+            f"There are more than {MAX_COUNTS:,} counts above zero. Sum the taxa to a higher rank, "
+            "or study fewer samples."
         )
     return np.sort(common[np.argsort(-seen[common], kind="stable")[:MAX_TAXA]])
 

@@ -5,7 +5,6 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from models.arrays import Floats
-from models.explain.words import number
 
 Cell = str | int | float | None
 
@@ -107,8 +106,11 @@ Plot = Bars | Curves | Surface | HeatMap | Dendrogram
 
 @dataclass(frozen=True)
 class Sheet:
+    """A column whose name ends in "SD" is the spread of the column before it."""
+
     columns: list[str]
     rows: list[list[Cell]]
+    shares: tuple[str, ...] = ()  # the columns that are read as percentages
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +130,3 @@ class Report:
     notes: list[str]  # what was left out
     answers: list[Answer]
     figures: dict[str, Any]  # what `--json` prints
-
-
-def cell_text(cell: Cell) -> str:
-    if isinstance(cell, float):
-        return number(cell, max(3, len(f"{abs(cell):.0f}")))
-    return "–" if cell is None else str(cell)

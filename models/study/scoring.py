@@ -30,8 +30,8 @@ class Recipe:
 
 def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
     """The winner's name with its training table. Fitting is seeded, so that is the whole model."""
-    # The support vector machine gives no chances.
-    best = next(name for name in report.figures["models"] if name != "svm")
+    # The scores of these two cannot be read as chances.
+    best = next(name for name in report.figures["models"] if name not in ("svm", "naive_bayes"))
     prepared = prepare(problem, problem.whole)
     columns = [problem.columns[each] for each in prepared.columns]
     recipe = Recipe(best, problem.classes, problem.outcome_name, encodings, columns)

@@ -49,7 +49,7 @@ class Lake:
 def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
     if options.horizon not in HORIZONS:
         raise BloomwheelError(f"There is no {options.horizon}-day forecast. Choose 7 or 14.")
-    walk = Walk(record, target, options.horizon, {})
+    walk = Walk(record, target, options.horizon, {}, training.NO_REVIEWS)
     variable, outcome = walk.target.variable, walk.outcomes(as_of + 1)
     folds = _yearly_folds(walk, outcome)
     tested = np.concatenate([fold.test for fold in folds])
@@ -145,6 +145,6 @@ def _described(record: Record, walk: Walk) -> tuple[list[str], list[str], list[s
         own = place < len(OWN)
         name = _OWN_NAMES.get(item.kind) or words.short_input_name(variable, item.kind)
         columns.append(variable.title if item.kind is Kind.LATEST else name)
-        variables.append(f"{label}, recent history" if own and variable != SEASON else label)
+        variables.append(f"{label} (recent history)" if own and variable != SEASON else label)
         groups.append("" if own else variable.group)
     return columns, variables, groups

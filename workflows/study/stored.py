@@ -1,13 +1,11 @@
 """Read stored studies. This needs none of the libraries that compute them."""
 
-import csv
-import io
 from dataclasses import dataclass
 
 from models.errors import NotFoundError
 from models.explain import words
 from models.study.options import Kind
-from models.study.report import Cell, Report
+from models.study.report import Report, Sheet
 from store import studies
 from store.jobs import Job
 from store.studies import Study as Study
@@ -56,18 +54,8 @@ def open_study(home: Home, number: int, subject: Subject | None = None) -> tuple
     return study, report
 
 
-def numbers_as_csv(report: Report, key: str) -> str:
+def sheet_of(report: Report, key: str) -> Sheet:
     sheets = {answer.key: answer.sheet for answer in report.answers}
     if key not in sheets:
         raise NotFoundError(f'It has no answer "{key}". Choose from {words.listed([*sheets], 12)}.')
-    text = io.StringIO()
-    rows: list[list[Cell]] = [[*sheets[key].columns], *sheets[key].rows]
-    csv.writer(text, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: Cell) -> Cell:
-    """A spreadsheet would run text that starts like a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{cell}"
-    return cell
+    return sheets[key]

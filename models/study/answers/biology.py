@@ -44,6 +44,7 @@ def cultures_report(cultures: Cultures, trial: Trial) -> Report:
         f"network {share(mean['network'])} and the hybrid {share(mean['hybrid'])}."
     )
     bars = [Bar(MODELS[name], np.array(each)) for name, each in r2.items()]
+    fits = tuple(f"{name} (R²)" for name in cultures.series)
     compared = Answer(
         "growth",
         Question.BIOLOGY,
@@ -52,8 +53,9 @@ def cultures_report(cultures: Cultures, trial: Trial) -> Report:
         _NETWORKS,
         [Bars(AXES["r2"], cultures.series, bars)],
         Sheet(
-            ["Model", *(f"R² of {name}" for name in cultures.series), "Hidden units, by fold"],
+            ["Model", *fits, "Hidden units, by fold"],
             [[MODELS[name], *each, _sizes(trial, name)] for name, each in r2.items()],
+            fits,
         ),
     )
     held = "Whole runs are" if len(cultures.runs) >= FEWEST_RUNS_TO_HOLD_OUT else "Some times are"
@@ -96,11 +98,12 @@ def lake_report(
             )
         ],
         Sheet(
-            ["Model", "Skill", "SD between years", "Hidden units, by year"],
+            ["Model", "Skill", "Skill SD", "Hidden units, by year"],
             [
                 [_AT_A_SITE[name], *astuple(each), _sizes(trial, name)]
                 for name, each in skill.items()
             ],
+            ("Skill",),
         ),
     )
     rows = problem.tested

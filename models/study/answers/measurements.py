@@ -12,7 +12,7 @@ from models.study.leaderboard import METRICS, main_metric
 from models.study.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Sheet
 
-_DRAWN = 12
+_DRAWN = 10
 _SMALL = 0.01  # a difference in score that is not worth a claim
 _NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
 
@@ -45,8 +45,9 @@ def shuffled(problem: Problem, found: list[Importance]) -> Answer:
             )
         ],
         Sheet(
-            ["Variable", "MDA", "MDA SD", "Conditional MDA", "Conditional MDA SD"],
+            ["Variable", "Plain MDA", "Plain MDA SD", "Conditional MDA", "Conditional MDA SD"],
             [list(astuple(each)) for each in found],
+            ("Plain MDA", "Conditional MDA"),
         ),
     )
 
@@ -84,6 +85,7 @@ def fewer_inputs(problem: Problem, filtered: Filtered) -> Answer:
                 for name, row in filtered.score.items()
                 for size, score in zip(kept, row, strict=True)
             ],
+            (METRICS[metric],),
         ),
     )
 
@@ -110,5 +112,9 @@ def data_groups(problem: Problem, worth: dict[str, tuple[float, float]]) -> Answ
         "A random forest is refitted with and without each data group. A point or two either way "
         "is noise. Monitoring that does not help this forecast may still be needed for other ends.",
         [Bars(f"Gain in {noun}", list(map(words.capital, groups)), list(map(Bar, names, table.T)))],
-        Sheet(["Data group", *names], [[group, *worth[group]] for group in groups]),
+        Sheet(
+            ["Data group", *names],
+            [[words.capital(group), *worth[group]] for group in groups],
+            tuple(names),
+        ),
     )

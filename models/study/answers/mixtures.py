@@ -9,7 +9,8 @@ from models.study.community import Community
 from models.study.options import GROUPINGS, Grouping
 from models.study.report import (
     Answer,
-    Cell,
+    Bar,
+    Bars,
     Curve,
     Curves,
     HeatMap,
@@ -23,17 +24,21 @@ def gaussian_groups(names: list[str], community: Community) -> Answer:
     fit = community.gaussians
     counts = np.arange(1.0, len(fit.aic) + 1)
     curves = [Curve("AIC", counts, fit.aic), Curve("BIC", counts, fit.bic)]
+    limit = ", the most that were tried" if fit.aic.argmin() == len(counts) - 1 else ""
     return Answer(
         "gaussians",
         Question.ORGANISMS,
         GROUPINGS[Grouping.GAUSSIAN],
         f"By their rise and fall across samples, the taxa form "
-        f"{words.count(len(fit.indicators), 'group')}; the stricter BIC would have "
+        f"{words.count(len(fit.indicators), 'group')}{limit}; the stricter BIC would have "
         f"{fit.bic.argmin() + 1}. {led_by(names, fit.group, fit.indicators)}",
         "The number of groups is the one with the lowest AIC. A group’s indicator is the taxon "
         "nearest its mean.",
         [Curves("Groups", "Lower is better", curves, "counts", chosen=float(fit.aic.argmin() + 1))],
-        members(names, fit.group, fit.indicators),
+        Sheet(
+            ["Groups", "AIC", "BIC"],
+            [[at, *row] for at, row in enumerate(np.c_[fit.aic, fit.bic].tolist(), 1)],
+        ),
     )
 
 
@@ -89,15 +94,41 @@ def heat_map(taxa: Taxa, community: Community) -> Answer:
     )
 
 
+def indicator_taxa(taxa: Taxa, community: Community) -> Answer:
+    chosen = np.array(
+        [np.isin(range(len(taxa.names)), each) for each in community.indicators.values()]
+    )
+    votes, titles = chosen.sum(axis=0), list(GROUPINGS.values())
+    order = np.argsort(-votes, kind="stable").tolist()
+    agreed = [taxa.names[place] for place in order if votes[place] == votes.max()]
+    group = dict(
+        zip(community.common.tolist(), (community.gaussians.group + 1).tolist(), strict=True)
+    )
+    how_many = "All three" if votes.max() == len(titles) else "Two"
+    return Answer(
+        "indicator-taxa",
+        Question.ORGANISMS,
+        "Indicator taxa",
+        f"{how_many} methods pick {words.listed(agreed)}."
+        if votes.max() > 1
+        else "The three methods agree on no taxon.",
+        "An indicator stands for the taxa that move with it, so fewer need to be followed.",
+        [Bars("Indicator taxa", titles, [Bar("Taxa", chosen.sum(axis=1).astype(float))], False)],
+        Sheet(
+            ["Taxon", *titles, "Gaussian group"],
+            [
+                [
+                    taxa.names[place],
+                    *("yes" if one else "" for one in chosen[:, place]),
+                    group.get(place),
+                ]
+                for place in order
+            ],
+        ),
+    )
+
+
 def led_by(names: list[str], group: Ints, indicators: Ints) -> str:
     sizes = np.bincount(group)
     leader = names[indicators[sizes.argmax()]]
     return f"The largest holds {sizes.max()}, and its indicator is {leader}."
-
-
-def members(names: list[str], group: Ints, indicators: Ints) -> Sheet:
-    rows: list[list[Cell]] = [
-        [int(group[place]) + 1, names[place], names[indicators[group[place]]]]
-        for place in np.argsort(group, kind="stable")
-    ]
-    return Sheet(["Group", "Taxon", "Indicator"], rows)

@@ -14,8 +14,8 @@ Board = dict[str, dict[str, Score]]  # by model, best first, then by metric
 OURS, NAIVE = "meta_ensemble", "naive"
 AXES = {
     "accuracy": "Share classed correctly",
-    "r2": "Share of the variation explained (R²)",
-    "skill": "Skill: share of the naive forecast’s error removed",
+    "r2": "Variation explained (R²)",
+    "skill": "Skill over no change",
 }
 _TERMS_DRAWN = 12
 
@@ -49,12 +49,14 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
         "Sensitivity is the share of yes cases caught, and specificity the share of no cases "
         "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
         if problem.classes
-        else "Zero is no better than "
-        + ("assuming no change. Errors are in powers of ten. " if problem.is_site else "the mean. ")
+        else "Skill is the share of the naive forecast’s squared error that a model removes. "
+        "Errors are in powers of ten. "
+        if problem.is_site
+        else "An R² of zero is no better than the mean. "
     )
     if not np.isnan(main[:, 1]).all():
         method += (
-            f"Whiskers and SD show the spread between {'years' if problem.is_site else 'splits'}."
+            f"Whiskers and ± show the spread between {'years' if problem.is_site else 'splits'}."
         )
     return Answer(
         "leaderboard",
@@ -63,7 +65,7 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
         _against_ours(problem, board, said) if problem.is_site else _best(problem, board),
         method,
         [Bars(AXES[metric], titles, [Bar(METRICS[metric], *main.T)], stressed=(stressed,))],
-        Sheet(columns, rows),
+        Sheet(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
     )
 
 

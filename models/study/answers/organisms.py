@@ -10,8 +10,8 @@ from models.study.answers.mixtures import (
     community_types,
     gaussian_groups,
     heat_map,
+    indicator_taxa,
     led_by,
-    members,
 )
 from models.study.answers.models import AXES, points
 from models.study.associations import FALSE_DISCOVERIES
@@ -46,6 +46,7 @@ def community_report(taxa: Taxa, community: Community, comparison: Comparison | 
         gaussian_groups(names, community),
         community_types(taxa, community),
         heat_map(taxa, community),
+        indicator_taxa(taxa, community),
     ]
     figures = _figures(taxa, community)
     if comparison:
@@ -117,6 +118,7 @@ def _with_and_without(comparison: Comparison) -> Answer:
                 for name, row in score.items()
                 for inputs, each in row.items()
             ],
+            (METRICS[metric],),
         ),
     )
 
@@ -167,12 +169,13 @@ def _linkages(community: Community) -> Answer:
     names, values = list(LINKAGES.values()), np.array(list(tree.cophenetic.values()))
     counts, widths = np.array(list(tree.silhouette.items())).T
     chosen = LINKAGES[tree.method]
+    limit = ", the most that were tried" if len(tree.indicators) == counts[-1] else ""
     return Answer(
         "linkage",
         Question.ORGANISMS,
         "Choosing the tree",
         f"{chosen} linkage keeps the associations best, and cuts most cleanly into "
-        f"{len(tree.indicators)} clusters.",
+        f"{len(tree.indicators)} clusters{limit}.",
         "Cophenetic correlation says how well a tree keeps the distances between taxa. The "
         "silhouette says how distinct its clusters are. Both are 1 at best.",
         [
@@ -218,5 +221,15 @@ def _tree(names: list[str], community: Community) -> Answer:
         sentence,
         "Taxa that join low down occur together. A cluster’s indicator is its most central taxon.",
         [plot],
-        members(names, tree.cluster, tree.indicators),
+        Sheet(
+            ["Taxon", "Cluster", "Its indicator"],
+            [
+                [
+                    names[leaf],
+                    int(tree.cluster[leaf]) + 1,
+                    names[tree.indicators[tree.cluster[leaf]]],
+                ]
+                for leaf in drawn["leaves"]
+            ],
+        ),
     )

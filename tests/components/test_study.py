@@ -1,0 +1,104 @@
+import io
+import json
+import re
+from html import unescape
+
+import pytest
+
+from tests.samples import csv_of, guild_counts, jar_test
+from workflows import jobs
+from workflows.study.stored import Subject, latest_attempt, studies_of
+
+TABLE, OF_TABLE = "/study/tables/1", Subject(table_id=1)
+
+
+def upload(client, content, name="jars.csv"):
+    return client.post("/study", data={"file": (io.BytesIO(content), name)})
+
+
+def work(home, subject):
+    job = latest_attempt(home, subject)[1]
+    jobs.run(home, job.id)
+    return jobs.job_by_id(home, job.id)
+
+
+@pytest.mark.both_backends
+def test_a_users_text_stays_text_in_pages_plots_and_downloads(client, home):
+    counts = guild_counts()[0].rename(columns=lambda name: f"=<b>{name}</b>")
+    upload(client, csv_of(counts), "<i>counts.csv")
+    client.post(TABLE, data={"do": "community"})
+    assert work(home, OF_TABLE).state == "done"
+    page = client.get(f"{TABLE}?question=organisms").text
+    assert "<b>guild" not in page
+    assert "<i>counts" not in page + client.get("/study").text
+    figures = [
+        json.dumps(json.loads(unescape(each))) for each in re.findall('data-figure="(.*?)"', page)
+    ]
+    assert any("&lt;b&gt;guild" in figure for figure in figures)
+    assert not any("<b>" in figure for figure in figures)
+    rows = client.get(f"{TABLE}/1/tree.csv").data.decode("utf-8-sig").splitlines()
+    assert len(rows) == 13
+    assert all(row.startswith("'=<b>guild") for row in rows[1:])
+    assert client.get("/sites/lake/study/1/tree.csv").status_code == 404
+    assert client.get("/sites/lake/study?number=1").status_code == 404
+
+
+def test_a_site_is_asked_about_an_alert_level_with_our_forecast_on_the_board(client, home):
+    form = {"do": "prediction", "split": "1000.0", "horizon": "7"}
+    assert client.post("/sites/lake/study", data=form).status_code == 303
+    assert "data-job" in client.get("/sites/lake/study").text
+    assert client.post("/sites/lake/study", data=form).status_code == 409
+    job = work(home, Subject("lake"))
+    assert (job.state, job.done) == ("done", job.total)
+    assert "reaching 1,000 cells/mL" in client.get("/sites/lake/study").text
+    assert "Which monitoring pays" in client.get("/sites/lake/study?question=measurements").text
+    board = client.get("/sites/lake/study/1/leaderboard.csv").text.splitlines()
+    accuracy = {row.split(",")[0]: float(row.split(",")[1]) for row in board[1:]}
+    assert len(accuracy) == 8
+    assert min(accuracy["Bloomwheel’s forecast"], accuracy["No change (naive)"]) > 0.8
+
+
+def test_a_failed_study_says_why_and_keeps_the_choices(client, home):
+    upload(client, csv_of(jar_test(6)))
+    client.post(TABLE, data={"do": "prediction", "outcome": "removal", "ignore": "ph"})
+    assert work(home, OF_TABLE).state == "failed"
+    page = client.get(TABLE).text
+    assert "Too few rows" in page
+    assert 'value="removal" selected' in page
+    assert 'value="ph" checked' in page
+
+
+@pytest.mark.both_backends
+def test_deleting_a_table_stops_and_removes_its_studies(client, home):
+    upload(client, csv_of(jar_test()))
+    client.post(TABLE, data={"do": "prediction", "outcome": "removal"})
+    job = latest_attempt(home, OF_TABLE)[1]
+    assert client.get(f"{TABLE}/delete").status_code in (404, 405)
+    assert client.post(f"{TABLE}/delete").status_code == 303
+    assert jobs.job_by_id(home, job.id).state == "cancelled"
+    assert (client.get(TABLE).status_code, studies_of(home, Subject())) == (404, [])
+
+
+def test_only_uploads_may_be_large(client):
+    wide = csv_of(jar_test().assign(note="x" * 40_000))
+    assert upload(client, wide).status_code == 303
+    assert client.post("/sites/lake/study", data={"do": wide}).status_code == 413
+    refused = upload(client, b"1" * 11_000_000)
+    assert (refused.status_code, "up to 10 MB" in refused.text) == (413, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "status", "message"),
+    [
+        ("/study", {}, 400, "Choose a file"),
+        ("/study/tables/99999999999999999999", {"do": "growth"}, 404, "no table"),
+        ("/sites/nowhere/study", {"do": "growth"}, 404, "no site"),
+        ("/sites/lake/study", {"do": "magic"}, 400, "Choose a study"),
+        ("/sites/lake/study", {"do": "prediction", "split": "typed", "above": "x"}, 400, "level"),
+        ("/sites/lake/study", {"do": "offer", "grouping": "gaussian"}, 404, "no finished study"),
+    ],
+)
+def test_a_bad_request_gets_a_message_and_starts_nothing(client, home, path, form, status, message):
+    answer = client.post(path, data=form)
+    assert (answer.status_code, message in answer.text) == (status, True)
+    assert studies_of(home, Subject()) == []
