@@ -1,6 +1,7 @@
 """Read an undated table: a row of names, then one sample a row."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,7 @@ def read_samples(content: bytes) -> Samples:
         _column(name, own, shown[at], values[at])
         for name, own, at in zip(names, cells.T, codes.reshape(cells.shape).T, strict=True)
     ]
+    columns[0] = replace(columns[0], is_index=not grid.iloc[0, 0])
     return Samples(columns, body.index.tolist())
 
 

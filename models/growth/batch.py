@@ -15,9 +15,10 @@ from models.growth.kinetics import haldane
 from models.growth.network import Network, search_network
 
 NETWORK_SIZES, CORRECTION_SIZES = (1, 2, 4, 6, 9), (1, 2, 3)
-_STEPS = 48
+_STEPS = 80
 _KINETIC = 4  # the parameters before the product yields, each as a logarithm
 _SHOTS = 2
+_NO_ROOM = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def simulate_readings(
     step = length / _STEPS
 
     def course(start: Floats, supply: Floats) -> Floats:
-        """[steps, sets, runs]: log biomass, by the midpoint rule."""
+        """[steps, sets, runs]: log biomass, by an exponential midpoint rule."""
         most = np.log(np.exp(start) + cell_yield * supply)
 
         def growth(level: Floats, at: float) -> Floats:
@@ -57,12 +58,10 @@ def simulate_readings(
         shape = len(sets if correction is None else correction.weights), len(runs)
         levels = [np.broadcast_to(start, shape)]
         for at in range(_STEPS):
-            now = levels[-1]
-            slope = growth(now, at)
-            middle = now + step / 2 * slope
-            # Where the substrate runs out within half a step, the midpoint's slope would be zero.
-            slope = np.where(middle < most, growth(np.minimum(middle, most), at + 0.5), slope)
-            levels.append(np.minimum(now + step * slope, most))
+            # Each step closes a share of the room that is left, so none can overshoot or stall.
+            room = np.maximum(most - levels[-1], _NO_ROOM)
+            middle = np.maximum(room * np.exp(-step / 2 * growth(most - room, at) / room), _NO_ROOM)
+            levels.append(most - room * np.exp(-step * growth(most - middle, at + 0.5) / middle))
         return np.array(levels)
 
     def biomass_at(levels: Floats, run: Ints, time: Floats) -> Floats:

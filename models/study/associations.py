@@ -1,5 +1,6 @@
 """Which taxa occur together more, or less, than a null model expects (after netassoc)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,26 +32,33 @@ class Associations:
 def associate(amounts: Floats, draws: int) -> Associations:
     """`amounts` is counts or their logarithms, as [samples, taxa].
 
-    The null model deals each sample's total out among the taxa, in their overall proportions.
+    netassoc's null model deals each sample's total out among the taxa, in their overall
+    proportions. Fixed totals make taxa compete, so against it alone even independent taxa can seem
+    to go together. A significant pair must also stand out when each taxon is shuffled.
     """
     rng = np.random.default_rng(0)
     # Null tables hold next to no correlation. Left to choose their own shrinkage they would take
     # all of it and have no spread, and every observed pair would then look significant.
     shrinkage = shrinkage_for(amounts)
     observed = partial_correlations(amounts, shrinkage)
+
+    def effect_against(null_table: Callable[[], Floats]) -> Floats:
+        total, squares = np.zeros_like(observed), np.zeros_like(observed)
+        for _ in range(draws):
+            null = partial_correlations(null_table(), shrinkage)
+            total += null
+            squares += null**2
+        spread = np.sqrt(np.maximum(squares - total**2 / draws, 1e-12) / (draws - 1))
+        above = np.triu((observed - total / draws) / spread, 1)
+        return above + above.T
+
     totals, shares = np.ceil(amounts.sum(axis=1)).astype(int), amounts.sum(axis=0) / amounts.sum()
-    total, squares = np.zeros_like(observed), np.zeros_like(observed)
-    for _ in range(draws):
-        null = partial_correlations(rng.multinomial(totals, shares).astype(float), shrinkage)
-        total += null
-        squares += null**2
-    spread = np.sqrt(np.maximum(squares - total**2 / draws, 1e-12) / (draws - 1))
-    effect = (observed - total / draws) / spread
-    effect = (effect + effect.T) / 2
-    np.fill_diagonal(effect, 0)
+    effect = effect_against(lambda: rng.multinomial(totals, shares).astype(float))
+    shuffled = effect_against(lambda: rng.permuted(amounts, axis=0))
+    weaker = np.minimum(np.abs(effect), np.abs(shuffled)) * (effect * shuffled > 0)
 
     pairs = np.triu_indices(len(effect), 1)
-    chance = 2 * stats.t.sf(np.abs(effect[pairs]), draws - 1)
+    chance = 2 * stats.t.sf(weaker[pairs], draws - 1)
     significant = np.zeros(effect.shape, bool)
     significant[pairs] = stats.false_discovery_control(chance) < FALSE_DISCOVERIES
     return Associations(observed, effect, significant | significant.T)

@@ -97,7 +97,7 @@ def community_of(
     """`counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations."""
     common = common_taxa(counts)
     levels = to_level(counts[:, common])
-    associations = associate(counts[:, common] if raw else levels, 500 if thorough else 60)
+    associations = associate(counts[:, common] if raw else levels, 400 if thorough else 40)
     progress(3, 10)
     tree, gaussians = tree_of(associations.distance), gaussians_of(levels.T)
     mixtures = fit_mixtures(counts, 4 if thorough else 1, stage(progress, 0.4, 1))

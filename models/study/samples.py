@@ -19,6 +19,7 @@ class Column:
     name: str
     cells: list[str]  # "" where a value is missing
     values: Floats  # NaN where a cell is not a number
+    is_index: bool = False  # a first column with no heading, as R and pandas write one
 
     @property
     def is_numeric(self) -> bool:
@@ -31,7 +32,8 @@ class Column:
     @property
     def counts_rows(self) -> bool:
         """Like a run number, which says nothing about a sample."""
-        return bool(self.values[0] in (0, 1) and (np.diff(self.values) == 1).all())
+        steps = np.diff(self.values)
+        return self.is_index or bool(self.values[0] in (0, 1) and (steps == 1).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ def encodings_of(columns: Sequence[Column]) -> tuple[list[Encoding], list[str]]:
         if distinct < 2:
             left_out.setdefault("never changing", []).append(column.name)
         elif column.counts_rows:
-            left_out.setdefault("only counting the rows", []).append(column.name)
+            left_out.setdefault("only numbering the rows", []).append(column.name)
         elif column.is_numeric:
             encodings.append(Encoding(column.name))
         elif names_smiles(column.name) and not any(each.smiles for each in encodings):

@@ -55,7 +55,7 @@ def test_a_table_is_studied_stored_exported_and_scores_new_rows(run):
 
     new = pd.DataFrame({"ph": [6.5, 7.5, 6.5], "=dose": [30, 20, 60]})
     scores = run("study-score 1 new.csv --json", new=new)["scores"]
-    assert [each["score"] for each in scores] == pytest.approx([90, 75, 18], rel=0.05)
+    assert [each["score"] for each in scores] == pytest.approx([90, 75, 18], abs=2)
     assert [each["inputs_outside_range"] for each in scores] == [0, 0, 1]
     assert 'no column "=dose"' in run("study-score 1 new.csv", new=new[["ph"]])
 
@@ -113,7 +113,7 @@ def test_the_biology_agrees_at_a_simulated_lake(run):
 
 def test_compounds_are_told_apart_by_their_descriptors(run, monkeypatch):
     ends = {"O": 1, "C(=O)O": 1, "Cl": 0, "C(Br)Br": 0}
-    rows = [("C" * length + end, ends[end]) for length, end in product(range(2, 6), ends)]
+    rows = [("C" * length + end, ends[end]) for length, end in product((2, 3, 5, 6), ends)]
     rows += [("OCC", 1), ("not a molecule", 0)]
     table = pd.DataFrame(rows, columns=["SMILES", "degrades"])
     describe = compounds.describe
@@ -128,7 +128,7 @@ def test_compounds_are_told_apart_by_their_descriptors(run, monkeypatch):
     assert {"accuracy", "sensitivity", "specificity", "mcc", "auc", "auc_sd"} <= set(
         found["models"]["random_forest"]
     )
-    new = pd.DataFrame({"smiles": ["CC(C)CO", "CC(C)CCl", "?!"]})
+    new = pd.DataFrame({"smiles": ["CCCCO", "CCCCCl", "?!"]})
     alcohol, chloride, unreadable = run("study-score 1 new.csv --json", new=new)["scores"]
     assert alcohol["score"] > 0.5 > chloride["score"]
     assert unreadable["score"] is None

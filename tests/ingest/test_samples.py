@@ -33,3 +33,8 @@ def test_text_in_a_number_column_is_named_with_its_line():
 def test_what_is_not_a_table_of_samples_is_refused(content, message):
     with pytest.raises(BloomwheelError, match=message):
         read_samples(content)
+
+
+def test_a_first_column_without_a_heading_only_numbers_the_rows():
+    index, dose = read_samples(b",dose\n7,7\n31,31\n").columns
+    assert (index.counts_rows, dose.counts_rows) == (True, False)

@@ -127,7 +127,7 @@ def _pairs(names: list[str], community: Community) -> Answer:
     found = community.associations
     first, second = np.triu_indices(len(names), 1)
     effect, real = found.effect[first, second], found.significant[first, second]
-    order = np.argsort(-np.abs(effect), kind="stable")[:_PAIRS_LISTED]
+    order = np.lexsort([-np.abs(effect), ~real])[:_PAIRS_LISTED]
     pairs = [(names[first[each]], names[second[each]]) for each in order]
     sentence = "No pair of taxa occurs together, or apart, more than chance would have it."
     if real.any():
@@ -144,8 +144,8 @@ def _pairs(names: list[str], community: Community) -> Answer:
         sentence,
         f"Partial correlations of {'raw counts' if community.raw else 'log10(count + 1)'} among "
         f"the {len(names)} taxa seen in at least "
-        f"{SEEN_IN:.0%} of samples, against tables dealt out at random. About "
-        f"{FALSE_DISCOVERIES:.0%} of the links are expected to be false.",
+        f"{SEEN_IN:.0%} of samples, against random tables. "
+        f"{FALSE_DISCOVERIES:.0%} of the links may still be chance, and more among rare taxa.",
         [
             Bars(
                 "Standard deviations from chance (below zero: apart)",

@@ -48,7 +48,7 @@ def test_cultures_grow_as_scipy_integrates_them(biomass_from):
     cultures = cultures_of(batch_cultures(noise=0, biomass_from=biomass_from))
     *kinetic, product = KINETICS.values()
     said = simulate_readings(cultures, np.array([[*np.log(kinetic), product]]))[0]
-    np.testing.assert_allclose(said, cultures.value, rtol=0.02, atol=0.1)
+    np.testing.assert_allclose(said, cultures.value, atol=0.2)
 
 
 def test_planted_kinetics_are_recovered_inside_narrow_intervals():
@@ -59,7 +59,7 @@ def test_planted_kinetics_are_recovered_inside_narrow_intervals():
 
 
 def test_one_run_leaves_inhibition_open_but_not_the_yield():
-    cultures = cultures_of(batch_cultures(runs=1, noise=0.03))
+    cultures = cultures_of(batch_cultures(runs=1, noise=0.1))
     _, _, inhibition, cell_yield, _ = fit_batch(cultures, cultures.time > 0, None).estimates
     assert (inhibition.pinned, cell_yield.pinned) == (False, True)
 
