@@ -131,7 +131,11 @@ def _bars(plot: Bars) -> Figure:
     return figure(
         traces,
         height=height,
-        meta={"yaxis.ticktext": narrow_labels, "height": narrow_height + 24 * (len(plot.bars) - 1)},
+        meta={
+            "yaxis.ticktext": narrow_labels,
+            "xaxis.nticks": 4,
+            "height": narrow_height + 24 * (len(plot.bars) - 1),
+        },
         showlegend=several,
         margin={"t": 8 + 20 * several},
         bargap=0.3,
@@ -201,6 +205,7 @@ def _surface(plot: Surface) -> Figure:
         "colorscale": _SCALE,
         "colorbar": _COLOUR_BAR
         | {"title": {"text": plain(_short(plot.z_axis, 36)), "side": "right"}},
+        "hoverongaps": False,
         "hovertemplate": "%{z:,.3r} at %{x:,.3r} and %{y:,.3r}<extra></extra>",
     }
     outline = {

@@ -10,7 +10,7 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.growth.cultures import BIOMASS, SUBSTRATE, Cultures
-from models.growth.fitting import Estimate, from_log, half_widths, solve
+from models.growth.fitting import VAGUE, Estimate, from_log, half_widths, solve
 from models.growth.kinetics import haldane
 from models.growth.network import Network, search_network
 
@@ -96,7 +96,12 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> BatchF
         return misses(simulate_readings(cultures, sets))
 
     guess = _first_guess(cultures, train, sizes)
-    point = solve(residuals, guess, guess, 0.01, 60)
+    # What the readings leave open stays near the guess. How firmly depends on how well they fit.
+    pull, point = np.append(np.ones(_KINETIC), 1 / guess[_KINETIC:]) / VAGUE, guess
+    for _ in range(2):
+        point = solve(
+            residuals, point, guess, pull * np.sqrt(np.mean(residuals(point[None]) ** 2)), 30
+        )
     half = half_widths(residuals, point, cultures.of_run[train], _KINETIC)
     estimates = _estimates(cultures, point, half)
     said = {"kinetics": simulate_readings(cultures, point[None])[0]}

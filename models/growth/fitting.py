@@ -13,7 +13,7 @@ from models.arrays import Floats, Ints
 Residuals = Callable[[Floats], Floats]
 _NUDGE = 1e-6
 _FEWEST_BLOCKS = 5
-_VAGUE = np.log(10)  # the standard deviation of a log parameter that no data bear on
+VAGUE = np.log(10)  # the standard deviation of a log parameter that no data bear on
 _PINNED_WITHIN = 10  # the ratio of an interval's ends
 
 
@@ -32,7 +32,9 @@ class Estimate:
         return 0 < self.high < _PINNED_WITHIN * self.low
 
 
-def solve(residuals: Residuals, start: Floats, centre: Floats, pull: float, steps: int) -> Floats:
+def solve(
+    residuals: Residuals, start: Floats, centre: Floats, pull: float | Floats, steps: int
+) -> Floats:
     """Minimise the squared residuals plus those of `pull` times the distance from `centre`."""
 
     def all_of(sets: Floats) -> Floats:
@@ -59,7 +61,7 @@ def half_widths(residuals: Residuals, point: Floats, block: Ints, logs: int) -> 
     freedom = max(len(misses) - len(point), 1)
     variance = max(misses @ misses / freedom, 1e-10)
     # Without some bound, one parameter that the data leave open drags the others along with it.
-    bound = np.where(np.arange(len(point)) < logs, _VAGUE**-2, 1e-12)
+    bound = np.where(np.arange(len(point)) < logs, VAGUE**-2, 1e-12)
     inverse = np.linalg.inv(slopes.T @ slopes + variance * np.diag(bound))
     half = stats.t.isf(0.025, freedom) * np.sqrt(np.abs(np.diag(inverse)) * variance)
     blocks = np.unique(block)

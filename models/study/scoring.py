@@ -17,6 +17,8 @@ from models.study.steps import Progress, stage
 from models.study.table_problem import inputs_of
 
 _DRAWN = 20
+# Among a thousand descriptors, a few lie outside the range for almost any new compound.
+_STRAY_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,13 @@ def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
         train, fill, taught = arrays["rows"], arrays["fill"], arrays["taught"]
     labels, readable = samples.labels, np.ones(len(samples.lines), bool)
     for encoding in recipe.encodings:
-        cells = samples.column(encoding.name).cells
+        try:
+            cells = samples.column(encoding.name).cells
+        except BloomwheelError as error:
+            needed = words.listed([each.name for each in recipe.encodings], 12)
+            raise BloomwheelError(
+                f'The new rows have no column "{encoding.name}". This study needs {needed}.'
+            ) from error
         if encoding.smiles:
             labels = labels if samples.columns[0].cells is labels else cells
             readable = np.array(compounds.canonical(cells)) != ""
@@ -70,11 +78,11 @@ def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
     said[readable] = learners.say(model, rows)
     outside[readable] = ((rows < train.min(axis=0)) | (rows > train.max(axis=0))).sum(axis=1)
 
-    unread = [str(line) for line, ok in zip(samples.lines, readable, strict=True) if not ok]
+    unread = [f"{label:.40}" for label, ok in zip(labels, readable, strict=True) if not ok]
     return Report(
         f"Scored by the study’s best model ({learners.NAMES[recipe.model]}), fitted to all "
         f"{len(train):,} of its samples.",
-        [f"Not scored, as the SMILES is unreadable or too large: line {words.listed(unread)}."]
+        [f"Not scored, as the SMILES is unreadable or too large: {words.listed(unread)}."]
         * bool(unread),
         [_answer(recipe, labels, said, outside)],
         {
@@ -90,12 +98,13 @@ def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
 
 
 def _answer(recipe: Recipe, labels: list[str], said: Floats, outside: Floats) -> Answer:
-    order = np.argsort(-said, kind="stable")[: min(_DRAWN, int((~np.isnan(said)).sum()))]
+    scored = int((~np.isnan(said)).sum())
+    order = np.argsort(-said, kind="stable")[: min(_DRAWN, scored)]
     top, name = order[0], recipe.outcome_name
     if recipe.classes:
         axis = f"Chance that {name}"
         sentence = (
-            f"“{name}” is more likely than not for {int((said >= 0.5).sum())} of {len(said)}. The "
+            f"“{name}” is more likely than not for {int((said >= 0.5).sum())} of {scored}. The "
             f"highest chance is {words.chance(said[top])}, for {labels[top]}."
         )
     else:
@@ -103,8 +112,8 @@ def _answer(recipe: Recipe, labels: list[str], said: Floats, outside: Floats) ->
         sentence = (
             f"The highest predicted {name} is {words.number(said[top], 3)}, for {labels[top]}."
         )
-    if strangers := int((outside > 0).sum()):
-        sentence += f" Take care with the {strangers} that lie outside the range that was studied."
+    if strangers := int((outside > _STRAY_SHARE * len(recipe.columns)).sum()):
+        sentence += f" Take care with {strangers} of them, outside the range that was studied."
     return Answer(
         "scores",
         Question.COMPOUNDS,
@@ -115,5 +124,6 @@ def _answer(recipe: Recipe, labels: list[str], said: Floats, outside: Floats) ->
         Sheet(
             ["Sample", axis, "Inputs outside the studied range"],
             [[*row] for row in zip(labels, said.tolist(), outside.tolist(), strict=True)],
+            (axis,) * recipe.classes,
         ),
     )

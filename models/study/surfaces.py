@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
+from scipy.spatial import ConvexHull, QhullError
 
+from models.arrays import Flags, Floats
 from models.study import learners
 from models.study.leaderboard import setting_of
 from models.study.problem import Problem, prepare
@@ -34,15 +36,28 @@ def response_surfaces(
         x, y = np.linspace(ends[0], ends[1], _GRID).T
         rows = np.tile(prepared.train.mean(axis=0), (_GRID**2, 1))
         rows[:, pair] = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-        z = learners.say(model, rows).reshape(_GRID, _GRID)
+        sampled = _inside_samples(prepared.train[:, pair], rows[:, pair])
+        if not sampled.any():
+            continue
+        z = np.where(sampled, learners.say(model, rows), np.nan).reshape(_GRID, _GRID)
         z = 10**z if problem.is_site else z
-        best, worst = (z.min(), z.max()) if lowest else (z.max(), z.min())
+        best, worst = (np.nanmin(z), np.nanmax(z))[:: 1 if lowest else -1]
         down, across = np.argwhere(z == best)[(z == best).sum() // 2]
         x_axis, y_axis = (problem.columns[prepared.columns[place]] for place in pair)
         z_axis = "Peak over latest sample" if problem.is_site else problem.outcome_name
         edge = float(best + BEST_SHARE * (worst - best))
         surfaces.append(Surface(x_axis, y_axis, z_axis, x, y, z, (x[across], y[down]), edge))
     return surfaces
+
+
+def _inside_samples(samples: Floats, points: Floats) -> Flags:
+    """Outside the samples' convex hull lie pairs that never occur, like icy water in a heatwave."""
+    low, span = samples.min(axis=0), np.ptp(samples, axis=0)
+    try:
+        sides = ConvexHull((samples - low) / span).equations
+    except QhullError:  # the samples lie on one line
+        return np.zeros(len(points), bool)
+    return ((points - low) / span @ sides[:, :2].T + sides[:, 2] <= 1e-9).all(axis=1)
 
 
 def lasso_terms(problem: Problem) -> tuple[dict[str, float], int]:

@@ -58,6 +58,19 @@ def test_a_site_is_asked_about_an_alert_level_with_our_forecast_on_the_board(cli
     assert min(accuracy["Bloomwheel’s forecast"], accuracy["No change (naive)"]) > 0.8
 
 
+def test_new_rows_are_scored_from_the_screen(client, home):
+    upload(client, csv_of(jar_test()))
+    client.post(
+        TABLE, data={"do": "prediction", "outcome": "removal", "ignore": ["ph", "stirring"]}
+    )
+    work(home, OF_TABLE)
+    file = (io.BytesIO(b"jar,dose\nlean,12\nright,30\n"), "new.csv")
+    client.post(TABLE, data={"do": "scoring", "earlier": "1", "file": file})
+    work(home, OF_TABLE)
+    page = client.get(f"{TABLE}?question=compounds").text
+    assert re.search(r"highest predicted removal is [78][\d.]+, for right", page)
+
+
 def test_a_failed_study_says_why_and_keeps_the_choices(client, home):
     upload(client, csv_of(jar_test(6)))
     client.post(TABLE, data={"do": "prediction", "outcome": "removal", "ignore": "ph"})

@@ -41,6 +41,11 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
     stressed = NAMES[OURS] if problem.is_site else titles[0]
     columns, rows = ["Model"], [list[Cell]([title]) for title in titles]
     for each in metrics:
+        if each == "rmse" and problem.is_site:
+            columns.append("Typical miss, as a factor")
+            for row, score in zip(rows, board.values(), strict=True):
+                row.append(10 ** score[each].value)
+            continue
         spreads = not np.isnan(main[:, 1]).all()
         columns += [METRICS[each], f"{METRICS[each]} SD"][: 1 + spreads]
         for row, score in zip(rows, board.values(), strict=True):
@@ -50,7 +55,6 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
         "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
         if problem.classes
         else "Skill is the share of the naive forecast’s squared error that a model removes. "
-        "Errors are in powers of ten. "
         if problem.is_site
         else "An R² of zero is no better than the mean. "
     )
@@ -75,8 +79,8 @@ def _best(problem: Problem, board: Board) -> str:
     if problem.classes:
         guess = max(problem.outcome.mean(), 1 - problem.outcome.mean())
         sentence = (
-            f"{title} does best: it is right about {share(value)} of samples that it has not seen. "
-            f"Always giving the commoner answer would be right about {share(guess)}."
+            f"{title} does best: it is right for {share(value)} of samples that it has not seen. "
+            f"Always giving the commoner answer would be right for {share(guess)}."
         )
     elif value <= 0:
         return "No model predicts unseen samples better than their mean does."
@@ -145,7 +149,9 @@ def observed_against_predicted(problem: Problem, board: Board, said: dict[str, S
 
 def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> Answer:
     names = list(terms)[:_TERMS_DRAWN]
-    axis = "Change for one standard deviation" + (", in powers of ten" if problem.is_site else "")
+    axis = "Change for one standard deviation"
+    if problem.is_site:
+        terms = {name: 10**size - 1 for name, size in terms.items()}
     sizes = np.array([terms[name] for name in names])
     return Answer(
         "lasso",
@@ -155,8 +161,8 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
         + (f" The largest is {names[0]}." if names else " None predicts better than a constant."),
         "The Lasso drops terms that do not earn their place. Its penalty is chosen by a second "
         "cross-validation inside the training rows. These terms come from a fit to every row.",
-        [Bars(axis, names, [Bar("Coefficient", sizes)], percent=False)] if names else [],
-        Sheet(["Term", "Coefficient"], [[*term] for term in terms.items()]),
+        [Bars(axis, names, [Bar("Change", sizes)], problem.is_site)] if names else [],
+        Sheet(["Term", axis], [[*term] for term in terms.items()], (axis,) * problem.is_site),
     )
 
 
@@ -178,7 +184,7 @@ def best_region(
         sentence,
         f"Two inputs vary and the rest stay at their means. The outline encloses the best "
         f"{BEST_SHARE:.0%} of each surface’s range, and the star is its best point. This is what "
-        "the model has learned, not proof of cause.",
+        "the model has learned, not proof of cause. Pairs beyond those sampled are left blank.",
         list(surfaces),
         Sheet(
             ["First input", "Its value", "Second input", "Its value", first.z_axis],
@@ -187,6 +193,7 @@ def best_region(
                 for each in surfaces
                 for j, down in enumerate(each.y.tolist())
                 for i, across in enumerate(each.x.tolist())
+                if not np.isnan(each.z[j, i])
             ],
         ),
     )

@@ -58,6 +58,13 @@ def test_planted_kinetics_are_recovered_inside_narrow_intervals():
         assert estimate.low < truth < estimate.high < 2 * estimate.low
 
 
+def test_a_yield_does_not_depend_on_the_products_unit():
+    table = batch_cultures()
+    cultures = cultures_of(table.assign(acid=1e4 * table["acid"]))
+    found = fit_batch(cultures, cultures.time > 0, None).estimates[-1]
+    assert found.value == pytest.approx(1e4 * KINETICS["product"], rel=0.01)
+
+
 def test_one_run_leaves_inhibition_open_but_not_the_yield():
     cultures = cultures_of(batch_cultures(runs=1, noise=0.1))
     _, _, inhibition, cell_yield, _ = fit_batch(cultures, cultures.time > 0, None).estimates

@@ -69,6 +69,12 @@ def test_the_lasso_and_the_surface_find_a_planted_optimum(problem_from):
     assert response_surfaces(problem, "lasso", ["dose", "ph"], lowest=True)[0].best[1] > 8
 
 
+def test_a_surface_is_blank_where_correlated_inputs_never_go(problem_from):
+    problem = problem_from(planted_correlate(), "bloom")
+    z = response_surfaces(problem, "linear", ["warmth", "echo"], lowest=False)[0].z
+    assert np.isnan(z[[0, -1, 15], [-1, 0, 15]]).tolist() == [True, True, False]
+
+
 def test_only_real_signals_beat_their_shuffled_copies():
     table = planted_correlate()
     rows = table.drop(columns=["bloom", "echo"])
