@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli import data, library, operating
+from cli import data, library, operating, study
 from cli.options import Borrow, Site, Target
 from models.errors import BloomwheelError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.add_typer(data.app)
 app.add_typer(operating.app)
 app.add_typer(library.app, name="library")
+app.add_typer(study.app)
 
 
 @app.command()

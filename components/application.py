@@ -27,6 +27,7 @@ from components import (
 from components.context import current_home
 from components.data import routes as data_routes
 from components.explain import page as explain_page
+from components.study import routes as study_routes
 from components.templating import ASSETS, fragment, page, site_in
 from models.errors import BloomwheelError, NoModelError
 from workflows.accounts import signing_key
@@ -45,6 +46,7 @@ _ROUTES = (
     library_page.routes,
     model_page.routes,
     settings_page.routes,
+    study_routes.routes,
 )
 
 

@@ -19,7 +19,7 @@ from components.figures import (
     scatter,
 )
 from components.samples_chart import chart_of
-from components.templating import fragment, site_in
+from components.templating import fragment
 from models.alerts import WARNING_CHANCE
 from models.explain import words
 from models.explain.verdict import verdict

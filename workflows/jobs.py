@@ -28,6 +28,7 @@ HANDLERS = {
     "train": "workflows.training:train_for_review",
     "adopt": "workflows.training:train_as_reviewed",
     "borrow": "workflows.training:borrow_for_review",
+    "study": "workflows.study.running:study_job",
 }
 MAX_OPEN = 200
 MAX_ATTEMPTS = 2

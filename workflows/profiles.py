@@ -10,6 +10,7 @@ from models.errors import BloomwheelError
 from models.explain import words
 from models.forecast.branches import outside_recipes
 from models.forecast.trees import Recipe
+from models.kinds import likeliest_targets
 from models.library.lending import BEST_MATCHES, borrowed
 from models.library.matching import Match, match_of
 from models.library.profile import (
@@ -17,7 +18,6 @@ from models.library.profile import (
     Facts,
     Profile,
     Waterbody,
-    by_likely_target,
     traits_of,
 )
 from models.record import Variable, newest_day
@@ -63,7 +63,7 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
         site = require_site(db, name)
         record, version = records.load_record(db, site), versions.current_version(db, site)
         model = versions.load_model(db, version) if version else None
-        variables = by_likely_target(series.variable for series in record.values())
+        variables = likeliest_targets(series.variable for series in record.values())
         wanted = version.target if version else target
         chosen = record[wanted].variable if wanted in record else next(iter(variables), None)
         facts, entries = library.facts_of(db, site), library.entries(db)

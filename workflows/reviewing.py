@@ -9,8 +9,8 @@ from models.forecast.branches import decided, fitted_offers
 from models.forecast.edits import Address, Edit
 from models.forecast.model import Member
 from models.forecast.trees import Recipe
+from models.kinds import likeliest_targets
 from models.library.lending import borrowed
-from models.library.profile import by_likely_target
 from models.library.uploaded import uploaded_recipe
 from models.record import Variable
 from store import records, versions
@@ -53,7 +53,7 @@ def models_of(home: Home, name: str) -> Models:
         current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
         used = versions.used_versions(db, site)
 
-    variables = by_likely_target(variables)
+    variables = likeliest_targets(variables)
     variables.sort(key=lambda variable: not (current and variable.name == current.target))
     latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
     job = max(latest, key=lambda each: each.id, default=None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from models.alerts import AlertLevel
-from models.library.profile import by_likely_target
+from models.kinds import likeliest_targets
 from models.record import Series
 from store import levels, records, versions
 from workflows.home import Home, require_site
@@ -24,7 +24,7 @@ def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
     wanted = [
         *([version.target] if version else []),
         *(level.variable for level in every_level),
-        *(variable.name for variable in by_likely_target(s.variable for s in record.values())),
+        *(variable.name for variable in likeliest_targets(s.variable for s in record.values())),
     ]
     series = next((record[each] for each in wanted if each in record), None)
     if series is None:

@@ -89,7 +89,9 @@ def correct(site: str, key: int) -> ResponseReturnValue:
 def accept(site: str) -> ResponseReturnValue:
     keys = request.form.getlist("upload", int)
     try:
-        return _onward(site, previewing.import_uploads(current_home(), site, keys, current_author()))
+        return _onward(
+            site, previewing.import_uploads(current_home(), site, keys, current_author())
+        )
     except BloomwheelError as error:
         return review(site, str(error))
 

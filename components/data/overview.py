@@ -10,7 +10,7 @@ from components.data import charts
 from components.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
-from workflows import annotating, feeds, jobs, storing, previewing, watching
+from workflows import annotating, feeds, jobs, previewing, storing, watching
 from workflows.exporting import site_csv
 from workflows.holdings import holdings_of
 

@@ -19,6 +19,7 @@ _SEASON_WIDTH_DAYS = 35
 _PRIOR_WEEKS = 10
 _UNREST_POWER = 0.3
 _SHORT_RECORD = 0.3
+_MOST_ERRORS = 800
 _GUESSING_WEEKS = 40
 # Quantiles of a Laplace distribution with a standard deviation of 1.
 _GUESSED_SHAPE = (
@@ -78,8 +79,7 @@ class Spread:
 
     @cached_property
     def _shape(self) -> Floats:
-        chunks = np.array_split(self.conditions, len(self.days) // 256 + 1)
-        standard = self.errors / np.concatenate([self._scale(chunk) for chunk in chunks])
+        standard = self.errors / self._scale(self.conditions)
         order = np.argsort(standard)
         weight = self._weight[order]
         seen = (weight.cumsum() - weight / 2) / weight.sum()
@@ -94,7 +94,10 @@ class Spread:
 
 def spread_of(days: Ints, rows: Floats, errors: Floats, guessed_miss: float = 0.0) -> Spread:
     """Days whose error is NaN are left out."""
-    scored = ~np.isnan(errors)
+    scored = np.flatnonzero(~np.isnan(errors))
+    # Scaling compares every error with every other. In a long daily record neighbours repeat
+    # each other, so little is lost by thinning it.
+    scored = scored[:: len(scored) // _MOST_ERRORS + 1]
     return Spread(days[scored], _conditions(rows[scored]), errors[scored], guessed_miss)
 
 

@@ -12,13 +12,14 @@ from pydantic import Field
 from models.arrays import Floats, Ints
 from models.days import YEAR, days_of_year
 from models.forecast.target import to_level
+from models.kinds import LIKELY_TARGETS, likeliest_targets
 from models.record import Record, Series, Variable
 
 Positive = Annotated[float, Field(gt=0, le=1e6)]
 Amount = Annotated[float, Field(ge=-1e3, le=1e9)]
 
 # What is usually forecast, best first.
-_LIKELY_TARGETS = ("cyanobacteria_cells", "phycocyanin", "cyanobacteria", "biovolume", "chloro")
+
 _FEWEST_SAMPLES = 8
 _SEASON_DAYS = 120  # a shorter record cannot say when anything peaks
 _MOST_OF_A_YEAR = 300
@@ -105,20 +106,12 @@ class Profile:
         return bool(np.cos(2 * np.pi * (summer - _NORTHERN_SUMMER) / YEAR) < _CLEARLY_WINTER)
 
 
-def by_likely_target(variables: Iterable[Variable]) -> list[Variable]:
-    def rank(variable: Variable) -> tuple[list[bool], int]:
-        unlike = [word not in variable.name for word in _LIKELY_TARGETS]
-        return unlike, len(variable.name) * (not all(unlike))
-
-    return sorted(variables, key=rank)
-
-
 def inferred_target(variables: Iterable[Variable], like: str) -> str | None:
     """What an untrained site would forecast: the variable named `like`, or a measure of blooms."""
-    names = [variable.name for variable in by_likely_target(variables)]
+    names = [variable.name for variable in likeliest_targets(variables)]
     if like in names:
         return like
-    return next((name for name in names if any(word in name for word in _LIKELY_TARGETS)), None)
+    return next((name for name in names if any(word in name for word in LIKELY_TARGETS)), None)
 
 
 def measure_of(name: str) -> Measure:

@@ -1,7 +1,7 @@
 import csv
 import io
 
-from workflows import storing, previewing
+from workflows import previewing, storing
 from workflows.importing import create_site
 
 DATA = "/sites/pond/data"

@@ -16,6 +16,29 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_marks")),
     )
     op.create_table(
+        "model_files",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("target_title", sa.String(), nullable=False),
+        sa.Column("profile", sa.JSON(), nullable=False),
+        sa.Column("has_samples", sa.Boolean(), nullable=False),
+        sa.Column("last_day", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_model_files")),
+    )
+    op.create_table(
+        "sample_tables",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("row_count", sa.Integer(), nullable=False),
+        sa.Column("headings", sa.JSON(), nullable=False),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.Column("zlib_content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sample_tables")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "sign_in_attempts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -215,6 +238,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("site_id", "name", name=op.f("pk_scenarios")),
     )
     op.create_table(
+        "site_facts",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("facts", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["site_id"], ["sites.id"], name=op.f("fk_site_facts_site_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("site_id", name=op.f("pk_site_facts")),
+    )
+    op.create_table(
+        "uploaded_ensembles",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("target", sa.String(), nullable=False),
+        sa.Column("horizon", sa.Integer(), nullable=False),
+        sa.Column("zlib_json", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["site_id"],
+            ["sites.id"],
+            name=op.f("fk_uploaded_ensembles_site_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("site_id", "name", name=op.f("pk_uploaded_ensembles")),
+    )
+    op.create_table(
         "uploads",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
@@ -297,3 +344,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
     )
     op.create_index(op.f("ix_decisions_issued_id"), "decisions", ["issued_id"], unique=False)
+    op.create_table(
+        "studies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=True),
+        sa.Column("table_id", sa.Integer(), nullable=True),
+        sa.Column("job_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("zlib_report", sa.LargeBinary(), nullable=True),
+        sa.Column("attachment", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_studies_job_id")),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_studies_site_id")),
+        sa.ForeignKeyConstraint(
+            ["table_id"], ["sample_tables.id"], name=op.f("fk_studies_table_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_studies_site_id"), "studies", ["site_id"], unique=False)
+    op.create_index(op.f("ix_studies_table_id"), "studies", ["table_id"], unique=False)
+    op.create_table(
+        "version_traits",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("target_title", sa.String(), nullable=False),
+        sa.Column("traits", sa.JSON(), nullable=False),
+        sa.Column("lends", sa.Boolean(), nullable=False),
+        sa.Column("last_day", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["version_id"],
+            ["model_versions.id"],
+            name=op.f("fk_version_traits_version_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("version_id", name=op.f("pk_version_traits")),
+    )

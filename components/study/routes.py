@@ -1,0 +1,110 @@
+"""The Study screen's addresses. Every change is a POST that ends in a redirect."""
+
+from pathlib import Path
+
+import plotly
+from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from components.api import status_of
+from components.context import current_home
+from components.downloads import attachment, csv_text
+from components.study import forms
+from components.study.screen import Screen
+from components.templating import page
+from models.errors import BloomwheelError
+from models.study.options import Grouping, Kind
+from workflows.study import starting, stored, tables
+from workflows.study.stored import Subject
+
+_PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+_A_YEAR = 365 * 24 * 3600
+
+routes = Blueprint("study", __name__)
+
+
+@routes.get("/sites/<site>/study")
+def show(site: str) -> str:
+    return Screen(Subject(site)).render()
+
+
+@routes.post("/sites/<site>/study")
+def act(site: str) -> ResponseReturnValue:
+    return _act(Screen(Subject(site)))
+
+
+@routes.get("/study")
+def index(problem: str = "") -> str:
+    return page("study/index.html", tables=tables.all_tables(current_home()), problem=problem)
+
+
+@routes.post("/study")
+def upload() -> ResponseReturnValue:
+    forms.allow_upload()
+    try:
+        added = tables.add_table(current_home(), *forms.uploaded())
+    except BloomwheelError as error:
+        return index(str(error)), 400
+    return redirect(url_for(".table", table_id=added.table_id), 303)
+
+
+@routes.get("/study/tables/<int:table_id>")
+def table(table_id: int) -> str:
+    return Screen(Subject(table_id=table_id)).render()
+
+
+@routes.post("/study/tables/<int:table_id>")
+def act_on_table(table_id: int) -> ResponseReturnValue:
+    forms.allow_upload()
+    return _act(Screen(Subject(table_id=table_id)))
+
+
+@routes.post("/study/tables/<int:table_id>/delete")
+def delete(table_id: int) -> ResponseReturnValue:
+    tables.delete_table(current_home(), table_id)
+    return redirect(url_for(".index"), 303)
+
+
+@routes.get("/sites/<site>/study/<int:number>/<answer>.csv")
+@routes.get("/study/tables/<int:table_id>/<int:number>/<answer>.csv")
+def download(
+    number: int, answer: str, site: str | None = None, table_id: int | None = None
+) -> Response:
+    report = stored.open_study(current_home(), number, Subject(site, table_id))[1]
+    sheet = stored.sheet_of(report, answer)
+    # Excel reads UTF-8 only after a byte order mark.
+    content = csv_text(sheet.columns, sheet.rows).encode("utf-8-sig")
+    return attachment(content, f"study-{number}-{answer}.csv")
+
+
+@routes.get(f"/study/plotly-{plotly.__version__}.js", endpoint="plotly")
+def plotly_script() -> Response:
+    return send_file(_PLOTLY, "text/javascript", max_age=_A_YEAR)
+
+
+def _act(screen: Screen) -> ResponseReturnValue:
+    home, form, options = current_home(), request.form, None
+    try:
+        if form.get("do") == "offer" and screen.subject.site:
+            return _offer(screen.subject.site)
+        if form.get("do") not in list(Kind):
+            abort(400, "Choose a study to run.")
+        kind, options = Kind(form["do"]), forms.chosen_options()
+        starting.start(
+            home, screen.subject, kind, options, forms.new_rows() if kind is Kind.SCORING else None
+        )
+        return redirect(screen.url(), 303)
+    except BloomwheelError as error:
+        return screen.render(str(error), options), status_of(error)[0]
+
+
+def _offer(site: str) -> ResponseReturnValue:
+    from workflows.study.offering import (
+        offer_indicators,  # brings pandas, which showing does not need
+    )
+
+    if request.form.get("grouping") not in list(Grouping):
+        abort(400, "Choose which indicator taxa to offer.")
+    grouping = Grouping(request.form["grouping"])
+    offer_indicators(current_home(), request.form.get("number", 0, int), grouping, site)
+    return redirect(url_for("model.show", site=site), 303)

@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from ingest.samples import read_samples
+from models.errors import BloomwheelError
+from models.forecast.target import to_level
+from models.growth.batch import fit_batch, simulate_readings
+from models.growth.cultures import cultures_in
+from models.growth.fitting import half_widths, solve
+from models.growth.kinetics import Forcing, Physiology, grow
+from models.growth.lake import Conditions, fit_lake
+from models.growth.network import search_network
+from models.study.options import Options
+from tests.samples import KINETICS, batch_cultures, csv_of
+
+
+def cultures_of(table, **options):
+    return cultures_in(read_samples(csv_of(table)), Options(**options))
+
+
+def test_a_straight_line_gets_its_textbook_fit_and_interval():
+    x = np.arange(12.0)
+    y = 2 + 0.5 * x + np.random.default_rng(0).normal(size=12)
+
+    def residuals(sets):
+        return sets[:, :1] + sets[:, 1:] * x - y
+
+    point, line = solve(residuals, np.zeros(2), np.zeros(2), 0, 50), stats.linregress(x, y)
+    assert point == pytest.approx([line.intercept, line.slope], rel=1e-4)
+    expected = stats.t.isf(0.025, 10) * np.array([line.intercept_stderr, line.stderr])
+    assert half_widths(residuals, point, np.zeros(12, int), 0) == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_search_takes_the_hidden_units_that_a_wave_needs():
+    inputs = np.linspace(-3, 3, 90)[:, None]
+    wave = np.sin(1.5 * inputs[:, 0])
+    checked = np.arange(90) % 3 == 1
+    network = search_network((1, 4), inputs, lambda each: each(inputs) - wave, checked, 0.01)
+    assert network.hidden == 4
+    np.testing.assert_allclose(network(inputs)[0], wave, atol=0.05)
+
+
+@pytest.mark.parametrize("biomass_from", [0, 1])
+def test_cultures_grow_as_scipy_integrates_them(biomass_from):
+    cultures = cultures_of(batch_cultures(noise=0, biomass_from=biomass_from))
+    *kinetic, product = KINETICS.values()
+    said = simulate_readings(cultures, np.array([[*np.log(kinetic), product]]))[0]
+    np.testing.assert_allclose(said, cultures.value, atol=0.2)
+
+
+def test_planted_kinetics_are_recovered_inside_narrow_intervals():
+    cultures = cultures_of(batch_cultures())
+    estimates = fit_batch(cultures, cultures.time > 0, None).estimates
+    for estimate, truth in zip(estimates, KINETICS.values(), strict=True):
+        assert estimate.low < truth < estimate.high < 2 * estimate.low
+
+
+def test_a_yield_does_not_depend_on_the_products_unit():
+    table = batch_cultures()
+    cultures = cultures_of(table.assign(acid=1e4 * table["acid"]))
+    found = fit_batch(cultures, cultures.time > 0, None).estimates[-1]
+    assert found.value == pytest.approx(1e4 * KINETICS["product"], rel=0.01)
+
+
+def test_one_run_leaves_inhibition_open_but_not_the_yield():
+    cultures = cultures_of(batch_cultures(runs=1, noise=0.1))
+    _, _, inhibition, cell_yield, _ = fit_batch(cultures, cultures.time > 0, None).estimates
+    assert (inhibition.pinned, cell_yield.pinned) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (batch_cultures(1).head(4), "Too few rows"),
+        (batch_cultures(1).head(1), "Too few rows"),
+        (batch_cultures().rename(columns={"biomass": "goo"}), "Say which columns"),
+    ],
+)
+def test_cultures_that_cannot_be_fitted_get_a_clear_message(table, message):
+    with pytest.raises(BloomwheelError, match=message):
+        cultures_of(table)
+
+
+def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
+    rng, cell = np.random.default_rng(0), Physiology(best_temperature=21, loss=0.15)
+    warmth, light, food, level = rng.uniform([5, 5, 2, 2], [32, 25, 40, 4.8], (260, 4)).T
+    peaks = []
+    for day in range(260):
+        week = Forcing(*(np.full(7, each) for each in (warmth[day], light[day], 0, 0, 0)))
+        peaks.append(grow(cell, week, 10 ** level[day] - 1, food[day])[0][-1])
+    truth, train = to_level(peaks), np.arange(200)
+    given = Conditions(
+        7 * np.arange(260), level, warmth, light, food, 7, ("cells/mL", "MJ", "µg/L")
+    )
+    fit = fit_lake(given, train, truth[train] + rng.normal(0, 0.02, 200), networks=False)
+    found = {each.name: each.value for each in fit.estimates}
+    assert (found["Best temperature"], found["Loss rate"]) == pytest.approx((21, 0.15), rel=0.07)
+    np.testing.assert_allclose(fit.said["kinetics"][200:], truth[200:], atol=0.08)
+
+    later = np.where(np.arange(260) > 230, 3.0, 1.0)
+    changed = replace(given, level=level * later, light=light * later, phosphorus=food * later)
+    before, after = (fit_lake(each, train, truth[train], True).said for each in (given, changed))
+    for name in before:
+        np.testing.assert_allclose(after[name][:231], before[name][:231], atol=1e-3)

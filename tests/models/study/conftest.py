@@ -1,0 +1,16 @@
+import pytest
+
+from ingest.samples import read_samples
+from models.study.options import Options
+from models.study.steps import unwatched
+from models.study.table_problem import plan_table, problem_of
+from tests.samples import csv_of
+
+
+@pytest.fixture
+def problem_from():
+    def build(table, outcome, **options):
+        plan = plan_table(read_samples(csv_of(table)), Options(outcome, **options))
+        return problem_of(plan, unwatched)
+
+    return build

@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from models.errors import BloomwheelError
+from models.forecast import training
+from models.forecast.scores import Baseline, track_record
+from models.study.indicators import choose_offer
+from models.study.leaderboard import by_fold, compete, scores
+from models.study.learners import FOR_AMOUNTS, FOR_CLASSES
+from models.study.options import Options
+from models.study.prediction import group_worth
+from models.study.site_problem import lake_of, our_forecasts
+from models.study.steps import unwatched
+from tests.lakes import LAST_DAY, TARGET, series
+from tests.samples import guild_counts
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+def scrambled(each, day):
+    """The series with every value that arrives from `day` on changed."""
+    noise = np.random.default_rng(0).uniform(0.2, 5, len(each.value))
+    return replace(each, value=np.where(each.known >= day, each.value * noise, each.value))
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
+    options, names = Options(above_mean=classes), FOR_CLASSES if classes else FOR_AMOUNTS
+    lake = lake_of(record, TARGET, LAST_DAY, options)
+    fold = lake.problem.folds[1]
+    day = lake.walk.days[fold.test[2]] + 1
+    changed = lake_of({n: scrambled(s, day) for n, s in record.items()}, TARGET, LAST_DAY, options)
+    before, after = (
+        compete(replace(each.problem, folds=each.problem.folds[1:2]), names, unwatched)
+        for each in (lake, changed)
+    )
+    assert lake.walk.days[fold.train].max() + 7 < fold.cut <= lake.walk.days[fold.test].min()
+    assert changed.threshold == lake.threshold
+    for name in names:
+        np.testing.assert_allclose(after[name][0][:3], before[name][0][:3], err_msg=name)
+        assert not np.allclose(after[name][0], before[name][0])
+
+
+def test_our_skill_on_the_leaderboard_is_the_track_records(record):
+    lake = lake_of(record, TARGET, LAST_DAY, Options())
+    problem = lake.problem
+    ours = scores(problem, problem.folds, by_fold(problem, our_forecasts(lake, unwatched)[0]))
+    tracks = training.backtest(record, TARGET, 7, 2019)
+    theirs = track_record(tracks, record[TARGET], 7, problem.folds[0].cut, LAST_DAY, [])
+    assert ours["skill"].value == pytest.approx(theirs.overall.skill[Baseline.NAIVE], abs=0.01)
+
+
+def test_the_data_group_that_drives_the_target_is_the_one_that_pays():
+    days = LAST_DAY - 7 * np.arange(120)[::-1]
+    push, idle = np.random.default_rng(0).normal(size=(2, 120))
+    record = {
+        "cells": series("cells", days, 10 ** (3 + 0.5 * np.roll(push, 1)), "algae"),
+        "push": series("push", days, push, "weather"),
+        "idle": series("idle", days, idle, "nutrients"),
+    }
+    worth = group_worth(lake_of(record, "cells", LAST_DAY, Options()), unwatched)
+    assert min(worth["weather"]) > 0.2
+    assert max(worth["nutrients"]) < 0.05
+
+
+def test_offered_taxa_are_chosen_without_any_later_count():
+    counts, days = guild_counts(90)[0], LAST_DAY - 7 * np.arange(90)[::-1]
+    taxa = [series(name, days, values, "taxa", delay=3) for name, values in counts.items()]
+    offer = choose_offer(taxa, LAST_DAY + 3, raw=False)
+    assert offer.chosen_on == days[29] + 3
+    later = [scrambled(each, offer.chosen_on + 1) for each in reversed(taxa)]
+    mixed = [
+        replace(own, value=np.where(own.known > offer.chosen_on, other.value, own.value))
+        for own, other in zip(taxa, later, strict=True)
+    ]
+    assert choose_offer(mixed, LAST_DAY + 3, raw=False) == offer
+
+
+def test_a_short_record_or_a_level_never_reached_is_refused(record):
+    with pytest.raises(BloomwheelError, match="only one class"):
+        lake_of(record, TARGET, LAST_DAY, Options(above=1e9))
+    short = {TARGET: series(TARGET, LAST_DAY - 7 * np.arange(20)[::-1], range(20))}
+    with pytest.raises(BloomwheelError, match="Too little history"):
+        lake_of(short, TARGET, LAST_DAY, Options())
