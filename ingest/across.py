@@ -27,7 +27,7 @@ def turned(body: Body, above: pd.DataFrame) -> Body:
     header, cells = body.header, body.cells
     labels = range(min(header.dated))
     named = [p for role in (Role.TAXON, Role.VARIABLE) for p in body.places(role) if p in labels]
-    place = named[0] if named else max(labels, key=lambda p: texts(cells[p]).nunique())
+    place = named[0] if named else max(labels, key=lambda p: texts(cells.loc[:, p]).nunique())
     label = body.text(Role.TAXON) if body.roles[place] is Role.TAXON else texts(cells[place])
 
     count = len(header.dated)

@@ -15,6 +15,7 @@ from typing import Any
 import chardet
 import pandas as pd
 
+from ingest.cells import text_of
 from ingest.dates import looks_like_date
 from ingest.documents import html_sheets, json_sheets
 from ingest.sheets import MAX_BYTES, Sheet, require_size, sheet_of
@@ -34,7 +35,15 @@ TEXT_ROWS = 3_000
 _BLANKS = ["", "NAN", "NaN", "nan", "NA", "N/A"]
 
 
-def sheets_of(content: bytes, encoding: str | None) -> list[Sheet]:
+def grid_of(content: bytes, encoding: str | None) -> pd.DataFrame:
+    """All of a small table's first sheet as text, indexed by line number."""
+    for sheet in sheets_of(content, encoding, text_rows=len(content)):
+        if not sheet.cells.empty:
+            return sheet.cells.map(text_of).astype(str)
+    raise BloomwheelError("It is empty. Export it again.")
+
+
+def sheets_of(content: bytes, encoding: str | None, text_rows: int = TEXT_ROWS) -> list[Sheet]:
     if len(content) > MAX_BYTES:
         raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Split it by year.")
     if is_workbook(content):
@@ -51,9 +60,9 @@ def sheets_of(content: bytes, encoding: str | None) -> list[Sheet]:
             return json_sheets(start + stream.read())
         separator = _separator(start)
     with _opened(content, encoding) as stream:
-        rows = list(islice(_rows(stream, separator), TEXT_ROWS + 1))
+        rows = list(islice(_rows(stream, separator), text_rows + 1))
     _require_closed_quotes(rows, separator)
-    if len(rows) <= TEXT_ROWS:
+    if len(rows) <= text_rows:
         return [sheet_of("", rows)]
     width = max(map(len, rows))
     require_size(content.count(b"\n") or content.count(b"\r"), width)

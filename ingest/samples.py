@@ -20,8 +20,6 @@ MAX_CELLS = 1_000_000
 def read_samples(content: bytes) -> Samples:
     if len(content) > MAX_BYTES:
         raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Study a part of it.")
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise BloomwheelError("It is a workbook. Save the sheet as CSV.")
     grid = grid_of(content, None)
     grid = grid.loc[:, (grid != "").any()]
     body = grid.iloc[1:]
@@ -55,7 +53,7 @@ def read_samples(content: bytes) -> Samples:
 
 def _mark_of(texts: "pd.Series[str]") -> DecimalMark:
     try:
-        return decimal_mark(texts, texts)
+        return decimal_mark(texts, ())
     except BloomwheelError as error:
         raise BloomwheelError(
             "Its numbers could be read with a decimal point or a decimal comma. Save it with one "

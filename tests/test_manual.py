@@ -17,5 +17,5 @@ def test_the_settings_table_has_every_setting_and_no_other():
 
 
 def test_every_command_is_listed():
-    listed = set(re.findall(r"^\| `([\w-]+)", manual("commands.md"), re.MULTILINE))
+    listed = set(re.findall(r"(?:^\| |`, )`([\w-]+)", manual("commands.md"), re.MULTILINE))
     assert set(typer.main.get_command(app).commands) <= listed

@@ -7,6 +7,7 @@ from ingest.grid import grid_of
 from ingest.numbers import decimal_mark, parse_numbers
 from ingest.variables import name_of
 from models.arrays import Floats, Ints
+from models.choices import DecimalMark
 from models.days import to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
@@ -114,7 +115,7 @@ def _days_in(cells: pd.DataFrame, newest: int) -> Ints:
 
 def _numbers_in(cells: pd.DataFrame, header: str) -> Floats:
     column = _column(cells, header)
-    values = parse_numbers(column, decimal_mark(column, pd.Series(["0.5"]))).value
+    values = parse_numbers(column, decimal_mark(column, [DecimalMark.POINT])).value
     _require_all(column, ~np.isnan(values), "a number")
     return values
 

@@ -8,8 +8,8 @@ import numpy as np
 from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.forecast.inputs import Kind
+from models.forecast.model import ENOUGH_DAYS
 from models.forecast.starting import latest
-from models.forecast.walk import ENOUGH_DAYS
 from models.forecast.weighting import MIN_SCORED_DAYS
 from models.growth.batch import fit_batch
 from models.growth.cultures import Cultures

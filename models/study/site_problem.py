@@ -11,11 +11,12 @@ from models.errors import BloomwheelError
 from models.explain import words
 from models.forecast import training
 from models.forecast.inputs import OWN, SEASON, Kind
+from models.forecast.model import ENOUGH_DAYS
 from models.forecast.replay import replay
 from models.forecast.spread import chance_of_reaching
 from models.forecast.starting import latest
 from models.forecast.target import HORIZONS, to_level, to_value
-from models.forecast.walk import ENOUGH_DAYS, Walk
+from models.forecast.walk import Walk
 from models.forecast.weighting import MIN_SCORED_DAYS, better_naive
 from models.record import Record, Variable
 from models.study.options import Options

@@ -156,7 +156,7 @@ def test_excluded_days_leave_the_record_until_undone(empty_home):
 def test_a_model_whose_variable_is_wholly_excluded_says_so(home):
     before = summarise_site(home, "lake", None)
     annotating.exclude(home, "lake", TARGET, "2000-01-01", "2021-01-01", "Wrong lake")
-    with pytest.raises(BloomwheelError, match="now has no values"):
+    with pytest.raises(BloomwheelError, match="no longer has any Cyanobacteria data"):
         summarise_site(home, "lake", None)
     annotating.undo_exclusion(home, "lake", annotating.exclusions_of(home, "lake")[0].id)
     assert summarise_site(home, "lake", None).horizons == before.horizons
