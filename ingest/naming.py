@@ -51,6 +51,10 @@ def named(
         if choice.name and variable.name.startswith(name_of(words)):
             variable = replace(variable, label=words)
         variable = _among(known.values(), variable, own_group, choice.name)
+        if known.get(variable.name, variable) != variable:
+            # The same name and unit in another spelling, as MPN/100ml is of MPN/100mL.
+            variable = known[variable.name]
+            unit = unit if converts(unit, variable.unit) else variable.unit
         # Two sensors side by side in one table are two variables, unless the user joins them.
         first_unit = taken.get((variable.name, id(column.rows)))
         if kept and first_unit == unit and not choice.name:

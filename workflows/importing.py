@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import orjson
 from sqlalchemy import Connection
 
 from ingest.batches import Understood, understand
@@ -20,7 +21,7 @@ from models.record import Variable
 from store import imports, records, sites, sources
 from store.database import writing
 from store.sites import Site
-from store.sources import CHOICES, Remembered
+from store.sources import Remembered
 from workflows.home import Home
 from workflows.storing import File as File
 from workflows.storing import Imported as Imported
@@ -142,7 +143,9 @@ def store_prepared(db: Connection, site: Site, prepared: Prepared, author: str) 
 def digest_of(prepared: Prepared) -> str:
     """The same bytes read with other choices say something else, and so are not a repeat."""
     digest = hashlib.sha256(prepared.file.sealed[0].encode())
-    digest.update(CHOICES.dump_json(prepared.choices))
+    for batch in prepared.understood.batches:
+        digest.update(batch.variable.name.encode())
+        digest.update(orjson.dumps([(day.sampled, day.value) for day in batch.contribution.values]))
     return digest.hexdigest()
 
 

@@ -179,3 +179,16 @@ def test_the_watched_folder_imports_each_file_of_a_known_layout_once(empty_home,
     take(home, "date,x\n2024-07-01,1\n")
     assert [(each.file, each.failed) for each in take_in_folder(home)] == [("new.csv", False)]
     assert (values_of(home, "ph"), values_of(home, "x")) == ([7, 8], [1, 8])
+
+
+def test_an_old_file_is_still_a_repeat_after_the_site_has_learnt_more_of_its_layout(empty_home):
+    first = "date,ph\n2024-07-01,7\n"
+    take(empty_home, first, "date,ph\n2024-07-01,7.5\n")
+    assert take(empty_home, first)[0].repeated
+    assert values_of(empty_home, "ph") == [7.5]
+
+
+def test_two_spellings_of_an_unknown_unit_are_one_variable(empty_home):
+    take(empty_home, "date,Coli (MPN/100ml)\n2024-07-01,1\n")
+    take(empty_home, "date,Coli (MPN/100mL)\n2024-07-02,2\n")
+    assert values_of(empty_home, "coli_mpn_100ml") == [1, 2]
