@@ -27,8 +27,8 @@ def turned(body: Body, above: pd.DataFrame) -> Body:
     header, cells = body.header, body.cells
     labels = range(min(header.dated))
     named = [p for role in (Role.TAXON, Role.VARIABLE) for p in body.places(role) if p in labels]
-    place = named[0] if named else max(labels, key=lambda p: texts(cells[p]).nunique())
-    label = body.text(Role.TAXON) if body.roles[place] is Role.TAXON else texts(cells[place])
+    place = named[0] if named else max(labels, key=lambda p: texts(cells[int(p)]).nunique())
+    label = body.text(Role.TAXON) if body.roles[place] is Role.TAXON else texts(cells[int(place)])
 
     count = len(header.dated)
     wide: dict[Role, np.ndarray] = {Role.DATE: np.array(header.names, object)[header.dated]}
