@@ -10,6 +10,7 @@ from models.arrays import Flags, Floats
 
 FALSE_DISCOVERIES = 0.05
 _LEAST_SHRINKAGE = 0.01
+_MOST_DEALT = 1e15  # well inside a 64-bit integer
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,8 @@ def associate(amounts: Floats, draws: int) -> Associations:
         above = np.triu((observed - total / draws) / spread, 1)
         return above + above.T
 
-    totals, shares = np.ceil(amounts.sum(axis=1)).astype(int), amounts.sum(axis=0) / amounts.sum()
+    totals = np.ceil(np.minimum(amounts.sum(axis=1), _MOST_DEALT)).astype(int)
+    shares = amounts.sum(axis=0) / amounts.sum()
     effect = effect_against(lambda: rng.multinomial(totals, shares).astype(float))
     shuffled = effect_against(lambda: rng.permuted(amounts, axis=0))
     weaker = np.minimum(np.abs(effect), np.abs(shuffled)) * (effect * shuffled > 0)

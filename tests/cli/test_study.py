@@ -12,10 +12,13 @@ from cli.main import main
 from models.days import to_date
 from models.study import compounds
 from store.records import load_record
-from tests.lakes import LAST_DAY
+from store.versions import load_model
+from tests.lakes import LAST_DAY, TARGET
 from tests.samples import batch_cultures, guild_counts, jar_test
 from tests.servers import ROOT
+from workflows import jobs
 from workflows.home import require_site
+from workflows.reviewing import models_of, start_training
 
 PAPERS = ROOT.parent / "shared" / "papers"
 published = pytest.mark.skipif(not PAPERS.is_dir(), reason="The published data sets are absent.")
@@ -84,7 +87,7 @@ def test_indicator_taxa_help_when_the_outcome_follows_a_guild(run):
     assert again["indicators"] == found["indicators"]
 
 
-def test_offered_taxa_are_later_counts_with_their_own_report_dates(run, home):
+def test_offered_taxa_are_later_counts_that_arrive_as_candidate_branches(run, home):
     counts, days = guild_counts(200)[0], LAST_DAY - 8 - 7 * np.arange(200)[::-1]
     dates = {"date": list(map(to_date, days)), "report_date": list(map(to_date, days + 4))}
     run("import lake taxa.csv", taxa=counts.assign(**dates))
@@ -98,6 +101,11 @@ def test_offered_taxa_are_later_counts_with_their_own_report_dates(run, home):
     for name in offer["variables"]["gaussian"]:
         np.testing.assert_array_equal(record[f"indicator_{name}"].known, days[later] + 4)
         np.testing.assert_array_equal(record[f"indicator_{name}"].value, counts[name][later])
+
+    jobs.run(home, start_training(home, "lake", TARGET, "").id)
+    with home.engine.connect() as db:
+        waiting = load_model(db, models_of(home, "lake").waiting)
+    assert {"indicator taxa"} in [set(recipe.groups) for recipe in waiting.plan.offered]
 
 
 def test_kinetics_predict_unseen_runs_better_than_a_network_where_they_are_true(run):

@@ -21,7 +21,7 @@ _TERMS_DRAWN = 12
 
 
 def share(value: float) -> str:
-    percent = round(100 * value, 1 if 0.99 < value < 1 else None)
+    percent = min(round(100 * value, 1), 99.9) if 0.99 < value < 1 else round(100 * value)
     return f"{percent}%".replace("-", "−")
 
 
@@ -78,6 +78,8 @@ def _best(problem: Problem, board: Board) -> str:
     value, title = best[metric].value, title_of(problem, name)
     if problem.classes:
         guess = max(problem.outcome.mean(), 1 - problem.outcome.mean())
+        if value <= guess:
+            return "No model classes unseen samples better than always giving the commoner answer."
         sentence = (
             f"{title} does best: it is right for {share(value)} of samples that it has not seen. "
             f"Always giving the commoner answer would be right for {share(guess)}."
