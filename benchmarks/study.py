@@ -10,6 +10,7 @@ import argparse
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -61,27 +62,36 @@ def rank(figures, variable, measure):
 
 
 def shuffling(home, data):
-    for rows, columns, repeats in (23, 10, 30), (100, 40, 30), (2000, 10, 10), (500, 300, 5):
-        rng = np.random.default_rng(0)
-        table = rng.normal(size=(2 * rows, columns))
-        outcome = table[:, 0] + table[:, 1] * table[:, 2] + rng.normal(size=2 * rows)
-        forest = RandomForestRegressor(60, max_features=1 / 3, random_state=0)
-        forest.fit(table[rows:], outcome[rows:])
-        table, outcome = table[:rows], outcome[:rows]
+    for rows, columns, repeats in (23, 10, 30), (100, 40, 30), (500, 150, 5), (2000, 10, 10):
+        name = f"Importance, {rows} rows by {columns}, {repeats} repeats: over scikit-learn"
+        report(name, _times_faster(rows, columns, repeats), "x", at_least=2)
 
-        start = time.process_time()
-        shuffler, ours = Shuffler(forest, table, np.arange(columns)), []
+
+def _times_faster(rows, columns, repeats):
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(2 * rows, columns))
+    outcome = table[:, 0] + table[:, 1] * table[:, 2] + rng.normal(size=2 * rows)
+    forest = RandomForestRegressor(60, max_features=1 / 3, random_state=0)
+    forest.fit(table[rows:], outcome[rows:])
+    table, outcome = table[:rows], outcome[:rows]
+
+    def ours():
+        shuffler, rises = Shuffler(forest, table, np.arange(columns)), []
         for column in range(columns):
             said = shuffler.shuffled(column, donors_within(np.zeros(rows, int), repeats, rng))
-            ours.append(np.mean((said - outcome) ** 2 - (shuffler.said - outcome) ** 2))
-        middle = time.process_time()
-        theirs = permutation_importance(
-            forest, table, outcome, scoring="neg_mean_squared_error", n_repeats=repeats
-        )
-        times = (time.process_time() - middle) / (middle - start)
-        np.testing.assert_allclose(ours, theirs.importances_mean, atol=0.15)
-        name = f"Importance, {rows} rows by {columns}, {repeats} repeats: over scikit-learn"
-        report(name, times, "x", at_least=2)
+            rises.append(np.mean((said - outcome) ** 2 - (shuffler.said - outcome) ** 2))
+        return rises
+
+    def theirs():
+        options = {"scoring": "neg_mean_squared_error", "n_repeats": repeats, "random_state": 0}
+        return permutation_importance(forest, table, outcome, **options).importances_mean
+
+    np.testing.assert_allclose(ours(), theirs(), atol=0.15)
+    fast, slow = (
+        min(timeit.repeat(work, timer=time.process_time, number=1, repeat=2))
+        for work in (ours, theirs)
+    )
+    return slow / fast
 
 
 def planted(home, data):

@@ -10,7 +10,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 
-_WALKS_AT_ONCE = 50_000  # few enough to stay in the processor's cache
+_WALKS_AT_ONCE = 30_000  # few enough to stay in the processor's cache
 _STEPS_BETWEEN_SWEEPS = 4
 
 
@@ -43,39 +43,48 @@ class Shuffler:
 
         # Sorted by variable, walk and then depth, as scikit-learn numbers parents before children.
         meeting = variable_of[self._column[branch]] * len(leaves) + walk
-        meeting, branch = np.divmod(
-            np.sort(meeting * len(self._column) + branch), len(self._column)
-        )
-        first = np.flatnonzero(np.diff(meeting, prepend=-1))
+        bits = len(self._column).bit_length()
+        packed = np.sort(meeting << bits | branch)
+        meeting, branch = packed >> bits, packed & (2**bits - 1)
+        is_first = np.diff(meeting, prepend=-1) > 0
+        first = np.flatnonzero(is_first)
         self._variable, self._walk = np.divmod(meeting[first], len(leaves))
         self._node = branch[first] & ~1
-        passed, went_right = self._threshold[branch], branch & 1 == 1
-        self._above = np.maximum.reduceat(np.where(went_right, passed, -np.inf), first)
-        self._up_to = np.minimum.reduceat(np.where(went_right, np.inf, passed), first)
+        # The values that keep to the path. Deeper splits are tighter, and are written last.
+        which = np.cumsum(is_first) - 1
+        bounds = np.tile(np.array([np.inf, -np.inf], np.float32), len(first))
+        bounds[2 * which + (branch & 1)] = self._threshold.take(branch)
+        self._up_to, self._above = bounds.reshape(-1, 2).T.copy()
 
     def shuffled(self, variable: int, donors: Ints) -> Floats:
         """[repeats, rows]: the predictions when each row takes its donor's value."""
         span = slice(*np.searchsorted(self._variable, [variable, variable + 1]))
-        walks, nodes = self._walk[span], self._node[span]
-        row, reached = self._row[walks], self._reached[walks]
-        columns, (count, width) = np.flatnonzero(self._variable_of == variable), self._rows.shape
+        columns, count = np.flatnonzero(self._variable_of == variable), len(self._rows)
         # Only the rows that meet the variable are copied, which matters in a wide table.
-        meets = np.bincount(row, minlength=count) > 0
-        met, place = np.flatnonzero(meets), (np.cumsum(meets) - 1)[row]
+        meets = np.bincount(self._row[self._walk[span]], minlength=count) > 0
+        met, place = np.flatnonzero(meets), np.cumsum(meets) - 1
+        table = self._rows[met, None].repeat(len(donors), axis=1)
+        table[..., columns] = self._rows[:, columns][donors.T[met]]
+        given = table[..., columns[0]].copy() if len(columns) == 1 else None
+        change, at_once = np.zeros(len(met) * len(donors)), _WALKS_AT_ONCE // len(donors) + 1
+        for first in range(span.start, span.stop, at_once):
+            part = slice(first, min(first + at_once, span.stop))
+            walks = self._walk[part]
+            own = place.take(self._row.take(walks))
+            strays = np.ones((len(walks), len(donors)), bool)
+            if given is not None:
+                value = given.take(own, axis=0)
+                strays = (value <= self._above[part, None]) | (value > self._up_to[part, None])
+            where = np.flatnonzero(strays)
+            moved = where // len(donors)
+            copy = where + ((own - np.arange(len(own))) * len(donors)).take(moved)
+            leaves = self._descend(
+                table.ravel(), copy * table.shape[2], self._node[part].take(moved)
+            )
+            steps = self._value.take(leaves) - self._reached.take(walks).take(moved)
+            change += np.bincount(copy, steps, len(change))
         said = np.tile(self.said, (len(donors), 1))
-        at_once = max(_WALKS_AT_ONCE // max(len(walks), len(met) * width // 16, 1), 1)
-        for first in range(0, len(donors) if len(walks) else 0, at_once):
-            given = self._rows[:, columns][donors[first : first + at_once, met]]
-            table = np.tile(self._rows[met], (len(given), 1, 1))
-            table[..., columns] = given
-            value = given[..., 0].take(place, axis=1)
-            strays = (value <= self._above[span]) | (value > self._up_to[span]) | (len(columns) > 1)
-            repeat, moved = np.nonzero(strays)
-            offset = (repeat * len(met) + place.take(moved)) * width
-            leaves = self._descend(table.ravel(), offset, nodes.take(moved))
-            change = self._value.take(leaves) - reached.take(moved)
-            sums = np.bincount(repeat * count + row.take(moved), change, len(given) * count)
-            said[first : first + at_once] += sums.reshape(-1, count)
+        said[:, met] += change.reshape(len(met), len(donors)).T
         return said
 
     def _branch(self, table: Any, offset: Ints, node: Ints) -> Ints:
