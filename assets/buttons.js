@@ -4,7 +4,8 @@ document.addEventListener(
   (event) => {
     const button = event.target.closest("button");
     if (!button) return;
-    if (button.dataset.confirm && !confirm(button.dataset.confirm)) {
+    const question = button.closest("[data-confirm]")?.dataset.confirm;
+    if (question && !confirm(question)) {
       event.preventDefault();
       return event.stopImmediatePropagation();
     }

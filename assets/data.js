@@ -43,7 +43,6 @@
 
   document.addEventListener("submit", (event) => {
     const form = event.target;
-    if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
     if (form.matches("[data-import]")) {
       Object.assign(form.querySelector("button"), { disabled: true, textContent: "Importing…" });
     }

@@ -4,24 +4,41 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import evaluating, explaining, homes, load, operating, results
+from benchmarks import (
+    evaluating,
+    explaining,
+    homes,
+    importing,
+    library,
+    load,
+    operating,
+    results,
+    study,
+)
 from workflows.home import open_home
 from workflows.settings import Settings
 
-BENCHMARKS = {
+ON_ONE_HOME = {
     "evaluating": evaluating.run,
     "explaining": explaining.run,
     "operating": operating.run,
-    "load": load.run,
+}
+# Each of these returns False when it misses a target.
+STANDING_ALONE = {
+    "importing": importing.main,
+    "library": lambda: library.main(study.DATA / "lakes"),
+    "study": study.main,
+    "load": load.main,
 }
 
-wanted = sys.argv[1:] or list(BENCHMARKS)
+failed = False
 with tempfile.TemporaryDirectory() as folder:
-    home = open_home(Settings(home=Path(folder)))
-    for name, days in ("usual", 2000), ("small", 500), ("many-rows", 5000), ("many-arcs", 500):
-        homes.add_site(home, name, days)
-    homes.multiply_arcs(home, "many-arcs", 10)
-    for name in wanted:
-        print(f"\n{name.capitalize()}")
-        BENCHMARKS[name](home)
-sys.exit(f"Missed {len(results.missed)} targets." if results.missed else 0)
+    home = None
+    for name in sys.argv[1:] or [*ON_ONE_HOME, *STANDING_ALONE]:
+        print(f"\n{name.capitalize()}", flush=True)
+        if name in STANDING_ALONE:
+            failed |= not STANDING_ALONE[name]()
+        else:
+            home = home or homes.of_every_size(open_home(Settings(home=Path(folder))))
+            ON_ONE_HOME[name](home)
+sys.exit("A target was missed." if failed or results.missed else 0)

@@ -46,3 +46,10 @@ def multiply_arcs(home, name, times):
     with writing(home.engine) as db:
         version = versions.add_version(db, site.site, replace(site.model, forecasters=forecasters))
         versions.put_to_use(db, site.site, version)
+
+
+def of_every_size(home):
+    for name, days in ("usual", 2000), ("small", 500), ("many-rows", 5000), ("many-arcs", 500):
+        add_site(home, name, days)
+    multiply_arcs(home, "many-arcs", 10)
+    return home

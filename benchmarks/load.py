@@ -12,7 +12,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.homes import TARGET, VARIABLE, add_site, files_for
-from benchmarks.results import memory_of_children, report
+from benchmarks.results import memory_of_children, missed, report
 from models.choices import Choices
 from models.roles import Role
 from store import sites, versions
@@ -33,7 +33,7 @@ _NEXT_PAINT = """new Promise(done =>
 PAUSE_SECONDS = 0.5  # the mean time that a client rests between requests
 
 
-def run(_):
+def main():
     with tempfile.TemporaryDirectory() as folder:
         home = open_home(Settings(home=Path(folder)))
         add_site(home, "site-0", DAYS)
@@ -43,6 +43,7 @@ def run(_):
         standings(home)
         with serving(folder, GUNICORN) as (url, server):
             _load(home, url, server.pid)
+    return not missed
 
 
 def _copy_site(home, numbers):

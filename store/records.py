@@ -95,8 +95,11 @@ def load_record(db: Connection, site: Site) -> Record:
     record = {}
     for variable, key in variables_of(db, site).items():
         which = {"id": key, "name": variable.name, "delay": delay_of.get(variable.group, 0)}
-        if rows := db.execute(one_series, which).all():
-            sampled, known, value = map(np.array, zip(*rows, strict=True))
+        with db.execute(one_series, which) as result:
+            rows = result.cursor.fetchall()  # wrapping each in a Row would triple the time
+        if rows:
+            table = np.array(rows, [("sampled", np.int64), ("known", np.int64), ("value", float)])
+            sampled, known, value = (table[name].copy() for name in ("sampled", "known", "value"))
             called = tuple(sorted(columns[key]))
             record[variable.name] = Series(variable, sampled, known, value, called)
     return record

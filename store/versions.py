@@ -9,6 +9,7 @@ import orjson
 from pydantic import TypeAdapter
 from sqlalchemy import Column, ColumnElement, Connection, func, insert, select, update
 
+from models.arrays import PACKED
 from models.errors import BloomwheelError
 from models.forecast.model import Model
 from store.database import now
@@ -34,14 +35,14 @@ _FIELDS = [_VERSIONS[field.name] for field in fields(Version)]
 
 
 def to_json(model: Model) -> bytes:
-    return b'{"format":%d,"model":%s}' % (FORMAT, _MODEL.dump_json(model))
+    return b'{"format":%d,"model":%s}' % (FORMAT, _MODEL.dump_json(model, context=PACKED))
 
 
 def from_json(text: bytes) -> Model:
     document = orjson.loads(text)
     if document["format"] > FORMAT:
         raise BloomwheelError("This model was made by a newer Bloomwheel. Upgrade to open it.")
-    return _MODEL.validate_python(document["model"])
+    return _MODEL.validate_python(document["model"], context=PACKED)
 
 
 def add_version(db: Connection, site: Site, model: Model, author: str = "") -> Version:

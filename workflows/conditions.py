@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from models.errors import BloomwheelError, NotFoundError
 from models.explain import words
 from models.forecast.inputs import SEASON
 from models.record import STALE_AFTER_DAYS, Series, Variable
+from models.remembering import remembered
 from workflows.sites import Basis
 
 _SEASON_DAYS = 30
@@ -35,7 +35,7 @@ class Condition:
         return self.age <= STALE_AFTER_DAYS
 
 
-@lru_cache(32)
+@remembered(4)
 def conditions_on(basis: Basis, day: int) -> dict[str, Condition]:
     season = float(days_of_year(np.array([day]))[0])
     measured = {name: _condition(series, day, season) for name, series in basis.record.items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from models.forecast.edits import Edit, Overlay, apply_overlay, check_address
 from models.forecast.inputs import derive, settle
 from models.forecast.starting import latest
 from models.forecast.target import peaks
+from models.remembering import remembered
 from store import edit_log, versions
 from store.database import now, writing
 from store.edit_log import Entry
@@ -46,7 +46,7 @@ def check_edit(basis: Basis, edit: Edit) -> None:
         raise BloomwheelError("Only days that the model can train on can be discounted.")
 
 
-@lru_cache(8)
+@remembered(1)
 def training_days(basis: Basis) -> Ints:
     """The days that this model was trained on, and those that the next one could be."""
     days = [forecaster.track.days for forecaster in basis.model.forecasters.values()]
@@ -106,7 +106,7 @@ def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -
     return f"an ensemble answers with its middle tree, which stays tree {is_now.deciding[e] + 1}"
 
 
-@lru_cache(512)
+@remembered(256)
 def past_miss(basis: Basis, horizon: int, overlay: Overlay) -> Miss:
     """Days that the model was trained on flatter it, so they are kept apart from days since."""
     evaluator = apply_overlay(basis.model, horizon, overlay).evaluator
@@ -168,7 +168,7 @@ def save_edits(
     return entry
 
 
-@lru_cache(32)
+@remembered(4)
 def _days_since(basis: Basis, horizon: int, as_of: int) -> tuple[Floats, Floats]:
     forecaster, target = basis.model.forecasters[horizon], basis.record[basis.model.target.name]
     unseen = target.sampled >= forecaster.samples.days.max(initial=-(2**31)) + horizon

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from models.forecast.edits import Edited, Overlay, apply_overlay
 from models.forecast.outlook import Outlook, outlook_of
 from models.forecast.situation import Situation, situation_on
 from models.record import STALE_AFTER_DAYS
+from models.remembering import remembered
 from workflows.sites import Basis, OpenSite
 
 
@@ -85,7 +86,7 @@ def latest_day(basis: Basis) -> int:
     return basis.frozen[0] if basis.frozen else _latest_day(basis, today())
 
 
-@lru_cache(64)
+@remembered(2)
 def _latest_day(basis: Basis, now: int) -> int:
     arrived = {name: series.known[series.known <= now] for name, series in basis.record.items()}
     newest = max(int(known.max(initial=0)) for known in arrived.values())
@@ -111,7 +112,7 @@ def parse_day(text: str) -> int:
         raise BloomwheelError(f'"{text}" is not a date. Write it like 2024-07-31.') from error
 
 
-@lru_cache(128)
+@remembered(64)
 def _measured(basis: Basis, day: int, horizon: int) -> Situation:
     if basis.frozen:
         if day != basis.frozen[0]:

@@ -18,7 +18,7 @@ from store.sites import Site
 from store.versions import Version
 from workflows.home import Home, require_site
 
-_SITES_IN_MEMORY = 64
+_SITES_IN_MEMORY = 16  # about 10 MB each, with ten years of daily data
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,11 @@
 """The track record of a site's current model."""
 
-from functools import lru_cache
 
 from models.alerts import AlertLevel
 from models.days import new_year, to_date
 from models.forecast.scores import TrackRecord, track_record
 from models.forecast.weighting import SCORED_YEARS
+from models.remembering import remembered
 from workflows.sites import Basis, OpenSite
 
 
@@ -13,7 +13,7 @@ def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
     return _scored(site.basis, horizon, site.target_levels)
 
 
-@lru_cache(32)
+@remembered(4)
 def _scored(basis: Basis, horizon: int, levels: tuple[AlertLevel, ...]) -> TrackRecord | None:
     model = basis.model
     tracks = {each: forecaster.track for each, forecaster in model.forecasters.items()}

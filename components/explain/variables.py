@@ -1,6 +1,5 @@
 """Every variable by group, each with a slider and a number box."""
 
-from functools import lru_cache
 from itertools import groupby
 from math import isnan
 
@@ -11,6 +10,7 @@ from components.explain.screen import Screen
 from components.explain.view import Message
 from components.templating import fragment
 from models.explain import words
+from models.remembering import remembered
 from workflows.conditions import Condition
 
 
@@ -45,7 +45,7 @@ def html(screen: Screen) -> str:
     return screen.render("variables", groups=groups)
 
 
-@lru_cache(1024)
+@remembered(4)
 def _row(
     condition: Condition, axis: Axis, changed: float | None, chosen: bool, problem: Message | None
 ) -> Markup:

@@ -5,7 +5,6 @@ what changes with each what-if or edit is sent as paint, which assets/wheel.js p
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from models.forecast.inputs import Kind
 from models.forecast.model import Forecaster
 from models.forecast.starting import Start
 from models.forecast.trees import NONE
+from models.remembering import remembered
 from workflows.home import RELEASE
 
 HUB = "hub"
@@ -100,7 +100,7 @@ def paint(screen: Screen) -> dict[str, Any]:
     return {"fill": rgb.round().astype(np.uint8).tobytes().hex(), "state": state.tolist()}
 
 
-@lru_cache(32)
+@remembered(8)
 def _arcs(forecaster: Forecaster, focus: Address | None) -> _Arcs:
     places, holds = [], []
     nodes = forecaster.means.shape[2]
