@@ -17,12 +17,15 @@ from components import (
     guards,
     issued_pages,
     job_routes,
+    library_files,
+    library_page,
     model_page,
     record_page,
     settings_page,
     today_page,
 )
 from components.context import current_home
+from components.data import routes as data_routes
 from components.explain import page as explain_page
 from components.study import routes as study_routes
 from components.templating import ASSETS, fragment, page, site_in
@@ -39,6 +42,8 @@ _ROUTES = (
     embed.routes,
     issued_pages.routes,
     job_routes.routes,
+    library_files.routes,
+    library_page.routes,
     model_page.routes,
     settings_page.routes,
     study_routes.routes,
@@ -84,6 +89,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
         server.add_url_rule(f"/sites/<site>/{name}", name, _dash_page)
     for routes in _ROUTES:
         server.register_blueprint(routes)
+    data_routes.register(server)
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today_page.respond
     server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))
@@ -94,7 +100,8 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
 
 
 def _dash_page(site: str) -> ResponseReturnValue:
-    open_site(current_home(), site)
+    version = request.args.get("version", None, int)
+    open_site(current_home(), site, version and min(version, 2**31 - 1))
     return current_app.extensions["dash"].index()
 
 

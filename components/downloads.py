@@ -6,17 +6,13 @@ from collections.abc import Iterable, Sequence
 
 from flask import Response, send_file
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from workflows.exporting import as_text
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = io.StringIO()
     csv.writer(text).writerows(
-        [
-            f"'{c}" if isinstance(c, str) and c.lstrip(" ").startswith(_FORMULA_STARTS) else c
-            for c in row
-        ]
+        [as_text(cell) if isinstance(cell, str) else cell for cell in row]
         for row in [header, *rows]
     )
     return text.getvalue()

@@ -11,6 +11,7 @@ from models.errors import BloomwheelError, ConflictError, NoModelError
 from store import marks, sites, versions
 from store.database import now, writing
 from workflows import jobs
+from workflows.feeds import fetch_feeds
 from workflows.forecasting import latest_forecast
 from workflows.home import Home
 from workflows.issuing import issue
@@ -18,6 +19,7 @@ from workflows.limits import is_out_of_date
 from workflows.notifying import notify
 from workflows.sites import open_site
 from workflows.today import standing_at
+from workflows.watching import TakenIn, take_in_folder
 
 AUTHOR = "The daily run"
 _RUNNING, _SCHEDULED = "daily run under way", "daily run scheduled for"
@@ -88,7 +90,17 @@ def submit_if_due(home: Home, clock: datetime) -> None:
 
 def _visit(home: Home, name: str, simulated: bool) -> Report:
     report = Report(name)
-    # INTAKE
+    files: list[TakenIn] = []
+    with report.step():
+        files = take_in_folder(home, name)
+        report.done += [f"{each.file}: {each.message}" for each in files if not each.failed]
+        report.faults += [each.message for each in files if not each.file]
+    with report.step():
+        for feed in fetch_feeds(home, name):
+            if feed.failed:
+                report.faults.append(str(feed))
+            elif feed.brought_data:
+                report.done.append(str(feed))
     with report.step():
         if not is_out_of_date(latest_forecast(open_site(home, name))):
             number, is_new = issue(home, name, AUTHOR)
@@ -97,6 +109,8 @@ def _visit(home: Home, name: str, simulated: bool) -> Report:
         if not simulated:
             told = notify(home, standing_at(home, name), list(report.faults))
             report.done += [f"notified by {channel}" for channel in told]
+    # A refused file is reported only once, so it is no state to notify of.
+    report.faults += [f"{each.file}: {each.message}" for each in files if each.file and each.failed]
     with report.step():
         if target := _due_for_training(home, name):
             from workflows.training import train_for_review

@@ -24,8 +24,10 @@ from workflows.home import Home, require_site
 # `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
 HANDLERS = {
     "daily": "workflows.daily:daily_job",
+    "fetch": "workflows.feeds:fetch_job",
     "train": "workflows.training:train_for_review",
     "adopt": "workflows.training:train_as_reviewed",
+    "borrow": "workflows.training:borrow_for_review",
     "study": "workflows.study.running:study_job",
 }
 MAX_OPEN = 200

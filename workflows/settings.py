@@ -32,6 +32,10 @@ class Settings(BaseSettings):
     sso_header: str = Field(default="", pattern=r"^[A-Za-z0-9-]*$")
     sso_role: Literal["none", "viewer", "editor"] = "none"
 
+    watch_folder: Path | None = None
+    usgs_url: str = "https://api.waterdata.usgs.gov"
+    open_meteo_url: str = "https://archive-api.open-meteo.com/v1/archive"
+
     daily_at: time | Literal["off"] = time(6)
     retrain_days: int = Field(default=90, ge=1)
     public_url: str = ""

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from models.alerts import AlertLevel
 from models.errors import NoModelError, NotFoundError
+from models.explain.words import capital
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
 from models.forecast.model import Model
@@ -33,7 +34,10 @@ class Basis:
     @cached_property
     def variables(self) -> dict[str, Variable]:
         measured = {name: series.variable for name, series in self.record.items()}
-        return {**measured, SEASON.name: SEASON}
+        read = (name for each in self.model.forecasters.values() for name in each.variables)
+        # An import can be undone after training, and take with it a variable that rules read.
+        gone = {n: Variable(n, capital(n.replace("_", " ")), "", "removed") for n in read}
+        return {**gone, **measured, SEASON.name: SEASON}
 
     @cached_property
     def newest_day(self) -> int:
@@ -90,4 +94,10 @@ def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:
 def _basis(home: Home, site: Site, version: Version) -> Basis:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:
-        return Basis(version, versions.load_model(db, version), records.load_record(db, site))
+        basis = Basis(version, versions.load_model(db, version), records.load_record(db, site))
+    if version.target not in basis.record:
+        raise NoModelError(
+            f"{site.name} no longer has any {basis.model.target.label} data. Import them again, or "
+            "train a model for another measurement."
+        )
+    return basis

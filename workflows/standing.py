@@ -17,11 +17,11 @@ from models.record import Record, Series
 from models.standing import Measured, Standing, Status
 from store import issued, levels, records
 from store.sites import Site
+from workflows.annotating import ALGAECIDE, events_of
 from workflows.forecasting import Forecast, forecast_on, latest_forecast, neighbouring_sample
 from workflows.home import Home, require_site
 from workflows.sites import OpenSite, open_site
 from workflows.summary import summarise
-from workflows.treatments import last_treatment
 
 HISTORY_DAYS = 56
 TREATMENT_DAYS = 21
@@ -55,12 +55,12 @@ def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -
     is_old = on - forecast.day >= _WEEK
     quiet_since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
     cautions = [f"No new data: {words.listed(quiet_since, 9)}."] if silent and not is_old else []
-    treated = last_treatment(home, site.site, on)
-    recently_treated = treated is not None and on - treated <= TREATMENT_DAYS
-    if treated is not None and recently_treated:
+    treatments = [each.day for each in events_of(home, site.site.name) if each.kind == ALGAECIDE]
+    recently_treated = [day for day in treatments if on - day <= TREATMENT_DAYS]
+    if recently_treated:
         cautions.append(
-            f"Algaecide was applied on {words.day_name(treated)}. Dying cells can release toxins, "
-            "so a falling count is not an all-clear."
+            f"Algaecide was applied on {words.day_name(recently_treated[-1])}. Dying cells can "
+            "release toxins, so a falling count is not an all-clear."
         )
     pushes = _pushes(forecast)
     values = {each.variable.name: each.value for each in latest_values(record, pushes, on, ())}

@@ -14,6 +14,7 @@ from workflows import daily, health, jobs
 from workflows.home import Home, open_home
 from workflows.settings import from_environment
 from workflows.today import standings
+from workflows.watching import keep_watch
 
 _ROUND_SECONDS = 10
 _THREADS = 2
@@ -22,6 +23,7 @@ _THREADS = 2
 def work(home: Home) -> None:
     """Runs until the process is stopped."""
     threading.Thread(target=_keep_house, args=[home], daemon=True).start()
+    threading.Thread(target=keep_watch, args=[home], daemon=True).start()
     huey, _ = jobs.queue_of(home)
     huey.create_consumer(workers=_THREADS, max_delay=0.5, periodic=False).run()
 

@@ -17,6 +17,7 @@ from models.explain import rules, words
 from models.forecast.edits import Address
 from models.forecast.inputs import Kind
 from models.forecast.model import Forecaster
+from models.forecast.starting import Start
 from models.forecast.trees import NONE
 from workflows.home import RELEASE
 
@@ -26,6 +27,7 @@ _LIT = np.array([240.0, 162.0, 2.0])
 _NEW_BRANCH = np.array([224.0, 69.0, 123.0])
 _MOST_HUB_LABELS = 20
 _GAP = 0.07
+_LEAST_NEW_ANGLE = 0.06  # a branch under review must be wide enough to click
 # Bits of an arc's state, as assets/wheel.js reads them.
 _ON_PATH, _SELECTED, _DECIDES, _CHANGED, _PRUNED, _IS_LIT, _ENSEMBLE, _NEW = (
     1 << n for n in range(8)
@@ -139,11 +141,12 @@ def _draw(screen: Screen) -> Figure:
     for e, t, n in zip(arcs.ensemble.tolist(), arcs.tree.tolist(), arcs.node.tolist(), strict=True):
         member = forecaster.members[e]
         ensemble = Address(forecaster.horizon, e)
+        angle = max(member.weight, _LEAST_NEW_ANGLE if screen.is_offered[e] else 0)
         if t == NONE:
             ids.append(str(ensemble))
             parents.append("" if focus else HUB)
             # A little more than its trees fill, which leaves a gap between ensembles.
-            sizes.append(0.0 if focus else _GAP * member.weight)
+            sizes.append(0.0 if focus else _GAP * angle)
             labels.append(_ensemble_label(screen, e))
             hovers.append(_ensemble_hover(screen, e))
             continue
@@ -153,7 +156,7 @@ def _draw(screen: Screen) -> Figure:
             parents.append(str(Address(forecaster.horizon, e, t, int(tree.parent[n]))))
         else:
             parents.append("" if focus and focus.tree is not None else str(ensemble))
-        share = member.weight * tree.weight / sum(each.weight for each in member.ensemble.trees)
+        share = angle * tree.weight / sum(each.weight for each in member.ensemble.trees)
         sizes.append(share / 2 ** (len(tree.path(n)) - 1) if tree.column[n] == NONE else 0.0)
         labels.append(_arc_label(screen, address) if focus else "")
         hovers.append(_arc_hover(screen, address))
@@ -183,7 +186,10 @@ def _draw(screen: Screen) -> Figure:
 
 
 def _ensemble_label(screen: Screen, e: int) -> str:
-    groups = screen.forecaster.ensembles[e].recipe.groups or ("history",)
+    recipe = screen.forecaster.ensembles[e].recipe
+    groups = recipe.groups or ("history",)
+    if recipe.source:
+        groups = (words.SOURCES[recipe.start].lower(), recipe.source)
     if screen.view.focus:
         return f"<b>{plain(screen.ensemble_name(e), 14)}</b>"
     if len(screen.forecaster.ensembles) > _MOST_HUB_LABELS:
@@ -194,19 +200,23 @@ def _ensemble_label(screen: Screen, e: int) -> str:
 def _ensemble_hover(screen: Screen, e: int) -> str:
     member = screen.forecaster.members[e]
     fitted, record = member.ensemble, member.held_out
+    data = words.listed([*fitted.recipe.groups, "history", "season"], 9)
     lines = [
-        f"Data: {words.listed([*fitted.recipe.groups, 'history', 'season'], 9)}",
+        f"Data: {'its own training table' if fitted.recipe.start is Start.TABLE else data}",
         f"Starts from {words.STARTS[fitted.recipe.start]}",
         f"Trained on {words.count(fitted.days, 'day')}, {words.day_name(fitted.first_day)} to "
         f"{words.day_name(fitted.last_day)}",
     ]
+    if fitted.origin and fitted.origin.reasons:
+        lines.append(f"Alike: {words.listed(fitted.origin.reasons[:3])}")
     if record:
         weak = " (weak)" if record.skill <= 0 else ""
         lines.append(f"Held-out R²: {record.r2:.2f}")
         lines.append(f"Skill over the naive forecast: {record.skill:.0%}{weak}")
     else:
         lines.append("Not yet tested on later days")
-    lines.append(f"Weight: {member.weight:.0%}")
+    widened = screen.is_offered[e] and member.weight < _LEAST_NEW_ANGLE
+    lines.append(f"Weight: {member.weight:.0%}{', drawn wider for review' if widened else ''}")
     if screen.is_offered[e]:
         lines.append(f"New branch. The model’s skill with it: {words.trial(member.trial)}")
     if screen.votes.sits_out[e]:
@@ -236,12 +246,12 @@ def _arc_hover(screen: Screen, address: Address) -> str:
     )
     tree = rules.tree_at(forecaster, address)
     conditions = rules.conditions_to(forecaster, screen.variables, tree, node)
-    days = int(rules.distinct_days(forecaster, e, t)[node])
+    days = rules.distinct_days(forecaster, e, t, node)
     lines = [f"{'and' if place else 'If'} {text}" for place, text in enumerate(conditions)]
-    lead, only = "then" if conditions else "Before any rule:", "only " * (days < rules.FEW_DAYS)
+    lead = "then" if conditions else "Before any rule:"
     lines.append(
         f"{lead} {words.factor(tree.mean[node])} the starting point, as trained on "
-        f"{only}{words.count(days, 'day')}."
+        f"{rules.support(days)}."
     )
     if question := rules.question_at(forecaster, screen.variables, tree, node):
         lines.append(f"Next it asks whether {question}.")

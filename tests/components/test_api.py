@@ -43,3 +43,17 @@ def test_a_what_ifs_drivers_multiply_to_its_forecast(client):
 def test_errors_are_json_with_the_right_status(client, sent, status):
     answer = client.post("/api/sites/lake/what-if", **sent)
     assert (answer.status_code, list(answer.json)) == (status, ["error"])
+
+
+def test_posted_readings_reach_the_forecast_and_a_bad_one_stores_none(client):
+    good = {"variable": TARGET, "sampled": "2020-06-16", "value": 123.456}
+    bad = {"variable": "ph", "sampled": "2020-06-16", "value": "high"}
+    assert (
+        client.post("/api/sites/lake/readings", json={"readings": [good, bad]}).status_code == 400
+    )
+    assert client.get("/api/sites/lake/forecast").json["as_of"] == "2020-06-15"
+    statuses = [
+        client.post("/api/sites/lake/readings", json={"readings": [good]}).status_code for _ in "12"
+    ]
+    assert statuses == [201, 200]
+    assert client.get("/api/sites/lake/forecast").json["latest"]["value"] == 123.456

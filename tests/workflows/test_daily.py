@@ -16,6 +16,7 @@ from tests.lakes import LAST_DAY, TARGET
 from tests.servers import free_port
 from tests.workflows.test_standing import FAR, add
 from workflows import daily
+from workflows.feeds import OPEN_METEO, add_feed
 from workflows.reviewing import models_of
 from workflows.site_settings import TypedLevel, set_levels
 
@@ -127,3 +128,16 @@ def test_the_schedule_starts_one_run_a_day_at_the_set_time(empty_home):
         with empty_home.engine.connect() as db:
             counts.append(len(open_jobs(db)))
     assert counts == [0, 1, 1, 1, 2]
+
+
+def test_a_dead_feed_is_told_once(wired):
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    home = replace(
+        wired.home, settings=wired.home.settings.model_copy(update={"open_meteo_url": nowhere})
+    )
+    set_levels(home, "lake", [FAR])
+    add_feed(home, "lake", OPEN_METEO, "45,-90")
+    assert run(home)["lake"].faults == run(home)["lake"].faults != []
+    assert [post["subject"] for post in wired.posts] == [
+        "Bloomwheel, lake: Data could not be taken in"
+    ]

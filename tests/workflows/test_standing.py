@@ -4,6 +4,7 @@ from models.choices import Choices
 from models.days import to_date
 from models.standing import Status
 from tests.lakes import LAST_DAY, TARGET
+from workflows.annotating import ALGAECIDE, log_event
 from workflows.importing import File, import_files
 from workflows.issuing import issue
 from workflows.site_settings import TypedLevel, set_levels
@@ -71,3 +72,13 @@ def test_a_broken_cache_only_slows_things(home, fault):
         file.write_bytes(file.read_bytes()[:50])
     assert standing_at(home, "lake") == expected
     assert expected.summary
+
+
+def test_after_an_algaecide_a_falling_count_is_no_all_clear(home):
+    set_levels(home, "lake", [FAR])
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY, 20)
+    assert standing_at(home, "lake").status is Status.CLEAR
+    log_event(home, "lake", ALGAECIDE, str(to_date(LAST_DAY - 3)), "Copper")
+    found = standing_at(home, "lake")
+    assert found.status is Status.TREATED
+    assert "not an all-clear" in found.cautions[0]

@@ -16,6 +16,29 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_marks")),
     )
     op.create_table(
+        "model_files",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("target_title", sa.String(), nullable=False),
+        sa.Column("profile", sa.JSON(), nullable=False),
+        sa.Column("has_samples", sa.Boolean(), nullable=False),
+        sa.Column("last_day", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_model_files")),
+    )
+    op.create_table(
+        "sample_tables",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("row_count", sa.Integer(), nullable=False),
+        sa.Column("headings", sa.JSON(), nullable=False),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.Column("zlib_content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sample_tables")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "sign_in_attempts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -76,6 +99,48 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("site_id", "revision", name=op.f("pk_edit_log")),
     )
     op.create_table(
+        "events",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("undone_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_events_site_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
+    )
+    op.create_index(op.f("ix_events_site_id"), "events", ["site_id"], unique=False)
+    op.create_table(
+        "exclusions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("variable", sa.String(), nullable=False),
+        sa.Column("first_day", sa.Integer(), nullable=False),
+        sa.Column("last_day", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("undone_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_exclusions_site_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusions")),
+    )
+    op.create_index(op.f("ix_exclusions_site_id"), "exclusions", ["site_id"], unique=False)
+    op.create_table(
+        "feeds",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("service", sa.String(), nullable=False),
+        sa.Column("place", sa.String(), nullable=False),
+        sa.Column("since", sa.Integer(), nullable=False),
+        sa.Column("fetched_to", sa.Integer(), nullable=True),
+        sa.Column("tried_at", sa.DateTime(), nullable=True),
+        sa.Column("failed", sa.Boolean(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_feeds_site_id")),
+        sa.PrimaryKeyConstraint("site_id", "service", "place", name=op.f("pk_feeds")),
+    )
+    op.create_table(
         "imports",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
@@ -83,6 +148,10 @@ def upgrade() -> None:
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("imported_at", sa.DateTime(), nullable=False),
         sa.Column("zlib_content", sa.LargeBinary(), nullable=False),
+        sa.Column("author", sa.String(), server_default="", nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=True),
+        sa.Column("undone_at", sa.DateTime(), nullable=True),
+        sa.Column("undone_by", sa.String(), server_default="", nullable=False),
         sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_imports_site_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
         sa.UniqueConstraint("site_id", "digest", name=op.f("uq_imports_site_id_digest")),
@@ -135,6 +204,15 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest", name=op.f("uq_keys_digest")),
     )
     op.create_table(
+        "layouts",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("signature", sa.String(), nullable=False),
+        sa.Column("file_name", sa.String(), nullable=False),
+        sa.Column("choices", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_layouts_site_id")),
+        sa.PrimaryKeyConstraint("site_id", "signature", name=op.f("pk_layouts")),
+    )
+    op.create_table(
         "model_versions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
@@ -160,6 +238,43 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("site_id", "name", name=op.f("pk_scenarios")),
     )
     op.create_table(
+        "site_facts",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("facts", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["site_id"], ["sites.id"], name=op.f("fk_site_facts_site_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("site_id", name=op.f("pk_site_facts")),
+    )
+    op.create_table(
+        "uploaded_ensembles",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("target", sa.String(), nullable=False),
+        sa.Column("horizon", sa.Integer(), nullable=False),
+        sa.Column("zlib_json", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["site_id"],
+            ["sites.id"],
+            name=op.f("fk_uploaded_ensembles_site_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("site_id", "name", name=op.f("pk_uploaded_ensembles")),
+    )
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("file_name", sa.String(), nullable=False),
+        sa.Column("uploaded_at", sa.DateTime(), nullable=False),
+        sa.Column("preview", sa.JSON(), nullable=False),
+        sa.Column("zlib_content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_uploads_site_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_uploads_site_id"), "uploads", ["site_id"], unique=False)
+    op.create_table(
         "variables",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("site_id", sa.Integer(), nullable=False),
@@ -170,6 +285,31 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_variables_site_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_variables")),
         sa.UniqueConstraint("site_id", "name", name=op.f("uq_variables_site_id_name")),
+    )
+    op.create_table(
+        "watched_files",
+        sa.Column("site_id", sa.Integer(), nullable=False),
+        sa.Column("file_name", sa.String(), nullable=False),
+        sa.Column("stamp", sa.String(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.Column("failed", sa.Boolean(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_watched_files_site_id")),
+        sa.PrimaryKeyConstraint("site_id", "file_name", name=op.f("pk_watched_files")),
+    )
+    op.create_table(
+        "contributions",
+        sa.Column("variable_id", sa.Integer(), nullable=False),
+        sa.Column("import_id", sa.Integer(), nullable=False),
+        sa.Column("columns", sa.JSON(), nullable=False),
+        sa.Column("zlib_json", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name=op.f("fk_contributions_import_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["variable_id"], ["variables.id"], name=op.f("fk_contributions_variable_id")
+        ),
+        sa.PrimaryKeyConstraint("variable_id", "import_id", name=op.f("pk_contributions")),
     )
     op.create_table(
         "daily_values",
@@ -204,3 +344,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
     )
     op.create_index(op.f("ix_decisions_issued_id"), "decisions", ["issued_id"], unique=False)
+    op.create_table(
+        "studies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("site_id", sa.Integer(), nullable=True),
+        sa.Column("table_id", sa.Integer(), nullable=True),
+        sa.Column("job_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("zlib_report", sa.LargeBinary(), nullable=True),
+        sa.Column("attachment", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_studies_job_id")),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_studies_site_id")),
+        sa.ForeignKeyConstraint(
+            ["table_id"], ["sample_tables.id"], name=op.f("fk_studies_table_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_studies_site_id"), "studies", ["site_id"], unique=False)
+    op.create_index(op.f("ix_studies_table_id"), "studies", ["table_id"], unique=False)
+    op.create_table(
+        "version_traits",
+        sa.Column("version_id", sa.Integer(), nullable=False),
+        sa.Column("target_title", sa.String(), nullable=False),
+        sa.Column("traits", sa.JSON(), nullable=False),
+        sa.Column("lends", sa.Boolean(), nullable=False),
+        sa.Column("last_day", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["version_id"],
+            ["model_versions.id"],
+            name=op.f("fk_version_traits_version_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("version_id", name=op.f("pk_version_traits")),
+    )
