@@ -79,7 +79,8 @@ def test_indicator_taxa_help_when_the_outcome_follows_a_guild(run):
     outcomes = pd.DataFrame({"sample": counts["sample"], "other": other, "rate": fortune[:, 1]})
     run("study outcomes.csv --outcome rate", outcomes=outcomes[::-1].head(66))
     found = run("study-taxa counts.csv --against 1 --json", counts=counts)
-    assert found["clusters"] == 3
+    guilds = {name.partition("_")[0] for name in found["indicators"]["hierarchical"]}
+    assert guilds == {"guild0", "guild1", "guild2"}
     assert found["comparison"]["random_forest"]["hierarchical"] > 0.7
     assert found["comparison"]["random_forest"]["without"] < 0.1
     turned = counts.set_index("sample").T.reset_index()
