@@ -1,6 +1,5 @@
 """The track record of a site's current model."""
 
-
 from models.alerts import AlertLevel
 from models.days import new_year, to_date
 from models.forecast.scores import TrackRecord, track_record

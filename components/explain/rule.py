@@ -13,7 +13,7 @@ from models.arrays import Floats
 from models.explain import rules, words
 from models.explain.rules import Evidence, Split
 from models.forecast.inputs import HISTORY, Kind
-from models.forecast.starting import STEP
+from models.forecast.starting import STEP, Start
 from models.forecast.target import to_value
 from models.forecast.trees import Origin
 from workflows.reviewing import branch_effects
@@ -45,6 +45,8 @@ def panel(screen: Screen) -> Panel:
         "few_days": rules.FEW_DAYS,
         "on_path": node in tree.path(int(screen.votes.leaf[place[:2]])),
     }
+    if screen.visitor.is_embed and member.ensemble.recipe.start is Start.BORROWED:
+        values["days"] = None  # they are another site's samples
     split = rules.split_at(forecaster, address)
     if split is None or not values["days"]:
         return Panel(screen.render("rule", split=None, **values))
