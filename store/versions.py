@@ -1,11 +1,11 @@
 """Model versions, stored as compressed JSON."""
 
 import hashlib
+import json
 import zlib
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-import orjson
 from pydantic import TypeAdapter
 from sqlalchemy import Column, ColumnElement, Connection, func, insert, select, update
 
@@ -39,7 +39,7 @@ def to_json(model: Model) -> bytes:
 
 
 def from_json(text: bytes) -> Model:
-    document = orjson.loads(text)
+    document = json.loads(text)  # orjson would first reserve a dozen times its size
     if document["format"] > FORMAT:
         raise BloomwheelError("This model was made by a newer Bloomwheel. Upgrade to open it.")
     return _MODEL.validate_python(document["model"], context=PACKED)
