@@ -65,7 +65,8 @@ def lakes_in(folder):
         for path in sorted((folder / row.name).glob("*.csv")):
             for header, column in pd.read_csv(path, parse_dates=[0], index_col=0).items():
                 if len(values := column.dropna()):
-                    variable = variable_of(header, path.stem)
+                    # Two headers may differ only in punctuation, which a variable's name drops.
+                    variable = replace(variable_of(header, path.stem), name=header)
                     days = values.index.to_numpy("M8[D]").astype(int)
                     record[variable.name] = Series(variable, days, days, values.to_numpy(float))
         lakes.append(Lake(row.name, row.target, tuple(map(int, row.horizons.split())), record))

@@ -90,12 +90,16 @@ def _leaving_lakes_out(every, donors):
         _report(f"{history}: mean skill, borrowing", skill.mean(), least)
         _report(f"{history}: worst case, local only", alone.min())
         _report(f"{history}: worst case, borrowing", skill.min(), -0.05 if history == ONE else None)
-        report(f"{history}: cases of {len(skill)} that borrowing improves", sum(skill > alone), "")
+        print(f"{history}: borrowing improves {sum(skill > alone)} of {len(skill)} cases")
         _report(f"{history}: median coverage of the 80% range", np.median(coverage))
 
 
 def _report(name, share, at_least=None):
-    report(name, 100 * share, "%", at_least=None if at_least is None else round(100 * at_least, 2))
+    """`report` with a third decimal, which is where skills differ."""
+    met = at_least is None or share >= at_least
+    target = "" if at_least is None else f"target >= {at_least:.3f}{'' if met else '  MISSED'}"
+    results.missed.extend([] if met else [name])
+    print(f"{name:<66}{share:>10.3f}      {target}", flush=True)
 
 
 def _scores(every, history, lender):

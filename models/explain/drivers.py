@@ -19,7 +19,7 @@ from models.forecast.model import Forecaster
 EXACT_PLAYERS = 8
 _ORDERS_A_ROUND = 4  # for each typical day; each is also walked backwards
 _FEWEST_ROUNDS, _MOST_ROUNDS = 2, 40
-_TOLERANCE = 0.012  # the standard error to reach, as a share of the ensemble's largest push
+_TOLERANCE = 0.009  # the standard error to reach, as a share of the ensemble's largest push
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,7 @@ def similar_days(forecaster: Forecaster, row: Floats, day: int, count: int) -> l
     samples = forecaster.samples
     if not len(samples.days):
         return []
-    # An uploaded ensemble may read a variable that no training day here has.
-    spread = np.ma.masked_invalid(samples.rows).std(axis=0).filled(1)
-    apart = np.abs(samples.rows - row) / (spread + 1e-9)
+    apart = np.abs(samples.rows - row) / (forecaster.seen_deviation + 1e-9)
     season = COLUMN[Kind.DAY_OF_YEAR]
     days_apart = np.abs(samples.rows[:, season] - row[0, season])
     apart[:, season] = np.minimum(days_apart, YEAR - days_apart) / _SEASON_SCALE_DAYS

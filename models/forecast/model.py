@@ -160,6 +160,11 @@ class Forecaster:
         return np.nanmin(self._seen_rows, axis=0), np.nanmax(self._seen_rows, axis=0)
 
     @cached_property
+    def seen_deviation(self) -> Floats:
+        """The standard deviation of each input in training."""
+        return np.nanstd(self._seen_rows, axis=0)
+
+    @cached_property
     def usual_peaks(self) -> Floats:
         """The peaks seen in training. While those are few, also the range around each sample."""
         if len(self.samples.days) >= ENOUGH_DAYS:
