@@ -9,7 +9,7 @@ from tests.explain_client import PATH, ExplainClient
 from tests.lakes import TARGET
 from tests.library import add_young_site, upload_of
 from tests.servers import ROOT
-from workflows import jobs, library
+from workflows import jobs, keys, library
 from workflows.sites import open_site
 from workflows.training import train_site
 
@@ -33,6 +33,7 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
     assert "lake" in client.get("/sites/young/library").text
     train_site(home, "young", TARGET, lambda *_: None)
     assert "not yet validated here" in client.get("/").text
+    assert "not yet validated here" in client.get("/sites/young/briefing").text
     tab = explain(client, "young")
     assert "not yet validated here" in tab.html["card"]
     before = tab.forecast
@@ -41,6 +42,16 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
     for each in Tab:
         assert tab.do("tab", each.name).html["tab"]
     assert tab.do("undo").do("type_value", TARGET, "900000").forecast > before
+
+
+def test_an_embed_shows_none_of_a_donors_samples(client, home):
+    add_young_site(home, 14)
+    train_site(home, "young", TARGET, lambda *_: None)
+    key = keys.make_key(home, "Intranet", site_name="young")
+    for view, is_shown in ({}, True), ({"key": key}, False):
+        tab = explain(client, "young", **view).do("select", "7-0-0-0").do("tab", "RULE")
+        assert ('class="samples"' in tab.html["tab"]) == is_shown
+        assert bool(tab.figures["tab-plot"]["data"]) == is_shown
 
 
 def test_a_file_without_samples_says_so_and_its_name_stays_text(client, home):
