@@ -98,7 +98,7 @@ def _time_what_ifs(page):
         box.fill(f"{value:.4f}")
         box.press("Enter")
         times.append(page.evaluate("painted()"))
-        assert f"{value:.3g}"[:2] in page.inner_text("#chosen-value")
+        assert abs(float(page.inner_text("#chosen-value").split()[0]) - value) < 0.006
     return statistics.median(times)
 
 

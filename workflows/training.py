@@ -212,6 +212,9 @@ def _outcome(trained: Trained) -> str:
 
 def find_target(record: Record, column: str) -> str:
     """The variable that a column name or a label stands for."""
+    exact = [name for name, series in record.items() if column in series.columns]
+    if len(exact) == 1:
+        return exact[0]
     wanted = name_of(column)
     labelled = [
         name for name, series in record.items() if wanted in map(name_of, series.columns)

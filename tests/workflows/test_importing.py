@@ -192,3 +192,14 @@ def test_two_spellings_of_an_unknown_unit_are_one_variable(empty_home):
     take(empty_home, "date,Coli (MPN/100ml)\n2024-07-01,1\n")
     take(empty_home, "date,Coli (MPN/100mL)\n2024-07-02,2\n")
     assert values_of(empty_home, "coli_mpn_100ml") == [1, 2]
+
+
+def test_a_target_is_the_column_with_that_exact_header_whichever_file_came_first(empty_home):
+    for name, header, value in (
+        ("taxa", "cyanobacteria__cells_ml", 1),
+        ("algae", "cyanobacteria_cells_ml", 9),
+    ):
+        text = f"date,{header}\n2020-07-01,{value}\n"
+        import_files(empty_home, "pond", [File(f"{name}.csv", text.encode())], Choices())
+    record = record_of(empty_home)
+    assert record[find_target(record, "cyanobacteria_cells_ml")].value.tolist() == [9]
