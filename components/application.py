@@ -46,6 +46,7 @@ _ROUTES = (
     library_page.routes,
     model_page.routes,
     settings_page.routes,
+    today_page.routes,
     study_routes.routes,
 )
 

@@ -1,10 +1,22 @@
 """Today: every site, worst first."""
 
+from flask import Blueprint, redirect, request
+from flask.typing import ResponseReturnValue
+
 from components.context import current_home
 from components.history_chart import chart_of
 from components.templating import page
+from workflows.first_start import remove_demo_sites
 from workflows.today import standings
+
+routes = Blueprint("today", __name__)
 
 
 def respond() -> str:
     return page("today.html", cards=[(each, chart_of(each)) for each in standings(current_home())])
+
+
+@routes.post("/remove-demo-sites")
+def remove_demo() -> ResponseReturnValue:
+    remove_demo_sites(current_home())
+    return redirect(f"{request.script_root}/", 303)

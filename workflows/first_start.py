@@ -1,4 +1,4 @@
-"""Make a home ready to be served."""
+"""The demo sites: an empty home gets them, until someone removes them."""
 
 import os
 import subprocess
@@ -6,13 +6,20 @@ import sys
 from pathlib import Path
 
 from models.errors import BloomwheelError
-from workflows.home import Home, open_home, site_names
+from store import marks, sites
+from store.database import writing
+from store.removal import remove_site
+from workflows.home import Home, open_home
 from workflows.settings import Settings
+
+_NO_DEMO = "demo sites removed"
 
 
 def open_for_serving(settings: Settings | None = None) -> Home:
     home = open_home(settings)
-    if not site_names(home):
+    with home.engine.connect() as db:
+        wants_demo = not sites.all_sites(db) and not marks.find_mark(db, _NO_DEMO)
+    if wants_demo:
         print("The home is empty: simulating three demo reservoirs.", file=sys.stderr)
         # In a process of its own, so that the server never holds scikit-learn in memory.
         command = [sys.executable, "-m", "workflows.demo", str(home.settings.home.resolve())]
@@ -20,3 +27,11 @@ def open_for_serving(settings: Settings | None = None) -> Home:
         if subprocess.run(command, cwd=Path(__file__).parents[1], env=os.environ | url).returncode:
             raise BloomwheelError("The demo sites could not be made. Import a site, then serve.")
     return home
+
+
+def remove_demo_sites(home: Home) -> None:
+    with writing(home.engine) as db:
+        marks.set_mark(db, _NO_DEMO)
+        for site in sites.all_sites(db):
+            if site.simulated:
+                remove_site(db, site)

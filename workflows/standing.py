@@ -63,7 +63,9 @@ def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -
             "release toxins, so a falling count is not an all-clear."
         )
     pushes = _pushes(forecast)
-    values = {each.variable.name: each.value for each in latest_values(record, pushes, on, ())}
+    values = {
+        each.variable.name: each.value for each in latest_values(record, pushes, forecast.day, ())
+    }
     standing = replace(
         _measured_standing(site.site, record, [target.name], site.levels, on),
         cautions=tuple(cautions),

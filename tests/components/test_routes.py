@@ -1,6 +1,13 @@
 import pytest
 
+from components.application import create_server
+from store.backups import holds_data
+from store.database import writing
+from store.tables import sites
 from tests.lakes import TARGET
+from workflows import keys
+from workflows.home import site_names
+from workflows.issuing import issue
 from workflows.site_settings import settings_of
 from workflows.summary import summarise_site
 
@@ -72,3 +79,19 @@ def test_a_preset_is_refused_for_another_unit_and_second_hand_ones_are_marked(cl
         "/sites/lake/settings", data=form | {"variable": TARGET}, follow_redirects=True
     )
     assert right.text.count("· to be checked") == 3
+
+
+@pytest.mark.both_backends
+def test_demo_sites_are_removed_whole_and_for_good_and_real_ones_stay(client, home):
+    issue(home, "lake", "Operator")
+    keys.make_key(home, "Intranet", site_name="lake")
+    client.post("/remove-demo-sites")
+    assert site_names(home) == ["lake"]
+    with writing(home.engine) as db:
+        db.execute(sites.update().values(simulated=True))
+    client.post("/remove-demo-sites")
+    with home.engine.connect() as db:
+        assert not holds_data(db)
+    assert (
+        "No sites yet" in create_server(home.settings, single_user=True).test_client().get("/").text
+    )

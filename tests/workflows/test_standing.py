@@ -8,6 +8,7 @@ from workflows.annotating import ALGAECIDE, log_event
 from workflows.importing import File, import_files
 from workflows.issuing import issue
 from workflows.site_settings import TypedLevel, set_levels
+from workflows.sites import open_site
 from workflows.today import standing_at, standings
 
 FAR = TypedLevel("Far", "1e9", TARGET, "")
@@ -82,3 +83,14 @@ def test_after_an_algaecide_a_falling_count_is_no_all_clear(home):
     found = standing_at(home, "lake")
     assert found.status is Status.TREATED
     assert "not an all-clear" in found.cautions[0]
+
+
+def test_a_reason_quotes_the_value_that_the_forecast_read(home, set_today):
+    before = standing_at(home, "lake").reasons
+    set_today(LAST_DAY + 99)
+    for name, series in open_site(home, "lake").basis.record.items():
+        if name != TARGET:
+            add(home, "lake", f"{series.variable.group}.csv", name, LAST_DAY + 99, 3.21)
+    after = standing_at(home, "lake").reasons
+    assert len(after) == len(before)
+    assert not any("3.21" in reason for reason in after)
