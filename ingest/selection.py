@@ -73,7 +73,8 @@ def _require_answers(readings: Readings, choices: Choices) -> None:
     stations = {name: name for name in stations_in(readings)}
     if not any(_same(name, choices.station) for name in stations):
         if choices.station and stations:
-            raise Question(f'It has no station "{choices.station}".', "station", stations)
+            text = f'It has no station "{choices.station}". Choose one only if it is this site.'
+            raise Question(text, "station", stations)
         if len(stations) > 1:
             text = f"It holds {len(stations)} stations, and stations are never averaged together."
             raise Question(text, "station", stations)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import orjson
@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 
 from ingest.batches import Understood, understand
 from ingest.readings import Readings
+from ingest.selection import stations_in
 from ingest.sheets import MAX_BYTES
 from ingest.table import read_table, signatures_of
 from models.choices import Choices, Question
@@ -36,6 +37,7 @@ class Prepared:
     choices: Choices  # with what the file itself settled
     signature: str
     understood: Understood
+    lone_station: str | None  # the only one in the file, where none was chosen
 
 
 def create_site(home: Home, name: str) -> None:
@@ -107,7 +109,10 @@ def prepare(
     first = readings.tables[0]
     with _naming(file):
         understood = understand(readings, file.name, choices, known)
-    return Prepared(file, choices.over(first.settled), first.signature, understood)
+    stations = stations_in(readings)
+    lone = stations[0] if len(stations) == 1 and not choices.station else None
+    settled = choices.over(replace(first.settled, station=lone))
+    return Prepared(file, settled, first.signature, understood, lone)
 
 
 def read_and_prepare(file: File, choices: Choices, known: Sequence[Variable]) -> Prepared:
@@ -130,6 +135,13 @@ def store_readings(
 
 def store_prepared(db: Connection, site: Site, prepared: Prepared, author: str) -> Imported:
     file, choices, understood = prepared.file, prepared.choices, prepared.understood
+    earlier = sources.layouts_of(db, site).get(prepared.signature)
+    usual, lone = earlier and earlier.choices.station, prepared.lone_station
+    if usual and lone and usual.casefold() != lone.casefold():
+        raise BloomwheelError(
+            f'{file.name} is from the station "{lone}", and another file like it is from '
+            f'"{usual}". Give each station a site of its own. Nothing was stored.'
+        )
     sources.remember(db, site, Remembered(prepared.signature, file.name, choices))
     digest = digest_of(prepared)
     if imports.has_import(db, site, digest):

@@ -203,3 +203,17 @@ def test_a_target_is_the_column_with_that_exact_header_whichever_file_came_first
         import_files(empty_home, "pond", [File(f"{name}.csv", text.encode())], Choices())
     record = record_of(empty_home)
     assert record[find_target(record, "cyanobacteria_cells_ml")].value.tolist() == [9]
+
+
+def test_another_stations_file_never_passes_for_a_correction(empty_home):
+    intake, dam = (
+        File("algae.csv", f"date,station,cyanobacteria_cells_ml\n2020-07-01,{row}\n".encode())
+        for row in ("Intake,50000", "Dam,10")
+    )
+    with pytest.raises(BloomwheelError, match="a site of its own"):
+        import_files(empty_home, "pond", [intake, dam], Choices())
+    import_files(empty_home, "pond", [intake], Choices())
+    with pytest.raises(BloomwheelError, match='no station "Intake"'):
+        import_files(empty_home, "pond", [dam], Choices())
+    assert record_of(empty_home)["cyanobacteria_cells_ml"].value.tolist() == [50000]
+    assert import_files(empty_home, "pond", [dam], Choices(station="Dam"))[0].corrected == 1
