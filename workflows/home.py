@@ -53,6 +53,4 @@ def require_site(db: Connection, name: str) -> Site:
         return site
     names = [site.name for site in sites.all_sites(db)]
     known = f"The sites are {listed(names, 20)}." if names else "There are no sites yet."
-    raise NotFoundError(
-        f'There is no site "{name}". {known} Add one with: bloomwheel import SITE FILE...'
-    )
+    raise NotFoundError(f'There is no site "{name}". {known} Check the name, or add it.')

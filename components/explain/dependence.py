@@ -62,9 +62,9 @@ def panel(screen: Screen) -> Panel:
         yaxis=y_axis.layout(f"{horizon}-day peak", 4)
         | {"range": [floor, top + 0.06 * (top - bottom)], "automargin": False},
         shapes=shapes,
-        annotations=[_typical_note(screen, x, average, apart)] if apart else [],
+        annotations=[_typical_note(screen, average)] if apart else [],
         clickanywhere=True,
-        margin={"l": 58},
+        margin={"l": 58, "t": 16},
     )
     rules = screen.situation.columns_of(variable.name)[forecaster.columns[forecaster.columns >= 0]]
     html = screen.render(
@@ -73,11 +73,13 @@ def panel(screen: Screen) -> Panel:
     return Panel(html, plot)
 
 
-def _typical_note(screen: Screen, x: Floats, average: Floats, apart: float) -> dict[str, Any]:
+def _typical_note(screen: Screen, average: Floats) -> dict[str, Any]:
     amount = words.amount(float(to_value(average[-1])), screen.target)
     return {
-        "x": float(x[-1]),
-        "y": float(average[-1] - apart),
+        "x": 1,
+        "y": 1,
+        "xref": "paper",
+        "yref": "paper",
         "text": plain(f"typical day: {amount}, shifted to fit"),
         "font": {"size": 10, "color": MUTED},
         "xanchor": "right",
