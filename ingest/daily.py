@@ -91,8 +91,7 @@ def changes(
 def _same(old: DailyValue, new: DailyValue) -> bool:
     """A spreadsheet's rounding in the last digits is no correction."""
     close = abs(old.value - new.value) <= 1e-9 * abs(old.value)
-    rest = new._replace(value=old.value, reported=new.reported or old.reported)
-    return close and rest == old
+    return close and new._replace(value=old.value) == old
 
 
 def reconcile(old: DailyValue, new: DailyValue, adds_up: bool) -> DailyValue:
@@ -109,4 +108,6 @@ def reconcile(old: DailyValue, new: DailyValue, adds_up: bool) -> DailyValue:
             last_second=max(old.last_second, new.last_second),
         )
     shorter = new.last_second - new.first_second < old.last_second - old.first_second
-    return old if shorter and new.readings < old.readings else new
+    if shorter and new.readings < old.readings:
+        return old
+    return new._replace(reported=new.reported or old.reported)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, bindparam, case, delete, exists, func, insert, select
 
 from models.record import DailyValue, Record, Series, Variable
@@ -14,6 +15,7 @@ from store.tables import daily_values, delays, variables
 
 _VALUES = daily_values.c
 _IN_ORDER = (_VALUES.sampled, _VALUES.import_id)
+_ENTRY = [("sampled", np.int64), ("known", np.int64), ("value", float), ("guessed", bool)]
 
 
 def variables_of(db: Connection, site: Site) -> dict[Variable, int]:
@@ -88,6 +90,7 @@ def load_record(db: Connection, site: Site) -> Record:
             func.coalesce(_VALUES.reported, _VALUES.sampled + bindparam("delay")),
             # A non-detect lies somewhere between zero and its limit.
             case((_VALUES.qualifier == "<", _VALUES.value / 2), else_=_VALUES.value),
+            _VALUES.reported.is_(None),
         )
         .where(_VALUES.variable_id == bindparam("id"), ~excluded)
         .order_by(*_IN_ORDER)
@@ -98,11 +101,18 @@ def load_record(db: Connection, site: Site) -> Record:
         with db.execute(one_series, which) as result:
             rows = result.cursor.fetchall()  # wrapping each in a Row would triple the time
         if rows:
-            table = np.array(rows, [("sampled", np.int64), ("known", np.int64), ("value", float)])
+            table = _without_replaced_guesses(np.array(rows, _ENTRY))
             sampled, known, value = (table[name].copy() for name in ("sampled", "known", "value"))
             called = tuple(sorted(columns[key]))
             record[variable.name] = Series(variable, sampled, known, value, called)
     return record
+
+
+def _without_replaced_guesses(table: NDArray[np.void]) -> NDArray[np.void]:
+    """The group's delay gives way where a later file has the same value with its report date."""
+    old, new = table[:-1], table[1:]
+    same = (old["sampled"] == new["sampled"]) & np.isclose(old["value"], new["value"], 1e-9, 0)
+    return table[np.append(~(same & old["guessed"] & ~new["guessed"]), True)]
 
 
 def delays_of(db: Connection, site: Site) -> dict[str, int]:

@@ -45,6 +45,22 @@ def test_a_repeat_changes_nothing_and_a_correction_keeps_the_old_value(empty_hom
     assert ph.known_by(DAY + 8).value.tolist() == [7.5, 8]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "on_day_7", "on_day_8"),
+    [
+        ("2024-07-09,7", ",7.5", [], [7.5]),  # a correction cannot precede what it corrects
+        (",7", "2024-07-09,7", [], [7]),  # the report date came in a later file
+        ("2024-07-03,7", "2024-07-09,7", [7], [7]),  # the lab sent the result again
+    ],
+)
+def test_no_value_is_known_before_its_first_report(empty_home, first, second, on_day_7, on_day_8):
+    for cells in (first, second):
+        take(empty_home, f"date,reported,ph\n2024-07-01,{cells}\n2024-07-20,2024-07-21,8\n")
+    ph = record_of(empty_home)["ph"]
+    assert ph.known_by(DAY + 7).value.tolist() == on_day_7
+    assert ph.known_by(DAY + 8).value.tolist() == on_day_8
+
+
 def test_a_day_split_between_two_downloads_is_joined(empty_home):
     header = "time,ph,rain_mm\n"
     take(empty_home, header + "2024-07-01 03:00,7,1\n2024-07-01 09:00,7,2\n")
