@@ -104,11 +104,6 @@ def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
     return next(iter(_find(db, site, _COLUMNS.id == number, 1)), None)
 
 
-def newest_id(db: Connection, site: Site) -> int | None:
-    newest = select(_COLUMNS.id).where(_COLUMNS.site_id == site.id).order_by(_COLUMNS.id.desc())
-    return db.scalar(newest.limit(1))
-
-
 def load_snapshot(db: Connection, number: int) -> Snapshot:
     packed = db.execute(select(_COLUMNS.zlib_snapshot).where(_COLUMNS.id == number)).scalar_one()
     return _SNAPSHOT.validate_json(zlib.decompress(packed))

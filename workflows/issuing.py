@@ -105,13 +105,10 @@ def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
     samples = forecaster.samples
     rows = similar_days(forecaster, forecast.situations[7].row, forecast.day, _SIMILAR_DAYS)
     values = to_value([latest(samples.rows[rows]), samples.outcome[rows]]).tolist()
-    read = dict.fromkeys(
-        name for each in site.model.forecasters.values() for name in each.variables
-    )
     briefing = Briefing(
         standing=standing,
         summary=standing.summary,
-        inputs=latest_values(site.basis.record, read, forecast.day, ()),
+        inputs=latest_values(site.basis.record, site.model.variables, forecast.day, ()),
         similar=tuple(map(SimilarDay, samples.days[rows].tolist(), *values)),
         overruled=tuple(each for edit in site.saved.as_edits() for each in _who_set(site, edit)),
         verdict=verdict(track_record_of(site, 7)),

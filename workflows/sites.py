@@ -34,7 +34,7 @@ class Basis:
     @cached_property
     def variables(self) -> dict[str, Variable]:
         measured = {name: series.variable for name, series in self.record.items()}
-        read = (name for each in self.model.forecasters.values() for name in each.variables)
+        read = self.model.variables
         # An import can be undone after training, and take with it a variable that rules read.
         gone = {n: Variable(n, capital(n.replace("_", " ")), "", "removed") for n in read}
         return {**gone, **measured, SEASON.name: SEASON}

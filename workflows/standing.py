@@ -48,9 +48,8 @@ def standing_of(home: Home, name: str, on: int) -> Standing:
 def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -> Standing:
     record, target = site.basis.record, site.model.target
     summary = summarise(site, forecast)
-    read = {name for each in site.model.forecasters.values() for name in each.variables}
     silent = _silent_groups(
-        [record[name] for name in sorted(read) if name in record], target.name, on
+        [record[name] for name in sorted(site.model.variables) if name in record], target.name, on
     )
     is_old = on - forecast.day >= _WEEK
     quiet_since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]

@@ -106,11 +106,11 @@ def train_for_review(
     if start.current is None or start.current.target.name not in start.record:
         return _outcome(train_site(home, site, target, progress, author))
     plan = start.plan
-    if start.current.target.name == start.target:
+    if start.predecessor:
         groups = {
             each.variable.group for name, each in start.record.items() if name != start.target
         }
-        plan = offering(start.current, sorted(groups - set(start.current.groups)))
+        plan = offering(start.predecessor, sorted(groups - set(start.predecessor.groups)))
     return start.leave_waiting(start.train_or_borrow(progress, plan), author)
 
 
@@ -127,8 +127,7 @@ def borrow_for_review(
     start = _starting_from(home, site, target)
     with home.engine.connect() as db:
         chosen = recipes_for(db, start.site, start.target, donors, uploads)
-    same = start.current and start.current.target.name == start.target
-    held = outside_recipes(start.current) if start.current and same else []
+    held = outside_recipes(start.predecessor) if start.predecessor else []
     model = start.train(progress, choosing(start.plan, held, chosen))
     return start.leave_waiting(model, author)
 
@@ -171,9 +170,13 @@ class _Start:
     overlay: Overlay
 
     @property
+    def predecessor(self) -> Model | None:
+        """The current model, if it forecasts the same target."""
+        return self.current if self.current and self.current.target.name == self.target else None
+
+    @property
     def plan(self) -> Plan:
-        same = self.current and self.current.target.name == self.target
-        return self.current.plan if self.current and same else Plan()
+        return self.predecessor.plan if self.predecessor else Plan()
 
     def train(self, progress: Progress, plan: Plan) -> Model:
         record, target = self.record, self.target

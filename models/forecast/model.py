@@ -226,3 +226,9 @@ class Model:
     groups: tuple[str, ...]  # that the site had
     plan: Plan
     forecasters: dict[int, Forecaster]  # by horizon, shortest first
+
+    @property
+    def variables(self) -> list[str]:
+        """The names of those that any horizon reads."""
+        read = (name for each in self.forecasters.values() for name in each.variables)
+        return list(dict.fromkeys(read))
