@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cli.files import write_new
 from cli.options import Site
 from models.errors import BloomwheelError
 
@@ -89,12 +90,7 @@ def export(
     from workflows.home import open_home
     from workflows.library import export_model
 
-    content = export_model(open_home(), site, with_samples)
-    try:
-        with file.open("xb") as stream:
-            stream.write(content)
-    except OSError as error:
-        raise BloomwheelError(f"Cannot write {file}: {error.strerror}. Choose another.") from error
+    write_new(file, export_model(open_home(), site, with_samples))
     print(f"Wrote {file}, {'with' if with_samples else 'without'} the training samples.")
 
 
@@ -105,9 +101,11 @@ def import_(
     """Add a model file to the library."""
     from models.library.model_file import MAX_BYTES
     from workflows.home import open_home
+    from workflows.importing import file_at
     from workflows.library import import_model
 
-    print(f"{import_model(open_home(), _read(file, MAX_BYTES), name).name} is now in the library.")
+    entry = import_model(open_home(), file_at(file, MAX_BYTES).content, name)
+    print(f"{entry.name} is now in the library.")
 
 
 @app.command()
@@ -134,19 +132,12 @@ def add_ensembles(
     from models.library.skops_file import MAX_BYTES
     from workflows import reviewing, uploading
     from workflows.home import open_home
+    from workflows.importing import file_at
     from workflows.training import borrow_for_review
 
-    home, files = open_home(), (_read(file, MAX_BYTES), _read(table, uploading.MAX_TABLE_BYTES))
+    home = open_home()
+    files = file_at(file, MAX_BYTES).content, file_at(table, uploading.MAX_TABLE_BYTES).content
     names = uploading.add_ensembles(home, site, file.stem, *files, outcome, horizon, scale)
     with progress_bar(f"Training {site}") as progress:
         said = borrow_for_review(home, progress, site, *reviewing.with_uploads(home, site, names))
     print(f"{said} Open the site's Model screen to see the branches on the wheel.")
-
-
-def _read(path: Path, limit: int) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            # One byte past the limit is enough for the reader to refuse it.
-            return stream.read(limit + 1)
-    except OSError as error:
-        raise BloomwheelError(f"Cannot open {path}: {error.strerror}. Check the path.") from error

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cli.files import write_new
 from cli.options import Site
 from models.errors import BloomwheelError
 from models.roles import Role
@@ -52,12 +53,7 @@ def audit(
     from workflows.home import open_home
     from workflows.issued_history import period
 
-    content = audit_zip(open_home(), site, *period(first, last))
-    try:
-        with file.open("xb") as stream:
-            stream.write(content)
-    except OSError as error:
-        raise BloomwheelError(f"Cannot write {file}: {error.strerror}.") from error
+    write_new(file, audit_zip(open_home(), site, *period(first, last)))
 
 
 @app.command()

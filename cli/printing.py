@@ -46,7 +46,10 @@ def print_forecast(summary: "Summary", as_json: bool) -> None:
     unit, number = summary.unit, words.number
     simulated = " (simulated data)" if summary.simulated else ""
     print(f"{summary.site}{simulated}: {summary.label} as of {summary.as_of}")
-    print(f"Latest sample: {number(summary.latest.value, 3)} {unit} on {summary.latest.sampled}")
+    latest = summary.latest
+    print(
+        f"Latest sample: {words.result(latest.value, latest.qualifier, unit)} on {latest.sampled}"
+    )
     for horizon, peak in summary.horizons.items():
         lead = "about" if peak.has_model else "no model left; the naive forecast is"
         print(

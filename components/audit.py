@@ -88,12 +88,13 @@ def _chances(history: list[Scored]) -> _Table:
 
 
 def _inputs(history: list[Scored]) -> _Table:
-    yield "forecast_number", "measurement", "unit", "sampled", "value"
+    yield "forecast_number", "measurement", "unit", "sampled", "value", "qualifier"
     for each in history:
         briefing = each.issued.briefing
         known = {one.variable: one for one in (*briefing.inputs, *briefing.standing.measured)}
         for variable, one in known.items():
-            yield each.issued.id, variable.label, variable.unit, to_date(one.sampled), one.value
+            result = to_date(one.sampled), one.value, one.qualifier
+            yield each.issued.id, variable.label, variable.unit, *result
 
 
 def _decisions(history: list[Scored]) -> _Table:

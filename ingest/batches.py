@@ -14,8 +14,9 @@ from ingest.taxa import summed
 from ingest.units import convert
 from ingest.variables import adds_up, group_named_by
 from models.choices import Choices, Role
+from models.daily import Contribution
 from models.errors import BloomwheelError
-from models.record import Contribution, Variable
+from models.record import Variable
 
 MAX_DAILY_VALUES = 2_000_000
 _DEEPEST_PROFILE = 500
@@ -58,7 +59,7 @@ def understand(
     batches, size = [], 0
     for variable, sources in by_variable.items():
         batch = _batch(variable, sources, band, profiled)
-        batches += [batch] if batch.contribution.values else []
+        batches += [batch] if len(batch.contribution.values) else []
         left_out += _dropped_by_tests(batch)
         if (size := size + len(batch.contribution.values)) > MAX_DAILY_VALUES:
             raise BloomwheelError(
@@ -86,7 +87,7 @@ def _batch(
     column = daily.only(column, keep & selection.in_band(column, band))
     values = daily.daily_values(column, adds_up(variable))
     called = {name for each in sources for name in (each.column.header, each.column.key)}
-    contribution = Contribution(tuple(values), tuple(flagged), tuple(profile))
+    contribution = Contribution(values, tuple(flagged), tuple(profile))
     return Batch(variable, tuple(sorted(called)), contribution)
 
 

@@ -1,6 +1,5 @@
 """Readings to one value a day."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from ingest.dates import DAY
 from ingest.readings import Column
 from models.arrays import Flags
-from models.record import DailyValue
+from models.daily import DAILY, NOT_REPORTED, DailyValues, same_value
 
 PROFILE_STEP = 0.5  # metres
 _NEVER = np.iinfo(np.int64).min  # NaT
@@ -31,10 +30,10 @@ def without_repeats(column: Column) -> Column:
     return only(column, ~same.assign(below=column.qualifier == "<").duplicated().to_numpy())
 
 
-def daily_values(column: Column, adds_up: bool) -> list[DailyValue]:
+def daily_values(column: Column, adds_up: bool) -> DailyValues:
     """`column` has no NaN."""
     if not len(column.value):
-        return []
+        return np.empty(0, DAILY)
     seconds = column.rows.time.view(np.int64)
     midnights = np.arange(seconds[0] // DAY, seconds[-1] // DAY + 1) * DAY
     starts = np.unique(np.searchsorted(seconds, midnights))
@@ -49,20 +48,16 @@ def daily_values(column: Column, adds_up: bool) -> list[DailyValue]:
     above = np.logical_or.reduceat(signs == ord(">"), starts)
     reported = np.maximum.reduceat(column.rows.reported.view(np.int64), starts)
     first, last = seconds[starts] % DAY, seconds[starts + readings - 1] % DAY
-    known = np.maximum(reported // DAY, days).tolist()
-    return list(
-        map(
-            DailyValue,
-            days.tolist(),
-            [None if when == _NEVER else k for when, k in zip(reported, known, strict=True)],
-            (np.add.reduceat(value, starts) / (1 if adds_up else readings)).tolist(),
-            np.select([all_below, above], ["<", ">"], "").tolist(),
-            readings.tolist(),
-            first.tolist(),
-            # A date with no time stands for the whole day.
-            (last if last.any() else last + DAY - 1).tolist(),
-        )
+    found = np.zeros(len(days), DAILY)
+    found["sampled"], found["readings"], found["first_second"] = days, readings, first
+    found["reported"] = np.where(
+        reported == _NEVER, NOT_REPORTED, np.maximum(reported // DAY, days)
     )
+    found["value"] = np.add.reduceat(value, starts) / (1 if adds_up else readings)
+    found["qualifier"] = np.select([all_below, above], ["<", ">"], "")
+    # A date with no time stands for the whole day.
+    found["last_second"] = last if last.any() else DAY - 1
+    return found
 
 
 def depth_profile(column: Column) -> list[tuple[int, float, float]]:
@@ -76,38 +71,34 @@ def depth_profile(column: Column) -> list[tuple[int, float, float]]:
     ]
 
 
-def changes(
-    standing: Mapping[int, DailyValue], values: Iterable[DailyValue], adds_up: bool
-) -> list[DailyValue]:
+def changes(standing: DailyValues, values: DailyValues, adds_up: bool) -> DailyValues:
     """What has to be stored on top of the values that now stand."""
-    found = []
-    for value in values:
-        old = standing.get(value.sampled)
-        if old is None or not _same(old, value := reconcile(old, value, adds_up)):
-            found.append(value)
-    return found
+    again = np.isin(values["sampled"], standing["sampled"])
+    old = standing[standing["sampled"].searchsorted(values["sampled"][again])]
+    found, is_news = values.copy(), ~again
+    found[again] = _reconciled(old, values[again], adds_up)
+    is_news[again] = ~_same(old, found[again])
+    return found[is_news]
 
 
-def _same(old: DailyValue, new: DailyValue) -> bool:
-    """A spreadsheet's rounding in the last digits is no correction."""
-    close = abs(old.value - new.value) <= 1e-9 * abs(old.value)
-    return close and new._replace(value=old.value) == old
+def _same(old: DailyValues, new: DailyValues) -> Flags:
+    said = ["reported", "qualifier", "readings", "first_second", "last_second"]
+    return same_value(old, new) & (old[said] == new[said])
 
 
-def reconcile(old: DailyValue, new: DailyValue, adds_up: bool) -> DailyValue:
-    """What stands for a day that two files both cover, as when a logger is read at noon."""
-    if new.first_second > old.last_second or new.last_second < old.first_second:
-        readings = old.readings + new.readings
-        mean = (old.value * old.readings + new.value * new.readings) / readings
-        return new._replace(
-            value=old.value + new.value if adds_up else mean,
-            qualifier=old.qualifier if old.qualifier == new.qualifier else "",
-            reported=max(filter(None, [old.reported, new.reported]), default=None),
-            readings=readings,
-            first_second=min(old.first_second, new.first_second),
-            last_second=max(old.last_second, new.last_second),
-        )
-    shorter = new.last_second - new.first_second < old.last_second - old.first_second
-    if shorter and new.readings < old.readings:
-        return old
-    return new._replace(reported=new.reported or old.reported)
+def _reconciled(old: DailyValues, new: DailyValues, adds_up: bool) -> DailyValues:
+    """What stands for days that two files both cover, as when a logger is read at noon."""
+    joined, corrected = new.copy(), new.copy()
+    joined["readings"] += old["readings"]
+    total = old["value"] * old["readings"] + new["value"] * new["readings"]
+    joined["value"] = old["value"] + new["value"] if adds_up else total / joined["readings"]
+    joined["qualifier"][old["qualifier"] != new["qualifier"]] = ""
+    joined["reported"] = np.maximum(old["reported"], new["reported"])
+    joined["first_second"] = np.minimum(old["first_second"], new["first_second"])
+    joined["last_second"] = np.maximum(old["last_second"], new["last_second"])
+    undated = new["reported"] == NOT_REPORTED
+    corrected["reported"][undated] = old["reported"][undated]
+    apart = (new["first_second"] > old["last_second"]) | (new["last_second"] < old["first_second"])
+    old_span, new_span = (each["last_second"] - each["first_second"] for each in (old, new))
+    shorter = (new_span < old_span) & (new["readings"] < old["readings"])
+    return np.where(apart, joined, np.where(shorter, old, corrected))

@@ -9,7 +9,8 @@ from ingest.dates import DAY
 from ingest.readings import Column
 from ingest.variables import possible_range
 from models.arrays import Flags, Floats, Ints
-from models.record import Flagged, Variable
+from models.daily import Flagged
+from models.record import Variable
 
 RANGE, SPIKE, FLAT = "out of range", "spike", "flat line"
 _RECENT_SECONDS = 6 * 3600  # the three readings that a spike is measured from

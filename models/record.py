@@ -1,12 +1,11 @@
 """What has been measured at a site, and when each value became known."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Flags, Floats, Ints
 
 # A value older than this says too little about today to forecast from.
 STALE_AFTER_DAYS = 21
@@ -24,36 +23,6 @@ class Variable:
         return f"{self.label}, {self.unit}" if self.unit else self.label
 
 
-class DailyValue(NamedTuple):
-    """One variable's readings on one day, after its daily rule."""
-
-    sampled: int
-    reported: int | None
-    value: float
-    qualifier: str  # "<" or ">" when `value` is a limit of the method
-    readings: int
-    first_second: int  # the part of the day that the readings cover
-    last_second: int
-
-
-class Flagged(NamedTuple):
-    """How many of one day's sensor readings failed one quality test."""
-
-    day: int
-    test: str
-    readings: int
-    kept: bool
-
-
-@dataclass(frozen=True)
-class Contribution:
-    """All that one import says about one variable."""
-
-    values: tuple[DailyValue, ...]
-    flagged: tuple[Flagged, ...] = ()
-    profile: tuple[tuple[int, float, float], ...] = ()  # day, depth in metres, value
-
-
 @dataclass(frozen=True, eq=False)
 class Series:
     """Daily values in order of sampled day.
@@ -66,15 +35,33 @@ class Series:
     known: Ints
     value: Floats
     columns: tuple[str, ...] = ()  # what the files called it
+    # -1 for a non-detect, whose value is half its limit, and 1 for a result above the method's
+    # range. None where there is neither.
+    censored: Ints | None = None
+    # Before exclusions, and with corrections only from the day they came. None where that is the
+    # same. A forecast that is scored reads this, since nobody knew better at the time.
+    unrevised: "Series | None" = None
+
+    @property
+    def as_seen(self) -> "Series":
+        return self.unrevised or self
 
     def known_by(self, day: int) -> "Series":
         """The series as it stood on `day`, with one value for each sampled day."""
         seen = np.flatnonzero(self.known <= day)
         sampled = self.sampled[seen]
-        keep = seen[sampled != np.append(sampled[1:], np.iinfo(np.int64).max)]
-        return replace(
-            self, sampled=self.sampled[keep], known=self.known[keep], value=self.value[keep]
-        )
+        return self.only(seen[sampled != np.append(sampled[1:], np.iinfo(np.int64).max)])
+
+    def only(self, which: Flags | Ints) -> "Series":
+        censored = None if self.censored is None else self.censored[which]
+        entries = (self.sampled[which], self.known[which], self.value[which])
+        return Series(self.variable, *entries, self.columns, censored)
+
+    @property
+    def last_result(self) -> tuple[float, str]:
+        """The last entry as the lab gave it: a value, or a limit with its "<" or ">"."""
+        side = 0 if self.censored is None else int(self.censored[-1])
+        return float(self.value[-1]) * (2 if side < 0 else 1), ("", ">", "<")[side]
 
     def recent(self, days: Ints, span: int) -> tuple[Floats, Floats]:
         """Look back from the latest sample known on each of `days`.
@@ -105,6 +92,10 @@ class Series:
 
 # Every series of a site by variable name. None of them is empty.
 Record = Mapping[str, Series]
+
+
+def as_seen(record: Record) -> Record:
+    return {name: series.as_seen for name, series in record.items()}
 
 
 def newest_day(record: Record) -> int:

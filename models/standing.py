@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from models.alerts import AlertLevel
+from models.explain import words
 from models.forecast.edits import Edit
 from models.forecast.summary import Summary
 from models.record import Variable
@@ -25,7 +26,12 @@ class Measured:
     variable: Variable
     sampled: int
     value: float
+    qualifier: str  # "<" or ">" where `value` is a limit of the method
     reached: AlertLevel | None
+
+    @property
+    def result(self) -> str:
+        return words.result(self.value, self.qualifier, self.variable.unit)
 
 
 @dataclass(frozen=True)

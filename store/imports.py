@@ -6,7 +6,6 @@ from typing import Any
 from uuid import uuid4
 
 import orjson
-from isal import isal_zlib as zlib  # the standard library's takes as long as reading the file
 from sqlalchemy import (
     JSON,
     Column,
@@ -15,18 +14,18 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     delete,
-    func,
     insert,
     select,
     update,
 )
 
-from models.record import Contribution, DailyValue, Flagged
+from models.daily import Contribution, Flagged
 from store.database import now
+from store.packing import pack, pack_array, unpack, unpack_array
 from store.sites import Site, mark_record_changed
-from store.tables import daily_values, imports, metadata, variables
+from store.tables import imports, metadata
 
-# Daily values hold only what an import changed. These hold all it said, so that the values can be
+# Histories hold only what an import changed. These hold all it said, so that the values can be
 # worked out again when an earlier import is undone.
 contributions = Table(
     "contributions",
@@ -34,7 +33,8 @@ contributions = Table(
     Column("variable_id", ForeignKey("variables.id"), primary_key=True),
     Column("import_id", ForeignKey("imports.id"), primary_key=True),
     Column("columns", JSON, nullable=False),
-    Column("zlib_json", LargeBinary, nullable=False),
+    Column("zlib_npy", LargeBinary, nullable=False),  # its daily values
+    Column("zlib_json", LargeBinary, nullable=False),  # its quality flags and depth profiles
 )
 
 
@@ -47,22 +47,6 @@ class Import:
     summary: Any
     undone_at: datetime | None
     undone_by: str
-
-
-@dataclass(frozen=True)
-class Correction:
-    import_id: int
-    imported_at: datetime
-    variable: str
-    sampled: int
-    old: float
-    new: float
-    old_qualifier: str
-    new_qualifier: str
-
-
-def pack(content: bytes) -> bytes:
-    return zlib.compress(content, 1)
 
 
 def has_import(db: Connection, site: Site, digest: str) -> bool:
@@ -101,7 +85,7 @@ def imports_of(db: Connection, site: Site) -> list[Import]:
 
 def original_of(db: Connection, import_id: int) -> bytes:
     packed = db.execute(select(imports.c.zlib_content).where(imports.c.id == import_id))
-    return zlib.decompress(packed.scalar_one())
+    return unpack(packed.scalar_one())
 
 
 def withdraw(db: Connection, site: Site, import_id: int, author: str) -> list[int]:
@@ -116,50 +100,28 @@ def withdraw(db: Connection, site: Site, import_id: int, author: str) -> list[in
 def add_contribution(
     db: Connection, variable_id: int, import_id: int, columns: tuple[str, ...], said: Contribution
 ) -> None:
-    packed = zlib.compress(orjson.dumps([said.values, said.flagged, said.profile], default=list))
-    keys = {"variable_id": variable_id, "import_id": import_id}
-    db.execute(insert(contributions).values(columns=columns, zlib_json=packed, **keys))
+    row = {
+        "variable_id": variable_id,
+        "import_id": import_id,
+        "columns": columns,
+        "zlib_npy": pack_array(said.values),
+        "zlib_json": pack(orjson.dumps([said.flagged, said.profile], default=list)),
+    }
+    db.execute(insert(contributions), row)
 
 
-def contributions_to(db: Connection, variable_id: int) -> dict[int, Contribution]:
-    """By import, oldest first."""
+def contributions_to(
+    db: Connection, variable_id: int
+) -> list[tuple[tuple[str, ...], Contribution]]:
+    """Oldest first, each with what its file called the variable."""
     own = select(contributions).where(contributions.c.variable_id == variable_id)
-    found = {}
+    found = []
     for row in db.execute(own.order_by(contributions.c.import_id)):
-        values, flagged, profile = orjson.loads(zlib.decompress(row.zlib_json))
-        found[row.import_id] = Contribution(
-            tuple(map(DailyValue._make, values)),
+        flagged, profile = orjson.loads(unpack(row.zlib_json))
+        said = Contribution(
+            unpack_array(row.zlib_npy),
             tuple(map(Flagged._make, flagged)),
             tuple(map(tuple, profile)),
         )
+        found.append((tuple(row.columns), said))
     return found
-
-
-def corrections_of(db: Connection, site: Site) -> list[Correction]:
-    """Every value that replaced another, in order of import."""
-    new = daily_values.c
-
-    def before(column: Any) -> Any:
-        return func.lag(column).over(
-            partition_by=(new.variable_id, new.sampled), order_by=new.import_id
-        )
-
-    pairs = (
-        select(
-            new.import_id,
-            imports.c.imported_at,
-            variables.c.name,
-            new.sampled,
-            before(new.value).label("old"),
-            new.value,
-            before(new.qualifier).label("old_qualifier"),
-            new.qualifier,
-        )
-        .join_from(daily_values, variables)
-        .join(imports, imports.c.id == new.import_id)
-        .where(variables.c.site_id == site.id)
-        .subquery()
-    )
-    changed = (pairs.c.old != pairs.c.value) | (pairs.c.old_qualifier != pairs.c.qualifier)
-    in_order = select(pairs).where(changed).order_by("import_id", "name", "sampled")
-    return [Correction(*row) for row in db.execute(in_order)]

@@ -1,6 +1,5 @@
 """The permanent record: issued forecasts and the decisions noted against them. Append-only."""
 
-import zlib
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -24,6 +23,7 @@ from models.forecast.situation import Situation
 from models.record import Series
 from models.standing import Briefing
 from store.database import now
+from store.packing import pack, unpack
 from store.sites import Site
 from store.tables import metadata
 
@@ -88,7 +88,7 @@ _FIELDS = [column for column in _COLUMNS if column.name not in ("site_id", "zlib
 def add_issued(db: Connection, site: Site, draft: Issued, snapshot: Snapshot) -> int:
     values = vars(draft) | {"briefing": _BRIEFING.dump_json(draft.briefing).decode()}
     del values["id"]
-    packed = zlib.compress(_SNAPSHOT.dump_json(snapshot))
+    packed = pack(_SNAPSHOT.dump_json(snapshot))
     new = insert(issued).values(site_id=site.id, zlib_snapshot=packed, **values)
     return db.execute(new.returning(_COLUMNS.id)).scalar_one()
 
@@ -106,7 +106,7 @@ def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
 
 def load_snapshot(db: Connection, number: int) -> Snapshot:
     packed = db.execute(select(_COLUMNS.zlib_snapshot).where(_COLUMNS.id == number)).scalar_one()
-    return _SNAPSHOT.validate_json(zlib.decompress(packed))
+    return _SNAPSHOT.validate_json(unpack(packed))
 
 
 def add_decision(db: Connection, number: int, author: str, text: str) -> None:

@@ -1,6 +1,5 @@
 """The library: sites' facts and traits, imported model files, and uploaded ensembles."""
 
-import zlib
 from dataclasses import asdict, dataclass
 
 from pydantic import TypeAdapter
@@ -22,6 +21,7 @@ from sqlalchemy import (
 
 from models.library.profile import Facts, Profile, Traits
 from models.library.uploaded import Uploaded
+from store.packing import pack, unpack
 from store.sites import Site
 from store.tables import metadata, model_versions, sites
 from store.versions import Version
@@ -177,14 +177,14 @@ def add_upload(db: Connection, site: Site, target: str, upload: Uploaded) -> Non
         name=upload.ensemble.recipe.source,
         target=target,
         horizon=upload.horizon,
-        zlib_json=zlib.compress(_UPLOADED.dump_json(upload)),
+        zlib_json=pack(_UPLOADED.dump_json(upload)),
     )
     db.execute(new)
 
 
 def load_upload(db: Connection, site: Site, name: str) -> Uploaded:
     stored = select(_UPLOADS.zlib_json).where(_UPLOADS.site_id == site.id, _UPLOADS.name == name)
-    return _UPLOADED.validate_json(zlib.decompress(db.execute(stored).scalar_one()))
+    return _UPLOADED.validate_json(unpack(db.execute(stored).scalar_one()))
 
 
 def remove_upload(db: Connection, site: Site, name: str) -> bool:

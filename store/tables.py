@@ -73,20 +73,14 @@ imports = Table(
     UniqueConstraint("site_id", "digest"),
 )
 
-# A later import's row for the same variable and day is a correction.
-daily_values = Table(
-    "daily_values",
+# A whole series is always read together, and one array loads ten times as fast as a row a day.
+histories = Table(
+    "histories",
     metadata,
     Column("variable_id", ForeignKey("variables.id"), primary_key=True),
-    Column("sampled", Integer, primary_key=True),
-    Column("import_id", ForeignKey("imports.id"), primary_key=True),
-    Column("reported", Integer),  # null: known after the group's usual delay
-    Column("value", Double, nullable=False),  # the limit itself when there is a qualifier
-    Column("qualifier", String, nullable=False),
-    Column("readings", Integer, nullable=False),
-    Column("first_second", Integer, nullable=False),
-    Column("last_second", Integer, nullable=False),
-    sqlite_with_rowid=False,
+    Column("columns", JSON, nullable=False),  # what the files called it
+    Column("last_sampled", Integer, nullable=False),
+    Column("zlib_npy", LargeBinary, nullable=False),  # see models.daily
 )
 
 model_versions = Table(

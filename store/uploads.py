@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from isal import isal_zlib as zlib
 from sqlalchemy import (
     JSON,
     Column,
@@ -22,6 +21,7 @@ from sqlalchemy import (
 )
 
 from store.database import now
+from store.packing import unpack
 from store.sites import Site
 from store.tables import metadata
 
@@ -61,7 +61,7 @@ def uploads_of(db: Connection, site: Site) -> list[Upload]:
 
 def content_of(db: Connection, upload: Upload) -> bytes:
     packed = db.execute(select(uploads.c.zlib_content).where(uploads.c.id == upload.id))
-    return zlib.decompress(packed.scalar_one())
+    return unpack(packed.scalar_one())
 
 
 def set_preview(db: Connection, upload: Upload, preview: Any) -> None:

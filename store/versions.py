@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import zlib
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -13,6 +12,7 @@ from models.arrays import PACKED
 from models.errors import BloomwheelError
 from models.forecast.model import Model
 from store.database import now
+from store.packing import pack, unpack
 from store.sites import Site, mark_changed
 from store.tables import model_versions
 
@@ -57,7 +57,7 @@ def add_version(db: Connection, site: Site, model: Model, author: str = "") -> V
         author=author,
         waiting=True,
         digest=hashlib.sha256(text).hexdigest(),
-        zlib_json=zlib.compress(text),
+        zlib_json=pack(text),
     )
     return Version(*db.execute(new.returning(*_FIELDS)).one())
 
@@ -107,4 +107,4 @@ def _next(db: Connection, site: Site, column: Column[int]) -> int:
 
 def load_model(db: Connection, version: Version) -> Model:
     stored = select(_VERSIONS.zlib_json).where(_VERSIONS.id == version.id)
-    return from_json(zlib.decompress(db.execute(stored).scalar_one()))
+    return from_json(unpack(db.execute(stored).scalar_one()))

@@ -39,7 +39,7 @@ class Backtest:
         days, said = self.tracks[self.horizon].days, replay(self.tracks, self.target, self.horizon)
         observed = peaks(self.target, days, self.horizon, self.as_of)
         table = np.column_stack([said.level, said.quantiles[:, [LOW80, HIGH80]], observed])
-        shown = np.isin(days, self.target.sampled) & (days >= self.first_day)
+        shown = np.isin(days, self.target.as_seen.sampled) & (days >= self.first_day)
         return days[shown], to_value(table[shown])
 
     def scored(self) -> TrackRecord | None:

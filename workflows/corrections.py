@@ -7,13 +7,12 @@ import numpy as np
 
 from models.record import Record
 from store import issued
-from store.imports import Correction
 from store.issued import Issued
 from workflows.forecasting import Forecast, forecast_on
 from workflows.home import Home, require_site
 from workflows.issuing import open_issued
 from workflows.sites import OpenSite
-from workflows.storing import corrections_of
+from workflows.storing import Correction, corrections_of
 
 _REACH_DAYS = 400  # no input looks further back than this
 

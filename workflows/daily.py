@@ -102,7 +102,7 @@ def _visit(home: Home, name: str, simulated: bool) -> Report:
             elif feed.brought_data:
                 report.done.append(str(feed))
     with report.step():
-        if not is_out_of_date(latest_forecast(open_site(home, name))):
+        if not is_out_of_date(latest_forecast(open_site(home, name)), today()):
             number, is_new = issue(home, name, AUTHOR)
             report.done += [f"issued forecast {number}"] * is_new
     with report.step():

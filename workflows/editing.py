@@ -14,6 +14,7 @@ from models.forecast.edits import Edit, Overlay, apply_overlay, check_address
 from models.forecast.inputs import derive, settle
 from models.forecast.starting import latest
 from models.forecast.target import peaks
+from models.record import as_seen
 from models.remembering import remembered
 from store import edit_log, versions
 from store.database import now, writing
@@ -173,7 +174,9 @@ def _days_since(basis: Basis, horizon: int, as_of: int) -> tuple[Floats, Floats]
     forecaster, target = basis.model.forecasters[horizon], basis.record[basis.model.target.name]
     unseen = target.sampled >= forecaster.samples.days.max(initial=-(2**31)) + horizon
     days = np.unique(target.sampled[unseen])
-    rows = settle(derive(basis.record, forecaster.inputs, days, horizon), forecaster.inputs)
+    rows = settle(
+        derive(as_seen(basis.record), forecaster.inputs, days, horizon), forecaster.inputs
+    )
     outcome = peaks(target, days, horizon, min(as_of, basis.newest_day))
     usable = ~np.isnan(outcome + latest(rows))
     return rows[usable], outcome[usable]

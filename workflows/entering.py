@@ -21,10 +21,11 @@ from ingest.readings import Column, Rows
 from ingest.units import convert, converts, split_unit, symbol_of
 from ingest.variables import adds_up, possible_range
 from models.choices import Choices, DecimalMark
+from models.daily import Contribution
 from models.days import to_day, today
 from models.errors import BloomwheelError
 from models.explain import words
-from models.record import Contribution, Variable
+from models.record import Variable
 from store import records
 from store.database import writing
 from workflows.exporting import as_text
@@ -124,4 +125,4 @@ def _understood(reading: TypedReading, known: list[Variable]) -> tuple[Variable,
 
 def _batch(variable: Variable, columns: list[Column]) -> Batch:
     values = daily_values(joined(columns), adds_up(variable))
-    return Batch(variable, (columns[0].header,), Contribution(tuple(values)))
+    return Batch(variable, (columns[0].header,), Contribution(values))

@@ -3,12 +3,13 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
 
 from ingest.readings import Readings as Readings
-from models.days import to_date
+from models.daily import known_days, standing
 from store import annotations, records
 from workflows.home import Home, require_site
 
@@ -59,16 +60,28 @@ def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
     with home.engine.connect() as db:
         site = require_site(db, site_name)
         delays, exclusions = records.delays_of(db, site), annotations.exclusions_of(db, site)
-        for variable, key in records.variables_of(db, site).items():
-            if only not in (None, variable.name):
-                continue
-            label, unit, group = map(as_text, (variable.label, variable.unit, variable.group))
-            own = [each for each in exclusions if each.variable == variable.name]
-            for day, value in records.current_values(db, key).items():
-                known = value.reported or day + delays.get(variable.group, 0)
-                why = "; ".join(
-                    each.reason for each in own if each.first_day <= day <= each.last_day
-                )
-                said = [to_date(day), label, unit, f"{value.value:.12g}", value.qualifier]
-                out.writerow([*said, group, to_date(known), value.readings, as_text(why)])
+        histories = records.histories_of(db, site, *([] if only is None else [only]))
+    for variable, history in histories.items():
+        values = standing(history.values)
+        days, why = values["sampled"], np.full(len(values), "", object)
+        for each in (each for each in exclusions if each.variable == variable.name):
+            inside = (days >= each.first_day) & (days <= each.last_day)
+            why[inside] = [
+                f"{old}; {each.reason}" if old else as_text(each.reason) for old in why[inside]
+            ]
+        label, unit, group = map(as_text, (variable.label, variable.unit, variable.group))
+        known = known_days(values, delays.get(variable.group, 0))
+        out.writerows(
+            zip(
+                days.astype("M8[D]").astype(str).tolist(),
+                repeat(label),
+                repeat(unit),
+                map("{:.12g}".format, values["value"].tolist()),
+                values["qualifier"].tolist(),
+                repeat(group),
+                known.astype("M8[D]").astype(str).tolist(),
+                values["readings"].tolist(),
+                why.tolist(),
+            )
+        )
     return text.getvalue()

@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ingest import services
 from ingest.batches import Batch
 from ingest.cells import name_of
 from models.choices import Choices
+from models.daily import same_value, standing
 from models.days import YEAR, to_date, today
 from models.errors import BloomwheelError
+from models.record import STALE_AFTER_DAYS
 from store import records, sources
 from store.database import now, writing
+from store.records import History
 from store.sources import Feed
 from workflows.entering import typed_day
 from workflows.home import Home, require_site
@@ -128,9 +133,14 @@ def _fetch(home: Home, site_name: str, feed: Feed) -> Feed:
     source = feed.place.replace("-", " ") if feed.service == USGS else feed.service
     plain = prepare(file, readings, Choices(), []).understood.batches
     batches = [_from(source, batch) for batch in plain]
+    reached = max(int(batch.contribution.values["sampled"][-1]) for batch in batches)
+    # A service that stopped long ago says nothing of its delay. A day's value needs the day to end.
+    behind = today() - reached if today() - reached <= STALE_AFTER_DAYS else 1
     with writing(home.engine) as db:
-        done = store_batches(db, require_site(db, site_name), file, batches, None, "")
-    reached = max(batch.contribution.values[-1].sampled for batch in batches)
+        site = require_site(db, site_name)
+        stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
+        batches = [_dated(batch, stored.get(batch.variable), behind) for batch in batches]
+        done = store_batches(db, site, file, batches, None, "")
     message = _NOTHING_NEW if done.repeated else f"{done}."
     return replace(feed, fetched_to=reached, failed=False, message=message)
 
@@ -139,3 +149,15 @@ def _from(source: str, batch: Batch) -> Batch:
     own = batch.variable
     name, label = f"{own.name}_{name_of(source)}", f"{own.label} ({source})"
     return replace(batch, variable=replace(own, name=name, label=label))
+
+
+def _dated(batch: Batch, history: History | None, behind: int) -> Batch:
+    """New days were known as far `behind` as the service now runs, and revisions only today."""
+    values = batch.contribution.values.copy()
+    values["reported"] = values["sampled"] + behind
+    if history:
+        known = standing(history.values)
+        _, here, there = np.intersect1d(values["sampled"], known["sampled"], return_indices=True)
+        unchanged = same_value(known[there], values[here])
+        values["reported"][here] = np.where(unchanged, known["reported"][there], today())
+    return replace(batch, contribution=replace(batch.contribution, values=values))

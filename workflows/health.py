@@ -7,8 +7,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from models.days import today
 from store import marks, sites
-from store.ages import newest_sampled_days
 from store.database import now, writing
+from store.records import newest_sampled_days
 from workflows.home import Home
 
 _PULSE = "worker pulse"

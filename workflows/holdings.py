@@ -7,8 +7,9 @@ import numpy as np
 from ingest.daily import PROFILE_STEP as PROFILE_STEP
 from ingest.variables import adds_up
 from models.arrays import Ints
+from models.daily import DailyValue, Flagged, one_by_one, standing
 from models.errors import NotFoundError
-from models.record import DailyValue, Flagged, Variable
+from models.record import Variable
 from store import imports, records, versions
 from workflows.home import Home, require_site
 
@@ -28,7 +29,7 @@ class Holdings:
 
 
 @dataclass(frozen=True)
-class History:
+class VariableInFull:
     variable: Variable
     adds_up: bool
     values: tuple[DailyValue, ...]
@@ -40,23 +41,24 @@ def holdings_of(home: Home, site_name: str) -> Holdings:
     with home.engine.connect() as db:
         site = require_site(db, site_name)
         held = []
-        for variable, key in records.variables_of(db, site).items():
-            days = records.sampled_days(db, key)
+        for variable, history in records.histories_of(db, site).items():
+            values = standing(history.values)
             held.append(
-                Held(variable, np.array(days), records.current_values(db, key, days[-1])[days[-1]])
+                Held(variable, values["sampled"].astype(np.int64), *one_by_one(values[-1:]))
             )
         return Holdings(site.simulated, bool(versions.current_version(db, site)), tuple(held))
 
 
-def history_of(home: Home, site_name: str, name: str) -> History:
+def variable_in_full(home: Home, site_name: str, name: str) -> VariableInFull:
     with home.engine.connect() as db:
-        for variable, key in records.variables_of(db, require_site(db, site_name)).items():
-            if variable.name == name:
-                said = imports.contributions_to(db, key).values()
-                # Where imports overlap, the later one speaks for the day.
-                flagged = {flag[:2]: flag for each in said for flag in each.flagged}
-                profile = {(day, depth): v for each in said for day, depth, v in each.profile}
-                values = tuple(records.current_values(db, key).values())
-                flags = tuple(sorted(flagged.values()))
-                return History(variable, adds_up(variable), values, flags, profile)
+        site = require_site(db, site_name)
+        for variable, history in records.histories_of(db, site, name).items():
+            key = records.variables_of(db, site)[variable]
+            said = [each for _, each in imports.contributions_to(db, key)]
+            # Where imports overlap, the later one speaks for the day.
+            flagged = {flag[:2]: flag for each in said for flag in each.flagged}
+            profile = {(day, depth): v for each in said for day, depth, v in each.profile}
+            values = tuple(one_by_one(standing(history.values)))
+            flags = tuple(sorted(flagged.values()))
+            return VariableInFull(variable, adds_up(variable), values, flags, profile)
     raise NotFoundError(f'This site has no variable "{name:.80}".')

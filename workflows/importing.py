@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import orjson
 from sqlalchemy import Connection
 
 from ingest.batches import Understood, understand
@@ -69,14 +68,12 @@ def import_files(
         return [store_prepared(db, site, each, author) for each in ready]
 
 
-def file_at(path: Path) -> File:
+def file_at(path: Path, most_bytes: int = MAX_BYTES) -> File:
     try:
         with path.open("rb") as stream:
-            if path.stat().st_size > MAX_BYTES:
-                raise BloomwheelError(
-                    f"{path.name} is larger than {MAX_BYTES // 10**6} MB. Split it by year."
-                )
-            return File(path.name, stream.read(MAX_BYTES + 1))
+            if path.stat().st_size > most_bytes:
+                raise BloomwheelError(f"{path.name} is over the limit of {most_bytes // 10**6} MB.")
+            return File(path.name, stream.read(most_bytes + 1))
     except OSError as error:
         raise BloomwheelError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
 
@@ -157,7 +154,8 @@ def digest_of(prepared: Prepared) -> str:
     digest = hashlib.sha256(prepared.file.sealed[0].encode())
     for batch in prepared.understood.batches:
         digest.update(batch.variable.name.encode())
-        digest.update(orjson.dumps([(day.sampled, day.value) for day in batch.contribution.values]))
+        for field in "sampled", "value":
+            digest.update(batch.contribution.values[field].tobytes())
     return digest.hexdigest()
 
 

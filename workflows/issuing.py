@@ -145,9 +145,7 @@ def _snapshot(forecast: Forecast) -> Snapshot:
     def kept(series: Series) -> Series:
         known = series.known_by(forecast.day)
         whole = series.variable.name == forecast.basis.model.target.name
-        recent = whole | (known.sampled > known.sampled.max(initial=0) - _KEPT_DAYS)
-        kept_of = {part: getattr(known, part)[recent] for part in ("sampled", "known", "value")}
-        return replace(known, **kept_of)
+        return known.only(whole | (known.sampled > known.sampled.max(initial=0) - _KEPT_DAYS))
 
     record = {name: kept(series) for name, series in forecast.basis.record.items()}
     return Snapshot({n: s for n, s in record.items() if len(s.value)}, forecast.situations)

@@ -96,7 +96,7 @@ def trained_donor(db: Connection, site: Site, until: int) -> Donor | None:
     """The site as its owner trains it: on its model's target, less the days discounted."""
     version = versions.current_version(db, site)
     if version is None:
-        raise NoModelError(f"{site.name} has no model yet. Train one first.")
+        raise NoModelError(f"{site.name} has no forecast yet. Train one first.")
     discounts = saved_overlay(edit_log.entries_of(db, site), version.number).days
     return site_donor(db, site, version.target, until, discounts)
 

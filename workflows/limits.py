@@ -27,10 +27,10 @@ def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
     ]
 
 
-def is_out_of_date(forecast: Forecast) -> bool:
+def is_out_of_date(forecast: Forecast, on: int) -> bool:
     """Whether the 7 days that even the newest forecast covers are over."""
     is_newest = not forecast.basis.frozen and forecast.day == latest_day(forecast.basis)
-    return is_newest and today() - forecast.day >= 7
+    return is_newest and on - forecast.day >= 7
 
 
 def _of_borrowing(forecaster: Forecaster) -> Iterator[Limit]:
@@ -43,7 +43,7 @@ def _of_borrowing(forecaster: Forecaster) -> Iterator[Limit]:
 
 
 def _of_time(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
-    if is_out_of_date(forecast):
+    if is_out_of_date(forecast, today()):
         yield Limit(
             "out_of_date",
             "Out of date",

@@ -66,8 +66,7 @@ def _channels(settings: Settings) -> dict[str, Callable[[Settings, Notice], None
 
 def _notice(settings: Settings, standing: Standing, faults: list[str]) -> Notice:
     lines = [
-        f"{each.variable.label}: {words.amount(each.value, each.variable, 3)} on "
-        f"{words.day_name(each.sampled)}."
+        f"{each.variable.label}: {each.result} on {words.day_name(each.sampled)}."
         for each in standing.measured
     ]
     if summary := standing.summary:

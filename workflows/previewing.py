@@ -14,8 +14,9 @@ from ingest.sheets import MAX_BYTES as MAX_BYTES
 from ingest.units import SYMBOLS as SYMBOLS
 from ingest.variables import FILE_GROUPS
 from models.choices import Choices, ColumnChoice, Role
+from models.daily import DAILY, Contribution
 from models.errors import BloomwheelError, NotFoundError
-from models.record import Contribution, Variable
+from models.record import Variable
 from store import imports, records, sources, uploads
 from store.database import writing
 from store.sources import CHOICES, Remembered
@@ -253,10 +254,9 @@ def _effect(home: Home, site_name: str, prepared: Prepared) -> Imported:
 
 
 def _column(named: Named, said: Contribution | None, known: Sequence[Variable]) -> ColumnPreview:
-    values = said.values if said and named.kept else ()
-    step = -(-len(values) // _PLOTTED) or 1
-    stretches = (values[start : start + step] for start in range(0, len(values), step))
-    peaks = [max(each, key=lambda day: day.value) for each in stretches]
+    values = said.values if said and named.kept else np.empty(0, DAILY)
+    value, step = values["value"], -(-len(values) // _PLOTTED) or 1
+    peaks = values[[at + value[at : at + step].argmax() for at in range(0, len(values), step)]]
     return ColumnPreview(
         named.column.key,
         named.unit,
@@ -265,7 +265,7 @@ def _column(named: Named, said: Contribution | None, known: Sequence[Variable]) 
         named.variable not in known,
         int(np.count_nonzero(~np.isnan(named.column.value))),
         sum(flag.readings for flag in said.flagged) if said and named.kept else 0,
-        tuple(peak.sampled for peak in peaks),
-        tuple(peak.value for peak in peaks),
-        (min(day.value for day in values), max(peak.value for peak in peaks)) if values else None,
+        tuple(peaks["sampled"].tolist()),
+        tuple(peaks["value"].tolist()),
+        (float(value.min()), float(value.max())) if len(values) else None,
     )

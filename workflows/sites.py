@@ -1,7 +1,7 @@
 """Open a site with everything that its forecast depends on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from models.alerts import AlertLevel
@@ -9,9 +9,11 @@ from models.errors import NoModelError, NotFoundError
 from models.explain.words import capital
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
-from models.forecast.model import Model
+from models.forecast.model import Member, Model
 from models.forecast.situation import Situation
+from models.forecast.starting import Start
 from models.record import Record, Variable, newest_day
+from models.remembering import remembered
 from store import edit_log, levels, records, versions
 from store.edit_log import Entry
 from store.sites import Site
@@ -75,11 +77,28 @@ def open_site(home: Home, name: str, number: int | None = None) -> OpenSite:
     if version is None and number is not None:
         raise NotFoundError(f"{name} has no model {number}.")
     if version is None:
-        raise NoModelError(
-            f"{name} has no model yet. Train one on its Model screen, or with: "
-            f'bloomwheel train "{name}" --target COLUMN'
-        )
+        raise NoModelError(f"{name} has no forecast yet. Choose what to forecast, and train it.")
     return OpenSite(site, _basis(home, site, version), alert_levels, log, version == current)
+
+
+def naming_no_donor(site: OpenSite) -> OpenSite:
+    """For a reader who may see this site alone."""
+    return replace(site, basis=_naming_no_donor(site.basis))
+
+
+@remembered(1)
+def _naming_no_donor(basis: Basis) -> Basis:
+    def renamed(member: Member) -> Member:
+        if (recipe := member.ensemble.recipe).start is not Start.BORROWED:
+            return member
+        ensemble = replace(member.ensemble, recipe=replace(recipe, source="another site"))
+        return replace(member, ensemble=ensemble)
+
+    forecasters = {
+        horizon: replace(each, members=tuple(map(renamed, each.members)))
+        for horizon, each in basis.model.forecasters.items()
+    }
+    return replace(basis, model=replace(basis.model, forecasters=forecasters))
 
 
 def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:

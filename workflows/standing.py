@@ -10,7 +10,6 @@ from models.errors import BloomwheelError
 from models.explain import words
 from models.explain.drivers import drivers_of
 from models.explain.reasons import change_since, reasons_for
-from models.forecast.inputs import SEASON
 from models.forecast.summary import Summary
 from models.kinds import is_toxin, likeliest_targets
 from models.record import Record, Series
@@ -20,6 +19,7 @@ from store.sites import Site
 from workflows.annotating import ALGAECIDE, events_of
 from workflows.forecasting import Forecast, forecast_on, latest_forecast, neighbouring_sample
 from workflows.home import Home, require_site
+from workflows.limits import is_out_of_date
 from workflows.sites import OpenSite, open_site
 from workflows.summary import summarise
 
@@ -51,7 +51,7 @@ def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -
     silent = _silent_groups(
         [record[name] for name in sorted(site.model.variables) if name in record], target.name, on
     )
-    is_old = on - forecast.day >= _WEEK
+    is_old = is_out_of_date(forecast, on)
     quiet_since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
     cautions = [f"No new data: {words.listed(quiet_since, 9)}."] if silent and not is_old else []
     treatments = [each.day for each in events_of(home, site.site.name) if each.kind == ALGAECIDE]
@@ -62,16 +62,17 @@ def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -
             "release toxins, so a falling count is not an all-clear."
         )
     pushes = _pushes(forecast)
-    values = {
-        each.variable.name: each.value for each in latest_values(record, pushes, forecast.day, ())
-    }
+    latest = latest_values(record, pushes, forecast.day, ())
+    results = {each.variable.name: each.result for each in latest}
+    measured = _measured_standing(site.site, record, [target.name], site.levels, on)
+    undecided = _undecided(measured)
     standing = replace(
-        _measured_standing(site.site, record, [target.name], site.levels, on),
-        cautions=tuple(cautions),
+        measured,
+        cautions=(*undecided, *cautions),
         silent_groups=tuple(silent),
         summary=summary,
         pushes=pushes,
-        reasons=reasons_for(pushes, site.basis.variables, values | {SEASON.name: np.nan}),
+        reasons=reasons_for(pushes, site.basis.variables, results),
         change=_change(home, site, forecast, pushes),
     )
     standing = _with_warning(standing, summary)
@@ -79,6 +80,8 @@ def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -
         return replace(standing, headline=standing.headline + ", on old data" * is_old)
     if silent or is_old:
         return replace(standing, status=Status.UNKNOWN, headline="Data are overdue")
+    if undecided:
+        return replace(standing, status=Status.UNKNOWN, headline="A result is not conclusive")
     if not all(peak.has_model for peak in summary.horizons.values()):
         return replace(standing, status=Status.UNKNOWN, headline="No model left")
     if recently_treated:
@@ -94,12 +97,13 @@ def latest_values(
     found = []
     for name in names:
         if name in record and len((known := record[name].known_by(on)).value):
-            value = float(known.value[-1])
-            passed = [
-                each for each in every_level if each.variable == name and value >= each.threshold
-            ]
+            value, qualifier = known.last_result
+            own = [each for each in every_level if each.variable == name]
+            passed = [each for each in own if value >= each.threshold and qualifier != "<"]
             highest = max(passed, key=lambda each: each.threshold, default=None)
-            found.append(Measured(known.variable, int(known.sampled[-1]), value, highest))
+            found.append(
+                Measured(known.variable, int(known.sampled[-1]), value, qualifier, highest)
+            )
     return tuple(found)
 
 
@@ -142,6 +146,20 @@ def _measured_standing(
         if each.reached
     ]
     return min(over, key=lambda each: each.rank, default=standing)
+
+
+def _undecided(standing: Standing) -> list[str]:
+    """Results that are only a limit, and leave open whether the first level was reached."""
+    found = []
+    for each in standing.measured:
+        own = [level for level in standing.levels if level.variable == each.variable.name]
+        first = min(own, key=lambda level: level.threshold, default=None)
+        if first is None or each.reached:
+            continue
+        if each.qualifier == ">" or (each.qualifier == "<" and each.value > first.threshold):
+            label = each.variable.label
+            found.append(f"{label}: {each.result}. That does not rule out “{first.name}”.")
+    return found
 
 
 def _with_warning(standing: Standing, summary: Summary) -> Standing:

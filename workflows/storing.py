@@ -7,19 +7,23 @@ from datetime import datetime
 from functools import cached_property
 from uuid import uuid4
 
+import numpy as np
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from ingest.batches import Batch
 from ingest.daily import changes
 from ingest.variables import adds_up
-from models.days import to_date
+from models.daily import DAILY, DailyValues, extended, one_by_one, replacements, standing
+from models.days import to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
-from models.record import DailyValue, Variable
+from models.record import Variable
 from store import imports, records
 from store.database import writing
-from store.imports import Correction, Import
+from store.imports import Import
+from store.packing import pack
+from store.records import History
 from store.sites import Site
 from workflows.home import Home, require_site
 
@@ -32,7 +36,7 @@ class File:
     @cached_property
     def sealed(self) -> tuple[str, bytes]:
         """Its hash, and its content packed for keeping."""
-        return hashlib.sha256(self.content).hexdigest(), imports.pack(self.content)
+        return hashlib.sha256(self.content).hexdigest(), pack(self.content)
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,20 @@ class Listed:
     undone_by: str
 
 
+@dataclass(frozen=True)
+class Correction:
+    import_id: int
+    imported_at: datetime
+    variable: str
+    sampled: int
+    old: float
+    new: float
+    old_qualifier: str
+    new_qualifier: str
+
+
 _SUMMARY = TypeAdapter(Imported)
+_NO_HISTORY = History(np.empty(0, DAILY), ())
 
 
 def require_real(site: Site) -> Site:
@@ -84,24 +101,24 @@ def require_real(site: Site) -> Site:
 
 def effect_of(
     db: Connection, site: Site, file_name: str, batches: Sequence[Batch]
-) -> tuple[Imported, list[list[DailyValue]]]:
-    """What storing the batches would do, and each one's values that would be added."""
-    stored = records.variables_of(db, site)
+) -> tuple[Imported, bool]:
+    """What storing the batches would do, and whether that changes any history."""
+    stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
     taken = {variable.name: variable for variable in stored}
-    added, new, corrected = [], 0, 0
+    added = new = corrected = 0
     for batch in batches:
         variable = batch.variable
         if taken.get(variable.name, variable) != variable:
             raise ConflictError(f"Another import has just added {variable.title}. Try again.")
-        standing = records.current_values(db, stored[variable]) if variable in stored else {}
-        added.append(changes(standing, batch.contribution.values, adds_up(variable)))
-        for value in added[-1]:
-            old = standing.get(value.sampled)
-            new += old is None
-            corrected += bool(old and (old.value, old.qualifier) != (value.value, value.qualifier))
-    days = [batch.contribution.values[end].sampled for batch in batches for end in (0, -1)]
+        before = History(standing(stored.get(variable, _NO_HISTORY).values), ())
+        after = _with(before, variable, (), batch.contribution.values).values
+        added += len(after) - len(before.values)
+        new += len(standing(after)) - len(before.values)
+        corrected += len(replacements(after)[0])
+    days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
     variables = tuple(batch.variable for batch in batches)
-    return Imported(file_name, variables, min(days), max(days), new, corrected), added
+    done = Imported(file_name, variables, int(days.min()), int(days.max()), new, corrected)
+    return done, added > 0
 
 
 def store_batches(
@@ -114,19 +131,24 @@ def store_batches(
     left_out: tuple[str, ...] = (),
 ) -> Imported:
     """Without a digest, it is a repeat when it changes no value."""
-    done, added = effect_of(db, site, file.name, batches)
-    if digest is None and not any(added):
+    done, has_news = effect_of(db, site, file.name, batches)
+    if digest is None and not has_news:
         return Imported(file.name)
     done = replace(done, left_out=left_out)
     summary = _SUMMARY.dump_python(done, mode="json")
     import_id = imports.add_import(
         db, site, file.name, file.sealed[1], digest or uuid4().hex, author, summary
     )
-    stored = records.variables_of(db, site)
-    for batch, values in zip(batches, added, strict=True):
-        key = stored.get(batch.variable) or records.add_variable(db, site, batch.variable)
-        imports.add_contribution(db, key, import_id, batch.columns, batch.contribution)
-        records.add_values(db, key, import_id, values)
+    keys = records.variables_of(db, site)
+    stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
+    for batch in batches:
+        variable, values = batch.variable, batch.contribution.values.copy()
+        values["import_id"], values["imported"] = import_id, today()
+        key = keys.get(variable) or records.add_variable(db, site, variable)
+        said = replace(batch.contribution, values=values)
+        imports.add_contribution(db, key, import_id, batch.columns, said)
+        history = _with(stored.get(variable, _NO_HISTORY), variable, batch.columns, values)
+        records.put_history(db, key, history)
     return replace(done, id=import_id)
 
 
@@ -139,8 +161,19 @@ def imports_of(home: Home, site_name: str) -> list[Listed]:
 def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> list[Correction]:
     """Each value that an import replaced, oldest import first."""
     with home.engine.connect() as db:
-        every = imports.corrections_of(db, require_site(db, site_name))
-    return [each for each in every if import_id in (None, each.import_id)]
+        site = require_site(db, site_name)
+        when = {each.id: each.imported_at for each in imports.imports_of(db, site)}
+        stored = records.histories_of(db, site)
+    found = [
+        Correction(
+            *(new.import_id, when[new.import_id], variable.name, new.sampled),
+            *(old.value, new.value, old.qualifier, new.qualifier),
+        )
+        for variable, history in stored.items()
+        for old, new in zip(*map(one_by_one, replacements(history.values)), strict=True)
+        if import_id in (None, new.import_id)
+    ]
+    return sorted(found, key=lambda each: (each.import_id, each.variable))
 
 
 def import_by_id(home: Home, site_name: str, import_id: int) -> Listed:
@@ -163,14 +196,20 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
             raise ConflictError(f"The import of {found.file_name} is already undone.")
         by_key = {key: variable for variable, key in records.variables_of(db, site).items()}
         for key in imports.withdraw(db, site, import_id, author):
-            records.clear_values(db, key)
-            standing: dict[int, DailyValue] = {}
-            for source, said in imports.contributions_to(db, key).items():
-                added = changes(standing, said.values, adds_up(by_key[key]))
-                records.add_values(db, key, source, added)
-                standing |= {value.sampled: value for value in added}
-            if not standing:
+            history = _NO_HISTORY
+            for columns, said in imports.contributions_to(db, key):
+                history = _with(history, by_key[key], columns, said.values)
+            if history is _NO_HISTORY:
                 records.remove_variable(db, key)
+            else:
+                records.put_history(db, key, history)
+
+
+def _with(
+    history: History, variable: Variable, columns: tuple[str, ...], values: DailyValues
+) -> History:
+    added = changes(standing(history.values), values, adds_up(variable))
+    return History(extended(history.values, added), tuple(sorted({*history.columns, *columns})))
 
 
 def _require_import(db: Connection, site: Site, import_id: int) -> Import:

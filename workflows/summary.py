@@ -37,7 +37,7 @@ def summarise(site: OpenSite, forecast: Forecast) -> Summary:
         model_version=site.basis.version.number,
         edited=bool(forecast.overlay),
         lowered_by_edits=forecast.lowers(forecast.unedited, site.target_levels),
-        latest=Sample(to_date(known.sampled[-1]), float(known.value[-1])),
+        latest=Sample(to_date(known.sampled[-1]), *known.last_result),
         horizons=horizons,
     )
 

@@ -85,17 +85,7 @@ def train_site(
             )
     else:
         model = start.train_or_borrow(progress, start.plan)
-    with writing(home.engine) as db:
-        version = add_model(db, start.site, model, start.record, author)
-        versions.put_to_use(db, start.site, version)
-    record, overlay = start.record, start.overlay
-    carried = [
-        f"{trust:.0%} trust in rules on {record[name].variable.label if name in record else name}"
-        for name, trust in overlay.variables.items()
-    ]
-    if overlay.days:
-        carried.append(f"discounts on {count(len(overlay.days), 'training day')}")
-    return Trained(version.number, model, tuple(carried), len(overlay.addresses))
+    return start.put_to_use(model, author)
 
 
 def train_for_review(
@@ -104,7 +94,7 @@ def train_for_review(
     """A job. A site's first model goes straight into use. A later one waits for review."""
     start = _starting_from(home, site, target)
     if start.current is None or start.current.target.name not in start.record:
-        return _outcome(train_site(home, site, target, progress, author))
+        return _outcome(start.put_to_use(start.train_or_borrow(progress, start.plan), author))
     plan = start.plan
     if start.predecessor:
         groups = {
@@ -192,6 +182,20 @@ class _Start:
             if measure_of(self.target) is Measure.OTHER:
                 raise
             return self.train(progress, _matching(plan))
+
+    def put_to_use(self, model: Model, author: str) -> Trained:
+        record, overlay = self.record, self.overlay
+        with writing(self.home.engine) as db:
+            version = add_model(db, self.site, model, record, author)
+            versions.put_to_use(db, self.site, version)
+        labels = {name: series.variable.label for name, series in record.items()}
+        carried = [
+            f"{trust:.0%} trust in rules on {labels.get(name, name)}"
+            for name, trust in overlay.variables.items()
+        ]
+        if overlay.days:
+            carried.append(f"discounts on {count(len(overlay.days), 'training day')}")
+        return Trained(version.number, model, tuple(carried), len(overlay.addresses))
 
     def leave_waiting(self, model: Model, author: str) -> str:
         with writing(self.home.engine) as db:

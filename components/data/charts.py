@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from components.axes import Axis, axis_over
 from components.figures import bloom_rgb
 from models.arrays import Floats
+from models.daily import DailyValue, Flagged
 from models.days import to_date, to_day
 from models.explain import words
-from models.record import STALE_AFTER_DAYS, DailyValue, Flagged
+from models.record import STALE_AFTER_DAYS
 from workflows.annotating import Event, Exclusion
 from workflows.holdings import PROFILE_STEP, Held
 

@@ -6,8 +6,9 @@ from typing import Any
 from flask import Flask, request
 
 from components.data import adding, overview, series
+from workflows.previewing import MAX_BYTES
 
-MAX_UPLOAD_BYTES = 300_000_000
+MAX_UPLOAD_BYTES = MAX_BYTES + 1_000_000  # with the form around the files
 _FORM_PARTS = 20_000  # the preview of a wide file has four fields a column
 _Views = dict[str, tuple[str, Callable[..., Any]]]
 _READS: _Views = {

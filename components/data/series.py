@@ -9,14 +9,14 @@ from components.templating import page
 from models.days import new_year, to_date
 from models.errors import BloomwheelError
 from workflows import annotating
-from workflows.holdings import history_of, holdings_of
+from workflows.holdings import holdings_of, variable_in_full
 
 _VALUES_LISTED = 400
 
 
 def show(site: str, problem: str = "") -> str:
     home, name = current_home(), request.values.get("name", "")
-    history = history_of(home, site, name)
+    history = variable_in_full(home, site, name)
     years = sorted({to_date(each.sampled).year for each in history.values})
     year = request.args.get("year", type=int)
     year = year if year in years else None

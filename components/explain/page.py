@@ -34,7 +34,7 @@ from components.figures import figure, graph
 from models.errors import BloomwheelError, ForbiddenError
 from workflows.forecasting import latest_day
 from workflows.issuing import open_issued
-from workflows.sites import open_site
+from workflows.sites import naming_no_donor, open_site
 
 _TABS: dict[Tab, Callable[[Screen], Panel]] = {
     Tab.DRIVERS: drivers.panel,
@@ -134,7 +134,7 @@ def _screen_for(view: View) -> Screen:
     site = (
         open_issued(home, name, view.issued) if view.issued else open_site(home, name, view.pinned)
     )
-    return Screen(home, site, view, who)
+    return Screen(home, naming_no_donor(site) if who.is_embed else site, view, who)
 
 
 def _draw(screen: Screen, shown: dict[str, int], number: object) -> tuple[Any, ...]:

@@ -47,8 +47,8 @@ class _Arcs:
 def key(screen: Screen) -> str:
     """Everything that the drawing depends on."""
     out = "".join(str(int(flag)) for flag in screen.votes.sits_out)
-    view = screen.view
-    return f"wheel {RELEASE} {screen.site.basis.version.digest} {view.horizon} {view.focus} {out}"
+    view, digest = screen.view, screen.site.basis.version.digest
+    return f"wheel {RELEASE} {digest} {view.horizon} {view.focus} {out} {screen.visitor.is_embed}"
 
 
 def drawing(screen: Screen) -> Figure:

@@ -1,7 +1,6 @@
 """Drivers as short sentences."""
 
 from collections.abc import Mapping
-from math import isnan
 
 from models.explain import words
 from models.forecast.inputs import SEASON
@@ -11,12 +10,12 @@ _NOTICEABLE = 0.004  # in levels: 1%
 
 
 def reasons_for(
-    pushes: Mapping[str, float], variables: Mapping[str, Variable], values: Mapping[str, float]
+    pushes: Mapping[str, float], variables: Mapping[str, Variable], results: Mapping[str, str]
 ) -> tuple[str, ...]:
     """The three strongest. `pushes` has the target first."""
     ranked = sorted(pushes, key=lambda name: -abs(pushes[name]))[:3]
     return tuple(
-        f"{words.capital(_subject(name, pushes, variables))}{_at(variables[name], values[name])} "
+        f"{words.capital(_subject(name, pushes, variables))}{_at(results.get(name))} "
         f"{'raises' if pushes[name] > 0 else 'lowers'} the forecast {_by(pushes[name])}."
         for name in ranked
         if pushes[name]
@@ -49,8 +48,8 @@ def _subject(name: str, pushes: Mapping[str, float], variables: Mapping[str, Var
     return "the time of year" if name == SEASON.name else variables[name].label
 
 
-def _at(variable: Variable, value: float) -> str:
-    return "" if isnan(value) or variable == SEASON else f", at {words.amount(value, variable, 3)},"
+def _at(result: str | None) -> str:
+    return f", {'at ' * (not result[0].isalpha())}{result}," if result else ""
 
 
 def _by(push: float) -> str:

@@ -10,7 +10,7 @@ from models.explain import words
 from models.forecast.edits import Address
 from models.forecast.inputs import Input
 from models.forecast.model import Forecaster
-from models.forecast.starting import starting_levels
+from models.forecast.starting import Start, starting_levels
 from models.forecast.trees import NONE, Tree
 from models.record import Variable
 
@@ -83,8 +83,10 @@ def question_at(
 
 
 def name_at(forecaster: Forecaster, variables: Mapping[str, Variable], address: Address) -> str:
-    ensemble = forecaster.ensembles[address.ensemble]
-    name = f"ensemble {address.ensemble + 1} ({words.ensemble_name(ensemble.recipe)})"
+    recipe = forecaster.ensembles[address.ensemble].recipe
+    # This goes into the log, which embeds show, and they name no other site.
+    made_of = words.ensemble_name(recipe) if recipe.start is not Start.BORROWED else "borrowed"
+    name = f"ensemble {address.ensemble + 1} ({made_of})"
     if address.tree is not None:
         name = f"tree {address.tree + 1} of {name}"
     if address.node is None:

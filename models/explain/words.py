@@ -55,6 +55,14 @@ def digits_to_tell(first: float, second: float) -> int:
     return next((n for n in range(2, 5) if number(first, n) != number(second, n)), 5)
 
 
+def result(value: float, qualifier: str, unit: str) -> str:
+    """A measurement as the lab gave it."""
+    text = f"{number(value, 3)} {unit}".strip()
+    if qualifier == "<":
+        return f"not detected (below {text})" if value else "not detected"
+    return f"over {text}" if qualifier else text
+
+
 def amount(value: float, variable: Variable, digits: int = 2) -> str:
     if variable.name == SEASON.name:
         when = to_date(int(value) - 1)

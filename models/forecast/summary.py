@@ -40,6 +40,7 @@ class HorizonSummary(Peak):
 class Sample:
     sampled: date
     value: float
+    qualifier: str  # "<" or ">" where `value` is a limit of the method
 
 
 @dataclass(frozen=True)

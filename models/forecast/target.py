@@ -40,7 +40,7 @@ def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
 def learnable_peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
     """`peaks` for the days worth learning from, among sample days and lead-in days."""
     outcome = peaks(target, days, horizon, as_of)
-    sampled = np.isin(days, target.known_by(as_of).sampled)
+    sampled = np.isin(days, target.as_seen.known_by(as_of).sampled)
     usable = ~np.isnan(outcome)
     # Lead-in days help only where the sample days themselves teach little.
     if (usable & sampled).sum() >= sampled.sum() / 3:

@@ -22,7 +22,7 @@ from models.forecast.spread import spread_of
 from models.forecast.starting import NO_CHANGE, fit_line, latest
 from models.forecast.target import lead_in_days, learnable_peaks
 from models.forecast.trees import Ensemble, Plan, Recipe
-from models.record import Record
+from models.record import Record, as_seen
 
 _HALF_LIFE_YEARS = 6
 # While the record is short it is refitted as it grows, at these counts of samples.
@@ -58,9 +58,14 @@ class Walk:
         self.target, self.horizon, self.plan, self.lender = record[target], horizon, plan, lender
         self.inputs = all_inputs(record, target)
         self.groups = [record[name].variable.group for name in sorted(record) if name != target]
-        self.days = np.union1d(self.target.sampled, lead_in_days(self.target, horizon))
-        self.rows = settle(derive(record, self.inputs, self.days, horizon), self.inputs)
-        self.age = self.target.recent(self.days, 1)[0]
+        seen = self.target.as_seen
+        self.days = np.union1d(seen.sampled, lead_in_days(seen, horizon))
+        # A refit learns from the record as it now stands, but forecasts from what was seen then.
+        self.rows = self.revised_rows = self._derive(as_seen(record))
+        if any(series.unrevised for series in record.values()):
+            self.revised_rows = self._derive(record)
+        self.age = seen.recent(self.days, 1)[0]
+        self.is_excluded = np.isin(self.days, np.setdiff1d(seen.sampled, self.target.sampled))
         self.trust = np.array([discounts.get(day, 1.0) for day in self.days.tolist()])
 
         self.by_recipe: dict[Recipe, Floats] = {}
@@ -97,14 +102,15 @@ class Walk:
     def outcomes(self, cut: int) -> Floats:
         """[days]: the peaks that a refit may learn from."""
         outcome = learnable_peaks(self.target, self.days, self.horizon, cut - 1)
-        return np.where(np.isnan(latest(self.rows)) | (self.trust == 0), np.nan, outcome)
+        no_start = np.isnan(latest(self.rows) + latest(self.revised_rows))
+        return np.where(no_start | self.is_excluded | (self.trust == 0), np.nan, outcome)
 
     def samples(self, outcome: Floats) -> Samples:
         """The days that have an `outcome`. Older ones weigh less."""
         known = ~np.isnan(outcome)
         days = self.days[known]
         weight = self.trust[known] * 0.5 ** ((days[-1:] - days) / YEAR / _HALF_LIFE_YEARS)
-        return Samples(days, self.rows[known], outcome[known], weight)
+        return Samples(days, self.revised_rows[known], outcome[known], weight)
 
     def run(self, cuts: list[int], on_refit: Callable[[], None]) -> None:
         for cut, end in zip(cuts, [*cuts[1:], self.days[-1] + 1], strict=False):
@@ -142,6 +148,9 @@ class Walk:
             usual_age=self._usual_age(cut),
             track=self.track,
         )
+
+    def _derive(self, record: Record) -> Floats:
+        return settle(derive(record, self.inputs, self.days, self.horizon), self.inputs)
 
     def _refit(self, cut: int) -> _Refit:
         outcome = self.outcomes(cut)

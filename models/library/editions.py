@@ -1,6 +1,7 @@
 """Fit a donor's editions from its record."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,7 +27,8 @@ def editions_of(
     record: Record, target: str, until: int, discounts: Mapping[int, float]
 ) -> tuple[tuple[Edition, ...], dict[int, History]]:
     """An edition for each new year, and one for what was known before the day `until`."""
-    series = record[target]
+    # What was excluded never leaves the site.
+    series = replace(record[target], unrevised=None)
     walks = [Walk({target: series}, target, horizon, discounts, Plan()) for horizon in HORIZONS]
     kept, histories = {}, {}
     for walk in walks:

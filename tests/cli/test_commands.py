@@ -63,7 +63,7 @@ def test_a_backtest_without_csv_is_a_track_record(run):
         ("import pond absent.csv", "Check the path"),
         ("import a/b short.csv", "cannot be a site name"),
         ("train short --target x", "Too little history"),
-        ("forecast short", "has no model yet"),
+        ("forecast short", "has no forecast yet"),
         ("train flat --target x", "never changes"),
         ("forecast lake --as-of 1990-01-01", "Choose that day or a later one"),
         ("forecast lake --as-of 2999-01-01", "has not happened yet"),

@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 import sys
 
@@ -44,7 +45,7 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
     assert tab.do("undo").do("type_value", TARGET, "900000").forecast > before
 
 
-def test_an_embed_shows_none_of_a_donors_samples(client, home):
+def test_an_embed_shows_neither_a_donors_samples_nor_its_name(client, home):
     add_young_site(home, 14)
     train_site(home, "young", TARGET, lambda *_: None)
     key = keys.make_key(home, "Intranet", site_name="young")
@@ -52,6 +53,9 @@ def test_an_embed_shows_none_of_a_donors_samples(client, home):
         tab = explain(client, "young", **view).do("select", "7-0-0-0").do("tab", "RULE")
         assert ('class="samples"' in tab.html["tab"]) == is_shown
         assert bool(tab.figures["tab-plot"]["data"]) == is_shown
+        tab.do("make_edit").do("outline", "on")
+        drawn = [str((tab.do("tab", name).html, tab.figures)) for name in ("CONSENSUS", "EDITS")]
+        assert any(re.search(r"\blake\b", each) for each in drawn) == is_shown
 
 
 def test_a_file_without_samples_says_so_and_its_name_stays_text(client, home):

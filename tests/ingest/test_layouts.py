@@ -14,6 +14,7 @@ import xlwt
 from ingest.batches import understand
 from ingest.table import read_table
 from models.choices import Choices, DepthUnit, Question, Role, UnitSystem
+from models.daily import one_by_one
 from models.days import to_date
 from models.errors import BloomwheelError
 
@@ -30,7 +31,7 @@ def stored(content, **said):
     return {
         batch.variable.name: value.value
         for batch in batches
-        for value in batch.contribution.values
+        for value in one_by_one(batch.contribution.values)
         if str(to_date(value.sampled)) == DAY
     }
 

@@ -30,14 +30,14 @@ def test_a_spike_an_impossible_reading_and_a_flat_line_are_flagged():
     found = contribution("water_temp_c", faulty())
     counts = pd.DataFrame(found.flagged).groupby("test")["readings"].sum()
     assert counts.to_dict() == {"spike": 1, "out of range": 1, "flat line": 50 - 24}
-    assert [day.value for day in found.values[:3]] == pytest.approx([20] * 3, abs=0.05)
+    assert found.values["value"][:3] == pytest.approx([20] * 3, abs=0.05)
 
 
 @pytest.mark.parametrize("days", range(1, 8))
 def test_later_readings_never_change_an_earlier_day(days):
     whole, start = (contribution("water_temp_c", faulty()[:end]) for end in (None, 24 * days))
-    assert start.values == whole.values[:days]
-    assert set(start.flagged) == {f for f in whole.flagged if f.day <= start.values[-1].sampled}
+    assert start.values.tolist() == whole.values[:days].tolist()
+    assert set(start.flagged) == {f for f in whole.flagged if f.day <= start.values["sampled"][-1]}
 
 
 def test_a_sudden_bloom_that_saturates_the_sensor_is_flagged_but_kept():
@@ -45,10 +45,10 @@ def test_a_sudden_bloom_that_saturates_the_sensor_is_flagged_but_kept():
     values[48:120] = 100
     found = contribution("BGA-PC RFU", values)
     assert {flag.test for flag in found.flagged} == {"spike", "flat line"}
-    assert [day.value for day in found.values[2:5]] == [100] * 3
+    assert found.values["value"][2:5].tolist() == [100] * 3
 
 
 def test_a_table_of_days_is_not_tested():
     readings = read_table(b"date,ph\n2020-07-01,7\n2020-07-02,70\n", Choices())
     found = understand(readings, "sonde.csv", Choices(), []).batches[0].contribution
-    assert ([day.value for day in found.values], found.flagged) == ([7, 70], ())
+    assert (found.values["value"].tolist(), found.flagged) == ([7, 70], ())

@@ -151,6 +151,6 @@ def test_any_bytes_give_readings_or_a_clear_error(content):
     except BloomwheelError as error:
         assert str(error).endswith(".")
         return
-    values = [day.value for batch in batches for day in batch.contribution.values]
+    values = [value for batch in batches for value in batch.contribution.values["value"]]
     assert values
     assert np.isfinite(values).all()

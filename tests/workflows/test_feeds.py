@@ -3,11 +3,13 @@
 import json
 import threading
 from dataclasses import replace
+from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from models.days import to_day
 from models.errors import BloomwheelError
 from store.records import load_record
 from workflows import feeds, storing
@@ -126,3 +128,17 @@ def test_a_failing_feed_stores_nothing_and_does_not_stop_the_other(mock, key, re
 def test_an_impossible_place_is_refused(service, place):
     with pytest.raises(BloomwheelError, match="is not a"):
         feeds.place_of(service, place)
+
+
+def test_a_feed_is_known_as_late_as_the_service_runs_and_a_revision_when_it_comes(mock, set_today):
+    first = to_day(date(2024, 7, 1))
+    set_today(first + 6)
+    feeds.fetch_feeds(mock.home, "pond")
+    set_today(first + 9)
+    days = {"time": ["2024-07-01", "2024-07-02", "2024-07-08"], "precipitation_sum": [0, 4, 1]}
+    mock.replies["weather"] = 200, WEATHER | {"daily": days}
+    feeds.fetch_feeds(mock.home, "pond")
+    with mock.home.engine.connect() as db:
+        rain = load_record(db, require_site(db, "pond"))["precipitation_mm_open_meteo"]
+    found = zip(rain.sampled - first, rain.known - first, rain.value, strict=True)
+    assert list(found) == [(0, 5, 0), (1, 6, 3), (1, 9, 4), (7, 9, 1)]

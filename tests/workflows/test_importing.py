@@ -99,8 +99,8 @@ def values_of(home, name):
 def test_a_killed_import_stores_nothing(empty_home):
     script = (
         "import os; from store import records; from workflows.importing import *;"
-        "from workflows.home import open_home; add = records.add_values;"
-        "records.add_values = lambda *given: (add(*given), os.kill(os.getpid(), 9));"
+        "from workflows.home import open_home; add = records.put_history;"
+        "records.put_history = lambda *given: (add(*given), os.kill(os.getpid(), 9));"
         "import_files(open_home(), 'pond', [File('a', b'date,x\\n2024-07-01,1')], Choices())"
     )
     env = {**os.environ, "BLOOMWHEEL_HOME": str(empty_home.settings.home)}

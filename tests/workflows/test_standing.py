@@ -7,7 +7,7 @@ from tests.lakes import LAST_DAY, TARGET
 from workflows.annotating import ALGAECIDE, log_event
 from workflows.importing import File, import_files
 from workflows.issuing import issue
-from workflows.site_settings import TypedLevel, set_levels
+from workflows.site_settings import TypedLevel, set_delays, set_levels
 from workflows.sites import open_site
 from workflows.today import standing_at, standings
 
@@ -94,3 +94,27 @@ def test_a_reason_quotes_the_value_that_the_forecast_read(home, set_today):
     after = standing_at(home, "lake").reasons
     assert len(after) == len(before)
     assert not any("3.21" in reason for reason in after)
+
+
+@pytest.mark.parametrize(
+    ("result", "status", "shown"),
+    [
+        ("<0.3", Status.CLEAR, "not detected (below 0.3 µg/L)"),
+        ("ND", Status.CLEAR, "not detected"),
+        ("<1", Status.UNKNOWN, "not detected (below 1 µg/L)"),
+        (">0.2", Status.UNKNOWN, "over 0.2 µg/L"),
+        (">5", Status.TOXIN, "over 5 µg/L"),
+    ],
+)
+def test_a_result_that_is_a_limit_is_shown_and_judged_as_one(home, result, status, shown):
+    add(home, "lake", "toxins.csv", "microcystin_ug_l", LAST_DAY, result)
+    set_levels(home, "lake", [FAR, TypedLevel("Children", "0.3", "microcystin_ug_l", "")])
+    found = standing_at(home, "lake")
+    assert (found.status, found.measured[1].result) == (status, shown)
+
+
+def test_a_result_that_comes_sooner_than_the_labs_usual_delay_counts_at_once(home):
+    add(home, "lake", "toxins.csv", "microcystin_ug_l", LAST_DAY - 1, 2)
+    set_delays(home, "lake", {"toxins": "5"})
+    set_levels(home, "lake", [TypedLevel("Children", "0.3", "microcystin_ug_l", "")])
+    assert standing_at(home, "lake").status is Status.TOXIN

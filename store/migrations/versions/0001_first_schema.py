@@ -302,6 +302,7 @@ def upgrade() -> None:
         sa.Column("variable_id", sa.Integer(), nullable=False),
         sa.Column("import_id", sa.Integer(), nullable=False),
         sa.Column("columns", sa.JSON(), nullable=False),
+        sa.Column("zlib_npy", sa.LargeBinary(), nullable=False),
         sa.Column("zlib_json", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["import_id"], ["imports.id"], name=op.f("fk_contributions_import_id")
@@ -310,28 +311,6 @@ def upgrade() -> None:
             ["variable_id"], ["variables.id"], name=op.f("fk_contributions_variable_id")
         ),
         sa.PrimaryKeyConstraint("variable_id", "import_id", name=op.f("pk_contributions")),
-    )
-    op.create_table(
-        "daily_values",
-        sa.Column("variable_id", sa.Integer(), nullable=False),
-        sa.Column("sampled", sa.Integer(), nullable=False),
-        sa.Column("import_id", sa.Integer(), nullable=False),
-        sa.Column("reported", sa.Integer(), nullable=True),
-        sa.Column("value", sa.Double(), nullable=False),
-        sa.Column("qualifier", sa.String(), nullable=False),
-        sa.Column("readings", sa.Integer(), nullable=False),
-        sa.Column("first_second", sa.Integer(), nullable=False),
-        sa.Column("last_second", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["import_id"], ["imports.id"], name=op.f("fk_daily_values_import_id")
-        ),
-        sa.ForeignKeyConstraint(
-            ["variable_id"], ["variables.id"], name=op.f("fk_daily_values_variable_id")
-        ),
-        sa.PrimaryKeyConstraint(
-            "variable_id", "sampled", "import_id", name=op.f("pk_daily_values")
-        ),
-        sqlite_with_rowid=False,
     )
     op.create_table(
         "decisions",
@@ -344,6 +323,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
     )
     op.create_index(op.f("ix_decisions_issued_id"), "decisions", ["issued_id"], unique=False)
+    op.create_table(
+        "histories",
+        sa.Column("variable_id", sa.Integer(), nullable=False),
+        sa.Column("columns", sa.JSON(), nullable=False),
+        sa.Column("last_sampled", sa.Integer(), nullable=False),
+        sa.Column("zlib_npy", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["variable_id"], ["variables.id"], name=op.f("fk_histories_variable_id")
+        ),
+        sa.PrimaryKeyConstraint("variable_id", name=op.f("pk_histories")),
+    )
     op.create_table(
         "studies",
         sa.Column("id", sa.Integer(), nullable=False),

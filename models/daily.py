@@ -1,0 +1,128 @@
+"""A variable's daily values, with every version that imports have given of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.arrays import Flags, Ints
+from models.record import STALE_AFTER_DAYS, Series, Variable
+
+NOT_REPORTED = -(2**31)  # earlier than any day
+
+
+class DailyValue(NamedTuple):
+    """One variable's readings on one day, after its daily rule."""
+
+    sampled: int
+    reported: int
+    value: float
+    qualifier: str  # "<" or ">" when `value` is a limit of the method
+    readings: int
+    first_second: int  # the part of the day that the readings cover
+    last_second: int
+    import_id: int  # this and the day of the import are 0 until it is stored
+    imported: int
+
+
+DAILY = np.dtype(
+    [(name, {"value": "<f8", "qualifier": "<U1"}.get(name, "<i4")) for name in DailyValue._fields]
+)
+# An array of DAILY in order of sampled day. In a history, a day's versions follow each other.
+DailyValues = NDArray[np.void]
+
+
+class Flagged(NamedTuple):
+    """How many of one day's sensor readings failed one quality test."""
+
+    day: int
+    test: str
+    readings: int
+    kept: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Contribution:
+    """All that one import says about one variable."""
+
+    values: DailyValues
+    flagged: tuple[Flagged, ...] = ()
+    profile: tuple[tuple[int, float, float], ...] = ()  # day, depth in metres, value
+
+
+def one_by_one(values: DailyValues) -> list[DailyValue]:
+    return list(map(DailyValue._make, values.tolist()))
+
+
+def standing(history: DailyValues) -> DailyValues:
+    """The last version of each day."""
+    return history[np.diff(history["sampled"], append=NOT_REPORTED) != 0]
+
+
+def extended(history: DailyValues, newer: DailyValues) -> DailyValues:
+    return np.insert(history, history["sampled"].searchsorted(newer["sampled"], "right"), newer)
+
+
+def same_value(old: DailyValues, new: DailyValues) -> Flags:
+    """A spreadsheet's rounding in the last digits is no correction."""
+    close = np.abs(old["value"] - new["value"]) <= 1e-9 * np.abs(old["value"])
+    return close & (old["qualifier"] == new["qualifier"])
+
+
+def replacements(history: DailyValues) -> tuple[DailyValues, DailyValues]:
+    """Each value that a correction replaced, and that correction."""
+    old, new = history[:-1], history[1:]
+    replaced = (old["sampled"] == new["sampled"]) & ~same_value(old, new)
+    return old[replaced], new[replaced]
+
+
+def known_days(values: DailyValues, delay: int) -> Ints:
+    """The report date, or else after the group's delay. What is in hand is known, however early."""
+    sampled = values["sampled"].astype(np.int64)
+    due = np.where(values["reported"] == NOT_REPORTED, sampled + delay, values["reported"])
+    return np.minimum(due, np.maximum(values["imported"], sampled))
+
+
+def series_of(
+    variable: Variable,
+    history: DailyValues,
+    delay: int,
+    excluded: Iterable[tuple[int, int]],
+    columns: tuple[str, ...],
+) -> Series | None:
+    """Without the `excluded` spans of days. None if nothing else is left."""
+    if (replaced := _replaced_guesses(history)).any():
+        history = history[~replaced]
+    sampled, known = history["sampled"].astype(np.int64), known_days(history, delay)
+    below, above = history["qualifier"] == "<", history["qualifier"] == ">"
+    censored = above.astype(np.int64) - below if (below | above).any() else None
+    # A non-detect lies somewhere between zero and its limit.
+    whole = Series(variable, sampled, known, history["value"] / (1 + below), columns, censored)
+    kept = np.ones(len(history), bool)
+    for first, last in excluded:
+        kept &= (sampled < first) | (sampled > last)
+    late = _corrected_unseen(history) & (history["imported"] > known)
+    if kept.all() and not late.any():
+        return whole
+    as_seen = replace(whole, known=np.where(late, history["imported"], known))
+    return replace(whole.only(kept), unrevised=as_seen) if kept.any() else None
+
+
+def _replaced_guesses(history: DailyValues) -> Flags:
+    """The group's delay gives way where a later file has the same value with its report date."""
+    old, new = history[:-1], history[1:]
+    dated = (old["reported"] == NOT_REPORTED) & (new["reported"] != NOT_REPORTED)
+    return np.append(dated & (old["sampled"] == new["sampled"]) & same_value(old, new), False)
+
+
+def _corrected_unseen(history: DailyValues) -> Flags:
+    """Corrections with no report date of their own, of values that came in time to forecast from.
+
+    Of a value that came in with years of history, nobody knows what was seen when.
+    """
+    sampled, reported = history["sampled"], history["reported"]
+    undated = np.append(False, (sampled[1:] == sampled[:-1]) & (reported[1:] == reported[:-1]))
+    first_imported = history["imported"][sampled.searchsorted(sampled)]
+    return undated & (first_imported - sampled <= STALE_AFTER_DAYS)

@@ -1,0 +1,24 @@
+"""Bytes and arrays, compressed for keeping."""
+
+import io
+
+import numpy as np
+from isal import isal_zlib as zlib  # several times as quick as the standard library's
+
+
+def pack(content: bytes) -> bytes:
+    return zlib.compress(content, 1)
+
+
+def unpack(packed: bytes) -> bytes:
+    return zlib.decompress(packed)
+
+
+def pack_array(array: np.ndarray) -> bytes:
+    """In NumPy's .npy format, which names its own fields."""
+    np.save(file := io.BytesIO(), array, allow_pickle=False)
+    return pack(file.getvalue())
+
+
+def unpack_array(packed: bytes) -> np.ndarray:
+    return np.load(io.BytesIO(unpack(packed)), allow_pickle=False)

@@ -1,0 +1,53 @@
+"""What is learnt about a value later on never improves a forecast that is scored."""
+
+import numpy as np
+import pytest
+
+from models.choices import Choices
+from models.days import new_year, to_date
+from tests.lakes import LAST_DAY, TARGET
+from workflows.annotating import exclude
+from workflows.backtesting import backtest_site
+from workflows.importing import File, import_files
+from workflows.sites import open_site
+from workflows.summary import summarise_site
+from workflows.training import train_site
+
+SPRING = new_year(2020) + 60
+
+
+def backtest(home):
+    return backtest_site(home, "lake", TARGET, 7, 2020, lambda *_: None).day_by_day()
+
+
+def add(home, day, value):
+    text = f"date,{TARGET}\n{to_date(day)},{value}\n"
+    import_files(home, "lake", [File("algae.csv", text.encode())], Choices())
+
+
+@pytest.mark.parametrize("variable", [TARGET, "water_temp_c"])
+def test_an_exclusion_leaves_training_but_changes_no_forecast_of_its_own_year(home, variable):
+    days, before = backtest(home)
+    exclude(home, "lake", variable, str(to_date(SPRING)), str(to_date(SPRING + 50)), "Fouled")
+    same_days, after = backtest(home)
+    np.testing.assert_array_equal(same_days, days)
+    np.testing.assert_array_equal(after[:, :3], before[:, :3])
+
+    trained = train_site(home, "lake", TARGET, lambda *_: None).model.forecasters[7]
+    column = [item.variable for item in trained.inputs].index(variable)
+    late = (trained.samples.days > SPRING + 22) & (trained.samples.days <= SPRING + 50)
+    assert late.any() == (variable != TARGET)
+    assert np.isnan(trained.samples.rows[late, column]).all()
+
+
+def test_a_correction_moves_the_forecast_now_but_not_the_one_that_is_scored(home, set_today):
+    day = LAST_DAY + 6
+    set_today(day)
+    add(home, day, 90_000)
+    said, scored = summarise_site(home, "lake", None).horizons[7].forecast, backtest(home)[1][-1]
+    set_today(day + 3)
+    add(home, day, 900)
+    assert summarise_site(home, "lake", None).horizons[7].forecast < said / 5
+    assert backtest(home)[1][-1, 0] == scored[0] > 10_000
+    seen = open_site(home, "lake").basis.record[TARGET].as_seen
+    assert [seen.known_by(day + wait).value[-1] for wait in (2, 3)] == [90_000, 900]
