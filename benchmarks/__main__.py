@@ -7,11 +7,11 @@ from pathlib import Path
 from benchmarks import (
     evaluating,
     explaining,
+    features,
     homes,
     importing,
     library,
     load,
-    operating,
     results,
     study,
 )
@@ -21,10 +21,10 @@ from workflows.settings import Settings
 ON_ONE_HOME = {
     "evaluating": evaluating.run,
     "explaining": explaining.run,
-    "operating": operating.run,
 }
 # Each of these returns False when it misses a target.
 STANDING_ALONE = {
+    "features": features.main,
     "importing": importing.main,
     "library": lambda: library.main(study.DATA / "lakes"),
     "study": study.main,

@@ -1,15 +1,21 @@
 """Simulated sites of the sizes that the benchmarks need."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 
 from models.choices import Choices
-from models.days import today
+from models.days import to_date, today
 from models.growth.simulation import Reservoir, simulate
-from store import versions
+from store import issued, versions
 from store.database import writing
+from store.records import load_record
+from workflows.entering import TypedReading, enter_readings
+from workflows.home import require_site
 from workflows.importing import File, import_files
+from workflows.issuing import find_issued, issue
+from workflows.site_settings import TypedLevel, set_levels
 from workflows.sites import open_site
 from workflows.training import train_site
 
@@ -17,14 +23,14 @@ TARGET = "phycocyanin_rfu"
 VARIABLE = "water_temp_c"
 
 
-def files_for(days, seed=11, last_day=None):
-    """A daily record of 20 variables, as many as the peer is given."""
+def files_for(days, seed=11, last_day=None, variables=20):
+    """A daily record. The peer is given 20 variables too."""
     reservoir = Reservoir(seed, 20, phosphorus_in=80, residence_days=120, years=days // 340 + 2)
     tables = simulate(reservoir, last_day or today())
     rng = np.random.default_rng(seed)
     first = tables["sonde"].index[-days]
     tables = {group: table[table.index >= first].copy() for group, table in tables.items()}
-    for number in range(8):
+    for number in range(variables - sum(table.shape[1] for table in tables.values())):
         table = tables[("weather", "sonde")[number % 2]]
         table[f"probe_{number}"] = (table.iloc[:, 0] + rng.normal(0, 4, len(table))).round(2)
     return [File(f"{group}.csv", table.to_csv().encode()) for group, table in tables.items()]
@@ -33,6 +39,32 @@ def files_for(days, seed=11, last_day=None):
 def add_site(home, name, days):
     import_files(home, name, files_for(days), Choices())
     train_site(home, name, TARGET, lambda *_: None)
+
+
+def add_daily_imports(home, name, days):
+    """One import a day until today, which repeats the values of a year before."""
+    with home.engine.connect() as db:
+        record = load_record(db, require_site(db, name))
+    for day in range(today() - days + 1, today() + 1):
+        readings = [
+            TypedReading(each, str(to_date(day)), f"{max(series.value[at], 0):.4f}")
+            for each, series in record.items()
+            for at in np.flatnonzero(series.sampled == day - 365)
+        ]
+        enter_readings(home, name, readings)
+
+
+def add_issued(home, name, count):
+    """Today's forecast, filed under each of the last `count` days."""
+    set_levels(home, name, [TypedLevel(f"Level {n}", str(n), TARGET, "") for n in (2, 5)])
+    first, _ = find_issued(home, name, issue(home, name, "Operator")[0])
+    with writing(home.engine) as db:
+        site, snapshot = require_site(db, name), issued.load_snapshot(db, first.id)
+        for ago in range(1, count):
+            earlier = replace(
+                first, day=first.day - ago, issued_at=first.issued_at - timedelta(ago)
+            )
+            issued.add_issued(db, site, earlier, snapshot)
 
 
 def multiply_arcs(home, name, times):
