@@ -13,7 +13,7 @@ from models.growth.lake import fit_lake
 from models.record import newest_day
 from models.study import biology
 from models.study.answers.biology import BLENDED_SHARE
-from models.study.leaderboard import measure
+from models.study.metrics import measure
 from models.study.options import Options
 from models.study.site_problem import lake_of, our_forecasts
 from models.study.steps import unwatched

@@ -11,7 +11,8 @@ from sklearn.feature_selection import (
 )
 
 from models.arrays import Floats, Ints
-from models.study.leaderboard import Said, Score, held_out, main_metric, scores
+from models.study.leaderboard import held_out
+from models.study.metrics import Said, Score, main_metric, scores
 from models.study.problem import Fold, Prepared, Problem, prepare
 from models.study.steps import Progress
 

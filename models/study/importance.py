@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeRegressor
 
-from models.arrays import Floats, Ints
-from models.study.leaderboard import plain_forest
+from models.arrays import Flags, Floats, Ints
+from models.study import learners
 from models.study.problem import Fold, Prepared, Problem, prepare
 from models.study.shuffling import Shuffler
 from models.study.steps import Progress, counted, stage
@@ -37,7 +37,7 @@ class _Split:
         self.problem, self.fold = problem, fold
         self.prepared = prepare(problem, fold)
         self.variable_of = variable_of[self.prepared.columns]
-        forest = plain_forest(problem, self.prepared)
+        forest = learners.fit(learners.PLAIN_FOREST, self.prepared)
         self.shuffler = Shuffler(forest, self.prepared.test, self.variable_of)
         self.ranks = _standard_ranks(self.prepared.train)
         self.unit = 1.0 if problem.classes else problem.baseline_error(problem.tested)
@@ -96,7 +96,7 @@ def _standard_ranks(rows: Floats) -> Floats:
     return ((ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)).astype(np.float32)
 
 
-def _strata(prepared: Prepared, ranks: Floats, own: np.ndarray) -> Ints:
+def _strata(prepared: Prepared, ranks: Floats, own: Flags) -> Ints:
     """The leaves of a tree that tells the variable from those correlated with it."""
     correlation = np.abs(ranks[:, own].T @ ranks).max(axis=0) / len(ranks) * ~own
     partners = np.argsort(-correlation, kind="stable")[:_PARTNERS]

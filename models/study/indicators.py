@@ -11,7 +11,8 @@ from models.forecast.inputs import Kind
 from models.forecast.target import to_level
 from models.record import Series
 from models.study.community import MIN_SAMPLES, community_of
-from models.study.leaderboard import Said, Score, held_out, main_metric, scores
+from models.study.leaderboard import held_out
+from models.study.metrics import Said, Score, main_metric, scores
 from models.study.options import OFFERED_GROUP, Grouping
 from models.study.problem import Fold, Problem, prepare
 from models.study.site_problem import Lake

@@ -1,6 +1,5 @@
 """The models on a leaderboard. Whatever one scales or selects, it does so while it is fitted."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from models.arrays import Floats
 from models.study.bayes import AveragedBayes
+from models.study.problem import Lesson
 from models.study.selection import SelectingForest
 
 NAMES = {
@@ -36,20 +36,15 @@ NAMES = {
 }
 FOR_AMOUNTS = ("linear", "quadratic", "lasso", "random_forest", "xgboost", "neural_network")
 FOR_CLASSES = ("random_forest", "svm", "neural_network", "xgboost", "naive_bayes", "averaged_bayes")
+PLAIN_FOREST = "plain_forest"  # with no selection of variables, for judging the variables
 # The most variables that are squared and multiplied, strongest first.
 _EXPANDED = {"quadratic": 6, "lasso": 15}
 _MANY_ROWS, _MANY_COLUMNS = 400, 100
 _FARTHEST = 6  # standard deviations
 
 
-@dataclass(frozen=True)
-class Setting:
-    classes: bool
-    is_site: bool  # a noisy outcome, in order of time
-
-
-def fit(name: str, setting: Setting, rows: Floats, taught: Floats) -> Any:
-    return _unfitted(name, setting, *rows.shape).fit(rows, taught)
+def fit(name: str, lesson: Lesson) -> Any:
+    return _unfitted(name, lesson).fit(lesson.train, lesson.taught)
 
 
 def say(model: Any, rows: Floats) -> Floats:
@@ -61,33 +56,33 @@ def say(model: Any, rows: Floats) -> Floats:
     return model.predict(rows).astype(np.float64)
 
 
-def forest_for(setting: Setting, width: int) -> Any:
-    """With no selection of variables."""
-    leaf = 3 if setting.is_site else 1
-    if setting.classes:
+def _forest(lesson: Lesson) -> Any:
+    width = lesson.train.shape[1]
+    leaf = 3 if lesson.is_site else 1
+    if lesson.classes:
         return RandomForestClassifier(100, min_samples_leaf=leaf, random_state=0)
     share = "sqrt" if width > _MANY_COLUMNS else 1 / 3 if width > 9 else 1.0
     return RandomForestRegressor(60, max_features=share, min_samples_leaf=leaf, random_state=0)
 
 
-def _unfitted(name: str, setting: Setting, count: int, width: int) -> Any:
+def _unfitted(name: str, lesson: Lesson) -> Any:
+    count, width = lesson.train.shape
     match name:
         case "linear":
             return make_pipeline(StandardScaler(), LinearRegression())
         case "quadratic":
             return make_pipeline(*_expanded(name, width), LinearRegression())
         case "lasso":
-            inner = (
-                TimeSeriesSplit(4) if setting.is_site else KFold(5, shuffle=True, random_state=0)
-            )
+            inner = TimeSeriesSplit(4) if lesson.is_site else KFold(5, shuffle=True, random_state=0)
             return make_pipeline(*_expanded(name, width), LassoCV(alphas=40, cv=inner, tol=1e-3))
         case "random_forest":
-            forest = forest_for(setting, width)
-            return forest if setting.classes else SelectingForest(forest)
+            return _forest(lesson) if lesson.classes else SelectingForest(_forest(lesson))
+        case "plain_forest":
+            return _forest(lesson)
         case "xgboost":
-            return _boosted(setting, count, width)
+            return _boosted(lesson)
         case "neural_network":
-            return _network(setting, count)
+            return _network(lesson)
         case "svm":
             return make_pipeline(*_scaled(), SVC(kernel="rbf" if count > _MANY_ROWS else "linear"))
         case "naive_bayes":
@@ -106,13 +101,14 @@ def _scaled() -> list[Any]:
     return [StandardScaler(), FunctionTransformer(lambda X: np.clip(X, -_FARTHEST, _FARTHEST))]
 
 
-def _boosted(setting: Setting, count: int, width: int) -> Any:
-    deep = count > _MANY_ROWS and not setting.is_site
-    return (XGBClassifier if setting.classes else XGBRegressor)(
+def _boosted(lesson: Lesson) -> Any:
+    count, width = lesson.train.shape
+    deep = count > _MANY_ROWS and not lesson.is_site
+    return (XGBClassifier if lesson.classes else XGBRegressor)(
         n_estimators=250 if deep else 100,
         max_depth=6 if deep else 3,
-        learning_rate=0.04 if setting.is_site else 0.08,
-        min_child_weight=5 if setting.is_site and not setting.classes else 1,
+        learning_rate=0.04 if lesson.is_site else 0.08,
+        min_child_weight=5 if lesson.is_site and not lesson.classes else 1,
         subsample=0.8,
         colsample_bytree=0.2 if width > _MANY_COLUMNS else 1.0,
         max_bin=64,
@@ -121,13 +117,13 @@ def _boosted(setting: Setting, count: int, width: int) -> Any:
     )
 
 
-def _network(setting: Setting, count: int) -> Any:
+def _network(lesson: Lesson) -> Any:
     sizes: dict[str, Any] = {"hidden_layer_sizes": 20, "solver": "lbfgs", "alpha": 0.3}
-    if setting.is_site:
-        sizes |= {"hidden_layer_sizes": 10, "alpha": 5 if setting.classes else 30}
-    elif count > _MANY_ROWS:
+    if lesson.is_site:
+        sizes |= {"hidden_layer_sizes": 10, "alpha": 5 if lesson.classes else 30}
+    elif len(lesson.train) > _MANY_ROWS:
         sizes = {"hidden_layer_sizes": 64, "early_stopping": True, "alpha": 0.1}
-    if setting.classes:
+    if lesson.classes:
         return make_pipeline(*_scaled(), MLPClassifier(**sizes, random_state=0))
     network = make_pipeline(*_scaled(), MLPRegressor(**sizes, random_state=0))
     return TransformedTargetRegressor(network, transformer=StandardScaler(), check_inverse=False)

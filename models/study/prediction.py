@@ -11,7 +11,8 @@ from models.study.answers import measurements, models
 from models.study.answers.models import NAIVE, OURS
 from models.study.filters import filter_curves
 from models.study.importance import importances
-from models.study.leaderboard import by_fold, main_metric, scores
+from models.study.leaderboard import by_fold
+from models.study.metrics import main_metric, scores
 from models.study.problem import Problem
 from models.study.report import Report
 from models.study.site_problem import Lake, our_forecasts

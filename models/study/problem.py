@@ -8,6 +8,7 @@ from sklearn.impute import SimpleImputer
 
 from models.arrays import Floats, Ints
 
+MIN_IN_A_CLASS = 5
 # A site has up to hundreds of inputs for a few hundred days.
 SCREENED = 30
 _CLIPPED = 0.01
@@ -58,18 +59,22 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class Lesson:
+    """All that a model is given to learn from."""
+
+    train: Floats
+    taught: Floats  # departures from the start
+    classes: bool
+    is_site: bool  # a noisy outcome, in order of time
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared(Lesson):
     """A fold's rows, filled in and screened by what its training rows alone say."""
 
     columns: Ints
     fill: Floats
-    train: Floats
     test: Floats
-    taught: Floats  # departures from the start
-
-    def apply(self, rows: Floats) -> Floats:
-        chosen = rows[:, self.columns]
-        return np.where(np.isnan(chosen), self.fill, chosen)
 
 
 def prepare(
@@ -91,5 +96,12 @@ def prepare(
     elif problem.is_site and screen:
         strength = np.where(spared[kept], np.inf, np.abs(r_regression(train[:, kept], taught)))
         kept = np.sort(kept[np.argsort(-strength, kind="stable")[: spared[kept].sum() + SCREENED]])
-    fill = imputer.statistics_[kept]
-    return Prepared(columns[kept], fill, train[:, kept], test[:, kept], taught)
+    return Prepared(
+        train=train[:, kept],
+        taught=taught,
+        classes=problem.classes,
+        is_site=problem.is_site,
+        columns=columns[kept],
+        fill=imputer.statistics_[kept],
+        test=test[:, kept],
+    )

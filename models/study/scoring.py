@@ -10,7 +10,7 @@ from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.explain import words
 from models.study import compounds, learners
-from models.study.problem import Problem, prepare
+from models.study.problem import Lesson, Problem, prepare
 from models.study.report import Answer, Bar, Bars, Question, Report, Sheet
 from models.study.samples import Encoding, Samples
 from models.study.steps import Progress, stage
@@ -73,7 +73,7 @@ def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
         )
     rows = rows[:, [names.index(name) for name in recipe.columns]]
     rows = np.where(np.isnan(rows), fill, rows)
-    model = learners.fit(recipe.model, learners.Setting(recipe.classes, False), train, taught)
+    model = learners.fit(recipe.model, Lesson(train, taught, recipe.classes, is_site=False))
     said, outside = np.full((2, len(readable)), np.nan)
     said[readable] = learners.say(model, rows)
     outside[readable] = ((rows < train.min(axis=0)) | (rows > train.max(axis=0))).sum(axis=1)

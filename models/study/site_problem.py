@@ -20,11 +20,10 @@ from models.forecast.walk import Walk
 from models.forecast.weighting import MIN_SCORED_DAYS, better_naive
 from models.record import Record, Variable
 from models.study.options import Options
-from models.study.problem import Fold, Problem
+from models.study.problem import MIN_IN_A_CLASS, Fold, Problem
 from models.study.steps import Progress
 
 SCORED_YEARS = 5
-MIN_IN_A_CLASS = 5
 _OWN_NAMES = {
     Kind.OVER_MONTH_LOW: "Against the past month's low",
     Kind.OVER_YEAR_MEAN: "Against the past year",

@@ -8,7 +8,6 @@ from scipy.spatial import ConvexHull, QhullError
 
 from models.arrays import Flags, Floats
 from models.study import learners
-from models.study.leaderboard import setting_of
 from models.study.problem import Problem, prepare
 from models.study.report import Surface
 
@@ -21,7 +20,7 @@ def response_surfaces(
 ) -> list[Surface]:
     """For pairs of the leading variables, with every other input at its mean."""
     prepared = prepare(problem, problem.whole)
-    model = learners.fit(name, setting_of(problem), prepared.train, prepared.taught)
+    model = learners.fit(name, prepared)
     place_of: dict[str, int] = {}
     for place, column in enumerate(prepared.columns.tolist()):
         if column not in problem.spared and len(np.unique(prepared.train[:, place])) > 2:
@@ -63,7 +62,7 @@ def _inside_samples(samples: Floats, points: Floats) -> Flags:
 def lasso_terms(problem: Problem) -> tuple[dict[str, float], int]:
     """The surviving terms, largest first, per standard deviation. Then how many were offered."""
     prepared = prepare(problem, problem.whole)
-    model = learners.fit("lasso", setting_of(problem), prepared.train, prepared.taught)
+    model = learners.fit("lasso", prepared)
     names = [problem.columns[each] for each in prepared.columns[model[0].get_support()]]
     terms = {}
     for powers, size in zip(model[2].powers_, model[-1].coef_, strict=True):

@@ -12,12 +12,11 @@ from models.errors import BloomwheelError
 from models.explain import words
 from models.study import compounds
 from models.study.options import Options
-from models.study.problem import Fold, Problem
+from models.study.problem import MIN_IN_A_CLASS, Fold, Problem
 from models.study.samples import Column, Encoding, Samples, encode, encodings_of
 from models.study.steps import Progress
 
 MIN_ROWS = 10
-MIN_IN_A_CLASS = 5
 LEAVE_ONE_OUT_ROWS = 60
 LARGE_ROWS = 500
 

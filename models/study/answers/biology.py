@@ -12,8 +12,9 @@ from models.growth.cultures import Cultures
 from models.growth.fitting import Estimate
 from models.study.answers.models import AXES, OURS, points, share
 from models.study.biology import FEWEST_RUNS_TO_HOLD_OUT, MODELS, Trial
-from models.study.leaderboard import by_fold, scores
+from models.study.leaderboard import by_fold
 from models.study.learners import NAMES
+from models.study.metrics import scores
 from models.study.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Report, Sheet
 

@@ -8,7 +8,7 @@ from models.explain import words
 from models.study.answers.models import points, share
 from models.study.filters import FILTERS, Filtered
 from models.study.importance import Importance
-from models.study.leaderboard import METRICS, main_metric
+from models.study.metrics import METRICS, main_metric
 from models.study.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Sheet
 

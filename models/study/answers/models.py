@@ -4,8 +4,8 @@ import numpy as np
 
 from models.explain import words
 from models.forecast.target import to_value
-from models.study.leaderboard import METRICS, Said, Score, main_metric
 from models.study.learners import NAMES
+from models.study.metrics import METRICS, Said, Score, main_metric
 from models.study.problem import Problem
 from models.study.report import Answer, Bar, Bars, Cell, Curve, Curves, Question, Sheet, Surface
 from models.study.surfaces import BEST_SHARE

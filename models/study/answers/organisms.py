@@ -17,8 +17,8 @@ from models.study.answers.models import AXES, points
 from models.study.associations import FALSE_DISCOVERIES
 from models.study.community import LINKAGES, SEEN_IN, Community
 from models.study.indicators import WITHOUT, Comparison
-from models.study.leaderboard import METRICS
 from models.study.learners import NAMES
+from models.study.metrics import METRICS
 from models.study.options import GROUPINGS, Grouping
 from models.study.report import (
     Answer,

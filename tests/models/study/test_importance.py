@@ -5,8 +5,7 @@ from sklearn.inspection import permutation_importance
 
 from models.study.filters import filter_curves, ranking
 from models.study.importance import donors_within, importances
-from models.study.leaderboard import plain_forest
-from models.study.learners import say
+from models.study.learners import PLAIN_FOREST, fit, say
 from models.study.problem import prepare
 from models.study.shuffling import Shuffler
 from models.study.steps import unwatched
@@ -59,7 +58,7 @@ def test_the_conditional_importance_demotes_a_mere_correlate(problem_from):
     theirs = []
     for fold in problem.splits:
         prepared = prepare(problem, fold)
-        forest, truth = plain_forest(problem, prepared), problem.outcome[fold.test]
+        forest, truth = fit(PLAIN_FOREST, prepared), problem.outcome[fold.test]
         measured = permutation_importance(
             forest, prepared.test, truth, scoring="neg_mean_squared_error", random_state=0
         )

@@ -7,7 +7,8 @@ from sklearn import metrics
 from models.errors import BloomwheelError
 from models.study import learners
 from models.study.bayes import AveragedBayes, type_of
-from models.study.leaderboard import class_metrics, compete, scores
+from models.study.leaderboard import compete
+from models.study.metrics import class_metrics, scores
 from models.study.selection import beats_shuffled_copies
 from models.study.steps import unwatched
 from models.study.surfaces import lasso_terms, response_surfaces

@@ -7,8 +7,9 @@ from models.errors import BloomwheelError
 from models.forecast import training
 from models.forecast.scores import Baseline, track_record
 from models.study.indicators import choose_offer
-from models.study.leaderboard import by_fold, compete, scores
+from models.study.leaderboard import by_fold, compete
 from models.study.learners import FOR_AMOUNTS, FOR_CLASSES
+from models.study.metrics import scores
 from models.study.options import Options
 from models.study.prediction import group_worth
 from models.study.site_problem import lake_of, our_forecasts
