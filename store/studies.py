@@ -131,10 +131,8 @@ def remove_study(db: Connection, number: int) -> None:
 def _matching(db: Connection, *wanted: Any) -> list[Study]:
     found = []
     for row in db.execute(_LISTED.where(*wanted).order_by(_OWN.id.desc())):
-        kind, options = (
-            Kind(row.kind),
-            Options(**row.options | {"ignore": tuple(row.options["ignore"])}),
-        )
+        kind = Kind(row.kind)
+        options = Options(**row.options | {"ignore": tuple(row.options["ignore"])})
         found.append(
             Study(
                 row.id, row.name, row.table_id, row.job_id, kind, options, row.about, row.started_at

@@ -99,9 +99,8 @@ def _act(screen: Screen) -> ResponseReturnValue:
 
 
 def _offer(site: str) -> ResponseReturnValue:
-    from workflows.study.offering import (
-        offer_indicators,  # brings pandas, which showing does not need
-    )
+    # This brings pandas, which showing a study does not need.
+    from workflows.study.offering import offer_indicators
 
     if request.form.get("grouping") not in list(Grouping):
         abort(400, "Choose which indicator taxa to offer.")

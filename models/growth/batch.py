@@ -4,13 +4,11 @@ Biomass X grows at the rate max_growth * haldane(S). Yields tie the substrate S 
 to the biomass grown, so one equation is integrated.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.growth.cultures import BIOMASS, SUBSTRATE, Cultures
-from models.growth.fitting import VAGUE, Estimate, from_log, half_widths, solve
+from models.growth.fitting import VAGUE, Estimate, GrowthFit, from_log, half_widths, solve
 from models.growth.kinetics import haldane
 from models.growth.network import Network, search_network
 
@@ -19,13 +17,6 @@ _STEPS = 80
 _KINETIC = 4  # the parameters before the product yields, each as a logarithm
 _SHOTS = 2
 _NO_ROOM = 1e-9
-
-
-@dataclass(frozen=True, eq=False)
-class BatchFit:
-    estimates: list[Estimate]
-    said: dict[str, Floats]  # by model, for every reading
-    hidden: dict[str, int]
 
 
 def simulate_readings(
@@ -84,7 +75,7 @@ def simulate_readings(
     return first[own] + per_biomass[:, own[0]] * grown
 
 
-def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> BatchFit:
+def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> GrowthFit:
     """Networks are fitted only given the `checked` part of `train` to choose their size on."""
     series = cultures.of_series
     sizes = np.array([_size(cultures, train, each) for each in range(len(cultures.series))])
@@ -106,7 +97,7 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> BatchF
     estimates = _estimates(cultures, point, half)
     said = {"kinetics": simulate_readings(cultures, point[None])[0]}
     if checked is None:
-        return BatchFit(estimates, said, {})
+        return GrowthFit(estimates, said, {})
 
     first = cultures.first_value[:2, cultures.of_run].T
     inputs = np.column_stack([cultures.time, first, cultures.first_time[series, cultures.of_run]])
@@ -131,7 +122,7 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> BatchF
         0.1,
     )
     said["hybrid"] = simulate_readings(cultures, point[None], correction)[0]
-    return BatchFit(estimates, said, hidden | {"hybrid": correction.hidden})
+    return GrowthFit(estimates, said, hidden | {"hybrid": correction.hidden})
 
 
 def _plain_network(inputs: Floats, change: Floats, checked: Flags) -> Network:

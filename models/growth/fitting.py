@@ -32,6 +32,13 @@ class Estimate:
         return 0 < self.high < _PINNED_WITHIN * self.low
 
 
+@dataclass(frozen=True, eq=False)
+class GrowthFit:
+    estimates: list[Estimate]
+    said: dict[str, Floats]  # by model, for every reading or day
+    hidden: dict[str, int]  # each network's size
+
+
 def solve(
     residuals: Residuals, start: Floats, centre: Floats, pull: float | Floats, steps: int
 ) -> Floats:

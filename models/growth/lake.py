@@ -10,7 +10,7 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.days import years_of
 from models.forecast.target import to_level, to_value
-from models.growth.fitting import Estimate, from_log, half_widths, solve
+from models.growth.fitting import Estimate, GrowthFit, from_log, half_widths, solve
 from models.growth.kinetics import Amount, Forcing, Physiology, grow
 from models.growth.network import search_network
 
@@ -43,13 +43,6 @@ class Conditions:
     phosphorus: Floats
     horizon: int
     units: tuple[str, str, str]  # of the target, light and phosphorus
-
-
-@dataclass(frozen=True, eq=False)
-class LakeFit:
-    estimates: list[Estimate]
-    said: dict[str, Floats]  # by model, for every day
-    hidden: dict[str, int]
 
 
 class _Pond:
@@ -101,7 +94,7 @@ class _Pond:
         return found
 
 
-def fit_lake(given: Conditions, train: Ints, taught: Floats, networks: bool) -> LakeFit:
+def fit_lake(given: Conditions, train: Ints, taught: Floats, networks: bool) -> GrowthFit:
     """`train` is in order of time, and its last quarter chooses the networks' sizes."""
     pond, every = _Pond(given, train), np.arange(len(given.days))
     noise = max(float(np.std(taught - given.level[train])), 1e-3)
@@ -116,7 +109,7 @@ def fit_lake(given: Conditions, train: Ints, taught: Floats, networks: bool) -> 
     estimates = pond.estimates(point, half)
     said = {"kinetics": pond.peaks(point[None], every)[0]}
     if not networks:
-        return LakeFit(estimates, said, {})
+        return GrowthFit(estimates, said, {})
 
     inputs = np.column_stack([given.level, given.temperature, pond.light, np.log1p(pond.food)])
     seen, checked = inputs[train], np.arange(len(train)) >= 0.75 * len(train)
@@ -135,7 +128,7 @@ def fit_lake(given: Conditions, train: Ints, taught: Floats, networks: bool) -> 
         1.5,
     )
     said["hybrid"] = corrected(correction(inputs), every)[0]
-    return LakeFit(estimates, said, {"network": network.hidden, "hybrid": correction.hidden})
+    return GrowthFit(estimates, said, {"network": network.hidden, "hybrid": correction.hidden})
 
 
 def _scaled(values: Floats, train: Ints, usual: float, otherwise: float) -> tuple[Floats, float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.forecast.inputs import Kind
 from models.forecast.model import ENOUGH_DAYS
@@ -13,7 +13,7 @@ from models.forecast.starting import latest
 from models.forecast.weighting import MIN_SCORED_DAYS
 from models.growth.batch import fit_batch
 from models.growth.cultures import Cultures
-from models.growth.fitting import Estimate
+from models.growth.fitting import Estimate, GrowthFit
 from models.growth.lake import Conditions, fit_lake
 from models.record import Record, Variable
 from models.study.problem import Fold, Problem
@@ -49,16 +49,12 @@ def try_on_cultures(cultures: Cultures, progress: Progress) -> Trial:
     else:
         series = cultures.of_series
         unit = np.array([(series[:place] == own).sum() for place, own in enumerate(series)])
-    said = {name: np.full(len(unit), np.nan) for name in MODELS}
-    hidden: dict[str, list[int]] = {}
+    fits = []
     for number in counted(np.unique(unit % _FOLDS).tolist(), progress):
         test = unit % _FOLDS == number
-        fit = fit_batch(cultures, ~test, np.isin(unit, np.unique(unit[~test])[1::3]))
-        for name in MODELS:
-            said[name][test] = fit.said[name][test]
-        for name, size in fit.hidden.items():
-            hidden.setdefault(name, []).append(size)
-    return Trial(fit_batch(cultures, unit >= 0, None).estimates, said, hidden)
+        checked = np.isin(unit, np.unique(unit[~test])[1::3])
+        fits.append((np.flatnonzero(test), fit_batch(cultures, ~test, checked)))
+    return _trial(fits, fit_batch(cultures, unit >= 0, None))
 
 
 def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
@@ -116,13 +112,21 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
 
 
 def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) -> Trial:
-    said = {name: np.full(len(problem.outcome), np.nan) for name in MODELS}
+    fits = [
+        (fold.test, fit_lake(conditions, fold.train, fold.taught, networks=True))
+        for fold in counted(problem.folds, progress)
+    ]
+    whole = problem.whole
+    return _trial(fits, fit_lake(conditions, whole.train, whole.taught, networks=False))
+
+
+def _trial(fits: list[tuple[Ints, GrowthFit]], whole: GrowthFit) -> Trial:
+    """Each of `fits` comes with the rows that it did not see."""
+    said = {name: np.full(len(whole.said["kinetics"]), np.nan) for name in MODELS}
     hidden: dict[str, list[int]] = {}
-    for fold in counted(problem.folds, progress):
-        fit = fit_lake(conditions, fold.train, fold.taught, networks=True)
+    for test, fit in fits:
         for name in MODELS:
-            said[name][fold.test] = fit.said[name][fold.test]
+            said[name][test] = fit.said[name][test]
         for name, size in fit.hidden.items():
             hidden.setdefault(name, []).append(size)
-    whole = problem.whole
-    return Trial(fit_lake(conditions, whole.train, whole.taught, False).estimates, said, hidden)
+    return Trial(whole.estimates, said, hidden)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 Progress = Callable[[int, int], None]
 _Item = TypeVar("_Item")
-_WHOLE = 10_000
+WHOLE = 10_000
 
 
 def unwatched(done: int, total: int) -> None:
@@ -15,7 +15,7 @@ def unwatched(done: int, total: int) -> None:
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """Progress through one stage, reported as the span from `start` to `end` of the whole."""
     return lambda done, total: progress(
-        round(_WHOLE * (start + (end - start) * done / total)), _WHOLE
+        round(WHOLE * (start + (end - start) * done / total)), WHOLE
     )
 
 

@@ -7,7 +7,7 @@ from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from models.errors import NotFoundError
-from models.study.steps import Progress, stage
+from models.study.steps import WHOLE, Progress, stage
 from store import studies
 from store.database import writing
 from workflows.home import Home
@@ -32,7 +32,7 @@ def study_job(home: Home, progress: Progress, number: int) -> str:
             report, attachment = study_site(home, study.site, study, stage(progress, 0, 0.99)), None
         else:
             report, attachment = study_table(home, study, stage(progress, 0, 0.99))
-    stage(progress, 0, 1)(1, 1)
+    progress(WHOLE, WHOLE)
     with writing(home.engine) as db:
         studies.finish(db, number, report, attachment)
     return f"Study {number} is ready."
