@@ -107,7 +107,12 @@ def planted(home, data):
 def bioreactor(home, data):
     folder = data / "papers" / "tsai-bioreactor"
     options = {"outcome": "SeRR", "ignore": ("NRR", "NRF", "SeRF"), "above_mean": True}
-    figures = study(home, folder / "df_waterchem.csv", Kind.PREDICTION, "Bioreactor", 30, **options)
+    table = folder / "df_waterchem.csv"
+    figures = study(home, table, Kind.PREDICTION, "Bioreactor, repeats together", 30, **options)
+    for name, score in figures["models"].items():
+        percent(name, score["accuracy"])
+    # The table's 56 rows are 20 different ones, and the paper splits the copies.
+    figures = study(home, table, Kind.PREDICTION, "Bioreactor", 30, split_repeats=True, **options)
     for name, score in figures["models"].items():
         percent(name, score["accuracy"], at_least=93 if name == "random_forest" else None)
     for measure in "mda", "cmda":

@@ -1,4 +1,4 @@
-"""Read an undated table: a row of names, then one sample a row."""
+"""Read a table of samples: a row of names, then one sample a row."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ingest.dates import looks_like_date, parse_times
 from ingest.grid import grid_of
 from ingest.numbers import decimal_mark, parse_numbers
+from models.arrays import Floats
 from models.choices import DecimalMark
 from models.errors import BloomwheelError
 from models.study.samples import Column, Samples
@@ -67,4 +69,15 @@ def _column(name: str, written: np.ndarray, shown: np.ndarray, values: np.ndarra
         return column
     # Among words, "none" is a treatment and "NS" is a compound.
     kept = [cell if cell.casefold() not in ("na", "n/a", "nan") else "" for cell in written]
-    return Column(name, kept, values)
+    return Column(name, kept, values, days=_days(kept))
+
+
+def _days(cells: list[str]) -> Floats | None:
+    written = [cell for cell in cells if cell]
+    if 2 * sum(map(looks_like_date, written)) <= len(written):
+        return None
+    try:
+        times = parse_times(pd.Series(cells, dtype=object), None)[0]
+    except BloomwheelError:  # day and month could be either way round
+        return np.full(len(cells), np.nan)
+    return np.where(np.isnat(times), np.nan, times.astype("M8[D]").astype(np.int64))

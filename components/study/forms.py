@@ -68,6 +68,7 @@ def chosen_options() -> Options:
         above_mean=split == "mean",
         above=above,
         lowest=form.get("best") == "lowest",
+        split_repeats=False,
         horizon=form.get("horizon", 7, int),
         taxa_in_rows=form.get("layout") == "rows",
         raw_counts=form.get("scale") == "raw",

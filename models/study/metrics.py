@@ -41,14 +41,16 @@ def scores(problem: Problem, folds: Sequence[Fold], said: Said) -> dict[str, Sco
     each = [
         measure(problem, fold.test, part)
         for fold, part in zip(folds, said, strict=True)
-        if len(fold.test) > 2
+        if len(fold.test) > 2 and not (folds is problem.folds and problem.leaves_one_out)
     ]
+    averaged = problem.classes and len(np.unique(rows)) < len(rows)
     found = {}
     for metric, pooled in overall.items():
         values = np.array([one[metric] for one in each if not np.isnan(one[metric])])
-        averaged = problem.classes and not problem.is_site
         spread = values.std(ddof=1) if len(values) > 1 else np.nan
-        found[metric] = Score(float(values.mean() if averaged else pooled), float(spread))
+        found[metric] = Score(
+            float(values.mean() if averaged and len(values) else pooled), float(spread)
+        )
     return found
 
 

@@ -43,6 +43,11 @@ class Problem:
         return self.naive is not None
 
     @property
+    def leaves_one_out(self) -> bool:
+        """Its folds are then too small to score one by one."""
+        return self.folds is not self.splits
+
+    @property
     def tested(self) -> Ints:
         return np.concatenate([fold.test for fold in self.folds])
 

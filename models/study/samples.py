@@ -1,17 +1,20 @@
-"""An undated table of samples, and its columns as numbers that models can read."""
+"""A table of samples, and its columns as numbers that models can read."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
 from models.explain.words import listed
 from models.study.compounds import names_smiles
 
 MAX_CATEGORIES = 12
+_FEWEST_DAYS = 10  # for a table to be a record through time, and not a few batches
+_NUMBERING = re.compile(r"id|sample|(sample|run|row|jar)[\W_]*(id|no\.?|number|#)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,7 @@ class Column:
     cells: list[str]  # "" where a value is missing
     values: Floats  # NaN where a cell is not a number
     is_index: bool = False  # a first column with no heading, as R and pandas write one
+    days: Floats | None = None  # for a column of dates. NaN where one cannot be read.
 
     @property
     def is_numeric(self) -> bool:
@@ -30,10 +34,17 @@ class Column:
         return sorted(set(self.cells) - {""})
 
     @property
+    def is_dated(self) -> bool:
+        if self.days is None:
+            return False
+        return len(np.unique(self.days, equal_nan=False)) >= _FEWEST_DAYS
+
+    @property
     def counts_rows(self) -> bool:
         """Like a run number, which says nothing about a sample."""
-        steps = np.diff(self.values)
-        return self.is_index or bool(self.values[0] in (0, 1) and (steps == 1).all())
+        if self.is_index or (self.is_numeric and _NUMBERING.fullmatch(self.name)):
+            return True
+        return bool(self.values[0] in (0, 1) and (np.diff(self.values) == 1).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +72,33 @@ class Samples:
                     f'"{cell:.40}". Correct or empty that cell, or leave the column out.'
                 )
         return column.values
+
+    def days(self, column: Column, used: Flags) -> Floats:
+        assert column.days is not None
+        if (unread := np.isnan(column.days) & used).any():
+            raise BloomwheelError(
+                f'The column "{column.name}" holds dates, but the one on line '
+                f"{self.lines[unread.argmax()]} is missing or unclear. Write dates like "
+                "2024-07-31, or leave the column out if the order of the samples does not matter."
+            )
+        if len(np.unique(column.days[used])) < _FEWEST_DAYS:
+            raise BloomwheelError(
+                f"Too few rows: a dated table needs an outcome on {_FEWEST_DAYS} different days. "
+                f'Add samples, or leave out "{column.name}" if their order does not matter.'
+            )
+        return column.days[used]
+
+    def only(self, rows: list[int]) -> "Samples":
+        columns = [
+            replace(
+                each,
+                cells=[each.cells[row] for row in rows],
+                values=each.values[rows],
+                days=None if each.days is None else each.days[rows],
+            )
+            for each in self.columns
+        ]
+        return Samples(columns, [self.lines[row] for row in rows])
 
     @property
     def labels(self) -> list[str]:

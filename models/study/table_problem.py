@@ -1,24 +1,26 @@
-"""A table of samples as a problem, validated as the published studies are."""
+"""A table of samples as a problem: its outcome, its inputs and its usable rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import KFold, LeaveOneOut, ShuffleSplit, StratifiedShuffleSplit
+from numpy.typing import NDArray
 
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
 from models.explain import words
 from models.study import compounds
 from models.study.options import Options
-from models.study.problem import MIN_IN_A_CLASS, Fold, Problem
+from models.study.problem import MIN_IN_A_CLASS, Problem
 from models.study.samples import Column, Encoding, Samples, encode, encodings_of
 from models.study.steps import Progress
+from models.study.validation import MIN_ROWS, Validation, at_random, forward_in_time, repeats_in
 
-MIN_ROWS = 10
-LEAVE_ONE_OUT_ROWS = 60
-LARGE_ROWS = 500
+_REMEMBERED = (
+    "Rows with the same inputs were split like any others, as asked. A model can remember them, so "
+    "these scores are too hopeful for new samples."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Plan:
     outcome: Floats
     classes: bool
     used: Flags
+    validation: Validation
     notes: list[str]
 
 
@@ -40,26 +43,39 @@ def plan_table(samples: Samples, options: Options) -> Plan:
     column = samples.column(options.outcome)
     _require_rows(sum(map(bool, column.cells)), column.name)
     name, outcome, classes = _outcome(samples, column, options)
-    encodings, notes = encodings_of(samples.without([column.name, *options.ignore]))
+    columns = samples.without([column.name, *options.ignore])
+    dates = next((each for each in columns if each.is_dated), None)
+    encodings, notes = encodings_of([each for each in columns if each is not dates])
     if not encodings:
         raise BloomwheelError(" ".join([f"No column is left to predict {name} from.", *notes]))
     used = ~np.isnan(outcome)
     if not used.all():
         notes.append(f"Left out {words.count(int((~used).sum()), 'row')} with no {column.name}.")
+    blocks, molecules = [], None
     for encoding in encodings:
         if encoding.smiles:
-            used = _distinct_compounds(samples, encoding, outcome, len(encodings) == 1, notes)
+            molecules = np.array(compounds.canonical(samples.column(encoding.name).cells))
+            used = _distinct_compounds(samples, molecules, outcome, len(encodings) == 1, notes)
         else:
-            encode(samples, encoding)
+            blocks.append(encode(samples, encoding)[1])
     _require_rows(int(used.sum()), column.name)
     _require_variety(name, outcome[used], classes)
-    return Plan(samples, encodings, name, outcome, classes, used, notes)
+    if dates:
+        validation = forward_in_time(outcome[used], classes, samples.days(dates, used))
+    else:
+        # A compound is a repeat whatever else was varied.
+        inputs = pd.DataFrame(np.hstack(blocks) if molecules is None else molecules)[used]
+        sets, repeats = repeats_in(inputs, outcome[used])
+        if options.split_repeats and repeats:
+            sets, repeats = np.arange(len(sets)), [_REMEMBERED]
+        validation = at_random(outcome[used], classes, sets)
+        notes += repeats
+    return Plan(samples, encodings, name, outcome, classes, used, validation, notes)
 
 
 def problem_of(plan: Plan, progress: Progress) -> Problem:
     columns, variables, rows = inputs_of(plan.samples, plan.encodings, plan.used, progress)
     outcome = plan.outcome[plan.used]
-    folds, splits, how = _validation(outcome, plan.classes)
     smiles = [plan.samples.column(each.name).cells for each in plan.encodings if each.smiles]
     return Problem(
         outcome_name=plan.outcome_name,
@@ -69,10 +85,10 @@ def problem_of(plan: Plan, progress: Progress) -> Problem:
         rows=rows,
         outcome=outcome,
         classes=plan.classes,
-        folds=folds,
-        splits=splits,
+        folds=plan.validation.folds,
+        splits=plan.validation.splits,
         about=f"{plan.outcome_name}, from {words.count(len(set(variables)), 'variable')} and "
-        f"{len(outcome):,} samples. {how}",
+        f"{len(outcome):,} samples. {plan.validation.how}",
         start=np.zeros(len(outcome)),
     )
 
@@ -123,10 +139,9 @@ def _outcome(samples: Samples, column: Column, options: Options) -> tuple[str, F
 
 
 def _distinct_compounds(
-    samples: Samples, encoding: Encoding, outcome: Floats, only_input: bool, notes: list[str]
+    samples: Samples, names: NDArray[np.str_], outcome: Floats, only_input: bool, notes: list[str]
 ) -> Flags:
-    """A compound on both sides of a split would be remembered, not predicted."""
-    names = np.array(compounds.canonical(samples.column(encoding.name).cells))
+    """The rows that are readable. Where the compound is the only input, one row for each."""
     if (unread := names == "").any():
         notes.append(
             f"Left out {words.count(int(unread.sum()), 'row')} whose SMILES is unreadable or has "
@@ -143,11 +158,6 @@ def _distinct_compounds(
                 f"Left out {words.count(before - len(rows), 'row')} for compounds that are listed "
                 "again" + (", or listed in both classes." if two_classes else ".")
             )
-    elif rows["name"].duplicated().any():
-        notes.append(
-            "Some compounds are listed more than once, so these scores are too hopeful for a "
-            "compound that is not in the table."
-        )
     return np.isin(np.arange(len(names)), rows.index)
 
 
@@ -174,22 +184,3 @@ def _require_variety(name: str, outcome: Floats, classes: bool) -> None:
             f'Too few rows in one class: "{name}" leaves {fewer} on one side, and a study needs '
             f"{MIN_IN_A_CLASS} on each. Add samples, or choose another threshold."
         )
-
-
-def _validation(outcome: Floats, classes: bool) -> tuple[list[Fold], list[Fold], str]:
-    def folds(splitter: KFold) -> list[Fold]:
-        return [
-            Fold(train, test, outcome[train]) for train, test in splitter.split(outcome, outcome)
-        ]
-
-    large = len(outcome) > LARGE_ROWS
-    if classes:
-        times, held = (5, 0.3) if large else (30, 0.4)
-        splits = folds(StratifiedShuffleSplit(times, test_size=held, random_state=0))
-        how = f"Scored on {times} random splits, each holding out {held:.0%} of both classes."
-        return splits, splits, how
-    if len(outcome) > LEAVE_ONE_OUT_ROWS:
-        parts = folds(KFold(5, shuffle=True, random_state=0))
-        return parts, parts, "Each fifth of the samples is predicted from the other four."
-    splits = folds(ShuffleSplit(20, test_size=1 / 3, random_state=0))
-    return folds(LeaveOneOut()), splits, "Each sample is predicted from all the others."

@@ -1,8 +1,7 @@
 """Each kind of study, on a table of samples."""
 
 from dataclasses import replace
-
-import numpy as np
+from itertools import compress
 
 from models.errors import BloomwheelError
 from models.growth.cultures import cultures_in
@@ -16,10 +15,10 @@ from models.study.options import Kind
 from models.study.prediction import study_problem
 from models.study.problem import Problem
 from models.study.report import Report
-from models.study.samples import Samples
 from models.study.steps import Progress, stage, unwatched
-from models.study.table_problem import MIN_ROWS, plan_table, problem_of
+from models.study.table_problem import plan_table, problem_of
 from models.study.taxa import Taxa, taxa_in_table
+from models.study.validation import MIN_ROWS
 from store import studies
 from store.studies import Study
 from workflows.home import Home
@@ -72,19 +71,18 @@ def _joined(home: Home, earlier: Study, taxa: Taxa) -> tuple[Problem, list[int]]
     samples = samples_of(home, earlier.table_id)
     row_of = {name: row for row, name in enumerate(taxa.samples)}
     names = samples.columns[0].cells
-    shared = np.flatnonzero([name in row_of for name in names])
+    shared = [row for row, name in enumerate(names) if name in row_of]
     if len(shared) < MIN_ROWS or len(row_of) < len(taxa.samples):
         raise BloomwheelError(
             f"The two tables must name each sample once in their first column, and share "
             f"{MIN_ROWS} samples. They share {len(shared)}. Check the names."
         )
-    columns = [
-        replace(each, cells=[each.cells[row] for row in shared], values=each.values[shared])
-        for each in samples.columns
-    ]
-    counted = [each.name for each in columns[1:] if each.name in taxa.names]
-    options = replace(earlier.options, ignore=(*earlier.options.ignore, columns[0].name, *counted))
+    first, *others = samples.columns
+    counted = [each.name for each in others if each.name in taxa.names]
+    # Dates stay in, so that the comparison too is made forward in time.
+    naming = [] if first.is_dated else [first.name]
+    options = replace(earlier.options, ignore=(*earlier.options.ignore, *naming, *counted))
     if samples.column(options.outcome).name in counted:
         raise BloomwheelError(f"{options.outcome} is the outcome, so leave it out of the taxa.")
-    plan = plan_table(Samples(columns, [samples.lines[row] for row in shared]), options)
-    return problem_of(plan, unwatched), [row_of[names[row]] for row in shared[plan.used]]
+    plan = plan_table(samples.only(shared), options)
+    return problem_of(plan, unwatched), [row_of[names[row]] for row in compress(shared, plan.used)]
