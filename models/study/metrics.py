@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from models.arrays import Flags, Floats, Ints
 from models.study.problem import Fold, Problem
+from models.study.validation import MIN_ROWS
 
 METRICS = {
     "accuracy": "Accuracy",
@@ -52,6 +53,24 @@ def scores(problem: Problem, folds: Sequence[Fold], said: Said) -> dict[str, Sco
             float(values.mean() if averaged and len(values) else pooled), float(spread)
         )
     return found
+
+
+def beats_chance(problem: Problem, said: Said) -> bool:
+    """Whether its misses are smaller than those of no model, by two standard errors.
+
+    The best of six models fitted to noise usually scores a little above zero.
+    """
+    rows, told = problem.tested, np.concatenate(said)
+    truth = problem.outcome[rows]
+    guess = np.full(len(rows), truth.mean()) if problem.naive is None else problem.naive[rows]
+    if problem.classes:
+        told, guess = told >= 0.5, guess >= 0.5
+    # A row that is held out many times, or is listed many times, is one piece of evidence.
+    alike = np.unique(np.nan_to_num(problem.rows[rows]), axis=0, return_inverse=True)[1]
+    if alike.max() + 1 < MIN_ROWS:
+        alike = np.unique(rows, return_inverse=True)[1]
+    gain = np.bincount(alike, (truth - guess) ** 2 - (truth - told) ** 2) / np.bincount(alike)
+    return bool(gain.mean() > 2 * gain.std(ddof=1) / np.sqrt(len(gain)))
 
 
 def measure(problem: Problem, rows: Ints, said: Floats) -> dict[str, float]:

@@ -12,7 +12,7 @@ from models.study.answers.models import NAIVE, OURS
 from models.study.filters import filter_curves
 from models.study.importance import importances
 from models.study.leaderboard import by_fold
-from models.study.metrics import main_metric, scores
+from models.study.metrics import beats_chance, main_metric, scores
 from models.study.problem import Problem
 from models.study.report import Report
 from models.study.site_problem import Lake, our_forecasts
@@ -52,9 +52,13 @@ def study_problem(
         figures["lasso_terms"], offered = lasso_terms(problem)
         answers.append(models.observed_against_predicted(problem, board, said))
         if surfaces := response_surfaces(problem, best, [e.variable for e in found], lowest):
-            answers.append(models.best_region(problem, best, board, surfaces, lowest))
+            predicts = beats_chance(problem, said[best])
+            answers.append(models.best_region(problem, best, surfaces, lowest, predicts))
         answers.append(models.surviving_terms(problem, figures["lasso_terms"], offered))
-    answers += [measurements.shuffled(problem, found), measurements.fewer_inputs(problem, filtered)]
+    answers += [
+        measurements.shuffled(problem, found, beats_chance(problem, said["random_forest"])),
+        measurements.fewer_inputs(problem, filtered),
+    ]
     return Report(problem.about, notes, answers, figures)
 
 

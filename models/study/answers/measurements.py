@@ -17,7 +17,7 @@ _SMALL = 0.01  # a difference in score that is not worth a claim
 _NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
 
 
-def shuffled(problem: Problem, found: list[Importance]) -> Answer:
+def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answer:
     top, noun = found[0], _NOUNS[main_metric(problem)]
     sentence = "No measurement matters: shuffling any one of them leaves the score as it was."
     if top.mda > 0:
@@ -28,6 +28,8 @@ def shuffled(problem: Problem, found: list[Importance]) -> Answer:
         echoes = [each.variable for each in found[:5] if each.mda > max(4 * each.cmda, _SMALL)]
         if echoes:
             sentence += f" Most of what is in {words.listed(echoes)} is in other measurements too."
+        if not predicts:
+            sentence += " Do not rely on it: the forest is not clearly better than having no model."
     drawn = np.array([astuple(each)[1:] for each in found[:_DRAWN]])
     return Answer(
         "importance",

@@ -5,7 +5,7 @@ import numpy as np
 from models.explain import words
 from models.forecast.target import to_value
 from models.study.learners import NAMES
-from models.study.metrics import METRICS, Said, Score, main_metric
+from models.study.metrics import METRICS, Said, Score, beats_chance, main_metric
 from models.study.problem import Problem
 from models.study.report import Answer, Bar, Bars, Cell, Curve, Curves, Question, Sheet, Surface
 from models.study.surfaces import BEST_SHARE
@@ -66,18 +66,19 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
         "leaderboard",
         Question.MODELS,
         "Leaderboard",
-        _against_ours(problem, board, said) if problem.is_site else _best(problem, board),
+        _against_ours(problem, board, said) if problem.is_site else _best(problem, board, said),
         method,
         [Bars(AXES[metric], titles, [Bar(METRICS[metric], *main.T)], stressed=(stressed,))],
         Sheet(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
     )
 
 
-def _best(problem: Problem, board: Board) -> str:
+def _best(problem: Problem, board: Board, said: dict[str, Said]) -> str:
     (name, best), metric = next(iter(board.items())), main_metric(problem)
     value, title = best[metric].value, title_of(problem, name)
     if problem.classes:
-        guess = max(problem.outcome.mean(), 1 - problem.outcome.mean())
+        upper = problem.outcome[problem.tested].mean()
+        guess = max(upper, 1 - upper)
         if value <= guess:
             return "No model classes unseen samples better than always giving the commoner answer."
         sentence = (
@@ -90,6 +91,8 @@ def _best(problem: Problem, board: Board) -> str:
         sentence = (
             f"{title} does best: it explains {share(value)} of the variation in unseen samples."
         )
+    if not beats_chance(problem, said[name]):
+        return f"{sentence} With six models tried on these samples, that could be chance."
     close = [
         each for each in board.values() if value - each[metric].value < best[metric].spread / 2
     ]
@@ -169,7 +172,7 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
 
 
 def best_region(
-    problem: Problem, name: str, board: Board, surfaces: list[Surface], lowest: bool
+    problem: Problem, name: str, surfaces: list[Surface], lowest: bool, predicts: bool
 ) -> Answer:
     first = surfaces[0]
     x, y = (words.number(value, 3) for value in first.best)
@@ -177,8 +180,8 @@ def best_region(
         f"{title_of(problem, name)} puts the {'lowest' if lowest else 'highest'} "
         f"{problem.outcome_name} near {x} for {first.x_axis} and {y} for {first.y_axis}."
     )
-    if board[name][main_metric(problem)].value <= 0:
-        sentence += " Do not rely on it: this model predicts no better than having none."
+    if not predicts:
+        sentence += " Do not rely on it: this model is not clearly better than having none."
     return Answer(
         "surfaces",
         Question.MODELS,

@@ -8,7 +8,7 @@ from models.errors import BloomwheelError
 from models.study import learners
 from models.study.bayes import AveragedBayes, type_of
 from models.study.leaderboard import compete
-from models.study.metrics import class_metrics, scores
+from models.study.metrics import beats_chance, class_metrics, scores
 from models.study.selection import beats_shuffled_copies
 from models.study.steps import unwatched
 from models.study.surfaces import lasso_terms, response_surfaces
@@ -118,3 +118,15 @@ def test_words_become_categories_and_names_and_row_counters_are_left_out(problem
 def test_a_table_that_cannot_be_studied_gets_a_clear_message(problem_from, table, options, message):
     with pytest.raises(BloomwheelError, match=message):
         problem_from(table, "removal", **options)
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_the_luckiest_model_of_noise_does_not_beat_chance_but_a_real_one_does(
+    problem_from, classes
+):
+    table, name = planted_correlate(61), "naive_bayes" if classes else "linear"
+    lucky = []
+    for outcome in "bloom", *(f"noise_{place}" for place in range(8)):
+        problem = problem_from(table, outcome, above_mean=classes)
+        lucky.append(beats_chance(problem, compete(problem, [name], unwatched)[name]))
+    assert lucky == [True] + [False] * 8
