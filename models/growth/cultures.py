@@ -41,12 +41,15 @@ class Cultures:
 
 
 def cultures_in(samples: Samples, options: Options) -> Cultures:
-    run, time, measured = _roles(samples, options)
+    naming, time, measured, unused = _roles(samples, options)
     names = [each.name for each in measured]
     wide = pd.DataFrame({place: samples.numbers(each) for place, each in enumerate(measured)})
-    wide = wide.assign(run=run.cells if run else "The run", time=samples.numbers(time))
+    wide = wide.assign(run=_run_names(samples, naming), time=samples.numbers(time))
+    _require_separate_runs(samples, wide, unused)
     long = wide.melt(["run", "time"], var_name="series").dropna()
-    long = long[(long["series"] != BIOMASS) | (long["value"] > 0)]
+    lifeless = (long["series"] == BIOMASS) & (long["value"] <= 0)
+    long = long[~lifeless]
+    repeats = long.duplicated(["run", "series", "time"]).sum()
     long = long.groupby(["run", "series", "time"], as_index=False)[["value"]].mean()
 
     readings = pd.crosstab(long["run"], long["series"]).reindex(columns=range(2), fill_value=0)
@@ -73,7 +76,14 @@ def cultures_in(samples: Samples, options: Options) -> Cultures:
     if firsts[1, SUBSTRATE].max() <= 0:
         raise BloomwheelError(f"No run starts with any {names[1]}. Choose the substrate's column.")
     rest = long[later]
-    why = f"with fewer than two readings of {names[0]} or of {names[1]}"
+    left_out = [
+        (short, "run", f"with fewer than two readings of {names[0]} or of {names[1]}"),
+        (wide["time"].isna().sum(), "row", f"with no {time.name}"),
+        (lifeless.sum(), "reading", f"of {names[0]} at or below zero"),
+    ]
+    notes = [f"Left out {count(int(many), what)} {why}." for many, what, why in left_out if many]
+    if repeats:
+        notes.append(f"Averaged {count(int(repeats), 'reading')} with others of the same time.")
     return Cultures(
         series=names,
         runs=runs.tolist(),
@@ -84,22 +94,62 @@ def cultures_in(samples: Samples, options: Options) -> Cultures:
         of_run=rest["run"].to_numpy(),
         time=rest["time"].to_numpy(),
         value=rest["value"].to_numpy(),
-        notes=[f"Left out {count(short, 'run')} {why}."] if short else [],
+        notes=notes,
     )
 
 
-def _roles(samples: Samples, options: Options) -> tuple[Column | None, Column, list[Column]]:
-    """By name where not chosen. The substrate is then the first other column of numbers."""
+def _run_names(samples: Samples, naming: list[Column]) -> list[str]:
+    for column in naming:
+        if "" in column.cells:
+            raise BloomwheelError(
+                f'"{column.name}" names the runs, but is empty on line '
+                f"{samples.lines[column.cells.index('')]}. Fill it in on every row."
+            )
+    return [
+        " ".join(column.cells[row] for column in naming) or "The run"
+        for row in range(len(samples.lines))
+    ]
+
+
+def _require_separate_runs(samples: Samples, wide: pd.DataFrame, unused: list[Column]) -> None:
+    """Readings of one time are averaged, which is right for duplicates but would merge runs."""
+    read = wide.dropna(subset=[BIOMASS, "time"])
+    again = read.duplicated(["run", "time"])
+    restarts = read.groupby("run")["time"].diff() < 0
+    for column in unused:
+        labelled = read.assign(label=np.array(column.cells)[read.index])
+        restarts |= ~labelled.duplicated(["run", "time", "label"])
+    if (merged := again & restarts).any():
+        raise BloomwheelError(
+            f"Line {samples.lines[int(merged.idxmax())]} repeats an earlier time, and looks like "
+            "another run. Say which column names the run, adding one if there is none."
+        )
+
+
+def _roles(
+    samples: Samples, options: Options
+) -> tuple[list[Column], Column, list[Column], list[Column]]:
+    """The columns that together name a run, the time, the series, and the columns of words.
+
+    Each is found by its name where not chosen. The substrate is the first other column of numbers.
+    """
     columns = samples.without(options.ignore)
-    found: dict[str, Column | None] = {}
-    for role, pattern in _USUAL_NAMES.items():
-        usual = (each for each in columns if re.fullmatch(pattern, each.name, re.IGNORECASE))
-        chosen = getattr(options, role)
-        found[role] = samples.column(chosen) if chosen else next(usual, None)
-    rest = [each for each in columns if each.is_numeric and each not in found.values()]
+
+    def find(role: str) -> list[Column]:
+        if chosen := getattr(options, role):
+            return [samples.column(chosen)]
+        return [each for each in columns if re.fullmatch(_USUAL_NAMES[role], each.name, re.I)]
+
+    time, biomass = (next(iter(find(role)), None) for role in ("time", "biomass"))
+    # "Run time" and "culture density" may have been chosen for other roles.
+    naming = [each for each in find("run") if each not in (time, biomass)]
+    if not options.run:
+        # A second column counts only if it labels rows, like a replicate, and measures nothing.
+        naming[1:] = [each for each in naming[1:] if not (np.nan_to_num(each.values) % 1).any()]
+    others = [each for each in columns if each not in (time, biomass, *naming)]
+    rest = [each for each in others if each.is_numeric and not each.counts_rows]
     substrate = samples.column(options.substrate) if options.substrate else next(iter(rest), None)
-    time, biomass = found["time"], found["biomass"]
-    if not (time and biomass and substrate) or len({time, biomass, substrate, found["run"]}) < 4:
+    if not (time and biomass and substrate) or time is biomass or substrate not in others:
         raise BloomwheelError(
             "Batch cultures need one column each for time, biomass and substrate, and one for the "
             "run if there are several. Say which columns those are."
@@ -110,4 +160,5 @@ def _roles(samples: Samples, options: Options) -> tuple[Column | None, Column, l
             f"{len(products)} other columns would be read as products, and the limit is "
             f"{MAX_PRODUCTS}. Leave some out."
         )
-    return found["run"], time, [biomass, substrate, *products]
+    unused = [each for each in others if not each.is_numeric]
+    return naming, time, [biomass, substrate, *products], unused

@@ -77,11 +77,31 @@ def test_one_run_leaves_inhibition_open_but_not_the_yield():
         (batch_cultures(1).head(4), "Too few rows"),
         (batch_cultures(1).head(1), "Too few rows"),
         (batch_cultures().rename(columns={"biomass": "goo"}), "Say which columns"),
+        (batch_cultures().drop(columns="run"), "Line 12 repeats an earlier time"),
+        (batch_cultures().rename(columns={"run": "jar"}).sort_values("time"), "Line 3 repeats"),
+        (batch_cultures().assign(run=lambda t: t["run"].where(t["time"] == 0)), "empty on line 3"),
     ],
 )
 def test_cultures_that_cannot_be_fitted_get_a_clear_message(table, message):
     with pytest.raises(BloomwheelError, match=message):
         cultures_of(table)
+
+
+def test_a_replicate_number_names_a_run_with_its_strain_and_is_not_the_substrate():
+    table = batch_cultures(4).drop(columns="run")
+    table.insert(0, "replicate", np.repeat([1, 2, 1, 2], 10))
+    table.insert(0, "strain", np.repeat(["wild", "mutant"], 20))
+    cultures = cultures_of(table)
+    assert cultures.runs == ["mutant 1", "mutant 2", "wild 1", "wild 2"]
+    assert cultures.series == ["biomass", "sugar", "acid"]
+
+
+def test_duplicate_readings_are_averaged_with_a_note():
+    table = batch_cultures(1)
+    twice = table.loc[table.index.repeat(2)].assign(acid=lambda t: t["acid"] * ([0.5, 1.5] * 10))
+    cultures = cultures_of(twice)
+    np.testing.assert_allclose(cultures.value, cultures_of(table).value)
+    assert cultures.notes == ["Averaged 30 readings with others of the same time."]
 
 
 def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
