@@ -1,6 +1,5 @@
 """The Study screen of one site or one table."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from components.context import current_home
 from components.study.plots import draw
 from components.templating import page
 from models.study import compounds
-from models.study.options import GROUPINGS, MIN_TAXA, OFFERED_GROUP, Kind, Options
+from models.study.options import GROUPINGS, Kind, Options, taxa_groups
 from models.study.report import QUESTIONS, Question
 from models.study.sheets import readable
 from workflows.site_settings import settings_of
@@ -87,17 +86,12 @@ class Screen:
 
     def _of_site(self, site: str) -> dict[str, Any]:
         settings = settings_of(current_home(), site)
-        sizes = Counter(
-            each.group for name, each in settings.variables.items() if name != settings.target
-        )
         return {
             "table": None,
             "settings": settings,
-            "taxa_groups": [
-                group
-                for group, size in sizes.most_common()
-                if size >= MIN_TAXA and group != OFFERED_GROUP
-            ],
+            "taxa_groups": taxa_groups(
+                each for name, each in settings.variables.items() if name != settings.target
+            ),
             "defaults": Options(settings.target, group="taxa"),
         }
 

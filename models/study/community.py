@@ -23,6 +23,7 @@ MAX_COUNTS = 150_000  # above zero
 SEEN_IN = 0.05  # of the samples, for a taxon to be grouped with others
 DIRICHLET_INDICATORS = 20
 _MOST_CLUSTERS, _MOST_GAUSSIANS = 100, 40
+_SMALLEST = 0.05  # the quantile of the amounts above zero that stands for one count
 _LEAST_VARIANCE = 0.05  # in levels, so that a group of absent taxa is not infinitely likely
 
 
@@ -95,6 +96,7 @@ def community_of(
     counts: Floats, raw: bool, thorough: bool = False, progress: Progress = unwatched
 ) -> Community:
     """`counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations."""
+    counts = counts / _one_count(counts)
     common = common_taxa(counts)
     levels = to_level(counts[:, common])
     associations = associate(counts[:, common] if raw else levels, 400 if thorough else 40)
@@ -102,6 +104,11 @@ def community_of(
     tree, gaussians = tree_of(associations.distance), gaussians_of(levels.T)
     mixtures = fit_mixtures(counts, 4 if thorough else 1, stage(progress, 0.4, 1))
     return Community(raw, common, associations, tree, gaussians, mixtures)
+
+
+def _one_count(counts: Floats) -> float:
+    """Shares and biovolumes are far below 1, where every method here would see only zeros."""
+    return min(float(np.quantile(counts[counts > 0], _SMALLEST)), 1) if counts.any() else 1
 
 
 def tree_of(distance: Floats) -> Tree:

@@ -1,10 +1,16 @@
 """What a user can ask of a study."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from models.record import Variable
+
 MIN_TAXA = 5
 OFFERED_GROUP = "indicator taxa"
+# Data groups that hold no counts of organisms, however many variables they have.
+_NOT_TAXA = ("weather", "sonde", "nutrients", "hydrology", "toxins", "satellite", "field")
 
 
 class Kind(StrEnum):
@@ -51,3 +57,13 @@ class Options:
     time: str = ""
     biomass: str = ""
     substrate: str = ""
+
+
+def taxa_groups(variables: Iterable[Variable]) -> list[str]:
+    """The data groups that could be a community, largest first."""
+    sizes = Counter(each.group for each in variables)
+    return [
+        group
+        for group, size in sizes.most_common()
+        if size >= MIN_TAXA and group not in (*_NOT_TAXA, OFFERED_GROUP)
+    ]

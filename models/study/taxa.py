@@ -10,7 +10,7 @@ from models.errors import BloomwheelError
 from models.explain import words
 from models.record import Record, Series
 from models.study.community import common_taxa, not_empty
-from models.study.options import MIN_TAXA, Options
+from models.study.options import MIN_TAXA, Options, taxa_groups
 from models.study.samples import Samples
 
 
@@ -26,7 +26,7 @@ def taxa_in_table(samples: Samples, options: Options) -> Taxa:
     """The first column names the rows, unless it holds counts too."""
     columns = samples.without(options.ignore)
     counted = [each for each in columns if each.is_numeric and not each.counts_rows]
-    others = [each.name for each in columns[1:] if each not in counted]
+    others = [each.name for each in columns if each not in (samples.columns[0], *counted)]
     notes = [f"Left out as not holding counts: {words.listed(others)}."] if others else []
     counts = np.array([samples.numbers(each) for each in counted]).T.reshape(len(samples.lines), -1)
     if (counts < 0).any():
@@ -35,8 +35,7 @@ def taxa_in_table(samples: Samples, options: Options) -> Taxa:
             f'Counts cannot be negative, but "{counted[place].name}" is on line '
             f"{samples.lines[row]}. Use raw counts, and leave out columns that are not taxa."
         )
-    if np.isnan(counts).any():
-        notes.append(f"Counted {words.count(int(np.isnan(counts).sum()), 'empty cell')} as zero.")
+    notes += _zeroed(int(np.isnan(counts).sum()))
     first = samples.columns[0]
     down = samples.labels if first in counted else first.cells
     across, counts = [each.name for each in counted], np.nan_to_num(counts)
@@ -50,17 +49,27 @@ def taxa_in_table(samples: Samples, options: Options) -> Taxa:
 
 
 def taxa_series(record: Record, target: str, group: str) -> list[Series]:
-    by_group: dict[str, list[Series]] = {}
-    for name in sorted(set(record) - {target}):
-        by_group.setdefault(record[name].variable.group, []).append(record[name])
-    large = sorted(name for name, members in by_group.items() if len(members) >= MIN_TAXA)
+    large = taxa_groups(each.variable for name, each in record.items() if name != target)
     if group not in large:
         raise BloomwheelError(
             f'This site has no data group "{group}" with {MIN_TAXA} or more taxa. Import a table '
             "with one column for each taxon"
             + (f", or choose from {words.listed(large, 12)}." if large else ".")
         )
-    return by_group[group]
+    return [record[n] for n in sorted(set(record) - {target}) if record[n].variable.group == group]
+
+
+def taxa_at_site(series: list[Series], day: int) -> Taxa:
+    days, counts = counts_known_by(series, day)
+    listed = sum(int(np.isin(each.known_by(day).sampled, days).sum()) for each in series)
+    names = [each.variable.label for each in series]
+    return Taxa(
+        names, list(map(words.day_name, days.tolist())), counts, _zeroed(counts.size - listed)
+    )
+
+
+def _zeroed(empty: int) -> list[str]:
+    return [f"Counted {words.count(empty, 'empty cell')} as zero."] if empty else []
 
 
 def counts_known_by(series: list[Series], day: int) -> tuple[Ints, Floats]:

@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 
 from models.days import today
 from models.errors import BloomwheelError
-from models.explain import words
 from models.record import Record, newest_day
 from models.study import biology
 from models.study.answers.biology import lake_report
@@ -16,7 +15,7 @@ from models.study.prediction import study_lake
 from models.study.report import Report
 from models.study.site_problem import lake_of, our_forecasts
 from models.study.steps import Progress, stage
-from models.study.taxa import Taxa, counts_known_by, taxa_series
+from models.study.taxa import taxa_at_site, taxa_series
 from store import records, versions
 from store.studies import Study
 from workflows.home import Home, require_site
@@ -44,8 +43,8 @@ def _community(
     record: Record, target: str, as_of: int, options: Options, progress: Progress
 ) -> Report:
     series = taxa_series(record, target, options.group or "taxa")
-    days, counts = counts_known_by(series, as_of)
-    community = community_of(counts, options.raw_counts, True, stage(progress, 0, 0.3))
+    taxa = taxa_at_site(series, as_of)
+    community = community_of(taxa.counts, options.raw_counts, True, stage(progress, 0, 0.3))
     comparison, offer, notes = None, {}, []
     try:
         lake = lake_of(record, target, as_of, options)
@@ -53,10 +52,8 @@ def _community(
         offer = {"offer": asdict(choose_offer(series, as_of, options.raw_counts))}
     except BloomwheelError as error:
         notes.append(f"Indicator taxa cannot be offered to the forecast yet. {error}")
-    names = [each.variable.label for each in series]
-    taxa = Taxa(names, list(map(words.day_name, days.tolist())), counts, notes)
     report = community_report(taxa, community, comparison)
-    return replace(report, figures=report.figures | offer)
+    return replace(report, notes=report.notes + notes, figures=report.figures | offer)
 
 
 def _growth(

@@ -43,6 +43,14 @@ def test_both_groupings_of_taxa_recover_planted_guilds():
         assert set(guild[community.indicators[grouping]]) == {0, 1, 2}
 
 
+def test_shares_give_the_community_types_that_their_counts_do():
+    alpha = np.array([[9, 4, 1, 1, 0.2], [0.2, 1, 6, 2, 8]])
+    types = np.repeat([0, 1], [40, 20])
+    shares = draw_counts(alpha, types) / 400
+    found = community_of(shares, raw=False).mixture.membership.argmax(axis=1)
+    assert adjusted_rand_score(types, found) == 1
+
+
 def draw_counts(alpha, types):
     rng = np.random.default_rng(0)
     return np.array([rng.multinomial(400, rng.dirichlet(alpha[each])) for each in types], float)

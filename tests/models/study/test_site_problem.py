@@ -14,6 +14,7 @@ from models.study.options import Options
 from models.study.prediction import group_worth
 from models.study.site_problem import lake_of, our_forecasts
 from models.study.steps import unwatched
+from models.study.taxa import taxa_at_site, taxa_series
 from tests.lakes import LAST_DAY, TARGET, series
 from tests.samples import guild_counts
 
@@ -85,3 +86,16 @@ def test_a_short_record_or_a_level_never_reached_is_refused(record):
     short = {TARGET: series(TARGET, LAST_DAY - 7 * np.arange(20)[::-1], range(20))}
     with pytest.raises(BloomwheelError, match="Too little history"):
         lake_of(short, TARGET, LAST_DAY, Options())
+
+
+def test_only_organisms_are_taxa_and_gaps_in_their_counts_are_noted():
+    days = LAST_DAY - 7 * np.arange(12)[::-1]
+    record = {
+        f"{group}{place}": series(f"{group}{place}", days[place:], range(1, 13 - place), group)
+        for group in ("nutrients", "diatoms")
+        for place in range(5)
+    }
+    with pytest.raises(BloomwheelError, match="or choose from diatoms"):
+        taxa_series(record, "cells", "nutrients")
+    taxa = taxa_at_site(taxa_series(record, "cells", "diatoms"), LAST_DAY)
+    assert taxa.notes == ["Counted 10 empty cells as zero."]
