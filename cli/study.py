@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.options import Site
+from models.errors import BloomwheelError
 from models.study.options import Grouping, Kind, Options
 
 app = typer.Typer()
@@ -157,8 +158,10 @@ def studies(
     from workflows.study.tables import all_tables
 
     home = open_home()
+    if number is None and csv:
+        raise BloomwheelError(f"Say which study, as in: bloomwheel studies 1 --csv {csv}")
     if number is None:
-        print_studies(finished(home, Subject()), all_tables(home))
+        print_studies(finished(home, Subject()), all_tables(home), json)
     elif csv:
         print_csv(sheet_of(open_study(home, number)[1], csv))
     else:

@@ -36,11 +36,23 @@ def print_csv(sheet: Sheet) -> None:
     print(csv_text(sheet.columns, sheet.rows).replace("\r\n", "\n"), end="")
 
 
-def print_studies(studies: list[Study], tables: list[SampleTable]) -> None:
+def print_studies(studies: list[Study], tables: list[SampleTable], as_json: bool) -> None:
     names = {table.id: table.name for table in tables}
-    for study in reversed(studies):
-        subject, day = study.site or names.get(study.table_id or 0), study.started_at.date()
-        print(f"{study.number:>4}  {day}  {subject}, {study.kind}: {study.about}")
+    listed = [
+        {
+            "study": study.number,
+            "day": str(study.started_at.date()),
+            "of": study.site or names.get(study.table_id or 0),
+            "kind": study.kind,
+            "about": study.about,
+        }
+        for study in reversed(studies)
+    ]
+    if as_json:
+        print(json.dumps(listed))
+        return
+    for each in listed:
+        print("{study:>4}  {day}  {of}, {kind}: {about}".format_map(each))
     if not studies:
         print("There are no studies yet. Start one with: bloomwheel study", file=sys.stderr)
 

@@ -72,18 +72,34 @@ def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
             f"The input {min(missing)} is no longer available. Run the study again."
         )
     rows = rows[:, [names.index(name) for name in recipe.columns]]
+    blank = np.isnan(rows).all(axis=1)
     rows = np.where(np.isnan(rows), fill, rows)
     model = learners.fit(recipe.model, Lesson(train, taught, recipe.classes, is_site=False))
     said, outside = np.full((2, len(readable)), np.nan)
     said[readable] = learners.say(model, rows)
     outside[readable] = ((rows < train.min(axis=0)) | (rows > train.max(axis=0))).sum(axis=1)
+    for encoding in recipe.encodings:
+        if encoding.categories:
+            outside += ~np.isin(samples.column(encoding.name).cells, ["", *encoding.categories])
+    # With nothing to go on, a score would only be that of the median sample.
+    said[np.flatnonzero(readable)[blank]] = np.nan
+    if blank.all():
+        raise BloomwheelError("The new rows have no value for any input. Fill them in.")
 
+    notes = []
+    if blank.any():
+        notes.append(
+            f"Not scored, as every input is empty: {words.count(int(blank.sum()), 'row')}."
+        )
     unread = [f"{label:.40}" for label, ok in zip(labels, readable, strict=True) if not ok]
+    if unread:
+        notes.append(
+            f"Not scored, as the SMILES is unreadable or too large: {words.listed(unread)}."
+        )
     return Report(
         f"Scored by the study’s best model ({learners.NAMES[recipe.model]}), fitted to all "
         f"{len(train):,} of its samples.",
-        [f"Not scored, as the SMILES is unreadable or too large: {words.listed(unread)}."]
-        * bool(unread),
+        notes,
         [_answer(recipe, labels, said, outside)],
         {
             "model": recipe.model,

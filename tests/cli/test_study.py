@@ -51,6 +51,7 @@ def test_a_table_is_studied_stored_exported_and_scores_new_rows(run):
     assert {each["variable"] for each in found["importance"]} == {"=dose", "ph"}
     assert run("studies 1 --json") == found
     assert "jars.csv, prediction: removal" in run("studies")
+    assert [each["study"] for each in run("studies --json")] == [1]
     assert "Response surfaces" in run("studies 1")
     rows = list(csv.reader(run("studies 1 --csv importance").splitlines()))
     assert {row[0] for row in rows[1:]} == {"'=dose", "ph"}
@@ -63,12 +64,22 @@ def test_a_table_is_studied_stored_exported_and_scores_new_rows(run):
     assert 'no column "=dose"' in run("study-score 1 new.csv", new=new[["ph"]])
 
 
+def test_an_unknown_category_is_outside_the_study_and_an_empty_row_gets_no_score(run):
+    jars = jar_test().assign(aid=["alum", "ferric"] * 32)
+    run("study jars.csv --outcome removal --ignore stirring,ph", jars=jars)
+    new = pd.DataFrame({"jar": [*"abc"], "dose": [30, 30, None], "aid": ["alum", "lime", None]})
+    known, unknown, empty = run("study-score 1 new.csv --json", new=new)["scores"]
+    assert (known["inputs_outside_range"], unknown["inputs_outside_range"]) == (0, 1)
+    assert empty["score"] is None
+
+
 def test_a_failure_is_one_message_and_stores_no_study(run):
     assert "Too few rows" in run("study few.csv --outcome removal", few=jar_test(5))
     assert "Cannot open" in run("study absent.csv --outcome removal")
     assert "either at one number" in run("study few.csv --outcome removal --above 1 --above-mean")
     assert 'no data group "taxa"' in run("study-site lake --kind community")
     assert "no finished study 1" in run("studies 1")
+    assert "which study" in run("studies --csv leaderboard")
     assert run("studies") == ""
 
 
