@@ -121,7 +121,7 @@ def _require_separate_runs(samples: Samples, wide: pd.DataFrame, unused: list[Co
         restarts |= ~labelled.duplicated(["run", "time", "label"])
     if (merged := again & restarts).any():
         raise BloomwheelError(
-            f"Line {samples.lines[int(merged.idxmax())]} repeats an earlier time, and looks like "
+            f"Line {samples.lines[read.index[merged][0]]} repeats an earlier time, and looks like "
             "another run. Say which column names the run, adding one if there is none."
         )
 

@@ -64,7 +64,7 @@ def beats_chance(problem: Problem, said: Said) -> bool:
     truth = problem.outcome[rows]
     guess = np.full(len(rows), truth.mean()) if problem.naive is None else problem.naive[rows]
     if problem.classes:
-        told, guess = told >= 0.5, guess >= 0.5
+        told, guess = (np.where(each >= 0.5, 1.0, 0.0) for each in (told, guess))
     # A row that is held out many times, or is listed many times, is one piece of evidence.
     alike = np.unique(np.nan_to_num(problem.rows[rows]), axis=0, return_inverse=True)[1]
     if alike.max() + 1 < MIN_ROWS:
