@@ -29,7 +29,7 @@ def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answe
         if echoes:
             sentence += f" Most of what is in {words.listed(echoes)} is in other measurements too."
         if not predicts:
-            sentence += " Do not rely on it: the forest is not clearly better than having no model."
+            sentence += " This could be chance: the forest does not clearly beat having no model."
     drawn = np.array([astuple(each)[1:] for each in found[:_DRAWN]])
     return Answer(
         "importance",
