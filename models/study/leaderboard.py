@@ -1,14 +1,15 @@
 """Fit each model on each fold, and gather what it says about the rows held out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Flags, Floats
 from models.study import learners
 from models.study.metrics import Said
 from models.study.problem import Fold, Prepared, Problem, prepare
-from models.study.steps import Progress, counted
+from models.study.steps import Progress
 
 
 def compete(problem: Problem, names: Sequence[str], progress: Progress) -> dict[str, Said]:
@@ -21,13 +22,20 @@ def compete(problem: Problem, names: Sequence[str], progress: Progress) -> dict[
     return said
 
 
-def with_columns(problem: Problem, choices: Sequence[Ints], progress: Progress) -> list[Said]:
-    """What a forest says when it may use only each choice of columns."""
-    every = []
-    for allowed in counted(choices, progress):
-        parts = [(fold, prepare(problem, fold, allowed)) for fold in problem.folds]
-        every.append([held_out(problem, *part, learners.PLAIN_FOREST) for part in parts])
-    return every
+def with_columns(problem: Problem, allowed: Flags, shuffled: bool = False) -> Said:
+    """What a forest says from some columns. If `shuffled`, only the spared ones mean anything."""
+    rng, said = np.random.default_rng(0), []
+    for fold in problem.folds:
+        prepared = prepare(problem, fold, np.flatnonzero(allowed))
+        if shuffled:
+            spared = np.isin(prepared.columns, problem.spared)
+            train, test = (
+                np.where(spared, part, rng.permutation(part))
+                for part in (prepared.train, prepared.test)
+            )
+            prepared = replace(prepared, train=train, test=test)
+        said.append(held_out(problem, fold, prepared, learners.PLAIN_FOREST))
+    return said
 
 
 def held_out(problem: Problem, fold: Fold, prepared: Prepared, name: str) -> Floats:

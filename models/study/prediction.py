@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Flags, Floats
 from models.study import leaderboard, learners
 from models.study.answers import measurements, models
 from models.study.answers.models import NAIVE, OURS
@@ -16,7 +16,7 @@ from models.study.metrics import beats_chance, main_metric, scores
 from models.study.problem import Problem
 from models.study.report import Report
 from models.study.site_problem import Lake, our_forecasts
-from models.study.steps import Progress, stage
+from models.study.steps import Progress, counted, stage
 from models.study.surfaces import lasso_terms, response_surfaces
 
 
@@ -82,13 +82,15 @@ def group_worth(lake: Lake, progress: Progress) -> dict[str, tuple[float, float]
     groups, own = sorted(set(lake.groups) - {""}), of_column == ""
     if not groups:
         return {}
-    masks = [own, own | ~own]
-    masks += [mask for group in groups for mask in (own | (of_column == group), of_column != group)]
-    said = leaderboard.with_columns(problem, list(map(np.flatnonzero, masks)), progress)
-    none, every, *rest = (
-        scores(problem, problem.folds, s)[main_metric(problem)].value for s in said
-    )
-    return {
-        group: (alone - none, every - without)
-        for group, alone, without in zip(groups, rest[::2], rest[1::2], strict=True)
-    }
+
+    def score(allowed: Flags, shuffled: bool = False) -> float:
+        said = leaderboard.with_columns(problem, allowed, shuffled)
+        return scores(problem, problem.folds, said)[main_metric(problem)].value
+
+    history, everything, worth = score(own), score(own | ~own), {}
+    for group in counted(groups, progress):
+        added = own | (of_column == group)
+        # Any further columns, even noise, make a forest of few inputs more cautious and so better.
+        alone = score(added) - max(history, score(added, shuffled=True))
+        worth[group] = alone, everything - score(of_column != group)
+    return worth

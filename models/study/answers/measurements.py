@@ -111,8 +111,9 @@ def data_groups(problem: Problem, worth: dict[str, tuple[float, float]]) -> Answ
         Question.MEASUREMENTS,
         "Which monitoring pays",
         sentence,
-        "A random forest is refitted with and without each data group. A point or two either way "
-        "is noise. Monitoring that does not help this forecast may still be needed for other ends.",
+        "A random forest is refitted with and without each data group. Added to history, a group "
+        "must also beat a shuffled copy of itself. A few points either way are noise. Monitoring "
+        "that does not help this forecast may still be needed for other ends.",
         [Bars(f"Gain in {noun}", list(map(words.capital, groups)), list(map(Bar, names, table.T)))],
         Sheet(
             ["Data group", *names],

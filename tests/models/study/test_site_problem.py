@@ -67,6 +67,15 @@ def test_the_data_group_that_drives_the_target_is_the_one_that_pays():
     assert max(worth["nutrients"]) < 0.05
 
 
+def test_data_groups_of_noise_do_not_pay():
+    days, rng = LAST_DAY - 7 * np.arange(260)[::-1], np.random.default_rng(0)
+    record = {"cells": series("cells", days, 10 ** (3 + rng.normal(0, 0.2, 260).cumsum()), "algae")}
+    for place in range(16):
+        record[f"n{place}"] = series(f"n{place}", days, rng.normal(size=260), f"group {place % 4}")
+    worth = group_worth(lake_of(record, "cells", LAST_DAY, Options()), unwatched)
+    assert np.mean([alone for alone, _ in worth.values()]) < 0.02
+
+
 def test_offered_taxa_are_chosen_without_any_later_count():
     counts, days = guild_counts(90)[0], LAST_DAY - 7 * np.arange(90)[::-1]
     taxa = [series(name, days, values, "taxa", delay=3) for name, values in counts.items()]
