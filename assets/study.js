@@ -1,4 +1,4 @@
-// Draws the Study screen's plots, and shows the box for a level only while it is wanted.
+// Draws the Study screen's plots, and offers only the levels that suit the other choices.
 (function () {
   const NARROW = 420;
   const config = { displayModeBar: false, showSendToCloud: false, showTips: false, responsive: true };
@@ -14,9 +14,17 @@
   }
 
   for (const box of document.querySelectorAll(".study [data-typed-level]")) {
-    const { split } = box.closest("form").elements;
-    const follow = () => (box.hidden = split.value !== "typed");
-    split.addEventListener("change", follow);
+    const form = box.closest("form");
+    const { split, outcome } = form.elements;
+    const follow = () => {
+      // An alert level is in the unit of one measurement, and means nothing for another.
+      for (const level of split.querySelectorAll("[data-level-of]")) {
+        level.hidden = level.disabled = level.dataset.levelOf !== outcome.value;
+        if (level.disabled && level.selected) split.value = "";
+      }
+      box.hidden = split.value !== "typed";
+    };
+    form.addEventListener("change", follow);
     follow();
   }
 })();

@@ -4,6 +4,7 @@ import json
 import sys
 from textwrap import fill
 
+from models.study.options import Kind
 from models.study.report import QUESTIONS, Report, Sheet
 from models.study.sheets import readable
 from workflows.study.stored import Study
@@ -22,7 +23,7 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
     print(fill(f"Study {study.number}: {report.about}", _WIDTH))
     asked = None
     for answer in report.answers:
-        if answer.question != asked:
+        if answer.question != asked and study.kind is not Kind.SCORING:
             print(f"\n== {QUESTIONS[asked := answer.question]}")
         print(f"\n{answer.title} [{answer.key}]\n{fill(answer.sentence, _WIDTH)}")
         if len(answer.sheet.columns) <= _COLUMNS:

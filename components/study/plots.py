@@ -28,6 +28,7 @@ _PATTERNS = ("", "/", ".", "x")
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond")
 _SCALE = [[place / 5, colour] for place, colour in enumerate(("#f1f8f5", *BLOOM_SCALE))]
 _TITLE_WIDTH = 44
+_LEGEND_WIDTH = 55
 _MOST_NAMED_LEAVES = 70
 _COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "xpad": 4}
 
@@ -107,12 +108,14 @@ def _bars(plot: Bars) -> Figure:
             trace["error_x"] = whiskers
         traces.append(trace)
     several = len(plot.bars) > 1
+    # A legend of long names wraps on a small laptop, and takes its room from the bars.
+    legend = 24 * several * (1 + sum(len(bar.name) for bar in plot.bars) // _LEGEND_WIDTH)
 
     def labelled(width: int, lines: int) -> tuple[list[str], int]:
         """The wrapped labels, and the height that they need."""
         labels = [plain(_short(label, width * lines), width) for label in plot.labels]
         row = max(14 * max(label.count("<br>") for label in labels) + 18, 10 * len(plot.bars) + 16)
-        return labels, 60 + 24 * several + row * len(labels)
+        return labels, 60 + legend + row * len(labels)
 
     (labels, height), (narrow_labels, narrow_height) = labelled(38, 2), labelled(20, 3)
     axis: dict[str, Any] = {

@@ -11,7 +11,7 @@ from components.study.plots import draw
 from components.templating import page
 from models.study import compounds
 from models.study.options import GROUPINGS, Kind, Options, taxa_groups
-from models.study.report import QUESTIONS, Question
+from models.study.report import NEW_ROWS, QUESTIONS, Question
 from models.study.sheets import readable
 from workflows.site_settings import settings_of
 from workflows.study import stored, tables
@@ -60,15 +60,13 @@ class Screen:
         )
 
         tried, job = stored.latest_attempt(home, self.subject) or (None, None)
-        unanswered = (
-            tried and tried.kind is kind and tried.number > (earlier[0].number if earlier else 0)
-        )
+        newest = earlier[0].number if earlier else 0
+        unanswered = tried and tried.kind is kind and tried.number > newest
         if unanswered and tried:
             typed = typed or tried.options
         return page(
             "study/screen.html",
             screen=self,
-            questions=QUESTIONS,
             kind=kind,
             options=typed or (study.options if study else values["defaults"]),
             running=job if job and (job.is_open or unanswered) else None,
@@ -88,6 +86,7 @@ class Screen:
         settings = settings_of(current_home(), site)
         return {
             "table": None,
+            "questions": QUESTIONS,
             "settings": settings,
             "taxa_groups": taxa_groups(
                 each for name, each in settings.variables.items() if name != settings.target
@@ -98,13 +97,15 @@ class Screen:
     def _of_table(self) -> dict[str, Any]:
         home = current_home()
         table = tables.table_by_id(home, self.subject.table_id)
+        smiles = next(filter(compounds.names_smiles, table.headings), "")
         return {
             "table": table,
+            "questions": QUESTIONS if smiles else QUESTIONS | {Question.COMPOUNDS: NEW_ROWS},
             "table_names": {each.id: each.name for each in tables.all_tables(home)},
             "predictions": [
                 each for each in stored.finished(home, Subject(), Kind.PREDICTION) if each.table_id
             ],
-            "smiles": next(filter(compounds.names_smiles, table.headings), ""),
+            "smiles": smiles,
             "no_chemistry": "" if compounds.installed() else compounds.NOT_INSTALLED,
             "defaults": Options(),
         }

@@ -24,6 +24,7 @@ QUESTIONS = {
     Question.BIOLOGY: "Does the biology agree?",
     Question.COMPOUNDS: "Will this compound break down?",
 }
+NEW_ROWS = "What about new samples?"  # the last question, for a table without compounds
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from models.explain.words import number
 from models.study.report import Cell, Sheet
 
+_HOPELESS = "below −100%"
+
 
 @dataclass(frozen=True)
 class Readable:
@@ -21,8 +23,10 @@ def readable(sheet: Sheet, most_rows: int) -> list[Readable]:
         if name.endswith("SD") and sheet.shares:
             values = columns[-1]
             for row, spread in enumerate(cells):
-                if spread is not None:
-                    values.cells[row] += f" ± {_text(spread, values.name in sheet.shares, 2)}"
+                if spread is not None and values.cells[row] != _HOPELESS:
+                    values.cells[row] += (
+                        f" ±\N{NO-BREAK SPACE}{_text(spread, values.name in sheet.shares, 2)}"
+                    )
         else:
             is_numeric = any(isinstance(cell, int | float) for cell in cells)
             decimals = 2 if sheet.shares else None
@@ -34,6 +38,8 @@ def readable(sheet: Sheet, most_rows: int) -> list[Readable]:
 def _text(cell: Cell, is_share: bool, decimals: int | None) -> str:
     if not isinstance(cell, float):
         return "–" if cell is None else str(cell)
+    if is_share and cell < -1:
+        return _HOPELESS
     if is_share:
         return f"{cell:z.1%}".replace("-", "−")
     if decimals and 0.1 <= abs(cell) < 10:

@@ -28,4 +28,14 @@ def test_a_table_is_uploaded_studied_read_and_downloaded(page):
     with page.expect_download() as download:
         page.locator("#importance").get_by_role("link", name="Download CSV").click()
     rows = download.value.path().read_text("utf-8-sig").splitlines()
-    assert {row.split(",")[0] for row in rows} == {"Variable", "dose", "ph"}
+    assert {row.split(",")[0] for row in rows} == {"Measurement", "dose", "ph"}
+
+
+def test_an_alert_level_is_offered_only_for_its_own_measurement(page):
+    page.goto("/study")
+    page.locator(".choices a").first.click()
+    split = page.locator("select[name=split]")
+    split.select_option(index=1)
+    page.locator("select[name=outcome]").select_option("water_temp_c")
+    expect(split).to_have_value("")
+    expect(split.locator("[data-level-of]").first).to_be_disabled()

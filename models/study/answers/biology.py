@@ -10,7 +10,7 @@ from models.explain import words
 from models.forecast.target import to_value
 from models.growth.cultures import Cultures
 from models.growth.fitting import Estimate
-from models.study.answers.models import AXES, OURS, points, share
+from models.study.answers.models import AXES, OURS, SKILL, points, share
 from models.study.biology import FEWEST_RUNS_TO_HOLD_OUT, MODELS, Trial
 from models.study.leaderboard import by_fold
 from models.study.learners import NAMES
@@ -21,8 +21,8 @@ from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Repo
 # What the forecast gives at first to ensembles from its lesser starting point.
 BLENDED_SHARE = 1 / 3
 _NETWORKS = (
-    "The network has one hidden layer and is fitted by Levenberg-Marquardt. In the hybrid, a "
-    "second network multiplies the growth rate. Hidden sizes are searched in the training data."
+    "The neural network knows no biology, and only learns from the numbers. In the corrected "
+    "model, a second network adjusts the growth rate. Each fit chooses its own network size."
 )
 _AT_A_SITE = {
     **MODELS,
@@ -42,7 +42,7 @@ def cultures_report(cultures: Cultures, trial: Trial) -> Report:
     sentence = (
         f"{'Yes' if mean['kinetics'] > 0.8 else 'Partly' if mean['kinetics'] > 0.3 else 'No'}. The "
         f"growth model explains {share(mean['kinetics'])} of the variation in unseen readings, the "
-        f"network {share(mean['network'])} and the hybrid {share(mean['hybrid'])}."
+        f"network {share(mean['network'])} and the two together {share(mean['hybrid'])}."
     )
     bars = [Bar(MODELS[name], np.array(each)) for name, each in r2.items()]
     fits = tuple(f"{name} (R²)" for name in cultures.series)
@@ -54,7 +54,7 @@ def cultures_report(cultures: Cultures, trial: Trial) -> Report:
         _NETWORKS,
         [Bars(AXES["r2"], cultures.series, bars)],
         Sheet(
-            ["Model", *fits, "Hidden units, by fold"],
+            ["Model", *fits, "Network sizes"],
             [[MODELS[name], *each, _sizes(trial, name)] for name, each in r2.items()],
             fits,
         ),
@@ -89,7 +89,7 @@ def lake_report(
         "Growth model against a network",
         sentence,
         f"The latest sample is grown forward under the past week’s {words.listed(drivers)}. "
-        + _NETWORKS,
+        f"{_NETWORKS} {SKILL}",
         [
             Bars(
                 AXES["skill"],
@@ -99,7 +99,7 @@ def lake_report(
             )
         ],
         Sheet(
-            ["Model", "Skill", "Skill SD", "Hidden units, by year"],
+            ["Model", "Skill", "Skill SD", "Network sizes"],
             [
                 [_AT_A_SITE[name], *astuple(each), _sizes(trial, name)]
                 for name, each in skill.items()
@@ -153,14 +153,14 @@ def _parameters(estimates: list[Estimate]) -> Answer:
         "Fitted parameters",
         sentence,
         "Intervals are 95%, from a fit to all of the data. A parameter whose interval spans more "
-        "than a factor of ten is left open, and its value says little.",
+        "than a factor of ten is unclear, and its value says little.",
         [bars] if pinned else [],
         Sheet(
             ["Parameter", "Unit", "Value", "From", "To"],
             [
                 [*astuple(each)]
                 if each.pinned
-                else [each.name, each.unit, each.value, "open", "open"]
+                else [each.name, each.unit, each.value, "unclear", "unclear"]
                 for each in estimates
             ],
         ),
@@ -187,7 +187,7 @@ def _courses(cultures: Cultures, trial: Trial, best: str) -> Answer:
         "growth-predictions",
         Question.BIOLOGY,
         "Observed against predicted",
-        f"The closest to unseen readings, over all runs, is: {MODELS[best]}.",
+        f"“{MODELS[best]}” comes closest to unseen readings, over all runs.",
         f"Shown for the run with the most readings, “{cultures.runs[run]}”.",
         list(plots),
         Sheet(

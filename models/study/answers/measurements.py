@@ -13,6 +13,7 @@ from models.study.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Sheet
 
 _DRAWN = 10
+_PLAIN, _OWN = "In all", "Its own part"
 _SMALL = 0.01  # a difference in score that is not worth a claim
 _NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
 
@@ -37,19 +38,19 @@ def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answe
         "What each measurement is worth",
         sentence,
         "A random forest is scored on unseen samples with one measurement shuffled (mean decrease "
-        "in accuracy, MDA). The conditional variant shuffles it only among samples that are alike "
-        "in the measurements correlated with it, so a mere correlate loses its credit.",
+        "in accuracy, MDA). For its own part (conditional MDA) it is shuffled only among samples "
+        "that are alike in related measurements, so one that merely echoes another gets no credit.",
         [
             Bars(
                 f"Fall in {noun} when shuffled",
                 [each.variable for each in found[:_DRAWN]],
-                [Bar("Plain", drawn[:, 0]), Bar("Conditional", drawn[:, 2])],
+                [Bar(_PLAIN, drawn[:, 0]), Bar(_OWN, drawn[:, 2])],
             )
         ],
         Sheet(
-            ["Variable", "Plain MDA", "Plain MDA SD", "Conditional MDA", "Conditional MDA SD"],
+            ["Measurement", _PLAIN, f"{_PLAIN} SD", _OWN, f"{_OWN} SD"],
             [list(astuple(each)) for each in found],
-            ("Plain MDA", "Conditional MDA"),
+            (_PLAIN, _OWN),
         ),
     )
 
@@ -67,8 +68,8 @@ def fewer_inputs(problem: Problem, filtered: Filtered) -> Answer:
     if kept[place] < kept[-1]:
         sentence = (
             f"{kept[place]:,} of the {kept[-1]:,} inputs can do as well as all of them: "
-            f"{_NOUNS[metric]} of {share(-lost)} against {share(everything)}, with the filter "
-            f"“{FILTERS[name]}”."
+            f"{_NOUNS[metric]} of {share(-lost)} against {share(everything)}, when they are ranked "
+            f"by “{FILTERS[name]}”."
         )
     curves = [Curve(FILTERS[name], np.array(kept, float), row) for name, row in values.items()]
     return Answer(

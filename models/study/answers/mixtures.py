@@ -30,10 +30,10 @@ def gaussian_groups(names: list[str], community: Community) -> Answer:
         Question.ORGANISMS,
         GROUPINGS[Grouping.GAUSSIAN],
         f"By their rise and fall across samples, the taxa form "
-        f"{words.count(len(fit.indicators), 'group')}{limit}; the stricter BIC would have "
-        f"{fit.bic.argmin() + 1}. {led_by(names, fit.group, fit.indicators)}",
-        "The number of groups is the one with the lowest AIC. A group’s indicator is the taxon "
-        "nearest its mean.",
+        f"{words.count(len(fit.indicators), 'group')}{limit}. "
+        f"{led_by(names, fit.group, fit.indicators)}",
+        "AIC and BIC weigh fit against complexity. The lowest AIC is chosen, and BIC would "
+        f"choose {fit.bic.argmin() + 1}. A group’s indicator is the taxon nearest its mean.",
         [Curves("Groups", "Lower is better", curves, "counts", chosen=float(fit.aic.argmin() + 1))],
         Sheet(
             ["Groups", "AIC", "BIC"],
@@ -54,10 +54,9 @@ def community_types(taxa: Taxa, community: Community) -> Answer:
         Question.ORGANISMS,
         GROUPINGS[Grouping.DIRICHLET],
         f"The {len(taxa.samples):,} samples show {words.count(len(weights), 'type')} of community"
-        + (f", with shares of {shares}." if len(weights) > 1 else ".")
-        + f" AIC would have {by_aic}, and BIC {by_bic}.",
-        "A Dirichlet-multinomial mixture groups samples, not taxa. The number of types is the one "
-        "with the lowest Laplace criterion.",
+        + (f", with shares of {shares}." if len(weights) > 1 else "."),
+        "A Dirichlet-multinomial mixture groups samples, not taxa. Each line weighs fit against "
+        f"complexity. The lowest Laplace is chosen; AIC would choose {by_aic}, and BIC {by_bic}.",
         [Curves("Types", "Lower is better", curves, "counts", chosen=len(weights))],
         Sheet(["Types", *names], [[at, *row] for at, row in enumerate(criteria.tolist(), 1)]),
     )

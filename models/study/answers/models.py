@@ -17,6 +17,7 @@ AXES = {
     "r2": "Variation explained (R²)",
     "skill": "Skill over no change",
 }
+SKILL = "Skill is 0% when no better than expecting no change, and 100% when perfect."
 _TERMS_DRAWN = 12
 
 
@@ -54,7 +55,7 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
         "Sensitivity is the share of yes cases caught, and specificity the share of no cases "
         "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
         if problem.classes
-        else "Skill is the share of the naive forecast’s squared error that a model removes. "
+        else f"{SKILL} "
         if problem.is_site
         else "An R² of zero is no better than the mean. "
     )
@@ -163,7 +164,7 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
         Question.MODELS,
         "What the Lasso kept",
         f"{len(terms)} of {offered} terms survive."
-        + (f" The largest is {names[0]}." if names else " None predicts better than a constant."),
+        + (f" The largest is “{names[0]}”." if names else " None predicts better than a constant."),
         "The Lasso drops terms that do not earn their place. Its penalty is chosen by a second "
         "cross-validation inside the training rows. These terms come from a fit to every row.",
         [Bars(axis, names, [Bar("Change", sizes)], problem.is_site)] if names else [],
@@ -178,7 +179,7 @@ def best_region(
     x, y = (words.number(value, 3) for value in first.best)
     sentence = (
         f"{title_of(problem, name)} puts the {'lowest' if lowest else 'highest'} "
-        f"{problem.outcome_name} near {x} for {first.x_axis} and {y} for {first.y_axis}."
+        f"{problem.outcome_name} where “{first.x_axis}” is near {x} and “{first.y_axis}” near {y}."
     )
     if not predicts:
         sentence += " Do not rely on it: this model is not clearly better than having none."

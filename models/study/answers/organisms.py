@@ -41,8 +41,8 @@ def community_report(taxa: Taxa, community: Community, comparison: Comparison | 
     names = [taxa.names[place] for place in community.common]
     answers = [
         _pairs(names, community),
-        _linkages(community),
         _tree(names, community),
+        _linkages(community),
         gaussian_groups(names, community),
         community_types(taxa, community),
         heat_map(taxa, community),
@@ -91,7 +91,7 @@ def _with_and_without(comparison: Comparison) -> Answer:
     score, metric = comparison.score, comparison.metric
     table = np.array([[score[name][inputs].value for name in score] for inputs in titles])
     gain = (table[1:] - table[0]).mean(axis=1)
-    best = list(titles.values())[1 + gain.argmax()].lower()
+    best = list(titles.values())[1 + gain.argmax()]
     sentence = (
         "They do not help: no set of indicator taxa adds as much as a point, averaged over three "
         "models."
@@ -100,7 +100,7 @@ def _with_and_without(comparison: Comparison) -> Answer:
         noise = np.mean([row[WITHOUT].spread for row in score.values()]) / 2
         sentence = (
             f"{'They help' if gain.max() > noise else 'They may help, but it could be chance'}: "
-            f"those from the {best} add {points(gain.max())}, averaged over three models."
+            f"those from “{best}” add {points(gain.max())}, averaged over three models."
         )
     bars = list(map(Bar, titles.values(), table))
     return Answer(
@@ -174,8 +174,8 @@ def _linkages(community: Community) -> Answer:
         "linkage",
         Question.ORGANISMS,
         "Choosing the tree",
-        f"{chosen} linkage keeps the associations best, and cuts most cleanly into "
-        f"{len(tree.indicators)} clusters{limit}.",
+        f"Of four ways to build the tree, “{chosen}” keeps the links best. It cuts most cleanly "
+        f"into {len(tree.indicators)} clusters{limit}.",
         "Cophenetic correlation says how well a tree keeps the distances between taxa. The "
         "silhouette says how distinct its clusters are. Both are 1 at best.",
         [
