@@ -1,6 +1,7 @@
 """What the Study screen's forms ask for."""
 
 from pathlib import PureWindowsPath
+from typing import Any
 
 from flask import request
 from werkzeug.exceptions import RequestEntityTooLarge
@@ -54,24 +55,28 @@ def new_rows() -> bytes:
     return "\n".join(f'"{text}"' for text in quoted).encode()
 
 
-def chosen_options() -> Options:
-    form = request.form
+def chosen_level() -> float | None:
     # A site's alert levels come as numbers. "typed" stands for the box beside the list.
-    split = form.get("split", "")
-    threshold = form.get("above", "") if split == "typed" else split
+    split = request.form.get("split", "")
+    if split in ("", "mean"):
+        return None
     try:
-        above = None if split in ("", "mean") else typed_number(threshold)
+        return typed_number(request.form.get("above", "") if split == "typed" else split)
     except BloomwheelError as error:
         raise BloomwheelError(f"The level to predict: {error}") from error
+
+
+def chosen_options() -> Options:
+    """All but the level, which can be mistyped without losing the rest."""
+    form = request.form
+    texts: dict[str, Any] = {name: form.get(name, "") for name in _TEXTS}
     return Options(
         ignore=tuple(form.getlist("ignore")),
-        above_mean=split == "mean",
-        above=above,
+        above_mean=form.get("split") == "mean",
         lowest=form.get("best") == "lowest",
-        split_repeats=False,
         horizon=form.get("horizon", 7, int),
         taxa_in_rows=form.get("layout") == "rows",
         raw_counts=form.get("scale") == "raw",
         earlier=form.get("earlier", None, int),
-        **{name: form.get(name, "") for name in _TEXTS},
+        **texts,
     )

@@ -1,5 +1,6 @@
 """The Study screen's addresses. Every change is a POST that ends in a redirect."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import plotly
@@ -90,6 +91,7 @@ def _act(screen: Screen) -> ResponseReturnValue:
         if form.get("do") not in list(Kind):
             abort(400, "Choose a study to run.")
         kind, options = Kind(form["do"]), forms.chosen_options()
+        options = replace(options, above=forms.chosen_level())
         starting.start(
             home, screen.subject, kind, options, forms.new_rows() if kind is Kind.SCORING else None
         )

@@ -71,6 +71,7 @@ class Screen:
             options=typed or (study.options if study else values["defaults"]),
             running=job if job and (job.is_open or unanswered) else None,
             problem=problem,
+            typed_level=request.form.get("above") if request.form.get("split") == "typed" else None,
             earlier=earlier,
             study=study,
             report=report,

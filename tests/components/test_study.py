@@ -81,6 +81,14 @@ def test_a_failed_study_says_why_and_keeps_the_choices(client, home):
     assert 'value="ph" checked' in page
 
 
+def test_a_mistyped_level_keeps_every_choice(client):
+    upload(client, csv_of(jar_test()))
+    form = {"outcome": "removal", "ignore": "ph", "split": "typed", "above": "8o"}
+    page = client.post(TABLE, data={"do": "prediction", **form}).text
+    for kept in '"removal" selected', '"ph" checked', '"typed" selected', '"8o"':
+        assert f"value={kept}" in page
+
+
 @pytest.mark.both_backends
 def test_deleting_a_table_stops_and_removes_its_studies(client, home):
     upload(client, csv_of(jar_test()))
