@@ -59,17 +59,18 @@ def fewer_inputs(problem: Problem, filtered: Filtered) -> Answer:
     metric, kept = main_metric(problem), filtered.kept
     values = {name: np.array([each.value for each in row]) for name, row in filtered.score.items()}
     everything = values["fisher"][-1]
-    place, lost, name = min(
-        (place, -row[place], name)
+    # Among so many lists one is lucky, so a list counts only if every longer one does as well too.
+    shortest = {
+        name: len(row) - int(np.cumprod(row[::-1] >= everything - _SMALL).sum())
         for name, row in values.items()
-        for place in np.flatnonzero(row >= everything - _SMALL).tolist()
-    )
+    }
+    name = min(shortest, key=shortest.__getitem__)
+    place = shortest[name]
     sentence = f"No shorter list of inputs does as well as all {kept[-1]:,}."
     if kept[place] < kept[-1]:
         sentence = (
-            f"{kept[place]:,} of the {kept[-1]:,} inputs can do as well as all of them: "
-            f"{_NOUNS[metric]} of {share(-lost)} against {share(everything)}, when they are ranked "
-            f"by “{FILTERS[name]}”."
+            f"Ranked by “{FILTERS[name]}”, {kept[place]:,} of the {kept[-1]:,} inputs can do as "
+            f"well as all of them, which give {_NOUNS[metric]} of {share(everything)}."
         )
     curves = [Curve(FILTERS[name], np.array(kept, float), row) for name, row in values.items()]
     return Answer(

@@ -3,9 +3,11 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
 
-from models.study.filters import filter_curves, ranking
+from models.study.answers.measurements import fewer_inputs
+from models.study.filters import Filtered, filter_curves, ranking
 from models.study.importance import donors_within, importances
 from models.study.learners import PLAIN_FOREST, fit, say
+from models.study.metrics import Score
 from models.study.problem import prepare
 from models.study.shuffling import Shuffler
 from models.study.steps import unwatched
@@ -88,3 +90,11 @@ def test_filters_find_nothing_in_noise_because_they_never_see_held_out_rows(prob
     problem = problem_from(noise, "bloom", above_mean=True)
     curve = filter_curves(problem, unwatched).score["fisher"]
     assert max(score.value for score in curve) < 0.62
+
+
+def test_one_lucky_short_list_is_not_taken_for_enough(problem_from):
+    curve = [Score(value, 0) for value in (0.9, 0.2, 0.6, 0.5)]
+    filtered = Filtered([1, 3, 6, 11], {"fisher": curve})
+    sentence = fewer_inputs(problem_from(planted_correlate(), "bloom"), filtered).sentence
+    assert "6 of the 11 inputs" in sentence
+    assert "90%" not in sentence
