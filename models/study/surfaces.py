@@ -41,6 +41,8 @@ def response_surfaces(
         z = np.where(sampled, learners.say(model, rows), np.nan).reshape(_GRID, _GRID)
         z = 10**z if problem.is_site else z
         best, worst = (np.nanmin(z), np.nanmax(z))[:: 1 if lowest else -1]
+        if abs(best - worst) <= 1e-9 * abs(best):  # the model reads neither, so no point is best
+            continue
         down, across = np.argwhere(z == best)[(z == best).sum() // 2]
         x_axis, y_axis = (problem.columns[prepared.columns[place]] for place in pair)
         z_axis = "Peak over latest sample" if problem.is_site else problem.outcome_name

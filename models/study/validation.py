@@ -31,8 +31,8 @@ class Validation:
 
 def repeats_in(inputs: pd.DataFrame, outcome: Floats) -> tuple[Ints, list[str]]:
     """A number for each row, shared by rows with the same inputs, and a note on any that repeat."""
-    sets = inputs.groupby(list(inputs), sort=False, dropna=False).ngroup().to_numpy(np.int64)
-    sizes, apart = np.bincount(sets), np.arange(len(sets)).astype(np.int64)
+    sets = np.array(inputs.groupby(list(inputs), sort=False, dropna=False).ngroup(), np.int64)
+    sizes, apart = np.bincount(sets), np.arange(len(sets))
     repeated = outcome[sizes[sets] > 1]
     # A design repeats its centre point alone, and no curve can be fitted without that point.
     if (sizes > 1).sum() <= 1 and len(np.unique(repeated)) == len(repeated):

@@ -76,6 +76,11 @@ def test_a_surface_is_blank_where_correlated_inputs_never_go(problem_from):
     assert np.isnan(z[[0, -1, 15], [-1, 0, 15]]).tolist() == [True, True, False]
 
 
+def test_a_pair_that_the_model_ignores_has_no_surface(problem_from):
+    problem = problem_from(planted_correlate(), "bloom")
+    assert response_surfaces(problem, "random_forest", ["noise_0", "noise_1"], lowest=False) == []
+
+
 def test_only_real_signals_beat_their_shuffled_copies():
     table = planted_correlate()
     rows = table.drop(columns=["bloom", "echo"])
