@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cli.options import Site
+from models.errors import BloomwheelError
 from models.study.options import Grouping, Kind, Options
 
 app = typer.Typer()
@@ -37,10 +38,14 @@ def study(
     lowest: Annotated[
         bool, typer.Option("--lowest", help="A low outcome is the good one.")
     ] = False,
+    split_repeats: Annotated[
+        bool,
+        typer.Option("--split-repeats", help="Split repeated rows, as papers may. It flatters."),
+    ] = False,
     json: Json = False,
 ) -> None:
     """Compare models on a table of samples, and rank its measurements."""
-    options = Options(outcome, _names(ignore), above_mean, above, lowest)
+    options = Options(outcome, _names(ignore), above_mean, above, lowest, split_repeats)
     _run(table, Kind.PREDICTION, options, json)
 
 
@@ -153,8 +158,10 @@ def studies(
     from workflows.study.tables import all_tables
 
     home = open_home()
+    if number is None and csv:
+        raise BloomwheelError(f"Say which study, as in: bloomwheel studies 1 --csv {csv}")
     if number is None:
-        print_studies(finished(home, Subject()), all_tables(home))
+        print_studies(finished(home, Subject()), all_tables(home), json)
     elif csv:
         print_csv(sheet_of(open_study(home, number)[1], csv))
     else:

@@ -1,6 +1,5 @@
 """The Study screen of one site or one table."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +10,8 @@ from components.context import current_home
 from components.study.plots import draw
 from components.templating import page
 from models.study import compounds
-from models.study.options import GROUPINGS, MIN_TAXA, OFFERED_GROUP, Kind, Options
-from models.study.report import QUESTIONS, Question
+from models.study.options import GROUPINGS, Kind, Options, taxa_groups
+from models.study.report import NEW_ROWS, QUESTIONS, Question
 from models.study.sheets import readable
 from workflows.site_settings import settings_of
 from workflows.study import stored, tables
@@ -61,19 +60,18 @@ class Screen:
         )
 
         tried, job = stored.latest_attempt(home, self.subject) or (None, None)
-        unanswered = (
-            tried and tried.kind is kind and tried.number > (earlier[0].number if earlier else 0)
-        )
+        newest = earlier[0].number if earlier else 0
+        unanswered = tried and tried.kind is kind and tried.number > newest
         if unanswered and tried:
             typed = typed or tried.options
         return page(
             "study/screen.html",
             screen=self,
-            questions=QUESTIONS,
             kind=kind,
             options=typed or (study.options if study else values["defaults"]),
             running=job if job and (job.is_open or unanswered) else None,
             problem=problem,
+            typed_level=request.form.get("above") if request.form.get("split") == "typed" else None,
             earlier=earlier,
             study=study,
             report=report,
@@ -87,30 +85,28 @@ class Screen:
 
     def _of_site(self, site: str) -> dict[str, Any]:
         settings = settings_of(current_home(), site)
-        sizes = Counter(
-            each.group for name, each in settings.variables.items() if name != settings.target
-        )
         return {
             "table": None,
+            "questions": QUESTIONS,
             "settings": settings,
-            "taxa_groups": [
-                group
-                for group, size in sizes.most_common()
-                if size >= MIN_TAXA and group != OFFERED_GROUP
-            ],
+            "taxa_groups": taxa_groups(
+                each for name, each in settings.variables.items() if name != settings.target
+            ),
             "defaults": Options(settings.target, group="taxa"),
         }
 
     def _of_table(self) -> dict[str, Any]:
         home = current_home()
         table = tables.table_by_id(home, self.subject.table_id)
+        smiles = next(filter(compounds.names_smiles, table.headings), "")
         return {
             "table": table,
+            "questions": QUESTIONS if smiles else QUESTIONS | {Question.COMPOUNDS: NEW_ROWS},
             "table_names": {each.id: each.name for each in tables.all_tables(home)},
             "predictions": [
                 each for each in stored.finished(home, Subject(), Kind.PREDICTION) if each.table_id
             ],
-            "smiles": next(filter(compounds.names_smiles, table.headings), ""),
+            "smiles": smiles,
             "no_chemistry": "" if compounds.installed() else compounds.NOT_INSTALLED,
             "defaults": Options(),
         }

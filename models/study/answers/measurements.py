@@ -8,16 +8,17 @@ from models.explain import words
 from models.study.answers.models import points, share
 from models.study.filters import FILTERS, Filtered
 from models.study.importance import Importance
-from models.study.leaderboard import METRICS, main_metric
+from models.study.metrics import METRICS, main_metric
 from models.study.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Sheet
 
 _DRAWN = 10
+_PLAIN, _OWN = "In all", "Its own part"
 _SMALL = 0.01  # a difference in score that is not worth a claim
 _NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
 
 
-def shuffled(problem: Problem, found: list[Importance]) -> Answer:
+def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answer:
     top, noun = found[0], _NOUNS[main_metric(problem)]
     sentence = "No measurement matters: shuffling any one of them leaves the score as it was."
     if top.mda > 0:
@@ -28,6 +29,8 @@ def shuffled(problem: Problem, found: list[Importance]) -> Answer:
         echoes = [each.variable for each in found[:5] if each.mda > max(4 * each.cmda, _SMALL)]
         if echoes:
             sentence += f" Most of what is in {words.listed(echoes)} is in other measurements too."
+        if not predicts:
+            sentence += " This could be chance: the forest does not clearly beat having no model."
     drawn = np.array([astuple(each)[1:] for each in found[:_DRAWN]])
     return Answer(
         "importance",
@@ -35,19 +38,19 @@ def shuffled(problem: Problem, found: list[Importance]) -> Answer:
         "What each measurement is worth",
         sentence,
         "A random forest is scored on unseen samples with one measurement shuffled (mean decrease "
-        "in accuracy, MDA). The conditional variant shuffles it only among samples that are alike "
-        "in the measurements correlated with it, so a mere correlate loses its credit.",
+        "in accuracy, MDA). For its own part (conditional MDA) it is shuffled only among samples "
+        "that are alike in related measurements, so one that merely echoes another gets no credit.",
         [
             Bars(
                 f"Fall in {noun} when shuffled",
                 [each.variable for each in found[:_DRAWN]],
-                [Bar("Plain", drawn[:, 0]), Bar("Conditional", drawn[:, 2])],
+                [Bar(_PLAIN, drawn[:, 0]), Bar(_OWN, drawn[:, 2])],
             )
         ],
         Sheet(
-            ["Variable", "Plain MDA", "Plain MDA SD", "Conditional MDA", "Conditional MDA SD"],
+            ["Measurement", _PLAIN, f"{_PLAIN} SD", _OWN, f"{_OWN} SD"],
             [list(astuple(each)) for each in found],
-            ("Plain MDA", "Conditional MDA"),
+            (_PLAIN, _OWN),
         ),
     )
 
@@ -56,17 +59,18 @@ def fewer_inputs(problem: Problem, filtered: Filtered) -> Answer:
     metric, kept = main_metric(problem), filtered.kept
     values = {name: np.array([each.value for each in row]) for name, row in filtered.score.items()}
     everything = values["fisher"][-1]
-    place, lost, name = min(
-        (place, -row[place], name)
+    # Among so many lists one is lucky, so a list counts only if every longer one does as well too.
+    shortest = {
+        name: len(row) - int(np.cumprod(row[::-1] >= everything - _SMALL).sum())
         for name, row in values.items()
-        for place in np.flatnonzero(row >= everything - _SMALL).tolist()
-    )
+    }
+    name = min(shortest, key=shortest.__getitem__)
+    place = shortest[name]
     sentence = f"No shorter list of inputs does as well as all {kept[-1]:,}."
     if kept[place] < kept[-1]:
         sentence = (
-            f"{kept[place]:,} of the {kept[-1]:,} inputs can do as well as all of them: "
-            f"{_NOUNS[metric]} of {share(-lost)} against {share(everything)}, with the filter "
-            f"“{FILTERS[name]}”."
+            f"Ranked by “{FILTERS[name]}”, {kept[place]:,} of the {kept[-1]:,} inputs can do as "
+            f"well as all of them, which give {_NOUNS[metric]} of {share(everything)}."
         )
     curves = [Curve(FILTERS[name], np.array(kept, float), row) for name, row in values.items()]
     return Answer(
@@ -109,8 +113,9 @@ def data_groups(problem: Problem, worth: dict[str, tuple[float, float]]) -> Answ
         Question.MEASUREMENTS,
         "Which monitoring pays",
         sentence,
-        "A random forest is refitted with and without each data group. A point or two either way "
-        "is noise. Monitoring that does not help this forecast may still be needed for other ends.",
+        "A random forest is refitted with and without each data group. Added to history, a group "
+        "must also beat a shuffled copy of itself. A few points either way are noise. Monitoring "
+        "that does not help this forecast may still be needed for other ends.",
         [Bars(f"Gain in {noun}", list(map(words.capital, groups)), list(map(Bar, names, table.T)))],
         Sheet(
             ["Data group", *names],

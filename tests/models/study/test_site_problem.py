@@ -7,12 +7,14 @@ from models.errors import BloomwheelError
 from models.forecast import training
 from models.forecast.scores import Baseline, track_record
 from models.study.indicators import choose_offer
-from models.study.leaderboard import by_fold, compete, scores
+from models.study.leaderboard import by_fold, compete
 from models.study.learners import FOR_AMOUNTS, FOR_CLASSES
+from models.study.metrics import scores
 from models.study.options import Options
 from models.study.prediction import group_worth
 from models.study.site_problem import lake_of, our_forecasts
 from models.study.steps import unwatched
+from models.study.taxa import taxa_at_site, taxa_series
 from tests.lakes import LAST_DAY, TARGET, series
 from tests.samples import guild_counts
 
@@ -65,6 +67,15 @@ def test_the_data_group_that_drives_the_target_is_the_one_that_pays():
     assert max(worth["nutrients"]) < 0.05
 
 
+def test_data_groups_of_noise_do_not_pay():
+    days, rng = LAST_DAY - 7 * np.arange(260)[::-1], np.random.default_rng(0)
+    record = {"cells": series("cells", days, 10 ** (3 + rng.normal(0, 0.2, 260).cumsum()), "algae")}
+    for place in range(16):
+        record[f"n{place}"] = series(f"n{place}", days, rng.normal(size=260), f"group {place % 4}")
+    worth = group_worth(lake_of(record, "cells", LAST_DAY, Options()), unwatched)
+    assert np.mean([alone for alone, _ in worth.values()]) < 0.02
+
+
 def test_offered_taxa_are_chosen_without_any_later_count():
     counts, days = guild_counts(90)[0], LAST_DAY - 7 * np.arange(90)[::-1]
     taxa = [series(name, days, values, "taxa", delay=3) for name, values in counts.items()]
@@ -84,3 +95,16 @@ def test_a_short_record_or_a_level_never_reached_is_refused(record):
     short = {TARGET: series(TARGET, LAST_DAY - 7 * np.arange(20)[::-1], range(20))}
     with pytest.raises(BloomwheelError, match="Too little history"):
         lake_of(short, TARGET, LAST_DAY, Options())
+
+
+def test_only_organisms_are_taxa_and_gaps_in_their_counts_are_noted():
+    days = LAST_DAY - 7 * np.arange(12)[::-1]
+    record = {
+        f"{group}{place}": series(f"{group}{place}", days[place:], range(1, 13 - place), group)
+        for group in ("nutrients", "diatoms")
+        for place in range(5)
+    }
+    with pytest.raises(BloomwheelError, match="or choose from diatoms"):
+        taxa_series(record, "cells", "nutrients")
+    taxa = taxa_at_site(taxa_series(record, "cells", "diatoms"), LAST_DAY)
+    assert taxa.notes == ["Counted 10 empty cells as zero."]
