@@ -1,4 +1,4 @@
-// Buttons that copy a field, print the page, or ask before they act.
+// Buttons that copy a field, print the page, ask before they act, or show that they are acting.
 document.addEventListener(
   "click",
   (event) => {
@@ -18,3 +18,14 @@ document.addEventListener(
   },
   true,
 );
+
+// A form that is on its way says so, and is not sent twice. A download never leaves the page.
+document.addEventListener("submit", (event) => {
+  const button = event.submitter;
+  if (!button || event.target.method !== "post" || "download" in button.dataset) return;
+  if (button.ariaBusy === "true") event.preventDefault();
+  else if (!event.defaultPrevented) button.ariaBusy = "true";
+});
+addEventListener("pageshow", () => {
+  for (const button of document.querySelectorAll("button[aria-busy]")) button.ariaBusy = null;
+});

@@ -108,13 +108,11 @@ def bioreactor(home, data):
     folder = data / "papers" / "tsai-bioreactor"
     options = {"outcome": "SeRR", "ignore": ("NRR", "NRF", "SeRF"), "above_mean": True}
     table = folder / "df_waterchem.csv"
-    figures = study(home, table, Kind.PREDICTION, "Bioreactor, repeats together", 30, **options)
-    for name, score in figures["models"].items():
-        percent(name, score["accuracy"])
-    # The table's 56 rows are 20 different ones, and the paper splits the copies.
-    figures = study(home, table, Kind.PREDICTION, "Bioreactor", 30, split_repeats=True, **options)
+    figures = study(home, table, Kind.PREDICTION, "Bioreactor", 30, **options)
     for name, score in figures["models"].items():
         percent(name, score["accuracy"], at_least=93 if name == "random_forest" else None)
+        # The table's 56 rows are 20 different ones, and the paper splits the copies.
+        percent("  on new samples", score["on_new_samples"]["accuracy"])
     for measure in "mda", "cmda":
         report(f"  rank of Se_D_in by {measure}", rank(figures, "Se_D_in", measure), "", at_most=1)
     report("  rank of EBCT by cmda", rank(figures, "EBCT", "cmda"), "")

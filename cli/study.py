@@ -38,14 +38,10 @@ def study(
     lowest: Annotated[
         bool, typer.Option("--lowest", help="A low outcome is the good one.")
     ] = False,
-    split_repeats: Annotated[
-        bool,
-        typer.Option("--split-repeats", help="Split repeated rows, as papers may. It flatters."),
-    ] = False,
     json: Json = False,
 ) -> None:
     """Compare models on a table of samples, and rank its measurements."""
-    options = Options(outcome, _names(ignore), above_mean, above, lowest, split_repeats)
+    options = Options(outcome, _names(ignore), above_mean, above, lowest)
     _run(table, Kind.PREDICTION, options, json)
 
 

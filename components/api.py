@@ -21,7 +21,7 @@ from models.errors import (
 from models.roles import Role
 from workflows.entering import TypedReading, enter_readings
 from workflows.health import health_of
-from workflows.issued_history import issued_history, period
+from workflows.issued_history import history_in_full, issued_history, period
 from workflows.summary import summarise_site
 from workflows.today import standings
 from workflows.what_if import what_if
@@ -114,9 +114,9 @@ def suppose(site: str) -> Response:
 @routes.get("/api/sites/<site>/history")
 def history(site: str) -> Response:
     days = period(request.args.get("from", ""), request.args.get("to", ""))
-    found = issued_history(current_home(), site, *days)
     if _wants_csv():
-        return Response(forecast_table(found), mimetype="text/csv")
+        table = forecast_table(history_in_full(current_home(), site, *days))
+        return Response(table, mimetype="text/csv")
     return _json(
         [
             {
@@ -124,11 +124,11 @@ def history(site: str) -> Response:
                 "issued_at": each.issued.issued_at,
                 "author": each.issued.author,
                 "recommendation": each.issued.recommendation,
-                "forecast": each.issued.briefing.summary,
+                "forecast": each.issued.summary,
                 "observed": each.outcomes,
                 "decisions": each.decisions,
             }
-            for each in found
+            for each in issued_history(current_home(), site, *days)
         ]
     )
 

@@ -11,7 +11,7 @@ from components.history_chart import chart_of
 from components.templating import ASSETS, fragment
 from models.days import to_date
 from workflows.home import Home
-from workflows.issued_history import Decision, Issued, Scored, edits_between, issued_history
+from workflows.issued_history import Decision, Issued, Scored, edits_between, history_in_full
 
 _Table = Iterator[Sequence[object]]
 
@@ -28,7 +28,7 @@ def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
 
 
 def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
-    history = issued_history(home, site, first, last)[::-1]
+    history = history_in_full(home, site, first, last)[::-1]
     tables = {
         "forecasts": _forecasts(history),
         "chances": _chances(history),
@@ -49,12 +49,12 @@ def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
     return content.getvalue()
 
 
-def forecast_table(history: list[Scored]) -> str:
+def forecast_table(history: list[Scored[Issued]]) -> str:
     header, *rows = _forecasts(history)
     return csv_text(list(map(str, header)), rows)
 
 
-def _forecasts(history: list[Scored]) -> _Table:
+def _forecasts(history: list[Scored[Issued]]) -> _Table:
     yield (
         *("forecast_number", "day", "issued_at_utc", "author", "model_version", "measurement"),
         *("unit", "horizon_days", "forecast", "low80", "high80", "unedited_forecast"),
@@ -62,7 +62,10 @@ def _forecasts(history: list[Scored]) -> _Table:
     )
     for each in history:
         issued, briefing, summary = each.issued, each.issued.briefing, each.issued.briefing.summary
-        edits = "; ".join(f"{e.description} ({e.author}: {e.reason})" for e in briefing.overruled)
+        edits = "; ".join(
+            f"{e.description} ({': '.join(filter(None, [e.author, e.reason]))})"
+            for e in briefing.set_aside
+        )
         for horizon, peak in summary.horizons.items():
             yield (
                 *(issued.id, summary.as_of, issued.issued_at, issued.author, summary.model_version),
@@ -72,7 +75,7 @@ def _forecasts(history: list[Scored]) -> _Table:
             )
 
 
-def _chances(history: list[Scored]) -> _Table:
+def _chances(history: list[Scored[Issued]]) -> _Table:
     yield (
         *("forecast_number", "horizon_days", "level", "threshold", "unit", "framework", "action"),
         *("chance", "unedited_chance"),
@@ -87,7 +90,7 @@ def _chances(history: list[Scored]) -> _Table:
                 )
 
 
-def _inputs(history: list[Scored]) -> _Table:
+def _inputs(history: list[Scored[Issued]]) -> _Table:
     yield "forecast_number", "measurement", "unit", "sampled", "value", "qualifier"
     for each in history:
         briefing = each.issued.briefing
@@ -97,7 +100,7 @@ def _inputs(history: list[Scored]) -> _Table:
             yield each.issued.id, variable.label, variable.unit, *result
 
 
-def _decisions(history: list[Scored]) -> _Table:
+def _decisions(history: list[Scored[Issued]]) -> _Table:
     yield "forecast_number", "noted_at_utc", "author", "decision"
     for each in history:
         for decision in each.decisions:

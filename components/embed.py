@@ -38,8 +38,9 @@ def change(site: str) -> ResponseReturnValue:
     if "revoke" in request.form:
         keys.revoke(current_home(), request.form.get("revoke", 0, int), site_name=site)
         return settings_page.show(site)
+    label, address = request.form.get("label", ""), request.form.get("page", "")
     try:
-        key = keys.make_key(current_home(), request.form.get("label", ""), site_name=site)
+        key = keys.make_key(current_home(), label, address, site_name=site)
     except BloomwheelError as error:
         return settings_page.show(site, problem=str(error)), 400
     return settings_page.show(site, new_key=key)

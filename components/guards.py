@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, g, request
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from workflows.settings import Settings
@@ -33,7 +33,8 @@ def send_headers(server: Flask, settings: Settings, script_hashes: Iterable[str]
 
     @server.after_request
     def add_headers(response: Response) -> Response:
-        parents = settings.frame_parents if request.blueprint == "embed" else ()
+        allowed = (*settings.frame_parents, g.get("frame_parent", ""))
+        parents = filter(None, allowed) if request.blueprint == "embed" else ()
         response.headers["Content-Security-Policy"] = " ".join([policy, *parents])
         response.headers["X-Content-Type-Options"] = "nosniff"
         # An embed's address holds its key, so no address is ever passed on.

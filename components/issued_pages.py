@@ -1,5 +1,7 @@
 """The briefing, and the permanent record of issued forecasts."""
 
+from itertools import chain
+
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -13,8 +15,10 @@ from models.days import to_date
 from models.errors import BloomwheelError
 from models.forecast.target import HORIZONS
 from workflows import issuing
-from workflows.corrections import affected_by, correcting_imports
-from workflows.issued_history import Decision, issued_history, period, tally
+from workflows.corrections import affected_by, corrected_since, correcting_imports
+from workflows.issued_history import Decision, history_in_full, issued_history, period, tally
+from workflows.looking_back import known_on
+from workflows.storing import corrections_of
 
 routes = Blueprint("issued", __name__, url_prefix="/sites/<site>")
 _LISTED = 60
@@ -38,6 +42,7 @@ def briefing(site: str, problem: str = "") -> ResponseReturnValue:
         issued=issued,
         decisions=decisions,
         chart=chart,
+        corrections=corrected_since(issued, corrections_of(home, site)) if number else [],
         problem=problem,
         typed=request.form,
     )
@@ -64,19 +69,26 @@ def history(site: str) -> ResponseReturnValue:
     if "export" in request.args:
         content = audit_zip(current_home(), site, *period(first, last))
         return attachment(content, f"{site} audit {first or 'start'} to {last or 'now'}.zip")
-    found = issued_history(current_home(), site, *period(first, last))
+    home, days = current_home(), period(first, last)
+    found, listed = issued_history(home, site, *days), history_in_full(home, site, *days, _LISTED)
     tallies = {horizon: each for horizon in HORIZONS if (each := tally(found, horizon))}
+    corrections = correcting_imports(home, site) if found else {}
+    every = list(chain(*corrections.values()))
     return page(
         "issued.html",
-        listed=found[:_LISTED],
+        listed=listed,
+        corrected={each.issued.id for each in listed if corrected_since(each.issued, every)},
         count=len(found),
         tallies=tallies,
-        corrections=list(correcting_imports(current_home(), site).items())[:_LISTED]
-        if found
-        else [],
+        corrections=list(corrections.items())[:_LISTED],
         first=first,
         last=last,
     )
+
+
+@routes.get("/issued/known")
+def known(site: str) -> str:
+    return page("known.html", known=known_on(current_home(), site, request.args.get("day", "")))
 
 
 @routes.get("/issued/corrections/<int:key>")

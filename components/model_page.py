@@ -29,7 +29,10 @@ def show(site: str, problem: str = "") -> str:
         except NoModelError as error:
             problem = problem or str(error)
     chart = None if models.current else chart_of(samples_so_far(current_home(), site))
-    return page("model.html", models=models, review=review, chart=chart, problem=problem)
+    outdated = reviewing.learnt_from_excluded(current_home(), site)
+    return page(
+        "model.html", models=models, review=review, chart=chart, problem=problem, outdated=outdated
+    )
 
 
 @routes.post("")

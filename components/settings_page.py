@@ -3,6 +3,7 @@
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from components.access import is_single_user
 from components.context import current_home
 from components.templating import page
 from models.alerts import PRESETS, WARNING_CHANCE
@@ -31,6 +32,7 @@ def show(
         saved=request.args.get("saved", "") if request.method == "GET" else "",
         links=keys.keys_of(home, site_name=site),
         new_key=new_key,
+        single_user=is_single_user(),
         parents=home.settings.frame_parents,
     )
 

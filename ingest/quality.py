@@ -43,14 +43,23 @@ _SENSORS = (
 )
 
 
+def has_tests(variable: Variable) -> bool:
+    return _sensor_of(variable) is not None
+
+
+def _sensor_of(variable: Variable) -> _Sensor | None:
+    known = (each for each in _SENSORS if re.search(each.pattern, variable.name))
+    return next(known, None) if variable.group == "sonde" else None
+
+
 def checked(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
     """Which readings to keep, and what was flagged. `column` has no NaN."""
     value, seconds = column.value, column.rows.time.view(np.int64)
     keep = np.ones(len(value), bool)
-    sensor = next((each for each in _SENSORS if re.search(each.pattern, variable.name)), None)
+    sensor = _sensor_of(variable)
     # A table of dates without times has been through somebody's hands already.
     timed = any((part % DAY).any() for part in (seconds[:2], seconds))
-    if not sensor or variable.group != "sonde" or not timed:
+    if not sensor or not timed:
         return keep, []
     low, high = possible_range(variable)
     keep = (value >= (low if sensor.low is None else sensor.low)) & (

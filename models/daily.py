@@ -78,6 +78,12 @@ def replacements(history: DailyValues) -> tuple[DailyValues, DailyValues]:
     return old[replaced], new[replaced]
 
 
+def undated_corrections(history: DailyValues) -> Flags:
+    """Later versions that have no report date of their own."""
+    sampled, reported = history["sampled"], history["reported"]
+    return np.append(False, (sampled[1:] == sampled[:-1]) & (reported[1:] == reported[:-1]))
+
+
 def known_days(values: DailyValues, delay: int) -> Ints:
     """The report date, or else after the group's delay. What is in hand is known, however early."""
     sampled = values["sampled"].astype(np.int64)
@@ -103,7 +109,9 @@ def series_of(
     kept = np.ones(len(history), bool)
     for first, last in excluded:
         kept &= (sampled < first) | (sampled > last)
-    late = _corrected_unseen(history) & (history["imported"] > known)
+    # Of a value that came in with years of history, nobody knows what was seen when.
+    came_in_time = history["imported"][sampled.searchsorted(sampled)] - sampled <= STALE_AFTER_DAYS
+    late = undated_corrections(history) & came_in_time & (history["imported"] > known)
     if kept.all() and not late.any():
         return whole
     as_seen = replace(whole, known=np.where(late, history["imported"], known))
@@ -115,14 +123,3 @@ def _replaced_guesses(history: DailyValues) -> Flags:
     old, new = history[:-1], history[1:]
     dated = (old["reported"] == NOT_REPORTED) & (new["reported"] != NOT_REPORTED)
     return np.append(dated & (old["sampled"] == new["sampled"]) & same_value(old, new), False)
-
-
-def _corrected_unseen(history: DailyValues) -> Flags:
-    """Corrections with no report date of their own, of values that came in time to forecast from.
-
-    Of a value that came in with years of history, nobody knows what was seen when.
-    """
-    sampled, reported = history["sampled"], history["reported"]
-    undated = np.append(False, (sampled[1:] == sampled[:-1]) & (reported[1:] == reported[:-1]))
-    first_imported = history["imported"][sampled.searchsorted(sampled)]
-    return undated & (first_imported - sampled <= STALE_AFTER_DAYS)

@@ -67,6 +67,20 @@ class Overruled:
 
 
 @dataclass(frozen=True)
+class Excluded:
+    label: str
+    first_day: int
+    last_day: int
+    author: str
+    reason: str
+
+    @property
+    def description(self) -> str:
+        days = dict.fromkeys(map(words.day_name, (self.first_day, self.last_day)))
+        return f"Excluded {self.label}, {' to '.join(days)}"
+
+
+@dataclass(frozen=True)
 class SimilarDay:
     day: int
     value: float
@@ -80,4 +94,9 @@ class Briefing:
     inputs: tuple[Measured, ...]  # the latest value of every variable that the model reads
     similar: tuple[SimilarDay, ...]
     overruled: tuple[Overruled, ...]
+    excluded: tuple[Excluded, ...]
     verdict: str
+
+    @property
+    def set_aside(self) -> tuple[Overruled | Excluded, ...]:
+        return self.overruled + self.excluded

@@ -41,6 +41,7 @@ keys = Table(
     Column("user_name", ForeignKey("users.name", ondelete="CASCADE")),
     Column("site_name", ForeignKey("sites.name")),
     Column("created_at", DateTime, nullable=False),
+    Column("parent", String, nullable=False),  # the origin that may frame an embed, or empty
 )
 
 sign_in_attempts = Table(
@@ -69,6 +70,7 @@ class Key:
     user_name: str | None
     site_name: str | None
     created_at: datetime
+    parent: str
 
 
 def find_users(db: Connection, **equal: str) -> list[User]:
@@ -88,8 +90,9 @@ def find_keys(db: Connection, **equal: object) -> list[Key]:
     return [Key(*row) for row in db.execute(select(keys).filter_by(**equal).order_by("id"))]
 
 
-def add_key(db: Connection, digest: str, label: str, **owner: str) -> None:
-    db.execute(insert(keys).values(digest=digest, label=label, created_at=now(), **owner))
+def add_key(db: Connection, digest: str, label: str, parent: str, **owner: str) -> None:
+    row = {"digest": digest, "label": label, "created_at": now(), "parent": parent}
+    db.execute(insert(keys).values(row | owner))
 
 
 def remove_key(db: Connection, key_id: int, **owner: str) -> None:

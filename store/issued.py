@@ -1,7 +1,8 @@
 """The permanent record: issued forecasts and the decisions noted against them. Append-only."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import (
@@ -12,6 +13,7 @@ from sqlalchemy import (
     ForeignKey,
     Integer,
     LargeBinary,
+    Select,
     String,
     Table,
     Text,
@@ -19,7 +21,9 @@ from sqlalchemy import (
     select,
 )
 
+from models.days import to_date
 from models.forecast.situation import Situation
+from models.forecast.summary import Summary
 from models.record import Series
 from models.standing import Briefing
 from store.database import now
@@ -64,6 +68,27 @@ class Issued:
     fingerprint: str
     briefing: Briefing
 
+    @property
+    def summary(self) -> Summary:
+        return self.briefing.summary
+
+
+@dataclass(frozen=True)
+class Listed:
+    """An issued forecast without the bulk of its briefing."""
+
+    id: int
+    day: int
+    issued_at: datetime
+    author: str
+    recommendation: str
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class _Summed:
+    summary: Summary
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
@@ -81,6 +106,7 @@ class Decision:
 
 
 _BRIEFING, _SNAPSHOT = TypeAdapter(Briefing), TypeAdapter(Snapshot)
+_SUMMED = TypeAdapter(_Summed)
 _COLUMNS = issued.c
 _FIELDS = [column for column in _COLUMNS if column.name not in ("site_id", "zlib_snapshot")]
 
@@ -98,6 +124,22 @@ def issued_between(
 ) -> list[Issued]:
     """By forecast day, newest first."""
     return _find(db, site, _COLUMNS.day.between(first, last), most)
+
+
+def listed_between(db: Connection, site: Site, first: int, last: int) -> list[Listed]:
+    """Those for a day in the period, or issued during it. Newest first."""
+    rows = db.execute(_newest_first(site, _in_period(first, last)))
+    return [
+        Listed(key, day, when, author, words, _SUMMED.validate_json(briefing).summary)
+        for key, day, when, author, words, _, _, briefing in rows
+    ]
+
+
+def issued_in_period(
+    db: Connection, site: Site, first: int, last: int, most: int | None = None
+) -> list[Issued]:
+    """The same forecasts as `listed_between`, whole."""
+    return _find(db, site, _in_period(first, last), most)
 
 
 def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
@@ -123,9 +165,21 @@ def decisions_at(db: Connection, site: Site) -> dict[int, list[Decision]]:
 
 
 def _find(db: Connection, site: Site, which: ColumnElement[bool], most: int | None) -> list[Issued]:
-    found = select(*_FIELDS).where(_COLUMNS.site_id == site.id, which)
-    rows = db.execute(found.order_by(_COLUMNS.day.desc(), _COLUMNS.id.desc()).limit(most))
+    rows = db.execute(_newest_first(site, which).limit(most))
     return [
         Issued(**{**row._asdict(), "briefing": _BRIEFING.validate_json(row.briefing)})
         for row in rows
     ]
+
+
+def _newest_first(site: Site, which: ColumnElement[bool]) -> Select[Any]:
+    found = select(*_FIELDS).where(_COLUMNS.site_id == site.id, which)
+    return found.order_by(_COLUMNS.day.desc(), _COLUMNS.id.desc())
+
+
+def _in_period(first: int, last: int) -> ColumnElement[bool]:
+    start, end = (
+        datetime.combine(to_date(first), time.min),
+        datetime.combine(to_date(last), time.max),
+    )
+    return _COLUMNS.day.between(first, last) | _COLUMNS.issued_at.between(start, end)

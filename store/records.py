@@ -63,9 +63,10 @@ def put_history(db: Connection, variable_id: int, history: History) -> None:
     db.execute(insert(histories), row)
 
 
-def load_record(db: Connection, site: Site) -> Record:
+def load_record(db: Connection, site: Site, *names: str) -> Record:
+    """Of the variables named, or else of them all."""
     delay_of, exclusions, record = delays_of(db, site), exclusions_of(db, site), {}
-    for variable, history in histories_of(db, site).items():
+    for variable, history in histories_of(db, site, *names).items():
         spans = [(e.first_day, e.last_day) for e in exclusions if e.variable == variable.name]
         delay = delay_of.get(variable.group, 0)
         if series := series_of(variable, history.values, delay, spans, history.columns):

@@ -1,7 +1,6 @@
 """Uploaded tables of samples, kept as they came."""
 
 import hashlib
-import zlib
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -21,6 +20,7 @@ from sqlalchemy import (
 )
 
 from store.database import now
+from store.packing import pack, unpack
 from store.tables import metadata
 
 sample_tables = Table(
@@ -60,7 +60,7 @@ def add_table(db: Connection, name: str, content: bytes, rows: int, headings: li
         row_count=rows,
         headings=headings,
         added_at=now(),
-        zlib_content=zlib.compress(content, 1),
+        zlib_content=pack(content),
     )
     return int(db.execute(new.returning(own.id)).scalar_one())
 
@@ -77,7 +77,7 @@ def find_table(db: Connection, table_id: int) -> SampleTable | None:
 
 def content_of(db: Connection, table_id: int) -> bytes:
     stored = select(sample_tables.c.zlib_content).where(sample_tables.c.id == table_id)
-    return zlib.decompress(db.execute(stored).scalar_one())
+    return unpack(db.execute(stored).scalar_one())
 
 
 def remove_table(db: Connection, table_id: int) -> None:

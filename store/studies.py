@@ -1,6 +1,5 @@
 """Studies: what was asked, and once it has finished, what was found."""
 
-import zlib
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cache
@@ -28,6 +27,7 @@ from models.study.options import Kind, Options
 from models.study.report import Report
 from store.database import now
 from store.jobs import jobs
+from store.packing import pack, unpack
 from store.sample_tables import sample_tables
 from store.tables import metadata, sites
 
@@ -100,7 +100,7 @@ def set_job(db: Connection, number: int, job_id: int) -> None:
 
 def finish(db: Connection, number: int, report: Report, attachment: bytes | None) -> None:
     about = report.about.replace("\0", "")  # which PostgreSQL refuses in text
-    values = {"about": about, "zlib_report": zlib.compress(_reports().dump_json(report))}
+    values = {"about": about, "zlib_report": pack(_reports().dump_json(report))}
     values |= {"attachment": attachment} if attachment else {}
     db.execute(update(studies).where(_OWN.id == number).values(values))
 
@@ -117,7 +117,7 @@ def studies_of(db: Connection, site: str | None, table_id: int | None) -> list[S
 
 def report_of(db: Connection, number: int) -> Report | None:
     stored = db.scalar(select(_OWN.zlib_report).where(_OWN.id == number))
-    return _reports().validate_json(zlib.decompress(stored)) if stored else None
+    return _reports().validate_json(unpack(stored)) if stored else None
 
 
 def attachment_of(db: Connection, number: int) -> bytes:

@@ -1,10 +1,12 @@
 """Which issued forecasts a correction would have changed. The record itself never changes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models.forecast.inputs import MONTH
+from models.forecast.outlook import Outlook
 from models.record import Record
 from store import issued
 from store.issued import Issued
@@ -20,7 +22,7 @@ _REACH_DAYS = 400  # no input looks further back than this
 @dataclass(frozen=True)
 class Affected:
     issued: Issued
-    would_have_been: dict[int, float]  # by horizon
+    would_have_been: dict[int, Outlook]  # by horizon
 
 
 def correcting_imports(home: Home, name: str) -> dict[int, list[Correction]]:
@@ -29,6 +31,18 @@ def correcting_imports(home: Home, name: str) -> dict[int, list[Correction]]:
     for each in reversed(corrections_of(home, name)):
         found.setdefault(each.import_id, []).append(each)
     return found
+
+
+def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list[Correction]:
+    """Later corrections of the values that a forecast showed, or of the past month's."""
+    shown = (*forecast.briefing.inputs, *forecast.briefing.standing.measured)
+    latest = {each.variable.name: each.sampled for each in shown}
+    return [
+        each
+        for each in corrections
+        if each.imported_at >= forecast.issued_at
+        and 0 <= latest.get(each.variable.name, each.sampled - 1) - each.sampled < MONTH
+    ]
 
 
 def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> list[Affected]:
@@ -49,11 +63,11 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
             continue
         before, after = (_again(frozen, values, each.day) for values in (record, corrected))
         shown = {(one.variable.name, one.sampled) for one in each.briefing.standing.measured}
-        if any((one.variable, one.sampled) in shown for one in corrections) or any(
+        if any((one.variable.name, one.sampled) in shown for one in corrections) or any(
             not np.array_equal(before.situations[h].row, after.situations[h].row, equal_nan=True)
             for h in before.situations
         ):
-            affected.append(Affected(each, {h: o.forecast for h, o in after.outlooks.items()}))
+            affected.append(Affected(each, after.outlooks))
     return affected
 
 
@@ -61,10 +75,10 @@ def _corrected(record: Record, corrections: Sequence[Correction]) -> Record | No
     """None if the record holds none of the old values."""
     changed = dict(record)
     for each in corrections:
-        if series := changed.get(each.variable):
+        if series := changed.get(name := each.variable.name):
             new = each.new / 2 if each.new_qualifier == "<" else each.new
             if (stale := (series.sampled == each.sampled) & (series.value != new)).any():
-                changed[each.variable] = replace(series, value=np.where(stale, new, series.value))
+                changed[name] = replace(series, value=np.where(stale, new, series.value))
     return None if changed == record else changed
 
 

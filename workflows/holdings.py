@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ingest.daily import PROFILE_STEP as PROFILE_STEP
+from ingest.quality import has_tests
 from ingest.variables import adds_up
 from models.arrays import Ints
-from models.daily import DailyValue, Flagged, one_by_one, standing
+from models.daily import DailyValue, Flagged, one_by_one, replacements, standing
 from models.errors import NotFoundError
 from models.record import Variable
 from store import imports, records, versions
@@ -35,6 +36,8 @@ class VariableInFull:
     values: tuple[DailyValue, ...]
     flagged: tuple[Flagged, ...]
     profile: dict[tuple[int, float], float]  # by day and depth
+    replaced: dict[int, DailyValue]  # by day: the value before its last correction
+    is_tested: bool
 
 
 def holdings_of(home: Home, site_name: str) -> Holdings:
@@ -60,5 +63,10 @@ def variable_in_full(home: Home, site_name: str, name: str) -> VariableInFull:
             profile = {(day, depth): v for each in said for day, depth, v in each.profile}
             values = tuple(one_by_one(standing(history.values)))
             flags = tuple(sorted(flagged.values()))
-            return VariableInFull(variable, adds_up(variable), values, flags, profile)
+            replaced = {each.sampled: each for each in one_by_one(replacements(history.values)[0])}
+            timed = any(value.readings > 1 for value in values)
+            tested = timed and has_tests(variable)
+            return VariableInFull(
+                variable, adds_up(variable), values, flags, profile, replaced, tested
+            )
     raise NotFoundError(f'This site has no variable "{name:.80}".')

@@ -2,27 +2,30 @@
 
 from dataclasses import dataclass
 from math import isnan
+from typing import Generic, TypeVar
 
 import numpy as np
+from sqlalchemy import Connection
 
 from models.days import to_day, today
 from models.errors import BloomwheelError
-from models.forecast.target import peaks, to_level, to_value
-from models.record import Record
+from models.forecast.target import HORIZONS, peaks, to_level, to_value
 from store import edit_log, issued, records
 from store.edit_log import Entry
-from store.issued import Decision, Issued
+from store.issued import Decision, Issued, Listed
+from store.sites import Site
 from workflows.forecasting import parse_day
 from workflows.home import Home, require_site
 
 __all__ = ["Decision", "Issued"]
 
 _EVER = (-50_000, 100_000)
+Kept = TypeVar("Kept", Issued, Listed)
 
 
 @dataclass(frozen=True)
-class Scored:
-    issued: Issued
+class Scored(Generic[Kept]):
+    issued: Kept
     decisions: list[Decision]
     outcomes: dict[int, float | None]  # the peak that followed, by horizon
 
@@ -62,23 +65,30 @@ def edits_between(home: Home, name: str, first: int, last: int) -> list[Entry]:
     ]
 
 
-def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored]:
-    """Newest first."""
+def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[Listed]]:
+    """Those for a day in the period, or issued during it. Newest first."""
     with home.engine.connect() as db:
         site = require_site(db, name)
-        found, noted = issued.issued_between(db, site, first, last), issued.decisions_at(db, site)
-        record = records.load_record(db, site) if found else {}
-    return [Scored(each, noted.get(each.id, []), _outcomes(record, each)) for each in found]
+        return _scored(db, site, issued.listed_between(db, site, first, last))
 
 
-def tally(history: list[Scored], horizon: int) -> Tally | None:
+def history_in_full(
+    home: Home, name: str, first: int, last: int, most: int | None = None
+) -> list[Scored[Issued]]:
+    """The same with their briefings, which take ten times as long to read."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        return _scored(db, site, issued.issued_in_period(db, site, first, last, most))
+
+
+def tally(history: list[Scored[Listed]], horizon: int) -> Tally | None:
     """Each day counts once, by the last forecast issued for it."""
     by_day = {each.issued.day: each for each in reversed(history) if not each.is_late}
     table = [
         (outcome, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80)
         for each in by_day.values()
         if (outcome := each.outcomes[horizon]) is not None
-        for peak in [each.issued.briefing.summary.horizons[horizon]]
+        for peak in [each.issued.summary.horizons[horizon]]
     ]
     if not table:
         return None
@@ -95,10 +105,20 @@ def tally(history: list[Scored], horizon: int) -> Tally | None:
     )
 
 
-def _outcomes(record: Record, forecast: Issued) -> dict[int, float | None]:
-    summary = forecast.briefing.summary
-    if summary.target not in record:
-        return dict.fromkeys(summary.horizons)
-    day, target = np.array([forecast.day]), record[summary.target]
-    found = {h: float(to_value(peaks(target, day, h, today())[0])) for h in summary.horizons}
-    return {horizon: None if isnan(value) else value for horizon, value in found.items()}
+def _scored(db: Connection, site: Site, found: list[Kept]) -> list[Scored[Kept]]:
+    noted, targets = issued.decisions_at(db, site), {each.summary.target for each in found}
+    record, days = records.load_record(db, site, *targets), np.array([each.day for each in found])
+    followed = {
+        (name, horizon): to_value(peaks(record[name], days, horizon, today())).tolist()
+        for name in targets & set(record)
+        for horizon in HORIZONS
+    }
+
+    def outcome(place: int, horizon: int) -> float | None:
+        values = followed.get((found[place].summary.target, horizon))
+        return None if values is None or isnan(values[place]) else values[place]
+
+    return [
+        Scored(each, noted.get(each.id, []), {h: outcome(place, h) for h in HORIZONS})
+        for place, each in enumerate(found)
+    ]

@@ -1,6 +1,7 @@
 """Issue a forecast into the permanent record, note decisions against it, and open it again."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -12,7 +13,7 @@ from models.forecast.edits import Edit
 from models.forecast.starting import latest
 from models.forecast.target import to_value
 from models.record import Series
-from models.standing import Briefing, Overruled, SimilarDay
+from models.standing import Briefing, Excluded, Overruled, SimilarDay
 from store import edit_log, issued, sites, versions
 from store.database import now, writing
 from store.issued import Decision, Issued, Snapshot
@@ -20,7 +21,7 @@ from store.sites import Site
 from workflows.editing import describe
 from workflows.forecasting import Forecast, latest_forecast
 from workflows.home import Home, require_site
-from workflows.sites import Basis, OpenSite, open_site
+from workflows.sites import Basis, OpenSite, model_of, open_site
 from workflows.standing import forecast_standing, latest_values
 from workflows.track_record import track_record_of
 
@@ -88,14 +89,10 @@ def open_issued(home: Home, name: str, number: int) -> OpenSite:
 @lru_cache(4)
 def _frozen_basis(home: Home, site: Site, number: int, version: int, day: int) -> Basis:
     with home.engine.connect() as db:
-        used, snapshot = (
-            versions.numbered_version(db, site, version),
-            issued.load_snapshot(db, number),
-        )
+        used = versions.numbered_version(db, site, version)
         assert used is not None
-        return Basis(
-            used, versions.load_model(db, used), snapshot.record, (day, snapshot.situations)
-        )
+        snapshot = issued.load_snapshot(db, number)
+        return Basis(used, model_of(db, used), snapshot.record, frozen=(day, snapshot.situations))
 
 
 def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
@@ -111,15 +108,31 @@ def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
         inputs=latest_values(site.basis.record, site.model.variables, forecast.day, ()),
         similar=tuple(map(SimilarDay, samples.days[rows].tolist(), *values)),
         overruled=tuple(each for edit in site.saved.as_edits() for each in _who_set(site, edit)),
+        excluded=tuple(_excluded(site.basis)),
         verdict=verdict(track_record_of(site, 7)),
     )
     # What a reader would act on. The calendar day alone does not make a new forecast.
     peaks = [
         (p.forecast, p.low80, p.high80, p.unedited) for p in briefing.summary.horizons.values()
     ]
-    content = (peaks, briefing.inputs, standing.measured, site.levels, site.basis.version.digest)
+    content = (
+        peaks,
+        briefing.inputs,
+        standing.measured,
+        site.levels,
+        briefing.excluded,
+        site.basis.version.digest,
+    )
     fingerprint = hashlib.sha256(repr((forecast.day, len(site.log), content)).encode()).hexdigest()
     return Issued(0, forecast.day, now(), "", "", len(site.log), fingerprint, briefing)
+
+
+def _excluded(basis: Basis) -> Iterator[Excluded]:
+    """Newest days first."""
+    for each in sorted(basis.exclusions, key=lambda each: -each.last_day):
+        variable = basis.variables.get(each.variable)
+        label = variable.label if variable else each.variable
+        yield Excluded(label, each.first_day, each.last_day, each.author, each.reason)
 
 
 def _who_set(site: OpenSite, in_force: Edit) -> list[Overruled]:

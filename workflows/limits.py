@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from models.days import YEAR, today
+from models.days import YEAR, days_of_year, today
 from models.explain import words
 from models.forecast.inputs import Kind
 from models.forecast.model import MIN_DAYS, Forecaster
@@ -14,6 +14,7 @@ from workflows.forecasting import Forecast, latest_day
 
 _SHORT_RECORD_YEARS = 3
 _SHORT_RECORD_DAYS = 60
+_SEASON_DAYS = 30
 
 
 def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
@@ -84,12 +85,21 @@ def _of_inputs(forecast: Forecast, forecaster: Forecaster, situation: Situation)
         names = dict.fromkeys(forecaster.inputs[c].variable for c in np.flatnonzero(lacking))
         yield Limit(
             "sitting_out",
-            f"{out.sum()} of {len(out)} ensembles {'sits' if out.sum() == 1 else 'sit'} out",
-            f"No recent value for {words.listed([variables[name].label for name in names])}.",
+            "Part of the model has no data",
+            f"No recent value for {words.listed([variables[name].label for name in names])}, so "
+            f"{out.sum()} of {len(out)} ensembles {'sits' if out.sum() == 1 else 'sit'} out.",
         )
 
 
 def _of_model(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
+    basis = forecast.basis
+    if excluded := dict.fromkeys(each.variable for each in basis.excluded_since_training):
+        labels = words.listed([basis.variables[name].label for name in excluded])
+        yield Limit(
+            "excluded_since",
+            "Train again",
+            f"The model learnt from days of {labels} that have since been excluded.",
+        )
     if forecaster.lean:
         yield Limit(
             "leans_on_naive",
@@ -100,10 +110,15 @@ def _of_model(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
     days = forecaster.samples.days
     if len(days) < MIN_DAYS:
         return
+    apart = np.abs(days_of_year(days) - days_of_year(np.array([forecast.day])))
+    if np.minimum(apart, YEAR - apart).min() > _SEASON_DAYS:
+        yield Limit(
+            "out_of_season", "Out of season", "The model has never seen this time of year here."
+        )
     if days[-1] - days[0] < (_SHORT_RECORD_YEARS - 1) * YEAR or len(days) < _SHORT_RECORD_DAYS:
         yield Limit(
             "short_record",
             "Short record",
-            f"Trained on only {len(days)} days, from {words.day_name(days[0])} to "
+            f"It had only {len(days)} days to learn from, {words.day_name(days[0])} to "
             f"{words.day_name(days[-1])}.",
         )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from models.errors import BloomwheelError, ConflictError
+from models.errors import BloomwheelError, ConflictError, NoModelError
 from models.explain import words
 from models.forecast.branches import decided, fitted_offers
 from models.forecast.edits import Address, Edit
@@ -58,6 +58,14 @@ def models_of(home: Home, name: str) -> Models:
     latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
     job = max(latest, key=lambda each: each.id, default=None)
     return Models(variables, current, waiting, used, job)
+
+
+def learnt_from_excluded(home: Home, name: str) -> set[str]:
+    """The variables whose excluded days are still in the current model."""
+    try:
+        return {each.variable for each in open_site(home, name).basis.excluded_since_training}
+    except NoModelError:
+        return set()
 
 
 def start_training(home: Home, name: str, target: str, author: str) -> Job:

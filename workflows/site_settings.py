@@ -3,9 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from ingest.units import convert, converts
 from models.alerts import PRESETS, AlertLevel, Preset
 from models.errors import BloomwheelError
 from models.explain import words
+from models.kinds import likeliest_targets
 from models.record import STALE_AFTER_DAYS, Variable
 from store import levels, records, versions
 from store.database import writing
@@ -25,13 +29,13 @@ class SiteSettings:
     target: str  # empty until the site has a model
 
     def suited_to(self, preset: Preset) -> list[Variable]:
-        """Units are never converted, so a preset fits only a variable in its own unit."""
+        """A preset fits a variable in its own unit, or in a multiple of that."""
         suited = [
             variable
             for variable in self.variables.values()
-            if variable.unit == preset.unit and preset.measures in variable.label.lower()
+            if preset.measures in variable.label.lower() and converts(preset.unit, variable.unit)
         ]
-        return sorted(suited, key=lambda variable: variable.name != self.target)
+        return sorted(likeliest_targets(suited), key=lambda variable: variable.name != self.target)
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,11 @@ def add_preset(home: Home, site_name: str, framework: str, variable: str) -> Non
     if preset is None or settings.variables.get(variable) not in settings.suited_to(preset):
         raise BloomwheelError("That framework is for another measurement or unit. Choose again.")
     taken = {(level.variable, level.threshold) for level in settings.levels}
+    unit, (names, published) = settings.variables[variable].unit, zip(*preset.levels, strict=True)
+    thresholds = [float(f"{each:.9g}") for each in convert(np.array(published), preset.unit, unit)]
     new = [
-        AlertLevel(name, threshold, preset.unit, variable, "", framework)
-        for name, threshold in preset.levels
+        AlertLevel(name, threshold, unit, variable, "", framework)
+        for name, threshold in zip(names, thresholds, strict=True)
         if (variable, threshold) not in taken
     ]
     _store(home, site_name, [*settings.levels, *new])

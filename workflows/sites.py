@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from weakref import WeakValueDictionary
+
+from sqlalchemy import Connection
 
 from models.alerts import AlertLevel
 from models.errors import NoModelError, NotFoundError
@@ -14,13 +17,15 @@ from models.forecast.situation import Situation
 from models.forecast.starting import Start
 from models.record import Record, Variable, newest_day
 from models.remembering import remembered
-from store import edit_log, levels, records, versions
+from store import annotations, edit_log, levels, records, versions
+from store.annotations import Exclusion
 from store.edit_log import Entry
 from store.sites import Site
 from store.versions import Version
 from workflows.home import Home, require_site
 
 _SITES_IN_MEMORY = 16  # about 10 MB each, with ten years of daily data
+_models: WeakValueDictionary[Version, Model] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,7 @@ class Basis:
     version: Version
     model: Model
     record: Record
+    exclusions: tuple[Exclusion, ...] = ()
     # For an issued forecast: its day, and its inputs as they were derived then, by horizon.
     frozen: tuple[int, dict[int, Situation]] | None = None
 
@@ -44,6 +50,18 @@ class Basis:
     @cached_property
     def newest_day(self) -> int:
         return newest_day(self.record)
+
+    @cached_property
+    def excluded_since_training(self) -> list[Exclusion]:
+        """Exclusions of values that the model has already learnt from."""
+        read, version = self.model.variables, self.version
+        return [
+            each
+            for each in self.exclusions
+            if each.variable in read
+            and each.made_at >= version.trained_at
+            and each.first_day <= self.model.as_of
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +127,17 @@ def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:
     return Overlay().after(edits)
 
 
+def model_of(db: Connection, version: Version) -> Model:
+    """New data and issued forecasts share the model that is already in memory."""
+    return _models.get(version) or _models.setdefault(version, versions.load_model(db, version))
+
+
 @lru_cache(_SITES_IN_MEMORY)
 def _basis(home: Home, site: Site, version: Version) -> Basis:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:
-        basis = Basis(version, versions.load_model(db, version), records.load_record(db, site))
+        record, exclusions = records.load_record(db, site), annotations.exclusions_of(db, site)
+        basis = Basis(version, model_of(db, version), record, tuple(exclusions))
     if version.target not in basis.record:
         raise NoModelError(
             f"{site.name} no longer has any {basis.model.target.label} data. Import them again, or "

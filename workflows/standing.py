@@ -227,7 +227,8 @@ def _change(home: Home, site: OpenSite, forecast: Forecast, pushes: dict[str, fl
             then = summary.horizons[_WEEK].forecast
             retrained = summary.model_version != site.basis.version.number
             note = " The model has changed since." if retrained else ""
-            return change_since(each.day, then, now, old, pushes, variables) + note
+            since = f"the forecast issued for {words.day_name(each.day)}"
+            return change_since(since, then, now, old, pushes, variables) + note
     latest_arrival = (
         neighbouring_sample(site.basis, forecast.day + 1, forward=False) or forecast.day
     )
@@ -237,4 +238,5 @@ def _change(home: Home, site: OpenSite, forecast: Forecast, pushes: dict[str, fl
     except BloomwheelError:
         return ""
     then = before.outlooks[_WEEK].forecast
-    return change_since(before.day, then, now, _pushes(before), pushes, variables)
+    since = f"what this model gives for {words.day_name(before.day)}"
+    return change_since(since, then, now, _pushes(before), pushes, variables)

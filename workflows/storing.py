@@ -1,6 +1,7 @@
 """Store daily values as one import, list the imports, and undo one."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -48,6 +49,7 @@ class Imported:
     new: int = 0
     corrected: int = 0
     left_out: tuple[str, ...] = ()
+    corrected_in: tuple[str, ...] = ()  # the names of those variables
     id: int | None = None  # None where nothing was stored
 
     @property
@@ -79,7 +81,7 @@ class Listed:
 class Correction:
     import_id: int
     imported_at: datetime
-    variable: str
+    variable: Variable
     sampled: int
     old: float
     new: float
@@ -105,7 +107,7 @@ def effect_of(
     """What storing the batches would do, and whether that changes any history."""
     stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
     taken = {variable.name: variable for variable in stored}
-    added = new = corrected = 0
+    added, new, corrected = 0, 0, Counter[str]()
     for batch in batches:
         variable = batch.variable
         if taken.get(variable.name, variable) != variable:
@@ -114,11 +116,11 @@ def effect_of(
         after = _with(before, variable, (), batch.contribution.values).values
         added += len(after) - len(before.values)
         new += len(standing(after)) - len(before.values)
-        corrected += len(replacements(after)[0])
+        corrected[variable.name] = len(replacements(after)[0])
     days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
     variables = tuple(batch.variable for batch in batches)
-    done = Imported(file_name, variables, int(days.min()), int(days.max()), new, corrected)
-    return done, added > 0
+    done = Imported(file_name, variables, int(days.min()), int(days.max()), new, corrected.total())
+    return replace(done, corrected_in=tuple(+corrected)), added > 0
 
 
 def store_batches(
@@ -166,14 +168,14 @@ def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> 
         stored = records.histories_of(db, site)
     found = [
         Correction(
-            *(new.import_id, when[new.import_id], variable.name, new.sampled),
+            *(new.import_id, when[new.import_id], variable, new.sampled),
             *(old.value, new.value, old.qualifier, new.qualifier),
         )
         for variable, history in stored.items()
         for old, new in zip(*map(one_by_one, replacements(history.values)), strict=True)
         if import_id in (None, new.import_id)
     ]
-    return sorted(found, key=lambda each: (each.import_id, each.variable))
+    return sorted(found, key=lambda each: (each.import_id, each.variable.name))
 
 
 def import_by_id(home: Home, site_name: str, import_id: int) -> Listed:

@@ -52,7 +52,6 @@ def show_import(site: str, key: int) -> str:
     return page(
         "data/import.html",
         listed=listed,
-        variables={each.name: each for each in listed.imported.variables},
         corrections=storing.corrections_of(home, site, key)[:_CORRECTIONS_SHOWN],
         problem="",
     )

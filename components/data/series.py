@@ -10,6 +10,7 @@ from models.days import new_year, to_date
 from models.errors import BloomwheelError
 from workflows import annotating
 from workflows.holdings import holdings_of, variable_in_full
+from workflows.reviewing import learnt_from_excluded
 
 _VALUES_LISTED = 400
 
@@ -37,6 +38,7 @@ def show(site: str, problem: str = "") -> str:
         timeline=charts.timeline(span, events),
         excluded=[span.stretch(each.first_day, each.last_day) for each in exclusions],
         exclusions=exclusions,
+        needs_training=bool(exclusions) and name in learnt_from_excluded(home, site),
         values=values[::-1][:_VALUES_LISTED],
         value_count=len(values),
         flagged=flagged[::-1],

@@ -3,10 +3,13 @@
 from components.explain.screen import Screen
 from models.alerts import WARNING_CHANCE
 from workflows.limits import limits_of
+from workflows.standing import latest_values
 
 
 def html(screen: Screen) -> str:
     forecast, horizon = screen.forecast, screen.view.horizon
+    site = screen.site
+    (latest,) = latest_values(site.basis.record, [screen.target.name], forecast.day, site.levels)
     return screen.render(
         "card",
         outlook=screen.outlook,
@@ -14,6 +17,6 @@ def html(screen: Screen) -> str:
         as_measured=forecast.as_measured.outlooks[horizon],
         lowered=forecast.lowers(forecast.unedited, screen.site.target_levels),
         limits=limits_of(forecast, horizon),
-        latest=screen.conditions[screen.target.name],
+        latest=latest,
         warning_chance=WARNING_CHANCE,
     )

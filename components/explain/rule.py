@@ -9,7 +9,7 @@ import numpy as np
 from components.axes import axis_over, factor_axis, level_axis
 from components.explain.screen import Panel, Screen
 from components.figures import ACCENT, INK, WARM, Figure, figure, plain, rule_line, scatter
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.explain import rules, words
 from models.explain.rules import Evidence, Split
 from models.forecast.inputs import HISTORY, Kind
@@ -18,6 +18,7 @@ from models.forecast.target import to_value
 from models.forecast.trees import Origin
 from workflows.reviewing import branch_effects
 
+_AS_MEASURED = (Kind.LEVEL, Kind.LATEST, Kind.DAY_OF_YEAR)
 _PAGE = 40
 
 
@@ -53,12 +54,17 @@ def panel(screen: Screen) -> Panel:
     evidence = rules.evidence_for(forecaster, address, split)
     listed = np.flatnonzero(evidence.in_arc)
     first = min(screen.view.rule_page, (len(listed) - 1) // _PAGE) * _PAGE
+    rows, is_own = listed[first : first + _PAGE], not member.ensemble.origin
+    is_plain, days = split.input.kind in _AS_MEASURED, evidence.days[rows].tolist()
     html = screen.render(
         "rule",
         split=split,
+        is_plain=is_plain,
+        measured=_measured(screen, split, evidence.days[rows]) if is_own and not is_plain else None,
+        excluded=[day for day in days if is_own and _is_excluded(screen, split, day)],
         variable=screen.variables[split.input.variable],
         evidence=evidence,
-        rows=listed[first : first + _PAGE].tolist(),
+        rows=rows.tolist(),
         first=first,
         ticked=set(screen.view.proposal.days if screen.view.proposal else ()),
         crossing=_crossing(screen, split),
@@ -67,9 +73,25 @@ def panel(screen: Screen) -> Panel:
     return Panel(html, _plot(screen, split, evidence, member.ensemble.origin))
 
 
+def _measured(screen: Screen, split: Split, days: Ints) -> list[float]:
+    """The values behind a trend, as the model was trained on them."""
+    forecaster = screen.forecaster
+    lead = [item.variable for item in forecaster.inputs].index(split.input.variable)
+    values = forecaster.samples.rows[forecaster.samples.days.searchsorted(days), lead]
+    return (to_value(values) if forecaster.inputs[lead].kind is Kind.LEVEL else values).tolist()
+
+
+def _is_excluded(screen: Screen, split: Split, day: int) -> bool:
+    return any(
+        each.variable in (split.input.variable, screen.target.name)
+        and each.first_day <= day <= each.last_day
+        for each in screen.site.basis.excluded_since_training
+    )
+
+
 def _crossing(screen: Screen, split: Split) -> float | None:
     """For a rule on a trend, the value at which it would switch on this day."""
-    if split.input.kind in (Kind.LEVEL, Kind.LATEST, Kind.DAY_OF_YEAR):
+    if split.input.kind in _AS_MEASURED:
         return None
     at = (np.array([split.column]), np.array([split.threshold]))
     crossing = float(screen.situation.crossings(split.input.variable, *at)[0])

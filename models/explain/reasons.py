@@ -23,7 +23,7 @@ def reasons_for(
 
 
 def change_since(
-    day: int,
+    since: str,
     then: float,
     now: float,
     old: Mapping[str, float],
@@ -32,14 +32,13 @@ def change_since(
 ) -> str:
     """How the 7-day peak has moved since an earlier forecast, and which driver moved most."""
     target = variables[next(iter(new))]
-    since = f"the forecast of {words.day_name(day)}"
     if words.number(then) == words.number(now):
-        return f"Unchanged since {since}."
+        return f"The same as {since}."
     sign = 1 if now > then else -1
     moved = {name: sign * (push - old.get(name, 0.0)) for name, push in new.items()}
     most = max(moved, key=moved.__getitem__)
     why = f", mostly through {_subject(most, new, variables)}" if moved[most] > 0 else ""
-    return f"{'Up' if sign > 0 else 'Down'} from {words.amount(then, target)} in {since}{why}."
+    return f"{'Up' if sign > 0 else 'Down'} from {since}, {words.amount(then, target)}{why}."
 
 
 def _subject(name: str, pushes: Mapping[str, float], variables: Mapping[str, Variable]) -> str:

@@ -1,6 +1,7 @@
-"""How far to trust a site's forecast, in one sentence."""
+"""How far to trust a site's forecast, in a few sentences."""
 
 from models.days import to_date
+from models.explain.words import count
 from models.forecast.scores import Baseline, TrackRecord
 
 
@@ -19,17 +20,24 @@ def verdict(record: TrackRecord | None) -> str:
     else:
         advice = "This forecast may be a better guide than the latest samples, but that is unproven"
     if interval:
-        doubt = f"plausibly from {_change(interval[0])} to {_change(interval[1])}"
+        doubt = f"the truth could be from {_change(interval[0])} to {_change(interval[1])}"
     else:
         doubt = "too short a record to say how sure that is"
     first, last = to_date(record.days[0]).year, to_date(record.days[-1]).year
     span = f"in {first}" if first == last else f"from {first} to {last}"
-    return (
-        f"{advice}: on {score.days:,} unseen days {span} it made {_change(skill)} squared error "
-        f"than assuming no change ({doubt}), and its likely range held the peak "
-        f"{score.coverage:.0%} of the time."
-    )
+    sentences = [
+        f"{advice}: on {score.days:,} unseen days {span} it scored {_change(skill)} than assuming "
+        f"no change ({doubt}), and its likely range held the peak {score.coverage:.0%} of the time."
+    ]
+    for scored in [each for each in record.levels if each.events.onsets][:1]:
+        onsets = count(len(scored.events.onsets), "rise")
+        sentences.append(
+            f"It warned of {scored.events.caught} of {onsets} to “{scored.level.name}”."
+        )
+    if record.excluded:
+        sentences.append(f"These scores leave out {count(record.excluded, 'excluded sample')}.")
+    return " ".join(sentences)
 
 
 def _change(skill: float) -> str:
-    return f"{abs(skill):.0%} {'less' if skill > 0 else 'more'}"
+    return f"{abs(skill):.0%} {'better' if skill > 0 else 'worse'}"

@@ -15,6 +15,7 @@ from models.forecast.target import learnable_peaks
 from models.record import Series
 
 _SEASON_WIDTH_DAYS = 15
+_EVER = -(2**31)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +29,12 @@ class Said:
         return Said(self.level[days], self.quantiles[days])
 
 
-def with_own_errors(track: Track, forecast: Floats, target: Series, horizon: int) -> Said:
+def with_own_errors(
+    track: Track, forecast: Floats, target: Series, horizon: int, since: int
+) -> Said:
     """Works for any forecast of the track's days, so baselines get their range the same way."""
     quantiles = np.full((len(track.days), len(PROBABILITIES)), np.nan)
-    for cut in _cuts(track):
+    for cut in _cuts(track, since):
         errors = learnable_peaks(target, track.days, horizon, cut - 1) - forecast
         span = track.fitted_before == cut
         spread = spread_of(track.days, track.rows, errors, track.guessed_miss[span][0])
@@ -41,13 +44,16 @@ def with_own_errors(track: Track, forecast: Floats, target: Series, horizon: int
     return Said(np.where(np.isnan(quantiles[:, 0]), np.nan, forecast), quantiles)
 
 
-def replay(tracks: Mapping[int, Track], target: Series, horizon: int) -> Said:
-    """What the model said for `horizon`, never below what it said for a shorter one."""
+def replay(tracks: Mapping[int, Track], target: Series, horizon: int, since: int = _EVER) -> Said:
+    """What the model said for `horizon`, never below what it said for a shorter one.
+
+    Days before `since` may be left NaN.
+    """
     track = tracks[horizon]
-    said = with_own_errors(track, track.forecast, target, horizon)
+    said = with_own_errors(track, track.forecast, target, horizon, since)
     for shorter, other in tracks.items():
         if shorter < horizon:
-            floor = with_own_errors(other, other.forecast, target, shorter)
+            floor = with_own_errors(other, other.forecast, target, shorter, since)
             _, here, there = np.intersect1d(track.days, other.days, return_indices=True)
             both = ~np.isnan(said.level[here] + floor.level[there])
             here, there = here[both], there[both]
@@ -56,11 +62,11 @@ def replay(tracks: Mapping[int, Track], target: Series, horizon: int) -> Said:
     return said
 
 
-def usual_for_season(track: Track, target: Series, horizon: int) -> Floats:
+def usual_for_season(track: Track, target: Series, horizon: int, since: int) -> Floats:
     """The seasonal forecast: the mean peak around this time of year, in earlier years."""
     usual = latest(track.rows).copy()
     season = days_of_year(track.days)
-    for cut in _cuts(track):
+    for cut in _cuts(track, since):
         outcome = learnable_peaks(target, track.days, horizon, cut - 1)
         known, span = ~np.isnan(outcome), track.fitted_before == cut
         apart = np.abs(season[span, None] - season[known])
@@ -71,5 +77,7 @@ def usual_for_season(track: Track, target: Series, horizon: int) -> Floats:
     return usual
 
 
-def _cuts(track: Track) -> list[int]:
-    return np.unique(track.fitted_before[track.fitted_before > 0]).tolist()
+def _cuts(track: Track, since: int) -> list[int]:
+    return np.unique(
+        track.fitted_before[(track.fitted_before > 0) & (track.days >= since)]
+    ).tolist()

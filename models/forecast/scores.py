@@ -68,6 +68,7 @@ class TrackRecord:
     skill_interval: tuple[float, float] | None  # 90%, against the naive forecast
     by_year: dict[int, Score]
     levels: tuple[LevelScore, ...]
+    excluded: int  # samples in its span that are no peak to score against
 
 
 def track_record(
@@ -79,7 +80,7 @@ def track_record(
     levels: Iterable[AlertLevel],
 ) -> TrackRecord | None:
     """None while too few forecasts have an outcome."""
-    track, said = tracks[horizon], replay(tracks, target, horizon)
+    track, said = tracks[horizon], replay(tracks, target, horizon, first_day)
     outcome = learnable_peaks(target, track.days, horizon, as_of)
     scored = ~np.isnan(outcome + said.level) & (track.days >= first_day)
     if scored.sum() < MIN_SCORED_DAYS:
@@ -87,11 +88,11 @@ def track_record(
     days, outcome, said = track.days[scored], outcome[scored], said.on(scored)
     plain = {
         Baseline.NAIVE: better_naive(track.rows[scored], outcome).levels(track.rows),
-        Baseline.SEASONAL: usual_for_season(track, target, horizon),
+        Baseline.SEASONAL: usual_for_season(track, target, horizon, first_day),
         Baseline.LINE: track.line,
     }
     others = {
-        name: with_own_errors(track, forecast, target, horizon).on(scored)
+        name: with_own_errors(track, forecast, target, horizon, first_day).on(scored)
         for name, forecast in plain.items()
     }
     years, known = years_of(days), target.known_by(as_of)
@@ -108,6 +109,7 @@ def track_record(
         levels=tuple(
             _level_score(level, said, others, outcome, days, known, horizon) for level in levels
         ),
+        excluded=int((np.setdiff1d(target.as_seen.sampled, target.sampled) > days[0]).sum()),
     )
 
 

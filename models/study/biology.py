@@ -87,10 +87,13 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
     warmth = week["temperature"]
     warmth = (warmth - 32) / 1.8 if drivers["temperature"].unit == "°F" else warmth
     known = ~np.isnan(warmth + latest(problem.rows))
+    read = [lake.column(variable.name, Kind.WEEK_MEAN) for variable in drivers.values()]
+    seen, revised = lake.walk.rows[:, read], lake.walk.revised_rows[:, read]
+    sound = known & np.isclose(seen, revised, equal_nan=True).all(axis=1)
     folds = [
-        Fold(f.train[known[f.train]], f.test[known[f.test]], f.taught[known[f.train]], f.cut)
+        Fold(f.train[sound[f.train]], f.test[known[f.test]], f.taught[sound[f.train]], f.cut)
         for f in problem.folds
-        if known[f.train].sum() >= ENOUGH_DAYS and known[f.test].any()
+        if sound[f.train].sum() >= ENOUGH_DAYS and known[f.test].any()
     ]
     if sum(len(fold.test) for fold in folds) < MIN_SCORED_DAYS:
         raise BloomwheelError(

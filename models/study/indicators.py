@@ -56,7 +56,7 @@ def compare_at_site(lake: Lake, series: list[Series], raw: bool, progress: Progr
     base = [place for place, group in enumerate(lake.groups) if group not in held_back]
     latest = problem.rows[:, [lake.column(name, Kind.LATEST) for name in names]]
     columns = [problem.columns[place] for place in base]
-    problem = replace(problem, rows=problem.rows[:, base], columns=columns)
+    problem = replace(problem.with_inputs(lambda rows: rows[:, base]), columns=columns)
 
     def known(fold: Fold) -> Floats:
         return counts_known_by(series, fold.cut - 1)[1]
@@ -120,8 +120,7 @@ def _compare(
 def _with(problem: Problem, levels: Floats) -> Problem:
     added = range(len(problem.columns), len(problem.columns) + levels.shape[1])
     return replace(
-        problem,
-        rows=np.hstack([problem.rows, levels]),
+        problem.with_inputs(lambda rows: np.hstack([rows, levels])),
         columns=[*problem.columns, *map(str, added)],
         spared=(*problem.spared, *added),
     )

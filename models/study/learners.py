@@ -40,6 +40,7 @@ PLAIN_FOREST = "plain_forest"  # with no selection of variables, for judging the
 # The most variables that are squared and multiplied, strongest first.
 _EXPANDED = {"quadratic": 6, "lasso": 15}
 _MANY_ROWS, _MANY_COLUMNS = 400, 100
+_DRAWN_DAYS = 800  # for each tree: in a long daily record, neighbouring days repeat each other
 _FARTHEST = 6  # standard deviations
 
 
@@ -57,12 +58,14 @@ def say(model: Any, rows: Floats) -> Floats:
 
 
 def _forest(lesson: Lesson) -> Any:
-    width = lesson.train.shape[1]
-    leaf = 3 if lesson.is_site else 1
+    count, width = lesson.train.shape
+    shape = {"min_samples_leaf": 3 if lesson.is_site else 1, "random_state": 0}
+    if lesson.is_site and count > _DRAWN_DAYS:
+        shape["max_samples"] = _DRAWN_DAYS
     if lesson.classes:
-        return RandomForestClassifier(100, min_samples_leaf=leaf, random_state=0)
+        return RandomForestClassifier(100, **shape)
     share = "sqrt" if width > _MANY_COLUMNS else 1 / 3 if width > 9 else 1.0
-    return RandomForestRegressor(60, max_features=share, min_samples_leaf=leaf, random_state=0)
+    return RandomForestRegressor(60, max_features=share, **shape)
 
 
 def _unfitted(name: str, lesson: Lesson) -> Any:

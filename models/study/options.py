@@ -42,7 +42,6 @@ class Options:
     above_mean: bool = False
     above: float | None = None
     lowest: bool = False  # the best region of a response surface is the lowest
-    split_repeats: bool = False  # as some published studies do, though it flatters every score
     horizon: int = 7
     group: str = ""  # the site's data group that holds taxa
     taxa_in_rows: bool = False

@@ -12,7 +12,7 @@ from models.study.answers.models import NAIVE, OURS
 from models.study.filters import filter_curves
 from models.study.importance import importances
 from models.study.leaderboard import by_fold
-from models.study.metrics import beats_chance, main_metric, scores
+from models.study.metrics import Score, beats_chance, main_metric, scores
 from models.study.problem import Problem
 from models.study.report import Report
 from models.study.site_problem import Lake, our_forecasts
@@ -36,11 +36,7 @@ def study_problem(
     answers = [models.leaderboard(problem, board, said)]
     figures: dict[str, Any] = {
         "outcome": problem.outcome_name,
-        "models": {
-            name: {key: score.value for key, score in each.items()}
-            | {f"{key}_sd": score.spread for key, score in each.items()}
-            for name, each in board.items()
-        },
+        "models": {name: _figures(each) for name, each in board.items()},
         "importance": [asdict(each) for each in found],
         "filters": {
             name: dict(zip(map(str, filtered.kept), (each.value for each in row), strict=True))
@@ -60,6 +56,22 @@ def study_problem(
         measurements.fewer_inputs(problem, filtered),
     ]
     return Report(problem.about, notes, answers, figures)
+
+
+def with_repeats_split(report: Report, problem: Problem, progress: Progress) -> None:
+    """Add the scores that published studies give, for a `problem` that splits repeated rows."""
+    said = leaderboard.compete(problem, list(report.figures["models"]), progress)
+    board = {name: scores(problem, problem.folds, each) for name, each in said.items()}
+    report.answers[0] = models.beside_repeats_split(report.answers[0], problem, board)
+    report.figures["models"] = {
+        name: _figures(board[name]) | {"on_new_samples": apart}
+        for name, apart in report.figures["models"].items()
+    }
+
+
+def _figures(scored: dict[str, Score]) -> dict[str, Any]:
+    values = {key: score.value for key, score in scored.items()}
+    return values | {f"{key}_sd": score.spread for key, score in scored.items()}
 
 
 def study_lake(lake: Lake, progress: Progress) -> Report:

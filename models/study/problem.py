@@ -1,6 +1,7 @@
 """An outcome to predict, and the folds that every method is judged on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.feature_selection import r_regression
@@ -37,6 +38,7 @@ class Problem:
     start: Floats  # amounts are learned as departures from this
     naive: Floats | None = None  # only a site has one
     spared: tuple[int, ...] = ()  # columns that a site's screening never drops
+    revised: Floats | None = None  # a site's rows after exclusions and corrections, to learn from
 
     @property
     def is_site(self) -> bool:
@@ -56,6 +58,10 @@ class Problem:
         """For describing a model, never for scoring one."""
         known = np.flatnonzero(~np.isnan(self.outcome))
         return Fold(known, known, self.outcome[known])
+
+    def with_inputs(self, change: Callable[[Floats], Floats]) -> "Problem":
+        revised = None if self.revised is None else change(self.revised)
+        return replace(self, rows=change(self.rows), revised=revised)
 
     def baseline_error(self, rows: Ints) -> float:
         """The mean squared error of having no model."""
@@ -87,7 +93,8 @@ def prepare(
 ) -> Prepared:
     columns = np.arange(len(problem.columns)) if allowed is None else allowed
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-    train = imputer.fit_transform(problem.rows[np.ix_(fold.train, columns)])
+    lessons = problem.rows if problem.revised is None else problem.revised
+    train = imputer.fit_transform(lessons[np.ix_(fold.train, columns)])
     test = imputer.transform(problem.rows[np.ix_(fold.test, columns)])
     taught = fold.taught - problem.start[fold.train]
     spared = np.isin(columns, problem.spared)

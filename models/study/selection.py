@@ -15,13 +15,19 @@ _CONTRAST_QUANTILE = 0.9
 _SIGNIFICANCE = 0.05
 
 
-def beats_shuffled_copies(rows: Floats, outcome: Floats, leaf: int) -> Flags:
+def beats_shuffled_copies(
+    rows: Floats, outcome: Floats, leaf: int, drawn: int | None = None
+) -> Flags:
     """A paired t-test of each variable's importance against that of the luckier copies."""
     rng, width = np.random.default_rng(0), rows.shape[1]
     margins = np.empty((_ROUNDS, width))
     for seed in range(_ROUNDS):
         forest = RandomForestRegressor(
-            _TREES_A_ROUND, max_features=1 / 3, min_samples_leaf=leaf, random_state=seed
+            _TREES_A_ROUND,
+            max_features=1 / 3,
+            min_samples_leaf=leaf,
+            max_samples=drawn,
+            random_state=seed,
         )
         forest.fit(np.hstack([rows, rng.permuted(rows, axis=0)]), outcome)
         real, copies = np.split(forest.feature_importances_, 2)
@@ -35,7 +41,9 @@ class SelectingForest(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.forest = forest
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        self.selected_ = beats_shuffled_copies(X, y, self.forest.min_samples_leaf)
+        self.selected_ = beats_shuffled_copies(
+            X, y, self.forest.min_samples_leaf, self.forest.max_samples
+        )
         # Where none stands out, there is no ground for dropping any.
         self.used_ = self.selected_ | ~self.selected_.any()
         self.forest.fit(X[:, self.used_], y)

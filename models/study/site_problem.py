@@ -74,6 +74,7 @@ def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
         variables=variables,
         labels=[words.day_name(day) for day in walk.days.tolist()],
         rows=walk.rows,
+        revised=walk.revised_rows,
         outcome=outcome,
         classes=threshold is not None,
         folds=folds,

@@ -17,11 +17,6 @@ from models.study.samples import Column, Encoding, Samples, encode, encodings_of
 from models.study.steps import Progress
 from models.study.validation import MIN_ROWS, Validation, at_random, forward_in_time, repeats_in
 
-_REMEMBERED = (
-    "Rows with the same inputs were split like any others, as asked. A model can remember them, so "
-    "these scores are too hopeful for new samples."
-)
-
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -34,6 +29,7 @@ class Plan:
     classes: bool
     used: Flags
     validation: Validation
+    row_by_row: Validation | None  # where rows repeat: the usual splits, which ignore that
     notes: list[str]
 
 
@@ -60,17 +56,18 @@ def plan_table(samples: Samples, options: Options) -> Plan:
             blocks.append(encode(samples, encoding)[1])
     _require_rows(int(used.sum()), column.name)
     _require_variety(name, outcome[used], classes)
+    row_by_row = None
     if dates:
         validation = forward_in_time(outcome[used], classes, samples.days(dates, used))
     else:
         # A compound is a repeat whatever else was varied.
         inputs = pd.DataFrame(np.hstack(blocks) if molecules is None else molecules)[used]
         sets, repeats = repeats_in(inputs, outcome[used])
-        if options.split_repeats and repeats:
-            sets, repeats = np.arange(len(sets)), [_REMEMBERED]
         validation = at_random(outcome[used], classes, sets)
+        if sets.max() + 1 < len(sets):
+            row_by_row = at_random(outcome[used], classes, np.arange(len(sets)))
         notes += repeats
-    return Plan(samples, encodings, name, outcome, classes, used, validation, notes)
+    return Plan(samples, encodings, name, outcome, classes, used, validation, row_by_row, notes)
 
 
 def problem_of(plan: Plan, progress: Progress) -> Problem:

@@ -40,7 +40,10 @@ def repeats_in(inputs: pd.DataFrame, outcome: Floats) -> tuple[Ints, list[str]]:
     found = f"These {len(sets):,} rows hold only {len(sizes):,} different sets of inputs"
     if len(sizes) < MIN_ROWS:
         return apart, [f"{found}, so the scores are for a repeat of one, not for a new set."]
-    return sets, [f"{found}. Repeats are held out together, or a model could just remember them."]
+    return sets, [
+        f"{found}. A model could just remember a repeat, so go by its scores on new samples, for "
+        "which repeats are held out together."
+    ]
 
 
 def at_random(outcome: Floats, classes: bool, sets: Ints) -> Validation:

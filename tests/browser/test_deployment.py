@@ -31,7 +31,6 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
     shared = backend | {
         "url_prefix": "/blooms",
         "trusted_proxies": "127.0.0.1",
-        "frame_parents": intranet,
     }
     one_each = [*GUNICORN, "--workers", "1"]
     pages = "".join(
@@ -60,7 +59,8 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
         saved = forecast(page)
 
         page.get_by_role("link", name="Settings").click()
-        page.get_by_label("Where it will be shown").fill("Intranet")
+        page.get_by_label("Name of the link").fill("Intranet")
+        page.get_by_label("Address of the intranet page").fill(f"{intranet}/water?tab=1")
         page.keyboard.press("Enter")
         snippets = [page.input_value(f"#snippet-{number}") for number in (1, 2)]
         (tmp_path / "index.html").write_text(f'<body style="margin: 0">{"".join(snippets)}')

@@ -67,6 +67,7 @@ def test_from_files_to_what_did_you_know(page):
     page.get_by_label("Your name").fill("Operator")
     submit(page, "Issue")
     expect(page.locator(".briefing")).to_contain_text("A coincidence")
+    expect(page.locator(".briefing")).to_contain_text("Fouled probe")
 
     drop(page, [("algae.csv", f"date,{TARGET}\n{to_date(LAST_DAY - 1)},40\n".encode())])
     go(page, "Issued")
@@ -74,8 +75,16 @@ def test_from_files_to_what_did_you_know(page):
     expect(page.get_by_role("row", name="15 Jun 2020")).to_be_visible()
 
     go(page, "Issued")
-    page.get_by_label("to", exact=True).fill("2020-08-14")
-    submit(page, "Show")
+    expect(page.get_by_text("A value has since been corrected")).to_be_visible()
+    page.get_by_label("Day", exact=True).fill(str(to_date(LAST_DAY)))
+    submit(page, "Look back")
+    expect(page.get_by_role("row", name="Cyanobacteria")).to_contain_text(
+        "Corrected to 40 cells/mL"
+    )
+    expect(page.get_by_role("row", name="Turbidity")).to_contain_text("Fouled probe")
+    go(page, "One that covers it")
+    expect(page.get_by_text("Corrected since this was issued")).to_be_visible()
+    go(page, "Issued")
     open_explain(page, page.get_by_role("link", name="Wheel", exact=True).get_attribute("href"))
     assert forecast(page) == issued
     open_explain(page, "/sites/Intake/explain")

@@ -181,3 +181,15 @@ def test_published_figures_are_reproduced(run):
     lean = twins[np.loadtxt(PAPERS / "twins-dmm" / "TwinStudy.t") == 0]
     one = run("study-taxa lean.csv --json", lean=lean)["dirichlet"][0]
     assert [one["laplace"], one["bic"], one["aic"]] == pytest.approx([9027, 9333, 9196], rel=1e-3)
+
+
+def test_a_table_of_copies_is_ranked_by_its_score_on_new_samples(run):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(16, 4)), columns=[*"abcy"]).round(3)
+    found = run("study noise.csv --outcome y --above-mean --json", noise=pd.concat([noise] * 4))
+    forest = found["models"]["random_forest"]
+    assert forest["accuracy"] > 0.9 > 0.7 > forest["on_new_samples"]["accuracy"]
+    header, *rows = csv.reader(run("studies 1 --csv leaderboard").splitlines())
+    assert (header[1], header[-1]) == ("Accuracy", "Accuracy with repeats split")
+    assert float(rows[0][1]) == max(
+        e["on_new_samples"]["accuracy"] for e in found["models"].values()
+    )

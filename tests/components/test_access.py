@@ -4,6 +4,7 @@ from ipaddress import ip_network
 import pytest
 
 from components.application import create_server
+from models.errors import BloomwheelError
 from models.roles import Role
 from tests.explain_client import PATH, ExplainClient
 from tests.lakes import LAST_DAY, TARGET
@@ -197,3 +198,15 @@ def test_a_fault_logs_no_key(server, key, caplog, monkeypatch):
     assert server.test_client().get(f"/embed/card?key={key}").status_code == 500
     assert "ZeroDivisionError" in caplog.text
     assert key not in caplog.text
+
+
+def test_a_link_may_be_framed_by_its_own_intranet_alone(server, home, key):
+    own = keys.make_key(home, "Water", "https://Intranet.example:8443/a; b *", site_name="lake")
+    for used, parents in (own, " https://intranet.example:8443"), (key, ""):
+        policy = (
+            server.test_client().get(f"/embed/card?key={used}").headers["Content-Security-Policy"]
+        )
+        assert policy.endswith(f"frame-ancestors 'self'{parents}")
+    for address in "intranet.example", "https://*", "https://a.example *", "https://a.example\n;x":
+        with pytest.raises(BloomwheelError, match="not the address of a web page"):
+            keys.make_key(home, "Water", address, site_name="lake")

@@ -101,4 +101,7 @@ def test_a_correction_lists_the_forecasts_it_would_have_changed(home):
     count, weather = correcting_imports(home, "lake").values()
     assert affected_by(home, "lake", weather) == []
     (found,) = affected_by(home, "lake", count)
-    assert (found.issued.id, found.would_have_been[7]) == (number, pytest.approx(corrected))
+    assert (found.issued.id, found.would_have_been[7].forecast) == (
+        number,
+        pytest.approx(corrected),
+    )

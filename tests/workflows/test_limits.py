@@ -40,3 +40,12 @@ def test_old_data_are_never_good_news(empty_home):
     new = [File("algae.csv", lone_count), File("weather.csv", weather)]
     import_files(empty_home, "lake", new, Choices())
     assert {"stale", "sitting_out"} <= kinds(empty_home)
+
+
+def test_a_time_of_year_that_was_never_sampled_is_out_of_season(empty_home):
+    summers = [day for day in range(LAST_DAY - 1500, LAST_DAY, 5) if 6 <= to_date(day).month <= 8]
+    text = f"date,{TARGET}\n" + "".join(f"{to_date(day)},{day % 97}\n" for day in summers)
+    import_files(empty_home, "lake", [File("algae.csv", f"{text}2020-01-15,5".encode())], Choices())
+    train_site(empty_home, "lake", TARGET, lambda *_: None)
+    assert "out_of_season" in kinds(empty_home, LAST_DAY - 150)
+    assert "out_of_season" not in kinds(empty_home)

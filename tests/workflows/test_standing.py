@@ -7,7 +7,7 @@ from tests.lakes import LAST_DAY, TARGET
 from workflows.annotating import ALGAECIDE, log_event
 from workflows.importing import File, import_files
 from workflows.issuing import issue
-from workflows.site_settings import TypedLevel, set_delays, set_levels
+from workflows.site_settings import TypedLevel, add_preset, set_delays, set_levels
 from workflows.sites import open_site
 from workflows.today import standing_at, standings
 
@@ -60,7 +60,7 @@ def test_the_change_is_measured_from_the_last_issued_forecast(home, set_today):
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 1, 50)
     change = standing_at(home, "lake").change
     assert change.startswith("Down from")
-    assert change.endswith("15 Jun 2020, mostly through the latest sample.")
+    assert "issued for 15 Jun 2020, 13,000 cells/mL, mostly through the latest sample." in change
 
 
 @pytest.mark.parametrize("fault", ["not a folder", "garbage"])
@@ -118,3 +118,14 @@ def test_a_result_that_comes_sooner_than_the_labs_usual_delay_counts_at_once(hom
     set_delays(home, "lake", {"toxins": "5"})
     set_levels(home, "lake", [TypedLevel("Children", "0.3", "microcystin_ug_l", "")])
     assert standing_at(home, "lake").status is Status.TOXIN
+
+
+def test_a_framework_is_applied_in_the_sites_own_unit_of_the_same_quantity(home):
+    add(home, "pond", "algae.csv", "cyanobacteria_biovolume_um3_ml", LAST_DAY, 400_000)
+    add_preset(home, "pond", "WHO 2021, drinking-water sources", "cyanobacteria_biovolume_um3_ml")
+    found = standing_at(home, "pond")
+    assert [(each.threshold, each.unit) for each in found.levels] == [
+        (3e5, "µm³/mL"),
+        (4e6, "µm³/mL"),
+    ]
+    assert found.level.name == "Alert 1"

@@ -12,7 +12,7 @@ from models.study.biology import try_on_cultures
 from models.study.community import community_of
 from models.study.indicators import compare_in_table
 from models.study.options import Kind
-from models.study.prediction import study_problem
+from models.study.prediction import study_problem, with_repeats_split
 from models.study.problem import Problem
 from models.study.report import Report
 from models.study.steps import Progress, stage, unwatched
@@ -39,7 +39,13 @@ def study_table(home: Home, study: Study, progress: Progress) -> tuple[Report, b
     plan = plan_table(samples, options)
     describing = 0.5 if any(each.smiles for each in plan.encodings) else 0
     problem = problem_of(plan, stage(progress, 0, describing))
-    report = study_problem(problem, {}, plan.notes, options.lowest, stage(progress, describing, 1))
+    end = 0.7 if plan.row_by_row else 1
+    report = study_problem(
+        problem, {}, plan.notes, options.lowest, stage(progress, describing, end)
+    )
+    if usual := plan.row_by_row:
+        split = replace(problem, folds=usual.folds, splits=usual.splits)
+        with_repeats_split(report, split, stage(progress, end, 1))
     return report, scoring.pack(problem, plan.encodings, report)
 
 

@@ -1,5 +1,7 @@
 """Would another model do better?"""
 
+from dataclasses import replace
+
 import numpy as np
 
 from models.explain import words
@@ -71,6 +73,23 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
         method,
         [Bars(AXES[metric], titles, [Bar(METRICS[metric], *main.T)], stressed=(stressed,))],
         Sheet(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
+    )
+
+
+def beside_repeats_split(answer: Answer, problem: Problem, board: Board) -> Answer:
+    """`board` is in the order of the answer's rows."""
+    metric, sheet = main_metric(problem), answer.sheet
+    heading = f"{METRICS[metric]} with repeats split"
+    values = [each[metric].value for each in board.values()]
+    return replace(
+        answer,
+        method=f"{answer.method} “{heading}” comes from splitting the rows at random, as published "
+        "studies do. A model is then tested on copies of what it was taught, which flatters it.",
+        sheet=Sheet(
+            [*sheet.columns, heading],
+            [[*row, value] for row, value in zip(sheet.rows, values, strict=True)],
+            (*sheet.shares, heading),
+        ),
     )
 
 

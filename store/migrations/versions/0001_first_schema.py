@@ -196,6 +196,7 @@ def upgrade() -> None:
         sa.Column("user_name", sa.String(), nullable=True),
         sa.Column("site_name", sa.String(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("parent", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["site_name"], ["sites.name"], name=op.f("fk_keys_site_name")),
         sa.ForeignKeyConstraint(
             ["user_name"], ["users.name"], name=op.f("fk_keys_user_name"), ondelete="CASCADE"

@@ -35,7 +35,7 @@ def test_scores_agree_with_scikit_learn(model, record):
     assert found.levels[0].brier == pytest.approx(brier)
     assert "is a better guide" in verdict(replace(found, skill_interval=(0.01, 0.4)))
     assert "unproven" in verdict(replace(found, skill_interval=(-0.01, 0.4)))
-    assert f"{1 - ours / naive:.0%} less" in verdict(found)
+    assert f"{1 - ours / naive:.0%} better" in verdict(found)
 
 
 def test_a_record_with_nothing_to_score_says_not_to_rely_on_it(model, record):

@@ -5,6 +5,7 @@ import pytest
 
 from models.errors import BloomwheelError
 from models.forecast import training
+from models.forecast.inputs import Kind
 from models.forecast.scores import Baseline, track_record
 from models.study.indicators import choose_offer
 from models.study.leaderboard import by_fold, compete
@@ -12,6 +13,7 @@ from models.study.learners import FOR_AMOUNTS, FOR_CLASSES
 from models.study.metrics import scores
 from models.study.options import Options
 from models.study.prediction import group_worth
+from models.study.problem import prepare
 from models.study.site_problem import lake_of, our_forecasts
 from models.study.steps import unwatched
 from models.study.taxa import taxa_at_site, taxa_series
@@ -108,3 +110,13 @@ def test_only_organisms_are_taxa_and_gaps_in_their_counts_are_noted():
         taxa_series(record, "cells", "nutrients")
     taxa = taxa_at_site(taxa_series(record, "cells", "diatoms"), LAST_DAY)
     assert taxa.notes == ["Counted 10 empty cells as zero."]
+
+
+def test_excluded_values_teach_nothing_but_are_read_on_the_days_that_are_scored(record):
+    name = "water_temp_c"
+    seen = replace(record[name], value=np.where(record[name].sampled % 100 < 30, 99, 1.0))
+    cleaned = replace(seen.only(seen.value < 99), unrevised=seen)
+    lake = lake_of({**record, name: cleaned}, TARGET, LAST_DAY, Options())
+    column = np.array([lake.column(name, Kind.LATEST)])
+    prepared = prepare(replace(lake.problem, naive=None), lake.problem.folds[-1], column)
+    assert (set(prepared.train.flat), set(prepared.test.flat)) == ({1}, {1, 99})

@@ -25,7 +25,6 @@ def test_triplicates_of_noise_cannot_be_predicted(problem_from, rows):
     score = forest_score(problem_from(table, "y"), "r2")
     assert score.value < 0.1
     assert np.isnan(score.spread) == (rows == 20)
-    assert forest_score(problem_from(table, "y", split_repeats=True), "r2").value > 0.7
 
 
 @pytest.mark.parametrize("options", [{}, {"above_mean": True}])

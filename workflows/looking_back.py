@@ -1,0 +1,88 @@
+"""What was known at a site on a past day, and what has changed since."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.daily import DailyValue, known_days, one_by_one, same_value, undated_corrections
+from models.days import to_date, to_day, today
+from models.errors import BloomwheelError
+from models.forecast.target import HORIZONS
+from models.kinds import is_toxin
+from models.record import STALE_AFTER_DAYS, Variable
+from store import annotations, edit_log, issued, records, versions
+from store.annotations import Event, Exclusion
+from store.edit_log import Entry
+from store.issued import Decision, Issued
+from store.records import History
+from workflows.forecasting import parse_day
+from workflows.home import Home, require_site
+
+
+@dataclass(frozen=True)
+class KnownValue:
+    variable: Variable
+    then: DailyValue
+    correction: DailyValue | None  # what stands now, if that differs
+    exclusion: Exclusion | None
+
+
+@dataclass(frozen=True)
+class Known:
+    day: int
+    in_force: Issued | None  # the newest forecast that covers the day and was issued by its end
+    decisions: list[Decision]
+    issued_later: Issued | None  # failing that, one that covers it and was issued afterwards
+    values: list[KnownValue]  # recent ones: the target first, then toxins
+    edits: list[Entry]
+    events: list[Event]
+    has_model: bool
+
+
+def known_on(home: Home, name: str, typed: str) -> Known:
+    if (day := parse_day(typed)) > today():
+        raise BloomwheelError(f"{to_date(day)} has not happened yet. Choose today or a past day.")
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        histories, delays = records.histories_of(db, site), records.delays_of(db, site)
+        exclusions, events = annotations.exclusions_of(db, site), annotations.events_of(db, site)
+        covering = issued.issued_between(db, site, day - max(HORIZONS), day)
+        log, version = edit_log.entries_of(db, site), versions.current_version(db, site)
+        decisions = issued.decisions_at(db, site)
+    in_force = next((each for each in covering if to_day(each.issued_at.date()) <= day), None)
+    found = (
+        _latest(variable, history, delays.get(variable.group, 0), exclusions, day)
+        for variable, history in histories.items()
+    )
+    target = version.target if version else ""
+    return Known(
+        day,
+        in_force,
+        decisions.get(in_force.id, []) if in_force else [],
+        None if in_force else next(iter(covering), None),
+        sorted(
+            filter(None, found), key=lambda v: (v.variable.name != target, not is_toxin(v.variable))
+        ),
+        [each for each in log if 0 <= day - to_day(each.saved_at.date()) <= STALE_AFTER_DAYS],
+        [each for each in events if 0 <= day - each.day <= STALE_AFTER_DAYS],
+        version is not None,
+    )
+
+
+def _latest(
+    variable: Variable, history: History, delay: int, exclusions: list[Exclusion], day: int
+) -> KnownValue | None:
+    values = history.values
+    known = np.where(undated_corrections(values), values["imported"], known_days(values, delay))
+    then = values[(known <= day) & (values["sampled"] >= day - STALE_AFTER_DAYS)][-1:]
+    if not len(then):
+        return None
+    now = values[values["sampled"] == then["sampled"]][-1:]
+    (seen,), (standing,) = one_by_one(then), one_by_one(now)
+    own = (each for each in exclusions if each.variable == variable.name)
+    return KnownValue(
+        variable,
+        seen,
+        None if same_value(then, now)[0] else standing,
+        next((each for each in own if each.first_day <= seen.sampled <= each.last_day), None),
+    )
