@@ -10,7 +10,7 @@ from models.forecast.target import to_level
 from models.standing import Standing
 
 WIDTH, HEIGHT = 360, 132
-_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 14, 8, 20
+_LEFT, _RIGHT, _TOP, _BOTTOM = 34, 62, 8, 20  # the names of alert levels stand on the right
 # An alert level further above everything drawn than this, in levels, would flatten the chart.
 _NEAR = 1.3
 

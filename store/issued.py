@@ -130,8 +130,11 @@ def listed_between(db: Connection, site: Site, first: int, last: int) -> list[Li
     """Those for a day in the period, or issued during it. Newest first."""
     rows = db.execute(_newest_first(site, _in_period(first, last)))
     return [
-        Listed(key, day, when, author, words, _SUMMED.validate_json(briefing).summary)
-        for key, day, when, author, words, _, _, briefing in rows
+        Listed(
+            *(row.id, row.day, row.issued_at, row.author, row.recommendation),
+            _SUMMED.validate_json(row.briefing).summary,
+        )
+        for row in rows
     ]
 
 

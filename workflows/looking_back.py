@@ -26,6 +26,11 @@ class KnownValue:
     correction: DailyValue | None  # what stands now, if that differs
     exclusion: Exclusion | None
 
+    @property
+    def is_absent_taxon(self) -> bool:
+        is_zero = self.variable.group == "taxa" and not self.then.value
+        return is_zero and not (self.correction or self.exclusion)
+
 
 @dataclass(frozen=True)
 class Known:

@@ -87,6 +87,14 @@ def layouts_of(home: Home, site_name: str) -> list[Remembered]:
         return list(sources.layouts_of(db, require_site(db, site_name)).values())
 
 
+def stations_of(home: Home, site_name: str) -> list[str]:
+    """Those that the site's files are from, imported or waiting."""
+    previews = [each.preview for each in waiting_of(home, site_name) if each.preview.effect]
+    named = [each.choices.station for each in layouts_of(home, site_name)]
+    named += [each.choices.station or next(iter(each.stations), None) for each in previews]
+    return sorted(set(filter(None, named)))
+
+
 def forget_layout(home: Home, site_name: str, signature: str) -> None:
     with writing(home.engine) as db:
         sources.forget(db, require_site(db, site_name), signature)

@@ -33,12 +33,12 @@ def change_since(
     """How the 7-day peak has moved since an earlier forecast, and which driver moved most."""
     target = variables[next(iter(new))]
     if words.number(then) == words.number(now):
-        return f"The same as {since}."
+        return f"Unchanged from {since}."
     sign = 1 if now > then else -1
     moved = {name: sign * (push - old.get(name, 0.0)) for name, push in new.items()}
     most = max(moved, key=moved.__getitem__)
     why = f", mostly through {_subject(most, new, variables)}" if moved[most] > 0 else ""
-    return f"{'Up' if sign > 0 else 'Down'} from {since}, {words.amount(then, target)}{why}."
+    return f"{'Up' if sign > 0 else 'Down'} from {words.amount(then, target)} ({since}){why}."
 
 
 def _subject(name: str, pushes: Mapping[str, float], variables: Mapping[str, Variable]) -> str:

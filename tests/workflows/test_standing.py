@@ -60,7 +60,7 @@ def test_the_change_is_measured_from_the_last_issued_forecast(home, set_today):
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 1, 50)
     change = standing_at(home, "lake").change
     assert change.startswith("Down from")
-    assert "issued for 15 Jun 2020, 13,000 cells/mL, mostly through the latest sample." in change
+    assert "(the forecast issued for 15 Jun 2020), mostly through the latest sample." in change
 
 
 @pytest.mark.parametrize("fault", ["not a folder", "garbage"])
