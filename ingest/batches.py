@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -57,14 +58,14 @@ def understand(
     if len(by_variable) > MAX_COLUMNS:
         raise BloomwheelError(f"It holds more than {MAX_COLUMNS:,} variables. Split it.")
     batches, size = [], 0
-    for variable, sources in by_variable.items():
-        batch = _batch(variable, sources, band, profiled)
-        batches += [batch] if len(batch.contribution.values) else []
-        left_out += _dropped_by_tests(batch)
-        if (size := size + len(batch.contribution.values)) > MAX_DAILY_VALUES:
-            raise BloomwheelError(
-                f"It makes more than {MAX_DAILY_VALUES:,} daily values. Split it."
-            )
+    with ThreadPoolExecutor(2) as pool:  # NumPy releases the interpreter
+        for batch in pool.map(lambda each: _batch(*each, band, profiled), by_variable.items()):
+            batches += [batch] if len(batch.contribution.values) else []
+            left_out += _dropped_by_tests(batch)
+            if (size := size + len(batch.contribution.values)) > MAX_DAILY_VALUES:
+                raise BloomwheelError(
+                    f"It makes more than {MAX_DAILY_VALUES:,} daily values. Split it."
+                )
     if not batches:
         raise BloomwheelError(
             "None of its readings is left to store. Check the columns and the band of depth."

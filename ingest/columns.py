@@ -156,6 +156,7 @@ def _named(
 def _results(body: Body, cells: pd.Series, units: pd.Series) -> tuple[Numbers, pd.Series]:
     """The values, with the qualifiers and limits that stand in columns of their own."""
     numbers = body.numbers(cells)
+    numbers = replace(numbers, value=numbers.value.copy())
     value, qualifier = numbers.value, numbers.qualifier
     for place in body.places(Role.QUALIFIER):
         remarks = body.cells[place]

@@ -18,7 +18,7 @@ import pandas as pd
 from ingest.cells import text_of
 from ingest.dates import looks_like_date
 from ingest.documents import html_sheets, json_sheets
-from ingest.sheets import MAX_BYTES, Sheet, require_size, sheet_of
+from ingest.sheets import MAX_BYTES, MAX_CELLS, Sheet, require_size, sheet_of
 from ingest.workbooks import is_workbook, workbook_sheets
 from models.choices import DecimalMark, Question
 from models.errors import BloomwheelError
@@ -50,8 +50,8 @@ def sheets_of(content: bytes, encoding: str | None, text_rows: int = TEXT_ROWS) 
         return workbook_sheets(content)
     if content.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")):
         raise BloomwheelError("It is a PDF, a picture or an archive. Ask for CSV or Excel.")
-    found = chardet.detect(content, include_encodings=_WESTERN, max_bytes=len(content) or 1)
-    encoding = encoding or found["encoding"] or "utf-8"
+    detect = partial(chardet.detect, include_encodings=_WESTERN, max_bytes=len(content) or 1)
+    encoding = encoding or detect(content)["encoding"] or "utf-8"
     with _opened(content, encoding) as stream:
         start = stream.read(200_000)
         if re.match(r"\s*<", start) and re.search("<(html|table)", start, re.IGNORECASE):
@@ -65,8 +65,9 @@ def sheets_of(content: bytes, encoding: str | None, text_rows: int = TEXT_ROWS) 
     if len(rows) <= text_rows:
         return [sheet_of("", rows)]
     width = max(map(len, rows))
-    require_size(content.count(b"\n") or content.count(b"\r"), width)
-    return [sheet_of("", rows, partial(_parse, content, encoding, separator, width))]
+    # Skipping spaces takes pandas half as long again, and matters only for text after them.
+    padded = separator == " " or f"{separator} " in start or b'"' in content
+    return [sheet_of("", rows, partial(_parse, content, encoding, separator, padded, width))]
 
 
 @contextmanager
@@ -119,6 +120,7 @@ def _parse(
     content: bytes,
     encoding: str,
     separator: str,
+    padded: bool,
     width: int,
     first_line: int,
     numeric: Collection[int],
@@ -140,6 +142,8 @@ def _parse(
             keep_default_na=False,
             na_values=blanks,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=padded,
+            nrows=MAX_CELLS // width + 1,
         )
+    require_size(len(body), width)
     return body.set_axis(body.index + first_line)

@@ -98,7 +98,7 @@ def decimal_mark(
 def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] = ()) -> Numbers:
     """A non-detect with no stated limit is "< 0". `codes` are further numbers that mean missing."""
     if cells.dtype.kind in "fiu":
-        value = cells.to_numpy(np.float64, copy=True)
+        value = cells.to_numpy(np.float64)
         qualifier, unreadable = np.zeros(len(value), "U1"), np.zeros(len(value), bool)
     else:
         places, found = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
@@ -107,10 +107,11 @@ def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] 
             np.array([each[part] for each in read], kind)[places]
             for part, kind in enumerate(("f8", "U1", "?"))
         )
-    unreadable |= np.abs(value) >= _LARGEST
-    value[unreadable | np.isin(value, list(codes))] = np.nan
-    low = np.flatnonzero(value <= max(_MISSING_CODES))
-    value[low[np.isin(value[low], _MISSING_CODES)]] = np.nan
+    low, high = (each.reduce(value, initial=np.nan) for each in (np.fmin, np.fmax))
+    missing = [code for code in (*_MISSING_CODES, *codes) if low <= code <= high]
+    if missing or max(high, -low) >= _LARGEST:
+        unreadable |= np.abs(value) >= _LARGEST
+        value = np.where(unreadable | np.isin(value, missing), np.nan, value)
     return Numbers(value, qualifier, unreadable)
 
 

@@ -49,6 +49,6 @@ def require_size(rows: int, columns: int, most: int = MAX_CELLS) -> None:
         raise BloomwheelError(f"It has more than {MAX_COLUMNS:,} columns. Split it.")
     if rows * columns > most:
         raise BloomwheelError(
-            f"It spans {rows:,} rows by {columns:,} columns, and the limit is {most:,} cells. "
-            "Split it by year."
+            f"It spans at least {rows:,} rows by {columns:,} columns, and the limit is {most:,} "
+            "cells. Split it by year."
         )
