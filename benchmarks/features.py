@@ -113,6 +113,7 @@ def _reading(page, timed, key):
         ("Embedded card", f"/embed/card?key={key}"),
         ("Briefing", "/sites/lake/briefing"),
         ("Issued", "/sites/lake/issued"),
+        ("What was known on a day", f"/sites/lake/issued/known?day={to_date(today() - 5)}"),
         ("Data", "/sites/lake/data"),
         ("One variable", f"/sites/lake/data/variable?name={VARIABLE}"),
         ("Model", "/sites/lake/model"),

@@ -167,4 +167,5 @@ def _wants_csv() -> bool:
 
 def _json(value: object, status: int = 200) -> Response:
     options = orjson.OPT_NON_STR_KEYS | orjson.OPT_NAIVE_UTC | orjson.OPT_SERIALIZE_NUMPY
+    options |= orjson.OPT_OMIT_MICROSECONDS
     return Response(orjson.dumps(value, option=options), status, mimetype="application/json")

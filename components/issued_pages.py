@@ -15,10 +15,9 @@ from models.days import to_date
 from models.errors import BloomwheelError
 from models.forecast.target import HORIZONS
 from workflows import issuing
-from workflows.corrections import affected_by, corrected_since, correcting_imports
+from workflows.corrections import affected_by, corrected_since, correcting_imports, corrections_of
 from workflows.issued_history import Decision, history_in_full, issued_history, period, tally
 from workflows.looking_back import known_on
-from workflows.storing import corrections_of
 
 routes = Blueprint("issued", __name__, url_prefix="/sites/<site>")
 _LISTED = 60

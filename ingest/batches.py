@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields, replace
+from functools import partial
 
 import numpy as np
 
@@ -57,9 +58,9 @@ def understand(
             by_variable[each.variable].append(each)
     if len(by_variable) > MAX_COLUMNS:
         raise BloomwheelError(f"It holds more than {MAX_COLUMNS:,} variables. Split it.")
-    batches, size = [], 0
+    batch_of, batches, size = partial(_batch, band=band, profiled=profiled), [], 0
     with ThreadPoolExecutor(2) as pool:  # NumPy releases the interpreter
-        for batch in pool.map(lambda each: _batch(*each, band, profiled), by_variable.items()):
+        for batch in pool.map(batch_of, by_variable, by_variable.values()):
             batches += [batch] if len(batch.contribution.values) else []
             left_out += _dropped_by_tests(batch)
             if (size := size + len(batch.contribution.values)) > MAX_DAILY_VALUES:

@@ -80,7 +80,7 @@ def copy_sqlite(engine: Engine, file: Path) -> None:
 
 
 def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

@@ -1,5 +1,6 @@
 """Where a site's data come from: remembered layouts, feeds, and files in its watched folder."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -21,7 +22,7 @@ from sqlalchemy import (
 )
 
 from models.choices import Choices
-from store.sites import Site
+from store.sites import Site, mark_changed
 from store.tables import metadata
 
 CHOICES = TypeAdapter(Choices)
@@ -128,7 +129,14 @@ def watched_of(db: Connection, site: Site) -> list[WatchedFile]:
 
 
 def put_watched(db: Connection, site: Site, file: WatchedFile) -> None:
+    mark_changed(db, site)
     _put(db, watched_files, site, vars(file))
+
+
+def forget_watched(db: Connection, site: Site, names: Iterable[str]) -> None:
+    mark_changed(db, site)
+    own = delete(watched_files).filter_by(site_id=site.id)
+    db.execute(own.where(watched_files.c.file_name.in_(names)))
 
 
 def _put(db: Connection, table: Table, site: Site, values: dict[str, object]) -> None:

@@ -1,28 +1,59 @@
-"""Which issued forecasts a correction would have changed. The record itself never changes."""
+"""Corrected values, and the issued forecasts that they would have changed."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
+from models.daily import one_by_one, replacements
 from models.forecast.inputs import MONTH
 from models.forecast.outlook import Outlook
-from models.record import Record
-from store import issued
+from models.record import Record, Variable
+from store import imports, issued, records
 from store.issued import Issued
 from workflows.forecasting import Forecast, forecast_on
 from workflows.home import Home, require_site
 from workflows.issuing import open_issued
 from workflows.sites import OpenSite
-from workflows.storing import Correction, corrections_of
 
 _REACH_DAYS = 400  # no input looks further back than this
+
+
+@dataclass(frozen=True)
+class Correction:
+    import_id: int
+    imported_at: datetime
+    variable: Variable
+    sampled: int
+    old: float
+    new: float
+    old_qualifier: str
+    new_qualifier: str
 
 
 @dataclass(frozen=True)
 class Affected:
     issued: Issued
     would_have_been: dict[int, Outlook]  # by horizon
+
+
+def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> list[Correction]:
+    """Each value that an import replaced, oldest import first."""
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        when = {each.id: each.imported_at for each in imports.imports_of(db, site)}
+        stored = records.histories_of(db, site)
+    found = [
+        Correction(
+            *(new.import_id, when[new.import_id], variable, new.sampled),
+            *(old.value, new.value, old.qualifier, new.qualifier),
+        )
+        for variable, history in stored.items()
+        for old, new in zip(*map(one_by_one, replacements(history.values)), strict=True)
+        if import_id in (None, new.import_id)
+    ]
+    return sorted(found, key=lambda each: (each.import_id, each.variable.name))
 
 
 def correcting_imports(home: Home, name: str) -> dict[int, list[Correction]]:

@@ -109,7 +109,7 @@ def _visit(home: Home, name: str, simulated: bool) -> Report:
         if not simulated:
             told = notify(home, standing_at(home, name), list(report.faults))
             report.done += [f"notified by {channel}" for channel in told]
-    # A refused file is reported only once, so it is no state to notify of.
+    # The standing has told of these already.
     report.faults += [f"{each.file}: {each.message}" for each in files if each.file and each.failed]
     with report.step():
         if target := _due_for_training(home, name):

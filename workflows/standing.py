@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from models.alerts import WARNING_CHANCE, AlertLevel
 from models.errors import BloomwheelError
 from models.explain import words
@@ -12,11 +10,11 @@ from models.explain.drivers import drivers_of
 from models.explain.reasons import change_since, reasons_for
 from models.forecast.summary import Summary
 from models.kinds import is_toxin, likeliest_targets
-from models.record import Record, Series
+from models.record import Record
 from models.standing import Measured, Standing, Status
 from store import issued, levels, records
 from store.sites import Site
-from workflows.annotating import ALGAECIDE, events_of
+from workflows.doubts import doubts_about, silent_groups
 from workflows.forecasting import Forecast, forecast_on, latest_forecast, neighbouring_sample
 from workflows.home import Home, require_site
 from workflows.limits import is_out_of_date
@@ -24,8 +22,6 @@ from workflows.sites import OpenSite, open_site
 from workflows.summary import summarise
 
 HISTORY_DAYS = 56
-TREATMENT_DAYS = 21
-_GRACE_DAYS = 2
 _WEEK = 7
 
 
@@ -48,27 +44,16 @@ def standing_of(home: Home, name: str, on: int) -> Standing:
 def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -> Standing:
     record, target = site.basis.record, site.model.target
     summary = summarise(site, forecast)
-    silent = _silent_groups(
-        [record[name] for name in sorted(site.model.variables) if name in record], target.name, on
-    )
-    is_old = is_out_of_date(forecast, on)
-    quiet_since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
-    cautions = [f"No new data: {words.listed(quiet_since, 9)}."] if silent and not is_old else []
-    treatments = [each.day for each in events_of(home, site.site.name) if each.kind == ALGAECIDE]
-    recently_treated = [day for day in treatments if on - day <= TREATMENT_DAYS]
-    if recently_treated:
-        cautions.append(
-            f"Algaecide was applied on {words.day_name(recently_treated[-1])}. Dying cells can "
-            "release toxins, so a falling count is not an all-clear."
-        )
+    read = [record[name] for name in sorted(site.model.variables) if name in record]
+    silent, is_old = silent_groups(read, target.name, on), is_out_of_date(forecast, on)
     pushes = _pushes(forecast)
     latest = latest_values(record, pushes, forecast.day, ())
     results = {each.variable.name: each.result for each in latest}
     measured = _measured_standing(site.site, record, [target.name], site.levels, on)
-    undecided = _undecided(measured)
+    doubts = list(doubts_about(home, measured, summary, silent, is_old))
     standing = replace(
         measured,
-        cautions=(*undecided, *cautions),
+        cautions=tuple(each.caution for each in doubts if each.caution),
         silent_groups=tuple(silent),
         summary=summary,
         pushes=pushes,
@@ -78,16 +63,8 @@ def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -
     standing = _with_warning(standing, summary)
     if standing.status is not Status.CLEAR:
         return replace(standing, headline=standing.headline + ", on old data" * is_old)
-    if silent or is_old:
-        return replace(standing, status=Status.UNKNOWN, headline="Data are overdue")
-    if undecided:
-        return replace(standing, status=Status.UNKNOWN, headline="A result is not conclusive")
-    if not all(peak.has_model for peak in summary.horizons.values()):
-        return replace(standing, status=Status.UNKNOWN, headline="No model left")
-    if recently_treated:
-        return replace(standing, status=Status.TREATED, headline="Treated: test for toxins")
-    if not site.target_levels:
-        return replace(standing, status=Status.NO_LEVELS, headline="No alert levels are set")
+    if doubts:
+        return replace(standing, status=doubts[0].status, headline=doubts[0].headline)
     return standing
 
 
@@ -148,20 +125,6 @@ def _measured_standing(
     return min(over, key=lambda each: each.rank, default=standing)
 
 
-def _undecided(standing: Standing) -> list[str]:
-    """Results that are only a limit, and leave open whether the first level was reached."""
-    found = []
-    for each in standing.measured:
-        own = [level for level in standing.levels if level.variable == each.variable.name]
-        first = min(own, key=lambda level: level.threshold, default=None)
-        if first is None or each.reached:
-            continue
-        if each.qualifier == ">" or (each.qualifier == "<" and each.value > first.threshold):
-            label = each.variable.label
-            found.append(f"{label}: {each.result}. That does not rule out “{first.name}”.")
-    return found
-
-
 def _with_warning(standing: Standing, summary: Summary) -> Standing:
     """A warning of a higher level outranks a lower one that was measured, but never a toxin."""
     longest = max(summary.horizons)
@@ -185,27 +148,6 @@ def _with_warning(standing: Standing, summary: Summary) -> Standing:
 
 def _steps_up(level: AlertLevel, every_level: Iterable[AlertLevel]) -> int:
     return sum(e.variable == level.variable and e.threshold < level.threshold for e in every_level)
-
-
-def _silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int]:
-    """Groups whose next delivery is overdue, with the day of their last one."""
-    by_group: dict[str, list[tuple[int, bool]]] = {}
-    silent = {}
-    for series in read:
-        arrivals = np.unique(series.known[series.known <= on])[-30:]
-        if len(arrivals) < 2:
-            continue
-        last, gap = int(arrivals[-1]), float(np.median(np.diff(arrivals)))
-        # The target is needed on time. Anything else may miss one delivery.
-        is_target = series.variable.name == target
-        overdue = on - last > gap * (1 if is_target else 2) + _GRACE_DAYS
-        by_group.setdefault(series.variable.group, []).append((last, overdue))
-        if is_target and overdue:
-            silent[series.variable.group] = last
-    for group, members in by_group.items():
-        if all(overdue for _, overdue in members):
-            silent.setdefault(group, max(last for last, _ in members))
-    return silent
 
 
 def _pushes(forecast: Forecast) -> dict[str, float]:

@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from ingest.batches import Batch
 from ingest.daily import changes
 from ingest.variables import adds_up
-from models.daily import DAILY, DailyValues, extended, one_by_one, replacements, standing
+from models.daily import DAILY, DailyValues, extended, replacements, standing
 from models.days import to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
@@ -75,18 +75,6 @@ class Listed:
     author: str
     undone_at: datetime | None
     undone_by: str
-
-
-@dataclass(frozen=True)
-class Correction:
-    import_id: int
-    imported_at: datetime
-    variable: Variable
-    sampled: int
-    old: float
-    new: float
-    old_qualifier: str
-    new_qualifier: str
 
 
 _SUMMARY = TypeAdapter(Imported)
@@ -158,24 +146,6 @@ def imports_of(home: Home, site_name: str) -> list[Listed]:
     """Newest first, with those that were undone."""
     with home.engine.connect() as db:
         return list(map(_listed, imports.imports_of(db, require_site(db, site_name))))
-
-
-def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> list[Correction]:
-    """Each value that an import replaced, oldest import first."""
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
-        when = {each.id: each.imported_at for each in imports.imports_of(db, site)}
-        stored = records.histories_of(db, site)
-    found = [
-        Correction(
-            *(new.import_id, when[new.import_id], variable, new.sampled),
-            *(old.value, new.value, old.qualifier, new.qualifier),
-        )
-        for variable, history in stored.items()
-        for old, new in zip(*map(one_by_one, replacements(history.values)), strict=True)
-        if import_id in (None, new.import_id)
-    ]
-    return sorted(found, key=lambda each: (each.import_id, each.variable.name))
 
 
 def import_by_id(home: Home, site_name: str, import_id: int) -> Listed:

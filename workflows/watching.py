@@ -68,6 +68,11 @@ def _take_in(home: Home, site_name: str) -> list[TakenIn]:
         return []
     folder.parent.stat()  # a share that is not mounted is a failure; a site without a folder is not
     paths = [path for path in folder.iterdir() if _is_ready(path)] if folder.is_dir() else []
+    if gone := [
+        name for name, each in seen.items() if each.failed and not (folder / name).exists()
+    ]:
+        with writing(home.engine) as db:
+            sources.forget_watched(db, site, gone)
     taught = hashlib.sha256(repr([(k, v.choices) for k, v in sorted(layouts.items())]).encode())
     outcomes = []
     for path in sorted(paths, key=lambda each: (each.stat().st_mtime, each.name)):

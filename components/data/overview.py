@@ -11,6 +11,7 @@ from components.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from workflows import annotating, feeds, jobs, previewing, storing, watching
+from workflows.corrections import corrections_of
 from workflows.exporting import site_csv
 from workflows.holdings import holdings_of
 
@@ -52,7 +53,7 @@ def show_import(site: str, key: int) -> str:
     return page(
         "data/import.html",
         listed=listed,
-        corrections=storing.corrections_of(home, site, key)[:_CORRECTIONS_SHOWN],
+        corrections=corrections_of(home, site, key)[:_CORRECTIONS_SHOWN],
         problem="",
     )
 

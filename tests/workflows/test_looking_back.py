@@ -3,12 +3,11 @@ import pytest
 from models.days import to_date
 from tests.lakes import LAST_DAY, TARGET
 from workflows.annotating import exclude
-from workflows.corrections import corrected_since
+from workflows.corrections import corrected_since, corrections_of
 from workflows.entering import TypedReading, enter_readings
 from workflows.issued_history import issued_history
 from workflows.issuing import draft_briefing, find_issued, issue
 from workflows.looking_back import known_on
-from workflows.storing import corrections_of
 from workflows.training import train_site
 
 DAY = LAST_DAY + 3

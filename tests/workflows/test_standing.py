@@ -1,3 +1,6 @@
+import os
+from dataclasses import replace
+
 import pytest
 
 from models.choices import Choices
@@ -10,6 +13,7 @@ from workflows.issuing import issue
 from workflows.site_settings import TypedLevel, add_preset, set_delays, set_levels
 from workflows.sites import open_site
 from workflows.today import standing_at, standings
+from workflows.watching import take_in_folder
 
 FAR = TypedLevel("Far", "1e9", TARGET, "")
 
@@ -129,3 +133,25 @@ def test_a_framework_is_applied_in_the_sites_own_unit_of_the_same_quantity(home)
         (4e6, "µm³/mL"),
     ]
     assert found.level.name == "Alert 1"
+
+
+@pytest.mark.parametrize(("result", "status"), [("4", Status.NO_LEVELS), ("<0.3", Status.CLEAR)])
+def test_a_toxin_that_is_found_is_never_clear_for_want_of_a_level(home, result, status):
+    set_levels(home, "lake", [FAR])
+    add(home, "lake", "toxins.csv", "microcystin_ug_l", LAST_DAY, result)
+    assert standing_at(home, "lake").status is status
+
+
+def test_a_refused_file_in_the_watched_folder_is_not_clear_until_it_is_gone(home, tmp_path):
+    home = replace(home, settings=home.settings.model_copy(update={"watch_folder": tmp_path}))
+    set_levels(home, "lake", [FAR])
+    assert standing_at(home, "lake").status is Status.CLEAR
+    (tmp_path / "lake").mkdir()
+    (file := tmp_path / "lake" / "lab.csv").write_text("date,microcystin\n2020-06-15,9\n")
+    os.utime(file, (1e9, 1e9))
+    take_in_folder(home)
+    found = standing_at(home, "lake")
+    assert (found.status, "lab.csv" in found.cautions[0]) == (Status.UNKNOWN, True)
+    file.unlink()
+    take_in_folder(home)
+    assert standing_at(home, "lake").status is Status.CLEAR
