@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ingest.variables import variable_of
+from ingest.units import split_unit, symbol_of
+from ingest.variables import stem_of, variable_of
 from models.days import new_year
 from models.record import Series
 
@@ -66,11 +67,16 @@ def lakes_in(folder):
             for header, column in pd.read_csv(path, parse_dates=[0], index_col=0).items():
                 if len(values := column.dropna()):
                     # Two headers may differ only in punctuation, which a variable's name drops.
-                    variable = replace(variable_of(header, path.stem), name=header)
+                    variable = replace(_variable(header, path.stem), name=header)
                     days = values.index.to_numpy("M8[D]").astype(int)
                     record[variable.name] = Series(variable, days, days, values.to_numpy(float))
         lakes.append(Lake(row.name, row.target, tuple(map(int, row.horizons.split())), record))
     return lakes
+
+
+def _variable(header, group):
+    words, unit = split_unit(header)
+    return variable_of(stem_of(words, symbol_of(unit)), symbol_of(unit), group)
 
 
 def skill(truth, forecast):

@@ -4,6 +4,7 @@ import json
 import sys
 from textwrap import fill
 
+from models.days import local_day, to_date
 from models.study.options import Kind
 from models.study.report import QUESTIONS, Report, Sheet
 from models.study.sheets import readable
@@ -42,7 +43,7 @@ def print_studies(studies: list[Study], tables: list[SampleTable], as_json: bool
     listed = [
         {
             "study": study.number,
-            "day": str(study.started_at.date()),
+            "day": str(to_date(local_day(study.started_at))),
             "of": study.site or names.get(study.table_id or 0),
             "kind": study.kind,
             "about": study.about,

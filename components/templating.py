@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from components.access import visitor
 from components.context import current_home
-from models.days import to_date, to_day
+from models.days import local_day, to_date, to_day
 from models.explain import words
 from models.forecast.target import to_value
 from models.roles import Role
@@ -39,6 +39,7 @@ _templates.filters.update(
     moment=lambda when: f"{when.day} {when:%b %Y, %H:%M} UTC",
     to_date=to_date,
     to_day=to_day,
+    local_day=local_day,
 )
 
 

@@ -74,21 +74,36 @@ def same_value(old: DailyValues, new: DailyValues) -> Flags:
 def replacements(history: DailyValues) -> tuple[DailyValues, DailyValues]:
     """Each value that a correction replaced, and that correction."""
     old, new = history[:-1], history[1:]
-    replaced = (old["sampled"] == new["sampled"]) & ~same_value(old, new)
+    replaced = _is_revision(history)[1:] & ~same_value(old, new) & ~completions(history)[1:]
     return old[replaced], new[replaced]
 
 
-def undated_corrections(history: DailyValues) -> Flags:
-    """Later versions that have no report date of their own."""
-    sampled, reported = history["sampled"], history["reported"]
-    return np.append(False, (sampled[1:] == sampled[:-1]) & (reported[1:] == reported[:-1]))
+def completions(history: DailyValues) -> Flags:
+    """Versions that add more of a day's readings, as when a logger was last read at noon."""
+    span = history["last_second"] - history["first_second"]
+    longer, more = (np.diff(each, prepend=0) > 0 for each in (span, history["readings"]))
+    return _is_revision(history) & longer & more
 
 
-def known_days(values: DailyValues, delay: int) -> Ints:
+def known_days(history: DailyValues, delay: int) -> Ints:
     """The report date, or else after the group's delay. What is in hand is known, however early."""
-    sampled = values["sampled"].astype(np.int64)
-    due = np.where(values["reported"] == NOT_REPORTED, sampled + delay, values["reported"])
-    return np.minimum(due, np.maximum(values["imported"], sampled))
+    sampled = history["sampled"].astype(np.int64)
+    due = np.where(history["reported"] == NOT_REPORTED, sampled + delay, history["reported"])
+    return _in_turn(sampled, np.minimum(due, np.maximum(history["imported"], sampled)))
+
+
+def seen_days(history: DailyValues, known: Ints, strictly: bool = False) -> Ints:
+    """The same, but a revision counts only from its import.
+
+    That holds for values that came in time to forecast from. Of those that came in with years of
+    history nobody knows what was seen when, so their report dates stand, and `strictly` only
+    revisions with no report date of their own wait for their import.
+    """
+    sampled = history["sampled"].astype(np.int64)
+    in_time = history["imported"][sampled.searchsorted(sampled)] - sampled <= STALE_AFTER_DAYS
+    undated = np.diff(history["reported"].astype(np.int64), prepend=0) == 0
+    waits = _is_revision(history) & (in_time | (undated & strictly))
+    return _in_turn(sampled, np.where(waits, np.maximum(known, history["imported"]), known))
 
 
 def series_of(
@@ -109,17 +124,25 @@ def series_of(
     kept = np.ones(len(history), bool)
     for first, last in excluded:
         kept &= (sampled < first) | (sampled > last)
-    # Of a value that came in with years of history, nobody knows what was seen when.
-    came_in_time = history["imported"][sampled.searchsorted(sampled)] - sampled <= STALE_AFTER_DAYS
-    late = undated_corrections(history) & came_in_time & (history["imported"] > known)
-    if kept.all() and not late.any():
+    seen = seen_days(history, known)
+    if kept.all() and (seen == known).all():
         return whole
-    as_seen = replace(whole, known=np.where(late, history["imported"], known))
+    as_seen = replace(whole, known=seen)
     return replace(whole.only(kept), unrevised=as_seen) if kept.any() else None
 
 
+def _is_revision(history: DailyValues) -> Flags:
+    return np.diff(history["sampled"], prepend=NOT_REPORTED) == 0
+
+
+def _in_turn(sampled: Ints, known: Ints) -> Ints:
+    """No version of a day is known before the one that it follows."""
+    apart = sampled << 32
+    return np.maximum.accumulate(known + apart) - apart
+
+
 def _replaced_guesses(history: DailyValues) -> Flags:
-    """The group's delay gives way where a later file has the same value with its report date."""
-    old, new = history[:-1], history[1:]
+    """The group's delay gives way where the next file has the same value with its report date."""
+    old, new, is_revision = history[:-1], history[1:], _is_revision(history)
     dated = (old["reported"] == NOT_REPORTED) & (new["reported"] != NOT_REPORTED)
-    return np.append(dated & (old["sampled"] == new["sampled"]) & same_value(old, new), False)
+    return np.append(dated & is_revision[1:] & ~is_revision[:-1] & same_value(old, new), False)

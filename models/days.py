@@ -1,6 +1,6 @@
 """Days are whole numbers counted from 1970-01-01, which is also how NumPy counts them."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 import numpy as np
 
@@ -20,6 +20,17 @@ def to_date(day: int) -> date:
 
 def today() -> int:
     return to_day(date.today())
+
+
+def local_day(moment: datetime) -> int:
+    """Moments are kept in UTC, and days are those of this machine's calendar."""
+    return to_day(moment.replace(tzinfo=UTC).astimezone().date())
+
+
+def start_of(day: int) -> datetime:
+    """In UTC, by the offset that this machine had then, or in 1971 for an earlier day."""
+    noon = datetime.combine(to_date(max(day, 365)), time(12)).astimezone()
+    return datetime.combine(to_date(day), time.min) - (noon.utcoffset() or timedelta())
 
 
 def new_year(year: int) -> int:

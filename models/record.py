@@ -52,6 +52,13 @@ class Series:
         sampled = self.sampled[seen]
         return self.only(seen[sampled != np.append(sampled[1:], np.iinfo(np.int64).max)])
 
+    def arrivals(self, day: int) -> Ints:
+        """The days up to `day` on which a newer sample came in. A correction is none."""
+        order = np.argsort(self.known, kind="stable")
+        newest = np.maximum.accumulate(self.sampled[order])
+        known = self.known[order][np.diff(newest, prepend=newest[0] - 1) > 0]
+        return np.unique(known[known <= day])
+
     def only(self, which: Flags | Ints) -> "Series":
         censored = None if self.censored is None else self.censored[which]
         entries = (self.sampled[which], self.known[which], self.value[which])

@@ -1,7 +1,7 @@
 """The permanent record: issued forecasts and the decisions noted against them. Append-only."""
 
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -21,7 +21,7 @@ from sqlalchemy import (
     select,
 )
 
-from models.days import to_date
+from models.days import start_of
 from models.forecast.situation import Situation
 from models.forecast.summary import Summary
 from models.record import Series
@@ -181,8 +181,5 @@ def _newest_first(site: Site, which: ColumnElement[bool]) -> Select[Any]:
 
 
 def _in_period(first: int, last: int) -> ColumnElement[bool]:
-    start, end = (
-        datetime.combine(to_date(first), time.min),
-        datetime.combine(to_date(last), time.max),
-    )
-    return _COLUMNS.day.between(first, last) | _COLUMNS.issued_at.between(start, end)
+    during = (_COLUMNS.issued_at >= start_of(first)) & (_COLUMNS.issued_at < start_of(last + 1))
+    return _COLUMNS.day.between(first, last) | during

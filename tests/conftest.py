@@ -105,7 +105,7 @@ def set_today(monkeypatch):
         class Clock(datetime):
             @classmethod
             def now(cls, zone):
-                return datetime.combine(to_date(day), datetime.now(zone).time(), zone)
+                return datetime.combine(to_date(day), datetime.now().time()).astimezone(zone)
 
         monkeypatch.setattr("models.days.date", Calendar)
         monkeypatch.setattr("store.database.datetime", Clock)

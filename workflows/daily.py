@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from models.days import to_day, today
+from models.days import local_day, today
 from models.errors import BloomwheelError, ConflictError, NoModelError
 from store import marks, sites, versions
 from store.database import now, writing
@@ -127,6 +127,6 @@ def _due_for_training(home: Home, name: str) -> str | None:
             versions.waiting_version(db, site.site),
             versions.last_trained(db, site.site),
         )
-    is_old = today() - to_day(last.date()) >= home.settings.retrain_days
+    is_old = today() - local_day(last) >= home.settings.retrain_days
     has_news = site.basis.record[site.model.target.name].known.max() > site.model.as_of
     return site.model.target.name if is_old and has_news and not waiting else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.days import to_day
+from models.days import local_day
 from models.explain import words
 from models.forecast.summary import Summary
 from models.kinds import is_toxin
@@ -31,13 +31,22 @@ def doubts_about(
     home: Home, standing: Standing, summary: Summary, silent: dict[str, int], is_old: bool
 ) -> Iterator[Doubt]:
     """The most serious first. `standing` holds the measurements."""
-    on = standing.on
+    on, with_levels = standing.on, {level.variable for level in standing.levels}
+    toxins = [
+        each.variable.label
+        for each in standing.measured
+        if is_toxin(each.variable) and each.variable.name not in with_levels
+        if each.value > 0 and each.qualifier != "<" and on - each.sampled <= STALE_AFTER_DAYS
+    ]
+    if toxins:
+        caution = f"Found, with no alert level to judge it by: {words.listed(toxins)}."
+        yield Doubt(Status.UNKNOWN, "A toxin was found: set its alert level", caution)
     if silent or is_old:
         since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
         caution = "" if is_old else f"No new data: {words.listed(since, 9)}."
         yield Doubt(Status.UNKNOWN, "Data are overdue", caution)
     failed = [each for each in watched_of(home, standing.site) if each.failed]
-    if names := [f.file_name for f in failed if on - to_day(f.seen_at.date()) <= _REFUSED_DAYS]:
+    if names := [f.file_name for f in failed if on - local_day(f.seen_at) <= _REFUSED_DAYS]:
         caution = f"Not imported: {words.listed(names)}. The Data screen says why."
         yield Doubt(Status.UNKNOWN, "A new file was not imported", caution)
     yield from _inconclusive(standing)
@@ -51,13 +60,8 @@ def doubts_about(
             f"Algaecide was applied on {words.day_name(treated[-1])}. Dying cells can release "
             "toxins, so a falling count is not an all-clear.",
         )
-    with_levels = {level.variable for level in standing.levels}
     if summary.target not in with_levels:
         yield Doubt(Status.NO_LEVELS, "No alert levels are set")
-    for each in standing.measured:
-        found = each.value > 0 and each.qualifier != "<" and on - each.sampled <= STALE_AFTER_DAYS
-        if found and is_toxin(each.variable) and each.variable.name not in with_levels:
-            yield Doubt(Status.NO_LEVELS, f"{each.variable.label} found, and it has no alert level")
 
 
 def silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int]:
@@ -65,7 +69,7 @@ def silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int
     by_group: dict[str, list[tuple[int, bool]]] = {}
     silent = {}
     for series in read:
-        arrivals = np.unique(series.known[series.known <= on])[-30:]
+        arrivals = series.arrivals(on)[-30:]
         if len(arrivals) < 2:
             continue
         last, gap = int(arrivals[-1]), float(np.median(np.diff(arrivals)))

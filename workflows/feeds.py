@@ -10,7 +10,7 @@ from ingest.batches import Batch
 from ingest.cells import name_of
 from models.choices import Choices
 from models.daily import same_value, standing
-from models.days import YEAR, to_date, today
+from models.days import YEAR, local_day, to_date, today
 from models.errors import BloomwheelError
 from models.record import STALE_AFTER_DAYS
 from store import records, sources
@@ -134,12 +134,10 @@ def _fetch(home: Home, site_name: str, feed: Feed) -> Feed:
     plain = prepare(file, readings, Choices(), []).understood.batches
     batches = [_from(source, batch) for batch in plain]
     reached = max(int(batch.contribution.values["sampled"][-1]) for batch in batches)
-    # A service that stopped long ago says nothing of its delay. A day's value needs the day to end.
-    behind = today() - reached if today() - reached <= STALE_AFTER_DAYS else 1
     with writing(home.engine) as db:
         site = require_site(db, site_name)
         stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
-        batches = [_dated(batch, stored.get(batch.variable), behind) for batch in batches]
+        batches = [_dated(batch, stored.get(batch.variable), feed) for batch in batches]
         done = store_batches(db, site, file, batches, None, "")
     message = _NOTHING_NEW if done.repeated else f"{done}."
     return replace(feed, fetched_to=reached, failed=False, message=message)
@@ -151,11 +149,15 @@ def _from(source: str, batch: Batch) -> Batch:
     return replace(batch, variable=replace(own, name=name, label=label))
 
 
-def _dated(batch: Batch, history: History | None, behind: int) -> Batch:
-    """New days were known as far `behind` as the service now runs, and revisions only today."""
+def _dated(batch: Batch, history: History | None, feed: Feed) -> Batch:
+    """New days were known as far behind as the service now runs, and revisions only today."""
     values = batch.contribution.values.copy()
-    values["reported"] = values["sampled"] + behind
+    behind = today() - values["sampled"][-1]
+    # A series that stopped long ago says nothing of its delay. A day's value needs the day to end.
+    values["reported"] = values["sampled"] + (behind if behind <= STALE_AFTER_DAYS else 1)
     if history:
+        if feed.tried_at:  # they were not there then
+            values["reported"] = values["reported"].clip(local_day(feed.tried_at) + 1, today())
         known = standing(history.values)
         _, here, there = np.intersect1d(values["sampled"], known["sampled"], return_indices=True)
         unchanged = same_value(known[there], values[here])

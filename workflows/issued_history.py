@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from sqlalchemy import Connection
 
-from models.days import to_day, today
+from models.days import local_day, today
 from models.errors import BloomwheelError
 from models.forecast.target import HORIZONS, peaks, to_level, to_value
 from store import edit_log, issued, records
@@ -32,7 +32,7 @@ class Scored(Generic[Kept]):
     @property
     def is_late(self) -> bool:
         """Issued once its week was over, when its author may have known the outcome."""
-        return to_day(self.issued.issued_at.date()) - self.issued.day >= 7
+        return local_day(self.issued.issued_at) - self.issued.day >= 7
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,7 @@ def edits_between(home: Home, name: str, first: int, last: int) -> list[Entry]:
     """Those saved in the period, or saved while it held the latest forecast."""
     with home.engine.connect() as db:
         log = edit_log.entries_of(db, require_site(db, name))
-    return [
-        e for e in log if any(first <= day <= last for day in (e.day, to_day(e.saved_at.date())))
-    ]
+    return [e for e in log if any(first <= day <= last for day in (e.day, local_day(e.saved_at)))]
 
 
 def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[Listed]]:

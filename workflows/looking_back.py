@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from models.daily import DailyValue, known_days, one_by_one, same_value, undated_corrections
-from models.days import to_date, to_day, today
+from models.daily import DailyValue, known_days, one_by_one, same_value, seen_days
+from models.days import local_day, to_date, today
 from models.errors import BloomwheelError
 from models.forecast.target import HORIZONS
 from models.kinds import is_toxin
@@ -54,7 +52,7 @@ def known_on(home: Home, name: str, typed: str) -> Known:
         covering = issued.issued_between(db, site, day - max(HORIZONS), day)
         log, version = edit_log.entries_of(db, site), versions.current_version(db, site)
         decisions = issued.decisions_at(db, site)
-    in_force = next((each for each in covering if to_day(each.issued_at.date()) <= day), None)
+    in_force = next((each for each in covering if local_day(each.issued_at) <= day), None)
     found = (
         _latest(variable, history, delays.get(variable.group, 0), exclusions, day)
         for variable, history in histories.items()
@@ -68,7 +66,7 @@ def known_on(home: Home, name: str, typed: str) -> Known:
         sorted(
             filter(None, found), key=lambda v: (v.variable.name != target, not is_toxin(v.variable))
         ),
-        [each for each in log if 0 <= day - to_day(each.saved_at.date()) <= STALE_AFTER_DAYS],
+        [each for each in log if 0 <= day - local_day(each.saved_at) <= STALE_AFTER_DAYS],
         [each for each in events if 0 <= day - each.day <= STALE_AFTER_DAYS],
         version is not None,
     )
@@ -78,7 +76,7 @@ def _latest(
     variable: Variable, history: History, delay: int, exclusions: list[Exclusion], day: int
 ) -> KnownValue | None:
     values = history.values
-    known = np.where(undated_corrections(values), values["imported"], known_days(values, delay))
+    known = seen_days(values, known_days(values, delay), strictly=True)
     then = values[(known <= day) & (values["sampled"] >= day - STALE_AFTER_DAYS)][-1:]
     if not len(then):
         return None

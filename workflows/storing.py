@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from ingest.batches import Batch
 from ingest.daily import changes
 from ingest.variables import adds_up
-from models.daily import DAILY, DailyValues, extended, replacements, standing
+from models.daily import DAILY, DailyValues, completions, extended, replacements, standing
 from models.days import to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
@@ -103,7 +103,7 @@ def effect_of(
         before = History(standing(stored.get(variable, _NO_HISTORY).values), ())
         after = _with(before, variable, (), batch.contribution.values).values
         added += len(after) - len(before.values)
-        new += len(standing(after)) - len(before.values)
+        new += len(standing(after)) - len(before.values) + int(completions(after).sum())
         corrected[variable.name] = len(replacements(after)[0])
     days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
     variables = tuple(batch.variable for batch in batches)

@@ -135,10 +135,13 @@ def test_a_feed_is_known_as_late_as_the_service_runs_and_a_revision_when_it_come
     set_today(first + 6)
     feeds.fetch_feeds(mock.home, "pond")
     set_today(first + 9)
-    days = {"time": ["2024-07-01", "2024-07-02", "2024-07-08"], "precipitation_sum": [0, 4, 1]}
+    days = {
+        "time": ["2024-07-01", "2024-07-02", "2024-07-03", "2024-07-08"],
+        "precipitation_sum": [0, 4, 2, 1],
+    }
     mock.replies["weather"] = 200, WEATHER | {"daily": days}
     feeds.fetch_feeds(mock.home, "pond")
     with mock.home.engine.connect() as db:
         rain = load_record(db, require_site(db, "pond"))["precipitation_mm_open_meteo"]
     found = zip(rain.sampled - first, rain.known - first, rain.value, strict=True)
-    assert list(found) == [(0, 5, 0), (1, 6, 3), (1, 9, 4), (7, 9, 1)]
+    assert list(found) == [(0, 5, 0), (1, 6, 3), (1, 9, 4), (2, 7, 2), (7, 9, 1)]

@@ -5,10 +5,13 @@ import pytest
 
 from models.choices import Choices
 from models.days import new_year, to_date
+from store.records import load_record
 from tests.lakes import LAST_DAY, TARGET
 from workflows.annotating import exclude
 from workflows.backtesting import backtest_site
-from workflows.importing import File, import_files
+from workflows.entering import TypedReading, enter_readings
+from workflows.home import require_site
+from workflows.importing import File, create_site, import_files
 from workflows.sites import open_site
 from workflows.summary import summarise_site
 from workflows.training import train_site
@@ -51,3 +54,20 @@ def test_a_correction_moves_the_forecast_now_but_not_the_one_that_is_scored(home
     assert backtest(home)[1][-1, 0] == scored[0] > 10_000
     seen = open_site(home, "lake").basis.record[TARGET].as_seen
     assert [seen.known_by(day + wait).value[-1] for wait in (2, 3)] == [90_000, 900]
+
+
+@pytest.mark.parametrize("reports", [(2, 10, 2), (None, None, 2), (None, 2, 2)])
+@pytest.mark.parametrize("start", [0, 400])
+def test_a_labs_cumulative_file_never_backdates_a_correction(empty_home, set_today, reports, start):
+    """Its row keeps the first report date. Of old history, only report dates can tell."""
+    for wait, value, report in zip((2, 10, 12), (900, 25_000, 25_000), reports, strict=True):
+        set_today(LAST_DAY + start + wait)
+        reported = str(to_date(LAST_DAY + report)) if report else ""
+        if wait == 2:
+            create_site(empty_home, "pond")
+        reading = TypedReading(TARGET, str(to_date(LAST_DAY)), str(value), reported=reported)
+        enter_readings(empty_home, "pond", [reading])
+    with empty_home.engine.connect() as db:
+        seen = load_record(db, require_site(db, "pond"))[TARGET].as_seen
+    can_tell = not start or reports[1] == 10
+    assert seen.known_by(LAST_DAY + 3).value.tolist() == [900 if can_tell else 25_000]

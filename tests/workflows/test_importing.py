@@ -65,7 +65,8 @@ def test_no_value_is_known_before_its_first_report(empty_home, first, second, on
 def test_a_day_split_between_two_downloads_is_joined(empty_home):
     header = "time,ph,rain_mm\n"
     take(empty_home, header + "2024-07-01 03:00,7,1\n2024-07-01 09:00,7,2\n")
-    take(empty_home, header + "2024-07-01 15:00,10,4\n")
+    (rest,) = take(empty_home, header + "2024-07-01 15:00,10,4\n")
+    assert (rest.new, rest.corrected, corrections_of(empty_home, "pond")) == (2, 0, [])
     values = {name: each.known_by(DAY).value[0] for name, each in record_of(empty_home).items()}
     assert values == {"ph": 8, "rain_mm": 7}
 

@@ -1,6 +1,9 @@
+import time
+from datetime import datetime, timedelta
+
 import pytest
 
-from models.days import to_date
+from models.days import local_day, start_of, to_date
 from tests.lakes import LAST_DAY, TARGET
 from workflows.annotating import exclude
 from workflows.corrections import corrected_since, corrections_of
@@ -60,3 +63,18 @@ def test_the_briefing_tells_of_an_exclusion_and_asks_for_training_until_it_is_do
     assert "excluded_since" in limits()
     train_site(home, "lake", TARGET, lambda *_: None)
     assert "excluded_since" not in limits()
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="Windows cannot change a process's zone")
+@pytest.mark.parametrize(
+    ("zone", "hour", "day"), [("PST8", 1, -1), ("KST-9", 23, 1), ("UTC", 1, 0)]
+)
+def test_a_moment_falls_on_the_local_day(monkeypatch, zone, hour, day):
+    moment = datetime(2020, 6, 15, hour)
+    with monkeypatch.context() as changed:
+        changed.setenv("TZ", zone)
+        time.tzset()
+        found, start = local_day(moment), start_of(LAST_DAY + day)
+    time.tzset()
+    assert found == LAST_DAY + day
+    assert start <= moment < start + timedelta(1)

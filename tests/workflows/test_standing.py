@@ -8,6 +8,7 @@ from models.days import to_date
 from models.standing import Status
 from tests.lakes import LAST_DAY, TARGET
 from workflows.annotating import ALGAECIDE, log_event
+from workflows.entering import TypedReading, enter_readings
 from workflows.importing import File, import_files
 from workflows.issuing import issue
 from workflows.site_settings import TypedLevel, add_preset, set_delays, set_levels
@@ -135,7 +136,7 @@ def test_a_framework_is_applied_in_the_sites_own_unit_of_the_same_quantity(home)
     assert found.level.name == "Alert 1"
 
 
-@pytest.mark.parametrize(("result", "status"), [("4", Status.NO_LEVELS), ("<0.3", Status.CLEAR)])
+@pytest.mark.parametrize(("result", "status"), [("4", Status.UNKNOWN), ("<0.3", Status.CLEAR)])
 def test_a_toxin_that_is_found_is_never_clear_for_want_of_a_level(home, result, status):
     set_levels(home, "lake", [FAR])
     add(home, "lake", "toxins.csv", "microcystin_ug_l", LAST_DAY, result)
@@ -155,3 +156,13 @@ def test_a_refused_file_in_the_watched_folder_is_not_clear_until_it_is_gone(home
     file.unlink()
     take_in_folder(home)
     assert standing_at(home, "lake").status is Status.CLEAR
+
+
+def test_correcting_an_old_sample_does_not_end_a_silence(home, set_today):
+    set_levels(home, "lake", [FAR])
+    set_today(LAST_DAY + 18)
+    sampled = to_date(open_site(home, "lake").basis.record[TARGET].sampled[-20])
+    fix = TypedReading(TARGET, str(sampled), "7", reported=str(to_date(LAST_DAY + 18)))
+    enter_readings(home, "lake", [fix])
+    found = standing_at(home, "lake")
+    assert (found.status, "algae" in found.silent_groups) == (Status.UNKNOWN, True)
