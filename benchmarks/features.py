@@ -124,6 +124,8 @@ def _reading(page, timed, key):
             _open(page, path)
     with timed("Export the data", A_MOMENT):
         _download(page, "/sites/lake/data/export.csv")
+    with timed("Export a model", A_WAIT):
+        assert page.request.post("/sites/lake/library", form={"do": "export"}).ok
     with timed("Audit export", A_WAIT):
         _download(page, "/sites/lake/issued?export=1")
 
@@ -194,6 +196,11 @@ def _changing(page, timed, paths, table):
     with timed("Train", A_WAIT):
         _submit(page, "Train")
         page.get_by_text("Model 1 is now in use.").wait_for()
+
+    _open(page, "/sites/again/study")
+    with timed("Study a site", 5 * A_WAIT):
+        _submit(page, "Run the study")
+        page.wait_for_selector("#leaderboard .plot .bars .point")
 
     _open(page, "/study")
     page.get_by_label("CSV file").set_input_files(table)

@@ -1,7 +1,10 @@
-"""What every request shares: the home, and who is asking."""
+"""What every request shares: the home, who is asking, and the files that they sent."""
 
-from flask import current_app, g
+from pathlib import PureWindowsPath
 
+from flask import current_app, g, request
+
+from models.errors import BloomwheelError
 from workflows.home import Home
 
 
@@ -12,3 +15,11 @@ def current_home() -> Home:
 def current_author() -> str:
     """The signed-in user's name. Empty where there is no sign-in."""
     return g.get("author", "")
+
+
+def sent_file(field: str) -> tuple[str, bytes]:
+    """Its name and its content."""
+    file = request.files.get(field)
+    if not file or not file.filename:
+        raise BloomwheelError("Choose a file first.")
+    return PureWindowsPath(file.filename).name, file.read()

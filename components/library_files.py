@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from components.context import current_home
+from components.context import current_home, sent_file
 from components.templating import page
 from models.errors import BloomwheelError
 from models.library import model_file
@@ -43,11 +43,3 @@ def act() -> ResponseReturnValue:
     except BloomwheelError as error:
         return show(str(error)), 400
     return redirect(url_for(".show", **query), 303)  # type: ignore[arg-type]
-
-
-def sent_file(field: str) -> tuple[str, bytes]:
-    """Its name and its content."""
-    file = request.files.get(field)
-    if not file or not file.filename:
-        raise BloomwheelError("Choose a file first.")
-    return file.filename, file.read()

@@ -6,8 +6,8 @@ from pathlib import PurePath
 from flask import Blueprint, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from components.context import current_author, current_home
-from components.library_files import FORM_BYTES, sent_file
+from components.context import current_author, current_home, sent_file
+from components.library_files import FORM_BYTES
 from components.templating import page
 from models.errors import BloomwheelError
 from models.library import model_file, skops_file

@@ -40,6 +40,7 @@ class Known:
     edits: list[Entry]
     events: list[Event]
     has_model: bool
+    simulated: bool
 
 
 def known_on(home: Home, name: str, typed: str) -> Known:
@@ -69,6 +70,7 @@ def known_on(home: Home, name: str, typed: str) -> Known:
         [each for each in log if 0 <= day - local_day(each.saved_at) <= STALE_AFTER_DAYS],
         [each for each in events if 0 <= day - each.day <= STALE_AFTER_DAYS],
         version is not None,
+        site.simulated,
     )
 
 

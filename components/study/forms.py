@@ -1,11 +1,11 @@
 """What the Study screen's forms ask for."""
 
-from pathlib import PureWindowsPath
 from typing import Any
 
 from flask import request
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from components.context import sent_file
 from models.errors import BloomwheelError
 from models.study.options import Options
 from workflows.conditions import typed_number
@@ -38,17 +38,10 @@ def allow_upload() -> None:
         ) from error
 
 
-def uploaded() -> tuple[str, bytes]:
-    file = request.files.get("file")
-    if not file or not file.filename:
-        raise BloomwheelError("Choose a file first.")
-    return PureWindowsPath(file.filename).name, file.read()
-
-
 def new_rows() -> bytes:
     """A file, or SMILES typed one to a line."""
     if request.files.get("file"):
-        return uploaded()[1]
+        return sent_file("file")[1]
     if not (typed := request.form.get("smiles", "").split()):
         raise BloomwheelError("There is nothing to score. Give at least one new row.")
     quoted = (text.replace('"', '""') for text in [request.form.get("column", "SMILES"), *typed])

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, redirect, request, send_file, url_
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.context import current_home
+from components.context import current_home, sent_file
 from components.downloads import attachment, csv_text
 from components.study import forms
 from components.study.screen import Screen
@@ -43,7 +43,7 @@ def index(problem: str = "") -> str:
 def upload() -> ResponseReturnValue:
     forms.allow_upload()
     try:
-        added = tables.add_table(current_home(), *forms.uploaded())
+        added = tables.add_table(current_home(), *sent_file("file"))
     except BloomwheelError as error:
         return index(str(error)), 400
     return redirect(url_for(".table", table_id=added.table_id), 303)

@@ -43,6 +43,7 @@ def test_no_screen_has_a_serious_violation(browser, home):
         for address in (
             *screens,
             f"/sites/lake/briefing?issued={number}",
+            "/sites/lake/issued/known?day=2020-06-15",
             f"/embed/card?key={key}",
             "/none",
         ):
