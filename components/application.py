@@ -126,7 +126,5 @@ def _explain_failure(error: BloomwheelError | HTTPException) -> ResponseReturnVa
     if isinstance(error, NoModelError) and request.view_args:
         return redirect(url_for("model.show", site=request.view_args["site"]))
     if status == 500:
-        return fragment(
-            "fault.html", root=request.script_root
-        ), status  # the usual frame needs the database
+        return fragment("fault.html", root=request.script_root), status
     return page("failure.html", message=message), status

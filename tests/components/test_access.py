@@ -200,6 +200,15 @@ def test_a_fault_logs_no_key(server, key, caplog, monkeypatch):
     assert key not in caplog.text
 
 
+def test_a_fault_says_that_it_is_no_good_news(server, key, monkeypatch):
+    monkeypatch.setattr("components.embed.standing_at", lambda *_: 1 / 0)
+    client = server.test_client()
+    page = client.get(f"/embed/card?key={key}").text
+    assert "Do not take this as good news" in page
+    sheets = re.findall(r'href="([^"]+\.css)"', page)
+    assert [client.get(each).status_code for each in sheets] == [200, 200]
+
+
 def test_a_link_may_be_framed_by_its_own_intranet_alone(server, home, key):
     own = keys.make_key(home, "Water", "https://Intranet.example:8443/a; b *", site_name="lake")
     for used, parents in (own, " https://intranet.example:8443"), (key, ""):

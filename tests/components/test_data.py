@@ -23,6 +23,7 @@ def test_nothing_is_stored_until_the_preview_is_accepted(client, home):
     page = client.post(f"{DATA}/imports", data={"upload": key}, follow_redirects=True).text
     assert "Stored 1 new value" in page
     assert 'href="/sites/pond/model"' in page
+    assert f"{storing.imports_of(home, 'pond')[0].imported_at:%b %Y, %H:%M} UTC" in page
     assert client.post(f"{DATA}/imports", data={"upload": key}).status_code == 400
 
 
