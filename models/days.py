@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import numpy as np
 
-from models.arrays import Ints
+from models.arrays import Floats, Ints
 
 EPOCH = date(1970, 1, 1)
 YEAR = 365.25
@@ -48,3 +48,9 @@ def days_of_year(days: Ints) -> Ints:
     number = (dates - year).astype(np.int64) + 1
     is_leap = (year + 1).astype("M8[D]") - year.astype("M8[D]") == np.timedelta64(366, "D")
     return number - (is_leap & (number >= 60))
+
+
+def apart_in_year(one: Floats | Ints, other: Floats | Ints | float) -> Floats:
+    """Days between days of the year, by the shorter way round."""
+    apart = np.abs(one - other)
+    return np.minimum(apart, YEAR - apart)

@@ -46,6 +46,10 @@ class Series:
     def as_seen(self) -> "Series":
         return self.unrevised or self
 
+    @property
+    def excluded_days(self) -> Ints:
+        return np.setdiff1d(self.as_seen.sampled, self.sampled)
+
     def known_by(self, day: int) -> "Series":
         """The series as it stood on `day`, with one value for each sampled day."""
         seen = np.flatnonzero(self.known <= day)

@@ -59,6 +59,9 @@ class Exclusion:
     author: str
     made_at: datetime
 
+    def covers(self, day: int) -> bool:
+        return self.first_day <= day <= self.last_day
+
 
 @dataclass(frozen=True)
 class Event:

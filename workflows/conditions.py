@@ -10,7 +10,7 @@ from ingest.numbers import decimal_mark, parse_numbers
 from ingest.variables import possible_range
 from models.arrays import Floats
 from models.choices import DecimalMark
-from models.days import YEAR, days_of_year
+from models.days import apart_in_year, days_of_year
 from models.errors import BloomwheelError, NotFoundError
 from models.explain import words
 from models.forecast.inputs import SEASON
@@ -96,8 +96,7 @@ def require_possible(condition: Condition, value: float) -> float:
 
 def _condition(series: Series, day: int, season: float) -> Condition:
     known, every = series.known_by(day), series.known_by(int(series.known.max()))
-    apart = np.abs(days_of_year(every.sampled) - season)
-    in_season = every.value[np.minimum(apart, YEAR - apart) <= _SEASON_DAYS]
+    in_season = every.value[apart_in_year(days_of_year(every.sampled), season) <= _SEASON_DAYS]
     low, high = np.quantile(
         in_season if len(in_season) >= _USUAL_SAMPLES else every.value, [0.1, 0.9]
     )

@@ -63,9 +63,7 @@ class Forecast:
 def forecast_on(
     basis: Basis, day: int | None, overlay: Overlay, what_if: Mapping[str, float]
 ) -> Forecast:
-    day = latest_day(basis) if day is None else day
-    if day > today():
-        raise BloomwheelError(f"{to_date(day)} has not happened yet. Choose today or a past day.")
+    day = require_past(latest_day(basis) if day is None else day)
     situations, edited, outlooks = {}, {}, {}
     shorter = None
     for horizon, forecaster in basis.model.forecasters.items():
@@ -110,6 +108,12 @@ def parse_day(text: str) -> int:
         return to_day(date.fromisoformat(text.strip()))
     except ValueError as error:
         raise BloomwheelError(f'"{text}" is not a date. Write it like 2024-07-31.') from error
+
+
+def require_past(day: int) -> int:
+    if day > today():
+        raise BloomwheelError(f"{to_date(day)} has not happened yet. Choose today or a past day.")
+    return day
 
 
 @remembered(64)

@@ -104,6 +104,8 @@ def tally(history: list[Scored[Listed]], horizon: int) -> Tally | None:
 
 
 def _scored(db: Connection, site: Site, found: list[Kept]) -> list[Scored[Kept]]:
+    if not found:
+        return []  # with no target named, the whole record would be loaded
     noted, targets = issued.decisions_at(db, site), {each.summary.target for each in found}
     record, days = records.load_record(db, site, *targets), np.array([each.day for each in found])
     followed = {

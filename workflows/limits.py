@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from models.days import YEAR, days_of_year, today
+from models.days import YEAR, apart_in_year, days_of_year, today
 from models.explain import words
 from models.forecast.inputs import Kind
 from models.forecast.model import MIN_DAYS, Forecaster
@@ -110,8 +110,8 @@ def _of_model(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
     days = forecaster.samples.days
     if len(days) < MIN_DAYS:
         return
-    apart = np.abs(days_of_year(days) - days_of_year(np.array([forecast.day])))
-    if np.minimum(apart, YEAR - apart).min() > _SEASON_DAYS:
+    apart = apart_in_year(days_of_year(days), days_of_year(np.array([forecast.day])))
+    if apart.min() > _SEASON_DAYS:
         yield Limit(
             "out_of_season", "Out of season", "The model has never seen this time of year here."
         )

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from models.daily import DailyValue, known_days, one_by_one, same_value, seen_days
-from models.days import local_day, to_date, today
-from models.errors import BloomwheelError
+from models.days import local_day
 from models.forecast.target import HORIZONS
 from models.kinds import is_toxin
 from models.record import STALE_AFTER_DAYS, Variable
@@ -13,7 +12,7 @@ from store.annotations import Event, Exclusion
 from store.edit_log import Entry
 from store.issued import Decision, Issued
 from store.records import History
-from workflows.forecasting import parse_day
+from workflows.forecasting import parse_day, require_past
 from workflows.home import Home, require_site
 
 
@@ -44,8 +43,7 @@ class Known:
 
 
 def known_on(home: Home, name: str, typed: str) -> Known:
-    if (day := parse_day(typed)) > today():
-        raise BloomwheelError(f"{to_date(day)} has not happened yet. Choose today or a past day.")
+    day = require_past(parse_day(typed))
     with home.engine.connect() as db:
         site = require_site(db, name)
         histories, delays = records.histories_of(db, site), records.delays_of(db, site)
@@ -89,5 +87,5 @@ def _latest(
         variable,
         seen,
         None if same_value(then, now)[0] else standing,
-        next((each for each in own if each.first_day <= seen.sampled <= each.last_day), None),
+        next((each for each in own if each.covers(seen.sampled)), None),
     )

@@ -87,9 +87,9 @@ def layouts_of(home: Home, site_name: str) -> list[Remembered]:
         return list(sources.layouts_of(db, require_site(db, site_name)).values())
 
 
-def stations_of(home: Home, site_name: str) -> list[str]:
+def stations_of(home: Home, site_name: str, waiting: Iterable[Waiting]) -> list[str]:
     """Those that the site's files are from, imported or waiting."""
-    previews = [each.preview for each in waiting_of(home, site_name) if each.preview.effect]
+    previews = [each.preview for each in waiting if each.preview.effect]
     named = [each.choices.station for each in layouts_of(home, site_name)]
     named += [each.choices.station or next(iter(each.stations), None) for each in previews]
     return sorted(set(filter(None, named)))
@@ -258,7 +258,7 @@ def _effect(home: Home, site_name: str, prepared: Prepared) -> Imported:
         site = require_site(db, site_name)
         if imports.has_import(db, site, importing.digest_of(prepared)):
             return Imported(prepared.file.name)
-        return effect_of(db, site, prepared.file.name, prepared.understood.batches)[0]
+        return effect_of(db, site, prepared.file.name, prepared.understood.batches)
 
 
 def _column(named: Named, said: Contribution | None, known: Sequence[Variable]) -> ColumnPreview:

@@ -89,11 +89,18 @@ def require_real(site: Site) -> Site:
     return site
 
 
-def effect_of(
-    db: Connection, site: Site, file_name: str, batches: Sequence[Batch]
+def effect_of(db: Connection, site: Site, file_name: str, batches: Sequence[Batch]) -> Imported:
+    return _effect(_histories_for(db, site, batches), file_name, batches)[0]
+
+
+def _histories_for(db: Connection, site: Site, batches: Sequence[Batch]) -> dict[Variable, History]:
+    return records.histories_of(db, site, *(batch.variable.name for batch in batches))
+
+
+def _effect(
+    stored: dict[Variable, History], file_name: str, batches: Sequence[Batch]
 ) -> tuple[Imported, bool]:
     """What storing the batches would do, and whether that changes any history."""
-    stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
     taken = {variable.name: variable for variable in stored}
     added, new, corrected = 0, 0, Counter[str]()
     for batch in batches:
@@ -121,7 +128,8 @@ def store_batches(
     left_out: tuple[str, ...] = (),
 ) -> Imported:
     """Without a digest, it is a repeat when it changes no value."""
-    done, has_news = effect_of(db, site, file.name, batches)
+    stored = _histories_for(db, site, batches)
+    done, has_news = _effect(stored, file.name, batches)
     if digest is None and not has_news:
         return Imported(file.name)
     done = replace(done, left_out=left_out)
@@ -130,7 +138,6 @@ def store_batches(
         db, site, file.name, file.sealed[1], digest or uuid4().hex, author, summary
     )
     keys = records.variables_of(db, site)
-    stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
     for batch in batches:
         variable, values = batch.variable, batch.contribution.values.copy()
         values["import_id"], values["imported"] = import_id, today()

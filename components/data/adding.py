@@ -53,7 +53,7 @@ def review(site: str, problem: str = "") -> ResponseReturnValue:
         "data/review.html",
         waiting=waiting,
         ready=[each for each in waiting if each.preview.effect],
-        stations=previewing.stations_of(current_home(), site),
+        stations=previewing.stations_of(current_home(), site, waiting),
         problem=problem,
         roles=list(Role),
         groups=previewing.GROUPS,

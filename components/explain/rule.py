@@ -9,7 +9,7 @@ import numpy as np
 from components.axes import axis_over, factor_axis, level_axis
 from components.explain.screen import Panel, Screen
 from components.figures import ACCENT, INK, WARM, Figure, figure, plain, rule_line, scatter
-from models.arrays import Floats, Ints
+from models.arrays import Floats
 from models.explain import rules, words
 from models.explain.rules import Evidence, Split
 from models.forecast.inputs import HISTORY, Kind
@@ -60,7 +60,7 @@ def panel(screen: Screen) -> Panel:
         "rule",
         split=split,
         is_plain=is_plain,
-        measured=_measured(screen, split, evidence.days[rows]) if is_own and not is_plain else None,
+        measured=_measured(screen, split, days) if is_own and not is_plain else None,
         excluded=[day for day in days if is_own and _is_excluded(screen, split, day)],
         variable=screen.variables[split.input.variable],
         evidence=evidence,
@@ -73,18 +73,17 @@ def panel(screen: Screen) -> Panel:
     return Panel(html, _plot(screen, split, evidence, member.ensemble.origin))
 
 
-def _measured(screen: Screen, split: Split, days: Ints) -> list[float]:
+def _measured(screen: Screen, split: Split, days: list[int]) -> list[float]:
     """The values behind a trend, as the model was trained on them."""
     forecaster = screen.forecaster
-    lead = [item.variable for item in forecaster.inputs].index(split.input.variable)
+    lead = screen.situation.columns_of(split.input.variable).argmax()
     values = forecaster.samples.rows[forecaster.samples.days.searchsorted(days), lead]
     return (to_value(values) if forecaster.inputs[lead].kind is Kind.LEVEL else values).tolist()
 
 
 def _is_excluded(screen: Screen, split: Split, day: int) -> bool:
     return any(
-        each.variable in (split.input.variable, screen.target.name)
-        and each.first_day <= day <= each.last_day
+        each.variable in (split.input.variable, screen.target.name) and each.covers(day)
         for each in screen.site.basis.excluded_since_training
     )
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.arrays import Floats
-from models.days import YEAR
+from models.days import apart_in_year
 from models.forecast.inputs import COLUMN, Kind
 from models.forecast.model import Forecaster
 
@@ -23,8 +23,7 @@ def similar_days(forecaster: Forecaster, row: Floats, day: int, count: int) -> l
         return []
     apart = np.abs(samples.rows - row) / (forecaster.seen_deviation + 1e-9)
     season = COLUMN[Kind.DAY_OF_YEAR]
-    days_apart = np.abs(samples.rows[:, season] - row[0, season])
-    apart[:, season] = np.minimum(days_apart, YEAR - days_apart) / _SEASON_SCALE_DAYS
+    apart[:, season] = apart_in_year(samples.rows[:, season], row[0, season]) / _SEASON_SCALE_DAYS
     # A value that a past day lacks counts as ordinarily different, never as a match.
     distance = np.nan_to_num(np.minimum(apart, 3) ** 2, nan=2.0) @ (
         _importance(forecaster) * ~np.isnan(row[0])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Flags, Floats
-from models.days import YEAR, days_of_year
+from models.days import apart_in_year, days_of_year
 from models.forecast.model import Track
 from models.forecast.outlook import quantiles_around
 from models.forecast.spread import PROBABILITIES, spread_of
@@ -69,9 +69,9 @@ def usual_for_season(track: Track, target: Series, horizon: int, since: int) -> 
     for cut in _cuts(track, since):
         outcome = learnable_peaks(target, track.days, horizon, cut - 1)
         known, span = ~np.isnan(outcome), track.fitted_before == cut
-        apart = np.abs(season[span, None] - season[known])
+        apart = apart_in_year(season[span, None], season[known])
         # The small constant gives the overall mean for a time of year that was never sampled.
-        near = np.exp(-((np.minimum(apart, YEAR - apart) / _SEASON_WIDTH_DAYS) ** 2) / 2) + 1e-3
+        near = np.exp(-((apart / _SEASON_WIDTH_DAYS) ** 2) / 2) + 1e-3
         if known.any():
             usual[span] = near @ outcome[known] / near.sum(axis=1)
     return usual

@@ -109,7 +109,7 @@ def track_record(
         levels=tuple(
             _level_score(level, said, others, outcome, days, known, horizon) for level in levels
         ),
-        excluded=int((np.setdiff1d(target.as_seen.sampled, target.sampled) > days[0]).sum()),
+        excluded=int((target.excluded_days > days[0]).sum()),
     )
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.days import YEAR
+from models.days import YEAR, apart_in_year
 from models.forecast.inputs import COLUMN, Kind
 from models.forecast.starting import latest, samples_a_week
 
@@ -66,8 +66,7 @@ class Spread:
     def _scale(self, conditions: Floats) -> Floats:
         level, season, unrest = conditions.T[:, :, None]
         past_level, past_season, past_unrest = self.conditions.T
-        apart = np.abs(season - past_season)
-        distance = (np.minimum(apart, YEAR - apart) / _SEASON_WIDTH_DAYS) ** 2
+        distance = (apart_in_year(season, past_season) / _SEASON_WIDTH_DAYS) ** 2
         distance += ((level - past_level) / (_LEVEL_WIDTH * past_level.std() + 1e-6)) ** 2
         likeness = np.exp(-distance / 2) * self._weight
         size = np.abs(self.errors)

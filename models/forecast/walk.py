@@ -65,7 +65,7 @@ class Walk:
         if any(series.unrevised for series in record.values()):
             self.revised_rows = self._derive(record)
         self.age = seen.recent(self.days, 1)[0]
-        self.is_excluded = np.isin(self.days, np.setdiff1d(seen.sampled, self.target.sampled))
+        self.is_excluded = np.isin(self.days, self.target.excluded_days)
         self.trust = np.array([discounts.get(day, 1.0) for day in self.days.tolist()])
 
         self.by_recipe: dict[Recipe, Floats] = {}
