@@ -5,10 +5,10 @@ import numpy as np
 from benchmarks.homes import TARGET, VARIABLE
 from benchmarks.results import median_seconds, report
 from models.explain.dependence import average_over, grid_for
-from models.forecast.situation import situation_on
-from models.forecast.training import train
+from models.forecast.day_inputs import situation_on
+from models.forecast.training.train import train
 from tests.reference import ScikitForecaster, recording_boosters, scikit_dependence
-from workflows.sites import open_site
+from workflows.forecast.open_site import open_site
 
 
 def run(home):

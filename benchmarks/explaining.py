@@ -13,13 +13,13 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.homes import VARIABLE
 from benchmarks.results import median_seconds, memory_of_children, report
-from cli.serving import THREADS, WORKERS
+from cli.serve import THREADS, WORKERS
 from models.forecast.edits import Overlay
 from tests.explain_client import PATH, ExplainClient
 from tests.pointing import click_arc, open_explain, press
 from tests.servers import ROOT, fetch, launch, serving
-from workflows.forecasting import forecast_on
-from workflows.sites import open_site
+from workflows.forecast.open_site import open_site
+from workflows.forecast.predict import forecast_on
 
 REPEATS = 15
 CLIENTS, LOAD_SECONDS = 10, 8

@@ -17,7 +17,7 @@ from models.days import to_date, today
 from tests.pointing import open_explain, press, settle
 from tests.samples import csv_of, jar_test
 from tests.servers import BLOOMWHEEL, ROOT, environment, fetch, launch, serving
-from workflows import keys
+from workflows.admin import keys
 from workflows.home import open_home
 from workflows.settings import Settings
 

@@ -4,22 +4,22 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.results import report
-from models.choices import Choices
 from models.errors import BloomwheelError
-from models.forecast.boosting import boost
 from models.forecast.inputs import OWN
-from models.forecast.starting import STEP, Start
+from models.forecast.starting_points import STEP, Start
+from models.forecast.training.boosting import boost
 from models.growth.lake import fit_lake
+from models.import_choices import Choices
 from models.record import newest_day
-from models.study import biology
+from models.study import growth_trial
 from models.study.answers.biology import BLENDED_SHARE
-from models.study.metrics import measure
 from models.study.options import Options
-from models.study.site_problem import lake_of, our_forecasts
-from models.study.steps import unwatched
-from store.records import load_record
+from models.study.prediction.metrics import measure
+from models.study.problems.site_problem import lake_of, our_forecasts
+from models.study.progress import unwatched
+from store.data.records import load_record
+from workflows.data.file_import import file_at, import_files
 from workflows.home import require_site
-from workflows.importing import file_at, import_files
 
 _ENSEMBLES = 4
 
@@ -44,9 +44,9 @@ def lakes(home, data):
 
 
 def _skills(record, target, horizon):
-    drivers = biology.drivers_of(record, {})
+    drivers = growth_trial.drivers_of(record, {})
     lake = lake_of(record, target, newest_day(record), Options(horizon=horizon))
-    problem, conditions = biology.with_temperature(lake, drivers)
+    problem, conditions = growth_trial.with_temperature(lake, drivers)
     history = np.column_stack([problem.rows[:, : len(OWN)], np.arange(len(problem.rows))])
     alone, adjusted = [], []
     for fold in problem.folds:

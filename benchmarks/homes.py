@@ -5,19 +5,20 @@ from datetime import timedelta
 
 import numpy as np
 
-from models.choices import Choices
 from models.days import to_date, today
 from models.growth.simulation import Reservoir, simulate
-from store import issued, versions
+from models.import_choices import Choices
+from store import issued
+from store.data.records import load_record
 from store.database import writing
-from store.records import load_record
-from workflows.entering import TypedReading, enter_readings
+from store.forecast import versions
+from workflows.alerts.levels import TypedLevel, set_levels
+from workflows.data.file_import import File, import_files
+from workflows.data.manual_entry import TypedReading, enter_readings
+from workflows.forecast.open_site import open_site
 from workflows.home import require_site
-from workflows.importing import File, import_files
-from workflows.issuing import find_issued, issue
-from workflows.site_settings import TypedLevel, set_levels
-from workflows.sites import open_site
-from workflows.training import train_site
+from workflows.issued.issue import find_issued, issue
+from workflows.training.train import train_site
 
 TARGET = "phycocyanin_rfu"
 VARIABLE = "water_temp_c"

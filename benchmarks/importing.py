@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from models.choices import Choices
+from models.import_choices import Choices
+from workflows.data.file_import import file_at, import_files
 from workflows.home import open_home
-from workflows.importing import file_at, import_files
 from workflows.settings import Settings
 
 ROWS = 1_000_000

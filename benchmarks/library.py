@@ -14,22 +14,22 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import homes, lakes, results
 from benchmarks.results import median_seconds, report
-from models.forecast.loans import usual_move
+from models.forecast.error_distribution import HIGH80, LOW80
 from models.forecast.model import Samples
-from models.forecast.replay import replay
-from models.forecast.spread import HIGH80, LOW80
+from models.forecast.scoring.replay import replay
 from models.forecast.target import HORIZONS
+from models.forecast.training.borrowing import usual_move
+from models.forecast.training.walk_forward import Walk
 from models.forecast.trees import Plan
-from models.forecast.walk import Walk
 from models.library.donor import Donor, Edition
-from models.library.editions import editions_of, fit_lendable
-from models.library.lending import BEST_MATCHES, Lending
+from models.library.donor_pool import BEST_MATCHES, Lending
 from models.library.profile import Facts
+from models.library.snapshots import editions_of, fit_lendable
 from models.record import newest_day
 from store import library as stored
 from store.database import writing
-from workflows import library, profiles
 from workflows.home import open_home
+from workflows.library import catalogue, profiles
 from workflows.settings import Settings
 
 MODELS = 500
@@ -58,8 +58,8 @@ def _matching():
     with tempfile.TemporaryDirectory() as folder:
         home, rng = open_home(Settings(home=Path(folder))), np.random.default_rng(0)
         homes.add_site(home, "site", 2000)
-        content = library.export_model(home, "site", with_samples=False)
-        entry = library.import_model(home, content, "file")
+        content = catalogue.export_model(home, "site", with_samples=False)
+        entry = catalogue.import_model(home, content, "file")
         with writing(home.engine) as db:
             for number in range(MODELS - 1):
                 facts = Facts(depth_m=rng.uniform(1, 60), latitude=rng.uniform(-60, 60))

@@ -13,19 +13,22 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.homes import TARGET, VARIABLE, add_site, files_for
 from benchmarks.results import memory_of_children, missed, report
-from models.choices import Choices
-from models.roles import Role
-from store import sites, versions
+from models.import_choices import Choices
+from models.user_roles import Role
+from store import sites
 from store.database import writing
+from store.forecast import versions
 from tests.explain_client import PATH, ExplainClient
 from tests.servers import GUNICORN, fetch, launch, serving
 from tests.services import wait_for
-from workflows import accounts, jobs, keys, reviewing
+from workflows import jobs
+from workflows.admin import accounts, keys
+from workflows.alerts.status_cache import standings
+from workflows.data.file_import import import_files
+from workflows.forecast.open_site import open_site
 from workflows.home import open_home
-from workflows.importing import import_files
 from workflows.settings import Settings
-from workflows.sites import open_site
-from workflows.today import standings
+from workflows.training import review
 
 SITES, DAYS, CLIENTS, SECONDS = 100, 3650, 25, 60
 _NEXT_PAINT = """new Promise(done =>
@@ -108,7 +111,7 @@ def _load(home, url, pid):
         running = [pool.submit(client, number) for number in range(CLIENTS)]
         while time.perf_counter() < end:
             if not trainings or not jobs.job_by_id(home, trainings[-1]).is_open:
-                trainings.append(reviewing.start_training(home, "site-99", TARGET, "").id)
+                trainings.append(review.start_training(home, "site-99", TARGET, "").id)
             time.sleep(1)
             memory.append(max(memory_of_children(pid, "VmRSS", "gunicorn")))
         for each in running:

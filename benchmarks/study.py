@@ -21,17 +21,17 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import growth_start, results
 from benchmarks.results import report
-from models.choices import Choices
-from models.study import compounds
-from models.study.importance import donors_within
+from models.import_choices import Choices
 from models.study.options import Kind, Options
-from models.study.shuffling import Shuffler
-from models.study.steps import unwatched
+from models.study.prediction.importance import donors_within
+from models.study.prediction.shuffling import Shuffler
+from models.study.problems import compounds
+from models.study.progress import unwatched
 from tests.samples import csv_of, planted_correlate
+from workflows.data.file_import import file_at, import_files
 from workflows.home import open_home
-from workflows.importing import file_at, import_files
 from workflows.settings import Settings
-from workflows.study.starting import run_now
+from workflows.study.start import run_now
 from workflows.study.stored import Subject, open_study
 from workflows.study.tables import add_table
 

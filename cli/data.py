@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from cli.options import Site
-from models.choices import (
+from models.errors import BloomwheelError
+from models.import_choices import (
     Choices,
     ColumnChoice,
     DateOrder,
@@ -15,7 +16,6 @@ from models.choices import (
     Role,
     UnitSystem,
 )
-from models.errors import BloomwheelError
 
 app = typer.Typer()
 
@@ -54,8 +54,8 @@ def import_(
 ) -> None:
     """Store files in a site, creating the site if it is new. Options are remembered."""
     from cli.data_printing import print_imports
+    from workflows.data.file_import import file_at, import_files
     from workflows.home import open_home
-    from workflows.importing import file_at, import_files
 
     columns = {key: ColumnChoice(name) for key, name in _pairs(column, "--column").items()}
     columns |= dict.fromkeys(skip or [], ColumnChoice(keep=False))
@@ -81,7 +81,7 @@ def read(
 ) -> None:
     """Print a file's readings as CSV, in its own units. Stores nothing."""
     from cli.data_printing import print_readings
-    from workflows.importing import file_at, read_file
+    from workflows.data.file_import import file_at, read_file
 
     choices = Choices(
         *(encoding, dates, decimal),
@@ -101,9 +101,9 @@ def fetch(
     since: Annotated[str, typer.Option(metavar="DATE", help="Default: the first sample.")] = "",
 ) -> None:
     """Fetch USGS daily values and Open-Meteo weather. The site remembers its feeds."""
-    from workflows import feeds
+    from workflows.data import feeds
+    from workflows.data.file_import import create_site
     from workflows.home import open_home, site_names
-    from workflows.importing import create_site
 
     home = open_home()
     asked = [(feeds.USGS, gauge) for gauge in usgs or []]
@@ -124,8 +124,8 @@ def fetch(
 @app.command("take-in")
 def take_in() -> None:
     """Import new files from the watched folder once. The worker does this every minute."""
+    from workflows.data.watched_folder import take_in_folder
     from workflows.home import open_home
-    from workflows.watching import take_in_folder
 
     home = open_home()
     if not home.settings.watch_folder:

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Sequence
 
-from workflows.exporting import Readings, notes_on, readings_csv
-from workflows.importing import Imported
+from workflows.data.export import Readings, notes_on, readings_csv
+from workflows.data.file_import import Imported
 
 
 def print_imports(imports: Sequence[Imported]) -> None:

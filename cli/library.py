@@ -20,7 +20,7 @@ def list_() -> None:
     """List every trained site and imported model file."""
     from models.days import to_date
     from workflows.home import open_home
-    from workflows.library import catalogue
+    from workflows.library.catalogue import catalogue
 
     for entry in catalogue(open_home()):
         source = "file" if entry.has_samples else "file, samples withheld"
@@ -42,9 +42,9 @@ def profile(
     latitude: Fact = None,
 ) -> None:
     """Print a site's profile, after setting any facts given. An empty text clears one."""
-    from models.library.describing import described
+    from models.library.profile_words import described
     from workflows.home import open_home
-    from workflows.profiles import set_facts, site_library
+    from workflows.library.profiles import set_facts, site_library
 
     home = open_home()
     sizes = {"depth_m": depth_m, "area_km2": area_km2, "residence_days": residence_days}
@@ -63,7 +63,7 @@ def profile(
 def match(site: Site, top: Annotated[int, typer.Option(min=1)] = 10) -> None:
     """Rank the donors for a site, and say why each matches."""
     from workflows.home import open_home
-    from workflows.profiles import site_library
+    from workflows.library.profiles import site_library
 
     donors = site_library(open_home(), site).donors
     if not donors:
@@ -88,7 +88,7 @@ def export(
 ) -> None:
     """Write a site's model to a new file, for another utility to import."""
     from workflows.home import open_home
-    from workflows.library import export_model
+    from workflows.library.catalogue import export_model
 
     write_new(file, export_model(open_home(), site, with_samples))
     print(f"Wrote {file}, {'with' if with_samples else 'without'} the training samples.")
@@ -100,9 +100,9 @@ def import_(
 ) -> None:
     """Add a model file to the library."""
     from models.library.model_file import MAX_BYTES
+    from workflows.data.file_import import file_at
     from workflows.home import open_home
-    from workflows.importing import file_at
-    from workflows.library import import_model
+    from workflows.library.catalogue import import_model
 
     entry = import_model(open_home(), file_at(file, MAX_BYTES).content, name)
     print(f"{entry.name} is now in the library.")
@@ -112,7 +112,7 @@ def import_(
 def remove(name: Name) -> None:
     """Take an imported model file out of the library."""
     from workflows.home import open_home
-    from workflows.library import remove_model
+    from workflows.library.catalogue import remove_model
 
     remove_model(open_home(), name)
     print(f"Removed {name}. Models that borrow from it keep it until they are trained again.")
@@ -130,14 +130,18 @@ def add_ensembles(
     """Offer your own fitted AdaBoostRegressors as branches of a site's model."""
     from cli.printing import progress_bar
     from models.library.skops_file import MAX_BYTES
-    from workflows import reviewing, uploading
+    from workflows.data.file_import import file_at
     from workflows.home import open_home
-    from workflows.importing import file_at
-    from workflows.training import borrow_for_review
+    from workflows.library import uploaded_ensembles
+    from workflows.training import review
+    from workflows.training.train import borrow_for_review
 
     home = open_home()
-    files = file_at(file, MAX_BYTES).content, file_at(table, uploading.MAX_TABLE_BYTES).content
-    names = uploading.add_ensembles(home, site, file.stem, *files, outcome, horizon, scale)
+    files = (
+        file_at(file, MAX_BYTES).content,
+        file_at(table, uploaded_ensembles.MAX_TABLE_BYTES).content,
+    )
+    names = uploaded_ensembles.add_ensembles(home, site, file.stem, *files, outcome, horizon, scale)
     with progress_bar(f"Training {site}") as progress:
-        said = borrow_for_review(home, progress, site, *reviewing.with_uploads(home, site, names))
+        said = borrow_for_review(home, progress, site, *review.with_uploads(home, site, names))
     print(f"{said} Open the site's Model screen to see the branches on the wheel.")

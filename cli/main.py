@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli import data, library, operating, study
+from cli import admin, data, library, study
 from cli.options import Borrow, Site, Target
 from models.errors import BloomwheelError
 
@@ -18,7 +18,7 @@ app = typer.Typer(
 )
 
 app.add_typer(data.app)
-app.add_typer(operating.app)
+app.add_typer(admin.app)
 app.add_typer(library.app, name="library")
 app.add_typer(study.app)
 
@@ -28,7 +28,7 @@ def train(site: Site, target: Target, borrow: Borrow = False) -> None:
     """Train the 7- and 14-day forecasts, and make them the site's current model."""
     from cli.printing import print_trained, progress_bar
     from workflows.home import open_home
-    from workflows.training import train_site
+    from workflows.training.train import train_site
 
     with progress_bar(f"Training {site}") as progress:
         trained = train_site(open_home(), site, target, progress, borrow=borrow)
@@ -45,8 +45,8 @@ def forecast(
 ) -> None:
     """Print the 7- and 14-day peak, with saved edits applied."""
     from cli.printing import print_forecast
+    from workflows.forecast.summary import summarise_site
     from workflows.home import open_home
-    from workflows.summary import summarise_site
 
     print_forecast(summarise_site(open_home(), site, as_of), json)
 
@@ -62,8 +62,8 @@ def backtest(
 ) -> None:
     """Refit once a year on earlier data only, and say how the forecasts did."""
     from cli.printing import print_days, print_track_record, progress_bar
-    from workflows.backtesting import backtest_site
     from workflows.home import open_home
+    from workflows.training.backtest import backtest_site
 
     with progress_bar(f"Backtesting {site}") as progress:
         result = backtest_site(open_home(), site, target, horizon, first_year, progress, borrow)
@@ -77,8 +77,8 @@ def delay(
     days: Annotated[str, typer.Argument(metavar="DAYS")],
 ) -> None:
     """Set how many days a group's results take to arrive, where files give no report date."""
+    from workflows.alerts.levels import set_delays
     from workflows.home import open_home
-    from workflows.site_settings import set_delays
 
     set_delays(open_home(), site, {group: days})
     print(f"{site}: {group} results now count as known {days} days after sampling. Train again.")
@@ -87,7 +87,7 @@ def delay(
 @app.command()
 def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8050) -> None:
     """Serve the app to this machine. An empty home gets three simulated demo sites."""
-    from cli.serving import serve_on_loopback
+    from cli.serve import serve_on_loopback
 
     serve_on_loopback(port)
 

@@ -12,8 +12,8 @@ from models.explain import words
 
 if TYPE_CHECKING:
     from models.forecast.summary import Summary
-    from workflows.backtesting import Backtest
-    from workflows.training import Trained
+    from workflows.training.backtest import Backtest
+    from workflows.training.train import Trained
 
 
 @contextmanager

@@ -119,9 +119,9 @@ def study_score(number: Number, table: Table, json: Json = False) -> None:
     """Score a table of new rows, such as compounds, with a stored study."""
     from cli.printing import progress_bar
     from cli.study_printing import print_study
+    from workflows.data.file_import import file_at
     from workflows.home import open_home
-    from workflows.importing import file_at
-    from workflows.study.starting import run_now
+    from workflows.study.start import run_now
     from workflows.study.stored import Subject, open_study
 
     home, rows = open_home(), file_at(table).content
@@ -136,7 +136,7 @@ def study_score(number: Number, table: Table, json: Json = False) -> None:
 def study_offer(number: Number, grouping: Grouping = Grouping.HIERARCHICAL) -> None:
     """Give a site's forecast the indicator taxa of a community study, as a new data group."""
     from workflows.home import open_home
-    from workflows.study.offering import offer_indicators
+    from workflows.study.indicator_offer import offer_indicators
 
     print(offer_indicators(open_home(), number, grouping))
 
@@ -172,9 +172,9 @@ def _run(source: Path | str, kind: Kind, options: Options, json: bool) -> None:
     """`source` is a table's file or a site's name."""
     from cli.printing import progress_bar
     from cli.study_printing import print_study
+    from workflows.data.file_import import file_at
     from workflows.home import open_home
-    from workflows.importing import file_at
-    from workflows.study.starting import run_now
+    from workflows.study.start import run_now
     from workflows.study.stored import Subject, open_study
     from workflows.study.tables import add_table
 

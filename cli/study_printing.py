@@ -6,8 +6,8 @@ from textwrap import fill
 
 from models.days import local_day, to_date
 from models.study.options import Kind
+from models.study.readable import readable
 from models.study.report import QUESTIONS, Report, Sheet
-from models.study.sheets import readable
 from workflows.study.stored import Study
 from workflows.study.tables import SampleTable
 
@@ -33,7 +33,7 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
 
 
 def print_csv(sheet: Sheet) -> None:
-    from components.downloads import csv_text
+    from components.web.downloads import csv_text
 
     print(csv_text(sheet.columns, sheet.rows).replace("\r\n", "\n"), end="")
 

@@ -7,10 +7,10 @@ from flask import Blueprint, Response, request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
-from components.access import needs
-from components.audit import forecast_table
-from components.context import current_author, current_home
-from components.downloads import csv_text
+from components.pages.audit_export import forecast_table
+from components.web.access import needs
+from components.web.context import current_author, current_home
+from components.web.downloads import csv_text
 from models.errors import (
     BloomwheelError,
     ConflictError,
@@ -18,13 +18,13 @@ from models.errors import (
     NotFoundError,
     TooManyError,
 )
-from models.roles import Role
-from workflows.entering import TypedReading, enter_readings
-from workflows.health import health_of
-from workflows.issued_history import history_in_full, issued_history, period
-from workflows.summary import summarise_site
-from workflows.today import standings
-from workflows.what_if import what_if
+from models.user_roles import Role
+from workflows.admin.health import health_of
+from workflows.alerts.status_cache import standings
+from workflows.data.manual_entry import TypedReading, enter_readings
+from workflows.forecast.summary import summarise_site
+from workflows.forecast.what_if import what_if
+from workflows.issued.history import history_in_full, issued_history, period
 
 routes = Blueprint("api", __name__)
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]

@@ -9,44 +9,42 @@ from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
-from components import (
-    access,
-    account_pages,
-    api,
-    embed,
-    guards,
-    issued_pages,
-    job_routes,
-    library_files,
-    library_page,
-    model_page,
-    record_page,
-    settings_page,
-    today_page,
-)
-from components.context import current_home
+from components import api
 from components.data import routes as data_routes
-from components.explain import page as explain_page
+from components.explain import callbacks as explain_page
+from components.pages import (
+    accounts,
+    embed,
+    issued,
+    library,
+    library_files,
+    model,
+    settings,
+    today,
+    track_record,
+)
 from components.study import routes as study_routes
-from components.templating import ASSETS, fragment, page, site_in
+from components.web import access, guards, job_routes
+from components.web.context import current_home
+from components.web.templating import ASSETS, fragment, page, site_in
 from models.errors import BloomwheelError, NoModelError
-from workflows.accounts import signing_key
-from workflows.first_start import open_for_serving
+from workflows.admin.accounts import signing_key
+from workflows.admin.first_start import open_for_serving
+from workflows.forecast.open_site import open_site
 from workflows.settings import Settings
-from workflows.sites import open_site
 
-_DASH_PAGES = {"explain": explain_page, "record": record_page}
+_DASH_PAGES = {"explain": explain_page, "record": track_record}
 _ROUTES = (
     api.routes,
     embed.link_routes,
     embed.routes,
-    issued_pages.routes,
+    issued.routes,
     job_routes.routes,
     library_files.routes,
-    library_page.routes,
-    model_page.routes,
-    settings_page.routes,
-    today_page.routes,
+    library.routes,
+    model.routes,
+    settings.routes,
+    today.routes,
     study_routes.routes,
 )
 
@@ -54,7 +52,7 @@ _ROUTES = (
 class _Dash(Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
         """Dash's scripts and entry point, inside the same frame as every other page."""
-        return page("dash.html", **parts)
+        return page("pages/dash.html", **parts)
 
 
 def create_server(settings: Settings | None = None, single_user: bool = False) -> Flask:
@@ -66,7 +64,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     Compress(server)
     guards.install(server, home.settings)
     access.install(server)
-    account_pages.install(server, signing_key(home))
+    accounts.install(server, signing_key(home))
     # A connection must not be inherited by forked workers.
     home.engine.dispose()
 
@@ -92,7 +90,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
         server.register_blueprint(routes)
     data_routes.register(server)
     # Dash claims the root and answers every unknown path with its own page.
-    server.view_functions["/"] = today_page.respond
+    server.view_functions["/"] = today.respond
     server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))
     server.register_error_handler(BloomwheelError, _explain_failure)
     server.register_error_handler(HTTPException, _explain_failure)
@@ -126,5 +124,5 @@ def _explain_failure(error: BloomwheelError | HTTPException) -> ResponseReturnVa
     if isinstance(error, NoModelError) and request.view_args:
         return redirect(url_for("model.show", site=request.view_args["site"]))
     if status == 500:
-        return fragment("fault.html", root=request.script_root), status
-    return page("failure.html", message=message), status
+        return fragment("pages/fault.html", root=request.script_root), status
+    return page("pages/failure.html", message=message), status

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ingest.layouts import Layout
+from ingest.tables.layouts import Layout
 from models.arrays import Flags, Floats, Ints
-from models.choices import Choices, Role
+from models.import_choices import Choices, Role
 
 Times = NDArray[np.datetime64]
 _LISTED_LINES = 500

@@ -8,8 +8,8 @@ from datetime import date
 import httpx
 import pandas as pd
 
-from ingest.documents import MAX_DOCUMENT_BYTES
-from ingest.layouts import USGS_PARAMETERS
+from ingest.formats.html_and_json import MAX_DOCUMENT_BYTES
+from ingest.tables.layouts import USGS_PARAMETERS
 from models.errors import BloomwheelError
 
 MAX_USGS_ROWS = 400_000

@@ -22,14 +22,14 @@ from sqlalchemy import (
 )
 
 from models.days import start_of
-from models.forecast.situation import Situation
+from models.forecast.day_inputs import Situation
 from models.forecast.summary import Summary
 from models.record import Series
-from models.standing import Briefing
+from models.site_status import Briefing
 from store.database import now
 from store.packing import pack, unpack
+from store.schema import metadata
 from store.sites import Site
-from store.tables import metadata
 
 issued = Table(
     "issued",

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from store.database import now
-from store.tables import metadata
+from store.schema import metadata
 
 jobs = Table(
     "jobs",

@@ -21,10 +21,10 @@ from sqlalchemy import (
 
 from models.library.profile import Facts, Profile, Traits
 from models.library.uploaded import Uploaded
+from store.forecast.versions import Version
 from store.packing import pack, unpack
+from store.schema import metadata, model_versions, sites
 from store.sites import Site
-from store.tables import metadata, model_versions, sites
-from store.versions import Version
 
 site_facts = Table(
     "site_facts",

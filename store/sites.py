@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, insert, select, update
 
-from store.tables import sites
+from store.schema import sites
 
 
 @dataclass(frozen=True)

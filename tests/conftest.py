@@ -4,18 +4,18 @@ from datetime import date, datetime
 import pytest
 from hypothesis import HealthCheck, settings
 
-from models.choices import Choices
 from models.days import to_date
-from models.forecast.training import train
+from models.forecast.training.train import train
+from models.import_choices import Choices
 from tests.lakes import LAST_DAY, TARGET, files_of, simulated_record
 from tests.reference import recording_boosters
 from tests.services import postgresql, redis
-from workflows.backups import restore
+from workflows.admin.backups import restore
+from workflows.alerts.levels import add_preset
+from workflows.data.file_import import import_files
 from workflows.home import open_home
-from workflows.importing import import_files
 from workflows.settings import Settings
-from workflows.site_settings import add_preset
-from workflows.training import train_site
+from workflows.training.train import train_site
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None,

@@ -7,13 +7,13 @@ import pandas as pd
 import skops.io
 from sklearn.ensemble import AdaBoostRegressor
 
-from models.choices import Choices
 from models.growth.simulation import Reservoir, simulate
+from models.import_choices import Choices
 from models.library.donor import Donor
-from models.library.editions import editions_of
 from models.library.profile import Facts
+from models.library.snapshots import editions_of
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET
-from workflows.importing import File, import_files
+from workflows.data.file_import import File, import_files
 
 NEIGHBOUR = Reservoir(7, 36, phosphorus_in=90, residence_days=110, years=4)
 NO_FACTS = Facts()

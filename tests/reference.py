@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.inspection import partial_dependence
 from sklearn.tree import DecisionTreeRegressor
 
-from models.forecast import boosting
 from models.forecast.inputs import all_inputs
-from models.forecast.starting import starting_levels
+from models.forecast.starting_points import starting_levels
+from models.forecast.training import boosting
 
 
 @contextmanager
@@ -25,7 +25,7 @@ def recording_boosters():
         boosters[trees[0].mean.tobytes()] = booster, columns
         return trees
 
-    with patch("models.forecast.candidates.export", export):
+    with patch("models.forecast.training.candidates.export", export):
         yield boosters
 
 

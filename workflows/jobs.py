@@ -23,12 +23,12 @@ from workflows.home import Home, require_site
 # Each is called as handler(home, progress, **arguments), and returns a sentence for the user.
 # `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
 HANDLERS = {
-    "daily": "workflows.daily:daily_job",
-    "fetch": "workflows.feeds:fetch_job",
-    "train": "workflows.training:train_for_review",
-    "adopt": "workflows.training:train_as_reviewed",
-    "borrow": "workflows.training:borrow_for_review",
-    "study": "workflows.study.running:study_job",
+    "daily": "workflows.schedule.daily_run:daily_job",
+    "fetch": "workflows.data.feeds:fetch_job",
+    "train": "workflows.training.train:train_for_review",
+    "adopt": "workflows.training.train:train_as_reviewed",
+    "borrow": "workflows.training.train:borrow_for_review",
+    "study": "workflows.study.run:study_job",
 }
 MAX_OPEN = 200
 MAX_ATTEMPTS = 2

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from components.axes import Axis, axis_over
-from components.figures import bloom_rgb
+from components.charts.axes import Axis, axis_over
+from components.charts.figures import bloom_rgb
 from models.arrays import Floats
-from models.daily import DailyValue, Flagged
+from models.daily_values import DailyValue, Flagged
 from models.days import to_date, to_day
 from models.explain import words
 from models.record import STALE_AFTER_DAYS
-from workflows.annotating import Event, Exclusion
-from workflows.holdings import PROFILE_STEP, Held
+from workflows.data.exclusions_and_events import Event, Exclusion
+from workflows.data.inventory import PROFILE_STEP, Held
 
 _TICKS = 6
 _STEPS = (("D", 1), ("2D", 2), ("7D", 7), ("14D", 14), ("MS", 30), ("2MS", 61), ("QS", 91),

@@ -5,15 +5,16 @@ from io import BytesIO
 from flask import Response, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from components.context import current_author, current_home
 from components.data import charts
-from components.templating import page
+from components.web.context import current_author, current_home
+from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
-from workflows import annotating, feeds, jobs, previewing, storing, watching
-from workflows.corrections import corrections_of
-from workflows.exporting import site_csv
-from workflows.holdings import holdings_of
+from workflows import jobs
+from workflows.data import exclusions_and_events, feeds, file_preview, import_log, watched_folder
+from workflows.data.export import site_csv
+from workflows.data.inventory import holdings_of
+from workflows.issued.corrections import corrections_of
 
 _IMPORTS_SHOWN = 12
 _CORRECTIONS_SHOWN = 1_000
@@ -21,8 +22,11 @@ _CORRECTIONS_SHOWN = 1_000
 
 def show(site: str, problem: str = "") -> str:
     home = current_home()
-    holdings, imports = holdings_of(home, site), storing.imports_of(home, site)
-    events, exclusions = annotating.events_of(home, site), annotating.exclusions_of(home, site)
+    holdings, imports = holdings_of(home, site), import_log.imports_of(home, site)
+    events, exclusions = (
+        exclusions_and_events.events_of(home, site),
+        exclusions_and_events.exclusions_of(home, site),
+    )
     just = request.args.getlist("imported", int)
     return page(
         "data/overview.html",
@@ -31,17 +35,17 @@ def show(site: str, problem: str = "") -> str:
         imports=imports if "all" in request.args else imports[:_IMPORTS_SHOWN],
         import_count=len(imports),
         just_imported=[each for each in imports if each.id in just] if just else None,
-        waiting=previewing.waiting_of(home, site),
-        layouts=previewing.layouts_of(home, site),
+        waiting=file_preview.waiting_of(home, site),
+        layouts=file_preview.layouts_of(home, site),
         events=events,
-        event_kinds=annotating.EVENT_KINDS,
+        event_kinds=exclusions_and_events.EVENT_KINDS,
         feeds=feeds.feeds_of(home, site),
         feed_title=feeds.title_of,
         fetching=jobs.latest_job(home, "fetch", site),
-        folder=watching.folder_of(home, site),
-        watched=watching.watched_of(home, site),
+        folder=watched_folder.folder_of(home, site),
+        watched=watched_folder.watched_of(home, site),
         today=to_date(today()),
-        max_megabytes=previewing.MAX_BYTES // 10**6,
+        max_megabytes=file_preview.MAX_BYTES // 10**6,
         typed=request.form,
         problem=problem,
     )
@@ -49,7 +53,7 @@ def show(site: str, problem: str = "") -> str:
 
 def show_import(site: str, key: int) -> str:
     home = current_home()
-    listed = storing.import_by_id(home, site, key)
+    listed = import_log.import_by_id(home, site, key)
     return page(
         "data/import.html",
         listed=listed,
@@ -59,7 +63,7 @@ def show_import(site: str, key: int) -> str:
 
 
 def original(site: str, key: int) -> Response:
-    file = storing.original_of(current_home(), site, key)
+    file = import_log.original_of(current_home(), site, key)
     name = " ".join(file.name.split())
     return send_file(BytesIO(file.content), "application/octet-stream", True, name)
 
@@ -72,7 +76,7 @@ def export(site: str) -> Response:
 
 def undo(site: str, key: int) -> ResponseReturnValue:
     try:
-        storing.undo_import(current_home(), site, key, current_author())
+        import_log.undo_import(current_home(), site, key, current_author())
     except BloomwheelError as error:
         return show(site, str(error)), 400
     return _back(site, "imports")
@@ -82,10 +86,10 @@ def change_events(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
     try:
         if key := form.get("remove", type=int):
-            annotating.remove_event(home, site, key)
+            exclusions_and_events.remove_event(home, site, key)
         else:
             said = form["kind"], form["day"], form["note"]
-            annotating.log_event(home, site, *said, current_author())
+            exclusions_and_events.log_event(home, site, *said, current_author())
     except BloomwheelError as error:
         return show(site, str(error)), 400
     return _back(site, "events")
@@ -106,7 +110,7 @@ def change_feeds(site: str) -> ResponseReturnValue:
 
 
 def forget_layout(site: str) -> ResponseReturnValue:
-    previewing.forget_layout(current_home(), site, request.form["signature"])
+    file_preview.forget_layout(current_home(), site, request.form["signature"])
     return _back(site, "layouts")
 
 

@@ -5,24 +5,24 @@ from functools import cached_property
 
 import numpy as np
 
-from components.access import Visitor
-from components.axes import Axis, axis_over, level_axis
+from components.charts.axes import Axis, axis_over, level_axis
+from components.charts.figures import Figure
 from components.explain.view import Message, View
-from components.figures import Figure
-from components.templating import fragment
+from components.web.access import Visitor
+from components.web.templating import fragment
 from models.arrays import Flags
 from models.explain import words
 from models.explain.consensus import Votes
 from models.explain.drivers import Drivers, drivers_of
+from models.forecast.day_inputs import Situation
 from models.forecast.edits import Edited
 from models.forecast.model import Forecaster
 from models.forecast.outlook import Outlook
-from models.forecast.situation import Situation
 from models.record import Variable
-from workflows.conditions import Condition, conditions_on
-from workflows.forecasting import Forecast, forecast_on
+from workflows.forecast.current_values import Condition, conditions_on
+from workflows.forecast.open_site import OpenSite
+from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
-from workflows.sites import OpenSite
 
 
 @dataclass(frozen=True)

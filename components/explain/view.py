@@ -9,7 +9,7 @@ from pydantic import Field, FiniteFloat
 
 from models.days import to_date
 from models.forecast.edits import Address, Edit
-from workflows.editing import MAX_DRAFT
+from workflows.forecast.edits import MAX_DRAFT
 
 WHAT_IF_PREFIX = "set."
 Edits = Annotated[tuple[Edit, ...], Field(max_length=MAX_DRAFT)]

@@ -5,10 +5,10 @@ from typing import Any
 from flask import request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from components.context import sent_file
+from components.web.context import sent_file
 from models.errors import BloomwheelError
 from models.study.options import Options
-from workflows.conditions import typed_number
+from workflows.forecast.current_values import typed_number
 
 MAX_UPLOAD_BYTES = 10_000_000
 _FORM_BYTES = 100_000

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from components.axes import level_axis
-from components.figures import (
+from components.charts.axes import level_axis
+from components.charts.figures import (
     ACCENT,
     BLOOM_SCALE,
     INK,

@@ -8,14 +8,14 @@ from flask import Blueprint, Response, abort, redirect, request, send_file, url_
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.context import current_home, sent_file
-from components.downloads import attachment, csv_text
 from components.study import forms
 from components.study.screen import Screen
-from components.templating import page
+from components.web.context import current_home, sent_file
+from components.web.downloads import attachment, csv_text
+from components.web.templating import page
 from models.errors import BloomwheelError
 from models.study.options import Grouping, Kind
-from workflows.study import starting, stored, tables
+from workflows.study import start, stored, tables
 from workflows.study.stored import Subject
 
 _PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
@@ -92,7 +92,7 @@ def _act(screen: Screen) -> ResponseReturnValue:
             abort(400, "Choose a study to run.")
         kind, options = Kind(form["do"]), forms.chosen_options()
         options = replace(options, above=forms.chosen_level())
-        starting.start(
+        start.start(
             home, screen.subject, kind, options, forms.new_rows() if kind is Kind.SCORING else None
         )
         return redirect(screen.url(), 303)
@@ -102,7 +102,7 @@ def _act(screen: Screen) -> ResponseReturnValue:
 
 def _offer(site: str) -> ResponseReturnValue:
     # This brings pandas, which showing a study does not need.
-    from workflows.study.offering import offer_indicators
+    from workflows.study.indicator_offer import offer_indicators
 
     if request.form.get("grouping") not in list(Grouping):
         abort(400, "Choose which indicator taxa to offer.")

@@ -6,14 +6,14 @@ from typing import Any
 from flask import request, url_for
 from plotly.io.json import to_json_plotly
 
-from components.context import current_home
 from components.study.plots import draw
-from components.templating import page
-from models.study import compounds
+from components.web.context import current_home
+from components.web.templating import page
 from models.study.options import GROUPINGS, Kind, Options, taxa_groups
+from models.study.problems import compounds
+from models.study.readable import readable
 from models.study.report import NEW_ROWS, QUESTIONS, Question
-from models.study.sheets import readable
-from workflows.site_settings import settings_of
+from workflows.alerts.levels import settings_of
 from workflows.study import stored, tables
 from workflows.study.stored import Subject
 

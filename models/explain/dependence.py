@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Flags, Floats
+from models.forecast.day_inputs import Situation
 from models.forecast.evaluator import Evaluator
 from models.forecast.inputs import COLUMN, SEASON, Kind
 from models.forecast.model import Forecaster
-from models.forecast.situation import Situation
 from models.forecast.target import to_level, to_value
 
 _SMOOTH_POINTS = 32

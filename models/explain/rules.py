@@ -10,7 +10,7 @@ from models.explain import words
 from models.forecast.edits import Address
 from models.forecast.inputs import Input
 from models.forecast.model import Forecaster
-from models.forecast.starting import Start, starting_levels
+from models.forecast.starting_points import Start, starting_levels
 from models.forecast.trees import NONE, Tree
 from models.record import Variable
 

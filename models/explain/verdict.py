@@ -2,7 +2,7 @@
 
 from models.days import to_date
 from models.explain.words import count
-from models.forecast.scores import Baseline, TrackRecord
+from models.forecast.scoring.track_record import Baseline, TrackRecord
 
 
 def verdict(record: TrackRecord | None) -> str:

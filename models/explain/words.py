@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from models.days import to_date
 from models.forecast.inputs import SEASON, Kind
 from models.forecast.model import Trial
-from models.forecast.starting import Naive, Start
+from models.forecast.starting_points import Naive, Start
 from models.forecast.target import to_value
 from models.forecast.trees import Recipe
 from models.record import Variable

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, LeafMasks
-from models.forecast.starting import Line, Naive, Start, latest
+from models.forecast.starting_points import Line, Naive, Start, latest
 from models.forecast.trees import Ensemble
 
 

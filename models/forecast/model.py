@@ -8,10 +8,18 @@ import numpy as np
 
 from models.arrays import Floats, Ints, LeafMasks
 from models.days import YEAR
+from models.forecast.error_distribution import Spread
 from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
 from models.forecast.inputs import Input
-from models.forecast.spread import Spread
-from models.forecast.starting import LOCAL_STARTS, STEP, Line, Naive, Start, latest, starting_levels
+from models.forecast.starting_points import (
+    LOCAL_STARTS,
+    STEP,
+    Line,
+    Naive,
+    Start,
+    latest,
+    starting_levels,
+)
 from models.forecast.trees import NONE, Ensemble, Plan, Tree
 from models.record import Variable
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from models.arrays import Floats
+from models.forecast.day_inputs import Situation
+from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
 from models.forecast.evaluator import Evaluator
 from models.forecast.model import Forecaster
-from models.forecast.situation import Situation
-from models.forecast.spread import HIGH80, LOW80, chance_of_reaching
 from models.forecast.target import to_level, to_value
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 import orjson
 
-from models.alerts import AlertLevel
+from models.alert_levels import AlertLevel
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
-from models.forecast.starting import LOCAL_STARTS, Line, Start
+from models.forecast.starting_points import LOCAL_STARTS, Line, Start
 
 NONE = -1
 

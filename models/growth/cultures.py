@@ -10,7 +10,7 @@ from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.explain.words import count
 from models.study.options import Options
-from models.study.samples import Column, Samples
+from models.study.problems.samples import Column, Samples
 
 BIOMASS, SUBSTRATE = 0, 1
 MAX_PRODUCTS = 4

@@ -10,7 +10,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.forecast.inputs import COLUMN, Kind
-from models.forecast.starting import Line
+from models.forecast.starting_points import Line
 from models.forecast.trees import Tree
 from models.library.profile import Facts, Traits
 from models.record import Variable

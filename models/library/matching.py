@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from models.explain import words
-from models.library import describing
+from models.library import profile_words
 from models.library.profile import Measure, Profile, Traits
 
 HALF_YEAR = 182
@@ -63,7 +63,7 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
     yield Aspect(
         4,
         _ratio(site.interval_days, donor.interval_days, 5, at_most=2),
-        lambda: f"sampled {describing.interval(donor)}",
+        lambda: f"sampled {profile_words.interval(donor)}",
     )
     turn = 6 if shift else 0
     months = zip(site.months, donor.months[turn:] + donor.months[:turn], strict=True)
@@ -89,7 +89,7 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
     yield Aspect(
         1,
         None if days is None else min(1.0, days / 75),
-        lambda: f"peaks in {describing.peak_month(donor)}",
+        lambda: f"peaks in {profile_words.peak_month(donor)}",
     )
     # A short record counts against a donor. A long one is no likeness, so it gets no words.
     short = donor.samples < _AMPLE_SAMPLES / 2
@@ -102,7 +102,7 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
     yield Aspect(
         0.3,
         _gap(site.typical, donor.typical, 1.5) if same and site.unit == donor.unit else None,
-        lambda: f"typically {describing.typical(donor)}",
+        lambda: f"typically {profile_words.typical(donor)}",
     )
 
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from models.days import to_date, to_day
 from models.errors import BloomwheelError
 from models.forecast.inputs import COLUMN, OWN, Kind
-from models.forecast.starting import Line
+from models.forecast.starting_points import Line
 from models.forecast.trees import NONE, Tree
 from models.library.checks import MAX_NAME, check_tree
 from models.library.donor import LEAST_MOVE, TREE_COLUMNS, Donor, Edition, History, Lendable

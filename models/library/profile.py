@@ -12,8 +12,8 @@ from pydantic import Field
 from models.arrays import Floats, Ints
 from models.days import YEAR, days_of_year
 from models.forecast.target import to_level
-from models.kinds import LIKELY_TARGETS, likeliest_targets
 from models.record import Record, Series, Variable
+from models.variable_kinds import LIKELY_TARGETS, likeliest_targets
 
 Positive = Annotated[float, Field(gt=0, le=1e6)]
 Amount = Annotated[float, Field(ge=-1e3, le=1e9)]

@@ -10,7 +10,7 @@ from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.explain import words
 from models.forecast.inputs import Input, Kind
-from models.forecast.starting import Start, constant_line
+from models.forecast.starting_points import Start, constant_line
 from models.forecast.target import peaks, to_level
 from models.forecast.trees import NONE, Ensemble, Origin, Recipe, Table, Tree
 from models.record import Series

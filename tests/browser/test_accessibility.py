@@ -2,12 +2,12 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from components.explain.view import Tab
-from models.roles import Role
+from models.user_roles import Role
 from tests.pointing import click_arc, open_explain, press
 from tests.servers import GUNICORN, serving
-from workflows.accounts import set_user
-from workflows.issuing import issue
-from workflows.keys import make_key
+from workflows.admin.accounts import set_user
+from workflows.admin.keys import make_key
+from workflows.issued.issue import issue
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
 

@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from models.roles import Role
+from models.user_roles import Role
 from tests.pointing import click_arc, forecast, open_explain, press
 from tests.servers import GUNICORN, ROOT, fetch, free_port, serving
 from tests.services import nginx
-from workflows.accounts import set_user
+from workflows.admin.accounts import set_user
 
 PASSWORD = "a long enough password"
 

@@ -17,8 +17,8 @@ from tests.pointing import (
     press,
     settle,
 )
-from workflows.forecasting import forecast_on
-from workflows.sites import open_site
+from workflows.forecast.open_site import open_site
+from workflows.forecast.predict import forecast_on
 
 EXPLAIN = "/sites/lake/explain"
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.pointing import open_explain
-from tests.workflows.test_reviewing import add_a_telling_group
+from tests.workflows.training.test_review import add_a_telling_group
 
 
 def test_train_review_branches_and_roll_back(page, home):

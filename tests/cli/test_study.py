@@ -10,15 +10,15 @@ import pytest
 
 from cli.main import main
 from models.days import to_date
-from models.study import compounds
-from store.records import load_record
-from store.versions import load_model
+from models.study.problems import compounds
+from store.data.records import load_record
+from store.forecast.versions import load_model
 from tests.lakes import LAST_DAY, TARGET
 from tests.samples import batch_cultures, guild_counts, jar_test
 from tests.servers import ROOT
 from workflows import jobs
 from workflows.home import require_site
-from workflows.reviewing import models_of, start_training
+from workflows.training.review import models_of, start_training
 
 PAPERS = ROOT.parent / "shared" / "papers"
 published = pytest.mark.skipif(not PAPERS.is_dir(), reason="The published data sets are absent.")

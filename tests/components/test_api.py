@@ -4,7 +4,7 @@ import math
 import pytest
 
 from tests.lakes import TARGET
-from workflows.issuing import issue
+from workflows.issued.issue import issue
 
 
 def test_the_forecast_is_the_same_in_csv_json_and_history(client, home):

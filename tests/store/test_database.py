@@ -1,6 +1,6 @@
 import json
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 import numpy as np
 import pytest
@@ -11,13 +11,13 @@ from alembic.script import ScriptDirectory
 import store
 from models.errors import BloomwheelError
 from store.database import HEAD, MIGRATIONS, connect, sqlite_url, writing
-from store.tables import metadata
-from store.versions import from_json, to_json
+from store.forecast.versions import from_json, to_json
+from store.schema import metadata
 
 
 @pytest.mark.both_backends
 def test_the_migrations_build_the_schema(empty_home):
-    for module in iter_modules(store.__path__, "store."):
+    for module in walk_packages(store.__path__, "store."):
         import_module(module.name)
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == HEAD
     with empty_home.engine.connect() as db:

@@ -17,14 +17,15 @@ from store.database import HEAD
 from tests.lakes import LAST_DAY, TARGET, files_of
 from tests.servers import BLOOMWHEEL, ROOT, environment
 from tests.services import IS_ROOT, require, wait_for
-from tests.workflows.test_editing import save
-from workflows import jobs, reviewing
-from workflows.backups import back_up, restore
-from workflows.health import health_of
+from tests.workflows.forecast.test_edits import save
+from workflows import jobs
+from workflows.admin.backups import back_up, restore
+from workflows.admin.health import health_of
+from workflows.forecast.summary import summarise_site
 from workflows.home import open_home, site_names
-from workflows.issuing import issue
+from workflows.issued.issue import issue
 from workflows.settings import Settings
-from workflows.summary import summarise_site
+from workflows.training import review
 
 WORK = {
     "import": "import_files(home, 'pond', files_of(LAST_DAY), Choices())",
@@ -35,7 +36,7 @@ WORK = {
 PRELUDE = textwrap.dedent("""
     import sys, time
     from sqlalchemy import event
-    from tests.workflows.test_editing import *
+    from tests.workflows.forecast.test_edits import *
     from workflows.home import open_home
     home = open_home()
     event.listen(home.engine, "commit", lambda _: (print("ready", flush=True), time.sleep(60)))
@@ -75,11 +76,11 @@ def test_a_training_whose_worker_is_killed_runs_again(home, backend, monkeypatch
     def worker():
         return subprocess.Popen([*BLOOMWHEEL, "worker"], cwd=ROOT, env=settings_of(home, backend))
 
-    job = reviewing.start_training(home, "lake", TARGET, "")
+    job = review.start_training(home, "lake", TARGET, "")
     with worker() as first:
         wait_for(lambda: jobs.job_by_id(home, job.id).state == "running")
         first.kill()
-    assert reviewing.models_of(home, "lake").waiting is None
+    assert review.models_of(home, "lake").waiting is None
     monkeypatch.setattr(jobs, "SILENT_AFTER", timedelta(seconds=-1))
     jobs.recover(home)
     with worker() as second:
@@ -88,7 +89,7 @@ def test_a_training_whose_worker_is_killed_runs_again(home, backend, monkeypatch
         finally:
             second.kill()
     assert (jobs.job_by_id(home, job.id).state, health_of(home).worker) == ("done", "ok")
-    assert reviewing.models_of(home, "lake").waiting.number == 2
+    assert review.models_of(home, "lake").waiting.number == 2
 
 
 @pytest.fixture

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from components.audit import briefing_file
-from workflows.accounts import all_users
-from workflows.backups import restore
-from workflows.forecasting import latest_forecast
-from workflows.issuing import find_issued, open_issued
-from workflows.scenarios import saved_scenarios
-from workflows.sites import open_site
+from components.pages.audit_export import briefing_file
+from workflows.admin.accounts import all_users
+from workflows.admin.backups import restore
+from workflows.forecast.open_site import open_site
+from workflows.forecast.predict import latest_forecast
+from workflows.forecast.scenarios import saved_scenarios
+from workflows.issued.issue import find_issued, open_issued
 
 
 @pytest.mark.both_backends

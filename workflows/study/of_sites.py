@@ -5,21 +5,22 @@ from dataclasses import asdict, replace
 from models.days import today
 from models.errors import BloomwheelError
 from models.record import Record, newest_day
-from models.study import biology
+from models.study import growth_trial
 from models.study.answers.biology import lake_report
 from models.study.answers.organisms import community_report
-from models.study.community import community_of
-from models.study.indicators import choose_offer, compare_at_site
+from models.study.community.grouping import community_of
+from models.study.community.indicators import choose_offer, compare_at_site
+from models.study.community.taxa import taxa_at_site, taxa_series
 from models.study.options import Kind, Options
-from models.study.prediction import study_lake
+from models.study.prediction.compare import study_lake
+from models.study.problems.site_problem import lake_of, our_forecasts
+from models.study.progress import Progress, stage
 from models.study.report import Report
-from models.study.site_problem import lake_of, our_forecasts
-from models.study.steps import Progress, stage
-from models.study.taxa import taxa_at_site, taxa_series
-from store import records, versions
-from store.studies import Study
+from store.data import records
+from store.forecast import versions
+from store.study.studies import Study
 from workflows.home import Home, require_site
-from workflows.training import find_target
+from workflows.training.train import find_target
 
 
 def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> Report:
@@ -64,9 +65,9 @@ def _growth(
         for driver in ("temperature", "light", "phosphorus")
         if (name := getattr(options, driver))
     }
-    drivers = biology.drivers_of(record, chosen)
+    drivers = growth_trial.drivers_of(record, chosen)
     lake = lake_of(record, target, as_of, replace(options, above=None, above_mean=False))
-    problem, conditions = biology.with_temperature(lake, drivers)
+    problem, conditions = growth_trial.with_temperature(lake, drivers)
     ours, line = our_forecasts(lake, stage(progress, 0, 0.5))
-    trial = biology.try_on_lake(problem, conditions, stage(progress, 0.5, 1))
+    trial = growth_trial.try_on_lake(problem, conditions, stage(progress, 0.5, 1))
     return lake_report(problem, trial, ours, line, [each.label for each in drivers.values()])

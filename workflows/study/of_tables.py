@@ -5,22 +5,22 @@ from itertools import compress
 
 from models.errors import BloomwheelError
 from models.growth.cultures import cultures_in
-from models.study import scoring
 from models.study.answers.biology import cultures_report
 from models.study.answers.organisms import community_report
-from models.study.biology import try_on_cultures
-from models.study.community import community_of
-from models.study.indicators import compare_in_table
+from models.study.community.grouping import community_of
+from models.study.community.indicators import compare_in_table
+from models.study.community.taxa import Taxa, taxa_in_table
+from models.study.growth_trial import try_on_cultures
 from models.study.options import Kind
-from models.study.prediction import study_problem, with_repeats_split
-from models.study.problem import Problem
+from models.study.prediction import new_rows
+from models.study.prediction.compare import study_problem, with_repeats_split
+from models.study.problems.problem import Problem
+from models.study.problems.table_problem import plan_table, problem_of
+from models.study.problems.validation import MIN_ROWS
+from models.study.progress import Progress, stage, unwatched
 from models.study.report import Report
-from models.study.steps import Progress, stage, unwatched
-from models.study.table_problem import plan_table, problem_of
-from models.study.taxa import Taxa, taxa_in_table
-from models.study.validation import MIN_ROWS
-from store import studies
-from store.studies import Study
+from store.study import studies
+from store.study.studies import Study
 from workflows.home import Home
 from workflows.study.stored import open_study
 from workflows.study.tables import samples_in, samples_of
@@ -46,14 +46,14 @@ def study_table(home: Home, study: Study, progress: Progress) -> tuple[Report, b
     if usual := plan.row_by_row:
         split = replace(problem, folds=usual.folds, splits=usual.splits)
         with_repeats_split(report, split, stage(progress, end, 1))
-    return report, scoring.pack(problem, plan.encodings, report)
+    return report, new_rows.pack(problem, plan.encodings, report)
 
 
 def _score(home: Home, study: Study, progress: Progress) -> Report:
     earlier = _prediction(home, study.options.earlier or 0)
     with home.engine.connect() as db:
-        packed, new_rows = (studies.attachment_of(db, each.number) for each in (earlier, study))
-    return scoring.score_rows(packed, samples_in("the new rows", new_rows), progress)
+        packed, content = (studies.attachment_of(db, each.number) for each in (earlier, study))
+    return new_rows.score_rows(packed, samples_in("the new rows", content), progress)
 
 
 def _community(home: Home, study: Study, taxa: Taxa, progress: Progress) -> Report:

@@ -6,9 +6,9 @@ from models.errors import NotFoundError
 from models.explain import words
 from models.study.options import Kind
 from models.study.report import Report, Sheet
-from store import studies
 from store.jobs import Job
-from store.studies import Study as Study
+from store.study import studies
+from store.study.studies import Study as Study
 from workflows.home import Home, require_site
 from workflows.jobs import job_by_id
 

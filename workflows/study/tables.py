@@ -3,21 +3,23 @@
 from typing import TYPE_CHECKING
 
 from models.errors import BloomwheelError, NotFoundError
-from store import sample_tables, studies
 from store.database import writing
-from store.sample_tables import SampleTable as SampleTable
+from store.study import sample_tables, studies
+from store.study.sample_tables import SampleTable as SampleTable
 from workflows import jobs
 from workflows.home import Home
 from workflows.study.stored import MAX_NUMBER, Subject, studies_of
 
 if TYPE_CHECKING:
-    from models.study.samples import Samples
+    from models.study.problems.samples import Samples
 
 _LONGEST_NAME = 120
 
 
 def samples_in(name: str, content: bytes) -> "Samples":
-    from ingest.samples import read_samples  # brings pandas, which showing a study does not need
+    from ingest.tables.sample_table import (
+        read_samples,  # brings pandas, which showing a study does not need
+    )
 
     try:
         return read_samples(content)

@@ -8,10 +8,10 @@ from components.explain.view import Action, Message
 from models.errors import BloomwheelError, ForbiddenError
 from models.explain import words
 from models.forecast.edits import check_address
-from models.roles import Role
-from workflows import editing
-from workflows.conditions import condition_of, require_possible
-from workflows.forecasting import forecast_on
+from models.user_roles import Role
+from workflows.forecast import edits
+from workflows.forecast.current_values import condition_of, require_possible
+from workflows.forecast.predict import forecast_on
 
 Handler = Callable[[Screen, Action], Screen]
 _HANDLERS: dict[str, Handler] = {}
@@ -63,7 +63,7 @@ def up_to_date(screen: Screen) -> Screen:
         )
         view = screen.view
     for edit in (*view.draft, *view.undone, *filter(None, [view.proposal])):
-        editing.check_edit(site.basis, edit)
+        edits.check_edit(site.basis, edit)
     for address in filter(None, [view.selected, view.focus]):
         check_address(site.model, address)
     for name in filter(None, [view.variable, view.second_variable, *view.what_if]):

@@ -11,11 +11,11 @@ from models.forecast.target import to_value
 from models.growth.cultures import Cultures
 from models.growth.fitting import Estimate
 from models.study.answers.models import AXES, OURS, SKILL, points, share
-from models.study.biology import FEWEST_RUNS_TO_HOLD_OUT, MODELS, Trial
-from models.study.leaderboard import by_fold
-from models.study.learners import NAMES
-from models.study.metrics import scores
-from models.study.problem import Problem
+from models.study.growth_trial import FEWEST_RUNS_TO_HOLD_OUT, MODELS, Trial
+from models.study.prediction.leaderboard import by_fold
+from models.study.prediction.learners import NAMES
+from models.study.prediction.metrics import scores
+from models.study.problems.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Report, Sheet
 
 # What the forecast gives at first to ensembles from its lesser starting point.

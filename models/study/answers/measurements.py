@@ -6,10 +6,10 @@ import numpy as np
 
 from models.explain import words
 from models.study.answers.models import points, share
-from models.study.filters import FILTERS, Filtered
-from models.study.importance import Importance
-from models.study.metrics import METRICS, main_metric
-from models.study.problem import Problem
+from models.study.prediction.filters import FILTERS, Filtered
+from models.study.prediction.importance import Importance
+from models.study.prediction.metrics import METRICS, main_metric
+from models.study.problems.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Sheet
 
 _DRAWN = 10

@@ -5,7 +5,8 @@ import numpy as np
 from models.arrays import Ints
 from models.explain import words
 from models.forecast.target import to_level
-from models.study.community import Community
+from models.study.community.grouping import Community
+from models.study.community.taxa import Taxa
 from models.study.options import GROUPINGS, Grouping
 from models.study.report import (
     Answer,
@@ -17,7 +18,6 @@ from models.study.report import (
     Question,
     Sheet,
 )
-from models.study.taxa import Taxa
 
 
 def gaussian_groups(names: list[str], community: Community) -> Answer:

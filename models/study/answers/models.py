@@ -6,11 +6,11 @@ import numpy as np
 
 from models.explain import words
 from models.forecast.target import to_value
-from models.study.learners import NAMES
-from models.study.metrics import METRICS, Said, Score, beats_chance, main_metric
-from models.study.problem import Problem
+from models.study.prediction.learners import NAMES
+from models.study.prediction.metrics import METRICS, Said, Score, beats_chance, main_metric
+from models.study.prediction.surfaces import BEST_SHARE
+from models.study.problems.problem import Problem
 from models.study.report import Answer, Bar, Bars, Cell, Curve, Curves, Question, Sheet, Surface
-from models.study.surfaces import BEST_SHARE
 
 Board = dict[str, dict[str, Score]]  # by model, best first, then by metric
 OURS, NAIVE = "meta_ensemble", "naive"

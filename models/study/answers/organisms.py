@@ -14,12 +14,13 @@ from models.study.answers.mixtures import (
     led_by,
 )
 from models.study.answers.models import AXES, points
-from models.study.associations import FALSE_DISCOVERIES
-from models.study.community import LINKAGES, SEEN_IN, Community
-from models.study.indicators import WITHOUT, Comparison
-from models.study.learners import NAMES
-from models.study.metrics import METRICS
+from models.study.community.associations import FALSE_DISCOVERIES
+from models.study.community.grouping import LINKAGES, SEEN_IN, Community
+from models.study.community.indicators import WITHOUT, Comparison
+from models.study.community.taxa import Taxa
 from models.study.options import GROUPINGS, Grouping
+from models.study.prediction.learners import NAMES
+from models.study.prediction.metrics import METRICS
 from models.study.report import (
     Answer,
     Bar,
@@ -31,7 +32,6 @@ from models.study.report import (
     Report,
     Sheet,
 )
-from models.study.taxa import Taxa
 
 _PAIRS_DRAWN, _PAIRS_LISTED = 10, 2_000
 _WEAK_SILHOUETTE = 0.25

@@ -3,8 +3,8 @@ import pytest
 
 from models.explain.dependence import dependence_of, grid_for, surface_of
 from models.explain.similar import similar_days
+from models.forecast.day_inputs import situation_on
 from models.forecast.inputs import SEASON
-from models.forecast.situation import situation_on
 from tests.lakes import LAST_DAY, TARGET
 from tests.reference import ScikitForecaster, scikit_dependence
 

@@ -3,7 +3,7 @@ import pytest
 
 from models.explain.drivers import drivers_of
 from models.forecast.edits import Address, Edit, Overlay, apply_overlay
-from models.forecast.training import train
+from models.forecast.training.train import train
 from tests.lakes import LAST_DAY, TARGET
 from tests.reference import shapley_by_orders
 

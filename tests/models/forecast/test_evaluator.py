@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from sklearn.ensemble import AdaBoostRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from models.forecast.boosting import RecordingTree, boost, export
 from models.forecast.evaluator import evaluator_of
-from models.forecast.starting import STEP, Line, Start, starting_levels
+from models.forecast.starting_points import STEP, Line, Start, starting_levels
+from models.forecast.training.boosting import RecordingTree, boost, export
 from models.forecast.trees import Ensemble, Recipe
 from tests.reference import ScikitForecaster
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ingest.samples import read_samples
+from ingest.tables.sample_table import read_samples
 from models.errors import BloomwheelError
 from models.forecast.target import to_level
 from models.growth.batch import fit_batch, simulate_readings

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from models.days import to_date
 from models.errors import BloomwheelError
 from models.forecast.target import to_level
-from models.forecast.training import train
-from models.library.lending import Lending
+from models.forecast.training.train import train
+from models.library.donor_pool import Lending
 from models.library.model_file import MAX_BYTES, read_donor, write_donor
 from tests.lakes import LAST_DAY, TARGET
 from tests.library import NO_FACTS, between

@@ -1,9 +1,9 @@
 import pytest
 
-from ingest.samples import read_samples
+from ingest.tables.sample_table import read_samples
 from models.study.options import Options
-from models.study.steps import unwatched
-from models.study.table_problem import plan_table, problem_of
+from models.study.problems.table_problem import plan_table, problem_of
+from models.study.progress import unwatched
 from tests.samples import csv_of
 
 

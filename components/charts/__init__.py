@@ -1,0 +1,1 @@
+"""Figures and axes that several screens use."""

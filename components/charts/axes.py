@@ -1,0 +1,138 @@
+"""Plot axes that read in real units, even where they are drawn on a log scale."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from components.charts.figures import plain
+from models.arrays import Floats
+from models.explain import words
+from models.forecast.inputs import SEASON
+from models.forecast.target import to_value
+from models.record import Variable
+
+_MONTH_STARTS = {1: "Jan", 60: "Mar", 121: "May", 182: "Jul", 244: "Sep", 305: "Nov"}
+_FEW_SAMPLES = 8  # too few to show how far the target can go
+_SKEWED = 12  # the largest value over the median
+_SUFFIXES = ((1e9, "B"), (1e6, "M"), (1e4, "k"))
+
+
+@dataclass(frozen=True)
+class Axis:
+    """From `low` to `high` in real units. With a knee, position is log10(1 + value / knee)."""
+
+    low: float
+    high: float
+    knee: float | None = None
+    is_season: bool = False
+
+    def position(self, value: ArrayLike) -> Floats:
+        values = np.asarray(value, np.float64)
+        return np.log10(1 + np.maximum(values, 0) / self.knee) if self.knee else values
+
+    def value(self, position: ArrayLike) -> Floats:
+        return self.knee * to_value(position) if self.knee else np.asarray(position, np.float64)
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return float(self.position(self.low)), float(self.position(self.high))
+
+    def including(self, value: float) -> "Axis":
+        low, high = float(np.fmin(self.low, value)), float(np.fmax(self.high, value))
+        return Axis(low, high, self.knee if low >= 0 else None, self.is_season)
+
+    def rounded(self, position: float) -> float:
+        """The value at a pointer's position, with no more digits than a pointer can mean."""
+        start, end = self.ends
+        position = min(max(position, start), end)
+        value = float(self.value(position))
+        grain = float(self.value(position + (end - start) / 200)) - value
+        return round(value, 0 if self.is_season else -math.floor(math.log10(grain)))
+
+    def ticks(self, count: int = 5) -> dict[float, str]:
+        """Labels by position."""
+        if self.is_season:
+            return {float(day): month for day, month in _MONTH_STARTS.items()}
+        values = self._round_values(count)
+        return dict(zip(self.position(values).tolist(), map(_short, values), strict=True))
+
+    def layout(self, title: str, count: int = 5) -> dict[str, Any]:
+        ticks, (start, end) = self.ticks(count), self.ends
+        margin = 0.03 * (end - start)
+        return {
+            "title": {"text": plain(title)},
+            "range": [start - margin, end + margin],
+            "tickvals": list(ticks),
+            "ticktext": list(ticks.values()),
+        }
+
+    def _round_values(self, count: int) -> list[float]:
+        start, end = self.ends
+        if self.knee and end - start > 0.8:
+            powers = range(math.floor(math.log10(self.knee)), math.ceil(math.log10(self.high)) + 1)
+            every = math.ceil((end - start) / count)
+            leading = (1,) if end - start > 2.6 else (1, 3) if end - start > 1.5 else (1, 2, 5)
+            values = [
+                lead * 10.0**power for power in powers[every > 1 :: every] for lead in leading
+            ]
+            apart = (end - start) / (3 * count)
+            values = [0.0, *(v for v in values if self.low > 0 or self.position(v) > apart)]
+        else:
+            wanted = (self.high - self.low) / count
+            unit = 10.0 ** math.floor(math.log10(wanted))
+            step = next(lead * unit for lead in (1, 2, 5, 10) if lead * unit >= 0.8 * wanted)
+            values = (step * np.arange(self.low // step, self.high // step + 2)).tolist()
+        return [value for value in values if self.low <= value <= self.high]
+
+
+def axis_over(seen: Floats, variable: Variable | None = None, is_target: bool = False) -> Axis:
+    """`seen` is in ascending order. The target's positions are its levels."""
+    low, high = float(seen[0]), float(seen[-1])
+    if is_target and len(seen) < _FEW_SAMPLES:
+        low, high = low / 10, high * 10
+    high = high if high > low else low + 1
+    if is_target:
+        return Axis(max(low, 0), max(high, 1e-3), knee=1)
+    positive = seen[np.searchsorted(seen, 0, side="right") :]
+    if low >= 0 and len(positive) and high > _SKEWED * (middle := positive[len(positive) // 2]):
+        return Axis(low, high, knee=float(middle) / 3)
+    return Axis(low, high, is_season=variable == SEASON)
+
+
+def level_axis(*levels: ArrayLike, least: float = 0.1) -> Axis:
+    """An axis that holds all of `levels`, and spans at least `least`."""
+    every = np.maximum(np.concatenate([np.ravel(part) for part in levels]).astype(np.float64), 0)
+    low, high = float(np.nanmin(every)), float(np.nanmax(every))
+    short = max(least - (high - low), 0) / 2
+    return Axis(float(to_value(low - short)), float(to_value(high + short)), knee=1)
+
+
+def factor_axis(steps: Floats, title: str) -> dict[str, Any]:
+    """For steps in level, labelled as multipliers."""
+    reach = float(np.abs(steps).max(initial=0))
+    times = next(
+        choices
+        for limit, choices in (
+            (0.15, (0.8, 0.9, 1, 1.1, 1.25)),
+            (0.4, (0.5, 0.7, 1, 1.5, 2)),
+            (0.9, (0.2, 0.5, 1, 2, 5)),
+            (1.8, (0.03, 0.1, 0.3, 1, 3, 10, 30)),
+            (math.inf, (1e-4, 1e-3, 0.01, 0.1, 1, 10, 100, 1e3, 1e4)),
+        )
+        if reach < limit
+    )
+    return {
+        "title": {"text": plain(title)},
+        "tickvals": np.log10(times).tolist(),
+        "ticktext": [f"×{words.number(each, 3)}" for each in times],
+    }
+
+
+def _short(value: float) -> str:
+    for least, suffix in _SUFFIXES:
+        if abs(value) >= least:
+            return words.number(value / (1e3 if suffix == "k" else least), 4) + suffix
+    return words.number(value, 5)

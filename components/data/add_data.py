@@ -1,0 +1,134 @@
+"""Add a site, its files, or a sample typed by hand."""
+
+from collections import defaultdict
+
+from flask import redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from components.data import charts, overview
+from components.web.context import current_author, current_home
+from components.web.templating import page
+from models.days import to_date, today
+from models.errors import BloomwheelError
+from models.import_choices import ColumnChoice, Role
+from workflows.data import file_preview
+from workflows.data.file_import import File, Imported, create_site
+from workflows.data.inventory import holdings_of
+from workflows.data.manual_entry import TypedReading, enter_readings
+
+_OPTIONS = (
+    "encoding", "dates", "decimal", "station", "sheet", "depth", "depth_unit", "units", "counts",
+    "header_line", "role",
+)  # fmt: skip
+
+
+def new_site_form() -> str:
+    return page("data/new_site.html", problem="", name="")
+
+
+def add_site() -> ResponseReturnValue:
+    name = " ".join(request.form["name"].split())
+    try:
+        create_site(current_home(), name)
+    except BloomwheelError as error:
+        return page("data/new_site.html", problem=str(error), name=name), 400
+    return redirect(url_for("data", site=name), 303)
+
+
+def upload(site: str) -> ResponseReturnValue:
+    sent = [each for each in request.files.getlist("files") if each.filename]
+    files = (File(str(each.filename).replace("\0", "")[-200:], each.read()) for each in sent)
+    try:
+        file_preview.add_uploads(current_home(), site, files, len(sent))
+    except BloomwheelError as error:
+        return overview.show(site, str(error)), 400
+    return redirect(url_for("data_review", site=site), 303)
+
+
+def review(site: str, problem: str = "") -> ResponseReturnValue:
+    waiting = file_preview.waiting_of(current_home(), site)
+    if not waiting and not problem:
+        return redirect(url_for("data", site=site), 303)
+    html = page(
+        "data/review.html",
+        waiting=waiting,
+        ready=[each for each in waiting if each.preview.effect],
+        stations=file_preview.stations_of(current_home(), site, waiting),
+        problem=problem,
+        roles=list(Role),
+        groups=file_preview.GROUPS,
+        units=file_preview.SYMBOLS,
+        encodings=file_preview.ENCODINGS,
+        spark=charts.spark,
+        max_megabytes=file_preview.MAX_BYTES // 10**6,
+    )
+    return html, 400 if problem else 200
+
+
+def correct(site: str, key: int) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    options = {name: form[name] for name in _OPTIONS if name in form}
+    roles = dict(zip(form.getlist("header"), form.getlist("holds"), strict=False))
+    typed = zip(*map(form.getlist, ("key", "name", "unit", "group")), strict=False)
+    kept = set(form.getlist("keep"))
+    columns = {
+        column: ColumnChoice(name.strip(), unit.strip(), group.strip()[:40], column in kept)
+        for column, name, unit, group in typed
+    }
+    try:
+        if form.get("do") == "remove":
+            file_preview.discard(home, site, key)
+        elif form.get("do") == "again":
+            file_preview.start_again(home, site, key)
+        else:
+            file_preview.correct(home, site, key, options, roles, columns)
+    except BloomwheelError as error:
+        return review(site, str(error))
+    return redirect(url_for("data_review", site=site, _anchor=f"file-{key}"), 303)
+
+
+def accept(site: str) -> ResponseReturnValue:
+    keys = request.form.getlist("upload", int)
+    try:
+        return _onward(
+            site, file_preview.import_uploads(current_home(), site, keys, current_author())
+        )
+    except BloomwheelError as error:
+        return review(site, str(error))
+
+
+def sample_form(site: str, problem: str = "") -> str:
+    by_group = defaultdict(list)
+    for held in holdings_of(current_home(), site).variables:
+        by_group[held.variable.group].append(held)
+    return page(
+        "data/sample.html",
+        by_group=by_group,
+        today=to_date(today()),
+        typed=request.form,
+        groups=file_preview.GROUPS,
+        units=file_preview.SYMBOLS,
+        problem=problem,
+    )
+
+
+def enter(site: str) -> ResponseReturnValue:
+    form = request.form
+    sampled, reported = form["sampled"], form.get("reported", "")
+    readings = [
+        TypedReading(name.removeprefix("value:"), sampled, value, reported=reported)
+        for name, value in form.items()
+        if name.startswith("value:") and value.strip()
+    ]
+    if form.get("new_name", "").strip() or form.get("new_value", "").strip():
+        name, value, unit, group = (form[f"new_{p}"] for p in ("name", "value", "unit", "group"))
+        readings.append(TypedReading(name, sampled, value, unit, group, reported))
+    try:
+        return _onward(site, [enter_readings(current_home(), site, readings, current_author())])
+    except BloomwheelError as error:
+        return sample_form(site, str(error)), 400
+
+
+def _onward(site: str, done: list[Imported]) -> ResponseReturnValue:
+    stored = [each.id for each in done if each.id]
+    return redirect(url_for("data", site=site, imported=stored or 0), 303)

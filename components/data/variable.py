@@ -1,0 +1,62 @@
+"""One variable: its plot, its depth profiles, its quality flags and its excluded days."""
+
+from flask import redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from components.data import charts
+from components.web.context import current_author, current_home
+from components.web.templating import page
+from models.days import new_year, to_date
+from models.errors import BloomwheelError
+from workflows.data import exclusions_and_events
+from workflows.data.inventory import holdings_of, variable_in_full
+from workflows.training.review import learnt_from_excluded
+
+_VALUES_LISTED = 400
+
+
+def show(site: str, problem: str = "") -> str:
+    home, name = current_home(), request.values.get("name", "")
+    history = variable_in_full(home, site, name)
+    years = sorted({to_date(each.sampled).year for each in history.values})
+    year = request.args.get("year", type=int)
+    year = year if year in years else None
+    values = [each for each in history.values if year in (None, to_date(each.sampled).year)]
+    first, last = values[0].sampled, values[-1].sampled
+    span = charts.Span(new_year(year), new_year(year + 1) - 1) if year else charts.Span(first, last)
+    exclusions = [
+        each for each in exclusions_and_events.exclusions_of(home, site) if each.variable == name
+    ]
+    flagged = [each for each in history.flagged if span.holds(each.day)]
+    events = exclusions_and_events.events_of(home, site)
+    return page(
+        "data/variable.html",
+        history=history,
+        variables=[each.variable for each in holdings_of(home, site).variables],
+        years=years,
+        year=year,
+        plot=charts.series(values, flagged, span),
+        profile=charts.profile(history.profile, span),
+        timeline=charts.timeline(span, events),
+        excluded=[span.stretch(each.first_day, each.last_day) for each in exclusions],
+        exclusions=exclusions,
+        needs_training=bool(exclusions) and name in learnt_from_excluded(home, site),
+        values=values[::-1][:_VALUES_LISTED],
+        value_count=len(values),
+        flagged=flagged[::-1],
+        typed=request.form,
+        problem=problem,
+    )
+
+
+def change_exclusions(site: str) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    try:
+        if key := form.get("undo", type=int):
+            exclusions_and_events.undo_exclusion(home, site, key)
+        else:
+            said = form["name"], form["first"], form["last"], form["reason"]
+            exclusions_and_events.exclude(home, site, *said, current_author())
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return redirect(url_for("data_variable", site=site, name=form["name"]), 303)

@@ -1,0 +1,1 @@
+"""One module for each panel of the Explain screen."""

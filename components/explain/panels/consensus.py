@@ -1,0 +1,120 @@
+"""Consensus: what every tree and ensemble says, and which of them are weak."""
+
+import numpy as np
+
+from components.charts.axes import level_axis
+from components.charts.figures import (
+    ACCENT,
+    INK,
+    SOFT,
+    WARM,
+    Figure,
+    figure,
+    plain,
+    rule_line,
+    scatter,
+)
+from components.explain.screen import Panel, Screen
+from models.explain import rules, words
+from models.forecast.edits import Address
+from models.forecast.target import to_value
+
+_BINS = 24
+_MOST_NAMED_ROWS = 16
+
+
+def panel(screen: Screen) -> Panel:
+    votes, forecaster = screen.votes, screen.forecaster
+    if not screen.outlook.has_model:
+        return Panel(screen.render("consensus", middle=None))
+    unskilled = [
+        (Address(forecaster.horizon, e), member.held_out)
+        for e, member in enumerate(forecaster.members)
+        if votes.share[e] and (member.held_out is None or member.held_out.skill <= 0)
+    ]
+    thin = [
+        (Address(forecaster.horizon, e, t, int(votes.leaf[e, t])), days)
+        for e, t in np.argwhere(votes.tree_share).tolist()
+        if (days := rules.distinct_days(forecaster, e, t, votes.leaf[e, t])) is not None
+        and days < rules.FEW_DAYS
+    ]
+    speaking = votes.level[votes.share > 0]
+    html = screen.render(
+        "consensus",
+        middle=votes.middle(0.8),
+        lowest=speaking.min(),
+        highest=speaking.max(),
+        ensembles=len(speaking),
+        trees=int((votes.tree_share > 0).sum()),
+        unskilled=unskilled,
+        thin=sorted(thin, key=lambda item: item[1]),
+    )
+    return Panel(html, _plot(screen))
+
+
+def _plot(screen: Screen) -> Figure:
+    votes, horizon, selected = screen.votes, screen.view.horizon, screen.view.selected
+    e, t = np.nonzero(votes.tree_share)
+    level, share = np.maximum(votes.tree_level[e, t], 0), votes.tree_share[e, t]
+    speaking = np.flatnonzero(votes.share)
+    ensemble_level = np.maximum(votes.level[speaking], 0)
+    axis = level_axis(level, screen.outlook.level)
+    weight, edges = np.histogram(
+        level, _BINS, (axis.ends[0] - 1e-9, axis.ends[1] + 1e-9), weights=share
+    )
+
+    def says(at: float) -> str:
+        return plain(words.amount(float(to_value(at)), screen.target))
+
+    trees = [Address(horizon, *place) for place in zip(e.tolist(), t.tolist(), strict=True)]
+    chosen = [bool(selected and selected.of_tree == tree) for tree in trees]
+    traces = [
+        {
+            "type": "bar",
+            "x": ((edges[1:] + edges[:-1]) / 2).tolist(),
+            "y": weight.tolist(),
+            "yaxis": "y2",
+            "marker": {"color": SOFT},
+            "hoverinfo": "skip",
+        },
+        scatter(
+            ensemble_level,
+            speaking - 0.22,
+            [
+                f"<b>{plain(screen.ensemble_name(each))}</b><br>"
+                f"{says(at)}, weight {votes.share[each]:.0%}"
+                for each, at in zip(speaking.tolist(), ensemble_level, strict=True)
+            ],
+            marker={"symbol": "triangle-down", "size": 9, "color": INK},
+            customdata=[str(Address(horizon, each)) for each in speaking.tolist()],
+        ),
+        scatter(
+            level,
+            e + 0.14,
+            [
+                f"{plain(screen.ensemble_name(tree.ensemble))}, tree {number + 1}<br>{says(at)}"
+                for tree, number, at in zip(trees, t, level, strict=True)
+            ],
+            marker={
+                "color": np.where(chosen, WARM, ACCENT).tolist(),
+                "opacity": 0.7,
+                "size": (4 + 4 * np.sqrt(share / share.max()) + 4 * np.array(chosen)).tolist(),
+            },
+            customdata=list(map(str, trees)),
+        ),
+    ]
+    rows = range(len(votes.share))
+    names = [plain(screen.ensemble_name(row)[:26]) for row in rows]
+    return figure(
+        traces,
+        xaxis=axis.layout(f"{horizon}-day peak, {screen.target.unit}".rstrip(", "), 4),
+        yaxis={
+            "domain": [0, 0.84],
+            "range": [len(rows) - 0.4, -0.7],
+            "tickvals": list(rows) if len(rows) <= _MOST_NAMED_ROWS else [],
+            "ticktext": names,
+        },
+        yaxis2={"domain": [0.86, 1], "visible": False, "fixedrange": True},
+        shapes=[rule_line("x", screen.outlook.level, INK)],
+        bargap=0.08,
+    )

@@ -1,0 +1,169 @@
+"""Rule explanation: the chosen arc as a sentence, and the dated samples behind it."""
+
+from dataclasses import replace
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from components.charts.axes import axis_over, factor_axis, level_axis
+from components.charts.figures import ACCENT, INK, WARM, Figure, figure, plain, rule_line, scatter
+from components.explain.screen import Panel, Screen
+from models.arrays import Floats
+from models.explain import rules, words
+from models.explain.rules import Evidence, Split
+from models.forecast.inputs import HISTORY, Kind
+from models.forecast.starting_points import STEP, Start
+from models.forecast.target import to_value
+from models.forecast.trees import Origin
+from workflows.training.review import branch_effects
+
+_AS_MEASURED = (Kind.LEVEL, Kind.LATEST, Kind.DAY_OF_YEAR)
+_PAGE = 40
+
+
+def panel(screen: Screen) -> Panel:
+    address, forecaster = screen.view.selected, screen.forecaster
+    if address is None:
+        return Panel(screen.render("rule", address=None))
+    member = forecaster.members[address.ensemble]
+    if address.tree is None:
+        reads = dict.fromkeys(forecaster.inputs[c].variable for c in member.ensemble.columns)
+        offer = branch_effects(screen.forecast).get(member.ensemble.recipe, {}).get(address.horizon)
+        html = screen.render("ensemble", address=address, member=member, reads=reads, offer=offer)
+        return Panel(html)
+    tree, node = rules.tree_at(forecaster, address), address.node or 0
+    place = (address.ensemble, address.tree, node)
+    values: dict[str, Any] = {
+        "address": address,
+        "member": member,
+        "conditions": rules.conditions_to(forecaster, screen.variables, tree, node),
+        "question": rules.question_at(forecaster, screen.variables, tree, node),
+        "departure": screen.edited.departure[place],
+        "as_trained": tree.mean[node],
+        "step": STEP[member.ensemble.recipe.start],
+        "days": rules.distinct_days(forecaster, *place),
+        "few_days": rules.FEW_DAYS,
+        "on_path": node in tree.path(int(screen.votes.leaf[place[:2]])),
+    }
+    if screen.visitor.is_embed and member.ensemble.recipe.start is Start.BORROWED:
+        values["days"] = None  # they are another site's samples
+    split = rules.split_at(forecaster, address)
+    if split is None or not values["days"]:
+        return Panel(screen.render("rule", split=None, **values))
+    evidence = rules.evidence_for(forecaster, address, split)
+    listed = np.flatnonzero(evidence.in_arc)
+    first = min(screen.view.rule_page, (len(listed) - 1) // _PAGE) * _PAGE
+    rows, is_own = listed[first : first + _PAGE], not member.ensemble.origin
+    is_plain, days = split.input.kind in _AS_MEASURED, evidence.days[rows].tolist()
+    html = screen.render(
+        "rule",
+        split=split,
+        is_plain=is_plain,
+        measured=_measured(screen, split, days) if is_own and not is_plain else None,
+        excluded=[day for day in days if is_own and _is_excluded(screen, split, day)],
+        variable=screen.variables[split.input.variable],
+        evidence=evidence,
+        rows=rows.tolist(),
+        first=first,
+        ticked=set(screen.view.proposal.days if screen.view.proposal else ()),
+        crossing=_crossing(screen, split),
+        **values,
+    )
+    return Panel(html, _plot(screen, split, evidence, member.ensemble.origin))
+
+
+def _measured(screen: Screen, split: Split, days: list[int]) -> list[float]:
+    """The values behind a trend, as the model was trained on them."""
+    forecaster = screen.forecaster
+    lead = screen.situation.columns_of(split.input.variable).argmax()
+    values = forecaster.samples.rows[forecaster.samples.days.searchsorted(days), lead]
+    return (to_value(values) if forecaster.inputs[lead].kind is Kind.LEVEL else values).tolist()
+
+
+def _is_excluded(screen: Screen, split: Split, day: int) -> bool:
+    return any(
+        each.variable in (split.input.variable, screen.target.name) and each.covers(day)
+        for each in screen.site.basis.excluded_since_training
+    )
+
+
+def _crossing(screen: Screen, split: Split) -> float | None:
+    """For a rule on a trend, the value at which it would switch on this day."""
+    if split.input.kind in _AS_MEASURED:
+        return None
+    at = (np.array([split.column]), np.array([split.threshold]))
+    crossing = float(screen.situation.crossings(split.input.variable, *at)[0])
+    return None if isnan(crossing) else crossing
+
+
+def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | None) -> Figure:
+    variable, kind = screen.variables[split.input.variable], split.input.kind
+    today = screen.situation.row[0, split.column]
+    across = np.append(evidence.value, [split.threshold, today])
+    x, xaxis = _across(screen, split, across)
+    followed, proposal = evidence.followed, screen.view.proposal
+    # Only this site's own training days can be discounted.
+    target = replace(screen.target, unit=origin.unit) if origin else screen.target
+    discounted = np.isin(evidence.days, () if origin else list(screen.forecast.overlay.days))
+    ticked = np.isin(evidence.days, proposal.days if proposal and not origin else ())
+
+    traces, shapes = [], [rule_line("x", float(x[-2]), INK)]
+    for above, colour, symbol in ((False, ACCENT, "circle"), (True, WARM, "diamond")):
+        side = np.flatnonzero(evidence.above == above)
+        if not len(side):
+            continue
+        hover = [
+            f"<b>{words.day_name(evidence.days[row])}</b><br>"
+            + plain(words.input_amount(variable, kind, evidence.value[row]))
+            + plain(f", then a peak of {words.amount(peak, target)}")
+            for row, peak in zip(side, to_value(evidence.outcome[side]).tolist(), strict=True)
+        ]
+        marker = {
+            "color": colour,
+            "opacity": 0.6 if evidence.in_arc[side].any() else 0.2,
+            "size": (3.5 + 1.8 * np.sqrt(evidence.draws[side]) + 3 * ticked[side])
+            .round(1)
+            .tolist(),
+            "symbol": np.where(discounted[side], "x-thin-open", symbol).tolist(),
+            "line": {"color": INK, "width": np.where(ticked[side], 2, discounted[side]).tolist()},
+        }
+        days = [] if origin else evidence.days[side].tolist()
+        traces.append(scatter(x[side], followed[side], hover, marker=marker, customdata=days))
+        mean = np.average(followed[side], weights=evidence.draws[side])
+        edge = x[side].max() if above else x[side].min()
+        traces.append(scatter([edge, x[-2]], [mean, mean], line={"color": colour, "width": 2.5}))
+    marks = [
+        {
+            "x": x[-2],
+            "y": 1,
+            "text": plain(words.input_amount(variable, kind, split.threshold)),
+            "yanchor": "bottom",
+        }
+    ]
+    if not isnan(today):
+        marks.append({"x": x[-1], "y": 0, "text": "this day<br>▼", "yanchor": "bottom"})
+    return figure(
+        traces,
+        xaxis=xaxis | {"fixedrange": False},
+        yaxis=factor_axis(followed, "Peak that followed ÷ starting point") | {"fixedrange": False},
+        shapes=shapes,
+        annotations=[
+            {**mark, "x": float(mark["x"]), "yref": "paper", "showarrow": False} for mark in marks
+        ],
+        margin={"t": 20},
+        dragmode="zoom" if origin else "lasso",
+    )
+
+
+def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[str, Any]]:
+    """Positions for values of the split's input, and the axis that they lie on."""
+    variable, kind = screen.variables[split.input.variable], split.input.kind
+    title = words.input_name(variable, kind)
+    if kind in HISTORY and kind is not Kind.LEVEL:
+        return values, factor_axis(np.nan_to_num(values), title)
+    title += f", {variable.unit}" if variable.unit else ""
+    if kind is Kind.LEVEL:
+        return values, level_axis(values).layout(title)
+    axis = axis_over(np.sort(values[~np.isnan(values)]), variable)
+    return axis.position(values), axis.layout(title)

@@ -1,0 +1,27 @@
+"""Scenarios: link to a what-if, save it, and compare it with another."""
+
+from flask import url_for
+
+from components.explain.screen import Panel, Screen
+from components.explain.view import query_for
+from workflows.forecast.predict import forecast_on
+from workflows.forecast.scenarios import saved_scenarios
+
+
+def panel(screen: Screen) -> Panel:
+    view, forecast = screen.view, screen.forecast
+    saved = saved_scenarios(screen.home, screen.site)
+    columns = [("As measured", forecast.as_measured)]
+    if view.what_if:
+        columns.append(("This what-if", forecast))
+    if other := saved.get(view.compared or ""):
+        compared = forecast_on(screen.site.basis, other.day, forecast.overlay, other.what_if)
+        columns.append((f"“{other.name}”", compared))
+    names = dict.fromkeys(name for _, each in columns for name in each.what_if)
+    where = (
+        {"endpoint": "embed.explain"} if view.key else {"endpoint": "explain", "site": view.site}
+    )
+    link = url_for(**where, _external=True) + query_for(view, forecast.day)
+    return Panel(
+        screen.render("scenarios", saved=saved.values(), columns=columns, names=names, link=link)
+    )

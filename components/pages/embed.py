@@ -1,0 +1,46 @@
+"""Read-only views for an intranet's iframe. A key in the address is all that they need."""
+
+from flask import Blueprint, current_app, request
+from flask.typing import ResponseReturnValue
+
+from components.charts.history_chart import chart_of
+from components.pages import settings
+from components.web.access import admit, needs
+from components.web.context import current_home
+from components.web.templating import page
+from models.errors import BloomwheelError
+from models.user_roles import Role
+from workflows.admin import keys
+from workflows.alerts.status_cache import standing_at
+
+routes = Blueprint("embed", __name__, url_prefix="/embed")
+link_routes = Blueprint("links", __name__)
+
+
+@routes.get("/card")
+@needs(None)
+def card() -> str:
+    key = request.args.get("key", "")
+    standing = standing_at(current_home(), admit(None, key)[0])
+    return page("pages/embed_card.html", standing=standing, chart=chart_of(standing), key=key)
+
+
+@routes.get("/explain")
+@needs(None)
+def explain() -> str:
+    admit(None, request.args.get("key", ""))
+    return current_app.extensions["dash"].index()
+
+
+@link_routes.post("/sites/<site>/embed-links")
+@needs(Role.ADMIN)
+def change(site: str) -> ResponseReturnValue:
+    if "revoke" in request.form:
+        keys.revoke(current_home(), request.form.get("revoke", 0, int), site_name=site)
+        return settings.show(site)
+    label, address = request.form.get("label", ""), request.form.get("page", "")
+    try:
+        key = keys.make_key(current_home(), label, address, site_name=site)
+    except BloomwheelError as error:
+        return settings.show(site, problem=str(error)), 400
+    return settings.show(site, new_key=key)

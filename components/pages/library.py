@@ -1,0 +1,94 @@
+"""Library: a site's profile, the donors that match it, its export and its uploaded ensembles."""
+
+from io import BytesIO
+from pathlib import PurePath
+
+from flask import Blueprint, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from components.pages.library_files import FORM_BYTES
+from components.web.context import current_author, current_home, sent_file
+from components.web.templating import page
+from models.errors import BloomwheelError
+from models.library import model_file, skops_file
+from models.library.donor_pool import borrowed
+from models.library.profile import Waterbody
+from models.library.profile_words import described
+from models.library.uploaded import uploaded_recipe
+from workflows.library import catalogue, profiles, uploaded_ensembles
+from workflows.training import review
+
+routes = Blueprint("library", __name__, url_prefix="/sites/<site>/library")
+_SHOWN = 12
+
+
+@routes.url_value_preprocessor
+def allow_an_upload(endpoint: str | None, _: object) -> None:
+    """Runs before anything reads the form."""
+    if endpoint == "library.act" and request.args.get("upload"):
+        request.max_content_length = (
+            skops_file.MAX_BYTES + uploaded_ensembles.MAX_TABLE_BYTES + FORM_BYTES
+        )
+
+
+@routes.get("")
+def show(site: str, problem: str = "") -> str:
+    shelf = profiles.site_library(current_home(), site, request.args.get("target", ""))
+    everything = "all" in request.args
+    donors = [
+        (each, recipe)
+        for place, each in enumerate(shelf.donors)
+        if (recipe := borrowed(each.entry.name)) in shelf.held or everything or place < _SHOWN
+    ]
+    return page(
+        "pages/library.html",
+        shelf=shelf,
+        donors=donors,
+        uploads={uploaded_recipe(name): horizon for name, horizon in shelf.uploads.items()},
+        ticked=list(shelf.held) or shelf.suggested,
+        traits=described(shelf.profile),
+        waterbodies=list(Waterbody),
+        typed=request.form,
+        problem=problem,
+    )
+
+
+@routes.post("")
+def act(site: str) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    try:
+        if form.get("do") == "export":
+            content = catalogue.export_model(home, site, "samples" in form)
+            name = site + model_file.SUFFIX
+            return send_file(BytesIO(content), "application/gzip", True, name)
+        if form.get("do") == "borrow":
+            chosen = form.getlist("donor"), form.getlist("upload")
+            review.start_borrowing(home, site, form.get("target", ""), *chosen, current_author())
+        elif form.get("do") == "upload":
+            _upload(site)
+        elif "remove" in form:
+            uploaded_ensembles.remove_ensemble(home, site, form["remove"])
+        else:
+            profiles.set_facts(home, site, form)
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    if form.get("do") in ("borrow", "upload"):
+        return redirect(url_for("model.show", site=site), 303)
+    return redirect(url_for(".show", site=site, target=request.args.get("target")), 303)
+
+
+def _upload(site: str) -> None:
+    home, form = current_home(), request.form
+    (file_name, skops), (_, table) = sent_file("skops"), sent_file("table")
+    names = uploaded_ensembles.add_ensembles(
+        home,
+        site,
+        PurePath(file_name).stem,
+        skops,
+        table,
+        form.get("outcome", ""),
+        form.get("horizon", 0, int),
+        form.get("scale", ""),
+    )
+    chosen = review.with_uploads(home, site, names)
+    review.start_borrowing(home, site, *chosen, current_author())

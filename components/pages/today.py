@@ -1,0 +1,24 @@
+"""Today: every site, worst first."""
+
+from flask import Blueprint, redirect, request
+from flask.typing import ResponseReturnValue
+
+from components.charts.history_chart import chart_of
+from components.web.context import current_home
+from components.web.templating import page
+from workflows.admin.first_start import remove_demo_sites
+from workflows.alerts.status_cache import standings
+
+routes = Blueprint("today", __name__)
+
+
+def respond() -> str:
+    return page(
+        "pages/today.html", cards=[(each, chart_of(each)) for each in standings(current_home())]
+    )
+
+
+@routes.post("/remove-demo-sites")
+def remove_demo() -> ResponseReturnValue:
+    remove_demo_sites(current_home())
+    return redirect(f"{request.script_root}/", 303)

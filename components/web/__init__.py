@@ -1,0 +1,1 @@
+"""What every request needs: access, guards, templates and downloads."""

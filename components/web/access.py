@@ -1,0 +1,146 @@
+"""Who is asking, and whether they may. Every request passes through here.
+
+Reading needs a viewer and anything else an editor, unless a route is marked with `needs`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from flask import Flask, Request, abort, current_app, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import LoginManager, UserMixin, current_user
+from werkzeug.exceptions import Unauthorized
+
+from components.web.context import current_home
+from models.errors import ForbiddenError
+from models.user_roles import Role
+from workflows.admin import accounts, keys
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+CALLBACK = "/_dash-update-component"
+# Dash's scripts and page skeleton hold no data, and an embed needs them.
+_STATIC = ("/assets/", "/_dash-component-suites/", "/_dash-layout", "/_dash-dependencies")
+# The callbacks that an embed uses. Each calls `admit` itself.
+_SELF_GUARDED = (
+    "page.children",
+    "..scene.data...wheel.figure...tab-plot.figure...dependence.figure..",
+)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    name: str = ""
+    role: Role | None = None
+    is_embed: bool = False
+
+    def may(self, role: str) -> bool:
+        return self.role is not None and self.role.covers(Role(role))
+
+
+@dataclass(eq=False)
+class Account(UserMixin):  # type: ignore[misc]
+    visitor: Visitor
+    id: str = ""
+    by_token: bool = False
+
+
+def needs(role: Role | None) -> Callable[[View], View]:
+    """None opens a route to anyone."""
+
+    def mark(view: View) -> View:
+        view.needs = role  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def install(server: Flask) -> None:
+    logins = LoginManager(server, add_context_processor=False)
+    logins.session_protection = None
+    logins.user_loader(_from_session)
+    logins.request_loader(_from_headers)
+    server.before_request(_authorise)
+
+
+def visitor() -> Visitor:
+    return g.get("visitor", Visitor())
+
+
+def is_single_user() -> bool:
+    return current_app.config["SINGLE_USER"]
+
+
+def admit(site: str | None, key: str | None) -> tuple[str, Visitor]:
+    """The site that may be read, and by whom. An embed's key counts for more than a sign-in."""
+    if key is None:
+        if site is None or not visitor().may(Role.VIEWER):
+            raise ForbiddenError("You are signed out. Reload the page to sign in.")
+        return site, visitor()
+    link = keys.look_up(current_home(), key)
+    if link is None or link.site_name is None or site not in (None, link.site_name):
+        raise ForbiddenError("This link has been revoked, or is not complete. Ask for a new one.")
+    g.visitor, g.author, g.frame_parent = Visitor(is_embed=True), "", link.parent
+    return link.site_name, g.visitor
+
+
+def _authorise() -> ResponseReturnValue | None:
+    if request.path.startswith(_STATIC) and request.method in ("GET", "HEAD"):
+        return None
+    account = None if is_single_user() or current_user.is_anonymous else current_user
+    g.visitor = (
+        Visitor(role=Role.ADMIN) if is_single_user() else getattr(account, "visitor", Visitor())
+    )
+    g.author = g.visitor.name
+    reads = request.method in ("GET", "HEAD", "OPTIONS")
+    if not reads and not getattr(account, "by_token", False):
+        _require_own_page(must_say=account is not None)
+
+    view = current_app.view_functions.get(request.endpoint or "")
+    needed = getattr(view, "needs", Role.VIEWER if reads else Role.EDITOR)
+    if request.path == CALLBACK:
+        body = request.get_json(silent=True)
+        if not isinstance(body, dict):
+            abort(400)
+        needed = None if body.get("output") in _SELF_GUARDED else Role.VIEWER
+    if view is None or needed is None or g.visitor.may(needed):
+        return None
+    if account is not None:
+        raise ForbiddenError(f"That needs the {needed} role. Ask an admin.")
+    if reads and not request.path.startswith(("/api/", "/_")):
+        return redirect(url_for("accounts.sign_in", next=request.full_path.rstrip("?")))
+    raise Unauthorized("Sign in, or send an API token as: Authorization: Bearer TOKEN")
+
+
+def _require_own_page(must_say: bool) -> None:
+    """Against cross-site request forgery. Browsers say where every POST comes from."""
+    fetched_from = request.headers.get("Sec-Fetch-Site")
+    if fetched_from:
+        own = fetched_from == "same-origin"
+    elif request.origin:
+        own = request.origin.partition("://")[2] == request.host
+    else:
+        own = not must_say
+    if not own:
+        raise ForbiddenError("This request did not come from one of Bloomwheel's own pages.")
+
+
+def _from_session(session_key: str) -> Account | None:
+    user = accounts.user_where(current_home(), session_key=session_key)
+    return Account(Visitor(user.name, Role(user.role)), session_key) if user else None
+
+
+def _from_headers(sent: Request) -> Account | None:
+    home = current_home()
+    if sent.authorization and sent.authorization.type == "bearer":
+        token = keys.look_up(home, sent.authorization.token or "")
+        user = token and token.user_name and accounts.user_where(home, name=token.user_name)
+        return Account(Visitor(user.name, Role(user.role)), by_token=True) if user else None
+    header, usual = home.settings.sso_header, home.settings.sso_role
+    name = accounts.account_name(sent.headers.get(header, "")) if header else ""
+    if not (name and sent.environ.get("bloomwheel.via_proxy")):
+        return None
+    user = accounts.user_where(home, name=name)
+    role = user.role if user else usual
+    return Account(Visitor(name, None if role == "none" else Role(role)))

@@ -1,0 +1,69 @@
+"""HTML from templates. Everything that a template prints is escaped."""
+
+from pathlib import Path
+from urllib.parse import unquote
+
+from flask import request, url_for
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from components.web.access import visitor
+from components.web.context import current_home
+from models.days import local_day, to_date, to_day
+from models.explain import words
+from models.forecast.target import to_value
+from models.user_roles import Role
+from workflows.home import site_names
+
+ASSETS = Path(__file__).parents[2] / "assets"
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parents[1] / "templates"),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals.update(words=words, url_for=url_for)
+_templates.filters.update(
+    number=words.number,
+    amount=words.amount,
+    factor=words.factor,
+    chance=words.chance,
+    day_name=words.day_name,
+    capital=words.capital,
+    counted=words.count,
+    percent=lambda share: f"{share:.0%}".replace("-", "−"),
+    decimal=lambda value, places=2: f"{value:.{places}f}".replace("-", "−"),
+    value=lambda level: float(to_value(level)),
+    moment=lambda when: f"{when.day} {when:%b %Y, %H:%M} UTC",
+    to_date=to_date,
+    to_day=to_day,
+    local_day=local_day,
+)
+
+
+def fragment(template: str, **values: object) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def page(template: str, **values: object) -> str:
+    """A whole page, with the site chooser and the navigation around it."""
+    who = visitor()
+    sites = site_names(current_home()) if who.may(Role.VIEWER) else []
+    site = (request.view_args or {}).get("site")
+    return fragment(
+        template,
+        sites=sites,
+        site=site if site in sites else None,
+        section=request.endpoint,
+        root=request.script_root,
+        visitor=who,
+        embedded=request.blueprint == "embed",
+        **values,
+    )
+
+
+def site_in(path: str) -> str:
+    """The site that a path like /sites/NAME/explain is about."""
+    return unquote(path.split("/")[-2])

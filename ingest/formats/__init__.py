@@ -1,0 +1,1 @@
+"""Bytes to sheets of cells, for each file format."""

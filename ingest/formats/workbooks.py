@@ -1,0 +1,93 @@
+"""Excel workbooks to sheets."""
+
+import io
+import re
+import zipfile
+import zlib
+from datetime import date, time, timedelta
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetVisibleEnum,
+)
+
+from ingest.formats.sheets import Sheet, require_size, sheet_of
+from models.errors import BloomwheelError
+
+MAX_UNPACKED_BYTES = 150_000_000
+MAX_WORKBOOK_CELLS = 10_000_000
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
+_FAR_ROW = re.compile(rb' r="[A-Z]+(\d{4,10})"[^>/]*>')
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((_ZIP, _XLS))
+
+
+def workbook_sheets(content: bytes) -> list[Sheet]:
+    """The visible sheets."""
+    try:
+        _require_small(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        grids = {
+            sheet.name: _grid(book.get_sheet_by_name(sheet.name, load_merged_cells=True))
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        }
+    except PasswordError as error:
+        raise BloomwheelError("It is locked with a password. Save a copy without one.") from error
+    except BaseException as error:
+        # A panic in calamine's Rust code is no Exception, and its class cannot be imported.
+        if not isinstance(error, (*_DAMAGE, ValueError)) and "Panic" not in type(error).__name__:
+            raise
+        raise BloomwheelError(
+            "It is a damaged workbook, or an archive. Unpack it, or save it again from Excel."
+        ) from error
+    return [sheet_of(name, [list(map(_cell, row)) for row in rows]) for name, rows in grids.items()]
+
+
+def _grid(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell that is merged downwards, as a date often is, stands in each of its rows."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            if column < len(row) and not isinstance(rows[top][column], float):
+                row[column] = rows[top][column]
+    return rows
+
+
+def _require_small(content: bytes) -> None:
+    """Checked before the workbook is opened, since one far-off cell makes a huge grid."""
+    packed = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(_ZIP) else None
+    size = sum(part.file_size for part in packed.infolist()) if packed else len(content)
+    if size > MAX_UNPACKED_BYTES:
+        raise BloomwheelError(
+            f"It unpacks to {size // 10**6:,} MB, and the limit for a workbook is "
+            f"{MAX_UNPACKED_BYTES // 10**6} MB. Save its sheet as CSV."
+        )
+    for name in packed.namelist() if packed else []:
+        if packed and "worksheets/" in name:
+            xml = packed.read(name)
+            columns = [
+                sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+                for letters in set(_FAR_COLUMN.findall(xml))
+            ]
+            rows = max(map(int, set(_FAR_ROW.findall(xml))), default=0)
+            require_size(rows, max(columns, default=9), MAX_WORKBOOK_CELLS)
+
+
+def _cell(cell: object) -> object:
+    """Numbers stay numbers, so that no decimal mark has to be worked out for them."""
+    if isinstance(cell, str | float):
+        return cell
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    if isinstance(cell, timedelta | bool):
+        return str(cell)
+    return float(cell) if isinstance(cell, int) else "#ERROR"

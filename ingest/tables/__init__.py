@@ -1,0 +1,1 @@
+"""Sheets of cells to readings: headers, layouts, rows, columns and taxa."""

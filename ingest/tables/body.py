@@ -1,0 +1,42 @@
+"""The cells under a header, with what is known about how they are written."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ingest.readings import LeftOut
+from ingest.tables.headers import Header
+from ingest.tables.layouts import missing_codes
+from ingest.text.cells import texts
+from ingest.text.numbers import Numbers, decimal_mark, parse_numbers
+from models.import_choices import Choices, DecimalMark, Role
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    header: Header
+    cells: pd.DataFrame  # indexed by line number, with columns numbered from 0
+    roles: list[Role]
+    choices: Choices
+    marks: list[DecimalMark]  # those that the file's numbers prove
+    left_out: list[LeftOut] = field(default_factory=list)  # added to as the reading goes on
+
+    def places(self, role: Role) -> list[int]:
+        return [place for place, own in enumerate(self.roles) if own is role]
+
+    def text(self, role: Role) -> pd.Series:
+        """The columns of a role, joined. Empty text where there is none."""
+        parts = [texts(self.cells[place]) for place in self.places(role)]
+        if not parts:
+            return pd.Series(np.full(len(self.cells), "", object), self.cells.index, dtype=object)
+        return (
+            parts[0] if len(parts) == 1 else texts(pd.concat(parts, axis=1).agg(" ".join, axis=1))
+        )
+
+    def numbers(self, cells: pd.Series) -> Numbers:
+        parsed = cells.dtype.kind in "fiu"
+        mark = (
+            DecimalMark.POINT if parsed else decimal_mark(cells, self.marks, self.choices.decimal)
+        )
+        return parse_numbers(cells, mark, missing_codes(self.header.layout, self.header.preamble))

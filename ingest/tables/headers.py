@@ -1,0 +1,255 @@
+"""Find the row of column names, and what each column is for."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ingest.formats.sheets import Sheet
+from ingest.tables.layouts import Layout, layout_of
+from ingest.text.cells import name_of
+from ingest.text.dates import looks_like_date
+from ingest.text.numbers import is_number
+from ingest.text.units import is_unit, split_unit, without_serial
+from models.errors import BloomwheelError
+from models.import_choices import Choices, Role
+
+DATE_NAME = (
+    r"date|time|datum|zeit|fecha|^day$|^tag$|^jour$|날짜|일시|일자|日|sampled|collected|_dt$"
+)
+DATE_PARTS = {
+    "year": "year|yr|yyyy|jahr", "month": "month|mo|mm|mon|monat", "day": "day|dy|dd|tag",
+    "doy": "doy|day_of_year|julian_day", "hour": "hour|hr|hh", "minute": "minute|mn",
+}  # fmt: skip
+_REPORTED = r"report|known|received|analy[sz]|released|result_?date"
+_NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
+# Matched against a name without its underscores. Of several columns, the earlier pattern wins.
+_ROLES = {
+    Role.TIME: (r"(activity|sample|sampling|collection|collect|local)?(start)?"
+                r"(time|tm|uhrzeit|zeit)"
+                r"(time|collected|sampled|ofday|h+m+s*(tt)?|(utc|gmt)\d*|local|[ecmp][sd]t|24h)?",),
+    Role.STATION: (r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
+                   r"(id|identifier|code|no|number)?|stn|지점|messstelle",
+                   r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",
+                   r"(lake|reservoir|waterbody)(name|id)?|comid"),
+    Role.DEPTH: (r"(sampl(e|ing)|collection)?(depth|dep|tiefe)(m|ft|feet|meters|metres|cm)?",
+                 r"activitydepth(height)?(measure)?(measurevalue)?"),
+    Role.DEPTH_UNIT: (r"(sample|activity)?depth(height)?(measure)*units?(code)?",),
+    Role.VARIABLE: (r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
+                    r"(name)?|determinand|param|test(name)?|analysis|measure(ment)?|datatype",
+                    r"parametercode|parmcd|name"),
+    Role.VALUE: (r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert",
+                 r"(measured|numeric|data)value|conc(entration)?|reading|amount|resultva"),
+    Role.UNIT: (r"(result)?(measure)*units?(code|ofmeasure)?|uom|einheit",),
+    Role.FRACTION: (r"(result)?(sample)?fraction(text)?",),
+    Role.BASIS: (r"(result)?methodspeci(fic)?ation(name)?",),
+    Role.STATISTIC: (r"statisticid|(result)?statisticalbase(code)?",),
+    Role.QUALIFIER: (r"(result)*detectioncondition(text)?|(result|lab)?(measure)?"
+                     r"(qualifiers?|qual|flags?|remarks?|sign|censored)(code|cd)?",),
+    Role.LIMIT: (r"detect(ion)?limit(measurea)?|mdl|lod|dl|"
+                 r"detectionquantitationlimitmeasuremeasurevalue",
+                 r"(report(ing)?|quantitation)limit|m?rl|loq|pql"),
+    Role.LIMIT_UNIT: (r"detectionlimitmeasureunita|detectionquantitationlimit\w*unitcode",),
+    Role.SAMPLE: (r"(lab|field|client)?sample(id|no|number|name)|replicate|rep",),
+    Role.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
+    Role.TAXON: (r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
+                 r"organism|genusspecies|genus|species(name)?",),
+    Role.DIVISION: (r"division|phylum|(algal|algae|taxon(omic)?)group", r"class|group"),
+}  # fmt: skip
+_ONLY_WHEN_LONG = (Role.VALUE, Role.UNIT, Role.FRACTION, Role.BASIS, Role.STATISTIC, Role.LIMIT,
+                   Role.QUALIFIER, Role.LIMIT_UNIT, Role.DIVISION)  # fmt: skip
+_SEVERAL = (Role.QUALIFIER, Role.SAMPLE_TYPE, Role.SAMPLE, Role.TAXON)
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    first_data_line: int
+    names: list[str]
+    units: list[str]  # from a row of their own
+    preamble: str  # a line for each row down to the header, with tabs between the cells
+    dated: list[int]  # the columns that hold dates, or whose names are dates if `across`
+    across: bool = False
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.preamble)
+
+    @property
+    def signature(self) -> str:
+        """Leaves out what changes from one export to the next: serial numbers, dates, the zone."""
+        kept = [
+            n for place, n in enumerate(self.names) if not self.across or place not in self.dated
+        ]
+        names = {re.sub(r"_gmt.*", "", name_of(without_serial(name))) for name in kept}
+        return hashlib.sha256(repr((self.across, sorted(names - {""}))).encode()).hexdigest()
+
+
+def find_header(sheet: Sheet, choices: Choices) -> Header:
+    top = sheet.top
+    if not top:
+        raise BloomwheelError("It is empty. Export it again.")
+    dates = {
+        line: {p for p, c in enumerate(row) if looks_like_date(c)} for line, row in top.items()
+    }
+    if choices.header_line and choices.header_line not in top:
+        raise BloomwheelError(f"Line {choices.header_line} holds no column names. Choose another.")
+    across = _dates_across(top, dates)
+    line = choices.header_line or across or _above_dates(top, dates) or _names_a_date(top)
+    if not line:
+        raise BloomwheelError(
+            "It has no row of column names above its dates. Add one."
+            if any(dates.values())
+            else "It has no column of dates. Add one, with dates such as 2024-07-31."
+        )
+    preamble = "\n".join("\t".join(top[n]).strip("\t") for n in top if n <= line)
+    units = [""] * len(top[line])
+    if line == across or (choices.header_line and len(dates[line]) > 1):
+        return Header(line, line + 1, top[line], units, preamble, sorted(dates[line]), across=True)
+
+    below, last, filler = [n for n in top if n > line], line, layout_of(preamble).filler
+    for n in below[:3]:
+        filled = [cell for cell in top[n] if cell]
+        if filler and all(re.fullmatch(filler, cell) for cell in filled):
+            last = n
+        elif dates[n] or any(map(is_number, filled)):
+            break
+        elif last == line and any(is_unit(c) or c[0] in "([-" or c == "TS" for c in filled):
+            units, last = [cell.strip("()[]-– ") for cell in top[n]], n
+    rows = [n for n in below if n > last]
+    dated = [
+        place
+        for place in sorted(set().union(*(dates[n] for n in rows)))
+        if 2 * sum(place in dates[n] for n in rows) >= sum(bool(top[n][place]) for n in rows)
+        or re.search(DATE_NAME, name_of(top[line][place]))
+    ]
+    return Header(line, last + 1, top[line], units, preamble, dated)
+
+
+def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
+    """The row of dates in a table that has a column for each sample."""
+    line = max(dates, key=lambda n: len(dates[n]))
+    places, below = dates[line], [n for n in top if n > line]
+    if not places or not min(places) or not below:
+        return None
+    labelled = [
+        n
+        for n in below
+        if any(cell and not is_number(cell) for cell in top[n][: min(places)])
+        and any(is_number(top[n][place]) for place in places)
+        and not dates[n]
+    ]
+    # One date beside a label is more often a note above an ordinary table.
+    lone = len(places) == 1 and not any(
+        re.fullmatch(_ROLES[role][0], name_of(cell).replace("_", ""))
+        for cell in top[line]
+        for role in (Role.TAXON, Role.VARIABLE)
+    )
+    return line if not lone and len(labelled) > sum(bool(dates[n]) for n in below) else None
+
+
+def _above_dates(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
+    """Of the rows of words above dated numbers: one that names the dates, and then the fullest."""
+    best: tuple[tuple[bool, int], int] | None = None
+    words = {
+        line: {p for p, cell in enumerate(row) if cell and not is_number(cell)}
+        for line, row in top.items()
+        if not dates[line]
+    }
+    above: list[int] = []
+    for line, row in top.items():
+        if not dates[line]:
+            above.append(line)
+        elif above and any(is_number(c) for p, c in enumerate(row) if p != min(dates[line])):
+            filled = {place for place, cell in enumerate(row) if cell}
+            for n in above:
+                named = any(re.search(DATE_NAME, name_of(top[n][p])) for p in dates[line])
+                named &= len(words[n]) > 1
+                fit = named, len(words[n] & filled)
+                only_words = 2 * len(words[n]) >= sum(map(bool, top[n]))
+                # A later header never displaces one that fits: it starts a further section.
+                earlier = best and best[1] < above[0] and best[0][0] >= named and best[0][1] > 1
+                if fit[1] and (named or only_words) and not earlier and (not best or fit > best[0]):
+                    best = fit, n
+            above = []
+    return best[1] if best else None
+
+
+def _names_a_date(top: dict[int, list[str]]) -> int | None:
+    """For dates that are split over columns, or written as plain numbers."""
+    for line, row in top.items():
+        named = any(re.search("date|datum|unix|epoch|timestamp", name_of(cell)) for cell in row)
+        plain = sum(map(bool, row)) > 1 and not any(is_number(c) or looks_like_date(c) for c in row)
+        if date_parts(row) or (named and plain):
+            return line
+    return None
+
+
+def date_parts(names: list[str]) -> dict[str, int]:
+    """The columns that together give the date, if there are enough of them."""
+    parts = {
+        part: place
+        for part, pattern in DATE_PARTS.items()
+        for place, name in enumerate(names)
+        if re.fullmatch(pattern, name_of(name))
+    }
+    return parts if {"year", "month", "day"} <= set(parts) or {"year", "doy"} <= set(parts) else {}
+
+
+def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[Role]:
+    """`sample` holds the first rows of data."""
+    names = [name_of(name) for name in header.names]
+    said = {name_of(name): role for name, role in choices.roles.items()}
+    roles = {place: said[name] for place, name in enumerate(names) if name in said}
+    if not header.across:
+        _assign_dates(header, names, roles)
+    for role, patterns in _ROLES.items():
+        found = [
+            place
+            for pattern in patterns
+            for place, name in enumerate(header.names)
+            if place not in roles and _is_called(name, pattern, role)
+        ]
+        # An empty column gives way to one of the same role that holds something.
+        found.sort(key=lambda place: not any(row[place] for row in sample))
+        if role not in roles.values():
+            roles |= dict.fromkeys(found if role in _SEVERAL else found[:1], role)
+        if role is Role.STATION:
+            roles |= {place: Role.IGNORED for place in found if place not in roles}
+    present = set(roles.values())
+    if not header.across and not {Role.VARIABLE, Role.VALUE} <= present:
+        counted = (Role.UNIT, Role.DIVISION) if Role.TAXON in present else ()
+        unused = [r for r in (*_ONLY_WHEN_LONG, Role.VARIABLE) if r not in counted]
+        roles = {p: r for p, r in roles.items() if r not in unused or names[p] in said}
+    return [roles.get(place, Role.MEASUREMENT) for place in range(len(names))]
+
+
+def _is_called(name: str, pattern: str, role: Role) -> bool:
+    forms = [without_serial(name), *split_unit(name)[: role in (Role.VALUE, Role.TIME)]]
+    return any(re.fullmatch(pattern, name_of(form).replace("_", "")) for form in forms)
+
+
+def _assign_dates(header: Header, names: list[str], roles: dict[int, Role]) -> None:
+    dated = [place for place in header.dated if place not in roles]
+    reported = [
+        place
+        for place, name in enumerate(names)
+        if re.search(_REPORTED, name) and (place in dated or "date" in name) and place not in roles
+    ]
+    candidates = [place for place in dated if place not in reported]
+    if not candidates and not date_parts(header.names):
+        counted = [p for p, n in enumerate(names) if re.search("date|datum|unix|epoch|stamp", n)]
+        candidates = [p for p in counted if p not in reported and p not in roles] or reported
+    if candidates and Role.DATE not in roles.values():
+        sampled = min(
+            candidates,
+            key=lambda place: (
+                bool(re.search(_NOT_SAMPLED, names[place])),
+                not re.search("sampl.*date|date.*sampl|collect", names[place]),
+                names[place] == "time",
+                not re.search(DATE_NAME, names[place]),
+            ),
+        )
+        roles[sampled] = Role.DATE
+    roles |= {place: Role.REPORTED for place in reported if place not in roles}
+    roles |= {p: Role.IGNORED for p in dated if p not in roles and names[p] != "time"}

@@ -1,0 +1,190 @@
+"""The one reader: bytes in, tables of readings out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ingest.formats.delimited import sheets_of
+from ingest.formats.sheets import Sheet
+from ingest.readings import LeftOut, Readings, Rows, Table
+from ingest.tables.body import Body
+from ingest.tables.columns import long_columns, wide_columns
+from ingest.tables.headers import Header, find_header, roles_of
+from ingest.tables.layouts import PLAIN
+from ingest.tables.rows import locate
+from ingest.tables.transposed import turned
+from ingest.text.cells import distinct, name_of, text_of, texts
+from ingest.text.numbers import is_number, proven_marks
+from models.errors import BloomwheelError
+from models.import_choices import ALL, Choices, DecimalMark, Question, Role
+
+_SAMPLED_ROWS = 3_000
+_MAX_SECTIONS = 200
+_NEVER_A_PLACE = r"note|comment|remark|^rep(licate)?$|flag|qual|method|analyst|time"
+
+
+def read_table(content: bytes, choices: Choices) -> Readings:
+    sheets = [each for each in sheets_of(content, choices.encoding) if len(each.cells)]
+    if choices.sheet not in (None, ALL) and len(sheets) > 1:
+        names = {sheet.name: sheet.name for sheet in sheets}
+        if choices.sheet not in names:
+            raise Question(f'It has no sheet "{choices.sheet}".', "sheet", names)
+        sheets = [sheet for sheet in sheets if sheet.name == choices.sheet]
+    tables: list[Table] = []
+    faults: dict[str, BloomwheelError] = {}
+    for sheet in sheets:
+        try:
+            tables += list(_tables_of(sheet, choices))
+        except Question:
+            raise
+        except BloomwheelError as error:
+            faults[sheet.name] = error
+    if not tables:
+        raise next(iter(faults.values()), BloomwheelError("It is empty. Export it again."))
+    unread = (f'the sheet "{name}". {error}'.rsplit(". ", 1)[0] for name, error in faults.items())
+    return Readings(tuple(tables), tuple(map(LeftOut, unread)))
+
+
+def signatures_of(content: bytes, choices: Choices) -> list[str]:
+    """The signature of each sheet that has a header, without reading the rest."""
+    found = []
+    for sheet in sheets_of(content, choices.encoding):
+        try:
+            found.append(find_header(sheet, choices).signature)
+        except BloomwheelError:
+            continue
+    return found
+
+
+def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[Table]:
+    header = find_header(sheet, choices)
+    cells = sheet.cells.loc[header.first_data_line :]
+    if cells.empty:
+        raise BloomwheelError("It has column names but no rows. Export it again.")
+    sample = [row for line, row in sheet.top.items() if line >= header.first_data_line]
+    roles = roles_of(header, sample, choices)
+    numeric = [
+        p for p, role in enumerate(roles) if role in (Role.MEASUREMENT, Role.VALUE, Role.DEPTH)
+    ]
+    marks = proven_marks(pd.unique(cells.iloc[:_SAMPLED_ROWS][numeric].to_numpy().ravel()))
+    if sheet.parse_all:
+        # Until the decimal mark is certain, numbers have to stay text.
+        mark = marks[0] if len(marks) == 1 else None
+        plain = [p for p in numeric if mark and any(is_number(row[p]) for row in sample)]
+        cells = sheet.parse_all(
+            header.first_data_line, [] if header.across else plain, mark or DecimalMark.POINT
+        )
+    body = Body(header, cells, roles, choices, marks)
+    if header.across:
+        yield _table(sheet, header, turned(body, sheet.cells.loc[: header.line - 1]))
+        return
+    for section in _sections(body):
+        yield _table(sheet, header, section)
+
+
+def _sections(body: Body) -> Iterator[Body]:
+    """Exports that were joined repeat their header, not always with the same columns."""
+    header, cells = body.header, body.cells
+    place = (body.places(Role.DATE) or [0])[0]
+    name = header.names[place]
+    again = [
+        cells.index[np.flatnonzero(cells[p].to_numpy() == name)]
+        for p in cells
+        if name and cells[p].dtype.kind == "O"
+    ]
+    start = header.first_data_line
+    for count, line in enumerate(sorted({line for lines in again for line in lines})):
+        names = [text_of(cell) for cell in cells.loc[line]]
+        if names == body.header.names:
+            continue
+        if count > _MAX_SECTIONS:
+            raise BloomwheelError(f"Its columns change more than {_MAX_SECTIONS} times. Split it.")
+        if len(part := cells.loc[start : line - 1]):
+            yield replace(body, cells=part, left_out=[])
+        units = dict(zip(header.names, header.units, strict=True))
+        dated = [header.names[p] for p in header.dated]
+        changed = replace(
+            header,
+            names=names,
+            units=[units.get(each, "") for each in names],
+            dated=[p for p, each in enumerate(names) if each in dated],
+        )
+        body = replace(body, header=changed, roles=roles_of(changed, [], body.choices))
+        start = line + 1
+    if len(part := cells.loc[start:]):
+        yield replace(body, cells=part, left_out=[])
+
+
+def _table(sheet: Sheet, header: Header, body: Body) -> Table:
+    located = locate(body)
+    body, rows = located.body, located.rows
+    _require_named_cells(body)
+    long = bool(body.places(Role.VALUE) or body.places(Role.TAXON))
+    columns = (long_columns if long else wide_columns)(body, rows) if len(rows.time) else []
+    if not columns:
+        why = f" It left out {body.left_out[0]}." if body.left_out else ""
+        raise BloomwheelError(f"It has no column of numbers beside its dates.{why} Add one.")
+    shape = "a row for each result" if long else "a column for each variable"
+    named = zip(body.header.names, body.roles, strict=True)
+    return Table(
+        sheet.name,
+        header.layout,
+        header.signature,
+        "a column for each sample" if header.across else shape,
+        header.line,
+        {} if header.across else {name: role for name, role in named if name},
+        located.stations,
+        tuple(columns),
+        tuple(body.left_out),
+        Choices(dates=located.order, decimal=body.marks[0] if len(body.marks) == 1 else None),
+        located.depth_unit_unknown,
+        "" if header.across else _divider(body, rows, {column.header for column in columns}),
+    )
+
+
+def _require_named_cells(body: Body) -> None:
+    """A number beyond the last name is what an unquoted decimal comma looks like."""
+    last = max((place for place, name in enumerate(body.header.names) if name), default=0)
+    for place in range(last + 1, len(body.header.names)):
+        codes, found = distinct(body.cells[place])
+        numbers = np.array([is_number(text) for text in found], bool)[codes]
+        if numbers.any():
+            raise BloomwheelError(
+                f"Line {body.cells.index[numbers].min()} has more cells than there are column "
+                "names. Name every column, and put numbers that hold a comma in quotes."
+            )
+
+
+def _divider(body: Body, rows: Rows, measured: set[str]) -> str:
+    """A column of words that may name places, as "Intake" and "Finished" do under "Sample ID"."""
+    named = bool(body.places(Role.STATION))
+    first = replace(body, cells=body.cells.iloc[:_SAMPLED_ROWS])
+    rows = rows.take(np.arange(len(first.cells)))
+    where: dict[str, np.ndarray] = {
+        "time": rows.time if named else rows.time.astype("M8[D]"),
+        "station": rows.station,
+        "depth": np.nan_to_num(rows.depth),
+        **{
+            role.value: first.text(role).to_numpy()
+            for role in (Role.VARIABLE, Role.TAXON, Role.UNIT)
+        },
+    }
+    sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
+    if body.header.layout is not PLAIN or (named and body.places(Role.VALUE)):
+        return ""
+    settled = {"", *map(name_of, [*measured, *body.choices.roles])}
+    for place in body.places(Role.MEASUREMENT) + body.places(Role.SAMPLE):
+        name = body.header.names[place]
+        if name_of(name) in settled or re.search(_NEVER_A_PLACE, name_of(name)):
+            continue
+        labels = texts(first.cells[place])
+        split = labels.mask(labels == "").groupby(sample).nunique() > 1
+        # Bottle numbers never come round again, and the names of places do.
+        recurs = pd.Series(rows.time.astype("M8[D]")).groupby(labels.to_numpy()).nunique().max() > 1
+        worded = recurs or not labels.str.contains(r"\d").all()
+        if split.mean() > 0.2 and worded and not any(map(is_number, labels.unique()[:20])):
+            return name
+    return ""

@@ -1,0 +1,180 @@
+"""When and where each row was sampled, and which rows are not samples at all."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ingest.readings import Rows, Times, lines_left_out
+from ingest.tables.body import Body
+from ingest.tables.headers import date_parts
+from ingest.text import dates
+from ingest.text.cells import distinct, matching, name_of, texts
+from ingest.text.units import convert, converts, split_unit, symbol_of
+from models.arrays import Flags, Floats, Ints
+from models.errors import BloomwheelError
+from models.import_choices import DateOrder, Question, Role
+
+_CONTROL_TYPE = (
+    r"quality control|blank|spike|calibration|standard|surrogate|lab\w* ?(dup|rep|control)"
+    r"|^(qc|lcsd?|msd?|mb|fb|eb|tb|ccv|ccb|icv|crm)$"
+)
+_CONTROL_NAME = r"\b(blanks?|spikes?|spiked|lcsd?|ccv|msd)\b"
+_CONTROL_RESULT = r"^surr(ogate)?\b|recovery"
+_DEEPEST = 900  # labs write 999 for a sample of no one depth
+
+
+@dataclass(frozen=True, eq=False)
+class Located:
+    body: Body  # only the samples, in order of time
+    rows: Rows
+    stations: tuple[str, ...]
+    order: DateOrder | None
+    depth_unit_unknown: bool
+
+
+def locate(body: Body) -> Located:
+    time, order = _sample_times(body)
+    undated = np.isnat(time)
+    odd = body.cells[undated]
+    odd = odd[np.logical_or.reduce([texts(odd[place]) != "" for place in odd])]
+    shown = odd[(body.places(Role.DATE) or [0])[0]]
+    body.left_out.extend(lines_left_out(texts(shown), "not a date"))
+    if undated.all():
+        why = f": {body.left_out[-1]}" if len(shown) else ""
+        raise BloomwheelError(f"It has no usable date{why}. Write dates like 2024-07-31.")
+
+    kept = np.flatnonzero(~undated & ~_controls(body, ~undated))
+    kept = kept[np.argsort(time[kept], kind="stable")]
+    if len(kept) < len(time) or (np.diff(kept) < 0).any():
+        body, time = replace(body, cells=body.cells.iloc[kept]), time[kept]
+    station, stations = _stations(body)
+    depth, unknown = _depths(body)
+    sample = distinct(body.text(Role.SAMPLE))[0] if body.places(Role.SAMPLE) else 0 * station
+    rows = Rows(body.cells.index.to_numpy(), time, _reported(body, order), station, depth, sample)
+    return Located(body, rows, stations, order, unknown)
+
+
+def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
+    clocks, dated = body.places(Role.TIME), body.places(Role.DATE)
+    clock = dates.parse_clock(body.cells[clocks[0]]) if clocks else None
+    parts = date_parts(body.header.names)
+    if not dated and not parts:
+        raise BloomwheelError("It has no column of dates. Add one, with dates such as 2024-07-31.")
+    number = {
+        part: np.nan_to_num(body.numbers(body.cells[place]).value, nan=-1)
+        .clip(-1, 9999)
+        .astype(int)
+        for part, place in parts.items()
+        if not dated
+    }
+    if clock is None and "hour" in number:
+        hour = number["hour"]
+        hour, minute = np.divmod(hour, 100) if hour.max() > 99 else (hour, number.get("minute", 0))
+        clock = 3600 * hour + 60 * np.maximum(minute, 0)
+    if not dated:
+        time, order = _joined(number), None
+    elif dated[0] not in body.header.dated:
+        time, order = dates.parse_counted(body.cells[dated[0]]), None
+    else:
+        cells, header = body.cells[dated[0]], body.header
+        hint = dates.order_stated_in(f"{header.names[dated[0]]} {header.units[dated[0]]}")
+        time, order = dates.parse_times(cells, body.choices.dates, clock, hint or _shown_by(body))
+        # A spreadsheet shows a date as a number where a cell has lost its format.
+        lost = np.isnat(time)
+        time[lost] = dates.parse_counted(cells[lost])
+        return time, order
+    return time if clock is None else time + np.maximum(clock, 0).astype("m8[s]"), order
+
+
+def _joined(number: dict[str, Ints]) -> Times:
+    if "month" in number and "day" in number:
+        return dates.from_parts(number["year"], number["month"], number["day"])
+    first, doy = np.ones_like(number["year"]), number["doy"]
+    start = dates.from_parts(number["year"], first * ((doy >= 1) & (doy <= 366)), first)
+    return start + (doy - 1).astype("m8[D]")
+
+
+def _shown_by(body: Body) -> DateOrder | None:
+    """The order proven by the report dates, or by the dates in an instrument's preamble."""
+    written = [cell for p in body.places(Role.REPORTED) for cell in distinct(body.cells[p])[1]]
+    if body.header.layout.mark:
+        written += re.findall(r"\b\d\d?[./]\d\d?[./]\d{4}\b", body.header.preamble)
+    try:
+        return dates.parse_times(pd.Series(written, dtype=object), None)[1]
+    except Question:
+        return None
+
+
+def _controls(body: Body, dated: Flags) -> Flags:
+    """The lab's checks on itself, which are not water from the lake."""
+    found = np.zeros(len(dated), bool)
+    for role, pattern in (
+        (Role.SAMPLE_TYPE, _CONTROL_TYPE),
+        (Role.SAMPLE, _CONTROL_NAME),
+        (Role.STATION, _CONTROL_NAME),
+        (Role.VARIABLE, _CONTROL_RESULT),
+        (Role.UNIT, _CONTROL_RESULT),
+    ):
+        for place in body.places(role):
+            cells = body.cells[place]
+            control = matching(cells, pattern) & dated & ~found
+            reason = "a blank, spike or other quality-control sample"
+            body.left_out.extend(lines_left_out(cells[control], reason))
+            found |= control
+    return found
+
+
+def _stations(body: Body) -> tuple[Ints, tuple[str, ...]]:
+    if places := body.places(Role.STATION):
+        codes, names = distinct(body.cells[places[0]])
+        # "North" and "NORTH" are one station.
+        merged, _ = pd.factorize(np.array([name.casefold() for name in names], object))
+        first = np.unique(merged, return_index=True)[1]
+        return merged[codes], tuple(names[place] for place in first)
+    pattern = body.header.layout.station
+    named = pattern and re.search(pattern, body.header.preamble, re.M)
+    return np.zeros(len(body.cells), np.int64), (named[1] if named else "",)
+
+
+def _depths(body: Body) -> tuple[Floats, bool]:
+    """In metres, and whether that unit had to be assumed."""
+    if not (places := body.places(Role.DEPTH)):
+        return np.full(len(body.cells), np.nan), False
+    cells, header = body.cells[places[0]], body.header
+    numbers = body.numbers(cells)
+    depth = np.where(numbers.value < _DEEPEST, numbers.value, np.nan)
+    stated = header.units[places[0]] or split_unit(header.names[places[0]])[1]
+    codes, units = np.zeros(len(depth), np.int64), [""]
+    if body.places(Role.DEPTH_UNIT):
+        codes, units = distinct(body.text(Role.DEPTH_UNIT))
+    unknown = False
+    for code, written in enumerate(units):
+        unit, these = symbol_of(written or stated), codes == code
+        if not converts(unit, "m"):
+            unknown |= not body.choices.depth_unit and bool((np.abs(depth[these]) > 0).any())
+            unit = body.choices.depth_unit or "m"
+        depth[these] = convert(depth[these], unit, "m")
+    if numbers.unreadable.any():
+        depth[matching(cells, "^surf")] = 0
+        worded = numbers.unreadable & matching(cells, r"^\d+([.,]\d+)? ?m$")
+        depth[worded] = body.numbers(texts(cells[worded]).str.rstrip(" mM")).value
+        # A bottom sample of no stated depth must not pass for one from the surface.
+        depth[matching(cells, "^(near.)?bot|^deep|^hypo")] = _DEEPEST
+        lost = cells[numbers.unreadable & np.isnan(depth)]
+        body.left_out.extend(lines_left_out(lost, "its depth only, which is not a number"))
+    return depth, unknown
+
+
+def _reported(body: Body, order: DateOrder | None) -> Times:
+    reported = np.full(len(body.cells), np.datetime64("NaT", "s"))
+    for place in body.places(Role.REPORTED):
+        cells = body.cells[place]
+        if place in body.header.dated:
+            reported = np.fmax(
+                reported, dates.parse_times(cells, body.choices.dates, None, order)[0]
+            )
+        elif "date" in name_of(body.header.names[place]):
+            reported = np.fmax(reported, dates.parse_counted(cells))
+    return reported

@@ -1,0 +1,157 @@
+"""Taxon counts, summed in each sample to genus and to division."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields, replace
+
+import numpy as np
+import pandas as pd
+
+from ingest.readings import Column, LeftOut, Rows, Taxon
+from ingest.text.cells import name_of
+from ingest.text.units import stored_unit, symbol_of
+from models.import_choices import SCORES, Question
+
+CYANOBACTERIA = "Cyanobacteria"
+_CYANOBACTERIA = r"cyano(bacteri|phy|prokaryot)\w*|blue_?greens?(_algae)?|myxophyceae|bga"
+_OTHER_DIVISION = r"\w+(phyta|phyceae|phytes?|zoa)|diatoms?|greens?(_algae)?|dinoflagellates?"
+_GENERA = frozenset(
+    """anabaena anabaenopsis anagnostidinema anathece aphanizomenon aphanocapsa aphanothece
+    arthrospira calothrix chamaesiphon chroococcus chrysosporum coelomoron coelosphaerium
+    cuspidothrix cyanobium cyanocatena cyanodictyon cyanogranis cyanothece cylindrospermopsis
+    cylindrospermum dactylococcopsis dolichospermum eucapsis geitlerinema glaucospira gloeocapsa
+    gloeothece gloeotrichia gomphosphaeria hapalosiphon jaaginema kamptonema komvophoron
+    lemmermanniella leptolyngbya limnococcus limnoraphis limnospira limnothrix lyngbya
+    merismopedia microcoleus microcystis microseira nodularia nostoc oscillatoria pannus
+    phormidium planktolyngbya planktothrix planktothricoides plectonema pseudanabaena radiocystis
+    raphidiopsis rhabdoderma rhabdogloea rivularia romeria schizothrix scytonema snowella
+    sphaerospermopsis spirulina synechococcus synechocystis tolypothrix trichodesmium trichormus
+    tychonema umezakia woronichinia anacystis agmenellum chroococcales nostocales
+    oscillatoriales synechococcales""".split()  # noqa: SIM905
+)
+_HEDGES = {"cf", "aff", "unidentified", "unknown", "unid", "other", "small", "large", "total"}
+_COUNT_UNITS = ("cells/mL", "cells/L", "units/mL", "µm³/mL", "mm³/L")
+
+
+def genus_of(name: str) -> str:
+    return next(
+        (
+            word
+            for word in re.findall(r"[^\W_]+(?:-[^\W_]+)?", name.casefold())
+            if word not in _HEDGES
+        ),
+        "unidentified",
+    )
+
+
+def division_named(text: str) -> str:
+    name = re.sub("^total_|_total$", "", name_of(text))
+    if re.fullmatch(_CYANOBACTERIA, name):
+        return CYANOBACTERIA
+    return text if re.fullmatch(_OTHER_DIVISION, name) else ""
+
+
+def is_taxon(text: str) -> bool:
+    return genus_of(text) in _GENERA or bool(re.search(r"\bspp?\b", text))
+
+
+def taxon_named_by(header: str, words: str) -> Taxon | None:
+    """For a column named after a cyanobacterium. One in lower case is taken as already tidy."""
+    if not header[:1].isupper() or genus_of(words) not in _GENERA:
+        return None
+    if re.search(r"16s|gene|mcy|copies|toxin|pct", name_of(header)):
+        return None
+    return Taxon(words, "", next(iter(re.findall("biovolume|biomass", words.lower())), ""))
+
+
+def summed(columns: Sequence[Column], counts: str | None) -> tuple[list[Column], list[LeftOut]]:
+    """The columns with taxa replaced by their sums. `counts` is the unit where none is stated."""
+    if counts == SCORES:
+        return [
+            replace(c, meaning=c.taxon.name, group="taxa") if c.taxon else c for c in columns
+        ], []
+    plain = [column for column in columns if not column.taxon]
+    by_measure: dict[tuple[str, str], list[Column]] = defaultdict(list)
+    for column in columns:
+        if column.taxon:
+            by_measure[column.taxon.measure, symbol_of(column.unit)].append(column)
+    per_volume = {key: each for key, each in by_measure.items() if "/" in key[1]}
+    if by_measure and not per_volume:
+        if not counts:
+            answers = {**{unit: unit for unit in _COUNT_UNITS}, SCORES: "Scores, never added up"}
+            raise Question("It does not say what unit its taxa are counted in.", "counts", answers)
+        first = min(by_measure, key=lambda key: not re.search("dens|cell|conc", key[0].lower()))
+        per_volume = {(first[0], symbol_of(counts)): by_measure.pop(first)}
+    left_out = [
+        LeftOut(f'"{measure}", which is not an amount per volume of water')
+        for measure, unit in by_measure
+        if (measure, unit) not in per_volume
+    ]
+    totals = {
+        symbol_of(each.unit) for each in plain if division_named(each.meaning) == CYANOBACTERIA
+    }
+    done = set()
+    for measure, unit in sorted(per_volume, key=lambda key: stored_unit(key[1]) != key[1]):
+        taxa = per_volume[measure, unit]
+        # Labs give the same counts side by side, per litre and per millilitre.
+        same = stored_unit(unit), np.concatenate([each.rows.line for each in taxa]).tobytes()
+        if same in done:
+            left_out.append(LeftOut(f'"{measure}" in {unit}, which another column also gives'))
+            continue
+        done.add(same)
+        # Where the lab gives its own total, that one stands.
+        plain += _sums(taxa, measure, unit, own_total=bool(totals & {unit, ""}))
+    return plain, left_out
+
+
+def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[Column]:
+    """A genus that is missing from a counted sample was not seen in it, and so counts as zero."""
+    rows = Rows(*(np.concatenate([getattr(c.rows, f.name) for c in taxa]) for f in fields(Rows)))
+    value = np.concatenate([each.value for each in taxa])
+    qualifier = np.concatenate([each.qualifier for each in taxa])
+    owner = np.repeat(np.arange(len(taxa)), [len(each.value) for each in taxa])
+    read = ~np.isnan(value)
+    rows, value, qualifier, owner = rows.take(read), value[read], qualifier[read], owner[read]
+    where = {"t": rows.time, "s": rows.station, "d": np.nan_to_num(rows.depth), "b": rows.sample}
+    sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
+    samples = replace(
+        rows.take(np.unique(sample, return_index=True)[1]),
+        reported=pd.Series(rows.reported).groupby(sample).max().to_numpy("M8[s]"),
+    )
+    kind = " biovolume" if "³" in unit else " biomass" if "g/" in unit else ""
+
+    def total(name: str, members: list[int], group: str) -> Column:
+        these = np.isin(owner, members)
+
+        def add(weights: np.ndarray) -> np.ndarray:
+            return np.bincount(sample[these], weights[these], len(samples.time))
+
+        below = qualifier == "<"
+        limits, found = add(value * below), add(value * ~below)
+        only_limits = (found == 0) & (limits > 0)
+        marks = np.select([add(qualifier == ">") > 0, only_limits], [">", "<"], "")
+        amount = np.where(only_limits, limits, found + limits / 2)
+        header = f"{name}, sum of {measure}" if measure else f"{name}, sum"
+        return Column(header, name + kind, unit, samples, amount, marks, group=group)
+
+    genera: dict[str, list[int]] = defaultdict(list)
+    divisions: dict[str, list[int]] = defaultdict(list, {CYANOBACTERIA: []})
+    subtotals: dict[str, list[int]] = defaultdict(list)
+    for place, taxon in enumerate(each.taxon for each in taxa if each.taxon):
+        genus, said = genus_of(taxon.name), name_of(taxon.name).split("_")
+        if named := division_named(taxon.name):
+            subtotals[named].append(place)
+        elif not {"total", "sum"} & set(said):
+            genera[genus.capitalize()].append(place)
+            is_cyano = genus in _GENERA or division_named(genus) == CYANOBACTERIA
+            division = division_named(taxon.division) or taxon.division
+            if division := CYANOBACTERIA if is_cyano else division:
+                divisions[division].append(place)
+    # A row named after a whole division is its total, and would count every cell twice.
+    divisions |= subtotals
+    if own_total:
+        del divisions[CYANOBACTERIA]
+    return [total(name, members, "algae") for name, members in divisions.items()] + [
+        total(name, members, "taxa") for name, members in sorted(genera.items())
+    ]

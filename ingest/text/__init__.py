@@ -1,0 +1,1 @@
+"""The text in a cell: dates, numbers and units."""

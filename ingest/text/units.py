@@ -1,0 +1,156 @@
+"""Units: how files spell them, and which convert into which."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ingest.text.cells import name_of
+from models.arrays import Floats
+
+
+@dataclass(frozen=True)
+class _Unit:
+    symbol: str
+    spellings: str  # as `name_of` gives them; the first ends a variable's name
+    kind: str = ""  # units convert within a kind, and never between kinds
+    pint: str = ""
+    stored_as: str = ""
+
+
+_UNITS = (
+    _Unit("°C", "c degc deg_c oc celsius degrees_c degrees_celsius", "heat", "degC"),
+    _Unit("°F", "f degf deg_f fahrenheit degrees_f degrees_fahrenheit", "heat", "degF", "°C"),
+    _Unit("0.1 °C", "0_1_c", "heat", "tenth_degC", "°C"),
+    _Unit("%", "pct percent pct_sat pct_saturation percent_saturation"),
+    _Unit("cells/mL", "cells_ml cell_ml cells_per_ml", "cells", "1/mL"),
+    _Unit("cells/L", "cells_l cell_l cells_per_l cells_per_liter", "cells", "1/L", "cells/mL"),
+    _Unit("cells/µL", "cells_ul", "cells", "1/uL", "cells/mL"),
+    _Unit("cells/100 mL", "cells_100ml cells_100_ml", "cells", "1/dL", "cells/mL"),
+    _Unit("cells/mL equivalent", "cells_ml_equiv cells_ml_equivalent"),
+    _Unit("units/mL", "units_ml nu_ml natural_units_ml", "colonies", "1/mL"),
+    _Unit("units/L", "units_l nu_l natural_units_l", "colonies", "1/L", "units/mL"),
+    _Unit("copies/mL", "copies_ml gc_ml", "copies", "1/mL"),
+    _Unit("copies/L", "copies_l gc_l", "copies", "1/L", "copies/mL"),
+    _Unit("copies/µL", "copies_ul gc_ul", "copies", "1/uL", "copies/mL"),
+    _Unit("µm³/mL", "um3_ml um_3_ml", "biovolume", "um**3/mL"),
+    _Unit("µm³/L", "um3_l um_3_l", "biovolume", "um**3/L", "µm³/mL"),
+    _Unit("mm³/L", "mm3_l mm_3_l", "biovolume", "mm**3/L"),
+    _Unit("mg/L", "mg_l mgl milligrams_per_liter", "mass", "mg/L"),
+    _Unit("µg/L", "ug_l ugl micrograms_per_liter", "mass", "ug/L"),
+    _Unit("ng/L", "ng_l", "mass", "ng/L"),
+    _Unit("mg/m³", "mg_m3 mg_m_3", "mass", "mg/m**3", "µg/L"),
+    _Unit("g/m³", "g_m3 g_m_3", "mass", "g/m**3", "mg/L"),
+    _Unit("µS/cm", "us_cm uscm umho_cm umhos_cm us_cm_25c", "conductance", "uS/cm"),
+    _Unit("mS/cm", "ms_cm", "conductance", "mS/cm", "µS/cm"),
+    _Unit("m³/s", "m3_s cms m3_sec m_3_s cubic_meters_per_second", "flow", "m**3/s"),
+    _Unit("ft³/s", "cfs ft3_s ft3_sec ft_3_s cubic_feet_per_second", "flow", "ft**3/s", "m³/s"),
+    _Unit("MGD", "mgd", "flow", "megagallon/day", "m³/s"),
+    _Unit("m", "m meters metres", "length", "m"),
+    _Unit("cm", "cm", "length", "cm"),
+    _Unit("mm", "mm", "length", "mm"),
+    _Unit("0.1 mm", "0_1_mm", "length", "tenth_mm", "mm"),
+    _Unit("ft", "ft feet", "length", "ft"),
+    _Unit("in", "in inch inches", "length", "inch", "mm"),
+    _Unit("m/s", "m_s m_sec", "speed", "m/s"),
+    _Unit("0.1 m/s", "0_1_m_s", "speed", "dm/s", "m/s"),
+    _Unit("km/h", "km_h kmh kph", "speed", "km/hour", "m/s"),
+    _Unit("mph", "mph mp_h miles_per_hour", "speed", "mph", "m/s"),
+    _Unit("knots", "knots kn", "speed", "knot"),
+    _Unit("hPa", "hpa mbar", "pressure", "hPa"),
+    _Unit("kPa", "kpa", "pressure", "kPa"),
+    _Unit("mmHg", "mmhg mm_hg", "pressure", "mmHg"),
+    _Unit("psi", "psi psi_a psia", "pressure", "psi"),
+    _Unit("MJ/m²", "mj_m2 mj_m_2 mj_m_2_day", "energy", "MJ/m**2"),
+    _Unit("kWh/m²", "kwh_m2 kw_hr_m_2_day", "energy", "kWh/m**2", "MJ/m²"),
+    _Unit("J/m²", "j_m2"), _Unit("W/m²", "w_m2 w_m_2"), _Unit("µmol/m²/s", "umol_m2_s ppfd"),
+    _Unit("RFU", "rfu"), _Unit("QSU", "qsu"), _Unit("NTU", "ntu"), _Unit("FNU", "fnu"),
+    _Unit("mV", "mv"), _Unit("V", "volts volt v"), _Unit("PSU", "psu"), _Unit("ppt", "ppt"),
+    _Unit("ppb", "ppb"), _Unit("ppm", "ppm"), _Unit("kg/day", "kg_d kg_day"),
+    _Unit("million m³", "million_m3"), _Unit("m³", "m3"), _Unit("per m", "per_m"),
+    _Unit("hours", "h hours"), _Unit("tenths", "tenths"),
+    _Unit("", "s_u su std_units standard_units ph ph_units none unitless na n_a"),
+)  # fmt: skip
+_BY_SPELLING = {spelling: unit for unit in _UNITS for spelling in unit.spellings.split()}
+_BY_SYMBOL = {unit.symbol: unit for unit in _UNITS}
+SYMBOLS = tuple(unit.symbol for unit in _UNITS if unit.symbol and unit.symbol[0] != "0")
+# At the end of a name these are units only beside the right words: "organic_c", "flow_in".
+_NEEDS = {
+    "c": "temp|°|º",
+    "f": "temp|°|º",
+    "in": "precip|rain|snow",
+    "oc": "temp",
+    "ppt": "sal|tds",
+}
+_ENDINGS = sorted(
+    (each for each, unit in _BY_SPELLING.items() if unit.symbol and each[0] != "0"),
+    key=len,
+    reverse=True,
+)
+_SERIAL = re.compile(r" *\((?:\d{5,}|[^()]*S/N[^()]*)\)|-\d\d[A-Z]\d{6}$")
+_BRACKETED = re.compile(r"(.*?) *[(\[]([^()\[\]]+)[)\]]")
+
+
+def is_unit(text: str) -> bool:
+    return name_of(text) in _BY_SPELLING
+
+
+def symbol_of(written: str) -> str:
+    """The usual way to write a unit. One that is not known stays as it is."""
+    unit = _BY_SPELLING.get(name_of(written))
+    return unit.symbol if unit else written
+
+
+def ending_of(symbol: str) -> str:
+    unit = _BY_SYMBOL.get(symbol)
+    return unit.spellings.split()[0] if unit and symbol else name_of(symbol)
+
+
+def without_serial(header: str) -> str:
+    return _SERIAL.sub("", header)
+
+
+def split_unit(header: str) -> tuple[str, str]:
+    """A header's words and its unit: from "Temp (°C)", "Temp, °C", "Temp °C" or "temp_c"."""
+    text = without_serial(header)
+    bracketed = _BRACKETED.fullmatch(text)
+    if bracketed and is_unit(bracketed[2]):
+        return bracketed[1], bracketed[2]
+    name = name_of(text)
+    for ending in _ENDINGS:
+        if f"_{name}".endswith(f"_{ending}") and re.search(_NEEDS.get(ending, ""), text, re.I):
+            words = name.removesuffix(ending).replace("_", " ").strip()
+            if words or len(ending) > 1 or "°" in text:
+                return words, _BY_SPELLING[ending].symbol
+    if bracketed and bracketed[1]:
+        return bracketed[1], bracketed[2]
+    return text, ""
+
+
+def stored_unit(symbol: str) -> str:
+    """The unit that a new variable gets."""
+    return (symbol in _BY_SYMBOL and _BY_SYMBOL[symbol].stored_as) or symbol
+
+
+def converts(source: str, target: str) -> bool:
+    kinds = [_BY_SYMBOL[each].kind if each in _BY_SYMBOL else "" for each in (source, target)]
+    return source == target or (kinds[0] == kinds[1] != "")
+
+
+def convert(values: Floats, source: str, target: str) -> Floats:
+    if source == target:
+        return values
+    quantity = _registry().Quantity(values, _BY_SYMBOL[source].pint)
+    return np.asarray(quantity.to(_BY_SYMBOL[target].pint).magnitude)
+
+
+@cache
+def _registry() -> Any:
+    import pint  # a quarter of a second, which most imports never need
+
+    registry: Any = pint.UnitRegistry()
+    registry.define("tenth_degC = 0.1 * kelvin; offset: 273.15")
+    registry.define("tenth_mm = 0.1 * mm")
+    return registry

@@ -1,0 +1,1 @@
+"""Readings to the daily values of a site's variables."""

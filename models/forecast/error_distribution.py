@@ -1,0 +1,112 @@
+"""The distribution of the coming peak, from errors made on days the model had not seen."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.days import YEAR, apart_in_year
+from models.forecast.inputs import COLUMN, Kind
+from models.forecast.starting_points import latest, samples_a_week
+
+PROBABILITIES = np.arange(1, 200) / 200
+LOW80, HIGH80 = 19, 179
+
+_HALF_LIFE_YEARS = 3
+_LEVEL_WIDTH = 0.5  # of the standard deviation of past levels
+_SEASON_WIDTH_DAYS = 35
+_PRIOR_WEEKS = 10
+_UNREST_POWER = 0.3
+_SHORT_RECORD = 0.3
+_MOST_ERRORS = 800
+_GUESSING_WEEKS = 40
+# Quantiles of a Laplace distribution with a standard deviation of 1.
+_GUESSED_SHAPE = (
+    np.sign(0.5 - PROBABILITIES) * np.log(1 - 2 * np.abs(PROBABILITIES - 0.5)) / np.sqrt(2)
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """Past errors (outcome less forecast) and the conditions they were made in.
+
+    Errors are scaled by the measured level, the season and recent swings, and never by the
+    forecast itself. So an edit only shifts the distribution, and lowering the forecast cannot
+    raise a chance.
+    """
+
+    days: Ints
+    conditions: Floats  # [errors, 3]: level, day of year, unrest
+    errors: Floats
+    # The root mean square error that donors lead one to expect; 0 without donors. It gives the
+    # range before there are errors here, and counts for nothing after _GUESSING_WEEKS of them.
+    guessed_miss: float = 0.0
+
+    def offsets(self, rows: Floats) -> Floats:
+        """[rows, probabilities]: quantiles of the error to expect for each row of inputs."""
+        guessed = self.guessed_miss * _GUESSED_SHAPE
+        if not len(self.errors):
+            return np.tile(guessed, (len(rows), 1))
+        measured = self._scale(_conditions(rows))[:, None] * self._shape
+        trust = len(self.errors) / self._density / _GUESSING_WEEKS
+        if self.guessed_miss and trust < 1:
+            return trust * measured + (1 - trust) * guessed
+        return measured
+
+    @cached_property
+    def _weight(self) -> Floats:
+        weight = 0.5 ** ((self.days[-1] - self.days) / YEAR / _HALF_LIFE_YEARS)
+        return weight / weight.mean()
+
+    @cached_property
+    def _density(self) -> float:
+        return samples_a_week(self.days)
+
+    def _scale(self, conditions: Floats) -> Floats:
+        level, season, unrest = conditions.T[:, :, None]
+        past_level, past_season, past_unrest = self.conditions.T
+        distance = (apart_in_year(season, past_season) / _SEASON_WIDTH_DAYS) ** 2
+        distance += ((level - past_level) / (_LEVEL_WIDTH * past_level.std() + 1e-6)) ** 2
+        likeness = np.exp(-distance / 2) * self._weight
+        size = np.abs(self.errors)
+        prior = _PRIOR_WEEKS * self._density
+        usual = np.average(size, weights=self._weight) + 1e-6
+        scale = (likeness @ size + prior * usual) / (likeness.sum(axis=1) + prior)
+        swings = 1 + unrest[:, 0] / (past_unrest.mean() + 1e-6)
+        return scale * swings**_UNREST_POWER
+
+    @cached_property
+    def _shape(self) -> Floats:
+        standard = self.errors / self._scale(self.conditions)
+        order = np.argsort(standard)
+        weight = self._weight[order]
+        seen = (weight.cumsum() - weight / 2) / weight.sum()
+        shape = np.interp(PROBABILITIES, seen, standard[order])
+        # A short record has not seen the worst, so its tails go on exponentially.
+        edge = 1 / (len(standard) + 1)
+        shape += np.maximum(np.log(edge / (1 - PROBABILITIES)), 0)
+        shape -= np.maximum(np.log(edge / PROBABILITIES), 0)
+        independent = len(standard) / self._density**1.75
+        return shape * (1 + _SHORT_RECORD / np.sqrt(independent))
+
+
+def spread_of(days: Ints, rows: Floats, errors: Floats, guessed_miss: float = 0.0) -> Spread:
+    """Days whose error is NaN are left out."""
+    scored = np.flatnonzero(~np.isnan(errors))
+    # Scaling compares every error with every other. In a long daily record neighbours repeat
+    # each other, so little is lost by thinning it.
+    scored = scored[:: len(scored) // _MOST_ERRORS + 1]
+    return Spread(days[scored], _conditions(rows[scored]), errors[scored], guessed_miss)
+
+
+def chance_of_reaching(quantiles: Floats, level: float) -> float:
+    """Never quite 0 or 1: the outermost quantiles stand at 0.5% and 99.5%."""
+    return 1 - float(np.interp(level, quantiles, PROBABILITIES))
+
+
+def _conditions(rows: Floats) -> Floats:
+    swings = rows[:, [COLUMN[Kind.SINCE_PREVIOUS], COLUMN[Kind.SINCE_WEEK]]]
+    return np.column_stack(
+        [latest(rows), rows[:, COLUMN[Kind.DAY_OF_YEAR]], np.abs(swings).sum(axis=1)]
+    )

@@ -1,0 +1,179 @@
+"""The track record: what the walk forward said, scored against what happened."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from models.alert_levels import WARNING_CHANCE, AlertLevel
+from models.arrays import Flags, Floats, Ints
+from models.days import years_of
+from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
+from models.forecast.model import Track
+from models.forecast.scoring.onsets import Events, events_of
+from models.forecast.scoring.replay import Said, replay, usual_for_season, with_own_errors
+from models.forecast.target import learnable_peaks, to_level
+from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
+from models.record import Series
+
+_BLOCK_DAYS = 60  # errors closer together than this are not independent
+_RESAMPLES = 1_000
+_FEWEST_BLOCKS = 5
+_CHANCE_BINS = (0.1, 0.3, 0.5, 0.7, 0.9)
+
+
+class Baseline(StrEnum):
+    NAIVE = "naive"
+    SEASONAL = "seasonal"  # the usual peak for the time of year
+    LINE = "line"  # the seasonal line with no trees
+
+
+@dataclass(frozen=True)
+class Score:
+    days: int
+    skill: dict[Baseline, float]
+    coverage: float  # of the 80% range
+    miss: float  # root mean square error, in levels
+    interval_score: float  # width of the range plus ten times any overshoot; lower is better
+    naive_interval_score: float
+
+
+@dataclass(frozen=True)
+class ChanceBin:
+    said: float
+    happened: float
+    days: int
+
+
+@dataclass(frozen=True)
+class LevelScore:
+    level: AlertLevel
+    reached: int  # forecast days that were followed by a sample at or above the level
+    brier: float
+    baseline_brier: dict[Baseline, float]
+    reliability: tuple[ChanceBin, ...]
+    events: Events
+
+
+@dataclass(frozen=True, eq=False)
+class TrackRecord:
+    horizon: int
+    days: Ints
+    forecast: Floats  # levels
+    low80: Floats
+    high80: Floats
+    outcome: Floats
+    overall: Score
+    skill_interval: tuple[float, float] | None  # 90%, against the naive forecast
+    by_year: dict[int, Score]
+    levels: tuple[LevelScore, ...]
+    excluded: int  # samples in its span that are no peak to score against
+
+
+def track_record(
+    tracks: Mapping[int, Track],
+    target: Series,
+    horizon: int,
+    first_day: int,
+    as_of: int,
+    levels: Iterable[AlertLevel],
+) -> TrackRecord | None:
+    """None while too few forecasts have an outcome."""
+    track, said = tracks[horizon], replay(tracks, target, horizon, first_day)
+    outcome = learnable_peaks(target, track.days, horizon, as_of)
+    scored = ~np.isnan(outcome + said.level) & (track.days >= first_day)
+    if scored.sum() < MIN_SCORED_DAYS:
+        return None
+    days, outcome, said = track.days[scored], outcome[scored], said.on(scored)
+    plain = {
+        Baseline.NAIVE: better_naive(track.rows[scored], outcome).levels(track.rows),
+        Baseline.SEASONAL: usual_for_season(track, target, horizon, first_day),
+        Baseline.LINE: track.line,
+    }
+    others = {
+        name: with_own_errors(track, forecast, target, horizon, first_day).on(scored)
+        for name, forecast in plain.items()
+    }
+    years, known = years_of(days), target.known_by(as_of)
+    return TrackRecord(
+        horizon=horizon,
+        days=days,
+        forecast=said.level,
+        low80=np.maximum(said.quantiles[:, LOW80], 0),
+        high80=said.quantiles[:, HIGH80],
+        outcome=outcome,
+        overall=_score(said, others, outcome, years > 0),
+        skill_interval=_skill_interval(days, said.level, others[Baseline.NAIVE].level, outcome),
+        by_year={y: _score(said, others, outcome, years == y) for y in np.unique(years).tolist()},
+        levels=tuple(
+            _level_score(level, said, others, outcome, days, known, horizon) for level in levels
+        ),
+        excluded=int((target.excluded_days > days[0]).sum()),
+    )
+
+
+def _score(said: Said, others: Mapping[Baseline, Said], outcome: Floats, span: Flags) -> Score:
+    said, outcome = said.on(span), outcome[span]
+    width, beyond = _range_fit(said, outcome)
+    naive_width, naive_beyond = _range_fit(others[Baseline.NAIVE].on(span), outcome)
+    return Score(
+        days=len(outcome),
+        skill={
+            name: skill(said.level, other.level[span], outcome) for name, other in others.items()
+        },
+        coverage=float(np.mean(beyond <= 1e-9)),
+        miss=float(np.sqrt(np.mean((said.level - outcome) ** 2))),
+        interval_score=float(np.mean(width + 10 * beyond)),
+        naive_interval_score=float(np.mean(naive_width + 10 * naive_beyond)),
+    )
+
+
+def _range_fit(said: Said, outcome: Floats) -> tuple[Floats, Floats]:
+    low, high = np.maximum(said.quantiles[:, [LOW80, HIGH80]].T, 0)
+    return high - low, np.maximum(low - outcome, 0) + np.maximum(outcome - high, 0)
+
+
+def _skill_interval(
+    days: Ints, forecast: Floats, naive: Floats, outcome: Floats
+) -> tuple[float, float] | None:
+    """A block bootstrap."""
+    _, block = np.unique(days // _BLOCK_DAYS, return_inverse=True)
+    ours, theirs = (np.bincount(block, (each - outcome) ** 2) + 1e-9 for each in (forecast, naive))
+    if len(ours) < _FEWEST_BLOCKS:
+        return None
+    drawn = np.random.default_rng(0).integers(len(ours), size=(_RESAMPLES, len(ours)))
+    low, high = np.quantile(1 - ours[drawn].sum(axis=1) / theirs[drawn].sum(axis=1), [0.05, 0.95])
+    return float(low), float(high)
+
+
+def _level_score(
+    level: AlertLevel,
+    said: Said,
+    others: Mapping[Baseline, Said],
+    outcome: Floats,
+    days: Ints,
+    target: Series,
+    horizon: int,
+) -> LevelScore:
+    threshold = float(to_level(level.threshold))
+    reached = outcome >= threshold
+
+    def chances(of: Said) -> Floats:
+        return np.array([chance_of_reaching(quantiles, threshold) for quantiles in of.quantiles])
+
+    chance = chances(said)
+    bins = np.digitize(chance, _CHANCE_BINS)
+    return LevelScore(
+        level=level,
+        reached=int(reached.sum()),
+        brier=float(np.mean((chance - reached) ** 2)),
+        baseline_brier={
+            name: float(np.mean((chances(other) - reached) ** 2)) for name, other in others.items()
+        },
+        reliability=tuple(
+            ChanceBin(chance[inside].mean(), reached[inside].mean(), int(inside.sum()))
+            for inside in (bins == number for number in np.unique(bins))
+        ),
+        events=events_of(target, level.threshold, horizon, days, chance >= WARNING_CHANCE, reached),
+    )

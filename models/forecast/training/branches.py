@@ -1,0 +1,66 @@
+"""Branches: ensembles on a new data group or from elsewhere, which a manager accepts or rejects."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from models.forecast.model import Model
+from models.forecast.starting_points import Start
+from models.forecast.trees import Plan, Recipe
+
+
+def offering(current: Model, new_groups: Sequence[str]) -> Plan:
+    """Each new group alone, and together with the group that now carries the most weight."""
+    members = current.forecasters[min(current.forecasters)].members
+    partners = [group for member in members for group in member.ensemble.recipe.groups][:1]
+    offered = [
+        Recipe(Start.LINE, tuple(sorted(groups)))
+        for group in new_groups
+        for groups in ([group], *([group, partner] for partner in partners))
+    ]
+    reviewed = (*current.plan.reviewed, *new_groups)
+    return replace(current.plan, reviewed=reviewed, offered=tuple(offered))
+
+
+def outside_recipes(model: Model) -> list[Recipe]:
+    """The borrowed and uploaded ensembles that it holds."""
+    recipes = (each.recipe for one in model.forecasters.values() for each in one.ensembles)
+    return [recipe for recipe in dict.fromkeys(recipes) if not recipe.is_local]
+
+
+def choosing(plan: Plan, held: Collection[Recipe], chosen: Sequence[Recipe]) -> Plan:
+    """Exactly the `chosen` ensembles from elsewhere. Those not `held` yet wait for a decision."""
+    local = (recipe for recipe in plan.accepted if recipe.is_local)
+    return Plan(
+        plan.reviewed,
+        (*local, *(recipe for recipe in chosen if recipe in held)),
+        tuple(recipe for recipe in chosen if recipe not in held),
+    )
+
+
+def fitted_offers(model: Model) -> list[Recipe]:
+    """The offered branches that had enough data to be fitted for some horizon."""
+    fitted = {each.recipe for one in model.forecasters.values() for each in one.ensembles}
+    return [recipe for recipe in model.plan.offered if recipe in fitted]
+
+
+def unfitted_groups(model: Model) -> list[str]:
+    alone = [recipe for recipe in model.plan.offered if len(recipe.groups) == 1]
+    return [recipe.groups[0] for recipe in alone if recipe not in fitted_offers(model)]
+
+
+def unfitted_sources(model: Model) -> list[str]:
+    """Donors and uploads that were offered, but have nothing from before the site's last day."""
+    fitted = fitted_offers(model)
+    return [
+        recipe.source for recipe in model.plan.offered if recipe.source and recipe not in fitted
+    ]
+
+
+def decided(model: Model, accepted: Collection[Recipe]) -> Plan:
+    """A group that had too little data to offer a branch will compete in the usual way."""
+    plan, unfitted = model.plan, unfitted_groups(model)
+    return Plan(
+        tuple(group for group in plan.reviewed if group not in unfitted),
+        (*plan.accepted, *(recipe for recipe in plan.offered if recipe in accepted)),
+        matching=plan.matching,
+    )

@@ -1,0 +1,102 @@
+"""Where a site stands on one day, as Today shows it and as an issued forecast keeps it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from models.alert_levels import AlertLevel
+from models.explain import words
+from models.forecast.edits import Edit
+from models.forecast.summary import Summary
+from models.record import Variable
+
+
+class Status(StrEnum):
+    """Worst first. Only CLEAR is good news."""
+
+    TOXIN = "toxin"  # a measured toxin is at or above a level
+    ALERT = "alert"  # another measurement is, or the forecast warns of one
+    UNKNOWN = "unknown"  # no forecast, or its data are overdue
+    TREATED = "treated"  # counts cannot be trusted after an algaecide
+    NO_LEVELS = "no_levels"
+    CLEAR = "clear"
+
+
+@dataclass(frozen=True)
+class Measured:
+    variable: Variable
+    sampled: int
+    value: float
+    qualifier: str  # "<" or ">" where `value` is a limit of the method
+    reached: AlertLevel | None
+
+    @property
+    def result(self) -> str:
+        return words.result(self.value, self.qualifier, self.variable.unit)
+
+
+@dataclass(frozen=True)
+class Standing:
+    site: str
+    simulated: bool
+    on: int  # the calendar day, which can be later than the forecast's
+    status: Status
+    headline: str
+    level: AlertLevel | None  # the one whose action applies
+    severity: float  # orders sites of the same status
+    cautions: tuple[str, ...]
+    silent_groups: tuple[str, ...]
+    measured: tuple[Measured, ...]  # the target first, then toxins and whatever has levels
+    history: tuple[tuple[int, float], ...]  # of the first measured variable
+    levels: tuple[AlertLevel, ...]
+    summary: Summary | None = None
+    pushes: dict[str, float] | None = None  # the 7-day drivers
+    reasons: tuple[str, ...] = ()
+    change: str = ""
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        return list(Status).index(self.status), -self.severity
+
+
+@dataclass(frozen=True)
+class Overruled:
+    edit: Edit
+    description: str
+    author: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Excluded:
+    label: str
+    first_day: int
+    last_day: int
+    author: str
+    reason: str
+
+    @property
+    def description(self) -> str:
+        days = dict.fromkeys(map(words.day_name, (self.first_day, self.last_day)))
+        return f"Excluded {self.label}, {' to '.join(days)}"
+
+
+@dataclass(frozen=True)
+class SimilarDay:
+    day: int
+    value: float
+    peak: float
+
+
+@dataclass(frozen=True)
+class Briefing:
+    standing: Standing
+    summary: Summary
+    inputs: tuple[Measured, ...]  # the latest value of every variable that the model reads
+    similar: tuple[SimilarDay, ...]
+    overruled: tuple[Overruled, ...]
+    excluded: tuple[Excluded, ...]
+    verdict: str
+
+    @property
+    def set_aside(self) -> tuple[Overruled | Excluded, ...]:
+        return self.overruled + self.excluded

@@ -1,0 +1,1 @@
+"""Which taxa move together, and which of them are indicators."""

@@ -1,0 +1,85 @@
+"""Filters that rank the inputs, and the score against the number kept."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.feature_selection import (
+    f_classif,
+    f_regression,
+    mutual_info_classif,
+    mutual_info_regression,
+)
+
+from models.arrays import Floats, Ints
+from models.study.prediction.leaderboard import held_out
+from models.study.prediction.metrics import Said, Score, main_metric, scores
+from models.study.problems.problem import Fold, Prepared, Problem, prepare
+from models.study.progress import Progress
+
+FILTERS = {
+    "mutual_information": "Mutual information",
+    "fisher": "Fisher score",
+    "collinearity": "Least collinear",
+}
+_SIZES = 6
+_MANY_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Filtered:
+    kept: list[int]
+    score: dict[str, list[Score]]  # for each filter, at each number kept
+
+
+def filter_curves(problem: Problem, progress: Progress) -> Filtered:
+    width = len(problem.columns)
+    sizes = np.unique(np.geomspace(1 if width < 100 else 4, width, _SIZES).round().astype(int))
+    many = problem.rows.size > _MANY_CELLS and not problem.is_site
+    folds = problem.splits[: 2 if many else 10]
+    said: dict[str, list[Said]] = {name: [[] for _ in sizes] for name in FILTERS}
+    for number, fold in enumerate(folds):
+        prepared, tried = prepare(problem, fold, screen=False), dict[bytes, Floats]()
+        for place, name in enumerate(FILTERS, 1):
+            order = ranking(name, prepared.train, prepared.taught, problem.classes)
+            for size, so_far in zip(sizes, said[name], strict=True):
+                kept = np.sort(order[:size])
+                if kept.tobytes() not in tried:
+                    tried[kept.tobytes()] = _say_with(problem, fold, prepared, kept)
+                so_far.append(tried[kept.tobytes()])
+            progress(number * len(FILTERS) + place, len(folds) * len(FILTERS))
+    metric = main_metric(problem)
+    return Filtered(
+        sizes.tolist(),
+        {name: [scores(problem, folds, one)[metric] for one in said[name]] for name in FILTERS},
+    )
+
+
+def ranking(name: str, rows: Floats, taught: Floats, classes: bool) -> Ints:
+    """The columns, in the order in which a filter keeps them."""
+    if name == "collinearity":
+        return _least_collinear_first(rows)
+    if name == "fisher":
+        # The F statistic is the Fisher score times a constant.
+        merit = (f_classif if classes else f_regression)(rows, taught)[0]
+    else:
+        estimate = mutual_info_classif if classes else mutual_info_regression
+        merit = estimate(rows, taught, random_state=0)
+    return np.argsort(-np.nan_to_num(merit), kind="stable")
+
+
+def _least_collinear_first(rows: Floats) -> Ints:
+    """Each next column is the one least correlated with any that is already kept."""
+    correlation = np.nan_to_num(np.abs(np.atleast_2d(np.corrcoef(rows.T))))
+    # The first is the one that best stands for all the others.
+    order = [int(correlation.sum(axis=0).argmax())]
+    closest = correlation[order[0]].copy()
+    while len(order) < len(closest):
+        closest[order[-1]] = np.inf
+        order.append(int(closest.argmin()))
+        closest = np.maximum(closest, correlation[order[-1]])
+    return np.array(order)
+
+
+def _say_with(problem: Problem, fold: Fold, prepared: Prepared, kept: Ints) -> Floats:
+    narrowed = replace(prepared, train=prepared.train[:, kept], test=prepared.test[:, kept])
+    return held_out(problem, fold, narrowed, "xgboost")

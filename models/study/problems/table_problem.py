@@ -1,0 +1,189 @@
+"""A table of samples as a problem: its outcome, its inputs and its usable rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from models.arrays import Flags, Floats
+from models.errors import BloomwheelError
+from models.explain import words
+from models.study.options import Options
+from models.study.problems import compounds
+from models.study.problems.problem import MIN_IN_A_CLASS, Problem
+from models.study.problems.samples import Column, Encoding, Samples, encode, encodings_of
+from models.study.problems.validation import (
+    MIN_ROWS,
+    Validation,
+    at_random,
+    forward_in_time,
+    repeats_in,
+)
+from models.study.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """All that can be checked at once, before any descriptor or model is computed."""
+
+    samples: Samples
+    encodings: list[Encoding]
+    outcome_name: str
+    outcome: Floats
+    classes: bool
+    used: Flags
+    validation: Validation
+    row_by_row: Validation | None  # where rows repeat: the usual splits, which ignore that
+    notes: list[str]
+
+
+def plan_table(samples: Samples, options: Options) -> Plan:
+    if not options.outcome:
+        raise BloomwheelError("Choose the column that holds the outcome.")
+    column = samples.column(options.outcome)
+    _require_rows(sum(map(bool, column.cells)), column.name)
+    name, outcome, classes = _outcome(samples, column, options)
+    columns = samples.without([column.name, *options.ignore])
+    dates = next((each for each in columns if each.is_dated), None)
+    encodings, notes = encodings_of([each for each in columns if each is not dates])
+    if not encodings:
+        raise BloomwheelError(" ".join([f"No column is left to predict {name} from.", *notes]))
+    used = ~np.isnan(outcome)
+    if not used.all():
+        notes.append(f"Left out {words.count(int((~used).sum()), 'row')} with no {column.name}.")
+    blocks, molecules = [], None
+    for encoding in encodings:
+        if encoding.smiles:
+            molecules = np.array(compounds.canonical(samples.column(encoding.name).cells))
+            used = _distinct_compounds(samples, molecules, outcome, len(encodings) == 1, notes)
+        else:
+            blocks.append(encode(samples, encoding)[1])
+    _require_rows(int(used.sum()), column.name)
+    _require_variety(name, outcome[used], classes)
+    row_by_row = None
+    if dates:
+        validation = forward_in_time(outcome[used], classes, samples.days(dates, used))
+    else:
+        # A compound is a repeat whatever else was varied.
+        inputs = pd.DataFrame(np.hstack(blocks) if molecules is None else molecules)[used]
+        sets, repeats = repeats_in(inputs, outcome[used])
+        validation = at_random(outcome[used], classes, sets)
+        if sets.max() + 1 < len(sets):
+            row_by_row = at_random(outcome[used], classes, np.arange(len(sets)))
+        notes += repeats
+    return Plan(samples, encodings, name, outcome, classes, used, validation, row_by_row, notes)
+
+
+def problem_of(plan: Plan, progress: Progress) -> Problem:
+    columns, variables, rows = inputs_of(plan.samples, plan.encodings, plan.used, progress)
+    outcome = plan.outcome[plan.used]
+    smiles = [plan.samples.column(each.name).cells for each in plan.encodings if each.smiles]
+    return Problem(
+        outcome_name=plan.outcome_name,
+        columns=columns,
+        variables=variables,
+        labels=np.array(smiles[0] if smiles else plan.samples.labels)[plan.used].tolist(),
+        rows=rows,
+        outcome=outcome,
+        classes=plan.classes,
+        folds=plan.validation.folds,
+        splits=plan.validation.splits,
+        about=f"{plan.outcome_name}, from {words.count(len(set(variables)), 'variable')} and "
+        f"{len(outcome):,} samples. {plan.validation.how}",
+        start=np.zeros(len(outcome)),
+    )
+
+
+def inputs_of(
+    samples: Samples, encodings: Sequence[Encoding], used: Flags, progress: Progress
+) -> tuple[list[str], list[str], Floats]:
+    """The name and the variable of each input, and [used rows, inputs]."""
+    columns: list[str] = []
+    variables: list[str] = []
+    blocks = []
+    for encoding in encodings:
+        if encoding.smiles:
+            cells = np.array(samples.column(encoding.name).cells)[used].tolist()
+            names, block = compounds.describe(compounds.canonical(cells), progress)
+        else:
+            names, block = encode(samples, encoding)
+            block = block[used]
+        columns += names
+        variables += names if encoding.smiles else [encoding.name] * len(names)
+        blocks.append(block)
+    return columns, variables, np.hstack(blocks)
+
+
+def _outcome(samples: Samples, column: Column, options: Options) -> tuple[str, Floats, bool]:
+    split = options.above_mean or options.above is not None
+    if not column.is_numeric and not split:
+        kinds = column.categories
+        if len(kinds) > 2:
+            raise BloomwheelError(
+                f'The outcome must be numbers or two classes, but "{column.name}" holds '
+                f"{words.listed([f'{kind:.20}' for kind in kinds])}. Choose another column."
+            )
+        cells = np.array(column.cells)
+        chosen = np.where(cells == "", np.nan, cells == kinds[-1])
+        return f"{column.name} is {kinds[-1]}", chosen, True
+    values = samples.numbers(column)
+    distinct = np.unique(values[~np.isnan(values)])
+    if options.above is not None:
+        edge, name = options.above, f"above {words.number(options.above, 6)}"
+    elif options.above_mean:
+        edge, name = float(np.nanmean(values)), "above its mean"
+    elif len(distinct) == 2:
+        edge, name = distinct[0], f"is {words.number(distinct[1], 6)}"
+    else:
+        return column.name, values, False
+    return f"{column.name} {name}", np.where(np.isnan(values), np.nan, values > edge), True
+
+
+def _distinct_compounds(
+    samples: Samples, names: NDArray[np.str_], outcome: Floats, only_input: bool, notes: list[str]
+) -> Flags:
+    """The rows that are readable. Where the compound is the only input, one row for each."""
+    if (unread := names == "").any():
+        notes.append(
+            f"Left out {words.count(int(unread.sum()), 'row')} whose SMILES is unreadable or has "
+            f"over {compounds.MAX_ATOMS} atoms, first on line {samples.lines[unread.argmax()]}."
+        )
+    rows = pd.DataFrame({"name": names, "outcome": outcome})[~unread].dropna()
+    if only_input:
+        before, two_classes = len(rows), rows["outcome"].nunique() == 2
+        if two_classes:
+            rows = rows[rows.groupby("name")["outcome"].transform("nunique") == 1]
+        rows = rows.drop_duplicates("name")
+        if len(rows) < before:
+            notes.append(
+                f"Left out {words.count(before - len(rows), 'row')} for compounds that are listed "
+                "again" + (", or listed in both classes." if two_classes else ".")
+            )
+    return np.isin(np.arange(len(names)), rows.index)
+
+
+def _require_rows(count: int, name: str) -> None:
+    if count < MIN_ROWS:
+        raise BloomwheelError(
+            f'Too few rows: "{name}" has {words.count(count, "usable value")}, and a study needs '
+            f"at least {MIN_ROWS}. Add more samples."
+        )
+
+
+def _require_variety(name: str, outcome: Floats, classes: bool) -> None:
+    if np.ptp(outcome) == 0:
+        fault = (
+            f'"{name}" holds for {"every" if outcome[0] else "no"} row, so there is only one class'
+        )
+        raise BloomwheelError(
+            f"{fault if classes else f'Every row has the same {name}, which is only one class'}. "
+            "Choose an outcome, or a threshold, that tells the samples apart."
+        )
+    fewer = int(min(outcome.sum(), len(outcome) - outcome.sum()))
+    if classes and fewer < MIN_IN_A_CLASS:
+        raise BloomwheelError(
+            f'Too few rows in one class: "{name}" leaves {fewer} on one side, and a study needs '
+            f"{MIN_IN_A_CLASS} on each. Add samples, or choose another threshold."
+        )

@@ -1,0 +1,114 @@
+"""Users, their API tokens, embed links, and failed sign-ins. Secrets are stored only as hashes."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    DateTime,
+    ForeignKey,
+    Integer,
+    String,
+    Table,
+    delete,
+    func,
+    insert,
+    select,
+)
+
+from store.database import now
+from store.schema import metadata
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("role", String, nullable=False),
+    Column("password_hash", String, nullable=False),  # empty for single sign-on only
+    # Sessions hold this and not the name, so replacing it signs the user out everywhere.
+    Column("session_key", String, nullable=False, unique=True),
+)
+
+# An API token belongs to a user, an embed link to a site.
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("digest", String, nullable=False, unique=True),
+    Column("label", String, nullable=False),
+    Column("user_name", ForeignKey("users.name", ondelete="CASCADE")),
+    Column("site_name", ForeignKey("sites.name")),
+    Column("created_at", DateTime, nullable=False),
+    Column("parent", String, nullable=False),  # the origin that may frame an embed, or empty
+)
+
+sign_in_attempts = Table(
+    "sign_in_attempts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("address", String, nullable=False),
+    Column("tried_at", DateTime, nullable=False, index=True),
+)
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    role: str
+    password_hash: str
+    session_key: str
+
+
+@dataclass(frozen=True)
+class Key:
+    id: int
+    digest: str
+    label: str
+    user_name: str | None
+    site_name: str | None
+    created_at: datetime
+    parent: str
+
+
+def find_users(db: Connection, **equal: str) -> list[User]:
+    return [User(*row) for row in db.execute(select(users).filter_by(**equal).order_by("name"))]
+
+
+def put_user(db: Connection, user: User) -> None:
+    if not db.execute(users.update().filter_by(name=user.name).values(asdict(user))).rowcount:
+        db.execute(insert(users).values(asdict(user)))
+
+
+def remove_user(db: Connection, name: str) -> None:
+    db.execute(delete(users).filter_by(name=name))
+
+
+def find_keys(db: Connection, **equal: object) -> list[Key]:
+    return [Key(*row) for row in db.execute(select(keys).filter_by(**equal).order_by("id"))]
+
+
+def add_key(db: Connection, digest: str, label: str, parent: str, **owner: str) -> None:
+    row = {"digest": digest, "label": label, "created_at": now(), "parent": parent}
+    db.execute(insert(keys).values(row | owner))
+
+
+def remove_key(db: Connection, key_id: int, **owner: str) -> None:
+    db.execute(delete(keys).filter_by(id=key_id, **owner))
+
+
+def attempts_since(db: Connection, since: datetime, **equal: str) -> int:
+    counted = select(func.count()).select_from(sign_in_attempts).filter_by(**equal)
+    return db.execute(counted.where(sign_in_attempts.c.tried_at > since)).scalar_one()
+
+
+def add_attempt(db: Connection, name: str, address: str, forget_before: datetime) -> None:
+    old: ColumnElement[bool] = sign_in_attempts.c.tried_at < forget_before
+    db.execute(delete(sign_in_attempts).where(old))
+    db.execute(insert(sign_in_attempts).values(name=name, address=address, tried_at=now()))
+
+
+def clear_attempts(db: Connection, **equal: str) -> None:
+    db.execute(delete(sign_in_attempts).filter_by(**equal))

@@ -1,0 +1,37 @@
+"""Small named facts that every process shares: pulses, leases, the signing key, what was sent."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Column, Connection, DateTime, String, Table, Text, delete, insert, select
+
+from store.database import now
+from store.schema import metadata
+
+marks = Table(
+    "marks",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("set_at", DateTime, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Mark:
+    value: str
+    set_at: datetime
+
+
+def find_mark(db: Connection, name: str) -> Mark | None:
+    row = db.execute(select(marks.c.value, marks.c.set_at).where(marks.c.name == name)).first()
+    return Mark(*row) if row else None
+
+
+def set_mark(db: Connection, name: str, value: str = "") -> None:
+    clear_mark(db, name)
+    db.execute(insert(marks).values(name=name, value=value, set_at=now()))
+
+
+def clear_mark(db: Connection, name: str) -> None:
+    db.execute(delete(marks).where(marks.c.name == name))

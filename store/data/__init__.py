@@ -1,0 +1,1 @@
+"""Imports, daily values, their sources, and notes on them."""

@@ -1,0 +1,96 @@
+"""Variables, their daily values, and the record that they make."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, insert, select
+
+from models.daily_values import DailyValues, series_of
+from models.record import Record, Variable
+from store.data.annotations import exclusions_of
+from store.packing import pack_array, unpack_array
+from store.schema import delays, histories, variables
+from store.sites import Site, mark_record_changed
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    values: DailyValues
+    columns: tuple[str, ...]  # what the files called the variable
+
+
+def variables_of(db: Connection, site: Site) -> dict[Variable, int]:
+    """Each variable with its id."""
+    rows = db.execute(select(variables).where(variables.c.site_id == site.id).order_by("id"))
+    return {_variable(row): row.id for row in rows}
+
+
+def add_variable(db: Connection, site: Site, variable: Variable) -> int:
+    new = insert(variables).values(
+        site_id=site.id,
+        name=variable.name,
+        label=variable.label,
+        unit=variable.unit,
+        group_name=variable.group,
+    )
+    return int(db.execute(new.returning(variables.c.id)).scalar_one())
+
+
+def remove_variable(db: Connection, variable_id: int) -> None:
+    db.execute(delete(histories).where(histories.c.variable_id == variable_id))
+    db.execute(delete(variables).where(variables.c.id == variable_id))
+
+
+def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, History]:
+    """Of the variables named, or else of them all."""
+    own = select(variables, histories).join(histories).where(variables.c.site_id == site.id)
+    chosen = own.where(variables.c.name.in_(names)) if names else own
+    return {
+        _variable(row): History(unpack_array(row.zlib_npy), tuple(row.columns))
+        for row in db.execute(chosen.order_by(variables.c.id))
+    }
+
+
+def put_history(db: Connection, variable_id: int, history: History) -> None:
+    db.execute(delete(histories).where(histories.c.variable_id == variable_id))
+    row = {
+        "variable_id": variable_id,
+        "columns": history.columns,
+        "last_sampled": int(history.values["sampled"][-1]),
+        "zlib_npy": pack_array(history.values),
+    }
+    db.execute(insert(histories), row)
+
+
+def load_record(db: Connection, site: Site, *names: str) -> Record:
+    """Of the variables named, or else of them all."""
+    delay_of, exclusions, record = delays_of(db, site), exclusions_of(db, site), {}
+    for variable, history in histories_of(db, site, *names).items():
+        spans = [(e.first_day, e.last_day) for e in exclusions if e.variable == variable.name]
+        delay = delay_of.get(variable.group, 0)
+        if series := series_of(variable, history.values, delay, spans, history.columns):
+            record[variable.name] = series
+    return record
+
+
+def newest_sampled_days(db: Connection) -> list[int]:
+    """One for each site that has data."""
+    newest = select(func.max(histories.c.last_sampled)).join(variables)
+    return list(db.scalars(newest.group_by(variables.c.site_id)))
+
+
+def delays_of(db: Connection, site: Site) -> dict[str, int]:
+    rows = db.execute(select(delays).where(delays.c.site_id == site.id))
+    return {row.group_name: row.days for row in rows}
+
+
+def set_delays(db: Connection, site: Site, days_by_group: Mapping[str, int]) -> None:
+    mark_record_changed(db, site)
+    for group, days in days_by_group.items():
+        db.execute(delete(delays).where(delays.c.site_id == site.id, delays.c.group_name == group))
+        db.execute(insert(delays).values(site_id=site.id, group_name=group, days=days))
+
+
+def _variable(row: Row[Any]) -> Variable:
+    return Variable(row.name, row.label, row.unit, row.group_name)

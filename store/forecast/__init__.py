@@ -1,0 +1,1 @@
+"""Model versions, saved edits and scenarios."""

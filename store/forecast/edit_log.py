@@ -1,0 +1,41 @@
+"""The append-only log of saved edits. Replaying a site's entries gives the edits in force."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, insert, select
+
+from models.forecast.edits import Edit
+from store.schema import edit_log
+from store.sites import Site, mark_changed
+
+
+@dataclass(frozen=True)
+class Entry:
+    revision: int  # counts from 1 at each site
+    version: int  # the number of the model version that was edited
+    author: str
+    saved_at: datetime
+    reason: str
+    edits: tuple[Edit, ...]
+    descriptions: tuple[str, ...]  # each edit in words, which outlive the model version
+    day: int
+    unit: str
+    before: dict[int, float]  # the forecast for `day`, by horizon
+    after: dict[int, float]
+    lowered: tuple[str, ...]  # the alert levels that it made less likely
+
+
+_ENTRY = TypeAdapter(Entry)
+
+
+def entries_of(db: Connection, site: Site) -> tuple[Entry, ...]:
+    stored = select(edit_log.c.entry).where(edit_log.c.site_id == site.id).order_by("revision")
+    return tuple(map(_ENTRY.validate_python, db.scalars(stored)))
+
+
+def append(db: Connection, site: Site, entry: Entry) -> None:
+    mark_changed(db, site)
+    document = _ENTRY.dump_python(entry, mode="json")
+    db.execute(insert(edit_log).values(site_id=site.id, revision=entry.revision, entry=document))

@@ -1,0 +1,132 @@
+"""The schema. Days are counted from 1970-01-01, and times are UTC."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False, unique=True),
+    Column("simulated", Boolean, nullable=False),
+    # Replaced whenever the site's record changes, so that it can serve as a cache key.
+    Column("record_stamp", String, nullable=False),
+    # The same for everything else: its model, edits, levels and issued forecasts.
+    Column("stamp", String, nullable=False),
+)
+
+variables = Table(
+    "variables",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), nullable=False),
+    Column("name", String, nullable=False),
+    Column("label", String, nullable=False),
+    Column("unit", String, nullable=False),
+    Column("group_name", String, nullable=False),
+    UniqueConstraint("site_id", "name"),
+)
+
+delays = Table(
+    "delays",
+    metadata,
+    Column("site_id", ForeignKey("sites.id"), primary_key=True),
+    Column("group_name", String, primary_key=True),
+    Column("days", Integer, nullable=False),
+)
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), nullable=False),
+    Column("file_name", String, nullable=False),
+    Column("digest", String, nullable=False),
+    Column("imported_at", DateTime, nullable=False),
+    Column("zlib_content", LargeBinary, nullable=False),
+    Column("author", String, nullable=False, server_default=""),
+    Column("summary", JSON),
+    Column("undone_at", DateTime),
+    Column("undone_by", String, nullable=False, server_default=""),
+    UniqueConstraint("site_id", "digest"),
+)
+
+# A whole series is always read together, and one array loads ten times as fast as a row a day.
+histories = Table(
+    "histories",
+    metadata,
+    Column("variable_id", ForeignKey("variables.id"), primary_key=True),
+    Column("columns", JSON, nullable=False),  # what the files called it
+    Column("last_sampled", Integer, nullable=False),
+    Column("zlib_npy", LargeBinary, nullable=False),  # see models.daily_values
+)
+
+model_versions = Table(
+    "model_versions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("trained_at", DateTime, nullable=False),
+    Column("target", String, nullable=False),
+    Column("author", String, nullable=False),
+    Column("waiting", Boolean, nullable=False),  # for review
+    # Rises each time a version is put to use, so the highest is the site's current model.
+    Column("turn", Integer),
+    Column("digest", String, nullable=False),
+    Column("zlib_json", LargeBinary, nullable=False),
+    UniqueConstraint("site_id", "number"),
+)
+
+alert_levels = Table(
+    "alert_levels",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
+    Column("name", String, nullable=False),
+    Column("threshold", Double, nullable=False),
+    Column("unit", String, nullable=False),
+    Column("variable", String, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("framework", String, nullable=False),
+)
+
+# Append-only.
+edit_log = Table(
+    "edit_log",
+    metadata,
+    Column("site_id", ForeignKey("sites.id"), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("entry", JSON, nullable=False),
+)
+
+scenarios = Table(
+    "scenarios",
+    metadata,
+    Column("site_id", ForeignKey("sites.id"), primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("day", Integer, nullable=False),
+    Column("what_if", JSON, nullable=False),
+)

@@ -1,0 +1,42 @@
+import json
+import sys
+from urllib.error import HTTPError
+from urllib.request import Request
+
+import pytest
+
+from models.days import to_date, today
+from tests.servers import GUNICORN, fetch, serving
+
+WAITRESS = [
+    sys.executable,
+    "-c",
+    "import sys; sys.modules.update(dict.fromkeys('gunicorn fcntl pwd grp'.split()));"
+    "import workflows.schedule.worker, workflows.training.train; from cli.serve import *;"
+    "serve_with_waitress(create_server(single_user=True), {port})",
+]
+
+
+def test_an_empty_home_gets_three_simulated_sites_and_one_is_heading_into_a_bloom(tmp_path):
+    with serving(tmp_path) as (url, _):
+        assert json.load(fetch(f"{url}/healthz"))["sites"] == 3
+        assert fetch(url).read().decode().count("Simulated data") == 3
+        heron = json.load(fetch(f"{url}/api/sites/demo-heron/forecast"))
+    assert heron["simulated"]
+    assert heron["as_of"] == str(to_date(today()))
+    assert heron["latest"]["value"] < 10_000 < heron["horizons"]["14"]["forecast"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="gunicorn does not run on Windows")
+def test_gunicorn_asks_for_sign_in_and_says_how_to_make_the_first_admin(home):
+    with serving(home.settings.home, GUNICORN) as (url, _):
+        page = fetch(url).read().decode()
+    assert "bloomwheel user add NAME --role admin" in page
+    assert "lake" not in page
+
+
+def test_the_windows_path_serves_without_unix_only_modules(home):
+    with serving(home.settings.home, WAITRESS) as (url, _):
+        assert json.load(fetch(f"{url}/api/sites/lake/forecast"))["site"] == "lake"
+        with pytest.raises(HTTPError, match="403"):
+            fetch(Request(url, headers={"X-Forwarded-For": "192.0.2.1"}))

@@ -1,0 +1,56 @@
+import csv
+import io
+
+from workflows.data import file_preview, import_log
+from workflows.data.file_import import create_site
+
+DATA = "/sites/pond/data"
+MARKUP = "<img src=x>"
+
+
+def upload(client, text, name="lab.csv"):
+    files = {"files": (io.BytesIO(text.encode()), name)}
+    return client.post(f"{DATA}/uploads", data=files, follow_redirects=True)
+
+
+def test_nothing_is_stored_until_the_preview_is_accepted(client, home):
+    create_site(home, "pond")
+    page = upload(client, "date,ph\n2024-07-01,7\nlater,8\n" + "\n" * 3_000_000).text
+    assert "line 3 (later)" in page
+    assert import_log.imports_of(home, "pond") == []
+    key = file_preview.waiting_of(home, "pond")[0].id
+    assert client.post("/sites/lake/data/imports", data={"upload": key}).status_code == 400
+    page = client.post(f"{DATA}/imports", data={"upload": key}, follow_redirects=True).text
+    assert "Stored 1 new value" in page
+    assert 'href="/sites/pond/model"' in page
+    assert f"{import_log.imports_of(home, 'pond')[0].imported_at:%b %Y, %H:%M} UTC" in page
+    assert client.post(f"{DATA}/imports", data={"upload": key}).status_code == 400
+
+
+def test_users_text_stays_text_on_pages_and_in_the_export(client, home):
+    create_site(home, "pond")
+    pages = [
+        upload(client, f"date,x (=1+{MARKUP}),note\n2024-07-01,-7,{MARKUP}\n", f"{MARKUP}.csv")
+    ]
+    client.post(f"{DATA}/imports", data={"upload": file_preview.waiting_of(home, "pond")[0].id})
+    (listed,) = import_log.imports_of(home, "pond")
+    name, day = listed.imported.variables[0].name, "2024-07-01"
+    client.post(f"{DATA}/events", data={"kind": "cleaning", "day": day, "note": MARKUP})
+    client.post(
+        f"{DATA}/exclusions", data={"name": name, "first": day, "last": day, "reason": "@A1"}
+    )
+    paths = ("", f"/variable?name={name}", f"/imports/{listed.id}", "/sample")
+    for page in [*pages, *(client.get(DATA + path) for path in paths)]:
+        assert (page.status_code, MARKUP in page.text, "&lt;img" in page.text) == (200, False, True)
+    (row,) = csv.DictReader(io.StringIO(client.get(f"{DATA}/export.csv").text))
+    assert (row["unit"], row["value"], row["excluded"]) == (f"'=1+{MARKUP}", "-7", "'@A1")
+
+
+def test_mistakes_are_explained(client):
+    assert "already a site" in client.post("/sites/new", data={"name": "LAKE"}).text
+    assert client.get("/sites/lake/data/variable?name=absent").status_code == 404
+    typed = client.post(
+        "/sites/lake/data/sample", data={"sampled": "2020-06-01", "value:ph": "high"}
+    )
+    assert (typed.status_code, 'value="high"' in typed.text) == (400, True)
+    assert client.post("/sites/lake/data/events", data={"note": "x" * 3_000_000}).status_code == 413

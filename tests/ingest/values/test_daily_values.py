@@ -1,0 +1,30 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ingest.tables.reader import read_table
+from ingest.values.daily_values import changes, daily_values
+from models.daily_values import DAILY, extended, standing
+from models.import_choices import Choices
+
+# By the hour. A reading at midnight alone would stand for its whole day.
+READINGS = st.dictionaries(
+    st.integers(1, 24 * 5).filter(lambda hour: hour % 24), st.integers(0, 99), min_size=1
+)
+
+
+@given(READINGS, st.lists(st.integers(0, 40), max_size=4), st.booleans())
+def test_a_logger_read_in_pieces_gives_the_days_of_the_whole(readings, cuts, adds_up):
+    whole = pd.Series(readings, name="x").sort_index()
+    whole.index = pd.to_datetime(whole.index, unit="h").rename("time")
+    history = np.empty(0, DAILY)
+    for piece in filter(len, np.split(np.arange(len(whole)), sorted(cuts))):
+        (column,) = read_table(whole.iloc[piece].to_csv().encode(), Choices()).tables[0].columns
+        added = changes(standing(history), daily_values(column, adds_up), adds_up)
+        history = extended(history, added)
+    expected = whole.groupby(whole.index.day - 1).agg(["sum" if adds_up else "mean", "size"])
+    assert standing(history)["sampled"].tolist() == expected.index.tolist()
+    assert standing(history)["value"] == pytest.approx(expected.iloc[:, 0].to_numpy())
+    assert standing(history)["readings"].tolist() == expected["size"].tolist()

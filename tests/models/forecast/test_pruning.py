@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.forecast.day_inputs import situation_on
+from models.forecast.edits import Address, Edit, Overlay, apply_overlay
+from models.forecast.outlook import outlook_of
+from tests.lakes import LAST_DAY
+
+
+def edits_of(model, trust=None):
+    trust = st.sampled_from([0.0, 1.0]) | st.floats(0, 1) if trust is None else trust
+    addresses = [
+        address
+        for horizon, forecaster in model.forecasters.items()
+        for e, ensemble in enumerate(forecaster.ensembles)
+        for t, tree in enumerate(ensemble.trees)
+        for node in range(len(tree.column))
+        for address in (Address(horizon, e), Address(horizon, e, t), Address(horizon, e, t, node))
+    ]
+    forecaster = model.forecasters[7]
+    days = forecaster.samples.days.tolist()
+    spans = st.tuples(st.integers(0, len(days) - 1), st.integers(1, 2 * len(days)))
+    return st.lists(
+        st.builds(Edit, trust, address=st.sampled_from(addresses))
+        | st.builds(Edit, trust, variable=st.sampled_from(forecaster.variables))
+        | st.builds(Edit, trust, days=spans.map(lambda s: tuple(days[s[0] : s[0] + s[1]]))),
+        max_size=25,
+    )
+
+
+def levels(model, overlay):
+    return apply_overlay(model, 7, overlay).evaluator.levels(model.forecasters[7].samples.rows)
+
+
+def by_the_definition(model, overlay, row):
+    """Walks each tree one node at a time, as the table of edits in docs/method.md describes."""
+    forecaster = model.forecasters[7]
+    kept = np.array([overlay.days.get(day, 1.0) for day in forecaster.samples.days.tolist()])
+    said, weights = [], []
+    for e, member in enumerate(forecaster.members):
+        departures = forecaster.sample_departures[member.ensemble.recipe.start]
+        answers, tree_weights = [], []
+        for t, tree in enumerate(member.ensemble.trees):
+
+            def mean(node, otherwise, e=e, t=t, departures=departures):
+                drawn = forecaster.draws_behind(e, t, node) * kept
+                return np.average(departures, weights=drawn) if drawn.sum() else otherwise
+
+            node, scale = 0, 1.0
+            answer = here = mean(0, None)
+            while answer is not None and tree.column[node] >= 0:
+                scale *= overlay.addresses.get(Address(7, e, t, node), 1.0)
+                scale *= overlay.variables.get(forecaster.inputs[tree.column[node]].variable, 1.0)
+                left = float(np.float32(row[tree.column[node]])) <= tree.threshold[node]
+                node = int((tree.left if left else tree.right)[node])
+                if tree.column[node] < 0:
+                    scale *= overlay.addresses.get(Address(7, e, t, node), 1.0)
+                below = mean(node, here)
+                answer, here = answer + scale * (below - here), below
+            if answer is not None:
+                answers.append(answer)
+                tree_weights.append(tree.weight * overlay.addresses.get(Address(7, e, t), 1.0))
+        if any(tree_weights):
+            median = np.quantile(answers, 0.5, weights=tree_weights, method="inverted_cdf")
+            said.append(forecaster.evaluator.starts(row[None])[0, e] + median)
+            weights.append(member.weight * overlay.addresses.get(Address(7, e), 1.0))
+    return np.average(said, weights=weights) if any(weights) else forecaster.naive.levels(row)
+
+
+@given(st.data())
+def test_edits_mean_what_the_manual_says(model, data):
+    overlay = Overlay().after(data.draw(edits_of(model, st.sampled_from([0.0, 0.25, 0.6]))))
+    row = model.forecasters[7].typical[data.draw(st.integers(0, 63))]
+    found = apply_overlay(model, 7, overlay).evaluator.levels(row[None])[0]
+    assert found == pytest.approx(by_the_definition(model, overlay, row), abs=1e-9)
+
+
+@given(st.data())
+def test_full_trust_is_the_identity_whatever_came_before(model, data):
+    edits = data.draw(edits_of(model))
+    restored = [Edit(1.0, edit.address, edit.variable, edit.days) for edit in edits]
+    overlay = Overlay().after([*edits, *restored])
+    np.testing.assert_array_equal(levels(model, overlay), levels(model, Overlay()))
+
+
+@given(st.data())
+def test_no_edits_yield_nan_change_the_model_or_put_14_days_below_7(model, record, data):
+    before = levels(model, Overlay())
+    overlay = Overlay().after(data.draw(edits_of(model)))
+    assert np.isfinite(levels(model, overlay)).all()
+    np.testing.assert_array_equal(levels(model, Overlay()), before)
+    assert Overlay().after(overlay.as_edits()) == overlay
+
+    day, outlooks = LAST_DAY - data.draw(st.integers(0, 400)), [None]
+    for horizon, forecaster in model.forecasters.items():
+        evaluator = apply_overlay(model, horizon, overlay).evaluator
+        situation = situation_on(record, forecaster.inputs, day, horizon)
+        outlooks.append(outlook_of(forecaster, evaluator, situation, outlooks[-1]))
+    _, week, fortnight = outlooks
+    assert week.low80 <= week.forecast <= fortnight.forecast <= fortnight.high80
+    assert all(week.chance(level) <= fortnight.chance(level) for level in (10, 1e3, 1e4, 1e6))
+
+
+def test_dropping_everything_leaves_the_starting_point_and_says_so(model, record):
+    forecaster = model.forecasters[7]
+    overlay = Overlay(days=dict.fromkeys(forecaster.samples.days.tolist(), 0.0))
+    situation = situation_on(record, forecaster.inputs, LAST_DAY, 7)
+    outlook = outlook_of(forecaster, apply_overlay(model, 7, overlay).evaluator, situation, None)
+    assert not outlook.has_model
+    assert outlook.level == situation.row[0, 0]

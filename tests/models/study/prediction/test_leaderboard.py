@@ -1,0 +1,137 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from models.errors import BloomwheelError
+from models.study.prediction import learners
+from models.study.prediction.bayes import AveragedBayes, type_of
+from models.study.prediction.leaderboard import compete
+from models.study.prediction.metrics import beats_chance, class_metrics, scores
+from models.study.prediction.selection import beats_shuffled_copies
+from models.study.prediction.surfaces import lasso_terms, response_surfaces
+from models.study.progress import unwatched
+from tests.samples import jar_test, planted_correlate
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+def test_class_metrics_equal_scikit_learns():
+    rng = np.random.default_rng(0)
+    truth = rng.random(80) < 0.3
+    said = 0.25 * truth + 0.75 * rng.random(80)
+    assert class_metrics(truth, said) == pytest.approx(
+        {
+            "accuracy": metrics.accuracy_score(truth, said >= 0.5),
+            "sensitivity": metrics.recall_score(truth, said >= 0.5),
+            "specificity": metrics.recall_score(~truth, said < 0.5),
+            "mcc": metrics.matthews_corrcoef(truth, said >= 0.5),
+            "auc": metrics.roc_auc_score(truth, said),
+        }
+    )
+
+
+def test_leave_one_out_matches_the_hat_matrix(problem_from):
+    table = jar_test(20)
+    problem = problem_from(table, "removal")
+    said = compete(problem, ["quadratic"], unwatched)["quadratic"]
+    inputs = np.column_stack([np.ones(20), table[["dose", "ph", "stirring"]]])
+    design = np.column_stack([inputs[:, i] * inputs[:, j] for i in range(4) for j in range(i + 1)])
+    hat, truth = design @ np.linalg.pinv(design), table["removal"].to_numpy()
+    misses = (truth - hat @ truth) / (1 - np.diag(hat))
+    r2 = scores(problem, problem.folds, said)["r2"].value
+    assert r2 == pytest.approx(1 - np.mean(misses**2) / truth.var())
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_a_prediction_depends_on_no_other_held_out_row_or_outcome(problem_from, classes):
+    table = jar_test()
+    table.loc[::4, "ph"] = np.nan
+    problem = problem_from(table, "removal", above_mean=classes)
+    fold, rows, outcome = problem.folds[0], problem.rows.copy(), problem.outcome.copy()
+    watched = np.isnan(rows[fold.test]).any(axis=1).argmax()
+    rows[np.delete(fold.test, watched)] *= 50
+    outcome[fold.test] = 1 - outcome[fold.test]
+    names = learners.FOR_CLASSES if classes else learners.FOR_AMOUNTS
+    before = compete(replace(problem, folds=[fold]), names, unwatched)
+    after = compete(replace(problem, folds=[fold], rows=rows, outcome=outcome), names, unwatched)
+    for name in names:
+        assert after[name][0][watched] == pytest.approx(before[name][0][watched]), name
+
+
+def test_the_lasso_and_the_surface_find_a_planted_optimum(problem_from):
+    problem = problem_from(jar_test(), "removal")
+    terms, offered = lasso_terms(problem)
+    large = {name for name, size in terms.items() if abs(size) > 0.5}
+    assert (large, offered) == ({"dose", "ph", "dose squared", "ph squared"}, 9)
+    surface = response_surfaces(problem, "lasso", ["dose", "ph"], lowest=False)[0]
+    assert surface.best == pytest.approx((30, 6.5), rel=0.03)
+    assert response_surfaces(problem, "lasso", ["dose", "ph"], lowest=True)[0].best[1] > 8
+
+
+def test_a_surface_is_blank_where_correlated_inputs_never_go(problem_from):
+    problem = problem_from(planted_correlate(), "bloom")
+    z = response_surfaces(problem, "linear", ["warmth", "echo"], lowest=False)[0].z
+    assert np.isnan(z[[0, -1, 15], [-1, 0, 15]]).tolist() == [True, True, False]
+
+
+def test_a_pair_that_the_model_ignores_has_no_surface(problem_from):
+    problem = problem_from(planted_correlate(), "bloom")
+    assert response_surfaces(problem, "random_forest", ["noise_0", "noise_1"], lowest=False) == []
+
+
+def test_only_real_signals_beat_their_shuffled_copies():
+    table = planted_correlate()
+    rows = table.drop(columns=["bloom", "echo"])
+    kept = beats_shuffled_copies(rows.to_numpy(), table["bloom"].to_numpy(), 1)
+    assert rows.columns[kept].tolist() == ["warmth", "phosphorus"]
+
+
+def test_averaged_bayes_trusts_the_type_that_knows_and_copes_with_a_new_category():
+    rng = np.random.default_rng(0)
+    outcome = rng.integers(2, size=600).astype(float)
+    flag = np.where(rng.random(600) < 0.9, outcome, 1 - outcome)
+    rows = np.column_stack([flag, rng.integers(4, size=600), rng.lognormal(size=600)])
+    assert list(map(type_of, rows.T)) == ["binary", "categorical", "skewed"]
+    model = AveragedBayes().fit(rows, outcome)
+    chances = model.predict_proba(np.array([[1, 77, 1.0], [0, 2, 1e6]]))[:, 1]
+    np.testing.assert_allclose(chances, [0.9, 0.1], atol=0.04)
+
+
+def test_words_become_categories_and_names_and_row_counters_are_left_out(problem_from):
+    table = jar_test(12).assign(run=range(1, 13), aid=["alum", "ferric", "none"] * 4)
+    problem = problem_from(table, "removal", ignore=("stirring",))
+    assert problem.columns == ["dose", "ph", "aid is alum", "aid is ferric", "aid is none"]
+    np.testing.assert_array_equal(problem.rows[:3, 2:], np.eye(3))
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (jar_test(9), {}, "Too few rows"),
+        (jar_test().assign(removal=3), {}, "only one class"),
+        (jar_test().assign(removal="yes"), {}, "only one class"),
+        (jar_test(), {"above": 500}, "only one class"),
+        (jar_test().assign(removal=[1] * 62 + [0, 0]), {}, "leaves 2 on one side"),
+        (jar_test().assign(ph=["high", *range(63)]), {}, 'line 2 holds "high"'),
+        (jar_test().assign(removal=list("abcd") * 16), {}, "numbers or two classes"),
+        (jar_test(), {"ignore": ("doze",)}, 'no column "doze". Choose from dose'),
+        (jar_test()[["jar", "removal"]], {}, "No column is left"),
+    ],
+)
+def test_a_table_that_cannot_be_studied_gets_a_clear_message(problem_from, table, options, message):
+    with pytest.raises(BloomwheelError, match=message):
+        problem_from(table, "removal", **options)
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_the_luckiest_model_of_noise_does_not_beat_chance_but_a_real_one_does(
+    problem_from, classes
+):
+    table, name = planted_correlate(61), "naive_bayes" if classes else "linear"
+    lucky = []
+    for outcome in "bloom", *(f"noise_{place}" for place in range(8)):
+        problem = problem_from(table, outcome, above_mean=classes)
+        lucky.append(beats_chance(problem, compete(problem, [name], unwatched)[name]))
+    assert lucky == [True] + [False] * 8

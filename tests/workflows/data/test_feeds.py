@@ -1,0 +1,147 @@
+"""Against a mock of both services on the loopback address."""
+
+import json
+import threading
+from dataclasses import replace
+from datetime import date
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from models.days import to_day
+from models.errors import BloomwheelError
+from store.data.records import load_record
+from workflows.data import feeds, import_log
+from workflows.data.file_import import create_site
+from workflows.home import require_site
+
+WEATHER = {
+    "daily_units": {"time": "iso8601", "temperature_2m_max": "°C", "precipitation_sum": "mm"},
+    "daily": {
+        "time": ["2024-07-01", "2024-07-02"],
+        "temperature_2m_max": [25.125, None],
+        "precipitation_sum": [0, 3],
+    },
+}
+
+
+def flow(day, value):
+    said = {"monitoring_location_id": "USGS-01234567", "parameter_code": "00060", "time": day}
+    said |= {"value": value, "unit_of_measure": "ft^3/s", "time_series_id": "abc"}
+    return {"type": "Feature", "id": day, "geometry": None, "properties": said}
+
+
+def page(features, onward=None):
+    links = [{"rel": "next", "href": onward}] if onward else []
+    return {
+        "type": "FeatureCollection",
+        "features": features,
+        "numberReturned": len(features),
+        "links": links,
+    }
+
+
+class Service(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        url = urlsplit(self.path)
+        query = dict(parse_qsl(url.query))
+        self.server.asked.append(query)
+        key = "weather" if url.path == "/archive" else query.get("cursor", "usgs")
+        status, body = self.server.replies[key]
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(body.encode() if isinstance(body, str) else json.dumps(body).encode())
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def mock(empty_home, monkeypatch):
+    monkeypatch.setenv("API_USGS_RETRIES", "0")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Service) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        urls = {"usgs_url": url, "open_meteo_url": f"{url}/archive"}
+        server.home = replace(empty_home, settings=empty_home.settings.model_copy(update=urls))
+        server.asked = []
+        server.replies = {
+            "weather": (200, WEATHER),
+            "usgs": (200, page([flow("2024-07-01", "100")], f"{url}/items?cursor=more")),
+            "more": (200, page([flow("2024-07-02", "200"), flow("2024-07-03", None)])),
+        }
+        create_site(server.home, "pond")
+        feeds.add_feed(server.home, "pond", feeds.USGS, "01234567", "2020-01-01")
+        feeds.add_feed(server.home, "pond", feeds.OPEN_METEO, "44.7, -122.2", "2020-01-01")
+        yield server
+        server.shutdown()
+
+
+def values_of(home):
+    with home.engine.connect() as db:
+        record = load_record(db, require_site(db, "pond"))
+    return {name: series.value.round(3).tolist() for name, series in record.items()}
+
+
+def test_every_page_is_fetched_and_the_next_fetch_asks_only_for_recent_days(mock):
+    assert mock.asked == []
+    assert [each.message for each in feeds.fetch_feeds(mock.home, "pond") if each.failed] == []
+    assert values_of(mock.home) == {
+        "air_temp_max_c_open_meteo": [25.125],
+        "precipitation_mm_open_meteo": [0, 3],
+        "discharge_m3_s_usgs_01234567": [2.832, 5.663],
+    }
+    assert [each.message for each in feeds.fetch_feeds(mock.home, "pond")] == ["Nothing new."] * 2
+    assert [q["start_date"] for q in mock.asked if "daily" in q] == ["2020-01-01", "2024-06-02"]
+    assert len(import_log.imports_of(mock.home, "pond")) == 2
+
+
+@pytest.mark.parametrize(
+    ("key", "reply", "cause"),
+    [
+        ("usgs", (200, page([])), "no daily values"),
+        ("usgs", (429, {}), "too many requests"),
+        ("usgs", (200, "<html>"), "no usable answer"),
+        ("more", (503, {}), "no usable answer"),
+        ("weather", (400, {"error": True, "reason": "Bad day"}), "Bad day"),
+        ("weather", (429, {}), "too many requests"),
+        ("weather", (200, "<html>"), "no usable answer"),
+        ("weather", (200, {"daily": {"time": []}}), "no daily values"),
+    ],
+)
+def test_a_failing_feed_stores_nothing_and_does_not_stop_the_other(mock, key, reply, cause):
+    mock.replies[key] = reply
+    (failure,) = [each for each in feeds.fetch_feeds(mock.home, "pond") if each.failed]
+    assert cause in failure.message
+    assert {"usgs" in name for name in values_of(mock.home)} == {key == "weather"}
+
+
+@pytest.mark.parametrize(
+    ("service", "place"),
+    [(feeds.USGS, "12"), (feeds.OPEN_METEO, "95,10"), (feeds.OPEN_METEO, "4 N 9 W")],
+)
+def test_an_impossible_place_is_refused(service, place):
+    with pytest.raises(BloomwheelError, match="is not a"):
+        feeds.place_of(service, place)
+
+
+def test_a_feed_is_known_as_late_as_the_service_runs_and_a_revision_when_it_comes(mock, set_today):
+    first = to_day(date(2024, 7, 1))
+    set_today(first + 6)
+    feeds.fetch_feeds(mock.home, "pond")
+    set_today(first + 9)
+    days = {
+        "time": ["2024-07-01", "2024-07-02", "2024-07-03", "2024-07-08"],
+        "precipitation_sum": [0, 4, 2, 1],
+    }
+    mock.replies["weather"] = 200, WEATHER | {"daily": days}
+    feeds.fetch_feeds(mock.home, "pond")
+    with mock.home.engine.connect() as db:
+        rain = load_record(db, require_site(db, "pond"))["precipitation_mm_open_meteo"]
+    found = zip(rain.sampled - first, rain.known - first, rain.value, strict=True)
+    assert list(found) == [(0, 5, 0), (1, 6, 3), (1, 9, 4), (2, 7, 2), (7, 9, 1)]

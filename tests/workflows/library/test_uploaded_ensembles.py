@@ -1,0 +1,128 @@
+import io
+import pickle
+import zipfile
+
+import numpy as np
+import pytest
+import skops.io
+from sklearn.ensemble import AdaBoostRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.tree import DecisionTreeRegressor
+
+from models.days import to_day
+from models.errors import BloomwheelError
+from models.explain import drivers, rules
+from models.forecast.day_inputs import situation_on
+from models.forecast.edits import Address
+from models.forecast.target import to_value
+from tests.lakes import TARGET
+from tests.library import booster_on, training_table, upload_of
+from workflows.forecast.open_site import open_site
+from workflows.library import profiles, uploaded_ensembles
+from workflows.training import review
+from workflows.training.train import borrow_for_review
+
+
+@pytest.fixture(scope="module")
+def table():
+    return training_table()
+
+
+def offered(home, content, csv, scale):
+    """The waiting model's basis and 7-day forecaster, and the place of the upload in it."""
+    names = uploaded_ensembles.add_ensembles(home, "lake", "mine", content, csv, "peak", 7, scale)
+    borrow_for_review(home, lambda *_: None, "lake", *review.with_uploads(home, "lake", names))
+    basis = open_site(home, "lake", 2).basis
+    forecaster = basis.model.forecasters[7]
+    return basis, forecaster, next(e for e, each in enumerate(forecaster.ensembles) if each.origin)
+
+
+@pytest.mark.parametrize(("scale", "depth"), [("value", 3), ("log", 6)])
+def test_an_upload_answers_as_scikit_learn_does_and_lists_the_rows_at_each_arc(
+    home, table, scale, depth
+):
+    table = table if scale == "value" else table.assign(peak=np.log10(table.peak + 1))
+    booster = booster_on(table, estimator=DecisionTreeRegressor(max_depth=depth))
+    basis, forecaster, e = offered(home, skops.io.dumps(booster), table.to_csv().encode(), scale)
+    later = training_table("2019-12-31")["2019":].drop(columns="peak")
+    days = [to_day(when.date()) for when in later.index]
+    rows = np.vstack([situation_on(basis.record, forecaster.inputs, day, 7).row for day in days])
+    said = forecaster.evaluator.ensemble_levels(rows)[:, e]
+    np.testing.assert_allclose(to_value(said) if scale == "value" else said, booster.predict(later))
+
+    reached = booster.estimators_[2].decision_path(table.drop(columns="peak").to_numpy()).toarray()
+    for node, expected in enumerate(reached.T):
+        at = Address(7, e, 2, node)
+        evidence = rules.evidence_for(forecaster, at, rules.split_at(forecaster, at))
+        wanted = {to_day(when.date()) for when in table.index[expected > 0]}
+        assert set(evidence.days[evidence.in_arc]) == wanted
+    # It is scored only on days after its table ends.
+    assert 0 < forecaster.members[e].held_out.days <= (forecaster.samples.days > days[0]).sum()
+
+
+def test_sampled_drivers_add_up_exactly_and_lie_close_to_the_exact_ones(home, monkeypatch):
+    _, forecaster, e = offered(home, *upload_of(), "log")
+    assert len(set(forecaster.owner[forecaster.ensembles[e].columns])) > drivers.EXACT_PLAYERS
+    evaluator = forecaster.evaluator
+    evaluator.weight[:] = np.arange(len(evaluator.weight)) == e
+    for row in forecaster.typical[5::14, None]:
+        sampled = drivers.drivers_of(forecaster, evaluator, row)
+        assert sampled == drivers.drivers_of(forecaster, evaluator, row)
+        total = sampled.typical + sum(sampled.pushes.values())
+        assert total == pytest.approx(evaluator.levels(row)[0], abs=1e-12)
+        with monkeypatch.context() as patch:
+            patch.setattr(drivers, "EXACT_PLAYERS", 99)
+            exact = np.array(list(drivers.drivers_of(forecaster, evaluator, row).pushes.values()))
+        np.testing.assert_allclose(
+            list(sampled.pushes.values()), exact, atol=0.05 * abs(exact).max()
+        )
+
+
+def test_a_dict_names_its_ensembles_and_bare_arrays_take_the_tables_columns(home, table):
+    bare = AdaBoostRegressor(n_estimators=3).fit(table.drop(columns="peak").to_numpy(), table.peak)
+    content = skops.io.dumps({"bare": bare, "named": booster_on(table)})
+    arguments = ("lake", "file", content, table.to_csv().encode(), "peak", 14, "value")
+    assert uploaded_ensembles.add_ensembles(home, *arguments) == ["bare", "named"]
+    uploaded_ensembles.remove_ensemble(home, "lake", "bare")
+    with pytest.raises(BloomwheelError, match='already has an ensemble "named"'):
+        uploaded_ensembles.add_ensembles(home, *arguments)
+    assert profiles.site_library(home, "lake").uploads == {"named": 14}
+
+
+def cyclic(table):
+    booster = booster_on(table)
+    booster.estimators_[0].tree_.children_left[1] = 0
+    return skops.io.dumps(booster)
+
+
+def padded():
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("schema.json", bytes(21_000_000))
+    return content.getvalue()
+
+
+def test_bad_uploads_are_refused_clearly_and_store_nothing(home, table):
+    dump, good, renamed = skops.io.dumps, booster_on(table), table.rename(columns={TARGET: "other"})
+    deep = booster_on(table, n_estimators=2, estimator=DecisionTreeRegressor(max_depth=9))
+    for content, rows, scale, wanted in (
+        (pickle.dumps(good), table, "value", "not a readable skops file"),
+        (dump(good)[:-100], table, "value", "not a readable skops file"),
+        (padded(), table, "value", "too large"),
+        (dump([good, np.sqrt]), table, "value", "does not load"),
+        (dump(booster_on(table, estimator=LinearRegression())), table, "value", "LinearRegression"),
+        (dump(AdaBoostRegressor()), table, "value", "not a fitted"),
+        (dump(deep), table, "value", "more than 6 splits deep"),
+        (cyclic(table), table, "value", "cycle"),
+        (dump(good), table, "log", "value or a logarithm"),
+        (dump(good), table.assign(peak=1), "value", "not fitted on this outcome"),
+        (dump(good), table.drop(columns="ph"), "value", 'no column "ph"'),
+        (dump(good), table.assign(ph="high"), "value", "Line 2 .* needs a number"),
+        (dump(good), table.reset_index(drop=True), "value", 'no column "date"'),
+        (dump(good), table.shift(900, freq="D"), "value", "Import the newer data"),
+        (dump(booster_on(renamed)), renamed, "value", "does not measure"),
+    ):
+        with pytest.raises(BloomwheelError, match=wanted):
+            uploaded_ensembles.add_ensembles(
+                home, "lake", "x", content, rows.to_csv().encode(), "peak", 7, scale
+            )
+    assert profiles.site_library(home, "lake").uploads == {}

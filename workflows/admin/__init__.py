@@ -1,0 +1,1 @@
+"""Running the service: accounts, keys, backups, health and the demo."""

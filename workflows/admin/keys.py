@@ -1,0 +1,59 @@
+"""API tokens and embed links: random keys that are shown once and can be revoked."""
+
+import hashlib
+import re
+import secrets
+
+from models.errors import BloomwheelError
+from store.admin import accounts
+from store.admin.accounts import Key
+from store.database import writing
+from workflows.home import Home, require_site
+
+MAX_KEYS, _LONGEST_LABEL = 50, 80
+
+
+def make_key(home: Home, label: str, page: str = "", **owner: str) -> str:
+    """The owner is a `user_name` for an API token, or a `site_name` for an embed link.
+
+    An embed link may be framed by any page on the same host as the address `page`.
+    """
+    parent = _origin_of(page.strip()) if page.strip() else ""
+    label, key = label.strip(), secrets.token_urlsafe(32)
+    if not 0 < len(label) <= _LONGEST_LABEL:
+        raise BloomwheelError(f"Say what it is for, in up to {_LONGEST_LABEL} characters.")
+    with writing(home.engine) as db:
+        if "site_name" in owner:
+            require_site(db, owner["site_name"])
+        elif not accounts.find_users(db, name=owner["user_name"]):
+            raise BloomwheelError("Only a user on the list can have a token. Ask an admin.")
+        if len(accounts.find_keys(db, **owner)) >= MAX_KEYS:
+            raise BloomwheelError(f"There can be up to {MAX_KEYS}. Revoke one first.")
+        accounts.add_key(db, _digest(key), label, parent, **owner)
+    return key
+
+
+def keys_of(home: Home, **owner: str) -> list[Key]:
+    with home.engine.connect() as db:
+        return accounts.find_keys(db, **owner)
+
+
+def revoke(home: Home, key_id: int, **owner: str) -> None:
+    with writing(home.engine) as db:
+        accounts.remove_key(db, min(key_id, 2**31 - 1), **owner)
+
+
+def look_up(home: Home, key: str) -> Key | None:
+    return next(iter(keys_of(home, digest=_digest(key))), None)
+
+
+def _origin_of(page: str) -> str:
+    if found := re.match(r"(https?://[a-z0-9.-]+(:[0-9]{1,5})?)([/?#]|\Z)", page.lower()):
+        return found[1]
+    raise BloomwheelError(
+        f'"{page:.80}" is not the address of a web page. Copy it from the browser, with its https://.'
+    )
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()

@@ -1,0 +1,1 @@
+"""Alert levels, each site's status, and the notices that tell people of it."""

@@ -1,0 +1,125 @@
+"""A site's alert levels and lab delays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ingest.text.units import convert, converts
+from models.alert_levels import PRESETS, AlertLevel, Preset
+from models.errors import BloomwheelError
+from models.explain import words
+from models.record import STALE_AFTER_DAYS, Variable
+from models.variable_kinds import likeliest_targets
+from store.alerts import levels
+from store.data import records
+from store.database import writing
+from store.forecast import versions
+from workflows.forecast.current_values import typed_number
+from workflows.home import Home, require_site
+
+MAX_LEVELS = 20
+MAX_DELAY_DAYS = STALE_AFTER_DAYS
+_MAX_NAME, _MAX_ACTION = 40, 500
+
+
+@dataclass(frozen=True)
+class SiteSettings:
+    variables: dict[str, Variable]
+    levels: tuple[AlertLevel, ...]
+    delays: dict[str, int]  # for every group
+    target: str  # empty until the site has a model
+
+    def suited_to(self, preset: Preset) -> list[Variable]:
+        """A preset fits a variable in its own unit, or in a multiple of that."""
+        suited = [
+            variable
+            for variable in self.variables.values()
+            if preset.measures in variable.label.lower() and converts(preset.unit, variable.unit)
+        ]
+        return sorted(likeliest_targets(suited), key=lambda variable: variable.name != self.target)
+
+
+@dataclass(frozen=True)
+class TypedLevel:
+    """An alert level as it was typed."""
+
+    name: str
+    threshold: str
+    variable: str
+    action: str
+
+
+def settings_of(home: Home, site_name: str) -> SiteSettings:
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        variables = {variable.name: variable for variable in records.variables_of(db, site)}
+        delays = dict.fromkeys(sorted({variable.group for variable in variables.values()}), 0)
+        delays |= records.delays_of(db, site)
+        version = versions.current_version(db, site)
+        target = version.target if version else ""
+        return SiteSettings(variables, levels.levels_of(db, site), delays, target)
+
+
+def set_levels(home: Home, site_name: str, typed: Sequence[TypedLevel]) -> None:
+    """Replace all of the site's levels. A row with no name, threshold or action is left out."""
+    settings = settings_of(home, site_name)
+    filled = [row for row in typed if (row.name + row.threshold + row.action).strip()]
+    _store(home, site_name, [_level(row, settings) for row in filled])
+
+
+def add_preset(home: Home, site_name: str, framework: str, variable: str) -> None:
+    settings = settings_of(home, site_name)
+    preset = next((preset for preset in PRESETS if preset.framework == framework), None)
+    if preset is None or settings.variables.get(variable) not in settings.suited_to(preset):
+        raise BloomwheelError("That framework is for another measurement or unit. Choose again.")
+    taken = {(level.variable, level.threshold) for level in settings.levels}
+    unit, (names, published) = settings.variables[variable].unit, zip(*preset.levels, strict=True)
+    thresholds = [float(f"{each:.9g}") for each in convert(np.array(published), preset.unit, unit)]
+    new = [
+        AlertLevel(name, threshold, unit, variable, "", framework)
+        for name, threshold in zip(names, thresholds, strict=True)
+        if (variable, threshold) not in taken
+    ]
+    _store(home, site_name, [*settings.levels, *new])
+
+
+def set_delays(home: Home, site_name: str, typed: Mapping[str, str]) -> None:
+    groups = list(settings_of(home, site_name).delays)
+    for group, days in typed.items():
+        if group not in groups:
+            raise BloomwheelError(f'No group "{group}". Choose from {words.listed(groups, 20)}.')
+        if days.strip() not in map(str, range(MAX_DELAY_DAYS + 1)):
+            raise BloomwheelError(
+                f"The delay for {group} must be a whole number of days from 0 to {MAX_DELAY_DAYS}."
+            )
+    with writing(home.engine) as db:
+        delays = {group: int(days) for group, days in typed.items()}
+        records.set_delays(db, require_site(db, site_name), delays)
+
+
+def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
+    name, variable = row.name.strip(), settings.variables.get(row.variable)
+    if not 0 < len(name) <= _MAX_NAME:
+        raise BloomwheelError(f"Give every level a name, in up to {_MAX_NAME} characters.")
+    if variable is None:
+        raise BloomwheelError(f"Choose the measurement that {name} applies to.")
+    if len(row.action) > _MAX_ACTION:
+        raise BloomwheelError(f"Shorten the action for {name} to {_MAX_ACTION} characters.")
+    try:
+        threshold = typed_number(row.threshold)
+    except BloomwheelError as error:
+        raise BloomwheelError(f"The threshold for {name}: {error}") from error
+    if threshold <= 0:
+        raise BloomwheelError(f"The threshold for {name} must be above zero.")
+    # A level keeps its framework's name only while it keeps its threshold.
+    frameworks = {(level.variable, level.threshold): level.framework for level in settings.levels}
+    framework = frameworks.get((variable.name, threshold), "")
+    return AlertLevel(name, threshold, variable.unit, variable.name, row.action.strip(), framework)
+
+
+def _store(home: Home, site_name: str, new: Sequence[AlertLevel]) -> None:
+    if len(new) > MAX_LEVELS:
+        raise BloomwheelError(f"A site has up to {MAX_LEVELS} alert levels. Remove some first.")
+    with writing(home.engine) as db:
+        levels.replace_levels(db, require_site(db, site_name), new)

@@ -1,0 +1,124 @@
+"""Tell people, once, when a site's state changes."""
+
+import html
+import smtplib
+import ssl
+from collections.abc import Callable
+from dataclasses import dataclass
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid
+from urllib.parse import quote
+
+import requests
+
+from models.errors import BloomwheelError
+from models.explain import words
+from models.site_status import Standing, Status
+from store import app_state
+from store.database import writing
+from workflows.home import Home
+from workflows.settings import Settings
+
+_TIMEOUT_SECONDS = 20
+_QUIET = (Status.CLEAR, Status.NO_LEVELS)
+
+
+@dataclass(frozen=True)
+class Notice:
+    site: str
+    status: Status
+    subject: str
+    body: str
+
+
+def notify(home: Home, standing: Standing, faults: list[str]) -> list[str]:
+    """The channels told. One that fails is tried again by the next run; the others are not."""
+    level = standing.level and (standing.level.variable, standing.level.threshold)
+    quiet = standing.status in _QUIET and not faults
+    state = (
+        "" if quiet else repr((str(standing.status), level, standing.silent_groups, bool(faults)))
+    )
+    notice, told, failures = _notice(home.settings, standing, faults), [], []
+    for channel, send in _channels(home.settings).items():
+        name = f"told {channel} {standing.site}"
+        with home.engine.connect() as db:
+            last = app_state.find_mark(db, name)
+        if state == (last.value if last else ""):
+            continue
+        try:
+            send(home.settings, notice)
+        except OSError as error:
+            # The error's own text can hold the webhook's address, which is a secret.
+            failures.append(f"The {channel} was not delivered ({type(error).__name__}).")
+            continue
+        with writing(home.engine) as db:
+            app_state.set_mark(db, name, state)
+        told.append(channel)
+    if failures:
+        raise BloomwheelError(" ".join(failures))
+    return told
+
+
+def _channels(settings: Settings) -> dict[str, Callable[[Settings, Notice], None]]:
+    wanted = {"e-mail": settings.notify_emails, "webhook": settings.webhook_url.get_secret_value()}
+    return {name: send for name, send in (("e-mail", _mail), ("webhook", _post)) if wanted[name]}
+
+
+def _notice(settings: Settings, standing: Standing, faults: list[str]) -> Notice:
+    lines = [
+        f"{each.variable.label}: {each.result} on {words.day_name(each.sampled)}."
+        for each in standing.measured
+    ]
+    if summary := standing.summary:
+        lines += [
+            f"Peak within {horizon} days of {summary.as_of}: about {words.number(peak.forecast)} "
+            f"{summary.unit}, likely {words.number(peak.low80)} to {words.number(peak.high80)}"
+            + (
+                f" ({words.number(peak.unedited.forecast)} before edits)."
+                if summary.edited
+                else "."
+            )
+            for horizon, peak in summary.horizons.items()
+        ]
+    if standing.level and standing.level.action:
+        lines.append(f"Action: {standing.level.action}")
+    lines += [*standing.cautions, *faults]
+    if settings.public_url:
+        lines.append(f"{settings.public_url.rstrip('/')}/sites/{quote(standing.site)}/briefing")
+    headline = (
+        "Data could not be taken in" if faults and standing.status in _QUIET else standing.headline
+    )
+    subject = " ".join(f"Bloomwheel, {standing.site}: {headline}".split())
+    return Notice(standing.site, standing.status, subject, "\n".join(lines))
+
+
+def _mail(settings: Settings, notice: Notice) -> None:
+    message = EmailMessage()
+    message["Subject"], message["From"] = notice.subject, settings.mail_from
+    message["To"] = ", ".join(settings.notify_emails)
+    message["Date"], message["Message-ID"] = formatdate(), make_msgid(domain="bloomwheel.invalid")
+    message.set_content(notice.body, cte="quoted-printable")
+    where, checked = (settings.smtp_host, settings.smtp_port), ssl.create_default_context()
+    with (
+        smtplib.SMTP_SSL(*where, timeout=_TIMEOUT_SECONDS, context=checked)
+        if settings.smtp_security == "tls"
+        else smtplib.SMTP(*where, timeout=_TIMEOUT_SECONDS)
+    ) as server:
+        if settings.smtp_security == "starttls":
+            server.starttls(context=checked)
+        if settings.smtp_user:
+            server.login(settings.smtp_user, settings.smtp_password.get_secret_value())
+        server.send_message(message)
+
+
+def _post(settings: Settings, notice: Notice) -> None:
+    # Chat services read `text` as markup, and the other fields are plain.
+    text = html.escape(f"{notice.subject}\n{notice.body}", quote=False)
+    answer = requests.post(
+        settings.webhook_url.get_secret_value(),
+        json={**vars(notice), "text": text},
+        timeout=_TIMEOUT_SECONDS,
+        allow_redirects=False,
+    )
+    if not 200 <= answer.status_code < 300:
+        raise requests.HTTPError(answer.status_code)

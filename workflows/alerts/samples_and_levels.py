@@ -1,0 +1,35 @@
+"""What a site can show from its first day, with or without a model."""
+
+from dataclasses import dataclass
+
+from models.alert_levels import AlertLevel
+from models.record import Series
+from models.variable_kinds import likeliest_targets
+from store.alerts import levels
+from store.data import records
+from store.forecast import versions
+from workflows.home import Home, require_site
+
+
+@dataclass(frozen=True, eq=False)
+class SamplesSoFar:
+    series: Series
+    levels: tuple[AlertLevel, ...]
+
+
+def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
+    """Of the model's target, else of what has alert levels, else of the likeliest target."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        record, every_level = records.load_record(db, site), levels.levels_of(db, site)
+        version = versions.current_version(db, site)
+    wanted = [
+        *([version.target] if version else []),
+        *(level.variable for level in every_level),
+        *(variable.name for variable in likeliest_targets(s.variable for s in record.values())),
+    ]
+    series = next((record[each] for each in wanted if each in record), None)
+    if series is None:
+        return None
+    own = tuple(level for level in every_level if level.variable == series.variable.name)
+    return SamplesSoFar(series.known_by(int(series.known.max())), own)

@@ -1,0 +1,49 @@
+"""Every site's standing, worst first. The worker keeps them in the cache, ready to show."""
+
+import logging
+
+from pydantic import TypeAdapter, ValidationError
+
+from models.days import today
+from models.site_status import Standing, Status
+from store import sites
+from store.sites import Site
+from workflows.alerts.site_status import standing_of
+from workflows.home import RELEASE, Home, require_site
+
+_STANDING = TypeAdapter(Standing)
+
+
+def standings(home: Home) -> list[Standing]:
+    with home.engine.connect() as db:
+        every = sites.all_sites(db)
+    return sorted((_guarded(home, site) for site in every), key=lambda each: each.rank)
+
+
+def standing_at(home: Home, name: str) -> Standing:
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+    return _remembered(home, site)
+
+
+def _remembered(home: Home, site: Site) -> Standing:
+    on = today()
+    text = home.cache.remember(
+        f"standing {RELEASE} {site} {on}",
+        lambda: _STANDING.dump_json(standing_of(home, site.name, on)).decode(),
+    )
+    try:
+        return _STANDING.validate_json(text)
+    except ValidationError:
+        return standing_of(home, site.name, on)
+
+
+def _guarded(home: Home, site: Site) -> Standing:
+    """One site's fault must not hide the others."""
+    try:
+        return _remembered(home, site)
+    except Exception:
+        logging.getLogger(__name__).exception("No standing for %s", site.name)
+        why = ("Bloomwheel failed on this site. The server's log has the details.",)
+        status = (Status.UNKNOWN, "No forecast", None, 0.0)
+        return Standing(site.name, site.simulated, today(), *status, why, (), (), (), ())

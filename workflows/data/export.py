@@ -1,0 +1,87 @@
+"""Readings and daily values as CSV that a spreadsheet opens as text and numbers only."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import repeat
+
+import numpy as np
+import pandas as pd
+
+from ingest.readings import Readings as Readings
+from models.daily_values import known_days, standing
+from store.data import annotations, records
+from workflows.home import Home, require_site
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running it as a formula."""
+    return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
+
+
+def readings_csv(readings: Readings) -> Iterator[str]:
+    """A row for each reading, in the file's own units and before any quality test."""
+    yield "time,station,depth_m,column,unit,value,qualifier\n"
+    several = len({table.sheet for table in readings.tables}) > 1
+    for table in readings.tables:
+        unnamed = table.sheet if several else ""
+        stations = np.array([as_text(name or unnamed) for name in table.stations], object)
+        for column in table.columns:
+            read = ~np.isnan(column.value)
+            rows = column.rows.take(read)
+            yield pd.DataFrame(
+                {
+                    "time": rows.time.astype(str),
+                    "station": stations[rows.station],
+                    "depth_m": rows.depth.round(4),
+                    "column": as_text(column.header),
+                    "unit": as_text(column.unit),
+                    "value": column.value[read],
+                    "qualifier": column.qualifier[read],
+                }
+            ).to_csv(header=False, index=False, float_format="%.15g", lineterminator="\n")
+
+
+def notes_on(readings: Readings) -> list[str]:
+    left_out = [*readings.left_out, *(each for table in readings.tables for each in table.left_out)]
+    notes = [f"left out {each}" for each in left_out]
+    if any(table.depth_unit_unknown for table in readings.tables):
+        notes.append("its depths have no unit, and are as written. Give one with --depth-unit")
+    return notes
+
+
+def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
+    """The daily values that now stand, of every variable or of one."""
+    text = io.StringIO()
+    out = csv.writer(text)
+    out.writerow(
+        ["date", "variable", "unit", "value", "qualifier", "group", "known", "readings", "excluded"]
+    )
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        delays, exclusions = records.delays_of(db, site), annotations.exclusions_of(db, site)
+        histories = records.histories_of(db, site, *([] if only is None else [only]))
+    for variable, history in histories.items():
+        values = standing(history.values)
+        days, why = values["sampled"], np.full(len(values), "", object)
+        for each in (each for each in exclusions if each.variable == variable.name):
+            inside = (days >= each.first_day) & (days <= each.last_day)
+            why[inside] = [
+                f"{old}; {each.reason}" if old else as_text(each.reason) for old in why[inside]
+            ]
+        label, unit, group = map(as_text, (variable.label, variable.unit, variable.group))
+        known = known_days(values, delays.get(variable.group, 0))
+        out.writerows(
+            zip(
+                days.astype("M8[D]").astype(str).tolist(),
+                repeat(label),
+                repeat(unit),
+                map("{:.12g}".format, values["value"].tolist()),
+                values["qualifier"].tolist(),
+                repeat(group),
+                known.astype("M8[D]").astype(str).tolist(),
+                values["readings"].tolist(),
+                why.tolist(),
+            )
+        )
+    return text.getvalue()

@@ -1,0 +1,279 @@
+"""Files from the browser: preview what was understood, correct it, and then import them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from ingest.formats.delimited import ENCODINGS as ENCODINGS
+from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
+from ingest.readings import LeftOut, Readings
+from ingest.text.units import SYMBOLS as SYMBOLS
+from ingest.values.mapping import Named
+from ingest.values.station_and_depth import stations_in
+from ingest.values.variables import FILE_GROUPS
+from models.daily_values import DAILY, Contribution
+from models.errors import BloomwheelError, NotFoundError
+from models.import_choices import Choices, ColumnChoice, Role
+from models.record import Variable
+from store.data import imports, records, sources, uploads
+from store.data.sources import CHOICES, Remembered
+from store.data.uploads import Upload
+from store.database import writing
+from workflows.data import file_import
+from workflows.data.file_import import Prepared, UnreadableError
+from workflows.data.import_log import File, Imported, effect_of, require_real
+from workflows.home import Home, require_site
+
+MAX_WAITING = 50
+GROUPS = (*FILE_GROUPS, "other")
+_PLOTTED = 120
+
+
+@dataclass(frozen=True)
+class ColumnPreview:
+    key: str
+    unit: str  # in the file
+    variable: Variable
+    kept: bool
+    is_new: bool
+    readings: int
+    flagged: int
+    days: tuple[int, ...]  # for a small plot: the highest value in each stretch of days
+    values: tuple[float, ...]
+    span: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Preview:
+    choices: Choices
+    remembered: str = ""  # the earlier file whose layout this one has
+    problem: str = ""
+    option: str = ""  # the choice that settles the problem, and its answers with their labels
+    answers: tuple[tuple[str, str], ...] = ()
+    layout: str = ""
+    header_line: int = 0
+    settled: Choices = field(default_factory=Choices)
+    roles: tuple[tuple[str, Role], ...] = ()
+    sheets: tuple[str, ...] = ()
+    stations: tuple[str, ...] = ()
+    depths: tuple[float, float] | None = None
+    columns: tuple[ColumnPreview, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    effect: Imported | None = None  # None until the file is ready to import
+
+
+@dataclass(frozen=True)
+class Waiting:
+    id: int
+    file_name: str
+    preview: Preview
+
+
+_PREVIEW = TypeAdapter(Preview)
+
+
+def waiting_of(home: Home, site_name: str) -> list[Waiting]:
+    with home.engine.connect() as db:
+        found = uploads.uploads_of(db, require_site(db, site_name))
+    return [
+        Waiting(each.id, each.file_name, _PREVIEW.validate_python(each.preview)) for each in found
+    ]
+
+
+def layouts_of(home: Home, site_name: str) -> list[Remembered]:
+    with home.engine.connect() as db:
+        return list(sources.layouts_of(db, require_site(db, site_name)).values())
+
+
+def stations_of(home: Home, site_name: str, waiting: Iterable[Waiting]) -> list[str]:
+    """Those that the site's files are from, imported or waiting."""
+    previews = [each.preview for each in waiting if each.preview.effect]
+    named = [each.choices.station for each in layouts_of(home, site_name)]
+    named += [each.choices.station or next(iter(each.stations), None) for each in previews]
+    return sorted(set(filter(None, named)))
+
+
+def forget_layout(home: Home, site_name: str, signature: str) -> None:
+    with writing(home.engine) as db:
+        sources.forget(db, require_site(db, site_name), signature)
+
+
+def add_uploads(home: Home, site_name: str, files: Iterable[File], count: int) -> None:
+    """`files` is read one at a time. None of them reaches the record yet."""
+    with home.engine.connect() as db:
+        site = require_real(require_site(db, site_name))
+        layouts = sources.layouts_of(db, site)
+        if not 0 < count <= MAX_WAITING - len(uploads.uploads_of(db, site)):
+            raise BloomwheelError(f"Choose some files. Up to {MAX_WAITING} can wait at a time.")
+    for file in files:
+        if len(file.content) > MAX_BYTES:
+            raise BloomwheelError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
+        earlier = file_import.recall(file, Choices(), layouts)
+        start = Preview(earlier.choices, earlier.file_name) if earlier else Preview(Choices())
+        preview = _PREVIEW.dump_python(_preview(home, site_name, file, start), mode="json")
+        with writing(home.engine) as db:
+            uploads.add_upload(db, site, file.name, file.sealed[1], preview)
+
+
+def correct(
+    home: Home,
+    site_name: str,
+    upload_id: int,
+    options: Mapping[str, str],
+    roles: Mapping[str, str],
+    columns: Mapping[str, ColumnChoice],
+) -> None:
+    """An empty option goes back to what the file says. Roles and columns count where changed."""
+    upload, file, before = _opened(home, site_name, upload_id)
+    said = CHOICES.dump_python(before.choices)
+    said |= {name: value.strip() or None for name, value in options.items()}
+    said["roles"] = {
+        **said["roles"],
+        **{k: v for k, v in roles.items() if (k, v) not in before.roles},
+    }
+    if answer := said.pop("role", None):
+        header, _, role = answer.rpartition("=")
+        said["roles"][header] = role
+    for shown in before.columns:
+        if typed := columns.get(shown.key):
+            old = before.choices.columns.get(shown.key, ColumnChoice())
+            new = ColumnChoice(
+                old.name if typed.name == shown.variable.label else typed.name,
+                old.unit if typed.unit == shown.unit else typed.unit,
+                old.group if typed.group == shown.variable.group else typed.group,
+                old.keep if typed.keep == shown.kept else typed.keep,
+            )
+            said["columns"] |= {shown.key: new} if new != old else {}
+    try:
+        choices = CHOICES.validate_python(said)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0]).replace("_", " ")
+        raise BloomwheelError(f"That is not a possible choice of {name}.") from error
+    _show(home, upload, _preview(home, site_name, file, replace(before, choices=choices)))
+
+
+def start_again(home: Home, site_name: str, upload_id: int) -> None:
+    upload, file, _ = _opened(home, site_name, upload_id)
+    _show(home, upload, _preview(home, site_name, file, Preview(Choices())))
+
+
+def discard(home: Home, site_name: str, upload_id: int) -> None:
+    upload = _require_upload(home, site_name, upload_id)
+    with writing(home.engine) as db:
+        uploads.remove_upload(db, upload)
+
+
+def import_uploads(
+    home: Home, site_name: str, upload_ids: Sequence[int], author: str = ""
+) -> list[Imported]:
+    """All of them are stored, or none."""
+    if not upload_ids:
+        raise BloomwheelError("No file is ready to import. Answer its question first.")
+    known, ready = _variables(home, site_name), []
+    for upload_id in upload_ids:
+        upload, file, preview = _opened(home, site_name, upload_id)
+        ready.append((upload, file_import.read_and_prepare(file, preview.choices, known)))
+        known = file_import.with_new_variables(known, ready[-1][1])
+    with writing(home.engine) as db:
+        site = require_site(db, site_name)
+        for upload, _ in ready:
+            uploads.remove_upload(db, upload)
+        return [file_import.store_prepared(db, site, each, author) for _, each in ready]
+
+
+def _variables(home: Home, site_name: str) -> list[Variable]:
+    with home.engine.connect() as db:
+        return list(records.variables_of(db, require_site(db, site_name)))
+
+
+def _require_upload(home: Home, site_name: str, upload_id: int) -> Upload:
+    with home.engine.connect() as db:
+        for upload in uploads.uploads_of(db, require_site(db, site_name)):
+            if upload.id == upload_id:
+                return upload
+    raise NotFoundError("That file is no longer waiting: it has been imported or removed.")
+
+
+def _opened(home: Home, site_name: str, upload_id: int) -> tuple[Upload, File, Preview]:
+    upload = _require_upload(home, site_name, upload_id)
+    with home.engine.connect() as db:
+        file = File(upload.file_name, uploads.content_of(db, upload))
+    return upload, file, _PREVIEW.validate_python(upload.preview)
+
+
+def _show(home: Home, upload: Upload, preview: Preview) -> None:
+    with writing(home.engine) as db:
+        uploads.set_preview(db, upload, _PREVIEW.dump_python(preview, mode="json"))
+
+
+def _preview(home: Home, site_name: str, file: File, before: Preview) -> Preview:
+    choices, known = before.choices, _variables(home, site_name)
+    # Once a sheet is chosen the others are not read, but they must stay on offer.
+    preview = Preview(choices, before.remembered, sheets=before.sheets, roles=before.roles)
+    try:
+        readings = file_import.read_file(file, choices)
+        preview = _with_layout(preview, readings)
+        prepared = file_import.prepare(file, readings, choices, known)
+    except UnreadableError as error:
+        if not (asked := error.question):
+            return replace(preview, problem=error.reason)
+        answers = tuple((str(value), label) for value, label in asked.answers.items())
+        return replace(preview, problem=error.reason, option=asked.option, answers=answers)
+    understood = prepared.understood
+    said = {batch.variable: batch.contribution for batch in understood.batches}
+    depths = np.concatenate(
+        [
+            rows.depth
+            for rows in {id(e.column.rows): e.column.rows for e in understood.columns}.values()
+        ]
+    )
+    depths = depths[~np.isnan(depths)]
+    return replace(
+        preview,
+        depths=(float(depths.min()), float(depths.max())) if len(depths) else None,
+        columns=tuple(_column(each, said.get(each.variable), known) for each in understood.columns),
+        left_out=understood.left_out,
+        effect=_effect(home, site_name, prepared),
+    )
+
+
+def _with_layout(preview: Preview, readings: Readings) -> Preview:
+    first = readings.tables[0]
+    sheets = dict.fromkeys([*preview.sheets, *(table.sheet for table in readings.tables)])
+    return replace(
+        preview,
+        layout=f"{first.layout.name}, with {first.shape}",
+        header_line=first.header_line,
+        settled=first.settled,
+        roles=tuple(first.roles.items()),
+        sheets=tuple(filter(None, sheets)),
+        stations=tuple(stations_in(readings)),
+    )
+
+
+def _effect(home: Home, site_name: str, prepared: Prepared) -> Imported:
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        if imports.has_import(db, site, file_import.digest_of(prepared)):
+            return Imported(prepared.file.name)
+        return effect_of(db, site, prepared.file.name, prepared.understood.batches)
+
+
+def _column(named: Named, said: Contribution | None, known: Sequence[Variable]) -> ColumnPreview:
+    values = said.values if said and named.kept else np.empty(0, DAILY)
+    value, step = values["value"], -(-len(values) // _PLOTTED) or 1
+    peaks = values[[at + value[at : at + step].argmax() for at in range(0, len(values), step)]]
+    return ColumnPreview(
+        named.column.key,
+        named.unit,
+        named.variable,
+        named.kept,
+        named.variable not in known,
+        int(np.count_nonzero(~np.isnan(named.column.value))),
+        sum(flag.readings for flag in said.flagged) if said and named.kept else 0,
+        tuple(peaks["sampled"].tolist()),
+        tuple(peaks["value"].tolist()),
+        (float(value.min()), float(value.max())) if len(values) else None,
+    )

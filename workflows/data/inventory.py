@@ -1,0 +1,73 @@
+"""What a site's record holds, for looking at."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ingest.values.daily_values import PROFILE_STEP as PROFILE_STEP
+from ingest.values.quality import has_tests
+from ingest.values.variables import adds_up
+from models.arrays import Ints
+from models.daily_values import DailyValue, Flagged, one_by_one, replacements, standing
+from models.errors import NotFoundError
+from models.record import Variable
+from store.data import imports, records
+from store.forecast import versions
+from workflows.home import Home, require_site
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    variable: Variable
+    days: Ints  # excluded ones too
+    latest: DailyValue
+
+
+@dataclass(frozen=True)
+class Holdings:
+    simulated: bool
+    trained: bool
+    variables: tuple[Held, ...]
+
+
+@dataclass(frozen=True)
+class VariableInFull:
+    variable: Variable
+    adds_up: bool
+    values: tuple[DailyValue, ...]
+    flagged: tuple[Flagged, ...]
+    profile: dict[tuple[int, float], float]  # by day and depth
+    replaced: dict[int, DailyValue]  # by day: the value before its last correction
+    is_tested: bool
+
+
+def holdings_of(home: Home, site_name: str) -> Holdings:
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        held = []
+        for variable, history in records.histories_of(db, site).items():
+            values = standing(history.values)
+            held.append(
+                Held(variable, values["sampled"].astype(np.int64), *one_by_one(values[-1:]))
+            )
+        return Holdings(site.simulated, bool(versions.current_version(db, site)), tuple(held))
+
+
+def variable_in_full(home: Home, site_name: str, name: str) -> VariableInFull:
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        for variable, history in records.histories_of(db, site, name).items():
+            key = records.variables_of(db, site)[variable]
+            said = [each for _, each in imports.contributions_to(db, key)]
+            # Where imports overlap, the later one speaks for the day.
+            flagged = {flag[:2]: flag for each in said for flag in each.flagged}
+            profile = {(day, depth): v for each in said for day, depth, v in each.profile}
+            values = tuple(one_by_one(standing(history.values)))
+            flags = tuple(sorted(flagged.values()))
+            replaced = {each.sampled: each for each in one_by_one(replacements(history.values)[0])}
+            timed = any(value.readings > 1 for value in values)
+            tested = timed and has_tests(variable)
+            return VariableInFull(
+                variable, adds_up(variable), values, flags, profile, replaced, tested
+            )
+    raise NotFoundError(f'This site has no variable "{name:.80}".')

@@ -1,0 +1,110 @@
+"""Import the files that appear in a site's watched folder. They are never moved or changed."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from models.errors import BloomwheelError
+from models.import_choices import Choices
+from store.data import sources
+from store.data.sources import Remembered, WatchedFile
+from store.database import now, writing
+from workflows.data.file_import import UnreadableError, file_at, import_files, recall
+from workflows.home import Home, require_site, site_names
+
+ROUND_SECONDS = 60
+# A file that changed more recently may still be being copied.
+SETTLED_SECONDS = 30
+_UNFINISHED = (".tmp", ".part", ".crdownload")
+
+
+@dataclass(frozen=True)
+class TakenIn:
+    site: str
+    file: str
+    failed: bool
+    message: str
+
+
+def folder_of(home: Home, site_name: str) -> Path | None:
+    root = home.settings.watch_folder
+    return root.expanduser() / site_name if root else None
+
+
+def watched_of(home: Home, site_name: str) -> list[WatchedFile]:
+    with home.engine.connect() as db:
+        return sources.watched_of(db, require_site(db, site_name))
+
+
+def take_in_folder(home: Home, site_name: str | None = None) -> list[TakenIn]:
+    """For one site or all. A file or folder that fails is reported, and does not stop the rest."""
+    outcomes = []
+    for name in [site_name] if site_name else site_names(home):
+        try:
+            outcomes += _take_in(home, name)
+        except OSError as error:
+            outcomes.append(TakenIn(name, "", True, f"Cannot open its folder: {error.strerror}."))
+    return outcomes
+
+
+def keep_watch(home: Home) -> None:
+    while home.settings.watch_folder:
+        try:
+            take_in_folder(home)
+        except Exception:
+            logging.getLogger(__name__).exception("The watched folder could not be taken in")
+        time.sleep(ROUND_SECONDS)
+
+
+def _take_in(home: Home, site_name: str) -> list[TakenIn]:
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        layouts = sources.layouts_of(db, site)
+        seen = {each.file_name: each for each in sources.watched_of(db, site)}
+    if not (folder := folder_of(home, site_name)):
+        return []
+    folder.parent.stat()  # a share that is not mounted is a failure; a site without a folder is not
+    paths = [path for path in folder.iterdir() if _is_ready(path)] if folder.is_dir() else []
+    if gone := [
+        name for name, each in seen.items() if each.failed and not (folder / name).exists()
+    ]:
+        with writing(home.engine) as db:
+            sources.forget_watched(db, site, gone)
+    taught = hashlib.sha256(repr([(k, v.choices) for k, v in sorted(layouts.items())]).encode())
+    outcomes = []
+    for path in sorted(paths, key=lambda each: (each.stat().st_mtime, each.name)):
+        name = path.name.encode(errors="replace").decode()
+        stamp = f"{path.stat().st_size} {path.stat().st_mtime_ns}"
+        # A file that failed is tried again once the site has learnt something.
+        waiting = f"{stamp} {taught.hexdigest()}"
+        if name in seen and seen[name].stamp in (stamp, waiting):
+            continue
+        failed, message = _import(home, site_name, path, name, layouts)
+        with writing(home.engine) as db:
+            tried = WatchedFile(name, waiting if failed else stamp, now(), failed, message)
+            sources.put_watched(db, site, tried)
+        outcomes.append(TakenIn(site_name, name, failed, message))
+    return outcomes
+
+
+def _is_ready(path: Path) -> bool:
+    if path.name.startswith((".", "~")) or path.suffix in _UNFINISHED or path.is_symlink():
+        return False
+    return path.is_file() and abs(time.time() - path.stat().st_mtime) > SETTLED_SECONDS
+
+
+def _import(
+    home: Home, site_name: str, path: Path, name: str, layouts: Mapping[str, Remembered]
+) -> tuple[bool, str]:
+    try:
+        file = replace(file_at(path), name=name)
+        if not recall(file, Choices(), layouts):
+            return True, "Its layout is new. Add one file like it on the Data screen first."
+        return False, f"{import_files(home, site_name, [file], Choices())[0]}."
+    except UnreadableError as error:
+        return True, f"{error.reason} Add it on the Data screen."
+    except BloomwheelError as error:
+        return True, str(error)

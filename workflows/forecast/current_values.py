@@ -1,0 +1,104 @@
+"""Each variable as it stood on a day, and the values that a what-if may give it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ingest.text.numbers import decimal_mark, parse_numbers
+from ingest.values.variables import possible_range
+from models.arrays import Floats
+from models.days import apart_in_year, days_of_year
+from models.errors import BloomwheelError, NotFoundError
+from models.explain import words
+from models.forecast.inputs import SEASON
+from models.import_choices import DecimalMark
+from models.memoize import remembered
+from models.record import STALE_AFTER_DAYS, Series, Variable
+from workflows.forecast.open_site import Basis
+
+_SEASON_DAYS = 30
+_USUAL_SAMPLES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    variable: Variable
+    value: float  # the latest known, however old; NaN before the first
+    age: float
+    usual: tuple[float, float] | None  # the middle 80% for the time of year
+    seen: Floats  # every value on record, in ascending order
+
+    @property
+    def fresh(self) -> bool:
+        return self.age <= STALE_AFTER_DAYS
+
+
+@remembered(4)
+def conditions_on(basis: Basis, day: int) -> dict[str, Condition]:
+    season = float(days_of_year(np.array([day]))[0])
+    measured = {name: _condition(series, day, season) for name, series in basis.record.items()}
+    unknown = (np.nan, np.nan, (0.0, 0.0), np.array([0.0, 1.0]))
+    gone = {name: Condition(variable, *unknown) for name, variable in basis.variables.items()}
+    return {
+        **gone,
+        **measured,
+        SEASON.name: Condition(SEASON, season, 0, None, np.array([1.0, 365.0])),
+    }
+
+
+def condition_of(basis: Basis, day: int, name: str) -> Condition:
+    try:
+        return conditions_on(basis, day)[name]
+    except KeyError:
+        raise NotFoundError(f'This site has no variable "{name}".') from None
+
+
+def measured_together(basis: Basis, day: int, first: str, second: str) -> tuple[Floats, Floats]:
+    """Two variables' latest values on each day up to `day` that the rarer one was sampled."""
+    if not {first, second} <= {*basis.record, SEASON.name}:
+        return np.empty(0), np.empty(0)
+    series = [basis.record[name] for name in (first, second) if name != SEASON.name]
+    days = min((each.known_by(day).sampled for each in series), key=len)
+
+    def values(name: str) -> Floats:
+        if name == SEASON.name:
+            return days_of_year(days).astype(np.float64)
+        return basis.record[name].recent(days, 1)[1][:, 0]
+
+    return values(first), values(second)
+
+
+def typed_number(text: str) -> float:
+    """A number as a person types it: 1200, 1,200, 12.5 or 12,5."""
+    if not text.strip():
+        raise BloomwheelError("Type a number.")
+    cells = pd.Series([text.strip()])
+    # The screens write 1,234 for a thousand and more, so that is how it is read back.
+    numbers = parse_numbers(cells, decimal_mark(cells, [DecimalMark.POINT]))
+    if math.isnan(numbers.value[0]) or numbers.qualifier[0]:
+        raise BloomwheelError(f'"{text:.30}" is not a number.')
+    return float(numbers.value[0])
+
+
+def require_possible(condition: Condition, value: float) -> float:
+    """Values that the site has recorded are allowed, whatever physics says of them."""
+    variable = condition.variable
+    low, high = (1, 365) if variable is SEASON else possible_range(variable)
+    low, high = min(low, condition.seen[0]), max(high, condition.seen[-1])
+    if low <= value <= high:
+        return round(value) if variable is SEASON else value
+    side, bound = ("below", low) if value < low else ("above", high)
+    limit = f"{words.number(bound, 3)} {variable.unit}".strip()
+    raise BloomwheelError(f"{variable.label} cannot be {side} {limit}.")
+
+
+def _condition(series: Series, day: int, season: float) -> Condition:
+    known, every = series.known_by(day), series.known_by(int(series.known.max()))
+    in_season = every.value[apart_in_year(days_of_year(every.sampled), season) <= _SEASON_DAYS]
+    low, high = np.quantile(
+        in_season if len(in_season) >= _USUAL_SAMPLES else every.value, [0.1, 0.9]
+    )
+    value, age = (known.value[-1], day - known.sampled[-1]) if len(known.value) else (np.nan,) * 2
+    return Condition(series.variable, float(value), float(age), (low, high), np.sort(every.value))

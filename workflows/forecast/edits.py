@@ -1,0 +1,182 @@
+"""Try an edit, see what it does, and save a draft of edits to the log."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.days import today
+from models.errors import BloomwheelError, ConflictError, NotFoundError
+from models.explain import words
+from models.explain.rules import name_at, tree_at
+from models.forecast.edits import Edit, Overlay, apply_overlay, check_address
+from models.forecast.inputs import derive, settle
+from models.forecast.starting_points import latest
+from models.forecast.target import peaks
+from models.memoize import remembered
+from models.record import as_seen
+from store.database import now, writing
+from store.forecast import edit_log, versions
+from store.forecast.edit_log import Entry
+from workflows.forecast.open_site import Basis, OpenSite
+from workflows.forecast.predict import Forecast, latest_forecast
+from workflows.home import Home
+
+MAX_DRAFT = 200
+_MAX_AUTHOR, _MAX_REASON = 100, 2_000
+
+
+@dataclass(frozen=True)
+class Miss:
+    """The typical size of past errors, as a step in level. None where there are no such days."""
+
+    trained_on: float | None
+    since: float | None
+    days_since: int
+
+
+def check_edit(basis: Basis, edit: Edit) -> None:
+    if [bool(edit.address), bool(edit.variable), bool(edit.days)].count(True) != 1:
+        raise BloomwheelError("An edit is about one arc, one variable, or some training days.")
+    if edit.address:
+        check_address(basis.model, edit.address)
+    if edit.variable and edit.variable not in basis.variables:
+        raise NotFoundError(f'This site has no variable "{edit.variable}".')
+    if edit.days and not np.isin(edit.days, training_days(basis)).all():
+        raise BloomwheelError("Only days that the model can train on can be discounted.")
+
+
+@remembered(1)
+def training_days(basis: Basis) -> Ints:
+    """The days that this model was trained on, and those that the next one could be."""
+    days = [forecaster.track.days for forecaster in basis.model.forecasters.values()]
+    return np.unique(np.concatenate([*days, basis.record[basis.model.target.name].sampled]))
+
+
+def subject_of(basis: Basis, edit: Edit) -> str:
+    if edit.address:
+        forecaster = basis.model.forecasters[edit.address.horizon]
+        return name_at(forecaster, basis.variables, edit.address)
+    if edit.variable:
+        return f"every rule on {basis.variables[edit.variable].label}"
+    first, last = words.day_name(min(edit.days)), words.day_name(max(edit.days))
+    if len(edit.days) == 1:
+        return f"the training day {first}"
+    return f"{len(edit.days):,} training days from {first} to {last}"
+
+
+def describe(basis: Basis, edit: Edit) -> str:
+    dropped = "Discounted" if edit.days else "Pruned"
+    verb = {0.0: dropped, 1.0: "Restored"}.get(edit.trust, f"Gave {edit.trust:.0%} trust to")
+    horizon = f", {edit.address.horizon}-day forecast" if edit.address else ""
+    return f"{verb} {subject_of(basis, edit)}{horizon}"
+
+
+def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -> str | None:
+    """Why an edit leaves this forecast where it was. None when it moves it."""
+    old, new = before.outlooks[horizon], after.outlooks[horizon]
+    if abs(old.level - new.level) > 1e-12:
+        return None
+    if before.overlay == after.overlay:
+        return "that is the trust it already has"
+    if abs(old.blended - new.blended) > 1e-12:
+        floor = "zero" if new.level == 0 else "the 7-day peak"
+        return f"the forecast is held at {floor}, which it cannot go below"
+    was, is_now = before.votes(horizon), after.votes(horizon)
+    address = edit.address
+    if address is None:
+        if (was.tree_level != is_now.tree_level)[was.tree_share > 0].any():
+            return "it moves some trees, but not the middle tree of any ensemble"
+        return "it touches no arc on this day’s paths"
+    e = address.ensemble
+    if was.sits_out[e]:
+        return "this ensemble sits out on this day"
+    if not was.share[e] and not is_now.share[e]:
+        return "this ensemble is pruned"
+    if address.tree is None:
+        return "the other ensembles say the same, or none is left to take its weight"
+    if address.node is not None:
+        tree = tree_at(before.basis.model.forecasters[horizon], address)
+        if address.node not in tree.path(int(was.leaf[e, address.tree])):
+            return "this arc is off this day’s path"
+        if not was.tree_share[e, address.tree]:
+            return "this tree is pruned"
+        if was.tree_level[e, address.tree] == is_now.tree_level[e, address.tree]:
+            return "a split nearer the root is already pruned"
+    return f"an ensemble answers with its middle tree, which stays tree {is_now.deciding[e] + 1}"
+
+
+@remembered(256)
+def past_miss(basis: Basis, horizon: int, overlay: Overlay) -> Miss:
+    """Days that the model was trained on flatter it, so they are kept apart from days since."""
+    evaluator = apply_overlay(basis.model, horizon, overlay).evaluator
+
+    def miss(rows: Floats, outcome: Floats) -> float | None:
+        if not len(outcome):
+            return None
+        return float(np.sqrt(np.mean((np.maximum(evaluator.levels(rows), 0) - outcome) ** 2)))
+
+    samples = basis.model.forecasters[horizon].samples
+    rows, outcome = _days_since(basis, horizon, today())
+    return Miss(miss(samples.rows, samples.outcome), miss(rows, outcome), len(outcome))
+
+
+def save_edits(
+    home: Home, site: OpenSite, draft: Sequence[Edit], seen: int, author: str, reason: str
+) -> Entry:
+    """`seen` is how many entries the log had when the author last looked at it."""
+    author, reason = author.strip(), reason.strip()
+    if not site.is_current:
+        raise BloomwheelError("Only edits to the model in use can be saved.")
+    if not draft:
+        raise BloomwheelError("There are no edits to save.")
+    if not 0 < len(author) <= _MAX_AUTHOR:
+        raise BloomwheelError(f"Give your name, in up to {_MAX_AUTHOR} characters.")
+    if not 0 < len(reason) <= _MAX_REASON:
+        raise BloomwheelError(f"Give a reason for the edits, in up to {_MAX_REASON:,} characters.")
+    basis = site.basis
+    for edit in draft:
+        check_edit(basis, edit)
+    before = latest_forecast(site)
+    after = before.under(site.saved.after(draft))
+    entry = Entry(
+        revision=len(site.log) + 1,
+        version=basis.version.number,
+        author=author,
+        saved_at=now(),
+        reason=reason,
+        edits=tuple(draft),
+        descriptions=tuple(describe(basis, edit) for edit in draft),
+        day=before.day,
+        unit=basis.model.target.unit,
+        before={horizon: outlook.forecast for horizon, outlook in before.outlooks.items()},
+        after={horizon: outlook.forecast for horizon, outlook in after.outlooks.items()},
+        lowered=after.lowers(before, site.target_levels),
+    )
+    with writing(home.engine) as db:
+        if versions.current_version(db, site.site) != basis.version:
+            raise ConflictError(
+                "The model was retrained just now. Check your edits and save again."
+            )
+        if newer := edit_log.entries_of(db, site.site)[min(seen, len(site.log)) :]:
+            authors = words.listed(list(dict.fromkeys(each.author for each in newer)))
+            raise ConflictError(
+                f"Not saved yet: {authors} saved edits while you were editing. They are in the "
+                "log, and your draft now applies on top of them. Check it, then save again."
+            )
+        edit_log.append(db, site.site, entry)
+    return entry
+
+
+@remembered(4)
+def _days_since(basis: Basis, horizon: int, as_of: int) -> tuple[Floats, Floats]:
+    forecaster, target = basis.model.forecasters[horizon], basis.record[basis.model.target.name]
+    unseen = target.sampled >= forecaster.samples.days.max(initial=-(2**31)) + horizon
+    days = np.unique(target.sampled[unseen])
+    rows = settle(
+        derive(as_seen(basis.record), forecaster.inputs, days, horizon), forecaster.inputs
+    )
+    outcome = peaks(target, days, horizon, min(as_of, basis.newest_day))
+    usable = ~np.isnan(outcome + latest(rows))
+    return rows[usable], outcome[usable]

@@ -1,0 +1,148 @@
+"""Open a site with everything that its forecast depends on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from weakref import WeakValueDictionary
+
+from sqlalchemy import Connection
+
+from models.alert_levels import AlertLevel
+from models.errors import NoModelError, NotFoundError
+from models.explain.words import capital
+from models.forecast.day_inputs import Situation
+from models.forecast.edits import Edit, Overlay
+from models.forecast.inputs import SEASON
+from models.forecast.model import Member, Model
+from models.forecast.starting_points import Start
+from models.memoize import remembered
+from models.record import Record, Variable, newest_day
+from store.alerts import levels
+from store.data import annotations, records
+from store.data.annotations import Exclusion
+from store.forecast import edit_log, versions
+from store.forecast.edit_log import Entry
+from store.forecast.versions import Version
+from store.sites import Site
+from workflows.home import Home, require_site
+
+_SITES_IN_MEMORY = 16  # about 10 MB each, with ten years of daily data
+_models: WeakValueDictionary[Version, Model] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A model version with the site's record as it now stands. Neither ever changes."""
+
+    version: Version
+    model: Model
+    record: Record
+    exclusions: tuple[Exclusion, ...] = ()
+    # For an issued forecast: its day, and its inputs as they were derived then, by horizon.
+    frozen: tuple[int, dict[int, Situation]] | None = None
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        measured = {name: series.variable for name, series in self.record.items()}
+        read = self.model.variables
+        # An import can be undone after training, and take with it a variable that rules read.
+        gone = {n: Variable(n, capital(n.replace("_", " ")), "", "removed") for n in read}
+        return {**gone, **measured, SEASON.name: SEASON}
+
+    @cached_property
+    def newest_day(self) -> int:
+        return newest_day(self.record)
+
+    @cached_property
+    def excluded_since_training(self) -> list[Exclusion]:
+        """Exclusions of values that the model has already learnt from."""
+        read, version = self.model.variables, self.version
+        return [
+            each
+            for each in self.exclusions
+            if each.variable in read
+            and each.made_at >= version.trained_at
+            and each.first_day <= self.model.as_of
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class OpenSite:
+    site: Site
+    basis: Basis
+    levels: tuple[AlertLevel, ...]
+    log: tuple[Entry, ...]
+    is_current: bool  # False for a model that waits for review or is no longer in use
+
+    @property
+    def model(self) -> Model:
+        return self.basis.model
+
+    @cached_property
+    def saved(self) -> Overlay:
+        return saved_overlay(self.log, self.basis.version.number)
+
+    @cached_property
+    def target_levels(self) -> tuple[AlertLevel, ...]:
+        return tuple(level for level in self.levels if level.variable == self.model.target.name)
+
+
+def open_site(home: Home, name: str, number: int | None = None) -> OpenSite:
+    """With its current model, or with the model version `number`."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        current = versions.current_version(db, site)
+        version = current if number is None else versions.numbered_version(db, site, number)
+        alert_levels, log = levels.levels_of(db, site), edit_log.entries_of(db, site)
+    if version is None and number is not None:
+        raise NotFoundError(f"{name} has no model {number}.")
+    if version is None:
+        raise NoModelError(f"{name} has no forecast yet. Choose what to forecast, and train it.")
+    return OpenSite(site, _basis(home, site, version), alert_levels, log, version == current)
+
+
+def naming_no_donor(site: OpenSite) -> OpenSite:
+    """For a reader who may see this site alone."""
+    return replace(site, basis=_naming_no_donor(site.basis))
+
+
+@remembered(1)
+def _naming_no_donor(basis: Basis) -> Basis:
+    def renamed(member: Member) -> Member:
+        if (recipe := member.ensemble.recipe).start is not Start.BORROWED:
+            return member
+        ensemble = replace(member.ensemble, recipe=replace(recipe, source="another site"))
+        return replace(member, ensemble=ensemble)
+
+    forecasters = {
+        horizon: replace(each, members=tuple(map(renamed, each.members)))
+        for horizon, each in basis.model.forecasters.items()
+    }
+    return replace(basis, model=replace(basis.model, forecasters=forecasters))
+
+
+def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:
+    """Edits to variables and days outlive a model version. Edits to its arcs do not."""
+    edits: list[Edit] = []
+    for entry in log:
+        edits += [edit for edit in entry.edits if entry.version == version or not edit.address]
+    return Overlay().after(edits)
+
+
+def model_of(db: Connection, version: Version) -> Model:
+    """New data and issued forecasts share the model that is already in memory."""
+    return _models.get(version) or _models.setdefault(version, versions.load_model(db, version))
+
+
+@lru_cache(_SITES_IN_MEMORY)
+def _basis(home: Home, site: Site, version: Version) -> Basis:
+    """The site's stamp and the version's digest are in the key, so an entry is never stale."""
+    with home.engine.connect() as db:
+        record, exclusions = records.load_record(db, site), annotations.exclusions_of(db, site)
+        basis = Basis(version, model_of(db, version), record, tuple(exclusions))
+    if version.target not in basis.record:
+        raise NoModelError(
+            f"{site.name} no longer has any {basis.model.target.label} data. Import them again, or "
+            "train a model for another measurement."
+        )
+    return basis

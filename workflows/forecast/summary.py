@@ -1,0 +1,47 @@
+"""Sum up a site's forecast."""
+
+from models.days import to_date
+from models.forecast.outlook import Outlook
+from models.forecast.summary import Chance, HorizonSummary, Peak, Sample, Summary
+from workflows.forecast.caveats import limits_of
+from workflows.forecast.open_site import OpenSite, open_site
+from workflows.forecast.predict import Forecast, forecast_on, parse_day
+from workflows.home import Home
+
+
+def summarise_site(home: Home, name: str, as_of: str | None) -> Summary:
+    site = open_site(home, name)
+    day = parse_day(as_of) if as_of else None
+    return summarise(site, forecast_on(site.basis, day, site.saved, {}))
+
+
+def summarise(site: OpenSite, forecast: Forecast) -> Summary:
+    target = site.model.target
+    known = site.basis.record[target.name].known_by(forecast.day)
+    horizons = {
+        horizon: HorizonSummary(
+            **vars(_peak(site, outlook)),
+            has_model=outlook.has_model,
+            unedited=_peak(site, forecast.unedited.outlooks[horizon]),
+            limits=limits_of(forecast, horizon),
+        )
+        for horizon, outlook in forecast.outlooks.items()
+    }
+    return Summary(
+        site=site.site.name,
+        simulated=site.site.simulated,
+        target=target.name,
+        label=target.label,
+        unit=target.unit,
+        as_of=to_date(forecast.day),
+        model_version=site.basis.version.number,
+        edited=bool(forecast.overlay),
+        lowered_by_edits=forecast.lowers(forecast.unedited, site.target_levels),
+        latest=Sample(to_date(known.sampled[-1]), *known.last_result),
+        horizons=horizons,
+    )
+
+
+def _peak(site: OpenSite, outlook: Outlook) -> Peak:
+    chances = [Chance(level, outlook.chance(level.threshold)) for level in site.target_levels]
+    return Peak(outlook.forecast, outlook.low80, outlook.high80, chances)

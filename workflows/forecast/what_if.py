@@ -1,0 +1,54 @@
+"""A what-if with its drivers, for programs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from models.explain.drivers import drivers_of
+from models.forecast.summary import Summary
+from workflows.forecast.current_values import condition_of, require_possible
+from workflows.forecast.open_site import open_site
+from workflows.forecast.predict import forecast_on, latest_day, parse_day
+from workflows.forecast.summary import summarise
+from workflows.home import Home
+
+
+@dataclass(frozen=True)
+class Driver:
+    variable: str
+    label: str
+    factor: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """(typical + 1) times every factor and `floor_factor` is (forecast + 1)."""
+
+    typical: float
+    drivers: list[Driver]
+    floor_factor: float  # above 1 where the forecast was raised to zero or to the 7-day peak
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    what_if: dict[str, float]
+    result: Summary
+    explanations: dict[int, Explanation]
+
+
+def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | None) -> WhatIf:
+    site = open_site(home, name)
+    basis = site.basis
+    day = parse_day(as_of) if as_of else latest_day(basis)
+    supposed = {n: require_possible(condition_of(basis, day, n), v) for n, v in values.items()}
+    forecast = forecast_on(basis, day, site.saved, supposed)
+    explanations = {}
+    for horizon, outlook in forecast.outlooks.items():
+        evaluator, row = forecast.edited[horizon].evaluator, forecast.situations[horizon].row
+        found = drivers_of(site.model.forecasters[horizon], evaluator, row)
+        ranked = sorted(found.pushes.items(), key=lambda item: -abs(item[1]))
+        explanations[horizon] = Explanation(
+            10**found.typical - 1,
+            [Driver(each, basis.variables[each].label, 10**push) for each, push in ranked],
+            10 ** (outlook.level - outlook.blended),
+        )
+    return WhatIf(supposed, summarise(site, forecast), explanations)

@@ -1,0 +1,1 @@
+"""The permanent record: issued forecasts, their history, corrections and looking back."""

@@ -1,0 +1,118 @@
+"""Corrected values, and the issued forecasts that they would have changed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from models.daily_values import one_by_one, replacements
+from models.forecast.inputs import MONTH
+from models.forecast.outlook import Outlook
+from models.record import Record, Variable
+from store import issued
+from store.data import imports, records
+from store.issued import Issued
+from workflows.forecast.open_site import OpenSite
+from workflows.forecast.predict import Forecast, forecast_on
+from workflows.home import Home, require_site
+from workflows.issued.issue import open_issued
+
+_REACH_DAYS = 400  # no input looks further back than this
+
+
+@dataclass(frozen=True)
+class Correction:
+    import_id: int
+    imported_at: datetime
+    variable: Variable
+    sampled: int
+    old: float
+    new: float
+    old_qualifier: str
+    new_qualifier: str
+
+
+@dataclass(frozen=True)
+class Affected:
+    issued: Issued
+    would_have_been: dict[int, Outlook]  # by horizon
+
+
+def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> list[Correction]:
+    """Each value that an import replaced, oldest import first."""
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        when = {each.id: each.imported_at for each in imports.imports_of(db, site)}
+        stored = records.histories_of(db, site)
+    found = [
+        Correction(
+            *(new.import_id, when[new.import_id], variable, new.sampled),
+            *(old.value, new.value, old.qualifier, new.qualifier),
+        )
+        for variable, history in stored.items()
+        for old, new in zip(*map(one_by_one, replacements(history.values)), strict=True)
+        if import_id in (None, new.import_id)
+    ]
+    return sorted(found, key=lambda each: (each.import_id, each.variable.name))
+
+
+def correcting_imports(home: Home, name: str) -> dict[int, list[Correction]]:
+    """Corrections by import, newest first."""
+    found: dict[int, list[Correction]] = {}
+    for each in reversed(corrections_of(home, name)):
+        found.setdefault(each.import_id, []).append(each)
+    return found
+
+
+def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list[Correction]:
+    """Later corrections of the values that a forecast showed, or of the past month's."""
+    shown = (*forecast.briefing.inputs, *forecast.briefing.standing.measured)
+    latest = {each.variable.name: each.sampled for each in shown}
+    return [
+        each
+        for each in corrections
+        if each.imported_at >= forecast.issued_at
+        and 0 <= latest.get(each.variable.name, each.sampled - 1) - each.sampled < MONTH
+    ]
+
+
+def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> list[Affected]:
+    """Forecasts that read one of the old values, or showed it."""
+    if not corrections:
+        return []
+    days = [each.sampled for each in corrections]
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        candidates = issued.issued_between(db, site, min(days), max(days) + _REACH_DAYS)
+    affected = []
+    for each in candidates:
+        if each.issued_at > corrections[0].imported_at:
+            continue
+        frozen = open_issued(home, name, each.id)
+        record = frozen.basis.record
+        if (corrected := _corrected(record, corrections)) is None:
+            continue
+        before, after = (_again(frozen, values, each.day) for values in (record, corrected))
+        shown = {(one.variable.name, one.sampled) for one in each.briefing.standing.measured}
+        if any((one.variable.name, one.sampled) in shown for one in corrections) or any(
+            not np.array_equal(before.situations[h].row, after.situations[h].row, equal_nan=True)
+            for h in before.situations
+        ):
+            affected.append(Affected(each, after.outlooks))
+    return affected
+
+
+def _corrected(record: Record, corrections: Sequence[Correction]) -> Record | None:
+    """None if the record holds none of the old values."""
+    changed = dict(record)
+    for each in corrections:
+        if series := changed.get(name := each.variable.name):
+            new = each.new / 2 if each.new_qualifier == "<" else each.new
+            if (stale := (series.sampled == each.sampled) & (series.value != new)).any():
+                changed[name] = replace(series, value=np.where(stale, new, series.value))
+    return None if changed == record else changed
+
+
+def _again(frozen: OpenSite, record: Record, day: int) -> Forecast:
+    return forecast_on(replace(frozen.basis, record=record, frozen=None), day, frozen.saved, {})

@@ -1,0 +1,126 @@
+"""A site's issued forecasts with their outcomes, and whether the team's edits have helped."""
+
+from dataclasses import dataclass
+from math import isnan
+from typing import Generic, TypeVar
+
+import numpy as np
+from sqlalchemy import Connection
+
+from models.days import local_day, today
+from models.errors import BloomwheelError
+from models.forecast.target import HORIZONS, peaks, to_level, to_value
+from store import issued
+from store.data import records
+from store.forecast import edit_log
+from store.forecast.edit_log import Entry
+from store.issued import Decision, Issued, Listed
+from store.sites import Site
+from workflows.forecast.predict import parse_day
+from workflows.home import Home, require_site
+
+__all__ = ["Decision", "Issued"]
+
+_EVER = (-50_000, 100_000)
+Kept = TypeVar("Kept", Issued, Listed)
+
+
+@dataclass(frozen=True)
+class Scored(Generic[Kept]):
+    issued: Kept
+    decisions: list[Decision]
+    outcomes: dict[int, float | None]  # the peak that followed, by horizon
+
+    @property
+    def is_late(self) -> bool:
+        """Issued once its week was over, when its author may have known the outcome."""
+        return local_day(self.issued.issued_at) - self.issued.day >= 7
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Typical misses are root mean square errors, in levels."""
+
+    forecasts: int
+    in_range: int
+    miss: float
+    changed: int  # forecasts that edits had moved
+    helped: int
+    edited_miss: float | None  # on those forecasts
+    unedited_miss: float | None
+
+
+def period(first: str, last: str) -> tuple[int, int]:
+    """Typed dates as days. A blank one is no limit."""
+    days = (parse_day(first) if first else _EVER[0], parse_day(last) if last else _EVER[1])
+    if days[0] > days[1]:
+        raise BloomwheelError("The period ends before it starts. Swap the dates.")
+    return days
+
+
+def edits_between(home: Home, name: str, first: int, last: int) -> list[Entry]:
+    """Those saved in the period, or saved while it held the latest forecast."""
+    with home.engine.connect() as db:
+        log = edit_log.entries_of(db, require_site(db, name))
+    return [e for e in log if any(first <= day <= last for day in (e.day, local_day(e.saved_at)))]
+
+
+def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[Listed]]:
+    """Those for a day in the period, or issued during it. Newest first."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        return _scored(db, site, issued.listed_between(db, site, first, last))
+
+
+def history_in_full(
+    home: Home, name: str, first: int, last: int, most: int | None = None
+) -> list[Scored[Issued]]:
+    """The same with their briefings, which take ten times as long to read."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        return _scored(db, site, issued.issued_in_period(db, site, first, last, most))
+
+
+def tally(history: list[Scored[Listed]], horizon: int) -> Tally | None:
+    """Each day counts once, by the last forecast issued for it."""
+    by_day = {each.issued.day: each for each in reversed(history) if not each.is_late}
+    table = [
+        (outcome, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80)
+        for each in by_day.values()
+        if (outcome := each.outcomes[horizon]) is not None
+        for peak in [each.issued.summary.horizons[horizon]]
+    ]
+    if not table:
+        return None
+    outcome, edited, unedited, low, high = to_level(table).T
+    ours, plain, changed = (edited - outcome) ** 2, (unedited - outcome) ** 2, edited != unedited
+    return Tally(
+        forecasts=len(table),
+        in_range=int(((outcome >= low - 1e-9) & (outcome <= high + 1e-9)).sum()),
+        miss=float(np.sqrt(ours.mean())),
+        changed=int(changed.sum()),
+        helped=int((ours < plain).sum()),
+        edited_miss=float(np.sqrt(ours[changed].mean())) if changed.any() else None,
+        unedited_miss=float(np.sqrt(plain[changed].mean())) if changed.any() else None,
+    )
+
+
+def _scored(db: Connection, site: Site, found: list[Kept]) -> list[Scored[Kept]]:
+    if not found:
+        return []  # with no target named, the whole record would be loaded
+    noted, targets = issued.decisions_at(db, site), {each.summary.target for each in found}
+    record, days = records.load_record(db, site, *targets), np.array([each.day for each in found])
+    followed = {
+        (name, horizon): to_value(peaks(record[name], days, horizon, today())).tolist()
+        for name in targets & set(record)
+        for horizon in HORIZONS
+    }
+
+    def outcome(place: int, horizon: int) -> float | None:
+        values = followed.get((found[place].summary.target, horizon))
+        return None if values is None or isnan(values[place]) else values[place]
+
+    return [
+        Scored(each, noted.get(each.id, []), {h: outcome(place, h) for h in HORIZONS})
+        for place, each in enumerate(found)
+    ]

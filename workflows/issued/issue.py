@@ -1,0 +1,171 @@
+"""Issue a forecast into the permanent record, note decisions against it, and open it again."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from models.days import today
+from models.errors import BloomwheelError, ConflictError, NotFoundError
+from models.explain.similar import similar_days
+from models.explain.verdict import verdict
+from models.forecast.edits import Edit
+from models.forecast.starting_points import latest
+from models.forecast.target import to_value
+from models.record import Series
+from models.site_status import Briefing, Excluded, Overruled, SimilarDay
+from store import issued, sites
+from store.database import now, writing
+from store.forecast import edit_log, versions
+from store.issued import Decision, Issued, Snapshot
+from store.sites import Site
+from workflows.alerts.site_status import forecast_standing, latest_values
+from workflows.forecast.edits import describe
+from workflows.forecast.open_site import Basis, OpenSite, model_of, open_site
+from workflows.forecast.predict import Forecast, latest_forecast
+from workflows.forecast.track_record import track_record_of
+from workflows.home import Home, require_site
+
+MAX_TEXT, _MAX_AUTHOR = 2_000, 100
+_SIMILAR_DAYS = 4
+_KEPT_DAYS = 90  # of each variable but the target, which is kept whole
+
+
+def draft_briefing(home: Home, name: str) -> Issued:
+    """What issuing would freeze now. It has no id or author yet."""
+    site = open_site(home, name)
+    return _draft(home, site, latest_forecast(site))
+
+
+def issue(
+    home: Home, name: str, author: str, recommendation: str = "", seen: str | None = None
+) -> tuple[int, bool]:
+    """The issued forecast's id, and whether it is new. `seen` is the fingerprint that was read."""
+    site = open_site(home, name)
+    forecast = latest_forecast(site)
+    draft = replace(
+        _draft(home, site, forecast),
+        author=_text(author, "your name", _MAX_AUTHOR),
+        recommendation=recommendation.strip() and _text(recommendation, "a recommendation"),
+    )
+    if seen not in (None, draft.fingerprint):
+        raise ConflictError(
+            "The forecast changed while you were reading. Check it and issue again."
+        )
+    with writing(home.engine) as db:
+        for last in issued.issued_between(db, site.site, draft.day, draft.day, 1):
+            same_words = (last.author, last.recommendation) == (draft.author, draft.recommendation)
+            # The daily run, which reads nothing, never repeats what a person has issued.
+            if last.fingerprint == draft.fingerprint and (same_words or seen is None):
+                return last.id, False
+        sites.mark_changed(db, site.site)
+        return issued.add_issued(db, site.site, draft, _snapshot(forecast)), True
+
+
+def find_issued(home: Home, name: str, number: int) -> tuple[Issued, list[Decision]]:
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        if 0 < number < 2**31 and (found := issued.find_issued(db, site, number)):
+            return found, issued.decisions_at(db, site).get(number, [])
+    raise NotFoundError(f"{name} has no issued forecast {number}.")
+
+
+def note_decision(home: Home, name: str, number: int, author: str, text: str) -> None:
+    find_issued(home, name, number)
+    author, text = _text(author, "your name", _MAX_AUTHOR), _text(text, "the decision")
+    with writing(home.engine) as db:
+        issued.add_decision(db, number, author, text)
+
+
+def open_issued(home: Home, name: str, number: int) -> OpenSite:
+    """The site exactly as it was: its model, inputs, edits and levels."""
+    found, _ = find_issued(home, name, number)
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        log = edit_log.entries_of(db, site)[: found.revision]
+    basis = _frozen_basis(home, site, number, found.briefing.summary.model_version, found.day)
+    return OpenSite(site, basis, found.briefing.standing.levels, log, is_current=False)
+
+
+@lru_cache(4)
+def _frozen_basis(home: Home, site: Site, number: int, version: int, day: int) -> Basis:
+    with home.engine.connect() as db:
+        used = versions.numbered_version(db, site, version)
+        assert used is not None
+        snapshot = issued.load_snapshot(db, number)
+        return Basis(used, model_of(db, used), snapshot.record, frozen=(day, snapshot.situations))
+
+
+def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
+    standing = forecast_standing(home, site, forecast, today())
+    assert standing.summary is not None
+    forecaster = site.model.forecasters[7]
+    samples = forecaster.samples
+    rows = similar_days(forecaster, forecast.situations[7].row, forecast.day, _SIMILAR_DAYS)
+    values = to_value([latest(samples.rows[rows]), samples.outcome[rows]]).tolist()
+    briefing = Briefing(
+        standing=standing,
+        summary=standing.summary,
+        inputs=latest_values(site.basis.record, site.model.variables, forecast.day, ()),
+        similar=tuple(map(SimilarDay, samples.days[rows].tolist(), *values)),
+        overruled=tuple(each for edit in site.saved.as_edits() for each in _who_set(site, edit)),
+        excluded=tuple(_excluded(site.basis)),
+        verdict=verdict(track_record_of(site, 7)),
+    )
+    # What a reader would act on. The calendar day alone does not make a new forecast.
+    peaks = [
+        (p.forecast, p.low80, p.high80, p.unedited) for p in briefing.summary.horizons.values()
+    ]
+    content = (
+        peaks,
+        briefing.inputs,
+        standing.measured,
+        site.levels,
+        briefing.excluded,
+        site.basis.version.digest,
+    )
+    fingerprint = hashlib.sha256(repr((forecast.day, len(site.log), content)).encode()).hexdigest()
+    return Issued(0, forecast.day, now(), "", "", len(site.log), fingerprint, briefing)
+
+
+def _excluded(basis: Basis) -> Iterator[Excluded]:
+    """Newest days first."""
+    for each in sorted(basis.exclusions, key=lambda each: -each.last_day):
+        variable = basis.variables.get(each.variable)
+        label = variable.label if variable else each.variable
+        yield Excluded(label, each.first_day, each.last_day, each.author, each.reason)
+
+
+def _who_set(site: OpenSite, in_force: Edit) -> list[Overruled]:
+    """An edit in force, split among the log entries that last set each part of it."""
+    found, days_left = [], set(in_force.days)
+    for entry in reversed(site.log):
+        for edit in reversed(entry.edits):
+            if edit.address and entry.version != site.basis.version.number:
+                continue
+            days = tuple(sorted(days_left.intersection(edit.days)))
+            days_left.difference_update(days)
+            if days or (edit == in_force and not edit.days):
+                part = replace(in_force, days=days)
+                found.append(
+                    Overruled(part, describe(site.basis, part), entry.author, entry.reason)
+                )
+                if not days_left:
+                    return found
+    return found
+
+
+def _snapshot(forecast: Forecast) -> Snapshot:
+    def kept(series: Series) -> Series:
+        known = series.known_by(forecast.day)
+        whole = series.variable.name == forecast.basis.model.target.name
+        return known.only(whole | (known.sampled > known.sampled.max(initial=0) - _KEPT_DAYS))
+
+    record = {name: kept(series) for name, series in forecast.basis.record.items()}
+    return Snapshot({n: s for n, s in record.items() if len(s.value)}, forecast.situations)
+
+
+def _text(text: str, what: str, most: int = MAX_TEXT) -> str:
+    if not 0 < len(text.strip()) <= most:
+        raise BloomwheelError(f"Give {what}, in up to {most:,} characters.")
+    return text.strip()

@@ -1,0 +1,1 @@
+"""The library of models: its catalogue, site profiles, donors and uploaded ensembles."""

@@ -1,0 +1,117 @@
+"""What the library holds, and model files in and out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from models.days import today
+from models.errors import BloomwheelError, ConflictError, NoModelError, NotFoundError
+from models.forecast.model import ENOUGH_DAYS, Model
+from models.library.checks import checked_name
+from models.library.donor import Donor
+from models.library.model_file import read_donor, write_donor
+from models.library.profile import Profile, traits_of
+from models.record import Record
+from store import library, sites
+from store.data import records
+from store.database import writing
+from store.forecast import edit_log, versions
+from store.forecast.versions import Version
+from store.library import Entry
+from store.sites import Site
+from workflows.forecast.open_site import saved_overlay
+from workflows.home import Home, require_site
+
+MAX_FILES = 2_000
+
+
+def catalogue(home: Home) -> list[Entry]:
+    with home.engine.connect() as db:
+        return library.entries(db)
+
+
+def add_model(
+    db: Connection, site: Site, model: Model, record: Record, author: str = ""
+) -> Version:
+    """Store a new version with the traits by which it will be matched once it is in use."""
+    version = versions.add_version(db, site, model, author)
+    traits = traits_of(record, model.target.name, model.as_of + 1)
+    lends = any(len(each.samples.days) >= ENOUGH_DAYS for each in model.forecasters.values())
+    last_day = int(record[model.target.name].known_by(model.as_of).sampled[-1])
+    library.add_traits(db, version, model.target.title, traits, lends, last_day)
+    return version
+
+
+def export_model(home: Home, name: str, with_samples: bool) -> bytes:
+    with home.engine.connect() as db:
+        donor = trained_donor(db, require_site(db, name), today() + 1)
+    if not donor or not donor.editions:
+        raise BloomwheelError(
+            f"{name} has too little history of its own to lend: it needs {ENOUGH_DAYS} samples "
+            "that vary. Export it when it has them."
+        )
+    return write_donor(donor, with_samples)
+
+
+def import_model(home: Home, content: bytes, name: str = "") -> Entry:
+    """Under the name in the file, unless given another."""
+    donor = read_donor(content)
+    name, newest = checked_name(name.strip() or donor.name), donor.editions[-1]
+    with writing(home.engine) as db:
+        name = f"{name} (file)" if sites.find_site(db, name) else name
+        held = library.file_names(db)
+        if name in held:
+            raise ConflictError(
+                f'The library already holds "{name}". Remove that first, or give another name.'
+            )
+        if len(held) >= MAX_FILES:
+            raise BloomwheelError(f"The library is full at {MAX_FILES:,} files. Remove some.")
+        entry = Entry(
+            name=name,
+            site=None,
+            simulated=donor.simulated,
+            target_title=donor.target.title,
+            profile=Profile(donor.facts, newest.traits),
+            has_samples=bool(donor.histories),
+            last_day=max(each.last_day for each in newest.lendables.values()),
+        )
+        library.add_file(db, entry, content)
+    return entry
+
+
+def remove_model(home: Home, name: str) -> None:
+    """Models that borrow from it keep working. Their next training goes without it."""
+    with writing(home.engine) as db:
+        if not library.remove_file(db, name):
+            raise NotFoundError(f'The library holds no imported file "{name:.100}".')
+
+
+def donor_for(db: Connection, entry: Entry, until: int) -> Donor | None:
+    if entry.site is None:
+        return replace(read_donor(library.file_content(db, entry.name)), name=entry.name)
+    donor = trained_donor(db, require_site(db, entry.site), until)
+    return donor and replace(donor, name=entry.name)
+
+
+def trained_donor(db: Connection, site: Site, until: int) -> Donor | None:
+    """The site as its owner trains it: on its model's target, less the days discounted."""
+    version = versions.current_version(db, site)
+    if version is None:
+        raise NoModelError(f"{site.name} has no forecast yet. Train one first.")
+    discounts = saved_overlay(edit_log.entries_of(db, site), version.number).days
+    return site_donor(db, site, version.target, until, discounts)
+
+
+def site_donor(
+    db: Connection, site: Site, target: str, until: int, discounts: Mapping[int, float]
+) -> Donor | None:
+    """From its record, knowing nothing of the day `until` or later. None if it has no `target`."""
+    # Fitting needs scikit-learn, which the web app does not load until it must.
+    from models.library.snapshots import editions_of
+
+    record, facts = records.load_record(db, site), library.facts_of(db, site)
+    if target not in record:
+        return None
+    editions, histories = editions_of(record, target, until, discounts)
+    return Donor(site.name, site.simulated, record[target].variable, facts, editions, histories)

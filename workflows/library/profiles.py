@@ -1,0 +1,123 @@
+"""A site's profile, and the library ranked against it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+
+from pydantic import TypeAdapter, ValidationError
+
+from models.days import today
+from models.errors import BloomwheelError
+from models.explain import words
+from models.forecast.training.branches import outside_recipes
+from models.forecast.trees import Recipe
+from models.library.donor_pool import BEST_MATCHES, borrowed
+from models.library.matching import Match, match_of
+from models.library.profile import (
+    NO_TRAITS,
+    Facts,
+    Profile,
+    Waterbody,
+    traits_of,
+)
+from models.record import Variable, newest_day
+from models.variable_kinds import likeliest_targets
+from store import library
+from store.data import records
+from store.database import writing
+from store.forecast import versions
+from store.library import Entry
+from store.sites import Site
+from workflows.forecast.current_values import typed_number
+from workflows.home import Home, require_site
+
+_WANTED = {
+    "waterbody": f"The type is one of {words.listed(list(Waterbody), 9)}.",
+    "depth_m": "The mean depth must be above 0 and at most 2,000 m.",
+    "area_km2": "The area must be above 0 and at most 1,000,000 km².",
+    "residence_days": "The residence time must be above 0 and at most 1,000,000 days.",
+    "latitude": "The latitude must be from −90 to 90, with a minus sign south of the equator.",
+}
+
+
+@dataclass(frozen=True)
+class Ranked:
+    entry: Entry
+    match: Match
+
+
+@dataclass(frozen=True)
+class SiteLibrary:
+    """The library as one site sees it."""
+
+    variables: list[Variable]
+    target: Variable | None  # None while the site has no data
+    is_trained: bool
+    profile: Profile
+    donors: list[Ranked]  # best first
+    uploads: dict[str, int]  # each one's horizon, by name
+    held: dict[Recipe, dict[int, float]]  # their weights in the current model, by horizon
+    suggested: list[Recipe]
+
+
+def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
+    """A trained site is matched on its model's target; another on `target` or the likeliest."""
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        record, version = records.load_record(db, site), versions.current_version(db, site)
+        model = versions.load_model(db, version) if version else None
+        variables = likeliest_targets(series.variable for series in record.values())
+        wanted = version.target if version else target
+        chosen = record[wanted].variable if wanted in record else next(iter(variables), None)
+        facts, entries = library.facts_of(db, site), library.entries(db)
+        uploads = library.upload_horizons(db, site, chosen.name) if chosen else {}
+    traits = NO_TRAITS
+    if chosen:
+        traits = traits_of(record, chosen.name, min(newest_day(record), today()) + 1)
+    profile = Profile(facts, traits)
+    donors = ranked(site, profile, entries)
+    held = {
+        recipe: {
+            horizon: member.weight
+            for horizon, forecaster in model.forecasters.items()
+            for member in forecaster.members
+            if member.ensemble.recipe == recipe
+        }
+        for recipe in outside_recipes(model)
+    } if model else {}  # fmt: skip
+    best = [each.entry.name for each in donors if lends_unasked(each.entry.simulated, site)]
+    suggested = [borrowed(name) for name in best[:BEST_MATCHES]]
+    return SiteLibrary(variables, chosen, bool(version), profile, donors, uploads, held, suggested)
+
+
+def ranked(site: Site, profile: Profile, entries: Iterable[Entry]) -> list[Ranked]:
+    """Those that can lend to `site`, best match first, and simulated ones last for a real site."""
+    matched = [
+        Ranked(entry, match_of(profile, entry.profile))
+        for entry in entries
+        if entry.lends and entry.site != site.name
+    ]
+    return sorted(
+        matched, key=lambda r: (not lends_unasked(r.entry.simulated, site), -r.match.score)
+    )
+
+
+def lends_unasked(is_simulated: bool, site: Site) -> bool:
+    """A real site borrows from a simulated one only when someone picks it."""
+    return site.simulated or not is_simulated
+
+
+def set_facts(home: Home, name: str, typed: Mapping[str, str]) -> None:
+    """Changes the facts that `typed` names. An empty text clears one."""
+    changes: dict[str, object] = {}
+    for fact in _WANTED.keys() & typed.keys():
+        text = typed[fact].strip().replace("−", "-")
+        changes[fact] = (
+            (text.lower() if fact == "waterbody" else typed_number(text)) if text else None
+        )
+    with writing(home.engine) as db:
+        site = require_site(db, name)
+        try:
+            facts = TypeAdapter(Facts).validate_python(asdict(library.facts_of(db, site)) | changes)
+        except ValidationError as error:
+            raise BloomwheelError(_WANTED[str(error.errors()[0]["loc"][0])]) from error
+        library.set_facts(db, site, facts)

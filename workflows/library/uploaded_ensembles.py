@@ -1,0 +1,154 @@
+"""Add a data scientist's own scikit-learn ensembles to a site."""
+
+import numpy as np
+import pandas as pd
+
+from ingest.formats.delimited import grid_of
+from ingest.text.numbers import decimal_mark, parse_numbers
+from ingest.values.variables import name_of
+from models.arrays import Floats, Ints
+from models.days import to_date, today
+from models.errors import BloomwheelError, ConflictError, NotFoundError
+from models.explain import words
+from models.forecast.inputs import SEASON, Input, Kind
+from models.forecast.target import HORIZONS
+from models.import_choices import DecimalMark
+from models.library.skops_file import read_ensembles
+from models.library.uploaded import Fitted, Scale, TrainingTable, adapt
+from store import library
+from store.database import writing
+from workflows.forecast.open_site import Basis, open_site
+from workflows.home import Home, require_site
+
+MAX_TABLE_BYTES, MAX_ROWS = 10_000_000, 20_000
+MAX_UPLOADS = 24
+_DATE, _DAY_OF_YEAR = "date", "day_of_year"
+_SUFFIXES = {"_week_mean": Kind.WEEK_MEAN, "_week_change": Kind.WEEK_CHANGE}
+
+
+def add_ensembles(
+    home: Home,
+    site_name: str,
+    name: str,
+    skops: bytes,
+    table: bytes,
+    outcome: str,
+    horizon: int,
+    scale: str,
+) -> list[str]:
+    """Stores every ensemble in the file or none, and returns their names."""
+    if horizon not in HORIZONS or scale not in list(Scale):
+        raise BloomwheelError("Say whether it predicts 7 or 14 days ahead, and a value or a log.")
+    site = open_site(home, site_name)
+    basis, target = site.basis, site.model.target.name
+    ensembles, cells = read_ensembles(skops, name), _cells_of(table)
+    days = _days_in(cells, min(basis.newest_day, today()))
+    order, answers = np.argsort(days, kind="stable"), _numbers_in(cells, outcome)
+    uploads = []
+    for fitted in ensembles:
+        features = _features_of(fitted, cells, outcome)
+        values = np.column_stack([_numbers_in(cells, feature) for feature in features])
+        read = {int(column) for tree in fitted.trees for column in tree.column[tree.splits]}
+        inputs = {place: _input_for(basis, features[place]) for place in read}
+        rows = TrainingTable(days[order], values[order], answers[order])
+        uploads.append(adapt(fitted, inputs, rows, Scale(scale), basis.record[target], horizon))
+
+    with writing(home.engine) as db:
+        taken = set(library.upload_horizons(db, site.site))
+        for fitted, upload in zip(ensembles, uploads, strict=True):
+            if fitted.name in taken:
+                raise ConflictError(
+                    f'This site already has an ensemble "{fitted.name}". Remove it, or rename this.'
+                )
+            if len(taken) >= MAX_UPLOADS:
+                raise BloomwheelError(f"A site keeps {MAX_UPLOADS} uploads at most. Remove some.")
+            taken.add(fitted.name)
+            library.add_upload(db, site.site, target, upload)
+    return [fitted.name for fitted in ensembles]
+
+
+def remove_ensemble(home: Home, site_name: str, name: str) -> None:
+    """A model that holds it keeps it. The next training goes without it."""
+    with writing(home.engine) as db:
+        if not library.remove_upload(db, require_site(db, site_name), name):
+            raise NotFoundError(f'{site_name} has no uploaded ensemble "{name:.100}".')
+
+
+def _cells_of(table: bytes) -> pd.DataFrame:
+    """Text cells, with the columns named as variables are."""
+    if len(table) > MAX_TABLE_BYTES or table.count(b"\n") > MAX_ROWS + 1:
+        raise BloomwheelError(
+            f"The training table may have {MAX_ROWS:,} rows and {MAX_TABLE_BYTES // 10**6} MB."
+        )
+    try:
+        grid = grid_of(table, None)
+    except BloomwheelError as error:
+        raise BloomwheelError(f"The training table cannot be read. {error}") from error
+    cells = grid.iloc[1:].set_axis([name_of(header) for header in grid.iloc[0]], axis=1)
+    cells = cells.loc[:, cells.columns != ""]
+    if cells.empty or cells.columns.has_duplicates:
+        raise BloomwheelError("The training table needs one line of distinct names, then its rows.")
+    return cells
+
+
+def _column(cells: pd.DataFrame, header: str) -> "pd.Series[str]":
+    if name_of(header) not in cells:
+        raise BloomwheelError(
+            f'The training table has no column "{header:.100}". It has '
+            f"{words.listed(list(cells.columns), 12)}."
+        )
+    return cells[name_of(header)]
+
+
+def _days_in(cells: pd.DataFrame, newest: int) -> Ints:
+    column = _column(cells, _DATE)
+    dates = pd.to_datetime(column.str[:10], format="%Y-%m-%d", errors="coerce")
+    _require_all(column, (dates.dt.year >= 1850).to_numpy(), "a date like 2024-07-31")
+    days = dates.to_numpy("M8[D]").astype(np.int64)
+    if days.max() > newest:
+        raise BloomwheelError(
+            f"The training table runs to {to_date(days.max())}, and this site's data end on "
+            f"{to_date(newest)}. Import the newer data first."
+        )
+    return days
+
+
+def _numbers_in(cells: pd.DataFrame, header: str) -> Floats:
+    column = _column(cells, header)
+    values = parse_numbers(column, decimal_mark(column, [DecimalMark.POINT])).value
+    _require_all(column, ~np.isnan(values), "a number")
+    return values
+
+
+def _require_all(column: "pd.Series[str]", is_good: np.ndarray, wanted: str) -> None:
+    if not is_good.all():
+        line = column.index[int(is_good.argmin())]
+        raise BloomwheelError(
+            f'Line {line} of the training table has "{column[line]:.30}" for {column.name}, '
+            f"where it needs {wanted}."
+        )
+
+
+def _features_of(fitted: Fitted, cells: pd.DataFrame, outcome: str) -> tuple[str, ...]:
+    others = tuple(name for name in cells.columns if name not in (_DATE, name_of(outcome)))
+    if fitted.features is None and len(others) != fitted.feature_count:
+        raise BloomwheelError(
+            f'"{fitted.name}" was fitted on {fitted.feature_count} unnamed features, and the table '
+            f"has {len(others)} beside the date and the outcome. Give just those, in order."
+        )
+    return fitted.features or others
+
+
+def _input_for(basis: Basis, feature: str) -> Input:
+    name, target = name_of(feature), basis.model.target.name
+    if name in basis.record:
+        return Input(name, Kind.LEVEL if name == target else Kind.LATEST)
+    if name == _DAY_OF_YEAR:
+        return Input(SEASON.name, Kind.DAY_OF_YEAR)
+    for suffix, kind in _SUFFIXES.items():
+        if (variable := name.removesuffix(suffix)) in basis.record and variable != target:
+            return Input(variable, kind)
+    raise BloomwheelError(
+        f'The ensemble reads "{feature:.100}", which this site does not measure, so it could not '
+        "forecast here. Import that column into the site, or rename the feature."
+    )

@@ -1,0 +1,1 @@
+"""What runs unattended: the worker, its jobs and the daily run."""

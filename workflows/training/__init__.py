@@ -1,0 +1,1 @@
+"""Train a model, review it, and backtest it."""

@@ -1,0 +1,157 @@
+"""Start a training, review the model that it proposes, and go back to an earlier one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from models.errors import BloomwheelError, ConflictError, NoModelError
+from models.explain import words
+from models.forecast.edits import Address, Edit
+from models.forecast.model import Member
+from models.forecast.training.branches import decided, fitted_offers
+from models.forecast.trees import Recipe
+from models.library.donor_pool import borrowed
+from models.library.uploaded import uploaded_recipe
+from models.record import Variable
+from models.variable_kinds import likeliest_targets
+from store.data import records
+from store.database import writing
+from store.forecast import versions
+from store.forecast.versions import Version
+from store.jobs import Job
+from workflows import jobs
+from workflows.forecast.open_site import open_site
+from workflows.forecast.predict import Forecast
+from workflows.home import Home, require_site
+from workflows.library.donors import recipes_for
+from workflows.library.profiles import site_library
+
+_TRAINING_JOBS = ("train", "borrow", "adopt")
+
+
+@dataclass(frozen=True)
+class Models:
+    variables: list[Variable]  # likeliest target first
+    current: Version | None
+    waiting: Version | None
+    used: list[Version]
+    job: Job | None
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What one offered branch does to one horizon, with no other offered branch."""
+
+    address: Address
+    member: Member
+    without: float
+    with_branch: float
+
+
+def models_of(home: Home, name: str) -> Models:
+    with home.engine.connect() as db:
+        site = require_site(db, name)
+        variables = list(records.variables_of(db, site))
+        current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
+        used = versions.used_versions(db, site)
+
+    variables = likeliest_targets(variables)
+    variables.sort(key=lambda variable: not (current and variable.name == current.target))
+    latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
+    job = max(latest, key=lambda each: each.id, default=None)
+    return Models(variables, current, waiting, used, job)
+
+
+def learnt_from_excluded(home: Home, name: str) -> set[str]:
+    """The variables whose excluded days are still in the current model."""
+    try:
+        return {each.variable for each in open_site(home, name).basis.excluded_since_training}
+    except NoModelError:
+        return set()
+
+
+def start_training(home: Home, name: str, target: str, author: str) -> Job:
+    _require_variable(home, name, target)
+    return jobs.submit(home, "train", name, site=name, target=target, author=author)
+
+
+def start_borrowing(
+    home: Home, name: str, target: str, donors: Sequence[str], uploads: Sequence[str], author: str
+) -> Job:
+    """Train with just these donors and uploaded ensembles, and offer the new ones as branches."""
+    _require_variable(home, name, target)
+    with home.engine.connect() as db:
+        recipes_for(db, require_site(db, name), target, donors, uploads)
+    chosen = {"donors": list(donors), "uploads": list(uploads)}
+    return jobs.submit(home, "borrow", name, site=name, target=target, author=author, **chosen)
+
+
+def with_uploads(home: Home, name: str, new: Sequence[str]) -> tuple[str, list[str], list[str]]:
+    """The target, donors and uploads that keep the current model's and add the `new` uploads."""
+    shelf = site_library(home, name)
+    donors = [each.entry.name for each in shelf.donors if borrowed(each.entry.name) in shelf.held]
+    uploads = [each for each in shelf.uploads if uploaded_recipe(each) in shelf.held or each in new]
+    return open_site(home, name).model.target.name, donors, uploads
+
+
+def _require_variable(home: Home, name: str, target: str) -> None:
+    if target not in [variable.name for variable in models_of(home, name).variables]:
+        raise BloomwheelError("Choose the measurement to forecast from the list.")
+
+
+def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, Effect]]:
+    """For each offered branch, by horizon."""
+    model = forecast.basis.model
+    places = [
+        (member, Address(horizon, e))
+        for horizon, forecaster in model.forecasters.items()
+        for e, member in enumerate(forecaster.members)
+        if member.ensemble.recipe in model.plan.offered
+    ]
+
+    def keeping(recipe: Recipe | None) -> Forecast:
+        dropped = [Edit(0, at) for member, at in places if member.ensemble.recipe != recipe]
+        return forecast.under(forecast.overlay.after(dropped))
+
+    bare, effects = keeping(None), {}
+    for recipe in fitted_offers(model):
+        alone = keeping(recipe)
+        effects[recipe] = {
+            at.horizon: Effect(
+                at, member, *(f.outlooks[at.horizon].forecast for f in (bare, alone))
+            )
+            for member, at in places
+            if member.ensemble.recipe == recipe
+        }
+    return effects
+
+
+def adopt(home: Home, name: str, number: int, choices: Mapping[int, bool], author: str) -> None:
+    """`choices` accepts or rejects each offered branch, by its place among them."""
+    site = open_site(home, name, number)
+    offers = fitted_offers(site.model)
+    if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
+        raise BloomwheelError(f"Accept or reject the branch {words.ensemble_name(undecided[0])}.")
+    with writing(home.engine) as db:
+        if versions.waiting_version(db, site.site) != site.basis.version:
+            raise ConflictError(f"Model {number} is no longer waiting for review.")
+        if not site.model.plan.offered:
+            versions.put_to_use(db, site.site, site.basis.version)
+            return
+    plan = decided(site.model, [recipe for place, recipe in enumerate(offers) if choices[place]])
+    target = site.model.target.name
+    jobs.submit(home, "adopt", name, site=name, target=target, plan=asdict(plan), author=author)
+
+
+def dismiss(home: Home, name: str) -> None:
+    with writing(home.engine) as db:
+        versions.stop_waiting(db, require_site(db, name))
+
+
+def roll_back(home: Home, name: str, number: int) -> None:
+    """The saved edits to that version's arcs come back with it."""
+    with writing(home.engine) as db:
+        site = require_site(db, name)
+        used = {version.number: version for version in versions.used_versions(db, site)}
+        if number not in used:
+            raise BloomwheelError(f"Model {number} was never in use. Choose one from the list.")
+        versions.put_to_use(db, site, used[number])

@@ -1,0 +1,235 @@
+"""Train a site's model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+from pydantic import TypeAdapter
+
+from ingest.values.variables import name_of
+from models.days import today
+from models.errors import BloomwheelError, NotFoundError, ShortHistoryError
+from models.explain.words import count, ensemble_name, listed
+from models.forecast.edits import Overlay
+from models.forecast.model import Model
+from models.forecast.starting_points import Start
+from models.forecast.training import train
+from models.forecast.training.borrowing import Lender
+from models.forecast.training.branches import choosing, offering, outside_recipes
+from models.forecast.training.train import Progress
+from models.forecast.trees import Plan
+from models.library.profile import Measure, measure_of
+from models.record import Record, newest_day
+from store.data import records
+from store.database import writing
+from store.forecast import edit_log, versions
+from store.sites import Site
+from workflows.forecast.open_site import saved_overlay
+from workflows.home import Home, require_site
+from workflows.library.catalogue import add_model
+from workflows.library.donors import lending_for, recipes_for
+
+
+@dataclass(frozen=True)
+class Trained:
+    version: int
+    model: Model
+    carried_over: tuple[str, ...]  # what the saved edits still do
+    left_behind: int  # edits to arcs, trees and ensembles of the previous version
+
+    @property
+    def about_edits(self) -> list[str]:
+        notes = [f"Carried over: {edit}." for edit in self.carried_over]
+        if self.left_behind:
+            notes.append(
+                f"Not carried over: {count(self.left_behind, 'edit')} to the previous version's "
+                "arcs, trees and ensembles."
+            )
+        return notes
+
+    @property
+    def about_borrowing(self) -> list[str]:
+        held, notes = outside_recipes(self.model), []
+        if donors := [recipe.source for recipe in held if recipe.start is Start.BORROWED]:
+            doubt = any(each.is_unvalidated for each in self.model.forecasters.values())
+            caution = ", and is not yet validated here" if doubt else ""
+            notes.append(f"It borrows from {listed(donors, 12)}{caution}.")
+        lost = [r for r in self.model.plan.accepted if not r.is_local and r not in held]
+        return notes + [
+            f"Left out, as it is no longer available: {ensemble_name(r)}." for r in lost
+        ]
+
+
+def train_site(
+    home: Home,
+    site_name: str,
+    target: str,
+    progress: Progress,
+    author: str = "",
+    plan: Plan | None = None,
+    borrow: bool = False,
+) -> Trained:
+    """Train both horizons, and make the result the site's current model.
+
+    Without a `plan`, earlier decisions on branches stand, and new groups are taken in unasked.
+    It borrows from the best matches if told to `borrow`, or if it is too young to do without.
+    """
+    start = _starting_from(home, site_name, target)
+    if plan:
+        model = start.train(progress, plan)
+    elif borrow:
+        model = start.train(progress, _matching(start.plan))
+        if not any(each.borrowed_weight for each in model.forecasters.values()):
+            raise BloomwheelError(
+                "There is nothing to borrow: the library holds no real site's model from before "
+                "this site's latest data. Train another site, or import a model file."
+            )
+    else:
+        model = start.train_or_borrow(progress, start.plan)
+    return start.put_to_use(model, author)
+
+
+def train_for_review(
+    home: Home, progress: Progress, site: str, target: str, author: str = ""
+) -> str:
+    """A job. A site's first model goes straight into use. A later one waits for review."""
+    start = _starting_from(home, site, target)
+    if start.current is None or start.current.target.name not in start.record:
+        return _outcome(start.put_to_use(start.train_or_borrow(progress, start.plan), author))
+    plan = start.plan
+    if start.predecessor:
+        groups = {
+            each.variable.group for name, each in start.record.items() if name != start.target
+        }
+        plan = offering(start.predecessor, sorted(groups - set(start.predecessor.groups)))
+    return start.leave_waiting(start.train_or_borrow(progress, plan), author)
+
+
+def borrow_for_review(
+    home: Home,
+    progress: Progress,
+    site: str,
+    target: str,
+    donors: Sequence[str],
+    uploads: Sequence[str],
+    author: str = "",
+) -> str:
+    """A job. The new model holds just these donors and uploads, and the new ones are branches."""
+    start = _starting_from(home, site, target)
+    with home.engine.connect() as db:
+        chosen = recipes_for(db, start.site, start.target, donors, uploads)
+    held = outside_recipes(start.predecessor) if start.predecessor else []
+    model = start.train(progress, choosing(start.plan, held, chosen))
+    return start.leave_waiting(model, author)
+
+
+def train_as_reviewed(
+    home: Home, progress: Progress, site: str, target: str, plan: object, author: str
+) -> str:
+    """A job. The walk is redone, so that range and track record belong to what was accepted."""
+    decided = TypeAdapter(Plan).validate_python(plan)
+    return _outcome(train_site(home, site, target, progress, author, decided))
+
+
+def train_on(
+    record: Record,
+    target: str,
+    discounts: dict[int, float],
+    progress: Progress,
+    plan: Plan,
+    lender: Lender | None = None,
+) -> Model:
+    return train.train(record, target, _as_of(record), discounts, progress, plan, lender)
+
+
+def _as_of(record: Record) -> int:
+    return min(newest_day(record), today())
+
+
+def _matching(plan: Plan) -> Plan:
+    kept = tuple(recipe for recipe in plan.accepted if recipe.start is not Start.BORROWED)
+    return replace(plan, accepted=kept, matching=True)
+
+
+@dataclass(frozen=True)
+class _Start:
+    home: Home
+    site: Site
+    record: Record
+    target: str
+    current: Model | None
+    overlay: Overlay
+
+    @property
+    def predecessor(self) -> Model | None:
+        """The current model, if it forecasts the same target."""
+        return self.current if self.current and self.current.target.name == self.target else None
+
+    @property
+    def plan(self) -> Plan:
+        return self.predecessor.plan if self.predecessor else Plan()
+
+    def train(self, progress: Progress, plan: Plan) -> Model:
+        record, target = self.record, self.target
+        with self.home.engine.connect() as db:
+            lending = lending_for(db, self.site, record, target, plan, _as_of(record))
+        return train_on(record, target, dict(self.overlay.days), progress, plan, lending)
+
+    def train_or_borrow(self, progress: Progress, plan: Plan) -> Model:
+        try:
+            return self.train(progress, plan)
+        except ShortHistoryError:
+            # Donors know how blooms move, and nothing of any other target.
+            if measure_of(self.target) is Measure.OTHER:
+                raise
+            return self.train(progress, _matching(plan))
+
+    def put_to_use(self, model: Model, author: str) -> Trained:
+        record, overlay = self.record, self.overlay
+        with writing(self.home.engine) as db:
+            version = add_model(db, self.site, model, record, author)
+            versions.put_to_use(db, self.site, version)
+        labels = {name: series.variable.label for name, series in record.items()}
+        carried = [
+            f"{trust:.0%} trust in rules on {labels.get(name, name)}"
+            for name, trust in overlay.variables.items()
+        ]
+        if overlay.days:
+            carried.append(f"discounts on {count(len(overlay.days), 'training day')}")
+        return Trained(version.number, model, tuple(carried), len(overlay.addresses))
+
+    def leave_waiting(self, model: Model, author: str) -> str:
+        with writing(self.home.engine) as db:
+            version = add_model(db, self.site, model, self.record, author)
+        return f"Model {version.number} is trained, and waits for review."
+
+
+def _starting_from(home: Home, site_name: str, target: str) -> _Start:
+    with home.engine.connect() as db:
+        site = require_site(db, site_name)
+        record, version = records.load_record(db, site), versions.current_version(db, site)
+        overlay = saved_overlay(edit_log.entries_of(db, site), version.number if version else 0)
+        current = versions.load_model(db, version) if version else None
+    return _Start(home, site, record, find_target(record, target), current, overlay)
+
+
+def _outcome(trained: Trained) -> str:
+    notes = [*trained.about_borrowing, *trained.about_edits]
+    return " ".join([f"Model {trained.version} is now in use.", *notes])
+
+
+def find_target(record: Record, column: str) -> str:
+    """The variable that a column name or a label stands for."""
+    exact = [name for name, series in record.items() if column in series.columns]
+    if len(exact) == 1:
+        return exact[0]
+    wanted = name_of(column)
+    labelled = [
+        name for name, series in record.items() if wanted in map(name_of, series.columns)
+    ] or [name for name, series in record.items() if name_of(series.variable.label) == wanted]
+    if wanted in record or len(labelled) == 1:
+        return wanted if wanted in record else labelled[0]
+    nearest = get_close_matches(wanted, list(record), n=len(record) or 1, cutoff=0)
+    raise NotFoundError(
+        f'This site has no variable "{column}". Give --target one of {listed(nearest, 12)}.'
+    )
