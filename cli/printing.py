@@ -9,6 +9,7 @@ import numpy as np
 
 from models.days import to_date
 from models.explain import words
+from models.forecast.summary import SUMMARY_JSON
 
 if TYPE_CHECKING:
     from models.forecast.summary import Summary
@@ -41,7 +42,7 @@ def print_trained(site: str, trained: "Trained") -> None:
 
 def print_forecast(summary: "Summary", as_json: bool) -> None:
     if as_json:
-        sys.stdout.buffer.write(summary.to_json() + b"\n")
+        sys.stdout.buffer.write(SUMMARY_JSON.to_json(summary) + b"\n")
         return
     unit, number = summary.unit, words.number
     simulated = " (simulated data)" if summary.simulated else ""

@@ -18,16 +18,19 @@ from models.errors import (
     NotFoundError,
     TooManyError,
 )
+from models.forecast.summary import SUMMARY_JSON
+from models.json_keys import JsonFormat
 from models.user_roles import Role
-from workflows.admin.health import health_of
+from workflows.admin.health import Health, health_of
 from workflows.alerts.status_cache import standings
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.summary import summarise_site
-from workflows.forecast.what_if import what_if
+from workflows.forecast.what_if import WhatIf, what_if
 from workflows.issued.history import history_in_full, issued_history, period
 
 routes = Blueprint("api", __name__)
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_HEALTH, _WHAT_IF = JsonFormat(Health), JsonFormat(WhatIf)
 _STATUSES = {
     ForbiddenError: 403,
     NotFoundError: 404,
@@ -66,7 +69,7 @@ Body = TypeVar("Body", bound=_Body)
 @needs(None)
 def health() -> Response:
     found = health_of(current_home())
-    return _json(found, 200 if found.status == "ok" else 503)
+    return _json(_HEALTH.to_plain(found), 200 if found.status == "ok" else 503)
 
 
 @routes.get("/api/sites")
@@ -90,7 +93,7 @@ def sites() -> Response:
 def forecast(site: str) -> Response:
     summary = summarise_site(current_home(), site, request.args.get("as_of"))
     if not _wants_csv():
-        return Response(summary.to_json(), mimetype="application/json")
+        return Response(SUMMARY_JSON.to_json(summary), mimetype="application/json")
     header = ["site", "as_of", "unit", "horizon_days", "forecast", "low80", "high80"]
     rows = [
         (
@@ -108,7 +111,7 @@ def forecast(site: str) -> Response:
 @needs(Role.VIEWER)
 def suppose(site: str) -> Response:
     body = _body(_WhatIf)
-    return _json(what_if(current_home(), site, body.values, body.as_of))
+    return _json(_WHAT_IF.to_plain(what_if(current_home(), site, body.values, body.as_of)))
 
 
 @routes.get("/api/sites/<site>/history")
@@ -124,9 +127,12 @@ def history(site: str) -> Response:
                 "issued_at": each.issued.issued_at,
                 "author": each.issued.author,
                 "recommendation": each.issued.recommendation,
-                "forecast": each.issued.summary,
+                "forecast": SUMMARY_JSON.to_plain(each.issued.summary),
                 "observed": each.outcomes,
-                "decisions": each.decisions,
+                "decisions": [
+                    {"noted_at": one.noted_at, "author": one.author, "text": one.text}
+                    for one in each.decisions
+                ],
             }
             for each in issued_history(current_home(), site, *days)
         ]

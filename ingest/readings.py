@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ingest.tables.layouts import Layout
 from models.arrays import Flags, Floats, Ints
 from models.import_choices import Choices, Role
+from models.json_keys import json_keys
 
 Times = NDArray[np.datetime64]
 _LISTED_LINES = 500
@@ -57,6 +58,7 @@ class Column:
         return self.header if shown else f"{self.header} ({self.unit})"
 
 
+@json_keys("reason count lines")
 @dataclass(frozen=True)
 class LeftOut:
     reason: str

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from models.forecast.outlook import Outlook
+from models.json_keys import json_keys
 
 # A forecast warns of a level from this chance on. The point forecast alone misses most crossings.
 WARNING_CHANCE = 0.2
 
 
+@json_keys("name threshold unit variable action framework")
 @dataclass(frozen=True)
 class AlertLevel:
     name: str

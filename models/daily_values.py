@@ -27,8 +27,19 @@ class DailyValue(NamedTuple):
     imported: int
 
 
+# The fields of DailyValue, in order. Stored arrays hold these names, so they never change.
 DAILY = np.dtype(
-    [(name, {"value": "<f8", "qualifier": "<U1"}.get(name, "<i4")) for name in DailyValue._fields]
+    [
+        ("sampled", "<i4"),
+        ("reported", "<i4"),
+        ("value", "<f8"),
+        ("qualifier", "<U1"),
+        ("readings", "<i4"),
+        ("first_second", "<i4"),
+        ("last_second", "<i4"),
+        ("import_id", "<i4"),
+        ("imported", "<i4"),
+    ]
 )
 # An array of DAILY in order of sampled day. In a history, a day's versions follow each other.
 DailyValues = NDArray[np.void]

@@ -6,6 +6,7 @@ from enum import StrEnum
 from shlex import quote
 
 from models.errors import BloomwheelError
+from models.json_keys import json_keys
 
 ALL = "all"  # as a sheet or a depth band
 SCORES = "scores"  # as the unit of taxon counts that must not be added up
@@ -59,6 +60,7 @@ class Role(StrEnum):
     IGNORED = "ignored"
 
 
+@json_keys("name unit group keep")
 @dataclass(frozen=True)
 class ColumnChoice:
     """What is left empty stays as it was understood."""
@@ -69,6 +71,10 @@ class ColumnChoice:
     keep: bool | None = None
 
 
+@json_keys(
+    "encoding dates decimal station group sheet depth depth_unit units counts header_line "
+    "roles columns"
+)
 @dataclass(frozen=True)
 class Choices:
     """Each is needed only where the file itself does not say."""

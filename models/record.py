@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
+from models.json_keys import json_keys
 
 # A value older than this says too little about today to forecast from.
 STALE_AFTER_DAYS = 21
 
 
+@json_keys("name label unit group")
 @dataclass(frozen=True)
 class Variable:
     name: str
@@ -23,6 +25,7 @@ class Variable:
         return f"{self.label}, {self.unit}" if self.unit else self.label
 
 
+@json_keys("variable sampled known value columns censored unrevised")
 @dataclass(frozen=True, eq=False)
 class Series:
     """Daily values in order of sampled day.

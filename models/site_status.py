@@ -7,6 +7,7 @@ from models.alert_levels import AlertLevel
 from models.explain import words
 from models.forecast.edits import Edit
 from models.forecast.summary import Summary
+from models.json_keys import json_keys
 from models.record import Variable
 
 
@@ -21,6 +22,7 @@ class Status(StrEnum):
     CLEAR = "clear"
 
 
+@json_keys("variable sampled value qualifier reached")
 @dataclass(frozen=True)
 class Measured:
     variable: Variable
@@ -34,6 +36,10 @@ class Measured:
         return words.result(self.value, self.qualifier, self.variable.unit)
 
 
+@json_keys(
+    "site simulated on status headline level severity cautions silent_groups measured "
+    "history levels summary pushes reasons change"
+)
 @dataclass(frozen=True)
 class Standing:
     site: str
@@ -58,6 +64,7 @@ class Standing:
         return list(Status).index(self.status), -self.severity
 
 
+@json_keys("edit description author reason")
 @dataclass(frozen=True)
 class Overruled:
     edit: Edit
@@ -66,6 +73,7 @@ class Overruled:
     reason: str
 
 
+@json_keys("label first_day last_day author reason")
 @dataclass(frozen=True)
 class Excluded:
     label: str
@@ -80,6 +88,7 @@ class Excluded:
         return f"Excluded {self.label}, {' to '.join(days)}"
 
 
+@json_keys("day value peak")
 @dataclass(frozen=True)
 class SimilarDay:
     day: int
@@ -87,6 +96,7 @@ class SimilarDay:
     peak: float
 
 
+@json_keys("standing summary inputs similar overruled excluded verdict")
 @dataclass(frozen=True)
 class Briefing:
     standing: Standing

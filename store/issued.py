@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
     Column,
     ColumnElement,
@@ -24,6 +23,7 @@ from sqlalchemy import (
 from models.days import start_of
 from models.forecast.day_inputs import Situation
 from models.forecast.summary import Summary
+from models.json_keys import JsonFormat, json_keys
 from models.record import Series
 from models.site_status import Briefing
 from store.database import now
@@ -85,11 +85,13 @@ class Listed:
     summary: Summary
 
 
+@json_keys("summary")
 @dataclass(frozen=True)
 class _Summed:
     summary: Summary
 
 
+@json_keys("record situations")
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     """The values that were known, and the inputs that were derived from them, by horizon."""
@@ -105,16 +107,16 @@ class Decision:
     text: str
 
 
-_BRIEFING, _SNAPSHOT = TypeAdapter(Briefing), TypeAdapter(Snapshot)
-_SUMMED = TypeAdapter(_Summed)
+BRIEFING_JSON, _SNAPSHOT = JsonFormat(Briefing), JsonFormat(Snapshot)
+_SUMMED = JsonFormat(_Summed)
 _COLUMNS = issued.c
 _FIELDS = [column for column in _COLUMNS if column.name not in ("site_id", "zlib_snapshot")]
 
 
 def add_issued(db: Connection, site: Site, draft: Issued, snapshot: Snapshot) -> int:
-    values = vars(draft) | {"briefing": _BRIEFING.dump_json(draft.briefing).decode()}
+    values = vars(draft) | {"briefing": BRIEFING_JSON.to_json(draft.briefing).decode()}
     del values["id"]
-    packed = pack(_SNAPSHOT.dump_json(snapshot))
+    packed = pack(_SNAPSHOT.to_json(snapshot))
     new = insert(issued).values(site_id=site.id, zlib_snapshot=packed, **values)
     return db.execute(new.returning(_COLUMNS.id)).scalar_one()
 
@@ -132,7 +134,7 @@ def listed_between(db: Connection, site: Site, first: int, last: int) -> list[Li
     return [
         Listed(
             *(row.id, row.day, row.issued_at, row.author, row.recommendation),
-            _SUMMED.validate_json(row.briefing).summary,
+            _SUMMED.from_json(row.briefing).summary,
         )
         for row in rows
     ]
@@ -151,7 +153,7 @@ def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
 
 def load_snapshot(db: Connection, number: int) -> Snapshot:
     packed = db.execute(select(_COLUMNS.zlib_snapshot).where(_COLUMNS.id == number)).scalar_one()
-    return _SNAPSHOT.validate_json(unpack(packed))
+    return _SNAPSHOT.from_json(unpack(packed))
 
 
 def add_decision(db: Connection, number: int, author: str, text: str) -> None:
@@ -170,7 +172,7 @@ def decisions_at(db: Connection, site: Site) -> dict[int, list[Decision]]:
 def _find(db: Connection, site: Site, which: ColumnElement[bool], most: int | None) -> list[Issued]:
     rows = db.execute(_newest_first(site, which).limit(most))
     return [
-        Issued(**{**row._asdict(), "briefing": _BRIEFING.validate_json(row.briefing)})
+        Issued(**{**row._asdict(), "briefing": BRIEFING_JSON.from_json(row.briefing)})
         for row in rows
     ]
 

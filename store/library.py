@@ -1,8 +1,7 @@
 """The library: sites' facts and traits, imported model files, and uploaded ensembles."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     Boolean,
@@ -19,7 +18,8 @@ from sqlalchemy import (
     select,
 )
 
-from models.library.profile import Facts, Profile, Traits
+from models.json_keys import JsonFormat
+from models.library.profile import FACTS_JSON, TRAITS_JSON, Facts, Profile, Traits
 from models.library.uploaded import Uploaded
 from store.forecast.versions import Version
 from store.packing import pack, unpack
@@ -66,8 +66,8 @@ uploaded_ensembles = Table(
     Column("zlib_json", LargeBinary, nullable=False),
 )
 
-_FACTS, _TRAITS, _PROFILE = TypeAdapter(Facts), TypeAdapter(Traits), TypeAdapter(Profile)
-_UPLOADED = TypeAdapter(Uploaded)
+_PROFILE = JsonFormat(Profile)
+_UPLOADED = JsonFormat(Uploaded)
 _FILES, _UPLOADS = model_files.c, uploaded_ensembles.c
 
 
@@ -87,19 +87,26 @@ class Entry:
 
 def facts_of(db: Connection, site: Site) -> Facts:
     stored = db.scalar(select(site_facts.c.facts).where(site_facts.c.site_id == site.id))
-    return _FACTS.validate_python(stored or {})
+    return FACTS_JSON.from_plain(stored or {})
 
 
 def set_facts(db: Connection, site: Site, facts: Facts) -> None:
     db.execute(delete(site_facts).where(site_facts.c.site_id == site.id))
-    db.execute(insert(site_facts).values(site_id=site.id, facts=asdict(facts)))
+    db.execute(insert(site_facts).values(site_id=site.id, facts=FACTS_JSON.to_plain(facts)))
 
 
 def add_traits(
     db: Connection, version: Version, target_title: str, traits: Traits, lends: bool, last_day: int
 ) -> None:
-    values = {"target_title": target_title, "traits": asdict(traits), "last_day": last_day}
-    db.execute(insert(version_traits).values(version_id=version.id, lends=lends, **values))
+    db.execute(
+        insert(version_traits).values(
+            version_id=version.id,
+            target_title=target_title,
+            traits=TRAITS_JSON.to_plain(traits),
+            lends=lends,
+            last_day=last_day,
+        )
+    )
 
 
 def entries(db: Connection) -> list[Entry]:
@@ -110,7 +117,7 @@ def entries(db: Connection) -> list[Entry]:
             None,
             row.simulated,
             row.target_title,
-            _PROFILE.validate_python(row.profile),
+            _PROFILE.from_plain(row.profile),
             row.has_samples,
             row.last_day,
         )
@@ -136,7 +143,7 @@ def entries(db: Connection) -> list[Entry]:
             row.name,
             row.simulated,
             row.target_title,
-            Profile(_FACTS.validate_python(row.facts or {}), _TRAITS.validate_python(row.traits)),
+            Profile(FACTS_JSON.from_plain(row.facts or {}), TRAITS_JSON.from_plain(row.traits)),
             True,
             row.last_day,
             row.lends,
@@ -151,9 +158,16 @@ def file_names(db: Connection) -> set[str]:
 
 
 def add_file(db: Connection, entry: Entry, content: bytes) -> None:
-    parts = ("name", "simulated", "target_title", "profile", "has_samples", "last_day")
-    values = asdict(entry)
-    db.execute(insert(model_files).values(content=content, **{p: values[p] for p in parts}))
+    new = insert(model_files).values(
+        name=entry.name,
+        simulated=entry.simulated,
+        target_title=entry.target_title,
+        profile=_PROFILE.to_plain(entry.profile),
+        has_samples=entry.has_samples,
+        last_day=entry.last_day,
+        content=content,
+    )
+    db.execute(new)
 
 
 def file_content(db: Connection, name: str) -> bytes:
@@ -177,14 +191,14 @@ def add_upload(db: Connection, site: Site, target: str, upload: Uploaded) -> Non
         name=upload.ensemble.recipe.source,
         target=target,
         horizon=upload.horizon,
-        zlib_json=pack(_UPLOADED.dump_json(upload)),
+        zlib_json=pack(_UPLOADED.to_json(upload)),
     )
     db.execute(new)
 
 
 def load_upload(db: Connection, site: Site, name: str) -> Uploaded:
     stored = select(_UPLOADS.zlib_json).where(_UPLOADS.site_id == site.id, _UPLOADS.name == name)
-    return _UPLOADED.validate_json(unpack(db.execute(stored).scalar_one()))
+    return _UPLOADED.from_json(unpack(db.execute(stored).scalar_one()))
 
 
 def remove_upload(db: Connection, site: Site, name: str) -> bool:

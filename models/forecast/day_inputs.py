@@ -11,9 +11,11 @@ from models.days import to_date
 from models.errors import BloomwheelError
 from models.forecast.inputs import ABSOLUTE, Input, Kind, derive, settle
 from models.forecast.target import to_level, to_value
+from models.json_keys import json_keys
 from models.record import STALE_AFTER_DAYS, Record
 
 
+@json_keys("inputs derived age")
 @dataclass(frozen=True, eq=False)
 class Situation:
     inputs: tuple[Input, ...]

@@ -13,10 +13,12 @@ from models.errors import BloomwheelError
 from models.forecast.evaluator import Evaluator
 from models.forecast.model import Forecaster, Model
 from models.forecast.trees import Tree
+from models.json_keys import json_keys
 
 Key = TypeVar("Key")
 
 
+@json_keys("horizon ensemble tree node")
 @dataclass(frozen=True)
 class Address:
     """An ensemble, one of its trees, or one of that tree's arcs. Each counts from 0."""
@@ -45,6 +47,7 @@ class Address:
         return replace(self, node=None)
 
 
+@json_keys("trust address variable days")
 @dataclass(frozen=True)
 class Edit:
     """Set the trust in one part of the wheel, in every rule on a variable, or in training days."""

@@ -9,6 +9,7 @@ from models.arrays import Floats, Ints
 from models.days import YEAR, apart_in_year
 from models.forecast.inputs import COLUMN, Kind
 from models.forecast.starting_points import latest, samples_a_week
+from models.json_keys import json_keys
 
 PROBABILITIES = np.arange(1, 200) / 200
 LOW80, HIGH80 = 19, 179
@@ -27,6 +28,7 @@ _GUESSED_SHAPE = (
 )
 
 
+@json_keys("days conditions errors guessed_miss")
 @dataclass(frozen=True, eq=False)
 class Spread:
     """Past errors (outcome less forecast) and the conditions they were made in.

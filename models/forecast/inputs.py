@@ -13,6 +13,7 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.days import days_of_year
 from models.forecast.target import to_level
+from models.json_keys import json_keys
 from models.record import Record, Series, Variable
 
 SEASON = Variable("time of year", "Time of year", "", "season")
@@ -43,6 +44,7 @@ MEASURED = (Kind.LATEST, Kind.WEEK_MEAN, Kind.WEEK_CHANGE)
 ABSOLUTE = frozenset({Kind.LEVEL, Kind.DAY_OF_YEAR, Kind.LATEST, Kind.WEEK_MEAN})
 
 
+@json_keys("variable kind")
 @dataclass(frozen=True)
 class Input:
     variable: str

@@ -21,6 +21,7 @@ from models.forecast.starting_points import (
     starting_levels,
 )
 from models.forecast.trees import NONE, Ensemble, Plan, Tree
+from models.json_keys import json_keys
 from models.record import Variable
 
 TYPICAL_DAYS = 64
@@ -28,6 +29,7 @@ MIN_DAYS = 12  # to fit an ensemble on
 ENOUGH_DAYS = 25  # to train a model on without borrowing
 
 
+@json_keys("days rows outcome weight")
 @dataclass(frozen=True, eq=False)
 class Samples:
     """The training table: one row a day. A site that only borrows may have none yet."""
@@ -42,6 +44,7 @@ class Samples:
         return STEP[start] * (self.outcome - starting_levels(start, line, self.rows))
 
 
+@json_keys("days r2 skill skill_by_year")
 @dataclass(frozen=True)
 class HeldOut:
     """How a recipe did on days later than those it was fitted on."""
@@ -52,6 +55,7 @@ class HeldOut:
     skill_by_year: dict[int, float]
 
 
+@json_keys("without with_branch")
 @dataclass(frozen=True)
 class Trial:
     """The whole model's skill on later days, without an offered branch and with it."""
@@ -60,6 +64,7 @@ class Trial:
     with_branch: float
 
 
+@json_keys("ensemble weight held_out trial")
 @dataclass(frozen=True, eq=False)
 class Member:
     ensemble: Ensemble
@@ -68,6 +73,7 @@ class Member:
     trial: Trial | None = None
 
 
+@json_keys("days rows widening fitted_before forecast line guessed_miss")
 @dataclass(frozen=True, eq=False)
 class Track:
     """What the walk forward said on each past day, before it knew what followed."""
@@ -81,6 +87,7 @@ class Track:
     guessed_miss: Floats  # see `Spread.guessed_miss`
 
 
+@json_keys("horizon inputs samples line members naive lean spread usual_age track")
 @dataclass(frozen=True, eq=False)
 class Forecaster:
     """The meta-ensemble for one horizon."""
@@ -226,6 +233,7 @@ class Forecaster:
         return padded
 
 
+@json_keys("target as_of discounts groups plan forecasters")
 @dataclass(frozen=True, eq=False)
 class Model:
     target: Variable

@@ -8,6 +8,7 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.days import YEAR
 from models.forecast.inputs import COLUMN, Kind
+from models.json_keys import json_keys
 
 
 class Start(StrEnum):
@@ -59,6 +60,7 @@ _ANGLES = np.outer(np.arange(366), _CYCLES) * 2 * np.pi / YEAR
 _HARMONICS = np.hstack([np.sin(_ANGLES), np.cos(_ANGLES)])
 
 
+@json_keys("history season")
 @dataclass(frozen=True, eq=False)
 class Line:
     """The seasonal line: latest level + a term from recent history + a term from the season."""

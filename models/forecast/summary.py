@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import date
 
-import orjson
-
 from models.alert_levels import AlertLevel
+from models.json_keys import JsonFormat, json_keys
 
 
+@json_keys("kind headline detail")
 @dataclass(frozen=True)
 class Limit:
     kind: str
@@ -15,12 +15,14 @@ class Limit:
     detail: str
 
 
+@json_keys("level chance")
 @dataclass(frozen=True)
 class Chance:
     level: AlertLevel
     chance: float
 
 
+@json_keys("forecast low80 high80 chances")
 @dataclass(frozen=True)
 class Peak:
     forecast: float
@@ -29,6 +31,7 @@ class Peak:
     chances: list[Chance]
 
 
+@json_keys("forecast low80 high80 chances has_model unedited limits")
 @dataclass(frozen=True)
 class HorizonSummary(Peak):
     has_model: bool  # False: every ensemble is dropped, and this is the naive forecast
@@ -36,6 +39,7 @@ class HorizonSummary(Peak):
     limits: list[Limit]
 
 
+@json_keys("sampled value qualifier")
 @dataclass(frozen=True)
 class Sample:
     sampled: date
@@ -43,6 +47,9 @@ class Sample:
     qualifier: str  # "<" or ">" where `value` is a limit of the method
 
 
+@json_keys(
+    "site simulated target label unit as_of model_version edited lowered_by_edits latest horizons"
+)
 @dataclass(frozen=True)
 class Summary:
     site: str
@@ -57,5 +64,5 @@ class Summary:
     latest: Sample
     horizons: dict[int, HorizonSummary]
 
-    def to_json(self) -> bytes:
-        return orjson.dumps(self, option=orjson.OPT_NON_STR_KEYS)
+
+SUMMARY_JSON = JsonFormat(Summary)

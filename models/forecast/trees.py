@@ -7,10 +7,12 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.forecast.starting_points import LOCAL_STARTS, Line, Start
+from models.json_keys import json_keys
 
 NONE = -1
 
 
+@json_keys("column threshold left right mean draws weight")
 @dataclass(frozen=True, eq=False)
 class Tree:
     """One entry a node, parents before children. A row goes left when input <= threshold."""
@@ -50,6 +52,7 @@ class Tree:
         return [node] if node == 0 else [*self.path(int(self.parent[node])), node]
 
 
+@json_keys("start groups source")
 @dataclass(frozen=True)
 class Recipe:
     """What an ensemble is made from. It names the same ensemble from one refit to the next."""
@@ -63,6 +66,7 @@ class Recipe:
         return self.start in LOCAL_STARTS
 
 
+@json_keys("reviewed accepted offered matching")
 @dataclass(frozen=True)
 class Plan:
     """What a manager has decided about later data groups, donors and uploaded ensembles.
@@ -81,6 +85,7 @@ class Plan:
         return self.accepted + self.offered
 
 
+@json_keys("days columns values start outcome")
 @dataclass(frozen=True, eq=False)
 class Table:
     """The training days of an ensemble that was fitted elsewhere. Its trees' draws count these."""
@@ -97,6 +102,7 @@ class Table:
         return rows
 
 
+@json_keys("line table unit stretch reasons shift_days")
 @dataclass(frozen=True, eq=False)
 class Origin:
     """What an ensemble that was fitted elsewhere brings along, so that a model needs no donor."""
@@ -109,6 +115,7 @@ class Origin:
     shift_days: int = 0  # by which the donor's seasons were moved
 
 
+@json_keys("recipe trees first_day last_day days origin")
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     recipe: Recipe

@@ -16,7 +16,7 @@ from models.forecast.starting_points import Line
 from models.forecast.trees import NONE, Tree
 from models.library.checks import MAX_NAME, check_tree
 from models.library.donor import LEAST_MOVE, TREE_COLUMNS, Donor, Edition, History, Lendable
-from models.library.profile import Facts, Traits
+from models.library.profile import FACTS_JSON, TRAITS_JSON, Facts, Traits
 from models.record import Variable
 
 FORMAT, VERSION = "bloomwheel-model", 1
@@ -170,7 +170,7 @@ def write_donor(donor: Donor, with_samples: bool) -> bytes:
     editions = [
         {
             "before": to_date(edition.cut),
-            "traits": edition.traits,
+            "traits": TRAITS_JSON.to_plain(edition.traits),
             "horizons": {
                 str(h): _written(each, h in histories) for h, each in edition.lendables.items()
             },
@@ -182,8 +182,12 @@ def write_donor(donor: Donor, with_samples: bool) -> bytes:
         "version": VERSION,
         "name": donor.name[:MAX_NAME],
         "simulated": donor.simulated,
-        "target": {part: getattr(donor.target, part)[:200] for part in _Target.model_fields},
-        "facts": donor.facts,
+        "target": {
+            "name": donor.target.name[:200],
+            "label": donor.target.label[:200],
+            "unit": donor.target.unit[:200],
+        },
+        "facts": FACTS_JSON.to_plain(donor.facts),
         "editions": editions,
         "samples": samples or None,
     }
@@ -219,7 +223,7 @@ def read_donor(content: bytes) -> Donor:
         for e in file.editions
     )
     samples = {int(horizon): each.read() for horizon, each in (file.samples or {}).items()}
-    target = Variable(**file.target.model_dump(), group="")
+    target = Variable(file.target.name, file.target.label, file.target.unit, group="")
     return Donor(file.name, file.simulated, target, file.facts, editions, samples)
 
 

@@ -12,13 +12,13 @@ from pydantic import Field
 from models.arrays import Floats, Ints
 from models.days import YEAR, days_of_year
 from models.forecast.target import to_level
+from models.json_keys import JsonFormat, json_keys
 from models.record import Record, Series, Variable
 from models.variable_kinds import LIKELY_TARGETS, likeliest_targets
 
 Positive = Annotated[float, Field(gt=0, le=1e6)]
 Amount = Annotated[float, Field(ge=-1e3, le=1e9)]
 
-# What is usually forecast, best first.
 
 _FEWEST_SAMPLES = 8
 _SEASON_DAYS = 120  # a shorter record cannot say when anything peaks
@@ -55,6 +55,7 @@ _MEASURES = {
 }
 
 
+@json_keys("waterbody depth_m area_km2 residence_days latitude", extra="forbid")
 @dataclass(frozen=True)
 class Facts:
     """None where the user has not said."""
@@ -66,6 +67,11 @@ class Facts:
     latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
 
 
+@json_keys(
+    "measure unit samples interval_days months typical swing peak_day warmest_day "
+    "summer_water_c phosphorus_ug_l nitrogen_ug_l",
+    extra="forbid",
+)
 @dataclass(frozen=True)
 class Traits:
     """None where the data cannot say yet. Rounded, so that no single sample can be worked out."""
@@ -88,6 +94,7 @@ class Traits:
 NO_TRAITS = Traits(Measure.OTHER, "", 0, None, (None,) * 12, *(None,) * 7)
 
 
+@json_keys("facts traits")
 @dataclass(frozen=True)
 class Profile:
     facts: Facts
@@ -183,3 +190,6 @@ def _peak_day(days: Ints, values: Floats) -> int | None:
 
 def _rounded(value: float) -> float:
     return float(f"{value:.2g}")
+
+
+FACTS_JSON, TRAITS_JSON = JsonFormat(Facts), JsonFormat(Traits)

@@ -13,6 +13,7 @@ from models.forecast.inputs import Input, Kind
 from models.forecast.starting_points import Start, constant_line
 from models.forecast.target import peaks, to_level
 from models.forecast.trees import NONE, Ensemble, Origin, Recipe, Table, Tree
+from models.json_keys import json_keys
 from models.record import Series
 
 # An outcome that is typically ten times off the site's own peaks is on some other scale.
@@ -43,6 +44,7 @@ class TrainingTable:
     outcome: Floats
 
 
+@json_keys("horizon known_before inputs ensemble")
 @dataclass(frozen=True, eq=False)
 class Uploaded:
     horizon: int

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from models.arrays import Floats
+from models.json_keys import json_keys
 
 Cell = str | int | float | None
 
@@ -27,6 +28,7 @@ QUESTIONS = {
 NEW_ROWS = "What about new samples?"  # the last question, for a table without compounds
 
 
+@json_keys("name values spread")
 @dataclass(frozen=True, eq=False)
 class Bar:
     """One bar for each label of its plot."""
@@ -36,6 +38,7 @@ class Bar:
     spread: Floats | None = None
 
 
+@json_keys("axis labels bars percent stressed kind")
 @dataclass(frozen=True, eq=False)
 class Bars:
     axis: str
@@ -46,6 +49,7 @@ class Bars:
     kind: Literal["bars"] = "bars"
 
 
+@json_keys("name x y joined labels")
 @dataclass(frozen=True, eq=False)
 class Curve:
     name: str
@@ -55,6 +59,7 @@ class Curve:
     labels: list[str] | None = None
 
 
+@json_keys("x_axis y_axis curves scale percent diagonal chosen kind")
 @dataclass(frozen=True, eq=False)
 class Curves:
     x_axis: str
@@ -68,6 +73,7 @@ class Curves:
     kind: Literal["curves"] = "curves"
 
 
+@json_keys("x_axis y_axis z_axis x y z best edge kind")
 @dataclass(frozen=True, eq=False)
 class Surface:
     x_axis: str
@@ -81,6 +87,7 @@ class Surface:
     kind: Literal["surface"] = "surface"
 
 
+@json_keys("x_axis z_axis columns rows levels blocks kind")
 @dataclass(frozen=True, eq=False)
 class HeatMap:
     x_axis: str
@@ -92,6 +99,7 @@ class HeatMap:
     kind: Literal["heat"] = "heat"
 
 
+@json_keys("leaves clusters x height cut kind")
 @dataclass(frozen=True, eq=False)
 class Dendrogram:
     leaves: list[str]
@@ -105,6 +113,7 @@ class Dendrogram:
 Plot = Bars | Curves | Surface | HeatMap | Dendrogram
 
 
+@json_keys("columns rows shares")
 @dataclass(frozen=True)
 class Sheet:
     """A column whose name ends in "SD" is the spread of the column before it."""
@@ -114,6 +123,7 @@ class Sheet:
     shares: tuple[str, ...] = ()  # the columns that are read as percentages
 
 
+@json_keys("key question title sentence method plots sheet")
 @dataclass(frozen=True, eq=False)
 class Answer:
     key: str
@@ -125,6 +135,7 @@ class Answer:
     sheet: Sheet
 
 
+@json_keys("about notes answers figures")
 @dataclass(frozen=True, eq=False)
 class Report:
     about: str  # what was studied, and how it was validated

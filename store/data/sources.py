@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     Boolean,
@@ -22,10 +21,11 @@ from sqlalchemy import (
 )
 
 from models.import_choices import Choices
+from models.json_keys import JsonFormat
 from store.schema import metadata
 from store.sites import Site, mark_changed
 
-CHOICES = TypeAdapter(Choices)
+CHOICES = JsonFormat(Choices)
 
 layouts = Table(
     "layouts",
@@ -91,15 +91,13 @@ class WatchedFile:
 def layouts_of(db: Connection, site: Site) -> dict[str, Remembered]:
     rows = db.execute(select(layouts).where(layouts.c.site_id == site.id).order_by("file_name"))
     return {
-        row.signature: Remembered(
-            row.signature, row.file_name, CHOICES.validate_python(row.choices)
-        )
+        row.signature: Remembered(row.signature, row.file_name, CHOICES.from_plain(row.choices))
         for row in rows
     }
 
 
 def remember(db: Connection, site: Site, layout: Remembered) -> None:
-    choices = CHOICES.dump_python(layout.choices, mode="json")
+    choices = CHOICES.to_plain(layout.choices)
     _put(db, layouts, site, vars(layout) | {"choices": choices})
 
 

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection, insert, select
 
 from models.forecast.edits import Edit
+from models.json_keys import JsonFormat, json_keys
 from store.schema import edit_log
 from store.sites import Site, mark_changed
 
 
+@json_keys(
+    "revision version author saved_at reason edits descriptions day unit before after lowered"
+)
 @dataclass(frozen=True)
 class Entry:
     revision: int  # counts from 1 at each site
@@ -27,15 +30,15 @@ class Entry:
     lowered: tuple[str, ...]  # the alert levels that it made less likely
 
 
-_ENTRY = TypeAdapter(Entry)
+_ENTRY = JsonFormat(Entry)
 
 
 def entries_of(db: Connection, site: Site) -> tuple[Entry, ...]:
     stored = select(edit_log.c.entry).where(edit_log.c.site_id == site.id).order_by("revision")
-    return tuple(map(_ENTRY.validate_python, db.scalars(stored)))
+    return tuple(map(_ENTRY.from_plain, db.scalars(stored)))
 
 
 def append(db: Connection, site: Site, entry: Entry) -> None:
     mark_changed(db, site)
-    document = _ENTRY.dump_python(entry, mode="json")
+    document = _ENTRY.to_plain(entry)
     db.execute(insert(edit_log).values(site_id=site.id, revision=entry.revision, entry=document))

@@ -5,19 +5,19 @@ import json
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-from pydantic import TypeAdapter
 from sqlalchemy import Column, ColumnElement, Connection, func, insert, select, update
 
 from models.arrays import PACKED
 from models.errors import BloomwheelError
 from models.forecast.model import Model
+from models.json_keys import JsonFormat
 from store.database import now
 from store.packing import pack, unpack
 from store.schema import model_versions
 from store.sites import Site, mark_changed
 
 FORMAT = 1
-_MODEL = TypeAdapter(Model)
+_MODEL = JsonFormat(Model)
 _VERSIONS = model_versions.c
 
 
@@ -35,14 +35,14 @@ _FIELDS = [_VERSIONS[field.name] for field in fields(Version)]
 
 
 def to_json(model: Model) -> bytes:
-    return b'{"format":%d,"model":%s}' % (FORMAT, _MODEL.dump_json(model, context=PACKED))
+    return b'{"format":%d,"model":%s}' % (FORMAT, _MODEL.to_json(model, context=PACKED))
 
 
 def from_json(text: bytes) -> Model:
     document = json.loads(text)  # orjson would first reserve a dozen times its size
     if document["format"] > FORMAT:
         raise BloomwheelError("This model was made by a newer Bloomwheel. Upgrade to open it.")
-    return _MODEL.validate_python(document["model"], context=PACKED)
+    return _MODEL.from_plain(document["model"], context=PACKED)
 
 
 def add_version(db: Connection, site: Site, model: Model, author: str = "") -> Version:

@@ -1,11 +1,9 @@
 """Studies: what was asked, and once it has finished, what was found."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     Column,
@@ -23,6 +21,7 @@ from sqlalchemy import (
     update,
 )
 
+from models.json_keys import JsonFormat
 from models.study.options import Kind, Options
 from models.study.report import Report
 from store.database import now
@@ -47,6 +46,7 @@ studies = Table(
     Column("attachment", LargeBinary),
     sqlite_autoincrement=True,  # a deleted study's number never leads to another
 )
+_OPTIONS, _REPORT = JsonFormat(Options), JsonFormat(Report)
 _OWN = studies.c
 _LISTED = select(
     _OWN.id,
@@ -86,7 +86,7 @@ def add_study(
         site_id=site_id,
         table_id=table_id,
         kind=str(kind),
-        options=asdict(options),
+        options=_OPTIONS.to_plain(options),
         about="",
         started_at=now(),
         attachment=attachment,
@@ -100,7 +100,7 @@ def set_job(db: Connection, number: int, job_id: int) -> None:
 
 def finish(db: Connection, number: int, report: Report, attachment: bytes | None) -> None:
     about = report.about.replace("\0", "")  # which PostgreSQL refuses in text
-    values = {"about": about, "zlib_report": pack(_reports().dump_json(report))}
+    values = {"about": about, "zlib_report": pack(_REPORT.to_json(report))}
     values |= {"attachment": attachment} if attachment else {}
     db.execute(update(studies).where(_OWN.id == number).values(values))
 
@@ -117,7 +117,7 @@ def studies_of(db: Connection, site: str | None, table_id: int | None) -> list[S
 
 def report_of(db: Connection, number: int) -> Report | None:
     stored = db.scalar(select(_OWN.zlib_report).where(_OWN.id == number))
-    return _reports().validate_json(unpack(stored)) if stored else None
+    return _REPORT.from_json(unpack(stored)) if stored else None
 
 
 def attachment_of(db: Connection, number: int) -> bytes:
@@ -132,15 +132,10 @@ def _matching(db: Connection, *wanted: Any) -> list[Study]:
     found = []
     for row in db.execute(_LISTED.where(*wanted).order_by(_OWN.id.desc())):
         kind = Kind(row.kind)
-        options = Options(**row.options | {"ignore": tuple(row.options["ignore"])})
+        options = _OPTIONS.from_plain(row.options)
         found.append(
             Study(
                 row.id, row.name, row.table_id, row.job_id, kind, options, row.about, row.started_at
             )
         )
     return found
-
-
-@cache
-def _reports() -> TypeAdapter[Report]:
-    return TypeAdapter(Report)

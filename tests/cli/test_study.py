@@ -16,8 +16,8 @@ from store.forecast.versions import load_model
 from tests.lakes import LAST_DAY, TARGET
 from tests.samples import batch_cultures, guild_counts, jar_test
 from tests.servers import ROOT
-from workflows import jobs
 from workflows.home import require_site
+from workflows.schedule import job_runner
 from workflows.training.review import models_of, start_training
 
 PAPERS = ROOT.parent / "shared" / "papers"
@@ -114,7 +114,7 @@ def test_offered_taxa_are_later_counts_that_arrive_as_candidate_branches(run, ho
         np.testing.assert_array_equal(record[f"indicator_{name}"].known, days[later] + 4)
         np.testing.assert_array_equal(record[f"indicator_{name}"].value, counts[name][later])
 
-    jobs.run(home, start_training(home, "lake", TARGET, "").id)
+    job_runner.run(home, start_training(home, "lake", TARGET, "").id)
     with home.engine.connect() as db:
         waiting = load_model(db, models_of(home, "lake").waiting)
     assert {"indicator taxa"} in [set(recipe.groups) for recipe in waiting.plan.offered]

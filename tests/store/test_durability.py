@@ -24,6 +24,7 @@ from workflows.admin.health import health_of
 from workflows.forecast.summary import summarise_site
 from workflows.home import open_home, site_names
 from workflows.issued.issue import issue
+from workflows.schedule import job_runner
 from workflows.settings import Settings
 from workflows.training import review
 
@@ -81,8 +82,8 @@ def test_a_training_whose_worker_is_killed_runs_again(home, backend, monkeypatch
         wait_for(lambda: jobs.job_by_id(home, job.id).state == "running")
         first.kill()
     assert review.models_of(home, "lake").waiting is None
-    monkeypatch.setattr(jobs, "SILENT_AFTER", timedelta(seconds=-1))
-    jobs.recover(home)
+    monkeypatch.setattr(job_runner, "SILENT_AFTER", timedelta(seconds=-1))
+    job_runner.recover(home)
     with worker() as second:
         try:
             wait_for(lambda: not jobs.job_by_id(home, job.id).is_open)

@@ -1,8 +1,6 @@
 """Three simulated reservoirs for an empty home."""
 
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 from models.alert_levels import PRESETS, AlertLevel
 from models.days import today
@@ -15,9 +13,8 @@ from store.data import records
 from store.database import writing
 from store.forecast import versions
 from workflows.data.file_import import File, read_file, store_readings
-from workflows.home import Home, open_home
+from workflows.home import Home
 from workflows.library.catalogue import add_model
-from workflows.settings import Settings
 from workflows.training.train import train_on
 
 _COUNTS = "cyanobacteria_cells_ml"
@@ -67,7 +64,3 @@ def _example_levels() -> list[AlertLevel]:
         )
         for (name, threshold), action in zip(preset.levels, _EXAMPLE_ACTIONS, strict=True)
     ]
-
-
-if __name__ == "__main__":
-    add_demo_sites(open_home(Settings(home=Path(sys.argv[1]))))

@@ -22,7 +22,7 @@ def open_for_serving(settings: Settings | None = None) -> Home:
     if wants_demo:
         print("The home is empty: simulating three demo reservoirs.", file=sys.stderr)
         # In a process of its own, so that the server never holds scikit-learn in memory.
-        command = [sys.executable, "-m", "workflows.admin.demo", str(home.settings.home.resolve())]
+        command = [sys.executable, "-m", __name__, str(home.settings.home.resolve())]
         url = {"BLOOMWHEEL_DATABASE_URL": home.settings.database_url.get_secret_value()}
         if subprocess.run(command, cwd=Path(__file__).parents[2], env=os.environ | url).returncode:
             raise BloomwheelError("The demo sites could not be made. Import a site, then serve.")
@@ -35,3 +35,9 @@ def remove_demo_sites(home: Home) -> None:
         for site in sites.all_sites(db):
             if site.simulated:
                 remove_site(db, site)
+
+
+if __name__ == "__main__":
+    from workflows.admin.demo import add_demo_sites
+
+    add_demo_sites(open_home(Settings(home=Path(sys.argv[1]))))

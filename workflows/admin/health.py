@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy.exc import SQLAlchemyError
 
 from models.days import today
+from models.json_keys import json_keys
 from store import app_state, sites
 from store.data.records import newest_sampled_days
 from store.database import now, writing
@@ -15,6 +16,7 @@ _PULSE = "worker pulse"
 _WORKER_SILENT_AFTER = timedelta(seconds=90)
 
 
+@json_keys("status worker sites oldest_data_days")
 @dataclass(frozen=True)
 class Health:
     status: str  # "ok", or "failing" when the database does not answer

@@ -9,10 +9,11 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from urllib.parse import quote
 
-import requests
+import httpx
 
 from models.errors import BloomwheelError
 from models.explain import words
+from models.json_keys import JsonFormat, json_keys
 from models.site_status import Standing, Status
 from store import app_state
 from store.database import writing
@@ -23,6 +24,7 @@ _TIMEOUT_SECONDS = 20
 _QUIET = (Status.CLEAR, Status.NO_LEVELS)
 
 
+@json_keys("site status subject body")
 @dataclass(frozen=True)
 class Notice:
     site: str
@@ -47,7 +49,7 @@ def notify(home: Home, standing: Standing, faults: list[str]) -> list[str]:
             continue
         try:
             send(home.settings, notice)
-        except OSError as error:
+        except (OSError, httpx.HTTPError, httpx.InvalidURL) as error:
             # The error's own text can hold the webhook's address, which is a secret.
             failures.append(f"The {channel} was not delivered ({type(error).__name__}).")
             continue
@@ -114,11 +116,9 @@ def _mail(settings: Settings, notice: Notice) -> None:
 def _post(settings: Settings, notice: Notice) -> None:
     # Chat services read `text` as markup, and the other fields are plain.
     text = html.escape(f"{notice.subject}\n{notice.body}", quote=False)
-    answer = requests.post(
+    answer = httpx.post(
         settings.webhook_url.get_secret_value(),
-        json={**vars(notice), "text": text},
+        json={**JsonFormat(Notice).to_plain(notice), "text": text},
         timeout=_TIMEOUT_SECONDS,
-        allow_redirects=False,
     )
-    if not 200 <= answer.status_code < 300:
-        raise requests.HTTPError(answer.status_code)
+    answer.raise_for_status()  # for a redirect too, which is not followed

@@ -2,16 +2,17 @@
 
 import logging
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from models.days import today
+from models.json_keys import JsonFormat
 from models.site_status import Standing, Status
 from store import sites
 from store.sites import Site
 from workflows.alerts.site_status import standing_of
 from workflows.home import RELEASE, Home, require_site
 
-_STANDING = TypeAdapter(Standing)
+_STANDING = JsonFormat(Standing)
 
 
 def standings(home: Home) -> list[Standing]:
@@ -30,10 +31,10 @@ def _remembered(home: Home, site: Site) -> Standing:
     on = today()
     text = home.cache.remember(
         f"standing {RELEASE} {site} {on}",
-        lambda: _STANDING.dump_json(standing_of(home, site.name, on)).decode(),
+        lambda: _STANDING.to_json(standing_of(home, site.name, on)).decode(),
     )
     try:
-        return _STANDING.validate_json(text)
+        return _STANDING.from_json(text)
     except ValidationError:
         return standing_of(home, site.name, on)
 

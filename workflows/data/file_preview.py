@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from ingest.formats.delimited import ENCODINGS as ENCODINGS
 from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
@@ -16,6 +16,7 @@ from ingest.values.variables import FILE_GROUPS
 from models.daily_values import DAILY, Contribution
 from models.errors import BloomwheelError, NotFoundError
 from models.import_choices import Choices, ColumnChoice, Role
+from models.json_keys import JsonFormat, json_keys
 from models.record import Variable
 from store.data import imports, records, sources, uploads
 from store.data.sources import CHOICES, Remembered
@@ -31,6 +32,7 @@ GROUPS = (*FILE_GROUPS, "other")
 _PLOTTED = 120
 
 
+@json_keys("key unit variable kept is_new readings flagged days values span")
 @dataclass(frozen=True)
 class ColumnPreview:
     key: str
@@ -45,6 +47,10 @@ class ColumnPreview:
     span: tuple[float, float] | None
 
 
+@json_keys(
+    "choices remembered problem option answers layout header_line settled roles sheets "
+    "stations depths columns left_out effect"
+)
 @dataclass(frozen=True)
 class Preview:
     choices: Choices
@@ -71,15 +77,13 @@ class Waiting:
     preview: Preview
 
 
-_PREVIEW = TypeAdapter(Preview)
+_PREVIEW = JsonFormat(Preview)
 
 
 def waiting_of(home: Home, site_name: str) -> list[Waiting]:
     with home.engine.connect() as db:
         found = uploads.uploads_of(db, require_site(db, site_name))
-    return [
-        Waiting(each.id, each.file_name, _PREVIEW.validate_python(each.preview)) for each in found
-    ]
+    return [Waiting(each.id, each.file_name, _PREVIEW.from_plain(each.preview)) for each in found]
 
 
 def layouts_of(home: Home, site_name: str) -> list[Remembered]:
@@ -112,7 +116,7 @@ def add_uploads(home: Home, site_name: str, files: Iterable[File], count: int) -
             raise BloomwheelError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
         earlier = file_import.recall(file, Choices(), layouts)
         start = Preview(earlier.choices, earlier.file_name) if earlier else Preview(Choices())
-        preview = _PREVIEW.dump_python(_preview(home, site_name, file, start), mode="json")
+        preview = _PREVIEW.to_plain(_preview(home, site_name, file, start))
         with writing(home.engine) as db:
             uploads.add_upload(db, site, file.name, file.sealed[1], preview)
 
@@ -127,7 +131,7 @@ def correct(
 ) -> None:
     """An empty option goes back to what the file says. Roles and columns count where changed."""
     upload, file, before = _opened(home, site_name, upload_id)
-    said = CHOICES.dump_python(before.choices)
+    said = CHOICES.to_plain(before.choices)
     said |= {name: value.strip() or None for name, value in options.items()}
     said["roles"] = {
         **said["roles"],
@@ -147,7 +151,7 @@ def correct(
             )
             said["columns"] |= {shown.key: new} if new != old else {}
     try:
-        choices = CHOICES.validate_python(said)
+        choices = CHOICES.from_plain(said)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0]).replace("_", " ")
         raise BloomwheelError(f"That is not a possible choice of {name}.") from error
@@ -200,12 +204,12 @@ def _opened(home: Home, site_name: str, upload_id: int) -> tuple[Upload, File, P
     upload = _require_upload(home, site_name, upload_id)
     with home.engine.connect() as db:
         file = File(upload.file_name, uploads.content_of(db, upload))
-    return upload, file, _PREVIEW.validate_python(upload.preview)
+    return upload, file, _PREVIEW.from_plain(upload.preview)
 
 
 def _show(home: Home, upload: Upload, preview: Preview) -> None:
     with writing(home.engine) as db:
-        uploads.set_preview(db, upload, _PREVIEW.dump_python(preview, mode="json"))
+        uploads.set_preview(db, upload, _PREVIEW.to_plain(preview))
 
 
 def _preview(home: Home, site_name: str, file: File, before: Preview) -> Preview:

@@ -9,7 +9,6 @@ from functools import cached_property
 from uuid import uuid4
 
 import numpy as np
-from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
 from ingest.values.batches import Batch
@@ -19,6 +18,7 @@ from models.daily_values import DAILY, DailyValues, completions, extended, repla
 from models.days import to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
+from models.json_keys import JsonFormat, json_keys
 from models.record import Variable
 from store.data import imports, records
 from store.data.imports import Import
@@ -40,6 +40,7 @@ class File:
         return hashlib.sha256(self.content).hexdigest(), pack(self.content)
 
 
+@json_keys("file variables first_day last_day new corrected left_out corrected_in id")
 @dataclass(frozen=True)
 class Imported:
     file: str
@@ -77,7 +78,7 @@ class Listed:
     undone_by: str
 
 
-_SUMMARY = TypeAdapter(Imported)
+_SUMMARY = JsonFormat(Imported)
 _NO_HISTORY = History(np.empty(0, DAILY), ())
 
 
@@ -133,7 +134,7 @@ def store_batches(
     if digest is None and not has_news:
         return Imported(file.name)
     done = replace(done, left_out=left_out)
-    summary = _SUMMARY.dump_python(done, mode="json")
+    summary = _SUMMARY.to_plain(done)
     import_id = imports.add_import(
         db, site, file.name, file.sealed[1], digest or uuid4().hex, author, summary
     )
@@ -199,5 +200,5 @@ def _require_import(db: Connection, site: Site, import_id: int) -> Import:
 
 
 def _listed(row: Import) -> Listed:
-    done = _SUMMARY.validate_python(row.summary or {"file": row.file_name})
+    done = _SUMMARY.from_plain(row.summary or {"file": row.file_name})
     return Listed(row.id, done, row.imported_at, row.author, row.undone_at, row.undone_by)

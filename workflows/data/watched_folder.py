@@ -73,7 +73,9 @@ def _take_in(home: Home, site_name: str) -> list[TakenIn]:
     ]:
         with writing(home.engine) as db:
             sources.forget_watched(db, site, gone)
-    taught = hashlib.sha256(repr([(k, v.choices) for k, v in sorted(layouts.items())]).encode())
+    taught = hashlib.sha256()
+    for signature, layout in sorted(layouts.items()):
+        taught.update(signature.encode() + sources.CHOICES.to_json(layout.choices))
     outcomes = []
     for path in sorted(paths, key=lambda each: (each.stat().st_mtime, each.name)):
         name = path.name.encode(errors="replace").decode()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from models.explain.drivers import drivers_of
 from models.forecast.summary import Summary
+from models.json_keys import json_keys
 from workflows.forecast.current_values import condition_of, require_possible
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on, latest_day, parse_day
@@ -12,6 +13,7 @@ from workflows.forecast.summary import summarise
 from workflows.home import Home
 
 
+@json_keys("variable label factor")
 @dataclass(frozen=True)
 class Driver:
     variable: str
@@ -19,6 +21,7 @@ class Driver:
     factor: float
 
 
+@json_keys("typical drivers floor_factor")
 @dataclass(frozen=True)
 class Explanation:
     """(typical + 1) times every factor and `floor_factor` is (forecast + 1)."""
@@ -28,6 +31,7 @@ class Explanation:
     floor_factor: float  # above 1 where the forecast was raised to zero or to the 7-day peak
 
 
+@json_keys("what_if result explanations")
 @dataclass(frozen=True)
 class WhatIf:
     what_if: dict[str, float]

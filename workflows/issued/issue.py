@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+import orjson
+
 from models.days import today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain.similar import similar_days
@@ -55,8 +57,10 @@ def issue(
     with writing(home.engine) as db:
         for last in issued.issued_between(db, site.site, draft.day, draft.day, 1):
             same_words = (last.author, last.recommendation) == (draft.author, draft.recommendation)
+            # Worked out again, so that it compares with a forecast issued by any release.
+            same_forecast = _fingerprint(last.briefing, last.revision) == draft.fingerprint
             # The daily run, which reads nothing, never repeats what a person has issued.
-            if last.fingerprint == draft.fingerprint and (same_words or seen is None):
+            if same_forecast and (same_words or seen is None):
                 return last.id, False
         sites.mark_changed(db, site.site)
         return issued.add_issued(db, site.site, draft, _snapshot(forecast)), True
@@ -112,20 +116,31 @@ def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
         excluded=tuple(_excluded(site.basis)),
         verdict=verdict(track_record_of(site, 7)),
     )
-    # What a reader would act on. The calendar day alone does not make a new forecast.
-    peaks = [
-        (p.forecast, p.low80, p.high80, p.unedited) for p in briefing.summary.horizons.values()
-    ]
-    content = (
-        peaks,
-        briefing.inputs,
-        standing.measured,
-        site.levels,
-        briefing.excluded,
-        site.basis.version.digest,
+    revision = len(site.log)
+    return Issued(
+        0, forecast.day, now(), "", "", revision, _fingerprint(briefing, revision), briefing
     )
-    fingerprint = hashlib.sha256(repr((forecast.day, len(site.log), content)).encode()).hexdigest()
-    return Issued(0, forecast.day, now(), "", "", len(site.log), fingerprint, briefing)
+
+
+def _fingerprint(briefing: Briefing, revision: int) -> str:
+    """Of what a reader would act on. The calendar day alone does not make a new forecast."""
+    stored = issued.BRIEFING_JSON.to_plain(briefing)
+    summary, status = stored["summary"], stored["standing"]
+    peaks = [
+        [peak[key] for key in ("forecast", "low80", "high80", "unedited")]
+        for peak in summary["horizons"].values()
+    ]
+    content = [
+        summary["as_of"],
+        summary["model_version"],
+        revision,
+        peaks,
+        stored["inputs"],
+        status["measured"],
+        status["levels"],
+        stored["excluded"],
+    ]
+    return hashlib.sha256(orjson.dumps(content)).hexdigest()
 
 
 def _excluded(basis: Basis) -> Iterator[Excluded]:

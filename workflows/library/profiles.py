@@ -1,9 +1,9 @@
 """A site's profile, and the library ranked against it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from models.days import today
 from models.errors import BloomwheelError
@@ -13,8 +13,8 @@ from models.forecast.trees import Recipe
 from models.library.donor_pool import BEST_MATCHES, borrowed
 from models.library.matching import Match, match_of
 from models.library.profile import (
+    FACTS_JSON,
     NO_TRAITS,
-    Facts,
     Profile,
     Waterbody,
     traits_of,
@@ -117,7 +117,7 @@ def set_facts(home: Home, name: str, typed: Mapping[str, str]) -> None:
     with writing(home.engine) as db:
         site = require_site(db, name)
         try:
-            facts = TypeAdapter(Facts).validate_python(asdict(library.facts_of(db, site)) | changes)
+            facts = FACTS_JSON.from_plain(FACTS_JSON.to_plain(library.facts_of(db, site)) | changes)
         except ValidationError as error:
             raise BloomwheelError(_WANTED[str(error.errors()[0]["loc"][0])]) from error
         library.set_facts(db, site, facts)

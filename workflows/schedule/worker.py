@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from workflows import jobs
@@ -15,7 +16,7 @@ from workflows.admin import health
 from workflows.alerts.status_cache import standings
 from workflows.data.watched_folder import keep_watch
 from workflows.home import Home, open_home
-from workflows.schedule import daily_run
+from workflows.schedule import daily_run, job_runner
 from workflows.settings import from_environment
 
 _ROUND_SECONDS = 10
@@ -26,7 +27,7 @@ def work(home: Home) -> None:
     """Runs until the process is stopped."""
     threading.Thread(target=_keep_house, args=[home], daemon=True).start()
     threading.Thread(target=keep_watch, args=[home], daemon=True).start()
-    huey, _ = jobs.queue_of(home)
+    huey, _ = jobs.open_queue(home, partial(job_runner.run, home))
     huey.create_consumer(workers=_THREADS, max_delay=0.5, periodic=False).run()
 
 
@@ -47,7 +48,7 @@ def start_beside_server() -> subprocess.Popen[bytes] | None:
 def _keep_house(home: Home) -> None:
     chores: list[Callable[[Home], object]] = [
         health.pulse,
-        jobs.recover,
+        job_runner.recover,
         lambda home: daily_run.submit_if_due(home, datetime.now()),
         standings,
     ]

@@ -1,15 +1,16 @@
 """Each kind of study, on a site's record."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from models.days import today
 from models.errors import BloomwheelError
+from models.json_keys import JsonFormat
 from models.record import Record, newest_day
 from models.study import growth_trial
 from models.study.answers.biology import lake_report
 from models.study.answers.organisms import community_report
 from models.study.community.grouping import community_of
-from models.study.community.indicators import choose_offer, compare_at_site
+from models.study.community.indicators import Offer, choose_offer, compare_at_site
 from models.study.community.taxa import taxa_at_site, taxa_series
 from models.study.options import Kind, Options
 from models.study.prediction.compare import study_lake
@@ -50,7 +51,9 @@ def _community(
     try:
         lake = lake_of(record, target, as_of, options)
         comparison = compare_at_site(lake, series, options.raw_counts, stage(progress, 0.3, 1))
-        offer = {"offer": asdict(choose_offer(series, as_of, options.raw_counts))}
+        offer = {
+            "offer": JsonFormat(Offer).to_plain(choose_offer(series, as_of, options.raw_counts))
+        }
     except BloomwheelError as error:
         notes.append(f"Indicator taxa cannot be offered to the forecast yet. {error}")
     report = community_report(taxa, community, comparison)

@@ -1,14 +1,15 @@
 """Start a training, review the model that it proposes, and go back to an earlier one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from models.errors import BloomwheelError, ConflictError, NoModelError
 from models.explain import words
 from models.forecast.edits import Address, Edit
 from models.forecast.model import Member
 from models.forecast.training.branches import decided, fitted_offers
-from models.forecast.trees import Recipe
+from models.forecast.trees import Plan, Recipe
+from models.json_keys import JsonFormat
 from models.library.donor_pool import borrowed
 from models.library.uploaded import uploaded_recipe
 from models.record import Variable
@@ -139,7 +140,15 @@ def adopt(home: Home, name: str, number: int, choices: Mapping[int, bool], autho
             return
     plan = decided(site.model, [recipe for place, recipe in enumerate(offers) if choices[place]])
     target = site.model.target.name
-    jobs.submit(home, "adopt", name, site=name, target=target, plan=asdict(plan), author=author)
+    jobs.submit(
+        home,
+        "adopt",
+        name,
+        site=name,
+        target=target,
+        plan=JsonFormat(Plan).to_plain(plan),
+        author=author,
+    )
 
 
 def dismiss(home: Home, name: str) -> None:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from pydantic import TypeAdapter
-
 from ingest.values.variables import name_of
 from models.days import today
 from models.errors import BloomwheelError, NotFoundError, ShortHistoryError
@@ -18,6 +16,7 @@ from models.forecast.training.borrowing import Lender
 from models.forecast.training.branches import choosing, offering, outside_recipes
 from models.forecast.training.train import Progress
 from models.forecast.trees import Plan
+from models.json_keys import JsonFormat
 from models.library.profile import Measure, measure_of
 from models.record import Record, newest_day
 from store.data import records
@@ -127,7 +126,7 @@ def train_as_reviewed(
     home: Home, progress: Progress, site: str, target: str, plan: object, author: str
 ) -> str:
     """A job. The walk is redone, so that range and track record belong to what was accepted."""
-    decided = TypeAdapter(Plan).validate_python(plan)
+    decided = JsonFormat(Plan).from_plain(plan)
     return _outcome(train_site(home, site, target, progress, author, decided))
 
 

@@ -1,6 +1,6 @@
 """Does the biology agree?"""
 
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from models.explain import words
 from models.forecast.target import to_value
 from models.growth.cultures import Cultures
 from models.growth.fitting import Estimate
+from models.json_keys import JsonFormat
 from models.study.answers.models import AXES, OURS, SKILL, points, share
 from models.study.growth_trial import FEWEST_RUNS_TO_HOLD_OUT, MODELS, Trial
 from models.study.prediction.leaderboard import by_fold
@@ -209,5 +210,6 @@ def _sizes(trial: Trial, name: str) -> str:
 
 
 def _figures(trial: Trial, models: dict[str, dict[str, float]]) -> dict[str, Any]:
-    parameters = [asdict(each) | {"pinned": each.pinned} for each in trial.estimates]
+    estimate = JsonFormat(Estimate)
+    parameters = [estimate.to_plain(each) | {"pinned": each.pinned} for each in trial.estimates]
     return {"models": models, "parameters": parameters, "hidden": trial.hidden}

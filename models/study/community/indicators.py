@@ -9,6 +9,7 @@ from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.forecast.inputs import Kind
 from models.forecast.target import to_level
+from models.json_keys import json_keys
 from models.record import Series
 from models.study.community.grouping import MIN_SAMPLES, community_of
 from models.study.community.taxa import counts_known_by
@@ -31,6 +32,7 @@ class Comparison:
     score: dict[str, dict[str, Score]]  # by model, then WITHOUT or a grouping
 
 
+@json_keys("chosen_on variables")
 @dataclass(frozen=True)
 class Offer:
     """Taxa chosen from what was known by `chosen_on`. Only later samples are ever offered."""

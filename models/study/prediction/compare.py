@@ -1,16 +1,16 @@
 """One study that answers two questions: which model, and which measurements."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from models.arrays import Flags, Floats
+from models.json_keys import JsonFormat
 from models.study.answers import measurements, models
 from models.study.answers.models import NAIVE, OURS
 from models.study.prediction import leaderboard, learners
 from models.study.prediction.filters import filter_curves
-from models.study.prediction.importance import importances
+from models.study.prediction.importance import Importance, importances
 from models.study.prediction.leaderboard import by_fold
 from models.study.prediction.metrics import Score, beats_chance, main_metric, scores
 from models.study.prediction.surfaces import lasso_terms, response_surfaces
@@ -37,7 +37,7 @@ def study_problem(
     figures: dict[str, Any] = {
         "outcome": problem.outcome_name,
         "models": {name: _figures(each) for name, each in board.items()},
-        "importance": [asdict(each) for each in found],
+        "importance": JsonFormat(list[Importance]).to_plain(found),
         "filters": {
             name: dict(zip(map(str, filtered.kept), (each.value for each in row), strict=True))
             for name, row in filtered.score.items()

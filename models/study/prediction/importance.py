@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeRegressor
 
 from models.arrays import Flags, Floats, Ints
+from models.json_keys import json_keys
 from models.study.prediction import learners
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems.problem import Fold, Prepared, Problem, prepare
@@ -21,6 +22,7 @@ _SHUFFLED_ROWS = 4_000  # over all repeats of one split
 _REPEATS = 5, 30
 
 
+@json_keys("variable mda mda_sd cmda cmda_sd")
 @dataclass(frozen=True)
 class Importance:
     """The fall in accuracy, R² or skill, with its standard deviation over the splits."""

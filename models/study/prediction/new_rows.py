@@ -4,11 +4,11 @@ import io
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.explain import words
+from models.json_keys import JsonFormat, json_keys
 from models.study.prediction import learners
 from models.study.problems import compounds
 from models.study.problems.problem import Lesson, Problem, prepare
@@ -22,6 +22,7 @@ _DRAWN = 20
 _STRAY_SHARE = 0.02
 
 
+@json_keys("model classes outcome_name encodings columns")
 @dataclass(frozen=True)
 class Recipe:
     model: str
@@ -41,7 +42,7 @@ def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
     packed = io.BytesIO()
     np.savez_compressed(
         packed,
-        recipe=np.frombuffer(TypeAdapter(Recipe).dump_json(recipe), np.uint8),
+        recipe=np.frombuffer(JsonFormat(Recipe).to_json(recipe), np.uint8),
         rows=prepared.train,
         fill=prepared.fill,
         taught=prepared.taught,
@@ -51,7 +52,7 @@ def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
 
 def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        recipe = TypeAdapter(Recipe).validate_json(arrays["recipe"].tobytes())
+        recipe = JsonFormat(Recipe).from_json(arrays["recipe"].tobytes())
         train, fill, taught = arrays["rows"], arrays["fill"], arrays["taught"]
     labels, readable = samples.labels, np.ones(len(samples.lines), bool)
     for encoding in recipe.encodings:

@@ -10,6 +10,7 @@ import numpy as np
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
 from models.explain.words import listed
+from models.json_keys import json_keys
 from models.study.problems.compounds import names_smiles
 
 MAX_CATEGORIES = 12
@@ -109,6 +110,7 @@ class Samples:
         return [f"Line {line}" for line in self.lines]
 
 
+@json_keys("name categories smiles")
 @dataclass(frozen=True)
 class Encoding:
     """How one column becomes inputs: as it is, or one for each category, or as descriptors."""

@@ -14,6 +14,7 @@ from workflows import jobs
 from workflows.admin import keys
 from workflows.forecast.open_site import open_site
 from workflows.library import catalogue
+from workflows.schedule import job_runner
 from workflows.training.train import train_site
 
 MARKUP = "<img src=x>"
@@ -26,7 +27,7 @@ def explain(client, site, **view):
 
 
 def work(home, site):
-    jobs.run(home, jobs.latest_job(home, "borrow", site).id)
+    job_runner.run(home, jobs.latest_job(home, "borrow", site).id)
 
 
 @pytest.mark.parametrize("samples", [1, 2, 14])

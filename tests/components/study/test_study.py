@@ -7,6 +7,7 @@ import pytest
 
 from tests.samples import csv_of, guild_counts, jar_test
 from workflows import jobs
+from workflows.schedule import job_runner
 from workflows.study.stored import Subject, latest_attempt, studies_of
 
 TABLE, OF_TABLE = "/study/tables/1", Subject(table_id=1)
@@ -18,7 +19,7 @@ def upload(client, content, name="jars.csv"):
 
 def work(home, subject):
     job = latest_attempt(home, subject)[1]
-    jobs.run(home, job.id)
+    job_runner.run(home, job.id)
     return jobs.job_by_id(home, job.id)
 
 

@@ -15,6 +15,7 @@ from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.forecast.track_record import track_record_of
 from workflows.library import catalogue, profiles
+from workflows.schedule import job_runner
 from workflows.training import review
 from workflows.training.backtest import backtest_site
 from workflows.training.train import train_site
@@ -30,12 +31,12 @@ def forecast_of(home, name, number=None):
 
 def reviewed(home, name, donors, choices):
     """The effects that were promised, once `choices` are made."""
-    jobs.run(home, review.start_borrowing(home, name, TARGET, donors, [], "").id)
+    job_runner.run(home, review.start_borrowing(home, name, TARGET, donors, [], "").id)
     number = review.models_of(home, name).waiting.number
     effects = review.branch_effects(forecast_of(home, name, number))
     review.adopt(home, name, number, choices, "")
     if choices:
-        jobs.run(home, jobs.latest_job(home, "adopt", name).id)
+        job_runner.run(home, jobs.latest_job(home, "adopt", name).id)
     return {recipe.source: effect for recipe, effect in effects.items()}
 
 

@@ -16,6 +16,7 @@ from workflows.forecast.edits import save_edits
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.forecast.track_record import track_record_of
+from workflows.schedule import job_runner
 from workflows.training import review
 from workflows.training.train import train_site
 
@@ -38,13 +39,13 @@ def add_a_telling_group(home):
 
 def train_in_worker(home):
     job = review.start_training(home, "lake", TARGET, "Operator")
-    jobs.run(home, job.id)
+    job_runner.run(home, job.id)
     return jobs.job_by_id(home, job.id)
 
 
 def adopt(home, choices):
     review.adopt(home, "lake", 2, choices, "Operator")
-    jobs.run(home, jobs.latest_job(home, "adopt", "lake").id)
+    job_runner.run(home, jobs.latest_job(home, "adopt", "lake").id)
     return open_site(home, "lake")
 
 
@@ -98,17 +99,17 @@ def test_a_cancelled_training_stores_nothing(home, monkeypatch):
     monkeypatch.setattr(
         "workflows.training.train.newest_day", lambda _: jobs.cancel(home, job.id) or 18_000
     )
-    jobs.run(home, job.id)
+    job_runner.run(home, job.id)
     assert jobs.job_by_id(home, job.id).state == State.CANCELLED
     assert review.models_of(home, "lake").waiting is None
 
 
 def test_a_job_whose_worker_dies_runs_again_once_and_then_fails(home, monkeypatch):
-    monkeypatch.setattr(jobs, "SILENT_AFTER", timedelta(seconds=-1))
+    monkeypatch.setattr(job_runner, "SILENT_AFTER", timedelta(seconds=-1))
     job = review.start_training(home, "lake", TARGET, "")
     for attempt, state in (1, State.WAITING), (2, State.FAILED):
         with writing(home.engine) as db:
             change_job(db, job, state=State.RUNNING, attempts=attempt)
-        jobs.recover(home)
+        job_runner.recover(home)
         job = jobs.job_by_id(home, job.id)
         assert job.state == state

@@ -1,0 +1,111 @@
+"""Run a job in the worker, and bring back those that a dead worker left."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from models.errors import BloomwheelError
+from store import jobs
+from store.database import now, writing
+from store.jobs import Job, State
+from workflows.data.feeds import fetch_job
+from workflows.home import Home
+from workflows.jobs import enqueue, job_by_id
+from workflows.schedule.daily_run import daily_job
+
+HEARTBEAT_SECONDS = 3
+
+
+SILENT_AFTER = timedelta(seconds=30)
+
+
+MAX_ATTEMPTS = 2
+
+
+_PROGRESS_SECONDS = 0.3
+
+
+class _Stopped(Exception):
+    pass
+
+
+def run(home: Home, job_id: int) -> None:
+    """Does nothing unless the job is waiting, so queueing it twice is harmless."""
+    job = job_by_id(home, job_id)
+    running = job.state == State.WAITING and _change(
+        home, job, state=State.RUNNING, attempts=job.attempts + 1
+    )
+    if not running:
+        return
+    finished, reported_at = threading.Event(), 0.0
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            with suppress(BloomwheelError):
+                _change(home, running)
+
+    def progress(done: int, total: int) -> None:
+        nonlocal reported_at
+        if done >= total or time.monotonic() - reported_at > _PROGRESS_SECONDS:
+            reported_at = time.monotonic()
+            if not _change(home, running, done=done, total=total):
+                raise _Stopped
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        message = _handler(job.kind)(home, progress, **job.arguments)
+        _change(home, running, state=State.DONE, message=message)
+    except _Stopped:
+        pass
+    except BloomwheelError as error:
+        _change(home, running, state=State.FAILED, message=str(error))
+    except Exception:
+        logging.getLogger(__name__).exception("Job %s failed", job_id)
+        message = "It failed through a fault in Bloomwheel. The worker's log has the details."
+        _change(home, running, state=State.FAILED, message=message)
+    finally:
+        finished.set()
+
+
+def recover(home: Home) -> None:
+    """Queue again what the queue lost or a dead worker left. A second interruption is a failure."""
+    with home.engine.connect() as db:
+        silent = [job for job in jobs.open_jobs(db) if now() - job.touched_at > SILENT_AFTER]
+    for job in silent:
+        if job.attempts >= MAX_ATTEMPTS:
+            _change(home, job, state=State.FAILED, message="It was interrupted twice. Try again.")
+        elif _change(home, job, state=State.WAITING):
+            enqueue(home, job)
+
+
+def _change(home: Home, job: Job, **values: object) -> Job | None:
+    with writing(home.engine) as db:
+        return jobs.change_job(db, job, **values)
+
+
+def _handler(kind: str) -> Callable[..., str]:
+    """Each is called as handler(home, progress, **arguments), and returns a sentence for the user.
+
+    `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
+    Kinds and the names of their arguments are stored with each job. Training and studies need
+    large libraries, so they are imported only for a job of theirs.
+    """
+    if kind == "daily":
+        return daily_job
+    if kind == "fetch":
+        return fetch_job
+    if kind == "study":
+        from workflows.study.run import study_job
+
+        return study_job
+    from workflows.training import train
+
+    trainings: dict[str, Callable[..., str]] = {
+        "train": train.train_for_review,
+        "adopt": train.train_as_reviewed,
+        "borrow": train.borrow_for_review,
+    }
+    return trainings[kind]
