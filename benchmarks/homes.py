@@ -16,8 +16,8 @@ from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.data.file_import import File, import_files
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.open_site import open_site
-from workflows.home import require_site
 from workflows.issued.issue import find_issued, issue
+from workflows.sites import require_site
 from workflows.training.train import train_site
 
 TARGET = "phycocyanin_rfu"

@@ -1,12 +1,12 @@
 """Matching speed, and the skill of borrowing with whole waterbodies left out.
 
-python -m benchmarks.library [FOLDER_OF_LAKES] [--pooled] [--upstream SITE:ITS_UPSTREAM ...]
+python -m benchmarks.library [FOLDER_OF_LAKES]
 """
 
 import argparse
 import sys
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,16 +15,14 @@ from threadpoolctl import threadpool_limits
 from benchmarks import homes, lakes, results
 from benchmarks.results import median_seconds, report
 from models.forecast.error_distribution import HIGH80, LOW80
-from models.forecast.model import Samples
 from models.forecast.scoring.replay import replay
 from models.forecast.target import HORIZONS
-from models.forecast.training.borrowing import usual_move
 from models.forecast.training.walk_forward import Walk
 from models.forecast.trees import Plan
-from models.library.donor import Donor, Edition
+from models.library.donor import Donor
 from models.library.donor_pool import BEST_MATCHES, Lending
 from models.library.profile import Facts
-from models.library.snapshots import editions_of, fit_lendable
+from models.library.snapshots import editions_of
 from models.record import newest_day
 from store import library as stored
 from store.database import writing
@@ -36,7 +34,7 @@ MODELS = 500
 NONE, ONE, FULL = "No earlier season", "One earlier season", "Full history"
 
 
-def main(folder=None, pooled=False, upstream=()):
+def main(folder=None):
     """False when a target is missed."""
     missed_before = len(results.missed)
     _matching()
@@ -45,10 +43,7 @@ def main(folder=None, pooled=False, upstream=()):
             every = lakes.lakes_in(Path(folder))
             donors = {lake.name: _donor_of(lake) for lake in every}
             _leaving_lakes_out(every, donors)
-            if pooled:
-                _pooling(every, donors)
-            if upstream:
-                _upstream(every, dict(pair.split(":") for pair in upstream))
+
     else:
         print("Leaving lakes out: skipped, as no folder of lakes was given or found.")
     return len(results.missed) == missed_before
@@ -142,68 +137,8 @@ def _donor_of(lake):
     return Donor(lake.name, False, lake.record[lake.target].variable, Facts(), *fitted)
 
 
-@dataclass(frozen=True)
-class _Pooled:
-    """Lends one ensemble, fitted on the best matches' samples together, at their total weight."""
-
-    lending: Lending
-
-    def has_donor(self, horizon, cut):
-        return self.lending.has_donor(horizon, cut)
-
-    def loans(self, horizon, cut, inputs, samples):
-        separate = self.lending.loans(horizon, cut, inputs, samples)
-        if not separate:
-            return []
-        by_name, parts = {donor.name: donor for donor in self.lending.donors}, []
-        for loan in separate:
-            donor = by_name[loan.ensemble.recipe.source]
-            history = donor.histories[horizon]
-            known = history.days <= loan.ensemble.last_day
-            own = Samples(history.days[known], history.rows[known], history.outcome[known], 1)
-            scale = np.append(np.full(7, 1 / usual_move(own)), 1)
-            weight = np.full(known.sum(), loan.odds / known.sum())
-            parts.append((own.rows * scale, own.outcome * scale[0], weight))
-        rows, outcome, weight = map(np.concatenate, zip(*parts, strict=True))
-        weekly = 7 * np.arange(len(rows))
-        lendable = fit_lendable(Samples(weekly, rows, outcome, weight), weekly)
-        lendable = replace(lendable, move=1.0)
-        best = by_name[separate[0].ensemble.recipe.source]
-        edition = Edition(cut, best.edition_for(horizon, cut).traits, {horizon: lendable})
-        pool = replace(best, name="pool", editions=(edition,), histories={})
-        (loan,) = replace(self.lending, donors=[pool]).loans(horizon, cut, inputs, samples)
-        return [replace(loan, odds=sum(each.odds for each in separate))]
-
-
-def _pooling(every, donors):
-    def lender(lake, record):
-        others = [donors[other.name] for other in every if other.waterbody != lake.waterbody]
-        return _Pooled(Lending(record, lake.target, Facts(), others, best=BEST_MATCHES))
-
-    for history in ONE, FULL:
-        _report(
-            f"{history}: mean skill, one pooled ensemble", _scores(every, history, lender)[0].mean()
-        )
-
-
-def _upstream(every, upstream_of):
-    by_name = {lake.name: lake for lake in every}
-    below, joined = [by_name[name] for name in upstream_of], []
-    for lake in below:
-        above = by_name[upstream_of[lake.name]]
-        series = above.record[above.target]
-        variable = replace(series.variable, name="upstream", group="upstream")
-        joined.append(
-            replace(lake, record={**lake.record, "upstream": replace(series, variable=variable)})
-        )
-    for name, chosen in ("without", below), ("with", joined):
-        skill, _ = _scores(chosen, FULL, lambda lake, record: None)
-        _report(f"Downstream sites: mean skill {name} the station upstream", skill.mean())
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?")
-    parser.add_argument("--pooled", action="store_true", help="Also try one pooled ensemble.")
-    parser.add_argument("--upstream", nargs="*", default=(), metavar="SITE:ITS_UPSTREAM")
+
     sys.exit(0 if main(**vars(parser.parse_args())) else 1)

@@ -19,7 +19,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.inspection import permutation_importance
 from threadpoolctl import threadpool_limits
 
-from benchmarks import growth_start, results
+from benchmarks import results
 from benchmarks.results import report
 from models.import_choices import Choices
 from models.study.options import Kind, Options
@@ -195,7 +195,7 @@ def community(home, data):
 
 
 OWN_DATA = [shuffling, planted]
-PUBLISHED = [bioreactor, twins, hydrogen, cultures, community, biodegradability, growth_start.lakes]
+PUBLISHED = [bioreactor, twins, hydrogen, cultures, community, biodegradability]
 
 
 def main(parts=(), data=DATA):

@@ -102,8 +102,8 @@ def fetch(
 ) -> None:
     """Fetch USGS daily values and Open-Meteo weather. The site remembers its feeds."""
     from workflows.data import feeds
-    from workflows.data.file_import import create_site
-    from workflows.home import open_home, site_names
+    from workflows.home import open_home
+    from workflows.sites import create_site, site_names
 
     home = open_home()
     asked = [(feeds.USGS, gauge) for gauge in usgs or []]

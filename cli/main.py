@@ -77,7 +77,7 @@ def delay(
     days: Annotated[str, typer.Argument(metavar="DAYS")],
 ) -> None:
     """Set how many days a group's results take to arrive, where files give no report date."""
-    from workflows.alerts.levels import set_delays
+    from workflows.data.lab_delays import set_delays
     from workflows.home import open_home
 
     set_delays(open_home(), site, {group: days})

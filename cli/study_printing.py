@@ -33,7 +33,7 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
 
 
 def print_csv(sheet: Sheet) -> None:
-    from components.web.downloads import csv_text
+    from workflows.data.csv_files import csv_text
 
     print(csv_text(sheet.columns, sheet.rows).replace("\r\n", "\n"), end="")
 

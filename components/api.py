@@ -10,7 +10,6 @@ from werkzeug.exceptions import HTTPException
 from components.pages.audit_export import forecast_table
 from components.web.access import needs
 from components.web.context import current_author, current_home
-from components.web.downloads import csv_text
 from models.errors import (
     BloomwheelError,
     ConflictError,
@@ -23,6 +22,7 @@ from models.json_keys import JsonFormat
 from models.user_roles import Role
 from workflows.admin.health import Health, health_of
 from workflows.alerts.status_cache import standings
+from workflows.data.csv_files import csv_text
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.what_if import WhatIf, what_if

@@ -9,8 +9,7 @@ from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
-from components import api
-from components.data import routes as data_routes
+from components import api, data
 from components.explain import callbacks as explain_page
 from components.pages import (
     accounts,
@@ -36,6 +35,7 @@ from workflows.settings import Settings
 _DASH_PAGES = {"explain": explain_page, "record": track_record}
 _ROUTES = (
     api.routes,
+    data.routes,
     embed.link_routes,
     embed.routes,
     issued.routes,
@@ -88,7 +88,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
         server.add_url_rule(f"/sites/<site>/{name}", name, _dash_page)
     for routes in _ROUTES:
         server.register_blueprint(routes)
-    data_routes.register(server)
+
     # Dash claims the root and answers every unknown path with its own page.
     server.view_functions["/"] = today.respond
     server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.arrays import Flags, Ints
+from models.non_detects import counted_value
 from models.record import STALE_AFTER_DAYS, Series, Variable
 
 NOT_REPORTED = -(2**31)  # earlier than any day
@@ -130,8 +131,8 @@ def series_of(
     sampled, known = history["sampled"].astype(np.int64), known_days(history, delay)
     below, above = history["qualifier"] == "<", history["qualifier"] == ">"
     censored = above.astype(np.int64) - below if (below | above).any() else None
-    # A non-detect lies somewhere between zero and its limit.
-    whole = Series(variable, sampled, known, history["value"] / (1 + below), columns, censored)
+    values = counted_value(history["value"], history["qualifier"])
+    whole = Series(variable, sampled, known, values, columns, censored)
     kept = np.ones(len(history), bool)
     for first, last in excluded:
         kept &= (sampled < first) | (sampled > last)

@@ -8,6 +8,7 @@ from models.arrays import Floats, Ints
 
 EPOCH = date(1970, 1, 1)
 YEAR = 365.25
+FIRST_YEAR = 1850  # an earlier date is a mistake
 
 
 def to_day(when: date) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.json_keys import json_keys
+from models.non_detects import detection_limit
 
 # A value older than this says too little about today to forecast from.
 STALE_AFTER_DAYS = 21
@@ -74,8 +75,10 @@ class Series:
     @property
     def last_result(self) -> tuple[float, str]:
         """The last entry as the lab gave it: a value, or a limit with its "<" or ">"."""
-        side = 0 if self.censored is None else int(self.censored[-1])
-        return float(self.value[-1]) * (2 if side < 0 else 1), ("", ">", "<")[side]
+        value, side = float(self.value[-1]), 0 if self.censored is None else self.censored[-1]
+        if side < 0:
+            return detection_limit(value), "<"
+        return value, ">" if side > 0 else ""
 
     def recent(self, days: Ints, span: int) -> tuple[Floats, Floats]:
         """Look back from the latest sample known on each of `days`.

@@ -5,16 +5,13 @@ import logging
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from flask_caching.backends.base import BaseCache
+from typing import Any
 
 _KEEP_SECONDS = 24 * 3600
 _MOST_FILES = 2_000
 
 
-class Cache:
+class SharedCache:
     def __init__(self, folder: Path, redis_url: str) -> None:
         self.folder, self.redis_url = folder, redis_url
 
@@ -39,20 +36,23 @@ class Cache:
         return value
 
     @cached_property
-    def _backend(self) -> "BaseCache":
-        from cachelib.serializers import JSONSerializer
-        from flask_caching.backends import FileSystemCache, RedisCache
+    def _backend(self) -> Any:
+        # Imported here, since most commands never use the cache.
+        from store.cache_backends import JsonFiles, JsonRedis, open_backend
 
-        class Json(JSONSerializer):
-            def loads(self, value: Any) -> Any:
-                return None if value is None else super().loads(value)  # Redis's way to miss
-
-        # A subclass, because the file backend stores its first entry while it is being built.
-        base: Any = RedisCache if self.redis_url else FileSystemCache
-        backend = type("JsonCache", (base,), {"serializer": Json()})
         if not self.redis_url:
-            return backend(str(self.folder), _MOST_FILES, _KEEP_SECONDS)
+            return open_backend(
+                JsonFiles,
+                CACHE_DIR=str(self.folder),
+                CACHE_THRESHOLD=_MOST_FILES,
+                CACHE_DEFAULT_TIMEOUT=_KEEP_SECONDS,
+            )
         from redis import Redis
 
         client = Redis.from_url(self.redis_url, socket_timeout=1, socket_connect_timeout=1)
-        return backend(client, default_timeout=_KEEP_SECONDS, key_prefix="bloomwheel:cache:")
+        return open_backend(
+            JsonRedis,
+            CACHE_REDIS_HOST=client,
+            CACHE_KEY_PREFIX="bloomwheel:cache:",
+            CACHE_DEFAULT_TIMEOUT=_KEEP_SECONDS,
+        )

@@ -20,12 +20,12 @@ from sqlalchemy import (
     select,
 )
 
+from models.briefing import Briefing
 from models.days import start_of
 from models.forecast.day_inputs import Situation
 from models.forecast.summary import Summary
 from models.json_keys import JsonFormat, json_keys
 from models.record import Series
-from models.site_status import Briefing
 from store.database import now
 from store.packing import pack, unpack
 from store.schema import metadata

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from models.errors import BloomwheelError, NotFoundError
-from models.explain.words import listed
-from store import sites
-from store.cache import Cache
+from models.errors import BloomwheelError
+from store.cache import SharedCache
 from store.database import connect, sqlite_url
-from store.sites import Site
 from workflows.settings import Settings, from_environment
 
 RELEASE = version("bloomwheel")
@@ -21,7 +18,7 @@ RELEASE = version("bloomwheel")
 class Home:
     settings: Settings
     engine: Engine
-    cache: Cache
+    cache: SharedCache
 
 
 def open_home(settings: Settings | None = None) -> Home:
@@ -39,18 +36,7 @@ def open_home(settings: Settings | None = None) -> Home:
             f"Cannot open the {where}: {cause}. Check BLOOMWHEEL_{setting}."
         ) from None
     return Home(
-        settings.model_copy(update={"home": folder}), engine, Cache(folder / "cache", redis_url)
+        settings.model_copy(update={"home": folder}),
+        engine,
+        SharedCache(folder / "cache", redis_url),
     )
-
-
-def site_names(home: Home) -> list[str]:
-    with home.engine.connect() as db:
-        return [site.name for site in sites.all_sites(db)]
-
-
-def require_site(db: Connection, name: str) -> Site:
-    if site := sites.find_site(db, name):
-        return site
-    names = [site.name for site in sites.all_sites(db)]
-    known = f"The sites are {listed(names, 20)}." if names else "There are no sites yet."
-    raise NotFoundError(f'There is no site "{name}". {known} Check the name, or add it.')

@@ -13,7 +13,8 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from store import jobs
 from store.database import writing
 from store.jobs import Job, State
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site, require_site
 
 MAX_OPEN = 200
 
@@ -51,8 +52,8 @@ def job_by_id(home: Home, job_id: int) -> Job:
 
 
 def latest_job(home: Home, kind: str, site_name: str) -> Job | None:
-    with home.engine.connect() as db:
-        return jobs.latest_job(db, require_site(db, site_name).id, kind)
+    with read_site(home, site_name) as (db, site):
+        return jobs.latest_job(db, site.id, kind)
 
 
 def cancel(home: Home, job_id: int) -> None:

@@ -1,5 +1,9 @@
-"""A site's samples against its alert levels, for the `samples_chart` macro to draw as SVG."""
+"""Samples against their alert levels, running into the forecast if there is one.
 
+This is the geometry. The macro in templates/parts/samples_chart.html draws it as SVG, which prints.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,52 +11,124 @@ from numpy.typing import ArrayLike
 
 from components.charts.axes import level_axis
 from models.alert_levels import AlertLevel
+from models.arrays import Floats
+from models.days import to_day
+from models.forecast.summary import Peak
 from models.forecast.target import to_level
-from models.record import Variable
+from models.record import STALE_AFTER_DAYS, Variable
+from models.site_status import Standing
 from workflows.alerts.samples_and_levels import SamplesSoFar
 
 _MOST_SAMPLES = 400
 _LEAST_DAYS = 14
+# On a card, an alert level that is more than this many times from all else would flatten the chart.
+_NEAR = 20
 
 
 @dataclass(frozen=True)
-class Point:
+class SampleMark:
     day: int
     value: float
     x: float
     y: float
+    follows_gap: bool  # no line leads to it
 
 
 @dataclass(frozen=True)
-class Chart:
+class PeakMark:
+    horizon: int
+    x: float
+    y: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class SamplesChart:
     """Positions are percentages, from the left and from the top."""
 
     variable: Variable
-    points: list[Point]
-    ticks: dict[float, str]
+    samples: list[SampleMark]
+    peaks: list[PeakMark]
     levels: list[tuple[AlertLevel, float]]
-    reached: AlertLevel | None  # the highest, by the latest sample
+    ticks: dict[float, str]
+    first_day: int
+    now: float  # where the forecast starts
+
+    @property
+    def reached(self) -> AlertLevel | None:
+        """The highest, by the latest sample."""
+        passed = [level for level, _ in self.levels if self.samples[-1].value >= level.threshold]
+        return max(passed, key=lambda level: level.threshold, default=None)
 
 
-def chart_of(samples: SamplesSoFar | None) -> Chart | None:
-    if samples is None:
+def chart_of_samples(so_far: SamplesSoFar | None) -> SamplesChart | None:
+    """A site's record so far, with every level."""
+    if so_far is None:
         return None
-    days, values = samples.series.sampled[-_MOST_SAMPLES:], samples.series.value[-_MOST_SAMPLES:]
-    thresholds = [level.threshold for level in samples.levels]
-    axis = level_axis(to_level(values), to_level(thresholds), least=0.5)
-    bottom, top = axis.ends
+    days, values = so_far.series.sampled[-_MOST_SAMPLES:], so_far.series.value[-_MOST_SAMPLES:]
+    span = (int(days[0]), int(max(days[-1], days[0] + _LEAST_DAYS)))
+    return _chart(so_far.series.variable, days, values, so_far.levels, span, int(days[-1]), {})
 
-    def height(levels: ArrayLike) -> list[float]:
-        return (94 - 84 * (np.asarray(levels) - bottom) / (top - bottom)).round(2).tolist()
 
-    span = max(days[-1] - days[0], _LEAST_DAYS)
-    across = (2 + 96 * (days - days[0]) / span).round(2).tolist()
-    ticks = axis.ticks(4)
-    reached = [level for level in samples.levels if values[-1] >= level.threshold]
-    return Chart(
-        samples.series.variable,
-        list(map(Point, days.tolist(), values.tolist(), across, height(to_level(values)))),
-        dict(zip(height(list(ticks)), ticks.values(), strict=True)),
-        list(zip(samples.levels, height(to_level(thresholds)), strict=True)),
-        max(reached, key=lambda level: level.threshold, default=None),
+def chart_of_status(status: Standing) -> SamplesChart | None:
+    """The past weeks and the forecast, with the levels that are near."""
+    if not status.history:
+        return None
+    days, values = np.array(status.history).T
+    variable, summary = status.measured[0].variable, status.summary
+    peaks = summary.horizons if summary else {}
+    now = to_day(summary.as_of) if summary else int(days[-1])
+    drawn, near = to_level(_with_ranges(values, peaks)), np.log10(_NEAR)
+    levels = [
+        level
+        for level in status.levels
+        if level.variable == variable.name
+        and drawn.min() - near < to_level(level.threshold) < drawn.max() + near
+    ]
+    span = (min(int(days[0]), now - 28), now + 15)
+    return _chart(variable, days, values, levels, span, now, peaks)
+
+
+def _with_ranges(values: Floats, peaks: Mapping[int, Peak]) -> Floats:
+    return np.append(values, [(peak.low80, peak.high80) for peak in peaks.values()])
+
+
+def _chart(
+    variable: Variable,
+    days: ArrayLike,
+    values: Floats,
+    levels: Sequence[AlertLevel],
+    span: tuple[int, int],
+    now: int,
+    peaks: Mapping[int, Peak],
+) -> SamplesChart:
+    thresholds = [level.threshold for level in levels]
+    axis = level_axis(to_level(_with_ranges(values, peaks)), to_level(thresholds), least=0.4)
+
+    def x(day: float) -> float:
+        return round(float(np.interp(day, span, (2, 97))), 2)
+
+    def height(position: float) -> float:
+        return round(float(np.interp(position, axis.ends, (94, 8))), 2)
+
+    def y(value: float) -> float:
+        return height(float(axis.position(value)))
+
+    days = np.asarray(days, np.int64)
+    gaps = np.diff(days, prepend=-np.inf) > STALE_AFTER_DAYS
+    return SamplesChart(
+        variable=variable,
+        samples=[
+            SampleMark(day, value, x(day), y(value), gap)
+            for day, value, gap in zip(days.tolist(), values.tolist(), gaps.tolist(), strict=True)
+        ],
+        peaks=[
+            PeakMark(horizon, x(now + horizon), y(peak.forecast), y(peak.low80), y(peak.high80))
+            for horizon, peak in peaks.items()
+        ],
+        levels=[(level, y(level.threshold)) for level in levels],
+        ticks={height(position): text for position, text in axis.ticks(4).items()},
+        first_day=span[0],
+        now=x(now),
     )

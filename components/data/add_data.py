@@ -6,15 +6,17 @@ from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.data import charts, overview
+from components.data.blueprint import routes
 from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.import_choices import ColumnChoice, Role
 from workflows.data import file_preview
-from workflows.data.file_import import File, Imported, create_site
+from workflows.data.file_import import File, Imported
 from workflows.data.inventory import holdings_of
 from workflows.data.manual_entry import TypedReading, enter_readings
+from workflows.sites import create_site
 
 _OPTIONS = (
     "encoding", "dates", "decimal", "station", "sheet", "depth", "depth_unit", "units", "counts",
@@ -22,19 +24,22 @@ _OPTIONS = (
 )  # fmt: skip
 
 
+@routes.get("/sites/new")
 def new_site_form() -> str:
     return page("data/new_site.html", problem="", name="")
 
 
+@routes.post("/sites/new")
 def add_site() -> ResponseReturnValue:
     name = " ".join(request.form["name"].split())
     try:
         create_site(current_home(), name)
     except BloomwheelError as error:
         return page("data/new_site.html", problem=str(error), name=name), 400
-    return redirect(url_for("data", site=name), 303)
+    return redirect(url_for("data.overview", site=name), 303)
 
 
+@routes.post("/sites/<site>/data/uploads")
 def upload(site: str) -> ResponseReturnValue:
     sent = [each for each in request.files.getlist("files") if each.filename]
     files = (File(str(each.filename).replace("\0", "")[-200:], each.read()) for each in sent)
@@ -42,13 +47,14 @@ def upload(site: str) -> ResponseReturnValue:
         file_preview.add_uploads(current_home(), site, files, len(sent))
     except BloomwheelError as error:
         return overview.show(site, str(error)), 400
-    return redirect(url_for("data_review", site=site), 303)
+    return redirect(url_for("data.review", site=site), 303)
 
 
+@routes.get("/sites/<site>/data/review")
 def review(site: str, problem: str = "") -> ResponseReturnValue:
     waiting = file_preview.waiting_of(current_home(), site)
     if not waiting and not problem:
-        return redirect(url_for("data", site=site), 303)
+        return redirect(url_for("data.overview", site=site), 303)
     html = page(
         "data/review.html",
         waiting=waiting,
@@ -65,6 +71,7 @@ def review(site: str, problem: str = "") -> ResponseReturnValue:
     return html, 400 if problem else 200
 
 
+@routes.post("/sites/<site>/data/uploads/<int:key>")
 def correct(site: str, key: int) -> ResponseReturnValue:
     home, form = current_home(), request.form
     options = {name: form[name] for name in _OPTIONS if name in form}
@@ -84,9 +91,10 @@ def correct(site: str, key: int) -> ResponseReturnValue:
             file_preview.correct(home, site, key, options, roles, columns)
     except BloomwheelError as error:
         return review(site, str(error))
-    return redirect(url_for("data_review", site=site, _anchor=f"file-{key}"), 303)
+    return redirect(url_for("data.review", site=site, _anchor=f"file-{key}"), 303)
 
 
+@routes.post("/sites/<site>/data/imports")
 def accept(site: str) -> ResponseReturnValue:
     keys = request.form.getlist("upload", int)
     try:
@@ -97,6 +105,7 @@ def accept(site: str) -> ResponseReturnValue:
         return review(site, str(error))
 
 
+@routes.get("/sites/<site>/data/sample")
 def sample_form(site: str, problem: str = "") -> str:
     by_group = defaultdict(list)
     for held in holdings_of(current_home(), site).variables:
@@ -112,6 +121,7 @@ def sample_form(site: str, problem: str = "") -> str:
     )
 
 
+@routes.post("/sites/<site>/data/sample")
 def enter(site: str) -> ResponseReturnValue:
     form = request.form
     sampled, reported = form["sampled"], form.get("reported", "")
@@ -131,4 +141,4 @@ def enter(site: str) -> ResponseReturnValue:
 
 def _onward(site: str, done: list[Imported]) -> ResponseReturnValue:
     stored = [each.id for each in done if each.id]
-    return redirect(url_for("data", site=site, imported=stored or 0), 303)
+    return redirect(url_for("data.overview", site=site, imported=stored or 0), 303)

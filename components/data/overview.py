@@ -1,12 +1,12 @@
 """What a site holds, where it came from, and what was done to the lake."""
 
-from io import BytesIO
-
-from flask import Response, redirect, request, send_file, url_for
+from flask import Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.data import charts
+from components.data.blueprint import routes
 from components.web.context import current_author, current_home
+from components.web.downloads import attachment, csv_attachment
 from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
@@ -20,6 +20,7 @@ _IMPORTS_SHOWN = 12
 _CORRECTIONS_SHOWN = 1_000
 
 
+@routes.get("/sites/<site>/data", endpoint="overview")
 def show(site: str, problem: str = "") -> str:
     home = current_home()
     holdings, imports = holdings_of(home, site), import_log.imports_of(home, site)
@@ -51,6 +52,7 @@ def show(site: str, problem: str = "") -> str:
     )
 
 
+@routes.get("/sites/<site>/data/imports/<int:key>")
 def show_import(site: str, key: int) -> str:
     home = current_home()
     listed = import_log.import_by_id(home, site, key)
@@ -62,18 +64,19 @@ def show_import(site: str, key: int) -> str:
     )
 
 
+@routes.get("/sites/<site>/data/imports/<int:key>/file")
 def original(site: str, key: int) -> Response:
     file = import_log.original_of(current_home(), site, key)
     name = " ".join(file.name.split())
-    return send_file(BytesIO(file.content), "application/octet-stream", True, name)
+    return attachment(file.content, name, "application/octet-stream")
 
 
+@routes.get("/sites/<site>/data/export.csv")
 def export(site: str) -> Response:
-    text = site_csv(current_home(), site, request.args.get("name"))
-    # Excel needs the byte-order mark to read µ and °.
-    return send_file(BytesIO(text.encode("utf-8-sig")), "text/csv", True, f"{site}.csv")
+    return csv_attachment(site_csv(current_home(), site, request.args.get("name")), site)
 
 
+@routes.post("/sites/<site>/data/imports/<int:key>/undo")
 def undo(site: str, key: int) -> ResponseReturnValue:
     try:
         import_log.undo_import(current_home(), site, key, current_author())
@@ -82,6 +85,7 @@ def undo(site: str, key: int) -> ResponseReturnValue:
     return _back(site, "imports")
 
 
+@routes.post("/sites/<site>/data/events")
 def change_events(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
     try:
@@ -95,6 +99,7 @@ def change_events(site: str) -> ResponseReturnValue:
     return _back(site, "events")
 
 
+@routes.post("/sites/<site>/data/feeds")
 def change_feeds(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
     try:
@@ -109,10 +114,11 @@ def change_feeds(site: str) -> ResponseReturnValue:
     return _back(site, "feeds")
 
 
+@routes.post("/sites/<site>/data/layouts")
 def forget_layout(site: str) -> ResponseReturnValue:
     file_preview.forget_layout(current_home(), site, request.form["signature"])
     return _back(site, "layouts")
 
 
 def _back(site: str, anchor: str) -> ResponseReturnValue:
-    return redirect(url_for("data", site=site, _anchor=anchor), 303)
+    return redirect(url_for("data.overview", site=site, _anchor=anchor), 303)

@@ -4,6 +4,7 @@ from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.data import charts
+from components.data.blueprint import routes
 from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.days import new_year, to_date
@@ -15,6 +16,7 @@ from workflows.training.review import learnt_from_excluded
 _VALUES_LISTED = 400
 
 
+@routes.get("/sites/<site>/data/variable", endpoint="variable")
 def show(site: str, problem: str = "") -> str:
     home, name = current_home(), request.values.get("name", "")
     history = variable_in_full(home, site, name)
@@ -49,6 +51,7 @@ def show(site: str, problem: str = "") -> str:
     )
 
 
+@routes.post("/sites/<site>/data/exclusions")
 def change_exclusions(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
     try:
@@ -59,4 +62,4 @@ def change_exclusions(site: str) -> ResponseReturnValue:
             exclusions_and_events.exclude(home, site, *said, current_author())
     except BloomwheelError as error:
         return show(site, str(error)), 400
-    return redirect(url_for("data_variable", site=site, name=form["name"]), 303)
+    return redirect(url_for("data.variable", site=site, name=form["name"]), 303)

@@ -15,9 +15,9 @@ from models.explain import words
 from models.explain.consensus import Votes
 from models.explain.drivers import Drivers, drivers_of
 from models.forecast.day_inputs import Situation
-from models.forecast.edits import Edited
 from models.forecast.model import Forecaster
 from models.forecast.outlook import Outlook
+from models.forecast.pruning import Edited
 from models.record import Variable
 from workflows.forecast.current_values import Condition, conditions_on
 from workflows.forecast.open_site import OpenSite

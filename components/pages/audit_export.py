@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from components.charts.history_chart import chart_of
-from components.web.downloads import csv_text
+from components.charts.samples_chart import chart_of_status
 from components.web.templating import ASSETS, fragment
 from models.days import to_date
+from workflows.data.csv_files import csv_bytes, csv_text
 from workflows.home import Home
 from workflows.issued.history import Decision, Issued, Scored, edits_between, history_in_full
 
@@ -21,7 +21,7 @@ def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
     styles = "".join(
         (ASSETS / f"{name}.css").read_text("utf-8") for name in ("base", "site_status", "briefing")
     )
-    chart = chart_of(issued.briefing.standing)
+    chart = chart_of_status(issued.briefing.standing)
     return fragment(
         "pages/briefing_file.html",
         issued=issued,
@@ -44,9 +44,7 @@ def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("README.txt", fragment("audit_readme.txt", site=site, count=len(history)))
         for name, (header, *rows) in tables.items():
-            archive.writestr(
-                f"{name}.csv", csv_text(list(map(str, header)), rows).encode("utf-8-sig")
-            )
+            archive.writestr(f"{name}.csv", csv_bytes(csv_text(header, rows)))
         for each in history:
             name = f"briefings/{to_date(each.issued.day)} forecast {each.issued.id}.html"
             archive.writestr(name, briefing_file(each.issued, each.decisions))
@@ -55,7 +53,7 @@ def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
 
 def forecast_table(history: list[Scored[Issued]]) -> str:
     header, *rows = _forecasts(history)
-    return csv_text(list(map(str, header)), rows)
+    return csv_text(header, rows)
 
 
 def _forecasts(history: list[Scored[Issued]]) -> _Table:

@@ -3,7 +3,7 @@
 from flask import Blueprint, current_app, request
 from flask.typing import ResponseReturnValue
 
-from components.charts.history_chart import chart_of
+from components.charts.samples_chart import chart_of_status
 from components.pages import settings
 from components.web.access import admit, needs
 from components.web.context import current_home
@@ -22,7 +22,9 @@ link_routes = Blueprint("links", __name__)
 def card() -> str:
     key = request.args.get("key", "")
     standing = standing_at(current_home(), admit(None, key)[0])
-    return page("pages/embed_card.html", standing=standing, chart=chart_of(standing), key=key)
+    return page(
+        "pages/embed_card.html", standing=standing, chart=chart_of_status(standing), key=key
+    )
 
 
 @routes.get("/explain")

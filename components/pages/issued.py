@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.charts.history_chart import chart_of
+from components.charts.samples_chart import chart_of_status
 from components.pages.audit_export import audit_zip, briefing_file
 from components.web.context import current_author, current_home
 from components.web.downloads import attachment
@@ -40,7 +40,7 @@ def briefing(site: str, problem: str = "") -> ResponseReturnValue:
     if "download" in request.args:
         name = f"{site} briefing {to_date(issued.day)}.html"
         return attachment(briefing_file(issued, decisions).encode(), name)
-    chart = chart_of(issued.briefing.standing)
+    chart = chart_of_status(issued.briefing.standing)
     return page(
         "pages/briefing.html",
         issued=issued,

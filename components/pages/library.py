@@ -1,13 +1,13 @@
 """Library: a site's profile, the donors that match it, its export and its uploaded ensembles."""
 
-from io import BytesIO
 from pathlib import PurePath
 
-from flask import Blueprint, redirect, request, send_file, url_for
+from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.pages.library_files import FORM_BYTES
 from components.web.context import current_author, current_home, sent_file
+from components.web.downloads import attachment
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.library import model_file, skops_file
@@ -60,7 +60,7 @@ def act(site: str) -> ResponseReturnValue:
         if form.get("do") == "export":
             content = catalogue.export_model(home, site, "samples" in form)
             name = site + model_file.SUFFIX
-            return send_file(BytesIO(content), "application/gzip", True, name)
+            return attachment(content, name, "application/gzip")
         if form.get("do") == "borrow":
             chosen = form.getlist("donor"), form.getlist("upload")
             review.start_borrowing(home, site, form.get("target", ""), *chosen, current_author())

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from components.charts.samples_chart import chart_of
+from components.charts.samples_chart import chart_of_samples
 from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.errors import BloomwheelError, NoModelError
@@ -28,7 +28,7 @@ def show(site: str, problem: str = "") -> str:
             proposal = _review(site, models.waiting.number, bool(models.current))
         except NoModelError as error:
             problem = problem or str(error)
-    chart = None if models.current else chart_of(samples_so_far(current_home(), site))
+    chart = None if models.current else chart_of_samples(samples_so_far(current_home(), site))
     outdated = review.learnt_from_excluded(current_home(), site)
     return page(
         "pages/model.html",

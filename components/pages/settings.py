@@ -12,6 +12,7 @@ from models.explain import words
 from workflows.admin import keys
 from workflows.alerts import levels
 from workflows.alerts.levels import SiteSettings, TypedLevel
+from workflows.data import lab_delays
 
 routes = Blueprint("settings", __name__, url_prefix="/sites/<site>/settings")
 
@@ -28,7 +29,8 @@ def show(
         rows=_rows(settings, typed),
         presets={preset.framework: preset for preset in PRESETS},
         warning_chance=WARNING_CHANCE,
-        max_delay=levels.MAX_DELAY_DAYS,
+        delays=lab_delays.delays_of(home, site),
+        max_delay=lab_delays.MAX_DELAY_DAYS,
         problem=problem,
         saved=request.args.get("saved", "") if request.method == "GET" else "",
         links=keys.keys_of(home, site_name=site),
@@ -62,7 +64,7 @@ def _save(site: str, typed: list[TypedLevel] | None) -> None:
         levels.add_preset(home, site, form["framework"], form["variable"])
     else:
         delays = dict(zip(form.getlist("group"), form.getlist("days"), strict=False))
-        levels.set_delays(home, site, delays)
+        lab_delays.set_delays(home, site, delays)
 
 
 def _rows(settings: SiteSettings, typed: list[TypedLevel] | None) -> list[tuple[TypedLevel, str]]:

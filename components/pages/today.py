@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
-from components.charts.history_chart import chart_of
+from components.charts.samples_chart import chart_of_status
 from components.web.context import current_home
 from components.web.templating import page
 from workflows.admin.first_start import remove_demo_sites
@@ -14,7 +14,8 @@ routes = Blueprint("today", __name__)
 
 def respond() -> str:
     return page(
-        "pages/today.html", cards=[(each, chart_of(each)) for each in standings(current_home())]
+        "pages/today.html",
+        cards=[(each, chart_of_status(each)) for each in standings(current_home())],
     )
 
 

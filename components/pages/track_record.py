@@ -17,7 +17,7 @@ from components.charts.figures import (
     rule_line,
     scatter,
 )
-from components.charts.samples_chart import chart_of
+from components.charts.samples_chart import chart_of_samples
 from components.web.context import current_home
 from components.web.templating import fragment
 from models.alert_levels import WARNING_CHANCE
@@ -51,7 +51,7 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
     parts = ["verdict", *(["history", "years", "onsets", "chances", "ensembles"] if record else [])]
     if not record:
         parts.append("samples")
-        values["chart"] = chart_of(samples_so_far(current_home(), site.site.name))
+        values["chart"] = chart_of_samples(samples_so_far(current_home(), site.site.name))
     slot = {part: html.Div(id=f"record-{part}") for part in parts}
     panels: list[html.Div | html.Section] = [slot["verdict"]]
     if record:

@@ -8,7 +8,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from components.web.context import sent_file
 from models.errors import BloomwheelError
 from models.study.options import Options
-from workflows.forecast.current_values import typed_number
+from workflows.parsing import parse_number
 
 MAX_UPLOAD_BYTES = 10_000_000
 _FORM_BYTES = 100_000
@@ -54,7 +54,7 @@ def chosen_level() -> float | None:
     if split in ("", "mean"):
         return None
     try:
-        return typed_number(request.form.get("above", "") if split == "typed" else split)
+        return parse_number(request.form.get("above", "") if split == "typed" else split)
     except BloomwheelError as error:
         raise BloomwheelError(f"The level to predict: {error}") from error
 

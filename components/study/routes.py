@@ -11,10 +11,11 @@ from components.api import status_of
 from components.study import forms
 from components.study.screen import Screen
 from components.web.context import current_home, sent_file
-from components.web.downloads import attachment, csv_text
+from components.web.downloads import csv_attachment
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.study.options import Grouping, Kind
+from workflows.data.csv_files import csv_text
 from workflows.study import start, stored, tables
 from workflows.study.stored import Subject
 
@@ -73,9 +74,7 @@ def download(
 ) -> Response:
     report = stored.open_study(current_home(), number, Subject(site, table_id))[1]
     sheet = stored.sheet_of(report, answer)
-    # Excel reads UTF-8 only after a byte order mark.
-    content = csv_text(sheet.columns, sheet.rows).encode("utf-8-sig")
-    return attachment(content, f"study-{number}-{answer}.csv")
+    return csv_attachment(csv_text(sheet.columns, sheet.rows), f"study-{number}-{answer}")
 
 
 @routes.get(f"/study/plotly-{plotly.__version__}.js", endpoint="plotly")

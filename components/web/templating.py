@@ -12,7 +12,7 @@ from models.days import local_day, to_date, to_day
 from models.explain import words
 from models.forecast.target import to_value
 from models.user_roles import Role
-from workflows.home import site_names
+from workflows.sites import site_names
 
 ASSETS = Path(__file__).parents[2] / "assets"
 

@@ -12,6 +12,7 @@ from ingest.text.numbers import decimal_mark, parse_numbers
 from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.import_choices import DecimalMark
+from models.non_detects import counted_value
 from models.study.problems.samples import Column, Samples
 
 MAX_BYTES = 10_000_000
@@ -43,7 +44,7 @@ def read_samples(content: bytes) -> Samples:
     texts = pd.Series(distinct, lines, dtype=str)
     numbers = parse_numbers(texts, _mark_of(texts))
     # A non-detect lies somewhere between zero and its limit.
-    values = np.where(numbers.qualifier == "<", numbers.value / 2, numbers.value)
+    values = counted_value(numbers.value, numbers.qualifier)
     shown = np.where(np.isnan(values) & ~numbers.unreadable, "", distinct)
     columns = [
         _column(name, own, shown[at], values[at])

@@ -12,6 +12,7 @@ from ingest.readings import Column, LeftOut, Rows, Taxon
 from ingest.text.cells import name_of
 from ingest.text.units import stored_unit, symbol_of
 from models.import_choices import SCORES, Question
+from models.non_detects import counted_value
 
 CYANOBACTERIA = "Cyanobacteria"
 _CYANOBACTERIA = r"cyano(bacteri|phy|prokaryot)\w*|blue_?greens?(_algae)?|myxophyceae|bga"
@@ -131,7 +132,7 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
         limits, found = add(value * below), add(value * ~below)
         only_limits = (found == 0) & (limits > 0)
         marks = np.select([add(qualifier == ">") > 0, only_limits], [">", "<"], "")
-        amount = np.where(only_limits, limits, found + limits / 2)
+        amount = np.where(only_limits, limits, found + counted_value(limits, "<"))
         header = f"{name}, sum of {measure}" if measure else f"{name}, sum"
         return Column(header, name + kind, unit, samples, amount, marks, group=group)
 

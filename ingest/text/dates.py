@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ingest.text.cells import distinct, text_of
 from models.arrays import Flags, Ints
+from models.days import FIRST_YEAR
 from models.import_choices import DateOrder, Question
 
-FIRST_YEAR = 1850
 DAY = 86_400
 _Times = NDArray[np.datetime64]
 _NO_TIME = np.datetime64("NaT", "s")

@@ -16,8 +16,8 @@ from store.forecast.versions import load_model
 from tests.lakes import LAST_DAY, TARGET
 from tests.samples import batch_cultures, guild_counts, jar_test
 from tests.servers import ROOT
-from workflows.home import require_site
 from workflows.schedule import job_runner
+from workflows.sites import require_site
 from workflows.training.review import models_of, start_training
 
 PAPERS = ROOT.parent / "shared" / "papers"

@@ -22,10 +22,11 @@ from workflows import jobs
 from workflows.admin.backups import back_up, restore
 from workflows.admin.health import health_of
 from workflows.forecast.summary import summarise_site
-from workflows.home import open_home, site_names
+from workflows.home import open_home
 from workflows.issued.issue import issue
 from workflows.schedule import job_runner
 from workflows.settings import Settings
+from workflows.sites import site_names
 from workflows.training import review
 
 WORK = {

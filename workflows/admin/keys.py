@@ -8,7 +8,8 @@ from models.errors import BloomwheelError
 from store.admin import accounts
 from store.admin.accounts import Key
 from store.database import writing
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import require_site
 
 MAX_KEYS, _LONGEST_LABEL = 50, 80
 

@@ -1,6 +1,6 @@
-"""A site's alert levels and lab delays."""
+"""Set a site's alert levels, by hand or from a published framework."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,18 +8,16 @@ import numpy as np
 from ingest.text.units import convert, converts
 from models.alert_levels import PRESETS, AlertLevel, Preset
 from models.errors import BloomwheelError
-from models.explain import words
-from models.record import STALE_AFTER_DAYS, Variable
+from models.record import Variable
 from models.variable_kinds import likeliest_targets
 from store.alerts import levels
 from store.data import records
-from store.database import writing
 from store.forecast import versions
-from workflows.forecast.current_values import typed_number
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.parsing import parse_number
+from workflows.sites import read_site, write_site
 
 MAX_LEVELS = 20
-MAX_DELAY_DAYS = STALE_AFTER_DAYS
 _MAX_NAME, _MAX_ACTION = 40, 500
 
 
@@ -27,7 +25,7 @@ _MAX_NAME, _MAX_ACTION = 40, 500
 class SiteSettings:
     variables: dict[str, Variable]
     levels: tuple[AlertLevel, ...]
-    delays: dict[str, int]  # for every group
+
     target: str  # empty until the site has a model
 
     def suited_to(self, preset: Preset) -> list[Variable]:
@@ -51,14 +49,12 @@ class TypedLevel:
 
 
 def settings_of(home: Home, site_name: str) -> SiteSettings:
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         variables = {variable.name: variable for variable in records.variables_of(db, site)}
-        delays = dict.fromkeys(sorted({variable.group for variable in variables.values()}), 0)
-        delays |= records.delays_of(db, site)
+
         version = versions.current_version(db, site)
         target = version.target if version else ""
-        return SiteSettings(variables, levels.levels_of(db, site), delays, target)
+        return SiteSettings(variables, levels.levels_of(db, site), target)
 
 
 def set_levels(home: Home, site_name: str, typed: Sequence[TypedLevel]) -> None:
@@ -84,20 +80,6 @@ def add_preset(home: Home, site_name: str, framework: str, variable: str) -> Non
     _store(home, site_name, [*settings.levels, *new])
 
 
-def set_delays(home: Home, site_name: str, typed: Mapping[str, str]) -> None:
-    groups = list(settings_of(home, site_name).delays)
-    for group, days in typed.items():
-        if group not in groups:
-            raise BloomwheelError(f'No group "{group}". Choose from {words.listed(groups, 20)}.')
-        if days.strip() not in map(str, range(MAX_DELAY_DAYS + 1)):
-            raise BloomwheelError(
-                f"The delay for {group} must be a whole number of days from 0 to {MAX_DELAY_DAYS}."
-            )
-    with writing(home.engine) as db:
-        delays = {group: int(days) for group, days in typed.items()}
-        records.set_delays(db, require_site(db, site_name), delays)
-
-
 def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
     name, variable = row.name.strip(), settings.variables.get(row.variable)
     if not 0 < len(name) <= _MAX_NAME:
@@ -107,7 +89,7 @@ def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
     if len(row.action) > _MAX_ACTION:
         raise BloomwheelError(f"Shorten the action for {name} to {_MAX_ACTION} characters.")
     try:
-        threshold = typed_number(row.threshold)
+        threshold = parse_number(row.threshold)
     except BloomwheelError as error:
         raise BloomwheelError(f"The threshold for {name}: {error}") from error
     if threshold <= 0:
@@ -121,5 +103,5 @@ def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
 def _store(home: Home, site_name: str, new: Sequence[AlertLevel]) -> None:
     if len(new) > MAX_LEVELS:
         raise BloomwheelError(f"A site has up to {MAX_LEVELS} alert levels. Remove some first.")
-    with writing(home.engine) as db:
-        levels.replace_levels(db, require_site(db, site_name), new)
+    with write_site(home, site_name) as (db, site):
+        levels.replace_levels(db, site, new)

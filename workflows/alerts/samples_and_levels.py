@@ -8,7 +8,8 @@ from models.variable_kinds import likeliest_targets
 from store.alerts import levels
 from store.data import records
 from store.forecast import versions
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +20,7 @@ class SamplesSoFar:
 
 def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
     """Of the model's target, else of what has alert levels, else of the likeliest target."""
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
         version = versions.current_version(db, site)
     wanted = [

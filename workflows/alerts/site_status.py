@@ -21,7 +21,8 @@ from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.predict import Forecast, forecast_on, latest_forecast, neighbouring_sample
 from workflows.forecast.summary import summarise
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site
 
 HISTORY_DAYS = 56
 _WEEK = 7
@@ -32,8 +33,7 @@ def standing_of(home: Home, name: str, on: int) -> Standing:
         site = open_site(home, name)
         return forecast_standing(home, site, latest_forecast(site), on)
     except BloomwheelError as error:
-        with home.engine.connect() as db:
-            bare = require_site(db, name)
+        with read_site(home, name) as (db, bare):
             record, every_level = records.load_record(db, bare), levels.levels_of(db, bare)
         names = [each.name for each in likeliest_targets(s.variable for s in record.values())]
         standing = _measured_standing(bare, record, names[:1], every_level, on)

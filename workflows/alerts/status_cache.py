@@ -10,7 +10,8 @@ from models.site_status import Standing, Status
 from store import sites
 from store.sites import Site
 from workflows.alerts.site_status import standing_of
-from workflows.home import RELEASE, Home, require_site
+from workflows.home import RELEASE, Home
+from workflows.sites import site_named
 
 _STANDING = JsonFormat(Standing)
 
@@ -22,9 +23,7 @@ def standings(home: Home) -> list[Standing]:
 
 
 def standing_at(home: Home, name: str) -> Standing:
-    with home.engine.connect() as db:
-        site = require_site(db, name)
-    return _remembered(home, site)
+    return _remembered(home, site_named(home, name))
 
 
 def _remembered(home: Home, site: Site) -> Standing:

@@ -1,4 +1,4 @@
-"""Readings and daily values as CSV that a spreadsheet opens as text and numbers only."""
+"""A file's readings, and a site's daily values, as CSV."""
 
 import csv
 import io
@@ -11,12 +11,9 @@ import pandas as pd
 from ingest.readings import Readings as Readings
 from models.daily_values import known_days, standing
 from store.data import annotations, records
-from workflows.home import Home, require_site
-
-
-def as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running it as a formula."""
-    return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
+from workflows.data.csv_files import as_text
+from workflows.home import Home
+from workflows.sites import read_site
 
 
 def readings_csv(readings: Readings) -> Iterator[str]:
@@ -57,8 +54,7 @@ def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
     out.writerow(
         ["date", "variable", "unit", "value", "qualifier", "group", "known", "readings", "excluded"]
     )
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         delays, exclusions = records.delays_of(db, site), annotations.exclusions_of(db, site)
         histories = records.histories_of(db, site, *([] if only is None else [only]))
     for variable, history in histories.items():

@@ -16,11 +16,12 @@ from models.record import STALE_AFTER_DAYS
 from store.data import records, sources
 from store.data.records import History
 from store.data.sources import Feed
-from store.database import now, writing
+from store.database import now
 from workflows.data.file_import import prepare, read_file
-from workflows.data.import_log import File, require_real, store_batches
-from workflows.data.manual_entry import typed_day
-from workflows.home import Home, require_site
+from workflows.data.import_log import File, store_batches
+from workflows.home import Home
+from workflows.parsing import parse_past_day
+from workflows.sites import read_site, require_real, write_site
 
 USGS, OPEN_METEO = "USGS", "Open-Meteo"
 MAX_FEEDS = 10
@@ -46,8 +47,8 @@ class Fetched:
 
 
 def feeds_of(home: Home, site_name: str) -> list[Feed]:
-    with home.engine.connect() as db:
-        return sources.feeds_of(db, require_site(db, site_name))
+    with read_site(home, site_name) as (db, site):
+        return sources.feeds_of(db, site)
 
 
 def place_of(service: str, typed: str) -> str:
@@ -59,8 +60,8 @@ def place_of(service: str, typed: str) -> str:
 def add_feed(home: Home, site_name: str, service: str, place: str, since: str = "") -> None:
     """By default from the site's first sample, or ten years back if it has none."""
     place = place_of(service, place)
-    with writing(home.engine) as db:
-        site = require_real(require_site(db, site_name))
+    with write_site(home, site_name) as (db, site):
+        require_real(site)
         feeds = sources.feeds_of(db, site)
         if not since and any((each.service, each.place) == (service, place) for each in feeds):
             return
@@ -68,7 +69,7 @@ def add_feed(home: Home, site_name: str, service: str, place: str, since: str = 
             raise BloomwheelError(f"A site can have {MAX_FEEDS} feeds. Remove one first.")
         starts = [int(each.sampled[0]) for each in records.load_record(db, site).values()]
         first = min(starts, default=today() - round(_DEFAULT_YEARS * YEAR)) - _REVISED_DAYS
-        first = typed_day(since, "The first day") if since else first
+        first = parse_past_day(since, "The first day") if since else first
         for other in feeds:
             if service == other.service == OPEN_METEO:
                 sources.remove_feed(db, site, service, other.place)  # a site has one weather
@@ -77,8 +78,8 @@ def add_feed(home: Home, site_name: str, service: str, place: str, since: str = 
 
 def remove_feed(home: Home, site_name: str, service: str, place: str) -> None:
     """What it has already brought in stays."""
-    with writing(home.engine) as db:
-        sources.remove_feed(db, require_site(db, site_name), service, place)
+    with write_site(home, site_name) as (db, site):
+        sources.remove_feed(db, site, service, place)
 
 
 def fetch_feeds(
@@ -92,8 +93,7 @@ def fetch_feeds(
             feed = _fetch(home, site_name, feed)
         except BloomwheelError as error:
             feed = replace(feed, failed=True, message=str(error))
-        with writing(home.engine) as db:
-            site = require_site(db, site_name)
+        with write_site(home, site_name) as (db, site):
             if any(each.place == feed.place for each in sources.feeds_of(db, site)):
                 sources.put_feed(db, site, replace(feed, tried_at=now()))
         outcomes.append(Fetched(title_of(feed), feed.failed, feed.message))
@@ -134,8 +134,7 @@ def _fetch(home: Home, site_name: str, feed: Feed) -> Feed:
     plain = prepare(file, readings, Choices(), []).understood.batches
     batches = [_from(source, batch) for batch in plain]
     reached = max(int(batch.contribution.values["sampled"][-1]) for batch in batches)
-    with writing(home.engine) as db:
-        site = require_site(db, site_name)
+    with write_site(home, site_name) as (db, site):
         stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
         batches = [_dated(batch, stored.get(batch.variable), feed) for batch in batches]
         done = store_batches(db, site, file, batches, None, "")

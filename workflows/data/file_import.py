@@ -1,7 +1,6 @@
 """Take files into a site."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from ingest.readings import Readings
 from ingest.tables.reader import read_table, signatures_of
 from ingest.values.batches import Understood, understand
 from ingest.values.station_and_depth import stations_in
-from models.errors import BloomwheelError, ConflictError
+from models.errors import BloomwheelError
 from models.import_choices import Choices, Question
 from models.record import Variable
 from store import sites
@@ -25,8 +24,9 @@ from store.database import writing
 from store.sites import Site
 from workflows.data.import_log import File as File
 from workflows.data.import_log import Imported as Imported
-from workflows.data.import_log import require_real, store_batches
+from workflows.data.import_log import store_batches
 from workflows.home import Home
+from workflows.sites import require_real, require_site_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +40,11 @@ class Prepared:
     lone_station: str | None  # the only one in the file, where none was chosen
 
 
-def create_site(home: Home, name: str) -> None:
-    _require_site_name(name)
-    with writing(home.engine) as db:
-        if any(site.name.casefold() == name.casefold() for site in sites.all_sites(db)):
-            raise ConflictError(f'There is already a site called "{name}". Choose another name.')
-        sites.add_site(db, name, simulated=False)
-
-
 def import_files(
     home: Home, site_name: str, files: Sequence[File], choices: Choices, author: str = ""
 ) -> list[Imported]:
     """All of the files are stored, or none. The site is created if it is new."""
-    _require_site_name(site_name)
+    require_site_name(site_name)
     with home.engine.connect() as db:
         site = sites.find_site(db, site_name)
         layouts = sources.layouts_of(db, site) if site else {}
@@ -175,11 +167,3 @@ def _naming(file: File) -> Iterator[None]:
         yield
     except BloomwheelError as error:
         raise UnreadableError(file, error) from error
-
-
-def _require_site_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w .-]{0,62}(?<![ .])", name):
-        raise BloomwheelError(
-            f'"{name:.80}" cannot be a site name. Use up to 63 letters, digits, spaces, dots and '
-            "hyphens, starting with a letter or digit."
-        )

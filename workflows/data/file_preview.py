@@ -24,8 +24,9 @@ from store.data.uploads import Upload
 from store.database import writing
 from workflows.data import file_import
 from workflows.data.file_import import Prepared, UnreadableError
-from workflows.data.import_log import File, Imported, effect_of, require_real
-from workflows.home import Home, require_site
+from workflows.data.import_log import File, Imported, effect_of
+from workflows.home import Home
+from workflows.sites import read_site, require_real, write_site
 
 MAX_WAITING = 50
 GROUPS = (*FILE_GROUPS, "other")
@@ -81,14 +82,14 @@ _PREVIEW = JsonFormat(Preview)
 
 
 def waiting_of(home: Home, site_name: str) -> list[Waiting]:
-    with home.engine.connect() as db:
-        found = uploads.uploads_of(db, require_site(db, site_name))
+    with read_site(home, site_name) as (db, site):
+        found = uploads.uploads_of(db, site)
     return [Waiting(each.id, each.file_name, _PREVIEW.from_plain(each.preview)) for each in found]
 
 
 def layouts_of(home: Home, site_name: str) -> list[Remembered]:
-    with home.engine.connect() as db:
-        return list(sources.layouts_of(db, require_site(db, site_name)).values())
+    with read_site(home, site_name) as (db, site):
+        return list(sources.layouts_of(db, site).values())
 
 
 def stations_of(home: Home, site_name: str, waiting: Iterable[Waiting]) -> list[str]:
@@ -100,14 +101,14 @@ def stations_of(home: Home, site_name: str, waiting: Iterable[Waiting]) -> list[
 
 
 def forget_layout(home: Home, site_name: str, signature: str) -> None:
-    with writing(home.engine) as db:
-        sources.forget(db, require_site(db, site_name), signature)
+    with write_site(home, site_name) as (db, site):
+        sources.forget(db, site, signature)
 
 
 def add_uploads(home: Home, site_name: str, files: Iterable[File], count: int) -> None:
     """`files` is read one at a time. None of them reaches the record yet."""
-    with home.engine.connect() as db:
-        site = require_real(require_site(db, site_name))
+    with read_site(home, site_name) as (db, site):
+        require_real(site)
         layouts = sources.layouts_of(db, site)
         if not 0 < count <= MAX_WAITING - len(uploads.uploads_of(db, site)):
             raise BloomwheelError(f"Choose some files. Up to {MAX_WAITING} can wait at a time.")
@@ -180,21 +181,20 @@ def import_uploads(
         upload, file, preview = _opened(home, site_name, upload_id)
         ready.append((upload, file_import.read_and_prepare(file, preview.choices, known)))
         known = file_import.with_new_variables(known, ready[-1][1])
-    with writing(home.engine) as db:
-        site = require_site(db, site_name)
+    with write_site(home, site_name) as (db, site):
         for upload, _ in ready:
             uploads.remove_upload(db, upload)
         return [file_import.store_prepared(db, site, each, author) for _, each in ready]
 
 
 def _variables(home: Home, site_name: str) -> list[Variable]:
-    with home.engine.connect() as db:
-        return list(records.variables_of(db, require_site(db, site_name)))
+    with read_site(home, site_name) as (db, site):
+        return list(records.variables_of(db, site))
 
 
 def _require_upload(home: Home, site_name: str, upload_id: int) -> Upload:
-    with home.engine.connect() as db:
-        for upload in uploads.uploads_of(db, require_site(db, site_name)):
+    with read_site(home, site_name) as (db, site):
+        for upload in uploads.uploads_of(db, site):
             if upload.id == upload_id:
                 return upload
     raise NotFoundError("That file is no longer waiting: it has been imported or removed.")
@@ -258,8 +258,7 @@ def _with_layout(preview: Preview, readings: Readings) -> Preview:
 
 
 def _effect(home: Home, site_name: str, prepared: Prepared) -> Imported:
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         if imports.has_import(db, site, file_import.digest_of(prepared)):
             return Imported(prepared.file.name)
         return effect_of(db, site, prepared.file.name, prepared.understood.batches)

@@ -16,17 +16,17 @@ from ingest.values.daily_values import changes
 from ingest.values.variables import adds_up
 from models.daily_values import DAILY, DailyValues, completions, extended, replacements, standing
 from models.days import to_date, today
-from models.errors import BloomwheelError, ConflictError, NotFoundError
+from models.errors import ConflictError, NotFoundError
 from models.explain import words
 from models.json_keys import JsonFormat, json_keys
 from models.record import Variable
 from store.data import imports, records
 from store.data.imports import Import
 from store.data.records import History
-from store.database import writing
 from store.packing import pack
 from store.sites import Site
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site, require_real, write_site
 
 
 @dataclass(frozen=True)
@@ -80,14 +80,6 @@ class Listed:
 
 _SUMMARY = JsonFormat(Imported)
 _NO_HISTORY = History(np.empty(0, DAILY), ())
-
-
-def require_real(site: Site) -> Site:
-    if site.simulated:
-        raise BloomwheelError(
-            f"{site.name} is a simulated demo site. Import real data under another name."
-        )
-    return site
 
 
 def effect_of(db: Connection, site: Site, file_name: str, batches: Sequence[Batch]) -> Imported:
@@ -152,25 +144,25 @@ def store_batches(
 
 def imports_of(home: Home, site_name: str) -> list[Listed]:
     """Newest first, with those that were undone."""
-    with home.engine.connect() as db:
-        return list(map(_listed, imports.imports_of(db, require_site(db, site_name))))
+    with read_site(home, site_name) as (db, site):
+        return list(map(_listed, imports.imports_of(db, site)))
 
 
 def import_by_id(home: Home, site_name: str, import_id: int) -> Listed:
-    with home.engine.connect() as db:
-        return _listed(_require_import(db, require_site(db, site_name), import_id))
+    with read_site(home, site_name) as (db, site):
+        return _listed(_require_import(db, site, import_id))
 
 
 def original_of(home: Home, site_name: str, import_id: int) -> File:
-    with home.engine.connect() as db:
-        found = _require_import(db, require_site(db, site_name), import_id)
+    with read_site(home, site_name) as (db, site):
+        found = _require_import(db, site, import_id)
         return File(found.file_name, imports.original_of(db, found.id))
 
 
 def undo_import(home: Home, site_name: str, import_id: int, author: str = "") -> None:
     """The record becomes what it would be had the other imports come in without this one."""
-    with writing(home.engine) as db:
-        site = require_real(require_site(db, site_name))
+    with write_site(home, site_name) as (db, site):
+        require_real(site)
         found = _require_import(db, site, import_id)
         if found.undone_at:
             raise ConflictError(f"The import of {found.file_name} is already undone.")

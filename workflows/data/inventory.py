@@ -13,7 +13,8 @@ from models.errors import NotFoundError
 from models.record import Variable
 from store.data import imports, records
 from store.forecast import versions
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,7 @@ class VariableInFull:
 
 
 def holdings_of(home: Home, site_name: str) -> Holdings:
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         held = []
         for variable, history in records.histories_of(db, site).items():
             values = standing(history.values)
@@ -54,8 +54,7 @@ def holdings_of(home: Home, site_name: str) -> Holdings:
 
 
 def variable_in_full(home: Home, site_name: str, name: str) -> VariableInFull:
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         for variable, history in records.histories_of(db, site, name).items():
             key = records.variables_of(db, site)[variable]
             said = [each for _, each in imports.contributions_to(db, key)]

@@ -1,36 +1,30 @@
 """Readings that are typed in or posted, without a file."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields, replace
-from datetime import date
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from ingest.readings import Column, Rows
 from ingest.tables.layouts import PLAIN
 from ingest.text.cells import name_of
-from ingest.text.dates import FIRST_YEAR
-from ingest.text.numbers import decimal_mark, parse_numbers
 from ingest.text.units import convert, converts, split_unit, symbol_of
 from ingest.values.batches import Batch, joined
 from ingest.values.daily_values import daily_values
 from ingest.values.mapping import named
 from ingest.values.variables import adds_up, possible_range
 from models.daily_values import Contribution
-from models.days import to_day, today
 from models.errors import BloomwheelError
 from models.explain import words
-from models.import_choices import Choices, DecimalMark
+from models.import_choices import Choices
 from models.record import Variable
 from store.data import records
-from store.database import writing
-from workflows.data.export import as_text
-from workflows.data.import_log import File, Imported, require_real, store_batches
-from workflows.home import Home, require_site
+from workflows.data.csv_files import csv_text
+from workflows.data.import_log import File, Imported, store_batches
+from workflows.home import Home
+from workflows.parsing import parse_past_day, parse_results
+from workflows.sites import require_real, write_site
 
 MAX_READINGS = 2_000
 
@@ -45,17 +39,6 @@ class TypedReading:
     reported: str = ""  # if not after the group's usual delay
 
 
-def typed_day(text: str, what: str) -> int:
-    try:
-        when = date.fromisoformat(text.strip())
-    except ValueError:
-        raise BloomwheelError(f'{what} "{text:.30}" is not a date such as 2024-07-31.') from None
-    # A day of grace, since the user's clock may be ahead of this machine's.
-    if when.year < FIRST_YEAR or to_day(when) > today() + 1:
-        raise BloomwheelError(f"{what} {when} is in the future or before {FIRST_YEAR}.")
-    return to_day(when)
-
-
 def enter_readings(
     home: Home,
     site_name: str,
@@ -66,35 +49,29 @@ def enter_readings(
     """One import that can be undone. A value for a day that has one is a correction."""
     if not 0 < len(readings) <= MAX_READINGS:
         raise BloomwheelError(f"Give at least one value, and at most {MAX_READINGS:,} at a time.")
-    original = io.StringIO()
-    csv.writer(original).writerows(
-        [
-            [each.name for each in fields(TypedReading)],
-            *(map(as_text, astuple(r)) for r in readings),
-        ]
+    original = csv_text(
+        ["variable", "sampled", "value", "unit", "group", "reported"], map(astuple, readings)
     )
-    with writing(home.engine) as db:
-        site = require_real(require_site(db, site_name))
+    with write_site(home, site_name) as (db, site):
+        require_real(site)
         known = list(records.variables_of(db, site))
         columns: dict[Variable, list[Column]] = defaultdict(list)
         for reading in readings:
             variable, column = _understood(reading, [*known, *columns])
             columns[variable].append(column)
         batches = [_batch(variable, each) for variable, each in columns.items()]
-        file = File(f"{source}.csv", original.getvalue().encode())
+        file = File(f"{source}.csv", original.encode())
         return store_batches(db, site, file, batches, None, author)
 
 
 def _understood(reading: TypedReading, known: list[Variable]) -> tuple[Variable, Column]:
     if not (name := name_of(reading.variable)):
         raise BloomwheelError(f'Say what the value "{reading.value:.30}" is a measurement of.')
-    sampled = typed_day(reading.sampled, "The sampling day")
-    reported = typed_day(reading.reported, "The report day") if reading.reported else None
+    sampled = parse_past_day(reading.sampled, "The sampling day")
+    reported = parse_past_day(reading.reported, "The report day") if reading.reported else None
     if reported is not None and reported < sampled:
         raise BloomwheelError("The report day cannot be before the sampling day.")
-    cells = pd.Series([reading.value.strip()], dtype=object)
-    # The screens write 1,234 for a thousand and more, so that is how it is read back.
-    number = parse_numbers(cells, decimal_mark(cells, [DecimalMark.POINT]))
+    number = parse_results([reading.value])
     times = np.array([sampled, reported], "M8[D]").astype("M8[s]")
     zero = np.zeros(1, np.int64)
     rows = Rows(zero, times[:1], times[1:], zero, np.full(1, np.nan), zero)

@@ -13,7 +13,8 @@ from store.data import sources
 from store.data.sources import Remembered, WatchedFile
 from store.database import now, writing
 from workflows.data.file_import import UnreadableError, file_at, import_files, recall
-from workflows.home import Home, require_site, site_names
+from workflows.home import Home
+from workflows.sites import read_site, site_names
 
 ROUND_SECONDS = 60
 # A file that changed more recently may still be being copied.
@@ -35,8 +36,8 @@ def folder_of(home: Home, site_name: str) -> Path | None:
 
 
 def watched_of(home: Home, site_name: str) -> list[WatchedFile]:
-    with home.engine.connect() as db:
-        return sources.watched_of(db, require_site(db, site_name))
+    with read_site(home, site_name) as (db, site):
+        return sources.watched_of(db, site)
 
 
 def take_in_folder(home: Home, site_name: str | None = None) -> list[TakenIn]:
@@ -60,8 +61,7 @@ def keep_watch(home: Home) -> None:
 
 
 def _take_in(home: Home, site_name: str) -> list[TakenIn]:
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         layouts = sources.layouts_of(db, site)
         seen = {each.file_name: each for each in sources.watched_of(db, site)}
     if not (folder := folder_of(home, site_name)):

@@ -1,19 +1,15 @@
 """Each variable as it stood on a day, and the values that a what-if may give it."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from ingest.text.numbers import decimal_mark, parse_numbers
 from ingest.values.variables import possible_range
 from models.arrays import Floats
 from models.days import apart_in_year, days_of_year
 from models.errors import BloomwheelError, NotFoundError
 from models.explain import words
 from models.forecast.inputs import SEASON
-from models.import_choices import DecimalMark
 from models.memoize import remembered
 from models.record import STALE_AFTER_DAYS, Series, Variable
 from workflows.forecast.open_site import Basis
@@ -68,18 +64,6 @@ def measured_together(basis: Basis, day: int, first: str, second: str) -> tuple[
         return basis.record[name].recent(days, 1)[1][:, 0]
 
     return values(first), values(second)
-
-
-def typed_number(text: str) -> float:
-    """A number as a person types it: 1200, 1,200, 12.5 or 12,5."""
-    if not text.strip():
-        raise BloomwheelError("Type a number.")
-    cells = pd.Series([text.strip()])
-    # The screens write 1,234 for a thousand and more, so that is how it is read back.
-    numbers = parse_numbers(cells, decimal_mark(cells, [DecimalMark.POINT]))
-    if math.isnan(numbers.value[0]) or numbers.qualifier[0]:
-        raise BloomwheelError(f'"{text:.30}" is not a number.')
-    return float(numbers.value[0])
 
 
 def require_possible(condition: Condition, value: float) -> float:

@@ -10,8 +10,9 @@ from models.days import today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
 from models.explain.rules import name_at, tree_at
-from models.forecast.edits import Edit, Overlay, apply_overlay, check_address
+from models.forecast.edits import Edit, Overlay, check_address
 from models.forecast.inputs import derive, settle
+from models.forecast.pruning import apply_overlay
 from models.forecast.starting_points import latest
 from models.forecast.target import peaks
 from models.memoize import remembered

@@ -24,7 +24,8 @@ from store.forecast import edit_log, versions
 from store.forecast.edit_log import Entry
 from store.forecast.versions import Version
 from store.sites import Site
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site
 
 _SITES_IN_MEMORY = 16  # about 10 MB each, with ten years of daily data
 _models: WeakValueDictionary[Version, Model] = WeakValueDictionary()
@@ -89,8 +90,7 @@ class OpenSite:
 
 def open_site(home: Home, name: str, number: int | None = None) -> OpenSite:
     """With its current model, or with the model version `number`."""
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         current = versions.current_version(db, site)
         version = current if number is None else versions.numbered_version(db, site, number)
         alert_levels, log = levels.levels_of(db, site), edit_log.entries_of(db, site)

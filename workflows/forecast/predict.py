@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 
 import numpy as np
 
 from models.alert_levels import AlertLevel, lowered_levels
 from models.arrays import Floats
-from models.days import to_date, to_day, today
+from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.explain.consensus import Votes, votes_of
 from models.forecast.day_inputs import Situation, situation_on
-from models.forecast.edits import Edited, Overlay, apply_overlay
+from models.forecast.edits import Overlay
 from models.forecast.outlook import Outlook, outlook_of
+from models.forecast.pruning import Edited, apply_overlay
 from models.memoize import remembered
 from models.record import STALE_AFTER_DAYS
 from workflows.forecast.open_site import Basis, OpenSite
@@ -101,13 +101,6 @@ def neighbouring_sample(basis: Basis, day: int, forward: bool) -> int | None:
         return int(arrivals[arrivals < day].max(initial=arrivals.min()))
     later = arrivals[(arrivals > day) & (arrivals < latest_day(basis))]
     return int(later.min()) if len(later) else None
-
-
-def parse_day(text: str) -> int:
-    try:
-        return to_day(date.fromisoformat(text.strip()))
-    except ValueError as error:
-        raise BloomwheelError(f'"{text}" is not a date. Write it like 2024-07-31.') from error
 
 
 def require_past(day: int) -> int:

@@ -5,8 +5,9 @@ from models.forecast.outlook import Outlook
 from models.forecast.summary import Chance, HorizonSummary, Peak, Sample, Summary
 from workflows.forecast.caveats import limits_of
 from workflows.forecast.open_site import OpenSite, open_site
-from workflows.forecast.predict import Forecast, forecast_on, parse_day
+from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
+from workflows.parsing import parse_day
 
 
 def summarise_site(home: Home, name: str, as_of: str | None) -> Summary:

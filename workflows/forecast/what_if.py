@@ -8,9 +8,10 @@ from models.forecast.summary import Summary
 from models.json_keys import json_keys
 from workflows.forecast.current_values import condition_of, require_possible
 from workflows.forecast.open_site import open_site
-from workflows.forecast.predict import forecast_on, latest_day, parse_day
+from workflows.forecast.predict import forecast_on, latest_day
 from workflows.forecast.summary import summarise
 from workflows.home import Home
+from workflows.parsing import parse_day
 
 
 @json_keys("variable label factor")

@@ -9,14 +9,16 @@ import numpy as np
 from models.daily_values import one_by_one, replacements
 from models.forecast.inputs import MONTH
 from models.forecast.outlook import Outlook
+from models.non_detects import counted_value
 from models.record import Record, Variable
 from store import issued
 from store.data import imports, records
 from store.issued import Issued
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast, forecast_on
-from workflows.home import Home, require_site
+from workflows.home import Home
 from workflows.issued.issue import open_issued
+from workflows.sites import read_site
 
 _REACH_DAYS = 400  # no input looks further back than this
 
@@ -41,8 +43,7 @@ class Affected:
 
 def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> list[Correction]:
     """Each value that an import replaced, oldest import first."""
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         when = {each.id: each.imported_at for each in imports.imports_of(db, site)}
         stored = records.histories_of(db, site)
     found = [
@@ -82,8 +83,7 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
     if not corrections:
         return []
     days = [each.sampled for each in corrections]
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         candidates = issued.issued_between(db, site, min(days), max(days) + _REACH_DAYS)
     affected = []
     for each in candidates:
@@ -108,7 +108,7 @@ def _corrected(record: Record, corrections: Sequence[Correction]) -> Record | No
     changed = dict(record)
     for each in corrections:
         if series := changed.get(name := each.variable.name):
-            new = each.new / 2 if each.new_qualifier == "<" else each.new
+            new = counted_value(each.new, each.new_qualifier)
             if (stale := (series.sampled == each.sampled) & (series.value != new)).any():
                 changed[name] = replace(series, value=np.where(stale, new, series.value))
     return None if changed == record else changed

@@ -16,8 +16,9 @@ from store.forecast import edit_log
 from store.forecast.edit_log import Entry
 from store.issued import Decision, Issued, Listed
 from store.sites import Site
-from workflows.forecast.predict import parse_day
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.parsing import parse_day
+from workflows.sites import read_site
 
 __all__ = ["Decision", "Issued"]
 
@@ -60,15 +61,14 @@ def period(first: str, last: str) -> tuple[int, int]:
 
 def edits_between(home: Home, name: str, first: int, last: int) -> list[Entry]:
     """Those saved in the period, or saved while it held the latest forecast."""
-    with home.engine.connect() as db:
-        log = edit_log.entries_of(db, require_site(db, name))
+    with read_site(home, name) as (db, site):
+        log = edit_log.entries_of(db, site)
     return [e for e in log if any(first <= day <= last for day in (e.day, local_day(e.saved_at)))]
 
 
 def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[Listed]]:
     """Those for a day in the period, or issued during it. Newest first."""
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         return _scored(db, site, issued.listed_between(db, site, first, last))
 
 
@@ -76,8 +76,7 @@ def history_in_full(
     home: Home, name: str, first: int, last: int, most: int | None = None
 ) -> list[Scored[Issued]]:
     """The same with their briefings, which take ten times as long to read."""
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         return _scored(db, site, issued.issued_in_period(db, site, first, last, most))
 
 

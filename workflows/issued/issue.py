@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import orjson
 
+from models.briefing import Briefing, Excluded, Overruled, SimilarDay
 from models.days import today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain.similar import similar_days
@@ -15,7 +16,6 @@ from models.forecast.edits import Edit
 from models.forecast.starting_points import latest
 from models.forecast.target import to_value
 from models.record import Series
-from models.site_status import Briefing, Excluded, Overruled, SimilarDay
 from store import issued, sites
 from store.database import now, writing
 from store.forecast import edit_log, versions
@@ -26,7 +26,8 @@ from workflows.forecast.edits import describe
 from workflows.forecast.open_site import Basis, OpenSite, model_of, open_site
 from workflows.forecast.predict import Forecast, latest_forecast
 from workflows.forecast.track_record import track_record_of
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site
 
 MAX_TEXT, _MAX_AUTHOR = 2_000, 100
 _SIMILAR_DAYS = 4
@@ -67,8 +68,7 @@ def issue(
 
 
 def find_issued(home: Home, name: str, number: int) -> tuple[Issued, list[Decision]]:
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         if 0 < number < 2**31 and (found := issued.find_issued(db, site, number)):
             return found, issued.decisions_at(db, site).get(number, [])
     raise NotFoundError(f"{name} has no issued forecast {number}.")
@@ -84,8 +84,7 @@ def note_decision(home: Home, name: str, number: int, author: str, text: str) ->
 def open_issued(home: Home, name: str, number: int) -> OpenSite:
     """The site exactly as it was: its model, inputs, edits and levels."""
     found, _ = find_issued(home, name, number)
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         log = edit_log.entries_of(db, site)[: found.revision]
     basis = _frozen_basis(home, site, number, found.briefing.summary.model_version, found.day)
     return OpenSite(site, basis, found.briefing.standing.levels, log, is_current=False)

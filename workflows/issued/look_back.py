@@ -14,8 +14,10 @@ from store.data.records import History
 from store.forecast import edit_log, versions
 from store.forecast.edit_log import Entry
 from store.issued import Decision, Issued
-from workflows.forecast.predict import parse_day, require_past
-from workflows.home import Home, require_site
+from workflows.forecast.predict import require_past
+from workflows.home import Home
+from workflows.parsing import parse_day
+from workflows.sites import read_site
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,7 @@ class Known:
 
 def known_on(home: Home, name: str, typed: str) -> Known:
     day = require_past(parse_day(typed))
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         histories, delays = records.histories_of(db, site), records.delays_of(db, site)
         exclusions, events = annotations.exclusions_of(db, site), annotations.events_of(db, site)
         covering = issued.issued_between(db, site, day - max(HORIZONS), day)

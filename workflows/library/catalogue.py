@@ -21,7 +21,8 @@ from store.forecast.versions import Version
 from store.library import Entry
 from store.sites import Site
 from workflows.forecast.open_site import saved_overlay
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site, require_site
 
 MAX_FILES = 2_000
 
@@ -44,8 +45,8 @@ def add_model(
 
 
 def export_model(home: Home, name: str, with_samples: bool) -> bytes:
-    with home.engine.connect() as db:
-        donor = trained_donor(db, require_site(db, name), today() + 1)
+    with read_site(home, name) as (db, site):
+        donor = trained_donor(db, site, today() + 1)
     if not donor or not donor.editions:
         raise BloomwheelError(
             f"{name} has too little history of its own to lend: it needs {ENOUGH_DAYS} samples "

@@ -23,12 +23,12 @@ from models.record import Variable, newest_day
 from models.variable_kinds import likeliest_targets
 from store import library
 from store.data import records
-from store.database import writing
 from store.forecast import versions
 from store.library import Entry
 from store.sites import Site
-from workflows.forecast.current_values import typed_number
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.parsing import parse_number
+from workflows.sites import read_site, write_site
 
 _WANTED = {
     "waterbody": f"The type is one of {words.listed(list(Waterbody), 9)}.",
@@ -61,8 +61,7 @@ class SiteLibrary:
 
 def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
     """A trained site is matched on its model's target; another on `target` or the likeliest."""
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         record, version = records.load_record(db, site), versions.current_version(db, site)
         model = versions.load_model(db, version) if version else None
         variables = likeliest_targets(series.variable for series in record.values())
@@ -112,10 +111,9 @@ def set_facts(home: Home, name: str, typed: Mapping[str, str]) -> None:
     for fact in _WANTED.keys() & typed.keys():
         text = typed[fact].strip().replace("−", "-")
         changes[fact] = (
-            (text.lower() if fact == "waterbody" else typed_number(text)) if text else None
+            (text.lower() if fact == "waterbody" else parse_number(text)) if text else None
         )
-    with writing(home.engine) as db:
-        site = require_site(db, name)
+    with write_site(home, name) as (db, site):
         try:
             facts = FACTS_JSON.from_plain(FACTS_JSON.to_plain(library.facts_of(db, site)) | changes)
         except ValidationError as error:

@@ -4,21 +4,21 @@ import numpy as np
 import pandas as pd
 
 from ingest.formats.delimited import grid_of
-from ingest.text.numbers import decimal_mark, parse_numbers
 from ingest.values.variables import name_of
 from models.arrays import Floats, Ints
-from models.days import to_date, today
+from models.days import FIRST_YEAR, to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
 from models.forecast.inputs import SEASON, Input, Kind
 from models.forecast.target import HORIZONS
-from models.import_choices import DecimalMark
 from models.library.skops_file import read_ensembles
 from models.library.uploaded import Fitted, Scale, TrainingTable, adapt
 from store import library
 from store.database import writing
 from workflows.forecast.open_site import Basis, open_site
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.parsing import parse_results
+from workflows.sites import write_site
 
 MAX_TABLE_BYTES, MAX_ROWS = 10_000_000, 20_000
 MAX_UPLOADS = 24
@@ -69,8 +69,8 @@ def add_ensembles(
 
 def remove_ensemble(home: Home, site_name: str, name: str) -> None:
     """A model that holds it keeps it. The next training goes without it."""
-    with writing(home.engine) as db:
-        if not library.remove_upload(db, require_site(db, site_name), name):
+    with write_site(home, site_name) as (db, site):
+        if not library.remove_upload(db, site, name):
             raise NotFoundError(f'{site_name} has no uploaded ensemble "{name:.100}".')
 
 
@@ -103,7 +103,7 @@ def _column(cells: pd.DataFrame, header: str) -> "pd.Series[str]":
 def _days_in(cells: pd.DataFrame, newest: int) -> Ints:
     column = _column(cells, _DATE)
     dates = pd.to_datetime(column.str[:10], format="%Y-%m-%d", errors="coerce")
-    _require_all(column, (dates.dt.year >= 1850).to_numpy(), "a date like 2024-07-31")
+    _require_all(column, (dates.dt.year >= FIRST_YEAR).to_numpy(), "a date like 2024-07-31")
     days = dates.to_numpy("M8[D]").astype(np.int64)
     if days.max() > newest:
         raise BloomwheelError(
@@ -115,7 +115,7 @@ def _days_in(cells: pd.DataFrame, newest: int) -> Ints:
 
 def _numbers_in(cells: pd.DataFrame, header: str) -> Floats:
     column = _column(cells, header)
-    values = parse_numbers(column, decimal_mark(column, [DecimalMark.POINT])).value
+    values = parse_results(column).value
     _require_all(column, ~np.isnan(values), "a number")
     return values
 

@@ -1,8 +1,5 @@
 """Offer a study's indicator taxa to the forecast, as a new data group."""
 
-import csv
-import io
-
 from models.days import to_date
 from models.errors import BloomwheelError
 from models.explain import words
@@ -10,8 +7,10 @@ from models.import_choices import Choices
 from models.record import Series
 from models.study.options import OFFERED_GROUP, Grouping
 from store.data import records
+from workflows.data.csv_files import csv_text
 from workflows.data.file_import import File, import_files
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import require_site
 from workflows.study.stored import Subject, open_study
 
 
@@ -48,10 +47,6 @@ def _dated_table(series: list[Series], chosen_on: int) -> bytes:
             f"These taxa were chosen from the samples up to {words.day_name(chosen_on)}, and there "
             "are no later ones to offer. Import more counts."
         )
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(
-        ["date", "report_date", *(f"indicator_{each.variable.name}" for each in series)]
-    )
-    writer.writerows([*map(to_date, days), *values] for days, values in sorted(rows.items()))
-    return text.getvalue().encode()
+    header = ["date", "report_date", *(f"indicator_{each.variable.name}" for each in series)]
+    lines = ([*map(to_date, days), *values] for days, values in sorted(rows.items()))
+    return csv_text(header, lines).encode()

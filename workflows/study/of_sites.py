@@ -20,13 +20,13 @@ from models.study.report import Report
 from store.data import records
 from store.forecast import versions
 from store.study.studies import Study
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import read_site
 from workflows.training.train import find_target
 
 
 def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> Report:
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         record, version = records.load_record(db, site), versions.current_version(db, site)
     options = study.options
     if not (wanted := options.outcome or (version and version.target)):

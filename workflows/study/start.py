@@ -9,7 +9,8 @@ from store.database import writing
 from store.jobs import open_jobs
 from store.study import studies
 from workflows import jobs
-from workflows.home import Home, require_site
+from workflows.home import Home
+from workflows.sites import require_site
 from workflows.study.stored import Subject
 from workflows.study.tables import table_by_id
 

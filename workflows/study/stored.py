@@ -9,8 +9,9 @@ from models.study.report import Report, Sheet
 from store.jobs import Job
 from store.study import studies
 from store.study.studies import Study as Study
-from workflows.home import Home, require_site
+from workflows.home import Home
 from workflows.jobs import job_by_id
+from workflows.sites import require_site
 
 MAX_NUMBER = 2**31 - 1
 

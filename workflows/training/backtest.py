@@ -18,8 +18,9 @@ from models.forecast.training.train import Progress
 from models.record import Series, newest_day
 from store.alerts import levels
 from store.data import records
-from workflows.home import Home, require_site
+from workflows.home import Home
 from workflows.library.donors import lending_for_backtest
+from workflows.sites import read_site
 from workflows.training.train import find_target
 
 
@@ -60,8 +61,7 @@ def backtest_site(
 ) -> Backtest:
     if horizon not in HORIZONS:
         raise BloomwheelError(f"There is no {horizon}-day forecast. Choose 7 or 14.")
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
         name = find_target(record, target)
         lending = lending_for_backtest(db, site, record, name) if borrow else None

@@ -22,9 +22,10 @@ from store.jobs import Job
 from workflows import jobs
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import Forecast
-from workflows.home import Home, require_site
+from workflows.home import Home
 from workflows.library.donors import recipes_for
 from workflows.library.profiles import site_library
+from workflows.sites import read_site, write_site
 
 _TRAINING_JOBS = ("train", "borrow", "adopt")
 
@@ -49,8 +50,7 @@ class Effect:
 
 
 def models_of(home: Home, name: str) -> Models:
-    with home.engine.connect() as db:
-        site = require_site(db, name)
+    with read_site(home, name) as (db, site):
         variables = list(records.variables_of(db, site))
         current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
         used = versions.used_versions(db, site)
@@ -80,8 +80,8 @@ def start_borrowing(
 ) -> Job:
     """Train with just these donors and uploaded ensembles, and offer the new ones as branches."""
     _require_variable(home, name, target)
-    with home.engine.connect() as db:
-        recipes_for(db, require_site(db, name), target, donors, uploads)
+    with read_site(home, name) as (db, site):
+        recipes_for(db, site, target, donors, uploads)
     chosen = {"donors": list(donors), "uploads": list(uploads)}
     return jobs.submit(home, "borrow", name, site=name, target=target, author=author, **chosen)
 
@@ -152,14 +152,13 @@ def adopt(home: Home, name: str, number: int, choices: Mapping[int, bool], autho
 
 
 def dismiss(home: Home, name: str) -> None:
-    with writing(home.engine) as db:
-        versions.stop_waiting(db, require_site(db, name))
+    with write_site(home, name) as (db, site):
+        versions.stop_waiting(db, site)
 
 
 def roll_back(home: Home, name: str, number: int) -> None:
     """The saved edits to that version's arcs come back with it."""
-    with writing(home.engine) as db:
-        site = require_site(db, name)
+    with write_site(home, name) as (db, site):
         used = {version.number: version for version in versions.used_versions(db, site)}
         if number not in used:
             raise BloomwheelError(f"Model {number} was never in use. Choose one from the list.")

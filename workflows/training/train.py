@@ -24,9 +24,10 @@ from store.database import writing
 from store.forecast import edit_log, versions
 from store.sites import Site
 from workflows.forecast.open_site import saved_overlay
-from workflows.home import Home, require_site
+from workflows.home import Home
 from workflows.library.catalogue import add_model
 from workflows.library.donors import lending_for, recipes_for
+from workflows.sites import read_site
 
 
 @dataclass(frozen=True)
@@ -204,8 +205,7 @@ class _Start:
 
 
 def _starting_from(home: Home, site_name: str, target: str) -> _Start:
-    with home.engine.connect() as db:
-        site = require_site(db, site_name)
+    with read_site(home, site_name) as (db, site):
         record, version = records.load_record(db, site), versions.current_version(db, site)
         overlay = saved_overlay(edit_log.entries_of(db, site), version.number if version else 0)
         current = versions.load_model(db, version) if version else None

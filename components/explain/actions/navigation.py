@@ -10,8 +10,8 @@ from components.explain.view import WHAT_IF_PREFIX, Action, Message, Tab
 from models.errors import BloomwheelError
 from models.explain.rules import split_at
 from models.forecast.edits import Address, Edit, check_address
-from workflows.forecast.current_values import typed_number
-from workflows.forecast.predict import neighbouring_sample, parse_day
+from workflows.forecast.predict import neighbouring_sample
+from workflows.parsing import parse_day, parse_number
 
 
 @action_handler
@@ -22,7 +22,7 @@ def open_link(screen: Screen, action: Action) -> Screen:
     for key, text in query.items():
         if key.startswith(WHAT_IF_PREFIX):
             name = key.removeprefix(WHAT_IF_PREFIX)
-            screen = suppose(screen, name, typed_number(text))
+            screen = suppose(screen, name, parse_number(text))
     if "arc" in query:
         screen = select(screen, Action("select", query["arc"], "explain"))
     if query.get("model", str(screen.view.version)) != str(screen.view.version):

@@ -13,7 +13,8 @@ from components.explain.screen import Screen
 from components.explain.view import Action, Message
 from models.errors import BloomwheelError
 from workflows.forecast import scenarios
-from workflows.forecast.current_values import condition_of, require_possible, typed_number
+from workflows.forecast.current_values import condition_of, require_possible
+from workflows.parsing import parse_number
 
 
 @action_handler
@@ -32,7 +33,7 @@ def second_variable(screen: Screen, action: Action) -> Screen:
 def type_value(screen: Screen, action: Action) -> Screen:
     name = known_variable(screen, action.key)
     try:
-        return changed(suppose(screen, name, typed_number(action.value)), variable=name)
+        return changed(suppose(screen, name, parse_number(action.value)), variable=name)
     except BloomwheelError as error:
         return changed(screen, Message(str(error), variable=name, typed=action.value))
 

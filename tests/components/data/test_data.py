@@ -2,7 +2,7 @@ import csv
 import io
 
 from workflows.data import file_preview, import_log
-from workflows.data.file_import import create_site
+from workflows.sites import create_site
 
 DATA = "/sites/pond/data"
 MARKUP = "<img src=x>"

@@ -8,8 +8,8 @@ from tests.lakes import TARGET
 from workflows.admin import keys
 from workflows.alerts.levels import settings_of
 from workflows.forecast.summary import summarise_site
-from workflows.home import site_names
 from workflows.issued.issue import issue
+from workflows.sites import site_names
 
 
 def test_the_api_gives_the_same_json_as_the_command(client, home):

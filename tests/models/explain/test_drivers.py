@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from models.explain.drivers import drivers_of
-from models.forecast.edits import Address, Edit, Overlay, apply_overlay
+from models.forecast.edits import Address, Edit, Overlay
+from models.forecast.pruning import apply_overlay
 from models.forecast.training.train import train
 from tests.lakes import LAST_DAY, TARGET
 from tests.reference import shapley_by_orders

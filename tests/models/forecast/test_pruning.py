@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models.forecast.day_inputs import situation_on
-from models.forecast.edits import Address, Edit, Overlay, apply_overlay
+from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.outlook import outlook_of
+from models.forecast.pruning import apply_overlay
 from tests.lakes import LAST_DAY
 
 

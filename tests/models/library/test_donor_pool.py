@@ -6,8 +6,9 @@ import pytest
 from models.days import new_year
 from models.explain import rules
 from models.explain.drivers import drivers_of
-from models.forecast.edits import Address, Edit, Overlay, apply_overlay
+from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.error_distribution import HIGH80, LOW80
+from models.forecast.pruning import apply_overlay
 from models.forecast.scoring.replay import replay
 from models.forecast.starting_points import latest
 from models.forecast.target import peaks, to_level, to_value

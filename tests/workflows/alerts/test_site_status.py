@@ -7,10 +7,11 @@ from models.days import to_date
 from models.import_choices import Choices
 from models.site_status import Status
 from tests.lakes import LAST_DAY, TARGET
-from workflows.alerts.levels import TypedLevel, add_preset, set_delays, set_levels
+from workflows.alerts.levels import TypedLevel, add_preset, set_levels
 from workflows.alerts.status_cache import standing_at, standings
 from workflows.data.exclusions_and_events import ALGAECIDE, log_event
 from workflows.data.file_import import File, import_files
+from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.data.watched_folder import take_in_folder
 from workflows.forecast.open_site import open_site

@@ -13,8 +13,7 @@ from models.days import to_day
 from models.errors import BloomwheelError
 from store.data.records import load_record
 from workflows.data import feeds, import_log
-from workflows.data.file_import import create_site
-from workflows.home import require_site
+from workflows.sites import create_site, require_site
 
 WEATHER = {
     "daily_units": {"time": "iso8601", "temperature_2m_max": "°C", "precipitation_sum": "mm"},

@@ -13,14 +13,14 @@ from models.import_choices import Choices, ColumnChoice
 from store.data.records import load_record
 from tests.lakes import TARGET
 from tests.servers import ROOT
-from workflows.alerts.levels import set_delays
 from workflows.data import exclusions_and_events, import_log
 from workflows.data.file_import import File, import_files
+from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.data.watched_folder import take_in_folder
 from workflows.forecast.summary import summarise_site
-from workflows.home import require_site, site_names
 from workflows.issued.corrections import corrections_of
+from workflows.sites import require_site, site_names
 from workflows.training.train import find_target
 
 DAY = to_day(date(2024, 7, 1))

@@ -8,11 +8,11 @@ from models.import_choices import Choices
 from store.data.records import load_record
 from tests.lakes import LAST_DAY, TARGET
 from workflows.data.exclusions_and_events import exclude
-from workflows.data.file_import import File, create_site, import_files
+from workflows.data.file_import import File, import_files
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.open_site import open_site
 from workflows.forecast.summary import summarise_site
-from workflows.home import require_site
+from workflows.sites import create_site, require_site
 from workflows.training.backtest import backtest_site
 from workflows.training.train import train_site
 

@@ -1,0 +1,101 @@
+"""Prune arcs and discount days: the evaluator that a model has under an overlay of edits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.arrays import Floats
+from models.forecast.edits import Overlay
+from models.forecast.evaluator import Evaluator
+from models.forecast.model import Forecaster, Model
+from models.forecast.trees import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Edited:
+    """A forecaster under an overlay. Arrays by arc are [ensembles, trees, nodes], padded."""
+
+    evaluator: Evaluator
+    departure: Floats  # what each arc says
+    own_trust: Floats  # given to the arc itself, or to the variable that it splits on
+    trust: Floats  # the share of its step from its parent that each arc still takes
+
+
+def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
+    forecaster = model.forecasters[horizon]
+    original = forecaster.evaluator
+    mean = forecaster.means
+    if not overlay:
+        return Edited(original, mean, np.ones(mean.shape), np.ones(mean.shape))
+
+    weight, tree_weight = original.weight.copy(), original.forest.weight.copy()
+    by_input = [overlay.variables.get(item.variable, 1.0) for item in forecaster.inputs]
+    own_trust = np.array([*by_input, 1.0])[forecaster.columns]  # a leaf's column is -1
+    for address, trust in overlay.addresses.items():
+        if address.horizon != horizon:
+            continue
+        if address.tree is None:
+            weight[address.ensemble] *= trust
+        elif address.node is None:
+            tree_weight[address.ensemble, address.tree] *= trust
+        else:
+            own_trust[address.ensemble, address.tree, address.node] *= trust
+
+    kept = _kept_days(model, forecaster, overlay)
+    discounting = bool((kept < 1).any())
+    departure, step_trust = mean.copy(), np.ones(mean.shape)
+    answer = original.forest.answer.copy()
+    for e, t in zip(*np.nonzero((own_trust < 1).any(axis=2) | discounting), strict=True):
+        if t >= len(trees := forecaster.ensembles[e].trees):
+            continue
+        tree = trees[t]
+        nodes = slice(len(tree.column))
+        # An ensemble from elsewhere was not fitted on this site's days.
+        refit = discounting and forecaster.ensembles[e].recipe.is_local
+        means = _means_after_discount(forecaster, e, t, kept) if refit else tree.mean
+        if np.isnan(means[0]):
+            tree_weight[e, t] = 0
+        departure[e, t, nodes], step_trust[e, t, nodes] = _descend(tree, means, own_trust[e, t])
+        answer[e, t, : len(tree.leaves)] = departure[e, t, tree.leaves]
+
+    weight *= tree_weight.any(axis=1)
+    forest = replace(original.forest, answer=answer, weight=tree_weight)
+    evaluator = replace(original, forest=forest, weight=weight)
+    return Edited(evaluator, departure, own_trust, step_trust)
+
+
+def _kept_days(model: Model, forecaster: Forecaster, overlay: Overlay) -> Floats:
+    """[training days]: the discount still to apply, beyond any that training already made."""
+    kept = np.ones(len(forecaster.samples.days))
+    for row in np.flatnonzero(np.isin(forecaster.samples.days, list(overlay.days))):
+        day = int(forecaster.samples.days[row])
+        kept[row] = min(1.0, overlay.days[day] / model.discounts.get(day, 1.0))
+    return kept
+
+
+def _means_after_discount(forecaster: Forecaster, e: int, t: int, kept: Floats) -> Floats:
+    """NaN for a node with nothing left."""
+    ensemble = forecaster.ensembles[e]
+    tree, leaf = ensemble.trees[t], forecaster.sample_leaves[:, e, t]
+    weight = tree.draws * kept
+    weighted = weight * forecaster.sample_departures[ensemble.recipe.start]
+    total, count, lost = (
+        tree.holds @ np.bincount(leaf, part, len(tree.leaves))
+        for part in (weighted, weight, tree.draws - weight)
+    )
+    # Untouched nodes keep their stored mean, to the last bit.
+    return np.where(lost > 0, total / np.where(count > 0, count, np.nan), tree.mean)
+
+
+def _descend(tree: Tree, mean: Floats, own_trust: Floats) -> tuple[Floats, Floats]:
+    departure, trust = np.nan_to_num(mean), np.ones(len(mean))
+    for node in range(1, len(mean)):
+        parent = tree.parent[node]
+        trust[node] = trust[parent] * own_trust[parent]
+        if node in tree.leaves:
+            trust[node] *= own_trust[node]
+        if np.isnan(mean[node]):
+            trust[node], departure[node] = 0.0, departure[parent]
+        elif trust[node] < 1:
+            departure[node] = departure[parent] + trust[node] * (mean[node] - mean[parent])
+    return departure, trust

@@ -1,0 +1,30 @@
+"""CSV that a spreadsheet opens as text and numbers only."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+
+def csv_text(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def csv_bytes(text: str) -> bytes:
+    """With the byte order mark that Excel needs to read µ and °."""
+    return text.encode("utf-8-sig")
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running it as a formula."""
+    return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.replace(microsecond=0)  # a spreadsheet would show only minutes and seconds
+    return as_text(value) if isinstance(value, str) else value

@@ -1,0 +1,54 @@
+"""Numbers and dates as people type them."""
+
+import math
+from datetime import date
+from typing import TYPE_CHECKING
+
+from models.days import FIRST_YEAR, to_date, to_day, today
+from models.errors import BloomwheelError
+from models.import_choices import DecimalMark
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from ingest.text.numbers import Numbers
+
+
+def parse_results(texts: "Iterable[str]") -> "Numbers":
+    """Such as 1200, 1,200, 12.5, 12,5, <0.1 or ND. NaN for a text that is no number."""
+    # These load pandas, which a command that only reads a date should not wait for.
+    import pandas as pd
+
+    from ingest.text.numbers import decimal_mark, parse_numbers
+
+    cells = pd.Series([text.strip() for text in texts], dtype=object)
+    # The screens write 1,234 for a thousand and more, so that is how it is read back.
+    return parse_numbers(cells, decimal_mark(cells, [DecimalMark.POINT]))
+
+
+def parse_number(text: str) -> float:
+    """A plain number, and not a lab's limit such as <0.1."""
+    if not text.strip():
+        raise BloomwheelError("Type a number.")
+    result = parse_results([text])
+    if math.isnan(result.value[0]) or result.qualifier[0]:
+        raise BloomwheelError(f'"{text:.30}" is not a number.')
+    return float(result.value[0])
+
+
+def parse_day(text: str, what: str = "") -> int:
+    """`what` names the field in the message."""
+    try:
+        return to_day(date.fromisoformat(text.strip()))
+    except ValueError:
+        message = f'{what} "{text:.30}" is not a date. Write it like 2024-07-31.'
+        raise BloomwheelError(message.lstrip()) from None
+
+
+def parse_past_day(text: str, what: str) -> int:
+    """A day on which something was sampled or done."""
+    day = parse_day(text, what)
+    # A day of grace, since the user's clock may be ahead of this machine's.
+    if to_date(day).year < FIRST_YEAR or day > today() + 1:
+        raise BloomwheelError(f"{what} {to_date(day)} is in the future or before {FIRST_YEAR}.")
+    return day
