@@ -5,30 +5,34 @@ import numpy as np
 from benchmarks.homes import TARGET, VARIABLE
 from benchmarks.results import median_seconds, report
 from models.explain.dependence import average_over, grid_for
-from models.forecast.day_inputs import situation_on
+from models.forecast.day_inputs import inputs_on
 from models.forecast.training.train import train
-from tests.reference import ScikitForecaster, recording_boosters, scikit_dependence
+from tests.reference import ScikitMetaEnsemble, recording_boosters, scikit_dependence
 from workflows.forecast.open_site import open_site
 
 
 def run(home):
-    basis = open_site(home, "usual").basis
+    model_and_data = open_site(home, "usual").model_and_data
     with recording_boosters() as boosters:
-        forecaster = train(basis.record, TARGET, basis.newest_day, {}).forecasters[7]
-    evaluator, typical = forecaster.evaluator, forecaster.typical
-    reference = ScikitForecaster(forecaster, boosters, basis.record)
+        meta_ensemble = train(
+            model_and_data.record, TARGET, model_and_data.newest_day, {}
+        ).meta_ensembles[7]
+    evaluator, typical = meta_ensemble.evaluator, meta_ensemble.typical
+    reference = ScikitMetaEnsemble(meta_ensemble, boosters, model_and_data.record)
 
     rows = typical[:, None]
-    np.testing.assert_allclose(evaluator.levels(typical), reference.predict(typical))
+    np.testing.assert_allclose(evaluator.predict(typical), reference.predict(typical))
     ours, theirs = (median_seconds(work, rows) for work in (evaluator.levels, reference.predict))
     report("One forecast", 1e3 * ours, "ms")
     report("  times faster than scikit-learn", theirs / ours, "x", at_least=50)
 
     sweeps = []
     for ago in range(5):
-        situation = situation_on(basis.record, forecaster.inputs, basis.newest_day - 9 * ago, 7)
-        grid = grid_for(forecaster, situation, VARIABLE, 2, 32)
-        sweeps.append((typical, situation.sweep(VARIABLE, grid), situation.columns_of(VARIABLE)))
+        day_inputs = inputs_on(
+            model_and_data.record, meta_ensemble.inputs, model_and_data.newest_day - 9 * ago, 7
+        )
+        grid = grid_for(meta_ensemble, day_inputs, VARIABLE, 2, 32)
+        sweeps.append((typical, day_inputs.sweep(VARIABLE, grid), day_inputs.columns_of(VARIABLE)))
     np.testing.assert_allclose(
         average_over(evaluator, *sweeps[0]), scikit_dependence(reference, *sweeps[0])
     )

@@ -67,9 +67,9 @@ def _compare(browser, home, url, peer):
         return what_if
 
     rate = _rate([client() for _ in range(CLIENTS)])
-    basis = open_site(home, "usual").basis
+    model_and_data = open_site(home, "usual").model_and_data
     for value, said in answers:
-        own = forecast_on(basis, None, Overlay(), {VARIABLE: value}).outlooks[7].forecast
+        own = forecast_on(model_and_data, None, Overlay(), {VARIABLE: value}).outlooks[7].forecast
         assert abs(said - own) < 1e-9, "a client got an answer that was not its own"
     assert len({said for _, said in answers}) > 1
     report("Whole what-ifs a second, ten clients", rate, "/s")

@@ -70,14 +70,16 @@ def add_issued(home, name, count):
 
 def multiply_arcs(home, name, times):
     site = open_site(home, name)
-    forecasters = {
+    meta_ensembles = {
         horizon: replace(
             each, members=tuple(replace(m, weight=m.weight / times) for m in each.members * times)
         )
-        for horizon, each in site.model.forecasters.items()
+        for horizon, each in site.model.meta_ensembles.items()
     }
     with writing(home.engine) as db:
-        version = versions.add_version(db, site.site, replace(site.model, forecasters=forecasters))
+        version = versions.add_version(
+            db, site.site, replace(site.model, meta_ensembles=meta_ensembles)
+        )
         versions.put_to_use(db, site.site, version)
 
 

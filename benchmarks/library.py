@@ -17,12 +17,12 @@ from benchmarks.results import median_seconds, report
 from models.forecast.error_distribution import HIGH80, LOW80
 from models.forecast.scoring.replay import replay
 from models.forecast.target import HORIZONS
-from models.forecast.training.walk_forward import Walk
-from models.forecast.trees import Plan
+from models.forecast.training.walk_forward import WalkForward
+from models.forecast.trees import BranchPlan
 from models.library.donor import Donor
-from models.library.donor_pool import BEST_MATCHES, Lending
+from models.library.donor_pool import BEST_MATCHES, DonorPool
 from models.library.profile import Facts
-from models.library.snapshots import editions_of
+from models.library.snapshots import snapshots_of
 from models.record import newest_day
 from store import library as stored
 from store.database import writing
@@ -73,13 +73,13 @@ def _matching():
 
 
 def _leaving_lakes_out(every, donors):
-    def lender(lake, record):
+    def donor_source(lake, record):
         others = [donors[other.name] for other in every if other.waterbody != lake.waterbody]
-        return Lending(record, lake.target, Facts(), others, best=BEST_MATCHES)
+        return DonorPool(record, lake.target, Facts(), others, best=BEST_MATCHES)
 
     for history in NONE, ONE, FULL:
         alone, _ = _scores(every, history, lambda lake, record: None)
-        skill, coverage = _scores(every, history, lender)
+        skill, coverage = _scores(every, history, donor_source)
         _report(f"{history}: mean skill, local only", alone.mean())
         least = {ONE: max(0.15, alone.mean() + 0.001), FULL: alone.mean()}.get(history)
         _report(f"{history}: mean skill, borrowing", skill.mean(), least)
@@ -97,7 +97,7 @@ def _report(name, share, at_least=None):
     print(f"{name:<66}{share:>10.3f}      {target}", flush=True)
 
 
-def _scores(every, history, lender):
+def _scores(every, history, donor_source):
     """Skill and coverage for each lake and horizon, over all its test years together."""
     scores = []
     for lake in every:
@@ -113,27 +113,33 @@ def _scores(every, history, lender):
                     (lake.between(first, year), tested[tested.year == year])
                     for first, year in zip(firsts, years, strict=True)
                 ]
-            said = [_said(r, lake.target, horizon, days, lender(lake, r)) for r, days in spans]
-            forecast, low, high = np.concatenate(said).T
+            predicted = [
+                _predictions(r, lake.target, horizon, days, donor_source(lake, r))
+                for r, days in spans
+            ]
+            forecast, low, high = np.concatenate(predicted).T
             inside = tested.peak.between(low - 1e-9, high + 1e-9)
             scores.append((lakes.skill(tested, forecast), inside.mean()))
     return np.array(scores).T
 
 
-def _said(record, target, horizon, days, lender):
+def _predictions(record, target, horizon, days, donor_source):
     """[days, 3]: forecast and range, as `backtest` gives them. Unanswered days get the latest."""
     tracks = {}
     for each in (each for each in HORIZONS if each <= horizon):
-        walk = Walk(record, target, each, {}, Plan(), lender)
-        walk.run(walk.cuts(newest_day(record)), lambda: None)
+        walk = WalkForward(record, target, each, {}, BranchPlan(), donor_source)
+        walk.run(walk.cutoffs(newest_day(record)), lambda: None)
         tracks[each] = walk.track
-    said, at = replay(tracks, record[target], horizon), tracks[horizon].days.searchsorted(days.day)
-    forecast = np.where(np.isnan(said.level[at]), days.latest, said.level[at])
-    return np.column_stack([forecast, said.quantiles[at][:, [LOW80, HIGH80]].clip(0)])
+    predicted, at = (
+        replay(tracks, record[target], horizon),
+        tracks[horizon].days.searchsorted(days.day),
+    )
+    forecast = np.where(np.isnan(predicted.log_value[at]), days.latest, predicted.log_value[at])
+    return np.column_stack([forecast, predicted.quantiles[at][:, [LOW80, HIGH80]].clip(0)])
 
 
 def _donor_of(lake):
-    fitted = editions_of(lake.record, lake.target, newest_day(lake.record) + 366, {})
+    fitted = snapshots_of(lake.record, lake.target, newest_day(lake.record) + 366, {})
     return Donor(lake.name, False, lake.record[lake.target].variable, Facts(), *fitted)
 
 

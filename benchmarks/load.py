@@ -23,7 +23,7 @@ from tests.servers import GUNICORN, fetch, launch, serving
 from tests.services import wait_for
 from workflows import jobs
 from workflows.admin import accounts, keys
-from workflows.alerts.status_cache import standings
+from workflows.alerts.status_cache import site_statuses
 from workflows.data.file_import import import_files
 from workflows.forecast.open_site import open_site
 from workflows.home import open_home
@@ -43,7 +43,7 @@ def main():
         _copy_site(home, range(1, 50))
         _time_today(home)
         _copy_site(home, range(50, SITES))
-        standings(home)
+        site_statuses(home)
         with serving(folder, GUNICORN) as (url, server):
             _load(home, url, server.pid)
     return not missed
@@ -61,7 +61,7 @@ def _copy_site(home, numbers):
 
 def _time_today(home):
     start = time.perf_counter()
-    standings(home)
+    site_statuses(home)
     report("The worker prepares Today for 50 changed sites", time.perf_counter() - start, "s")
     with serving(home.settings.home) as (url, _), sync_playwright() as playwright:
         browser, times = launch(playwright), []

@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import results
 from benchmarks.results import report
 from models.import_choices import Choices
-from models.study.options import Kind, Options
+from models.study.options import Options, StudyKind
 from models.study.prediction.importance import donors_within
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems import compounds
@@ -96,7 +96,7 @@ def _times_faster(rows, columns, repeats):
 
 def planted(home, data):
     table = csv_of(planted_correlate())
-    figures = study(home, table, Kind.PREDICTION, "Planted correlate", outcome="bloom")
+    figures = study(home, table, StudyKind.PREDICTION, "Planted correlate", outcome="bloom")
     report("  the correlate's rank, plain", rank(figures, "echo", "mda"), "", at_most=2)
     report("  the correlate's rank, conditional", rank(figures, "echo", "cmda"), "", at_least=3)
     for each in figures["importance"][:3]:
@@ -108,7 +108,7 @@ def bioreactor(home, data):
     folder = data / "papers" / "tsai-bioreactor"
     options = {"outcome": "SeRR", "ignore": ("NRR", "NRF", "SeRF"), "above_mean": True}
     table = folder / "df_waterchem.csv"
-    figures = study(home, table, Kind.PREDICTION, "Bioreactor", 30, **options)
+    figures = study(home, table, StudyKind.PREDICTION, "Bioreactor", 30, **options)
     for name, score in figures["models"].items():
         percent(name, score["accuracy"], at_least=93 if name == "random_forest" else None)
         # The table's 56 rows are 20 different ones, and the paper splits the copies.
@@ -119,7 +119,7 @@ def bioreactor(home, data):
     for raw in False, True:
         title = f"Bioreactor OTUs, {'raw' if raw else 'log'} counts"
         options = {"raw_counts": raw, "earlier": figures["number"] if raw else None}
-        found = study(home, folder / "df_all.csv", Kind.COMMUNITY, title, **options)
+        found = study(home, folder / "df_all.csv", StudyKind.COMMUNITY, title, **options)
         for method, correlation in found["cophenetic"].items():
             report(f"  cophenetic correlation, {method}", correlation, "")
         report("  clusters", found["clusters"], "")
@@ -132,7 +132,7 @@ def bioreactor(home, data):
 
 def twins(home, data):
     folder = data / "papers" / "twins-dmm"
-    figures = study(home, folder / "Twins.csv", Kind.COMMUNITY, "Twins", taxa_in_rows=True)
+    figures = study(home, folder / "Twins.csv", StudyKind.COMMUNITY, "Twins", taxa_in_rows=True)
     report("  community types, away from 4", abs(figures["types"] - 4), "", at_most=0)
     best = figures["dirichlet"][figures["types"] - 1]
     for criterion in "laplace", "bic", "aic":
@@ -140,8 +140,8 @@ def twins(home, data):
     for weight in best["weights"]:
         percent("weight", weight)
     counts = pd.read_csv(folder / "Twins.csv", index_col=0).T
-    lean = counts[np.loadtxt(folder / "TwinStudy.t") == 0].to_csv().encode()
-    figures = study(home, lean, Kind.COMMUNITY, "Lean twins")
+    naive_share = counts[np.loadtxt(folder / "TwinStudy.t") == 0].to_csv().encode()
+    figures = study(home, naive_share, StudyKind.COMMUNITY, "Lean twins")
     report("  community types", figures["types"], "", at_most=1)
     for criterion, published in ("laplace", 9027), ("bic", 9333), ("aic", 9196):
         ours = figures["dirichlet"][0][criterion]
@@ -151,7 +151,7 @@ def twins(home, data):
 def hydrogen(home, data):
     table = data / "papers" / "hydrogen-box-behnken" / "bbd_hydrogen.csv"
     options = {"outcome": "hpr_mL_L_h", "ignore": ("hpr_sd",)}
-    models = study(home, table, Kind.PREDICTION, "Hydrogen", **options)["models"]
+    models = study(home, table, StudyKind.PREDICTION, "Hydrogen", **options)["models"]
     for name, score in models.items():
         report(f"  leave-one-out R² of {name}, times 10,000", 1e4 * score["r2"], "")
     percent("quadratic, away from 0.8697", abs(models["quadratic"]["r2"] - 0.8697), at_most=0.005)
@@ -159,7 +159,7 @@ def hydrogen(home, data):
 
 def cultures(home, data):
     for table in sorted((data / "papers" / "batch-growth").glob("*.tsv")):
-        figures = study(home, table, Kind.GROWTH, table.stem)
+        figures = study(home, table, StudyKind.GROWTH, table.stem)
         for name, score in figures["models"].items():
             percent(f"held-out R² of {name}", score["r2"])
         if "yeast" in table.stem:
@@ -174,7 +174,7 @@ def biodegradability(home, data):
         print("Biodegradability: skipped, because the chem extra is not installed")
         return
     table = data / "papers" / "biodeg-lunghini" / "AllPublicnew.csv"
-    figures = study(home, table, Kind.PREDICTION, "Compounds", outcome="ReadyBiodegradability")
+    figures = study(home, table, StudyKind.PREDICTION, "Compounds", outcome="ReadyBiodegradability")
     for name, score in figures["models"].items():
         percent(f"accuracy of {name}", score["accuracy"])
     for metric in "mcc", "auc":
@@ -191,7 +191,7 @@ def community(home, data):
     files = [file_at(path) for path in sorted((data / "lakes" / "mendota-counts").glob("*.csv"))]
     import_files(home, "counts", files, Choices())
     options = {"outcome": "cyanobacteria_cells_ml", "horizon": 14}
-    study(home, "counts", Kind.COMMUNITY, "Community of mendota-counts", 60, **options)
+    study(home, "counts", StudyKind.COMMUNITY, "Community of mendota-counts", 60, **options)
 
 
 OWN_DATA = [shuffling, planted]

@@ -10,10 +10,10 @@ from models.errors import BloomwheelError
 from models.import_choices import (
     Choices,
     ColumnChoice,
+    ColumnRole,
     DateOrder,
     DecimalMark,
     DepthUnit,
-    Role,
     UnitSystem,
 )
 
@@ -124,13 +124,13 @@ def fetch(
 @app.command("take-in")
 def take_in() -> None:
     """Import new files from the watched folder once. The worker does this every minute."""
-    from workflows.data.watched_folder import take_in_folder
+    from workflows.data.watched_folder import import_folder
     from workflows.home import open_home
 
     home = open_home()
     if not home.settings.watch_folder:
         raise BloomwheelError("No folder is watched. Set BLOOMWHEEL_WATCH_FOLDER.")
-    outcomes = take_in_folder(home)
+    outcomes = import_folder(home)
     for outcome in outcomes:
         typer.echo(f"{outcome.site}/{outcome.file}: {outcome.message}", err=outcome.failed)
     raise typer.Exit(any(outcome.failed for outcome in outcomes))
@@ -143,8 +143,8 @@ def _pairs(typed: list[str] | None, option: str) -> dict[str, str]:
     return {column.strip(): said.strip() for column, _, said in parts}
 
 
-def _roles(typed: list[str] | None) -> dict[str, Role]:
+def _roles(typed: list[str] | None) -> dict[str, ColumnRole]:
     try:
-        return {column: Role(said) for column, said in _pairs(typed, "--role").items()}
+        return {column: ColumnRole(said) for column, said in _pairs(typed, "--role").items()}
     except ValueError:
-        raise BloomwheelError(f"A role is one of: {', '.join(Role)}.") from None
+        raise BloomwheelError(f"A role is one of: {', '.join(ColumnRole)}.") from None

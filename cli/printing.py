@@ -31,10 +31,10 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
 def print_trained(site: str, trained: "Trained") -> None:
     print(f"{site}: model version {trained.version} forecasts {trained.model.target.title}")
-    for horizon, forecaster in trained.model.forecasters.items():
+    for horizon, meta_ensemble in trained.model.meta_ensembles.items():
         print(
-            f"{horizon:>4} days: {words.count(len(forecaster.members), 'ensemble')}, "
-            f"{forecaster.arcs} arcs, trained on {len(forecaster.samples.days):,} days"
+            f"{horizon:>4} days: {words.count(len(meta_ensemble.members), 'ensemble')}, "
+            f"{meta_ensemble.arcs} arcs, trained on {len(meta_ensemble.samples.days):,} days"
         )
     for note in (*trained.about_borrowing, *trained.about_edits):
         print(note)
@@ -66,9 +66,9 @@ def print_forecast(summary: "Summary", as_json: bool) -> None:
             )
     if summary.lowered_by_edits:
         print(f"Saved edits lower an alert: {words.listed(summary.lowered_by_edits)}.")
-    limits = (limit for peak in summary.horizons.values() for limit in peak.limits)
-    for limit in dict.fromkeys(limits):
-        print(f"{limit.headline}. {limit.detail}")
+    caveats = (caveat for peak in summary.horizons.values() for caveat in peak.caveats)
+    for caveat in dict.fromkeys(caveats):
+        print(f"{caveat.headline}. {caveat.detail}")
 
 
 def print_days(backtest: "Backtest") -> None:
@@ -91,7 +91,7 @@ def print_track_record(backtest: "Backtest") -> None:
         naive, seasonal, line = score.skill.values()
         print(
             f"{year:<5}{score.days:>6}{naive:>10.2f}{seasonal:>13.2f}{line:>9.2f}"
-            f"{score.coverage:>10.0%}{words.factor(score.miss):>14}"
+            f"{score.coverage:>10.0%}{words.factor(score.rmse):>14}"
         )
     overall = record.overall
     print(

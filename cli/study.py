@@ -8,7 +8,7 @@ import typer
 
 from cli.options import Site
 from models.errors import BloomwheelError
-from models.study.options import Grouping, Kind, Options
+from models.study.options import Grouping, Options, StudyKind
 
 app = typer.Typer()
 
@@ -42,7 +42,7 @@ def study(
 ) -> None:
     """Compare models on a table of samples, and rank its measurements."""
     options = Options(outcome, _names(ignore), above_mean, above, lowest)
-    _run(table, Kind.PREDICTION, options, json)
+    _run(table, StudyKind.PREDICTION, options, json)
 
 
 @app.command("study-site")
@@ -72,7 +72,7 @@ def study_site(
         light=light,
         phosphorus=phosphorus,
     )
-    _run(site, Kind(kind), options, json)
+    _run(site, StudyKind(kind), options, json)
 
 
 @app.command("study-taxa")
@@ -92,7 +92,7 @@ def study_taxa(
     options = Options(
         ignore=_names(ignore), taxa_in_rows=taxa_in_rows, raw_counts=raw_counts, earlier=against
     )
-    _run(table, Kind.COMMUNITY, options, json)
+    _run(table, StudyKind.COMMUNITY, options, json)
 
 
 @app.command("study-growth")
@@ -111,7 +111,7 @@ def study_growth(
     options = Options(
         ignore=_names(ignore), run=run, time=time, biomass=biomass, substrate=substrate
     )
-    _run(table, Kind.GROWTH, options, json)
+    _run(table, StudyKind.GROWTH, options, json)
 
 
 @app.command("study-score")
@@ -128,7 +128,7 @@ def study_score(number: Number, table: Table, json: Json = False) -> None:
     earlier = open_study(home, number)[0]
     subject, options = Subject(earlier.site, earlier.table_id), Options(earlier=number)
     with progress_bar(f"Scoring {table.name}") as progress:
-        scoring = run_now(home, subject, Kind.SCORING, options, progress, rows)
+        scoring = run_now(home, subject, StudyKind.SCORING, options, progress, rows)
     print_study(*open_study(home, scoring), json)
 
 
@@ -168,7 +168,7 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(","))))
 
 
-def _run(source: Path | str, kind: Kind, options: Options, json: bool) -> None:
+def _run(source: Path | str, kind: StudyKind, options: Options, json: bool) -> None:
     """`source` is a table's file or a site's name."""
     from cli.printing import progress_bar
     from cli.study_printing import print_study

@@ -5,9 +5,9 @@ import sys
 from textwrap import fill
 
 from models.days import local_day, to_date
-from models.study.options import Kind
+from models.study.options import StudyKind
 from models.study.readable import readable
-from models.study.report import QUESTIONS, Report, Sheet
+from models.study.report import QUESTIONS, Report, ResultTable
 from workflows.study.stored import Study
 from workflows.study.tables import SampleTable
 
@@ -24,7 +24,7 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
     print(fill(f"Study {study.number}: {report.about}", _WIDTH))
     asked = None
     for answer in report.answers:
-        if answer.question != asked and study.kind is not Kind.SCORING:
+        if answer.question != asked and study.kind is not StudyKind.SCORING:
             print(f"\n== {QUESTIONS[asked := answer.question]}")
         print(f"\n{answer.title} [{answer.key}]\n{fill(answer.sentence, _WIDTH)}")
         if len(answer.sheet.columns) <= _COLUMNS:
@@ -32,7 +32,7 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
     print(f"\nFor all of an answer's numbers: bloomwheel studies {study.number} --csv ANSWER")
 
 
-def print_csv(sheet: Sheet) -> None:
+def print_csv(sheet: ResultTable) -> None:
     from workflows.data.csv_files import csv_text
 
     print(csv_text(sheet.columns, sheet.rows).replace("\r\n", "\n"), end="")
@@ -59,7 +59,7 @@ def print_studies(studies: list[Study], tables: list[SampleTable], as_json: bool
         print("There are no studies yet. Start one with: bloomwheel study", file=sys.stderr)
 
 
-def _print_sheet(sheet: Sheet) -> None:
+def _print_sheet(sheet: ResultTable) -> None:
     columns = [[column.name, *column.cells] for column in readable(sheet, _ROWS)]
     widths = [max(map(len, column)) for column in columns]
     for row in zip(*columns, strict=True):

@@ -21,7 +21,7 @@ from models.forecast.summary import SUMMARY_JSON
 from models.json_keys import JsonFormat
 from models.user_roles import Role
 from workflows.admin.health import Health, health_of
-from workflows.alerts.status_cache import standings
+from workflows.alerts.status_cache import site_statuses
 from workflows.data.csv_files import csv_text
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.summary import summarise_site
@@ -84,7 +84,7 @@ def sites() -> Response:
                 "cautions": each.cautions,
                 "as_of": each.summary and each.summary.as_of,
             }
-            for each in standings(current_home())
+            for each in site_statuses(current_home())
         ]
     )
 
@@ -99,7 +99,7 @@ def forecast(site: str) -> Response:
         (
             *(summary.site, summary.as_of, summary.unit, horizon),
             *(peak.forecast, peak.low80, peak.high80, peak.unedited.forecast, summary.simulated),
-            "; ".join(limit.headline for limit in peak.limits),
+            "; ".join(caveat.headline for caveat in peak.caveats),
         )
         for horizon, peak in summary.horizons.items()
     ]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ingest.tables.layouts import Layout
 from models.arrays import Flags, Floats, Ints
-from models.import_choices import Choices, Role
+from models.import_choices import Choices, ColumnRole
 from models.json_keys import json_keys
 
 Times = NDArray[np.datetime64]
@@ -23,7 +23,7 @@ class Rows:
     line: Ints
     time: Times  # in seconds, on the file's own clock
     reported: Times  # NaT where the file gives no report date
-    station: Ints  # a place in `Table.stations`
+    station: Ints  # a place in `ReadingTable.stations`
     depth: Floats  # metres; NaN where the file gives none
     sample: Ints  # tells apart bottles filled at one time and place
 
@@ -83,13 +83,13 @@ def lines_left_out(cells: pd.Series, reason: str) -> list[LeftOut]:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ReadingTable:
     sheet: str
     layout: Layout
     signature: str  # the same for next week's file from the same source
     shape: str  # in words
     header_line: int
-    roles: Mapping[str, Role]  # by header
+    roles: Mapping[str, ColumnRole]  # by header
     stations: tuple[str, ...]
     columns: tuple[Column, ...]
     left_out: tuple[LeftOut, ...]
@@ -100,5 +100,5 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    tables: tuple[Table, ...]
+    tables: tuple[ReadingTable, ...]
     left_out: tuple[LeftOut, ...] = ()  # sheets that hold no readings

@@ -6,7 +6,7 @@ from models.explain import words
 from models.forecast.edits import Edit
 from models.forecast.summary import Summary
 from models.json_keys import json_keys
-from models.site_status import Measured, Standing
+from models.site_status import Measured, SiteStatus
 
 
 @json_keys("edit description author reason")
@@ -44,7 +44,7 @@ class SimilarDay:
 @json_keys("standing summary inputs similar overruled excluded verdict")
 @dataclass(frozen=True)
 class Briefing:
-    standing: Standing
+    site_status: SiteStatus
     summary: Summary
     inputs: tuple[Measured, ...]  # the latest value of every variable that the model reads
     similar: tuple[SimilarDay, ...]

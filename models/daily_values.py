@@ -64,16 +64,16 @@ class Contribution:
     profile: tuple[tuple[int, float, float], ...] = ()  # day, depth in metres, value
 
 
-def one_by_one(values: DailyValues) -> list[DailyValue]:
+def as_tuples(values: DailyValues) -> list[DailyValue]:
     return list(map(DailyValue._make, values.tolist()))
 
 
-def standing(history: DailyValues) -> DailyValues:
+def current_values(history: DailyValues) -> DailyValues:
     """The last version of each day."""
     return history[np.diff(history["sampled"], append=NOT_REPORTED) != 0]
 
 
-def extended(history: DailyValues, newer: DailyValues) -> DailyValues:
+def with_versions(history: DailyValues, newer: DailyValues) -> DailyValues:
     return np.insert(history, history["sampled"].searchsorted(newer["sampled"], "right"), newer)
 
 

@@ -34,7 +34,7 @@ class DepthUnit(StrEnum):
     FEET = "ft"
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     """What a column of a file holds."""
 
     MEASUREMENT = "measurement"
@@ -90,7 +90,7 @@ class Choices:
     units: UnitSystem | None = None
     counts: str | None = None  # the unit of taxon counts
     header_line: int | None = None
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    roles: Mapping[str, ColumnRole] = field(default_factory=dict)
     columns: Mapping[str, ColumnChoice] = field(default_factory=dict)
 
     def over(self, earlier: "Choices") -> "Choices":
@@ -101,7 +101,7 @@ class Choices:
         return replace(earlier, **said)
 
 
-class Question(BloomwheelError):
+class ImportQuestion(BloomwheelError):
     """A file can be read in more than one way. `answers` labels each value of the `option`."""
 
     def __init__(self, text: str, option: str, answers: Mapping[str, str]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def remembered(most: int) -> Callable[[Function], Function]:
+def memoize(most: int) -> Callable[[Function], Function]:
     """Unlike `lru_cache`, it does not keep that argument, often a whole model, in memory."""
 
     def decorate(function: Function) -> Function:

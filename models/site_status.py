@@ -40,7 +40,7 @@ class Measured:
     "history levels summary pushes reasons change"
 )
 @dataclass(frozen=True)
-class Standing:
+class SiteStatus:
     site: str
     simulated: bool
     on: int  # the calendar day, which can be later than the forecast's
@@ -54,7 +54,7 @@ class Standing:
     history: tuple[tuple[int, float], ...]  # of the first measured variable
     levels: tuple[AlertLevel, ...]
     summary: Summary | None = None
-    pushes: dict[str, float] | None = None  # the 7-day drivers
+    drivers: dict[str, float] | None = None  # the 7-day drivers
     reasons: tuple[str, ...] = ()
     change: str = ""
 

@@ -18,20 +18,20 @@ marks = Table(
 
 
 @dataclass(frozen=True)
-class Mark:
+class StateEntry:
     value: str
     set_at: datetime
 
 
-def find_mark(db: Connection, name: str) -> Mark | None:
+def find_state(db: Connection, name: str) -> StateEntry | None:
     row = db.execute(select(marks.c.value, marks.c.set_at).where(marks.c.name == name)).first()
-    return Mark(*row) if row else None
+    return StateEntry(*row) if row else None
 
 
-def set_mark(db: Connection, name: str, value: str = "") -> None:
-    clear_mark(db, name)
+def set_state(db: Connection, name: str, value: str = "") -> None:
+    clear_state(db, name)
     db.execute(insert(marks).values(name=name, value=value, set_at=now()))
 
 
-def clear_mark(db: Connection, name: str) -> None:
+def clear_state(db: Connection, name: str) -> None:
     db.execute(delete(marks).where(marks.c.name == name))

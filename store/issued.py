@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from models.briefing import Briefing
 from models.days import start_of
-from models.forecast.day_inputs import Situation
+from models.forecast.day_inputs import DayInputs
 from models.forecast.summary import Summary
 from models.json_keys import JsonFormat, json_keys
 from models.record import Series
@@ -74,7 +74,7 @@ class Issued:
 
 
 @dataclass(frozen=True)
-class Listed:
+class IssuedListing:
     """An issued forecast without the bulk of its briefing."""
 
     id: int
@@ -87,17 +87,17 @@ class Listed:
 
 @json_keys("summary")
 @dataclass(frozen=True)
-class _Summed:
+class _SummaryOnly:
     summary: Summary
 
 
 @json_keys("record situations")
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class IssuedInputs:
     """The values that were known, and the inputs that were derived from them, by horizon."""
 
     record: dict[str, Series]
-    situations: dict[int, Situation]
+    inputs_by_horizon: dict[int, DayInputs]
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,13 @@ class Decision:
     text: str
 
 
-BRIEFING_JSON, _SNAPSHOT = JsonFormat(Briefing), JsonFormat(Snapshot)
-_SUMMED = JsonFormat(_Summed)
+BRIEFING_JSON, _SNAPSHOT = JsonFormat(Briefing), JsonFormat(IssuedInputs)
+_SUMMED = JsonFormat(_SummaryOnly)
 _COLUMNS = issued.c
 _FIELDS = [column for column in _COLUMNS if column.name not in ("site_id", "zlib_snapshot")]
 
 
-def add_issued(db: Connection, site: Site, draft: Issued, snapshot: Snapshot) -> int:
+def add_issued(db: Connection, site: Site, draft: Issued, snapshot: IssuedInputs) -> int:
     values = vars(draft) | {"briefing": BRIEFING_JSON.to_json(draft.briefing).decode()}
     del values["id"]
     packed = pack(_SNAPSHOT.to_json(snapshot))
@@ -128,11 +128,11 @@ def issued_between(
     return _find(db, site, _COLUMNS.day.between(first, last), most)
 
 
-def listed_between(db: Connection, site: Site, first: int, last: int) -> list[Listed]:
+def listed_between(db: Connection, site: Site, first: int, last: int) -> list[IssuedListing]:
     """Those for a day in the period, or issued during it. Newest first."""
     rows = db.execute(_newest_first(site, _in_period(first, last)))
     return [
-        Listed(
+        IssuedListing(
             *(row.id, row.day, row.issued_at, row.author, row.recommendation),
             _SUMMED.from_json(row.briefing).summary,
         )
@@ -151,7 +151,7 @@ def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
     return next(iter(_find(db, site, _COLUMNS.id == number, 1)), None)
 
 
-def load_snapshot(db: Connection, number: int) -> Snapshot:
+def load_snapshot(db: Connection, number: int) -> IssuedInputs:
     packed = db.execute(select(_COLUMNS.zlib_snapshot).where(_COLUMNS.id == number)).scalar_one()
     return _SNAPSHOT.from_json(unpack(packed))
 

@@ -72,7 +72,7 @@ _FILES, _UPLOADS = model_files.c, uploaded_ensembles.c
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """One model in the library."""
 
     name: str
@@ -109,10 +109,10 @@ def add_traits(
     )
 
 
-def entries(db: Connection) -> list[Entry]:
+def entries(db: Connection) -> list[CatalogueEntry]:
     """Every site's current model and every imported file, by name. No two share a name."""
     files = {
-        row.name: Entry(
+        row.name: CatalogueEntry(
             row.name,
             None,
             row.simulated,
@@ -138,7 +138,7 @@ def entries(db: Connection) -> list[Entry]:
         .outerjoin(site_facts, site_facts.c.site_id == sites.c.id)
     )
     own = [
-        Entry(
+        CatalogueEntry(
             f"{row.name} (site)" if row.name in files else row.name,
             row.name,
             row.simulated,
@@ -157,7 +157,7 @@ def file_names(db: Connection) -> set[str]:
     return set(db.scalars(select(_FILES.name)))
 
 
-def add_file(db: Connection, entry: Entry, content: bytes) -> None:
+def add_file(db: Connection, entry: CatalogueEntry, content: bytes) -> None:
     new = insert(model_files).values(
         name=entry.name,
         simulated=entry.simulated,

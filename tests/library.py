@@ -11,7 +11,7 @@ from models.growth.simulation import Reservoir, simulate
 from models.import_choices import Choices
 from models.library.donor import Donor
 from models.library.profile import Facts
-from models.library.snapshots import editions_of
+from models.library.snapshots import snapshots_of
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET
 from workflows.data.file_import import File, import_files
 
@@ -20,7 +20,7 @@ NO_FACTS = Facts()
 
 
 def donor_of(record, name="donor", facts=NO_FACTS, until=LAST_DAY + 1):
-    fitted = editions_of(record, TARGET, until, {})
+    fitted = snapshots_of(record, TARGET, until, {})
     return Donor(name, False, record[TARGET].variable, facts, *fitted)
 
 

@@ -11,7 +11,7 @@ from sklearn.inspection import partial_dependence
 from sklearn.tree import DecisionTreeRegressor
 
 from models.forecast.inputs import all_inputs
-from models.forecast.starting_points import starting_levels
+from models.forecast.starting_points import starting_log_values
 from models.forecast.training import boosting
 
 
@@ -38,15 +38,15 @@ def _plain(booster):
     return booster
 
 
-class ScikitForecaster(RegressorMixin, BaseEstimator):
+class ScikitMetaEnsemble(RegressorMixin, BaseEstimator):
     """A forecaster's weighted average, for rows with no missing value."""
 
-    def __init__(self, forecaster, boosters, record):
-        self.forecaster, self.boosters, self.record = forecaster, boosters, record
-        every = all_inputs(record, forecaster.variables[0])
-        place = {item: column for column, item in enumerate(forecaster.inputs)}
+    def __init__(self, meta_ensemble, boosters, record):
+        self.meta_ensemble, self.boosters, self.record = meta_ensemble, boosters, record
+        every = all_inputs(record, meta_ensemble.variables[0])
+        place = {item: column for column, item in enumerate(meta_ensemble.inputs)}
         self.parts_ = []
-        for member in forecaster.members:
+        for member in meta_ensemble.members:
             booster, columns = boosters[member.ensemble.trees[0].mean.tobytes()]
             # An input that no rule reads is not in the model, so any column can stand for it.
             own = [place.get(every[column], 0) for column in columns]
@@ -56,16 +56,18 @@ class ScikitForecaster(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict(self, X):
-        forecaster = self.forecaster
+        meta_ensemble = self.meta_ensemble
         ensembles = sum(
             member.weight
             * (
-                starting_levels(member.ensemble.recipe.start, forecaster.line, X)
+                starting_log_values(member.ensemble.recipe.start, meta_ensemble.line, X)
                 + booster.predict(X[:, columns])
             )
             for member, booster, columns in self.parts_
         )
-        return (1 - forecaster.lean) * ensembles + forecaster.lean * forecaster.naive.levels(X)
+        return (
+            1 - meta_ensemble.naive_share
+        ) * ensembles + meta_ensemble.naive_share * meta_ensemble.naive.predict(X)
 
 
 class _WithOneVariable(RegressorMixin, BaseEstimator):

@@ -11,7 +11,7 @@ from components.charts.figures import plain
 from models.arrays import Floats
 from models.explain import words
 from models.forecast.inputs import SEASON
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from models.record import Variable
 
 _MONTH_STARTS = {1: "Jan", 60: "Mar", 121: "May", 182: "Jul", 244: "Sep", 305: "Nov"}
@@ -34,7 +34,7 @@ class Axis:
         return np.log10(1 + np.maximum(values, 0) / self.knee) if self.knee else values
 
     def value(self, position: ArrayLike) -> Floats:
-        return self.knee * to_value(position) if self.knee else np.asarray(position, np.float64)
+        return self.knee * from_log(position) if self.knee else np.asarray(position, np.float64)
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -102,12 +102,14 @@ def axis_over(seen: Floats, variable: Variable | None = None, is_target: bool = 
     return Axis(low, high, is_season=variable == SEASON)
 
 
-def level_axis(*levels: ArrayLike, least: float = 0.1) -> Axis:
-    """An axis that holds all of `levels`, and spans at least `least`."""
-    every = np.maximum(np.concatenate([np.ravel(part) for part in levels]).astype(np.float64), 0)
+def log_axis(*log_values: ArrayLike, least: float = 0.1) -> Axis:
+    """An axis that holds all of `log_values`, and spans at least `least`."""
+    every = np.maximum(
+        np.concatenate([np.ravel(part) for part in log_values]).astype(np.float64), 0
+    )
     low, high = float(np.nanmin(every)), float(np.nanmax(every))
     short = max(least - (high - low), 0) / 2
-    return Axis(float(to_value(low - short)), float(to_value(high + short)), knee=1)
+    return Axis(float(from_log(low - short)), float(from_log(high + short)), knee=1)
 
 
 def factor_axis(steps: Floats, title: str) -> dict[str, Any]:

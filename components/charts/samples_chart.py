@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from components.charts.axes import level_axis
+from components.charts.axes import log_axis
 from models.alert_levels import AlertLevel
 from models.arrays import Floats
 from models.days import to_day
 from models.forecast.summary import Peak
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.record import STALE_AFTER_DAYS, Variable
-from models.site_status import Standing
+from models.site_status import SiteStatus
 from workflows.alerts.samples_and_levels import SamplesSoFar
 
 _MOST_SAMPLES = 400
@@ -71,7 +71,7 @@ def chart_of_samples(so_far: SamplesSoFar | None) -> SamplesChart | None:
     return _chart(so_far.series.variable, days, values, so_far.levels, span, int(days[-1]), {})
 
 
-def chart_of_status(status: Standing) -> SamplesChart | None:
+def chart_of_status(status: SiteStatus) -> SamplesChart | None:
     """The past weeks and the forecast, with the levels that are near."""
     if not status.history:
         return None
@@ -79,12 +79,12 @@ def chart_of_status(status: Standing) -> SamplesChart | None:
     variable, summary = status.measured[0].variable, status.summary
     peaks = summary.horizons if summary else {}
     now = to_day(summary.as_of) if summary else int(days[-1])
-    drawn, near = to_level(_with_ranges(values, peaks)), np.log10(_NEAR)
+    drawn, near = to_log(_with_ranges(values, peaks)), np.log10(_NEAR)
     levels = [
         level
         for level in status.levels
         if level.variable == variable.name
-        and drawn.min() - near < to_level(level.threshold) < drawn.max() + near
+        and drawn.min() - near < to_log(level.threshold) < drawn.max() + near
     ]
     span = (min(int(days[0]), now - 28), now + 15)
     return _chart(variable, days, values, levels, span, now, peaks)
@@ -104,7 +104,7 @@ def _chart(
     peaks: Mapping[int, Peak],
 ) -> SamplesChart:
     thresholds = [level.threshold for level in levels]
-    axis = level_axis(to_level(_with_ranges(values, peaks)), to_level(thresholds), least=0.4)
+    axis = log_axis(to_log(_with_ranges(values, peaks)), to_log(thresholds), least=0.4)
 
     def x(day: float) -> float:
         return round(float(np.interp(day, span, (2, 97))), 2)

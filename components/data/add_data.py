@@ -11,10 +11,10 @@ from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
-from models.import_choices import ColumnChoice, Role
+from models.import_choices import ColumnChoice, ColumnRole
 from workflows.data import file_preview
 from workflows.data.file_import import File, Imported
-from workflows.data.inventory import holdings_of
+from workflows.data.inventory import inventory_of
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.sites import create_site
 
@@ -61,7 +61,7 @@ def review(site: str, problem: str = "") -> ResponseReturnValue:
         ready=[each for each in waiting if each.preview.effect],
         stations=file_preview.stations_of(current_home(), site, waiting),
         problem=problem,
-        roles=list(Role),
+        roles=list(ColumnRole),
         groups=file_preview.GROUPS,
         units=file_preview.SYMBOLS,
         encodings=file_preview.ENCODINGS,
@@ -108,7 +108,7 @@ def accept(site: str) -> ResponseReturnValue:
 @routes.get("/sites/<site>/data/sample")
 def sample_form(site: str, problem: str = "") -> str:
     by_group = defaultdict(list)
-    for held in holdings_of(current_home(), site).variables:
+    for held in inventory_of(current_home(), site).variables:
         by_group[held.variable.group].append(held)
     return page(
         "data/sample.html",

@@ -16,7 +16,7 @@ from models.days import to_date, to_day
 from models.explain import words
 from models.record import STALE_AFTER_DAYS
 from workflows.data.exclusions_and_events import Event, Exclusion
-from workflows.data.inventory import PROFILE_STEP, Held
+from workflows.data.inventory import PROFILE_STEP, InventoryItem
 
 _TICKS = 6
 _STEPS = (("D", 1), ("2D", 2), ("7D", 7), ("14D", 14), ("MS", 30), ("2MS", 61), ("QS", 91),
@@ -53,7 +53,7 @@ class Timeline:
 class Coverage:
     timeline: Timeline
     # By group: each variable, the path of its sampled days, and its excluded stretches.
-    groups: dict[str, list[tuple[Held, str, list[tuple[float, float]]]]]
+    groups: dict[str, list[tuple[InventoryItem, str, list[tuple[float, float]]]]]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Profile:
+class DepthProfile:
     ticks: list[tuple[float, str]]
     shades: list[tuple[str, str]]  # a colour and the path of its cells
     key: list[tuple[str, str]]  # a colour and its value
@@ -89,7 +89,7 @@ def timeline(span: Span, events: Iterable[Event]) -> Timeline:
 
 
 def coverage(
-    variables: Sequence[Held], exclusions: Sequence[Exclusion], events: Sequence[Event]
+    variables: Sequence[InventoryItem], exclusions: Sequence[Exclusion], events: Sequence[Event]
 ) -> Coverage | None:
     if not variables:
         return None
@@ -136,7 +136,7 @@ def series(values: Sequence[DailyValue], flagged: Sequence[Flagged], span: Span)
     )
 
 
-def profile(cells: Mapping[tuple[int, float], float], span: Span) -> Profile | None:
+def profile(cells: Mapping[tuple[int, float], float], span: Span) -> DepthProfile | None:
     """Each reading is painted halfway to the next depth, and on until the next visit."""
     table = pd.DataFrame(
         [(*where, value) for where, value in cells.items() if span.holds(where[0])],
@@ -167,7 +167,7 @@ def profile(cells: Mapping[tuple[int, float], float], span: Span) -> Profile | N
     shares = np.linspace(0, 1, 5)
     start, end = axis.ends
     keyed = axis.value(start + shares * (end - start))
-    return Profile(
+    return DepthProfile(
         [
             (round(100 * at / deepest, 2), f"{text} m")
             for at, text in Axis(0, deepest).ticks().items()

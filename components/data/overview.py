@@ -13,7 +13,7 @@ from models.errors import BloomwheelError
 from workflows import jobs
 from workflows.data import exclusions_and_events, feeds, file_preview, import_log, watched_folder
 from workflows.data.export import site_csv
-from workflows.data.inventory import holdings_of
+from workflows.data.inventory import inventory_of
 from workflows.issued.corrections import corrections_of
 
 _IMPORTS_SHOWN = 12
@@ -23,7 +23,7 @@ _CORRECTIONS_SHOWN = 1_000
 @routes.get("/sites/<site>/data", endpoint="overview")
 def show(site: str, problem: str = "") -> str:
     home = current_home()
-    holdings, imports = holdings_of(home, site), import_log.imports_of(home, site)
+    inventory, imports = inventory_of(home, site), import_log.imports_of(home, site)
     events, exclusions = (
         exclusions_and_events.events_of(home, site),
         exclusions_and_events.exclusions_of(home, site),
@@ -31,8 +31,8 @@ def show(site: str, problem: str = "") -> str:
     just = request.args.getlist("imported", int)
     return page(
         "data/overview.html",
-        holdings=holdings,
-        coverage=charts.coverage(holdings.variables, exclusions, events),
+        inventory=inventory,
+        coverage=charts.coverage(inventory.variables, exclusions, events),
         imports=imports if "all" in request.args else imports[:_IMPORTS_SHOWN],
         import_count=len(imports),
         just_imported=[each for each in imports if each.id in just] if just else None,

@@ -10,7 +10,7 @@ from components.web.templating import page
 from models.days import new_year, to_date
 from models.errors import BloomwheelError
 from workflows.data import exclusions_and_events
-from workflows.data.inventory import holdings_of, variable_in_full
+from workflows.data.inventory import inventory_of, variable_detail
 from workflows.training.review import learnt_from_excluded
 
 _VALUES_LISTED = 400
@@ -19,7 +19,7 @@ _VALUES_LISTED = 400
 @routes.get("/sites/<site>/data/variable", endpoint="variable")
 def show(site: str, problem: str = "") -> str:
     home, name = current_home(), request.values.get("name", "")
-    history = variable_in_full(home, site, name)
+    history = variable_detail(home, site, name)
     years = sorted({to_date(each.sampled).year for each in history.values})
     year = request.args.get("year", type=int)
     year = year if year in years else None
@@ -34,7 +34,7 @@ def show(site: str, problem: str = "") -> str:
     return page(
         "data/variable.html",
         history=history,
-        variables=[each.variable for each in holdings_of(home, site).variables],
+        variables=[each.variable for each in inventory_of(home, site).variables],
         years=years,
         year=year,
         plot=charts.series(values, flagged, span),

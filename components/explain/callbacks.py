@@ -140,7 +140,7 @@ def _screen_for(view: View) -> Screen:
 def _draw(screen: Screen, shown: dict[str, int], number: object) -> tuple[Any, ...]:
     tab, chosen = _TABS[screen.view.tab](screen), dependence.panel(screen)
     fragments = {
-        "toolbar": screen.render("toolbar", latest=latest_day(screen.site.basis)),
+        "toolbar": screen.render("toolbar", latest=latest_day(screen.site.model_and_data)),
         "message": screen.render("message"),
         "wheel-bar": screen.render("wheel_bar"),
         "legend": wheel.legend(screen),

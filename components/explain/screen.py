@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from components.charts.axes import Axis, axis_over, level_axis
+from components.charts.axes import Axis, axis_over, log_axis
 from components.charts.figures import Figure
 from components.explain.view import Message, View
 from components.web.access import Visitor
@@ -14,12 +14,12 @@ from models.arrays import Flags
 from models.explain import words
 from models.explain.consensus import Votes
 from models.explain.drivers import Drivers, drivers_of
-from models.forecast.day_inputs import Situation
-from models.forecast.model import Forecaster
+from models.forecast.day_inputs import DayInputs
+from models.forecast.model import MetaEnsemble
 from models.forecast.outlook import Outlook
 from models.forecast.pruning import Edited
 from models.record import Variable
-from workflows.forecast.current_values import Condition, conditions_on
+from workflows.forecast.current_values import CurrentValue, current_values_on
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
@@ -42,7 +42,7 @@ class Screen:
     @cached_property
     def forecast(self) -> Forecast:
         overlay = self.site.saved.after(self.view.draft)
-        return forecast_on(self.site.basis, self.view.day, overlay, self.view.what_if)
+        return forecast_on(self.site.model_and_data, self.view.day, overlay, self.view.what_if)
 
     @cached_property
     def proposed(self) -> Forecast:
@@ -56,15 +56,15 @@ class Screen:
 
     @property
     def variables(self) -> dict[str, Variable]:
-        return self.site.basis.variables
+        return self.site.variables
 
     @property
-    def forecaster(self) -> Forecaster:
-        return self.site.model.forecasters[self.view.horizon]
+    def meta_ensemble(self) -> MetaEnsemble:
+        return self.site.model.meta_ensembles[self.view.horizon]
 
     @property
-    def situation(self) -> Situation:
-        return self.forecast.situations[self.view.horizon]
+    def day_inputs(self) -> DayInputs:
+        return self.forecast.inputs_by_horizon[self.view.horizon]
 
     @property
     def edited(self) -> Edited:
@@ -80,11 +80,11 @@ class Screen:
 
     @cached_property
     def drivers(self) -> Drivers:
-        return drivers_of(self.forecaster, self.edited.evaluator, self.situation.row)
+        return drivers_of(self.meta_ensemble, self.edited.evaluator, self.day_inputs.row)
 
     @cached_property
-    def conditions(self) -> dict[str, Condition]:
-        return conditions_on(self.site.basis, self.forecast.day)
+    def current_values(self) -> dict[str, CurrentValue]:
+        return current_values_on(self.site.model_and_data, self.forecast.day)
 
     @property
     def variable(self) -> Variable:
@@ -93,13 +93,13 @@ class Screen:
     @cached_property
     def colour_axis(self) -> Axis:
         """The span of the bloom scale: the same for every day and horizon of a model."""
-        return level_axis(*(each.usual_peaks for each in self.site.model.forecasters.values()))
+        return log_axis(*(each.usual_peaks for each in self.site.model.meta_ensembles.values()))
 
     @cached_property
     def is_offered(self) -> Flags:
         """[ensembles]: the new branches that wait for a decision."""
         offered = self.site.model.plan.offered
-        return np.array([each.recipe in offered for each in self.forecaster.ensembles])
+        return np.array([each.recipe in offered for each in self.meta_ensemble.ensembles])
 
     @cached_property
     def changed_by_discount(self) -> Flags:
@@ -113,19 +113,21 @@ class Screen:
 
     def value_of(self, name: str) -> float:
         """What the model reads for a variable: NaN when it is stale and no what-if sets it."""
-        condition = self.conditions[name]
-        return self.view.what_if.get(name, condition.value if condition.fresh else float("nan"))
+        current = self.current_values[name]
+        return self.view.what_if.get(name, current.value if current.fresh else float("nan"))
 
     def axis_of(self, name: str) -> Axis:
-        condition = self.conditions[name]
-        return axis_over(condition.seen, condition.variable, name == self.target.name)
+        current = self.current_values[name]
+        return axis_over(current.seen, current.variable, name == self.target.name)
 
     def plot_axis_of(self, name: str) -> Axis:
         """Stretched to hold a what-if that lies beyond the record."""
         return self.axis_of(name).including(self.value_of(name))
 
     def ensemble_name(self, ensemble: int) -> str:
-        return f"{ensemble + 1}. {words.ensemble_name(self.forecaster.ensembles[ensemble].recipe)}"
+        return (
+            f"{ensemble + 1}. {words.ensemble_name(self.meta_ensemble.ensembles[ensemble].recipe)}"
+        )
 
     def render(self, template: str, **values: object) -> str:
         return fragment(f"explain/{template}.html", screen=self, view=self.view, **values)

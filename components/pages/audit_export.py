@@ -21,7 +21,7 @@ def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
     styles = "".join(
         (ASSETS / f"{name}.css").read_text("utf-8") for name in ("base", "site_status", "briefing")
     )
-    chart = chart_of_status(issued.briefing.standing)
+    chart = chart_of_status(issued.briefing.site_status)
     return fragment(
         "pages/briefing_file.html",
         issued=issued,
@@ -72,7 +72,7 @@ def _forecasts(history: list[Scored[Issued]]) -> _Table:
             yield (
                 *(issued.id, summary.as_of, issued.issued_at, issued.author, summary.model_version),
                 *(summary.label, summary.unit, horizon, peak.forecast, peak.low80, peak.high80),
-                *(peak.unedited.forecast, each.outcomes[horizon], briefing.standing.headline),
+                *(peak.unedited.forecast, each.outcomes[horizon], briefing.site_status.headline),
                 *(edits, issued.recommendation),
             )
 
@@ -96,7 +96,7 @@ def _inputs(history: list[Scored[Issued]]) -> _Table:
     yield "forecast_number", "measurement", "unit", "sampled", "value", "qualifier"
     for each in history:
         briefing = each.issued.briefing
-        known = {one.variable: one for one in (*briefing.inputs, *briefing.standing.measured)}
+        known = {one.variable: one for one in (*briefing.inputs, *briefing.site_status.measured)}
         for variable, one in known.items():
             result = to_date(one.sampled), one.value, one.qualifier
             yield each.issued.id, variable.label, variable.unit, *result

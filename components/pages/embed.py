@@ -11,7 +11,7 @@ from components.web.templating import page
 from models.errors import BloomwheelError
 from models.user_roles import Role
 from workflows.admin import keys
-from workflows.alerts.status_cache import standing_at
+from workflows.alerts.status_cache import cached_status
 
 routes = Blueprint("embed", __name__, url_prefix="/embed")
 link_routes = Blueprint("links", __name__)
@@ -21,9 +21,12 @@ link_routes = Blueprint("links", __name__)
 @needs(None)
 def card() -> str:
     key = request.args.get("key", "")
-    standing = standing_at(current_home(), admit(None, key)[0])
+    site_status = cached_status(current_home(), admit(None, key)[0])
     return page(
-        "pages/embed_card.html", standing=standing, chart=chart_of_status(standing), key=key
+        "pages/embed_card.html",
+        site_status=site_status,
+        chart=chart_of_status(site_status),
+        key=key,
     )
 
 

@@ -40,7 +40,7 @@ def briefing(site: str, problem: str = "") -> ResponseReturnValue:
     if "download" in request.args:
         name = f"{site} briefing {to_date(issued.day)}.html"
         return attachment(briefing_file(issued, decisions).encode(), name)
-    chart = chart_of_status(issued.briefing.standing)
+    chart = chart_of_status(issued.briefing.site_status)
     return page(
         "pages/briefing.html",
         issued=issued,

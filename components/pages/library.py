@@ -33,20 +33,20 @@ def allow_an_upload(endpoint: str | None, _: object) -> None:
 
 @routes.get("")
 def show(site: str, problem: str = "") -> str:
-    shelf = profiles.site_library(current_home(), site, request.args.get("target", ""))
+    available = profiles.site_library(current_home(), site, request.args.get("target", ""))
     everything = "all" in request.args
     donors = [
         (each, recipe)
-        for place, each in enumerate(shelf.donors)
-        if (recipe := borrowed(each.entry.name)) in shelf.held or everything or place < _SHOWN
+        for place, each in enumerate(available.donors)
+        if (recipe := borrowed(each.entry.name)) in available.held or everything or place < _SHOWN
     ]
     return page(
         "pages/library.html",
-        shelf=shelf,
+        available=available,
         donors=donors,
-        uploads={uploaded_recipe(name): horizon for name, horizon in shelf.uploads.items()},
-        ticked=list(shelf.held) or shelf.suggested,
-        traits=described(shelf.profile),
+        uploads={uploaded_recipe(name): horizon for name, horizon in available.uploads.items()},
+        ticked=list(available.held) or available.suggested,
+        traits=described(available.profile),
         waterbodies=list(Waterbody),
         typed=request.form,
         problem=problem,

@@ -7,7 +7,7 @@ from components.charts.samples_chart import chart_of_status
 from components.web.context import current_home
 from components.web.templating import page
 from workflows.admin.first_start import remove_demo_sites
-from workflows.alerts.status_cache import standings
+from workflows.alerts.status_cache import site_statuses
 
 routes = Blueprint("today", __name__)
 
@@ -15,7 +15,7 @@ routes = Blueprint("today", __name__)
 def respond() -> str:
     return page(
         "pages/today.html",
-        cards=[(each, chart_of_status(each)) for each in standings(current_home())],
+        cards=[(each, chart_of_status(each)) for each in site_statuses(current_home())],
     )
 
 

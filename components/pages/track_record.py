@@ -3,7 +3,7 @@
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
-from components.charts.axes import level_axis
+from components.charts.axes import log_axis
 from components.charts.figures import (
     ACCENT,
     INK,
@@ -25,7 +25,7 @@ from models.explain import words
 from models.explain.verdict import verdict
 from models.forecast.scoring.onsets import QUIET_DAYS
 from models.forecast.scoring.track_record import TrackRecord
-from models.forecast.target import to_level, to_value
+from models.forecast.target import from_log, to_log
 from models.record import STALE_AFTER_DAYS, Variable
 from workflows.alerts.samples_and_levels import samples_so_far
 from workflows.forecast.open_site import open_site
@@ -44,7 +44,7 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         "record": record,
         "horizon": horizon,
         "verdict": verdict(record),
-        "forecaster": site.model.forecasters[horizon],
+        "meta_ensemble": site.model.meta_ensembles[horizon],
         "warning_chance": WARNING_CHANCE,
         "quiet_days": QUIET_DAYS,
     }
@@ -93,12 +93,12 @@ def _history(record: TrackRecord, target: Variable) -> Figure:
         band_y += [*record.low80[run], *record.high80[run[::-1]], None]
         line_x += [*dates[run], None]
         line_y += [*record.forecast[run], None]
-    table = to_value([record.forecast, record.low80, record.high80, record.outcome]).T
+    table = from_log([record.forecast, record.low80, record.high80, record.outcome]).T
     hover = [
-        plain(f"{words.day_name(day)}: forecast {words.amount(said, target)}")
+        plain(f"{words.day_name(day)}: forecast {words.amount(predicted, target)}")
         + f"<br>Likely {words.number(low)} to {words.number(high)}<br>"
         + plain(f"The peak was {words.amount(peak, target)}")
-        for day, (said, low, high, peak) in zip(record.days.tolist(), table, strict=True)
+        for day, (predicted, low, high, peak) in zip(record.days.tolist(), table, strict=True)
     ]
     inside = (record.outcome >= record.low80 - 1e-9) & (record.outcome <= record.high80 + 1e-9)
     traces = [
@@ -129,9 +129,9 @@ def _history(record: TrackRecord, target: Variable) -> Figure:
             "range": [str(np.datetime64(int(shown_from), "D")), dates[-1]],
             "rangeslider": {"thickness": 0.1},
         },
-        yaxis=level_axis(record.low80, record.high80, record.outcome).layout(target.title, 7),
+        yaxis=log_axis(record.low80, record.high80, record.outcome).layout(target.title, 7),
         shapes=[
-            rule_line("y", float(to_level(each.level.threshold)), label=each.level.name)
+            rule_line("y", float(to_log(each.level.threshold)), label=each.level.name)
             for each in record.levels
         ],
     )
@@ -144,9 +144,12 @@ def _reliability(record: TrackRecord) -> Figure:
         bins = scored.reliability
         traces.append(
             scatter(
-                [each.said for each in bins],
+                [each.predicted for each in bins],
                 [each.happened for each in bins],
-                [f"Said {b.said:.0%}, happened on {b.happened:.0%} of {b.days} days" for b in bins],
+                [
+                    f"Said {b.predicted:.0%}, happened on {b.happened:.0%} of {b.days} days"
+                    for b in bins
+                ],
                 name=plain(scored.level.name),
                 mode="lines+markers",
                 line={"color": colour, "width": 1.4},

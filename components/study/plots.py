@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from components.charts.axes import level_axis
+from components.charts.axes import log_axis
 from components.charts.figures import (
     ACCENT,
     BLOOM_SCALE,
@@ -19,7 +19,7 @@ from components.charts.figures import (
     scatter,
 )
 from models.explain import words
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from models.study.report import Bars, Curves, Dendrogram, HeatMap, Plot, Surface
 
 _COLOURS = (ACCENT, WARM, "#2f8f7a", INK)
@@ -150,7 +150,7 @@ def _bars(plot: Bars) -> Figure:
 def _curves(plot: Curves) -> Figure:
     traces = []
     for place, curve in enumerate(plot.curves):
-        x, y = to_value([curve.x, curve.y]) if plot.scale == "levels" else (curve.x, curve.y)
+        x, y = from_log([curve.x, curve.y]) if plot.scale == "levels" else (curve.x, curve.y)
         hover = [
             f"{plain(label, 50)}<br>{plain(plot.x_axis)}: {words.number(across, 3)}<br>"
             f"{plain(plot.y_axis)}: {f'{up:.1%}' if plot.percent else words.number(up, 4)}"
@@ -177,7 +177,7 @@ def _curves(plot: Curves) -> Figure:
         else {"exponentformat": "none", "separatethousands": True}
     )
     if plot.scale == "levels":
-        across = up = level_axis(every).layout("")
+        across = up = log_axis(every).layout("")
     elif plot.scale == "doubling":
         across = {"type": "log", "tickvals": plot.curves[0].x.tolist()}
     elif plot.scale == "counts" and every[0].max() < 10:
@@ -232,8 +232,8 @@ def _surface(plot: Surface) -> Figure:
 
 
 def _heat_map(plot: HeatMap) -> Figure:
-    ends, ticks = np.cumsum(plot.blocks) - 0.5, level_axis(plot.levels).ticks()
-    counts = to_value(plot.levels)
+    ends, ticks = np.cumsum(plot.blocks) - 0.5, log_axis(plot.levels).ticks()
+    counts = from_log(plot.levels)
     trace = {
         "type": "heatmap",
         "z": plot.levels.tolist(),

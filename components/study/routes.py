@@ -9,12 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from components.api import status_of
 from components.study import forms
-from components.study.screen import Screen
+from components.study.screen import StudyScreen
 from components.web.context import current_home, sent_file
 from components.web.downloads import csv_attachment
 from components.web.templating import page
 from models.errors import BloomwheelError
-from models.study.options import Grouping, Kind
+from models.study.options import Grouping, StudyKind
 from workflows.data.csv_files import csv_text
 from workflows.study import start, stored, tables
 from workflows.study.stored import Subject
@@ -27,12 +27,12 @@ routes = Blueprint("study", __name__)
 
 @routes.get("/sites/<site>/study")
 def show(site: str) -> str:
-    return Screen(Subject(site)).render()
+    return StudyScreen(Subject(site)).render()
 
 
 @routes.post("/sites/<site>/study")
 def act(site: str) -> ResponseReturnValue:
-    return _act(Screen(Subject(site)))
+    return _act(StudyScreen(Subject(site)))
 
 
 @routes.get("/study")
@@ -52,13 +52,13 @@ def upload() -> ResponseReturnValue:
 
 @routes.get("/study/tables/<int:table_id>")
 def table(table_id: int) -> str:
-    return Screen(Subject(table_id=table_id)).render()
+    return StudyScreen(Subject(table_id=table_id)).render()
 
 
 @routes.post("/study/tables/<int:table_id>")
 def act_on_table(table_id: int) -> ResponseReturnValue:
     forms.allow_upload()
-    return _act(Screen(Subject(table_id=table_id)))
+    return _act(StudyScreen(Subject(table_id=table_id)))
 
 
 @routes.post("/study/tables/<int:table_id>/delete")
@@ -82,17 +82,21 @@ def plotly_script() -> Response:
     return send_file(_PLOTLY, "text/javascript", max_age=_A_YEAR)
 
 
-def _act(screen: Screen) -> ResponseReturnValue:
+def _act(screen: StudyScreen) -> ResponseReturnValue:
     home, form, options = current_home(), request.form, None
     try:
         if form.get("do") == "offer" and screen.subject.site:
             return _offer(screen.subject.site)
-        if form.get("do") not in list(Kind):
+        if form.get("do") not in list(StudyKind):
             abort(400, "Choose a study to run.")
-        kind, options = Kind(form["do"]), forms.chosen_options()
+        kind, options = StudyKind(form["do"]), forms.chosen_options()
         options = replace(options, above=forms.chosen_level())
         start.start(
-            home, screen.subject, kind, options, forms.new_rows() if kind is Kind.SCORING else None
+            home,
+            screen.subject,
+            kind,
+            options,
+            forms.new_rows() if kind is StudyKind.SCORING else None,
         )
         return redirect(screen.url(), 303)
     except BloomwheelError as error:

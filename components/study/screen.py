@@ -9,31 +9,32 @@ from plotly.io.json import to_json_plotly
 from components.study.plots import draw
 from components.web.context import current_home
 from components.web.templating import page
-from models.study.options import GROUPINGS, Kind, Options, taxa_groups
+from models.study.options import GROUPINGS, Options, StudyKind, taxa_groups
 from models.study.problems import compounds
 from models.study.readable import readable
-from models.study.report import NEW_ROWS, QUESTIONS, Question
+from models.study.report import NEW_ROWS, QUESTIONS, StudyQuestion
 from workflows.alerts.levels import settings_of
 from workflows.study import stored, tables
 from workflows.study.stored import Subject
 
 _KINDS = {
-    Question.MODELS: Kind.PREDICTION,
-    Question.MEASUREMENTS: Kind.PREDICTION,
-    Question.ORGANISMS: Kind.COMMUNITY,
-    Question.BIOLOGY: Kind.GROWTH,
-    Question.COMPOUNDS: Kind.SCORING,
+    StudyQuestion.MODELS: StudyKind.PREDICTION,
+    StudyQuestion.MEASUREMENTS: StudyKind.PREDICTION,
+    StudyQuestion.ORGANISMS: StudyKind.COMMUNITY,
+    StudyQuestion.BIOLOGY: StudyKind.GROWTH,
+    StudyQuestion.COMPOUNDS: StudyKind.SCORING,
 }
 
 
 @dataclass(frozen=True)
-class Screen:
+class StudyScreen:
     subject: Subject
 
     @property
-    def question(self) -> Question:
+    def question(self) -> StudyQuestion:
         return next(
-            (each for each in Question if each == request.args.get("question")), Question.MODELS
+            (each for each in StudyQuestion if each == request.args.get("question")),
+            StudyQuestion.MODELS,
         )
 
     def url(self, **query: Any) -> str:
@@ -101,10 +102,12 @@ class Screen:
         smiles = next(filter(compounds.names_smiles, table.headings), "")
         return {
             "table": table,
-            "questions": QUESTIONS if smiles else QUESTIONS | {Question.COMPOUNDS: NEW_ROWS},
+            "questions": QUESTIONS if smiles else QUESTIONS | {StudyQuestion.COMPOUNDS: NEW_ROWS},
             "table_names": {each.id: each.name for each in tables.all_tables(home)},
             "predictions": [
-                each for each in stored.finished(home, Subject(), Kind.PREDICTION) if each.table_id
+                each
+                for each in stored.finished(home, Subject(), StudyKind.PREDICTION)
+                if each.table_id
             ],
             "smiles": smiles,
             "no_chemistry": "" if compounds.installed() else compounds.NOT_INSTALLED,

@@ -21,7 +21,7 @@ from ingest.formats.workbooks import is_workbook, workbook_sheets
 from ingest.text.cells import text_of
 from ingest.text.dates import looks_like_date
 from models.errors import BloomwheelError
-from models.import_choices import DecimalMark, Question
+from models.import_choices import DecimalMark, ImportQuestion
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)", "cp1252": "Western European", "cp1250": "Central European",
@@ -77,7 +77,7 @@ def _opened(content: bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
         yield io.TextIOWrapper(io.BytesIO(content), name)
     except (UnicodeError, LookupError) as error:
         text = "It is not text in a known encoding. What is it written in?"
-        raise Question(text, "encoding", ENCODINGS) from error
+        raise ImportQuestion(text, "encoding", ENCODINGS) from error
     except (csv.Error, pd.errors.ParserError) as error:
         raise BloomwheelError(
             f"It cannot be read as a table ({str(error).strip()}). Check for a stray quotation "

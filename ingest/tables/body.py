@@ -10,22 +10,22 @@ from ingest.tables.headers import Header
 from ingest.tables.layouts import missing_codes
 from ingest.text.cells import texts
 from ingest.text.numbers import Numbers, decimal_mark, parse_numbers
-from models.import_choices import Choices, DecimalMark, Role
+from models.import_choices import Choices, ColumnRole, DecimalMark
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
     header: Header
     cells: pd.DataFrame  # indexed by line number, with columns numbered from 0
-    roles: list[Role]
+    roles: list[ColumnRole]
     choices: Choices
     marks: list[DecimalMark]  # those that the file's numbers prove
     left_out: list[LeftOut] = field(default_factory=list)  # added to as the reading goes on
 
-    def places(self, role: Role) -> list[int]:
+    def places(self, role: ColumnRole) -> list[int]:
         return [place for place, own in enumerate(self.roles) if own is role]
 
-    def text(self, role: Role) -> pd.Series:
+    def text(self, role: ColumnRole) -> pd.Series:
         """The columns of a role, joined. Empty text where there is none."""
         parts = [texts(self.cells[place]) for place in self.places(role)]
         if not parts:

@@ -17,20 +17,27 @@ from ingest.text.cells import distinct, matching, name_of, texts
 from ingest.text.numbers import NOT_DETECTED, Numbers
 from ingest.text.units import convert, converts, split_unit, symbol_of
 from models.errors import BloomwheelError
-from models.import_choices import Role
+from models.import_choices import ColumnRole
 
 _BELOW = rf"^(<|u[jm]?$|(?:{NOT_DETECTED})$)|below (\w+ ){{0,2}}(quant|detect|report)"
 _ABOVE = r"^>|above (\w+ ){0,2}(quant|detect|report|operat)"
 _REJECTED = r"^(r|rej|rejected)$"
 _FRACTIONS = {"^(unfiltered|total)": "total", "^(filtered|dissolved)": "dissolved", "^none$": ""}
-_KEYS = (Role.VARIABLE, Role.FRACTION, Role.BASIS, Role.STATISTIC, Role.TAXON, Role.DIVISION)
+_KEYS = (
+    ColumnRole.VARIABLE,
+    ColumnRole.FRACTION,
+    ColumnRole.BASIS,
+    ColumnRole.STATISTIC,
+    ColumnRole.TAXON,
+    ColumnRole.DIVISION,
+)
 
 
 def wide_columns(body: Body, rows: Rows) -> list[Column]:
     header, columns = body.header, dict[int, Column]()
-    parts = [] if body.places(Role.DATE) else list(date_parts(header.names).values())
+    parts = [] if body.places(ColumnRole.DATE) else list(date_parts(header.names).values())
     signs = []
-    for place in body.places(Role.MEASUREMENT):
+    for place in body.places(ColumnRole.MEASUREMENT):
         name, cells = header.names[place], body.cells[place]
         if place in parts:
             continue
@@ -84,12 +91,12 @@ def long_columns(body: Body, rows: Rows) -> list[Column]:
     """One column for each thing measured, or each taxon counted, and each unit."""
     header, columns = body.header, []
     keys = pd.DataFrame({role: body.text(role) for role in _KEYS})
-    keys[Role.TAXON] = _taxon_names(body)
-    for place in body.places(Role.VALUE) or body.places(Role.MEASUREMENT):
+    keys[ColumnRole.TAXON] = _taxon_names(body)
+    for place in body.places(ColumnRole.VALUE) or body.places(ColumnRole.MEASUREMENT):
         name, cells = header.names[place], body.cells[place]
         measure, unit = split_unit(name)
-        units = body.text(Role.UNIT).replace("", header.units[place] or unit)
-        if body.places(Role.VALUE):
+        units = body.text(ColumnRole.UNIT).replace("", header.units[place] or unit)
+        if body.places(ColumnRole.VALUE):
             numbers, units = _results(body, cells, units)
         elif measured := name and _measured(body, name, cells):
             numbers = measured
@@ -116,10 +123,10 @@ def long_columns(body: Body, rows: Rows) -> list[Column]:
 def _taxon_names(body: Body) -> pd.Series:
     """Genus and species may have a column each, in either order."""
     places = sorted(
-        body.places(Role.TAXON), key=lambda p: "species" in name_of(body.header.names[p])
+        body.places(ColumnRole.TAXON), key=lambda p: "species" in name_of(body.header.names[p])
     )
     if len(places) < 2:
-        return body.text(Role.TAXON)
+        return body.text(ColumnRole.TAXON)
     first, second = (texts(body.cells[place]) for place in places[:2])
     whole = [b if b.startswith(a) else f"{a} {b}" for a, b in zip(first, second, strict=True)]
     return texts(pd.Series(whole, first.index, dtype=object))
@@ -158,15 +165,15 @@ def _results(body: Body, cells: pd.Series, units: pd.Series) -> tuple[Numbers, p
     numbers = body.numbers(cells)
     numbers = replace(numbers, value=numbers.value.copy())
     value, qualifier = numbers.value, numbers.qualifier
-    for place in body.places(Role.QUALIFIER):
+    for place in body.places(ColumnRole.QUALIFIER):
         remarks = body.cells[place]
         below, rejected = matching(remarks, _BELOW), matching(remarks, _REJECTED)
         qualifier[below], qualifier[matching(remarks, _ABOVE)] = "<", ">"
         value[below & np.isnan(value)] = 0
         body.left_out.extend(lines_left_out(remarks[rejected], "rejected by the lab"))
         value[rejected] = np.nan
-    for place in body.places(Role.LIMIT)[:1]:
-        limit, limit_units = body.numbers(body.cells[place]).value, body.text(Role.LIMIT_UNIT)
+    for place in body.places(ColumnRole.LIMIT)[:1]:
+        limit, limit_units = body.numbers(body.cells[place]).value, body.text(ColumnRole.LIMIT_UNIT)
         wanting = (qualifier != "") & ~(np.abs(value) > 0) & (limit > 0)
         units = units.mask(wanting & (units == ""), limit_units)
         for source, target in set(zip(limit_units[wanting], units[wanting], strict=True)):

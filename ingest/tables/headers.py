@@ -12,7 +12,7 @@ from ingest.text.dates import looks_like_date
 from ingest.text.numbers import is_number
 from ingest.text.units import is_unit, split_unit, without_serial
 from models.errors import BloomwheelError
-from models.import_choices import Choices, Role
+from models.import_choices import Choices, ColumnRole
 
 DATE_NAME = (
     r"date|time|datum|zeit|fecha|^day$|^tag$|^jour$|날짜|일시|일자|日|sampled|collected|_dt$"
@@ -25,40 +25,40 @@ _REPORTED = r"report|known|received|analy[sz]|released|result_?date"
 _NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
 # Matched against a name without its underscores. Of several columns, the earlier pattern wins.
 _ROLES = {
-    Role.TIME: (r"(activity|sample|sampling|collection|collect|local)?(start)?"
+    ColumnRole.TIME: (r"(activity|sample|sampling|collection|collect|local)?(start)?"
                 r"(time|tm|uhrzeit|zeit)"
                 r"(time|collected|sampled|ofday|h+m+s*(tt)?|(utc|gmt)\d*|local|[ecmp][sd]t|24h)?",),
-    Role.STATION: (r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
+    ColumnRole.STATION: (r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
                    r"(id|identifier|code|no|number)?|stn|지점|messstelle",
                    r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",
                    r"(lake|reservoir|waterbody)(name|id)?|comid"),
-    Role.DEPTH: (r"(sampl(e|ing)|collection)?(depth|dep|tiefe)(m|ft|feet|meters|metres|cm)?",
+    ColumnRole.DEPTH: (r"(sampl(e|ing)|collection)?(depth|dep|tiefe)(m|ft|feet|meters|metres|cm)?",
                  r"activitydepth(height)?(measure)?(measurevalue)?"),
-    Role.DEPTH_UNIT: (r"(sample|activity)?depth(height)?(measure)*units?(code)?",),
-    Role.VARIABLE: (r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
+    ColumnRole.DEPTH_UNIT: (r"(sample|activity)?depth(height)?(measure)*units?(code)?",),
+    ColumnRole.VARIABLE: (r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
                     r"(name)?|determinand|param|test(name)?|analysis|measure(ment)?|datatype",
                     r"parametercode|parmcd|name"),
-    Role.VALUE: (r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert",
+    ColumnRole.VALUE: (r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert",
                  r"(measured|numeric|data)value|conc(entration)?|reading|amount|resultva"),
-    Role.UNIT: (r"(result)?(measure)*units?(code|ofmeasure)?|uom|einheit",),
-    Role.FRACTION: (r"(result)?(sample)?fraction(text)?",),
-    Role.BASIS: (r"(result)?methodspeci(fic)?ation(name)?",),
-    Role.STATISTIC: (r"statisticid|(result)?statisticalbase(code)?",),
-    Role.QUALIFIER: (r"(result)*detectioncondition(text)?|(result|lab)?(measure)?"
+    ColumnRole.UNIT: (r"(result)?(measure)*units?(code|ofmeasure)?|uom|einheit",),
+    ColumnRole.FRACTION: (r"(result)?(sample)?fraction(text)?",),
+    ColumnRole.BASIS: (r"(result)?methodspeci(fic)?ation(name)?",),
+    ColumnRole.STATISTIC: (r"statisticid|(result)?statisticalbase(code)?",),
+    ColumnRole.QUALIFIER: (r"(result)*detectioncondition(text)?|(result|lab)?(measure)?"
                      r"(qualifiers?|qual|flags?|remarks?|sign|censored)(code|cd)?",),
-    Role.LIMIT: (r"detect(ion)?limit(measurea)?|mdl|lod|dl|"
+    ColumnRole.LIMIT: (r"detect(ion)?limit(measurea)?|mdl|lod|dl|"
                  r"detectionquantitationlimitmeasuremeasurevalue",
                  r"(report(ing)?|quantitation)limit|m?rl|loq|pql"),
-    Role.LIMIT_UNIT: (r"detectionlimitmeasureunita|detectionquantitationlimit\w*unitcode",),
-    Role.SAMPLE: (r"(lab|field|client)?sample(id|no|number|name)|replicate|rep",),
-    Role.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
-    Role.TAXON: (r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
+    ColumnRole.LIMIT_UNIT: (r"detectionlimitmeasureunita|detectionquantitationlimit\w*unitcode",),
+    ColumnRole.SAMPLE: (r"(lab|field|client)?sample(id|no|number|name)|replicate|rep",),
+    ColumnRole.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
+    ColumnRole.TAXON: (r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
                  r"organism|genusspecies|genus|species(name)?",),
-    Role.DIVISION: (r"division|phylum|(algal|algae|taxon(omic)?)group", r"class|group"),
+    ColumnRole.DIVISION: (r"division|phylum|(algal|algae|taxon(omic)?)group", r"class|group"),
 }  # fmt: skip
-_ONLY_WHEN_LONG = (Role.VALUE, Role.UNIT, Role.FRACTION, Role.BASIS, Role.STATISTIC, Role.LIMIT,
-                   Role.QUALIFIER, Role.LIMIT_UNIT, Role.DIVISION)  # fmt: skip
-_SEVERAL = (Role.QUALIFIER, Role.SAMPLE_TYPE, Role.SAMPLE, Role.TAXON)
+_ONLY_WHEN_LONG = (ColumnRole.VALUE, ColumnRole.UNIT, ColumnRole.FRACTION, ColumnRole.BASIS, ColumnRole.STATISTIC, ColumnRole.LIMIT,
+                   ColumnRole.QUALIFIER, ColumnRole.LIMIT_UNIT, ColumnRole.DIVISION)  # fmt: skip
+_SEVERAL = (ColumnRole.QUALIFIER, ColumnRole.SAMPLE_TYPE, ColumnRole.SAMPLE, ColumnRole.TAXON)
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int 
     lone = len(places) == 1 and not any(
         re.fullmatch(_ROLES[role][0], name_of(cell).replace("_", ""))
         for cell in top[line]
-        for role in (Role.TAXON, Role.VARIABLE)
+        for role in (ColumnRole.TAXON, ColumnRole.VARIABLE)
     )
     return line if not lone and len(labelled) > sum(bool(dates[n]) for n in below) else None
 
@@ -196,7 +196,7 @@ def date_parts(names: list[str]) -> dict[str, int]:
     return parts if {"year", "month", "day"} <= set(parts) or {"year", "doy"} <= set(parts) else {}
 
 
-def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[Role]:
+def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[ColumnRole]:
     """`sample` holds the first rows of data."""
     names = [name_of(name) for name in header.names]
     said = {name_of(name): role for name, role in choices.roles.items()}
@@ -214,22 +214,22 @@ def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[
         found.sort(key=lambda place: not any(row[place] for row in sample))
         if role not in roles.values():
             roles |= dict.fromkeys(found if role in _SEVERAL else found[:1], role)
-        if role is Role.STATION:
-            roles |= {place: Role.IGNORED for place in found if place not in roles}
+        if role is ColumnRole.STATION:
+            roles |= {place: ColumnRole.IGNORED for place in found if place not in roles}
     present = set(roles.values())
-    if not header.across and not {Role.VARIABLE, Role.VALUE} <= present:
-        counted = (Role.UNIT, Role.DIVISION) if Role.TAXON in present else ()
-        unused = [r for r in (*_ONLY_WHEN_LONG, Role.VARIABLE) if r not in counted]
+    if not header.across and not {ColumnRole.VARIABLE, ColumnRole.VALUE} <= present:
+        counted = (ColumnRole.UNIT, ColumnRole.DIVISION) if ColumnRole.TAXON in present else ()
+        unused = [r for r in (*_ONLY_WHEN_LONG, ColumnRole.VARIABLE) if r not in counted]
         roles = {p: r for p, r in roles.items() if r not in unused or names[p] in said}
-    return [roles.get(place, Role.MEASUREMENT) for place in range(len(names))]
+    return [roles.get(place, ColumnRole.MEASUREMENT) for place in range(len(names))]
 
 
-def _is_called(name: str, pattern: str, role: Role) -> bool:
-    forms = [without_serial(name), *split_unit(name)[: role in (Role.VALUE, Role.TIME)]]
+def _is_called(name: str, pattern: str, role: ColumnRole) -> bool:
+    forms = [without_serial(name), *split_unit(name)[: role in (ColumnRole.VALUE, ColumnRole.TIME)]]
     return any(re.fullmatch(pattern, name_of(form).replace("_", "")) for form in forms)
 
 
-def _assign_dates(header: Header, names: list[str], roles: dict[int, Role]) -> None:
+def _assign_dates(header: Header, names: list[str], roles: dict[int, ColumnRole]) -> None:
     dated = [place for place in header.dated if place not in roles]
     reported = [
         place
@@ -240,7 +240,7 @@ def _assign_dates(header: Header, names: list[str], roles: dict[int, Role]) -> N
     if not candidates and not date_parts(header.names):
         counted = [p for p, n in enumerate(names) if re.search("date|datum|unix|epoch|stamp", n)]
         candidates = [p for p in counted if p not in reported and p not in roles] or reported
-    if candidates and Role.DATE not in roles.values():
+    if candidates and ColumnRole.DATE not in roles.values():
         sampled = min(
             candidates,
             key=lambda place: (
@@ -250,6 +250,6 @@ def _assign_dates(header: Header, names: list[str], roles: dict[int, Role]) -> N
                 not re.search(DATE_NAME, names[place]),
             ),
         )
-        roles[sampled] = Role.DATE
-    roles |= {place: Role.REPORTED for place in reported if place not in roles}
-    roles |= {p: Role.IGNORED for p in dated if p not in roles and names[p] != "time"}
+        roles[sampled] = ColumnRole.DATE
+    roles |= {place: ColumnRole.REPORTED for place in reported if place not in roles}
+    roles |= {p: ColumnRole.IGNORED for p in dated if p not in roles and names[p] != "time"}

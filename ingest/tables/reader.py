@@ -9,7 +9,7 @@ import pandas as pd
 
 from ingest.formats.delimited import sheets_of
 from ingest.formats.sheets import Sheet
-from ingest.readings import LeftOut, Readings, Rows, Table
+from ingest.readings import LeftOut, Readings, ReadingTable, Rows
 from ingest.tables.body import Body
 from ingest.tables.columns import long_columns, wide_columns
 from ingest.tables.headers import Header, find_header, roles_of
@@ -19,7 +19,7 @@ from ingest.tables.transposed import turned
 from ingest.text.cells import distinct, name_of, text_of, texts
 from ingest.text.numbers import is_number, proven_marks
 from models.errors import BloomwheelError
-from models.import_choices import ALL, Choices, DecimalMark, Question, Role
+from models.import_choices import ALL, Choices, ColumnRole, DecimalMark, ImportQuestion
 
 _SAMPLED_ROWS = 3_000
 _MAX_SECTIONS = 200
@@ -31,14 +31,14 @@ def read_table(content: bytes, choices: Choices) -> Readings:
     if choices.sheet not in (None, ALL) and len(sheets) > 1:
         names = {sheet.name: sheet.name for sheet in sheets}
         if choices.sheet not in names:
-            raise Question(f'It has no sheet "{choices.sheet}".', "sheet", names)
+            raise ImportQuestion(f'It has no sheet "{choices.sheet}".', "sheet", names)
         sheets = [sheet for sheet in sheets if sheet.name == choices.sheet]
-    tables: list[Table] = []
+    tables: list[ReadingTable] = []
     faults: dict[str, BloomwheelError] = {}
     for sheet in sheets:
         try:
             tables += list(_tables_of(sheet, choices))
-        except Question:
+        except ImportQuestion:
             raise
         except BloomwheelError as error:
             faults[sheet.name] = error
@@ -59,7 +59,7 @@ def signatures_of(content: bytes, choices: Choices) -> list[str]:
     return found
 
 
-def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[Table]:
+def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[ReadingTable]:
     header = find_header(sheet, choices)
     cells = sheet.cells.loc[header.first_data_line :]
     if cells.empty:
@@ -67,7 +67,9 @@ def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[Table]:
     sample = [row for line, row in sheet.top.items() if line >= header.first_data_line]
     roles = roles_of(header, sample, choices)
     numeric = [
-        p for p, role in enumerate(roles) if role in (Role.MEASUREMENT, Role.VALUE, Role.DEPTH)
+        p
+        for p, role in enumerate(roles)
+        if role in (ColumnRole.MEASUREMENT, ColumnRole.VALUE, ColumnRole.DEPTH)
     ]
     marks = proven_marks(pd.unique(cells.iloc[:_SAMPLED_ROWS][numeric].to_numpy().ravel()))
     if sheet.parse_all:
@@ -88,7 +90,7 @@ def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[Table]:
 def _sections(body: Body) -> Iterator[Body]:
     """Exports that were joined repeat their header, not always with the same columns."""
     header, cells = body.header, body.cells
-    place = (body.places(Role.DATE) or [0])[0]
+    place = (body.places(ColumnRole.DATE) or [0])[0]
     name = header.names[place]
     again = [
         cells.index[np.flatnonzero(cells[p].to_numpy() == name)]
@@ -118,18 +120,18 @@ def _sections(body: Body) -> Iterator[Body]:
         yield replace(body, cells=part, left_out=[])
 
 
-def _table(sheet: Sheet, header: Header, body: Body) -> Table:
+def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
     located = locate(body)
     body, rows = located.body, located.rows
     _require_named_cells(body)
-    long = bool(body.places(Role.VALUE) or body.places(Role.TAXON))
+    long = bool(body.places(ColumnRole.VALUE) or body.places(ColumnRole.TAXON))
     columns = (long_columns if long else wide_columns)(body, rows) if len(rows.time) else []
     if not columns:
         why = f" It left out {body.left_out[0]}." if body.left_out else ""
         raise BloomwheelError(f"It has no column of numbers beside its dates.{why} Add one.")
     shape = "a row for each result" if long else "a column for each variable"
     named = zip(body.header.names, body.roles, strict=True)
-    return Table(
+    return ReadingTable(
         sheet.name,
         header.layout,
         header.signature,
@@ -160,7 +162,7 @@ def _require_named_cells(body: Body) -> None:
 
 def _divider(body: Body, rows: Rows, measured: set[str]) -> str:
     """A column of words that may name places, as "Intake" and "Finished" do under "Sample ID"."""
-    named = bool(body.places(Role.STATION))
+    named = bool(body.places(ColumnRole.STATION))
     first = replace(body, cells=body.cells.iloc[:_SAMPLED_ROWS])
     rows = rows.take(np.arange(len(first.cells)))
     where: dict[str, np.ndarray] = {
@@ -169,14 +171,14 @@ def _divider(body: Body, rows: Rows, measured: set[str]) -> str:
         "depth": np.nan_to_num(rows.depth),
         **{
             role.value: first.text(role).to_numpy()
-            for role in (Role.VARIABLE, Role.TAXON, Role.UNIT)
+            for role in (ColumnRole.VARIABLE, ColumnRole.TAXON, ColumnRole.UNIT)
         },
     }
     sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
-    if body.header.layout is not PLAIN or (named and body.places(Role.VALUE)):
+    if body.header.layout is not PLAIN or (named and body.places(ColumnRole.VALUE)):
         return ""
     settled = {"", *map(name_of, [*measured, *body.choices.roles])}
-    for place in body.places(Role.MEASUREMENT) + body.places(Role.SAMPLE):
+    for place in body.places(ColumnRole.MEASUREMENT) + body.places(ColumnRole.SAMPLE):
         name = body.header.names[place]
         if name_of(name) in settled or re.search(_NEVER_A_PLACE, name_of(name)):
             continue

@@ -14,7 +14,7 @@ from ingest.text.cells import distinct, matching, name_of, texts
 from ingest.text.units import convert, converts, split_unit, symbol_of
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
-from models.import_choices import DateOrder, Question, Role
+from models.import_choices import ColumnRole, DateOrder, ImportQuestion
 
 _CONTROL_TYPE = (
     r"quality control|blank|spike|calibration|standard|surrogate|lab\w* ?(dup|rep|control)"
@@ -39,7 +39,7 @@ def locate(body: Body) -> Located:
     undated = np.isnat(time)
     odd = body.cells[undated]
     odd = odd[np.logical_or.reduce([texts(odd[place]) != "" for place in odd])]
-    shown = odd[(body.places(Role.DATE) or [0])[0]]
+    shown = odd[(body.places(ColumnRole.DATE) or [0])[0]]
     body.left_out.extend(lines_left_out(texts(shown), "not a date"))
     if undated.all():
         why = f": {body.left_out[-1]}" if len(shown) else ""
@@ -51,13 +51,15 @@ def locate(body: Body) -> Located:
         body, time = replace(body, cells=body.cells.iloc[kept]), time[kept]
     station, stations = _stations(body)
     depth, unknown = _depths(body)
-    sample = distinct(body.text(Role.SAMPLE))[0] if body.places(Role.SAMPLE) else 0 * station
+    sample = (
+        distinct(body.text(ColumnRole.SAMPLE))[0] if body.places(ColumnRole.SAMPLE) else 0 * station
+    )
     rows = Rows(body.cells.index.to_numpy(), time, _reported(body, order), station, depth, sample)
     return Located(body, rows, stations, order, unknown)
 
 
 def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
-    clocks, dated = body.places(Role.TIME), body.places(Role.DATE)
+    clocks, dated = body.places(ColumnRole.TIME), body.places(ColumnRole.DATE)
     clock = dates.parse_clock(body.cells[clocks[0]]) if clocks else None
     parts = date_parts(body.header.names)
     if not dated and not parts:
@@ -98,12 +100,14 @@ def _joined(number: dict[str, Ints]) -> Times:
 
 def _shown_by(body: Body) -> DateOrder | None:
     """The order proven by the report dates, or by the dates in an instrument's preamble."""
-    written = [cell for p in body.places(Role.REPORTED) for cell in distinct(body.cells[p])[1]]
+    written = [
+        cell for p in body.places(ColumnRole.REPORTED) for cell in distinct(body.cells[p])[1]
+    ]
     if body.header.layout.mark:
         written += re.findall(r"\b\d\d?[./]\d\d?[./]\d{4}\b", body.header.preamble)
     try:
         return dates.parse_times(pd.Series(written, dtype=object), None)[1]
-    except Question:
+    except ImportQuestion:
         return None
 
 
@@ -111,11 +115,11 @@ def _controls(body: Body, dated: Flags) -> Flags:
     """The lab's checks on itself, which are not water from the lake."""
     found = np.zeros(len(dated), bool)
     for role, pattern in (
-        (Role.SAMPLE_TYPE, _CONTROL_TYPE),
-        (Role.SAMPLE, _CONTROL_NAME),
-        (Role.STATION, _CONTROL_NAME),
-        (Role.VARIABLE, _CONTROL_RESULT),
-        (Role.UNIT, _CONTROL_RESULT),
+        (ColumnRole.SAMPLE_TYPE, _CONTROL_TYPE),
+        (ColumnRole.SAMPLE, _CONTROL_NAME),
+        (ColumnRole.STATION, _CONTROL_NAME),
+        (ColumnRole.VARIABLE, _CONTROL_RESULT),
+        (ColumnRole.UNIT, _CONTROL_RESULT),
     ):
         for place in body.places(role):
             cells = body.cells[place]
@@ -127,7 +131,7 @@ def _controls(body: Body, dated: Flags) -> Flags:
 
 
 def _stations(body: Body) -> tuple[Ints, tuple[str, ...]]:
-    if places := body.places(Role.STATION):
+    if places := body.places(ColumnRole.STATION):
         codes, names = distinct(body.cells[places[0]])
         # "North" and "NORTH" are one station.
         merged, _ = pd.factorize(np.array([name.casefold() for name in names], object))
@@ -140,15 +144,15 @@ def _stations(body: Body) -> tuple[Ints, tuple[str, ...]]:
 
 def _depths(body: Body) -> tuple[Floats, bool]:
     """In metres, and whether that unit had to be assumed."""
-    if not (places := body.places(Role.DEPTH)):
+    if not (places := body.places(ColumnRole.DEPTH)):
         return np.full(len(body.cells), np.nan), False
     cells, header = body.cells[places[0]], body.header
     numbers = body.numbers(cells)
     depth = np.where(numbers.value < _DEEPEST, numbers.value, np.nan)
     stated = header.units[places[0]] or split_unit(header.names[places[0]])[1]
     codes, units = np.zeros(len(depth), np.int64), [""]
-    if body.places(Role.DEPTH_UNIT):
-        codes, units = distinct(body.text(Role.DEPTH_UNIT))
+    if body.places(ColumnRole.DEPTH_UNIT):
+        codes, units = distinct(body.text(ColumnRole.DEPTH_UNIT))
     unknown = False
     for code, written in enumerate(units):
         unit, these = symbol_of(written or stated), codes == code
@@ -169,7 +173,7 @@ def _depths(body: Body) -> tuple[Floats, bool]:
 
 def _reported(body: Body, order: DateOrder | None) -> Times:
     reported = np.full(len(body.cells), np.datetime64("NaT", "s"))
-    for place in body.places(Role.REPORTED):
+    for place in body.places(ColumnRole.REPORTED):
         cells = body.cells[place]
         if place in body.header.dated:
             reported = np.fmax(

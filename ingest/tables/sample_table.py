@@ -13,7 +13,7 @@ from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.import_choices import DecimalMark
 from models.non_detects import counted_value
-from models.study.problems.samples import Column, Samples
+from models.study.problems.samples import SampleColumn, Samples
 
 MAX_BYTES = 10_000_000
 MAX_ROWS = 5_000
@@ -64,13 +64,13 @@ def _mark_of(texts: "pd.Series[str]") -> DecimalMark:
         ) from error
 
 
-def _column(name: str, written: np.ndarray, shown: np.ndarray, values: np.ndarray) -> Column:
-    column = Column(name, shown.tolist(), values)
+def _column(name: str, written: np.ndarray, shown: np.ndarray, values: np.ndarray) -> SampleColumn:
+    column = SampleColumn(name, shown.tolist(), values)
     if column.is_numeric:
         return column
     # Among words, "none" is a treatment and "NS" is a compound.
     kept = [cell if cell.casefold() not in ("na", "n/a", "nan") else "" for cell in written]
-    return Column(name, kept, values, days=_days(kept))
+    return SampleColumn(name, kept, values, days=_days(kept))
 
 
 def _days(cells: list[str]) -> Floats | None:

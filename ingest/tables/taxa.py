@@ -11,7 +11,7 @@ import pandas as pd
 from ingest.readings import Column, LeftOut, Rows, Taxon
 from ingest.text.cells import name_of
 from ingest.text.units import stored_unit, symbol_of
-from models.import_choices import SCORES, Question
+from models.import_choices import SCORES, ImportQuestion
 from models.non_detects import counted_value
 
 CYANOBACTERIA = "Cyanobacteria"
@@ -81,7 +81,9 @@ def summed(columns: Sequence[Column], counts: str | None) -> tuple[list[Column],
     if by_measure and not per_volume:
         if not counts:
             answers = {**{unit: unit for unit in _COUNT_UNITS}, SCORES: "Scores, never added up"}
-            raise Question("It does not say what unit its taxa are counted in.", "counts", answers)
+            raise ImportQuestion(
+                "It does not say what unit its taxa are counted in.", "counts", answers
+            )
         first = min(by_measure, key=lambda key: not re.search("dens|cell|conc", key[0].lower()))
         per_volume = {(first[0], symbol_of(counts)): by_measure.pop(first)}
     left_out = [

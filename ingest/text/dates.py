@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ingest.text.cells import distinct, text_of
 from models.arrays import Flags, Ints
 from models.days import FIRST_YEAR
-from models.import_choices import DateOrder, Question
+from models.import_choices import DateOrder, ImportQuestion
 
 DAY = 86_400
 _Times = NDArray[np.datetime64]
@@ -208,8 +208,8 @@ def _order(
     def example(which: Flags) -> str:
         return f"{text_of(cells.iloc[which.argmax()])} on line {cells.index[which][0]}"
 
-    def ask(text: str) -> Question:
-        return Question(text, "dates", {way: _ORDERS[way] for way in times})
+    def ask(text: str) -> ImportQuestion:
+        return ImportQuestion(text, "dates", {way: _ORDERS[way] for way in times})
 
     if order and fitting and order not in fitting:
         raise ask(f"The date {example(readable & ~real[order])} cannot be {order}.")

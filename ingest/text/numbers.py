@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ingest.text.cells import text_of
 from models.arrays import Flags, Floats
-from models.import_choices import DecimalMark, Question
+from models.import_choices import DecimalMark, ImportQuestion
 
 _LARGEST = 1e30  # trees compare in float32
 _MISSING_CODES = (
@@ -84,7 +84,7 @@ def decimal_mark(
     if not marked or ("," not in marked and not proven):
         return DecimalMark.POINT
     doubtful = marked.get(",") or marked["."]
-    raise Question(
+    raise ImportQuestion(
         f"The number {doubtful.strip()} on line {cells.index[cells == doubtful][0]} could "
         "be read with a decimal point or a decimal comma.",
         "decimal",

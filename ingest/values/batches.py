@@ -17,7 +17,7 @@ from ingest.values.mapping import Named, named
 from ingest.values.variables import adds_up, group_named_by
 from models.daily_values import Contribution
 from models.errors import BloomwheelError
-from models.import_choices import Choices, Role
+from models.import_choices import Choices, ColumnRole
 from models.record import Variable
 
 MAX_DAILY_VALUES = 2_000_000
@@ -49,7 +49,7 @@ def understand(
     columns, not_summed = summed(columns, choices.counts)
     group = first.layout.group or group_named_by(file_name)
     every = named(
-        columns, first.layout, group, Role.VALUE in first.roles.values(), choices, existing
+        columns, first.layout, group, ColumnRole.VALUE in first.roles.values(), choices, existing
     )
 
     by_variable = defaultdict(list)

@@ -8,7 +8,7 @@ from ingest.tables.layouts import Layout, unstated_units
 from ingest.text.cells import name_of
 from ingest.text.units import converts, ending_of, split_unit, stored_unit, symbol_of
 from ingest.values.variables import about_the_instrument, stem_of, variable_of
-from models.import_choices import Choices, ColumnChoice, Question, UnitSystem
+from models.import_choices import Choices, ColumnChoice, ImportQuestion, UnitSystem
 from models.record import Variable
 
 _SYSTEMS = {
@@ -79,7 +79,9 @@ def _words_and_unit(
     unit = choice.unit or column.unit or unit
     if not unit and (systems := unstated_units(layout, column.header)):
         if not choices.units:
-            raise Question("NOAA files do not say which units they are in.", "units", _SYSTEMS)
+            raise ImportQuestion(
+                "NOAA files do not say which units they are in.", "units", _SYSTEMS
+            )
         unit = systems[choices.units]
     words = next((w for w in (words, column.meaning, column.header) if name_of(w)), "number")
     return words[:120], symbol_of(unit)[:40]

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ingest.readings import Column, LeftOut, Readings, Rows, Table, lines_left_out
+from ingest.readings import Column, LeftOut, Readings, ReadingTable, Rows, lines_left_out
 from ingest.text.dates import DAY
 from ingest.values.daily_values import only
 from models.arrays import Flags
 from models.days import today
 from models.errors import BloomwheelError
-from models.import_choices import ALL, Choices, DepthUnit, Question, Role
+from models.import_choices import ALL, Choices, ColumnRole, DepthUnit, ImportQuestion
 
 _ONE_DEPTH = 2  # metres: a moored sonde moves this much with the water level
 
@@ -69,29 +69,29 @@ def _require_answers(readings: Readings, choices: Choices) -> None:
     sheets = {table.sheet: table.sheet for table in readings.tables}
     if len(sheets) > 1 and choices.sheet != ALL:
         text = "It has readings on several sheets."
-        raise Question(text, "sheet", {**sheets, ALL: "All of them: they are one place"})
+        raise ImportQuestion(text, "sheet", {**sheets, ALL: "All of them: they are one place"})
     stations = {name: name for name in stations_in(readings)}
     if not any(_same(name, choices.station) for name in stations):
         if choices.station and stations:
             text = f'It has no station "{choices.station}". Choose one only if it is this site.'
-            raise Question(text, "station", stations)
+            raise ImportQuestion(text, "station", stations)
         if len(stations) > 1:
             text = f"It holds {len(stations)} stations, and stations are never averaged together."
-            raise Question(text, "station", stations)
+            raise ImportQuestion(text, "station", stations)
     for table in readings.tables:
         _require_no_divider(table)
 
 
-def _require_no_divider(table: Table) -> None:
+def _require_no_divider(table: ReadingTable) -> None:
     if table.divider:
-        raise Question(
+        raise ImportQuestion(
             f'It has several rows for one day, told apart by the column "{table.divider}".',
             "role",
             {
-                f"{table.divider}={Role.STATION}": "It names the station",
-                f"{table.divider}={Role.VARIABLE}": "It names what was measured",
-                f"{table.divider}={Role.TAXON}": "It names the taxon counted",
-                f"{table.divider}={Role.SAMPLE}": "They are repeats: average them",
+                f"{table.divider}={ColumnRole.STATION}": "It names the station",
+                f"{table.divider}={ColumnRole.VARIABLE}": "It names what was measured",
+                f"{table.divider}={ColumnRole.TAXON}": "It names the taxon counted",
+                f"{table.divider}={ColumnRole.SAMPLE}": "They are repeats: average them",
             },
         )
 
@@ -112,9 +112,9 @@ def depth_band(readings: Readings, choices: Choices, profiled: bool) -> tuple[fl
         return None
     if any(table.depth_unit_unknown for table in readings.tables):
         answers = {DepthUnit.METRES.value: "Metres", DepthUnit.FEET.value: "Feet"}
-        raise Question("It does not say what unit its depths are in.", "depth_unit", answers)
+        raise ImportQuestion("It does not say what unit its depths are in.", "depth_unit", answers)
     if not choices.depth:
-        raise Question(
+        raise ImportQuestion(
             "It holds readings from depths far apart. The forecast uses one band of depth, and "
             "the rest is kept as profiles.",
             "depth",

@@ -6,7 +6,7 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.forecast.evaluator import Evaluator, leaf_of
-from models.forecast.model import Forecaster
+from models.forecast.model import MetaEnsemble
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,11 +14,11 @@ class Votes:
     """Levels, by [ensembles] or by [ensembles, trees]."""
 
     start: Floats
-    level: Floats
+    log_value: Floats
     share: Floats  # of the forecast; 0 when dropped or sitting out
     sits_out: Flags
     deciding: Ints  # the tree at each ensemble's weighted median
-    tree_level: Floats
+    tree_log_value: Floats
     tree_share: Floats
     leaf: Ints  # the node where the day ends in each tree
 
@@ -26,28 +26,31 @@ class Votes:
         """The levels between which this much of the trees' weight lies."""
         tails = [(1 - share) / 2, (1 + share) / 2]
         low, high = np.quantile(
-            self.tree_level.ravel(), tails, weights=self.tree_share.ravel(), method="inverted_cdf"
+            self.tree_log_value.ravel(),
+            tails,
+            weights=self.tree_share.ravel(),
+            method="inverted_cdf",
         )
         return float(low), float(high)
 
 
-def votes_of(forecaster: Forecaster, evaluator: Evaluator, row: Floats) -> Votes:
+def votes_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -> Votes:
     forest = evaluator.forest
     reach = forest.reach(row)[0]
     start, share = evaluator.starts(row)[0], evaluator.shares(row)[0]
     answers = forest.answers(reach)
     total = forest.weight.sum(axis=1, keepdims=True)
     leaf = leaf_of(reach).astype(np.int64)
-    for e, ensemble in enumerate(forecaster.ensembles):
+    for e, ensemble in enumerate(meta_ensemble.ensembles):
         for t, tree in enumerate(ensemble.trees):
             leaf[e, t] = tree.leaves[leaf[e, t]]
     return Votes(
         start=start,
-        level=start + forest.departures(reach),
+        log_value=start + forest.departures(reach),
         share=share,
         sits_out=evaluator.sits_out(row)[0],
         deciding=forest.deciding(answers),
-        tree_level=start[:, None] + answers,
+        tree_log_value=start[:, None] + answers,
         tree_share=share[:, None] * forest.weight / np.where(total > 0, total, 1),
         leaf=leaf,
     )

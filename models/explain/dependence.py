@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Flags, Floats
-from models.forecast.day_inputs import Situation
+from models.forecast.day_inputs import DayInputs
 from models.forecast.evaluator import Evaluator
-from models.forecast.inputs import COLUMN, SEASON, Kind
-from models.forecast.model import Forecaster
-from models.forecast.target import to_level, to_value
+from models.forecast.inputs import COLUMN, SEASON, InputKind
+from models.forecast.model import MetaEnsemble
+from models.forecast.target import from_log, to_log
 
 _SMOOTH_POINTS = 32
 
@@ -22,36 +22,40 @@ class Dependence:
 
 
 def dependence_of(
-    forecaster: Forecaster, evaluator: Evaluator, situation: Situation, variable: str, grid: Floats
+    meta_ensemble: MetaEnsemble,
+    evaluator: Evaluator,
+    day_inputs: DayInputs,
+    variable: str,
+    grid: Floats,
 ) -> Dependence:
-    swept = situation.sweep(variable, grid)
-    average = average_over(evaluator, forecaster.typical, swept, situation.columns_of(variable))
-    return Dependence(grid, evaluator.levels(swept), average)
+    swept = day_inputs.sweep(variable, grid)
+    average = average_over(evaluator, meta_ensemble.typical, swept, day_inputs.columns_of(variable))
+    return Dependence(grid, evaluator.predict(swept), average)
 
 
 def surface_of(
-    evaluator: Evaluator, situation: Situation, across: str, xs: Floats, up: str, ys: Floats
+    evaluator: Evaluator, day_inputs: DayInputs, across: str, xs: Floats, up: str, ys: Floats
 ) -> Floats:
     """[ys, xs]: levels with two variables set, and everything else as it is today."""
     rows = np.where(
-        situation.columns_of(up), situation.sweep(up, ys)[:, None], situation.sweep(across, xs)
+        day_inputs.columns_of(up), day_inputs.sweep(up, ys)[:, None], day_inputs.sweep(across, xs)
     )
-    return evaluator.levels(rows.reshape(-1, rows.shape[-1])).reshape(len(ys), len(xs))
+    return evaluator.predict(rows.reshape(-1, rows.shape[-1])).reshape(len(ys), len(xs))
 
 
 def grid_for(
-    forecaster: Forecaster, situation: Situation, variable: str, low: float, high: float
+    meta_ensemble: MetaEnsemble, day_inputs: DayInputs, variable: str, low: float, high: float
 ) -> Floats:
     """Values from `low` to `high`, with one just either side of every rule's threshold."""
-    steps = steps_in(forecaster, situation, variable, low, high)
+    steps = steps_in(meta_ensemble, day_inputs, variable, low, high)
     if variable == SEASON.name:
         days = [np.linspace(low, high, _SMOOTH_POINTS * 2).round(), steps // 1, steps // 1 + 1]
         return np.unique(np.concatenate(days))
     # The margin is wider than the rounding to float32 that comes before each comparison.
-    margin = 1e-5 * (np.abs(steps) + (1 if variable == forecaster.variables[0] else high - low))
+    margin = 1e-5 * (np.abs(steps) + (1 if variable == meta_ensemble.variables[0] else high - low))
     smooth = np.array([low, high])
-    if variable == forecaster.variables[0]:
-        smooth = to_value(np.linspace(to_level(low), to_level(high), _SMOOTH_POINTS))
+    if variable == meta_ensemble.variables[0]:
+        smooth = from_log(np.linspace(to_log(low), to_log(high), _SMOOTH_POINTS))
     return np.unique(np.concatenate([smooth, steps - margin, steps + margin]).clip(low, high))
 
 
@@ -62,8 +66,8 @@ def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flag
     """
     forest, shares = evaluator.forest, evaluator.shares(swept[:1])[0]
     # Starting points read only the target's history and the season.
-    history = swept[:, None] if own[COLUMN[Kind.LEVEL]] else typical[None]
-    season = swept[:, None] if own[COLUMN[Kind.DAY_OF_YEAR]] else typical[None]
+    history = swept[:, None] if own[COLUMN[InputKind.LOG_VALUE]] else typical[None]
+    season = swept[:, None] if own[COLUMN[InputKind.DAY_OF_YEAR]] else typical[None]
     average = np.zeros(len(swept)) + evaluator.starting_share(shares, history, season).mean(axis=1)
 
     moving, fixed = forest.reach(swept, own), forest.reach(typical, ~own)
@@ -77,11 +81,11 @@ def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flag
 
 
 def steps_in(
-    forecaster: Forecaster, situation: Situation, variable: str, low: float, high: float
+    meta_ensemble: MetaEnsemble, day_inputs: DayInputs, variable: str, low: float, high: float
 ) -> Floats:
     """The values between `low` and `high` at which some rule changes its answer today."""
-    own = situation.columns_of(variable)
-    forest = forecaster.evaluator.forest
+    own = day_inputs.columns_of(variable)
+    forest = meta_ensemble.evaluator.forest
     rules = own[forest.column] & (forest.if_left != forest.if_right)
-    steps = situation.crossings(variable, forest.column[rules], forest.threshold[rules])
+    steps = day_inputs.crossings(variable, forest.column[rules], forest.threshold[rules])
     return np.unique(steps[(steps > low) & (steps < high)])

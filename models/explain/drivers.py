@@ -14,7 +14,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints, LeafMasks
 from models.forecast.evaluator import Evaluator, Forest
-from models.forecast.model import Forecaster
+from models.forecast.model import MetaEnsemble
 
 EXACT_PLAYERS = 8
 _ORDERS_A_ROUND = 4  # for each typical day; each is also walked backwards
@@ -24,27 +24,27 @@ _TOLERANCE = 0.009  # the standard error to reach, as a share of the ensemble's 
 
 @dataclass(frozen=True)
 class Drivers:
-    """In levels: `typical` plus all of `pushes` is the weighted average of the ensembles."""
+    """In levels: `typical` plus all of `effects` is the weighted average of the ensembles."""
 
     typical: float
-    pushes: dict[str, float]
+    effects: dict[str, float]
 
 
-def drivers_of(forecaster: Forecaster, evaluator: Evaluator, row: Floats) -> Drivers:
+def drivers_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -> Drivers:
     shares = evaluator.shares(row)[0]
-    rows = np.vstack([row, forecaster.typical])
-    pushes = np.zeros(len(forecaster.variables))
+    rows = np.vstack([row, meta_ensemble.typical])
+    effects = np.zeros(len(meta_ensemble.variables))
 
     # The starting points have two players: the target's history, and the season.
-    either = (forecaster.typical, row)
+    either = (meta_ensemble.typical, row)
     worth = np.array(
         [evaluator.starting_share(shares, past, time).mean() for time in either for past in either]
     )
     typical = worth[0]
-    pushes[:2] = _shapley_matrix(2) @ worth
+    effects[:2] = _shapley_matrix(2) @ worth
 
     masks = evaluator.forest.split_masks(rows)
-    owners = forecaster.owner[evaluator.forest.column]
+    owners = meta_ensemble.owner[evaluator.forest.column]
     for e in np.flatnonzero(shares).tolist():
         players = np.unique(owners[:, e])
         forest = evaluator.forest.only(e)
@@ -52,8 +52,10 @@ def drivers_of(forecaster: Forecaster, evaluator: Evaluator, row: Floats) -> Dri
         game = _every_coalition if len(players) <= EXACT_PLAYERS else _sampled_orders
         usual, values = game(forest, np.array(own))
         typical += shares[e] * usual
-        pushes[players] += shares[e] * values
-    return Drivers(float(typical), dict(zip(forecaster.variables, pushes.tolist(), strict=True)))
+        effects[players] += shares[e] * values
+    return Drivers(
+        float(typical), dict(zip(meta_ensemble.variables, effects.tolist(), strict=True))
+    )
 
 
 def _every_coalition(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:

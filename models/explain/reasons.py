@@ -10,15 +10,15 @@ _NOTICEABLE = 0.004  # in levels: 1%
 
 
 def reasons_for(
-    pushes: Mapping[str, float], variables: Mapping[str, Variable], results: Mapping[str, str]
+    effects: Mapping[str, float], variables: Mapping[str, Variable], results: Mapping[str, str]
 ) -> tuple[str, ...]:
-    """The three strongest. `pushes` has the target first."""
-    ranked = sorted(pushes, key=lambda name: -abs(pushes[name]))[:3]
+    """The three strongest. `effects` has the target first."""
+    ranked = sorted(effects, key=lambda name: -abs(effects[name]))[:3]
     return tuple(
-        f"{words.capital(_subject(name, pushes, variables))}{_at(results.get(name))} "
-        f"{'raises' if pushes[name] > 0 else 'lowers'} the forecast {_by(pushes[name])}."
+        f"{words.capital(_subject(name, effects, variables))}{_at(results.get(name))} "
+        f"{'raises' if effects[name] > 0 else 'lowers'} the forecast {_by(effects[name])}."
         for name in ranked
-        if pushes[name]
+        if effects[name]
     )
 
 
@@ -35,14 +35,14 @@ def change_since(
     if words.number(then) == words.number(now):
         return f"Unchanged from {since}."
     sign = 1 if now > then else -1
-    moved = {name: sign * (push - old.get(name, 0.0)) for name, push in new.items()}
+    moved = {name: sign * (effect - old.get(name, 0.0)) for name, effect in new.items()}
     most = max(moved, key=moved.__getitem__)
     why = f", mostly through {_subject(most, new, variables)}" if moved[most] > 0 else ""
     return f"{'Up' if sign > 0 else 'Down'} from {words.amount(then, target)} ({since}){why}."
 
 
-def _subject(name: str, pushes: Mapping[str, float], variables: Mapping[str, Variable]) -> str:
-    if name == next(iter(pushes)):
+def _subject(name: str, effects: Mapping[str, float], variables: Mapping[str, Variable]) -> str:
+    if name == next(iter(effects)):
         return "the latest sample"
     return "the time of year" if name == SEASON.name else variables[name].label
 
@@ -51,9 +51,9 @@ def _at(result: str | None) -> str:
     return f", {'at ' * (not result[0].isalpha())}{result}," if result else ""
 
 
-def _by(push: float) -> str:
-    if abs(push) < _NOTICEABLE:
+def _by(effect: float) -> str:
+    if abs(effect) < _NOTICEABLE:
         return "by under 1%"
-    if abs(push) < 0.3:
-        return f"by {abs(10**push - 1):.0%}"
-    return f"{words.number(10 ** abs(push))}-fold"
+    if abs(effect) < 0.3:
+        return f"by {abs(10**effect - 1):.0%}"
+    return f"{words.number(10 ** abs(effect))}-fold"

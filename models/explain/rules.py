@@ -9,8 +9,8 @@ from models.arrays import Flags, Floats, Ints
 from models.explain import words
 from models.forecast.edits import Address
 from models.forecast.inputs import Input
-from models.forecast.model import Forecaster
-from models.forecast.starting_points import Start, starting_levels
+from models.forecast.model import MetaEnsemble
+from models.forecast.starting_points import Start, starting_log_values
 from models.forecast.trees import NONE, Tree
 from models.record import Variable
 
@@ -42,48 +42,50 @@ class Evidence:
     in_arc: Flags  # False on the other side of the threshold from a chosen leaf
 
 
-def tree_at(forecaster: Forecaster, address: Address) -> Tree:
-    return forecaster.ensembles[address.ensemble].trees[address.tree or 0]
+def tree_at(meta_ensemble: MetaEnsemble, address: Address) -> Tree:
+    return meta_ensemble.ensembles[address.ensemble].trees[address.tree or 0]
 
 
-def split_at(forecaster: Forecaster, address: Address) -> Split | None:
+def split_at(meta_ensemble: MetaEnsemble, address: Address) -> Split | None:
     """None for an ensemble, and for a tree that never splits."""
-    tree, node = tree_at(forecaster, address), address.node or 0
+    tree, node = tree_at(meta_ensemble, address), address.node or 0
     if tree.column[node] == NONE:
         node = int(tree.parent[node])
     if address.tree is None or node == NONE:
         return None
     column = int(tree.column[node])
-    return Split(node, column, forecaster.inputs[column], float(tree.threshold[node]))
+    return Split(node, column, meta_ensemble.inputs[column], float(tree.threshold[node]))
 
 
 def condition_at(
-    forecaster: Forecaster, variables: Mapping[str, Variable], tree: Tree, node: int
+    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], tree: Tree, node: int
 ) -> str:
     """What sends a day from the node's parent to the node."""
     parent = tree.parent[node]
-    item = forecaster.inputs[tree.column[parent]]
+    item = meta_ensemble.inputs[tree.column[parent]]
     above = bool(tree.right[parent] == node)
     return words.condition(variables[item.variable], item.kind, tree.threshold[parent], above)
 
 
 def conditions_to(
-    forecaster: Forecaster, variables: Mapping[str, Variable], tree: Tree, node: int
+    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], tree: Tree, node: int
 ) -> list[str]:
-    return [condition_at(forecaster, variables, tree, step) for step in tree.path(node)[1:]]
+    return [condition_at(meta_ensemble, variables, tree, step) for step in tree.path(node)[1:]]
 
 
 def question_at(
-    forecaster: Forecaster, variables: Mapping[str, Variable], tree: Tree, node: int
+    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], tree: Tree, node: int
 ) -> str | None:
     """What the node asks next, worded as its "above" side. None at a leaf."""
     if tree.column[node] == NONE:
         return None
-    return condition_at(forecaster, variables, tree, int(tree.right[node]))
+    return condition_at(meta_ensemble, variables, tree, int(tree.right[node]))
 
 
-def name_at(forecaster: Forecaster, variables: Mapping[str, Variable], address: Address) -> str:
-    recipe = forecaster.ensembles[address.ensemble].recipe
+def name_at(
+    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], address: Address
+) -> str:
+    recipe = meta_ensemble.ensembles[address.ensemble].recipe
     # This goes into the log, which embeds show, and they name no other site.
     made_of = words.ensemble_name(recipe) if recipe.start is not Start.BORROWED else "borrowed"
     name = f"ensemble {address.ensemble + 1} ({made_of})"
@@ -91,19 +93,19 @@ def name_at(forecaster: Forecaster, variables: Mapping[str, Variable], address: 
         name = f"tree {address.tree + 1} of {name}"
     if address.node is None:
         return name
-    tree = tree_at(forecaster, address)
-    if question := question_at(forecaster, variables, tree, address.node):
+    tree = tree_at(meta_ensemble, address)
+    if question := question_at(meta_ensemble, variables, tree, address.node):
         return f"the split on whether {question}, in {name}"
-    where = conditions_to(forecaster, variables, tree, address.node)[-1:] or ["every day ends"]
+    where = conditions_to(meta_ensemble, variables, tree, address.node)[-1:] or ["every day ends"]
     return f"the leaf where {where[0]}, in {name}"
 
 
-def distinct_days(forecaster: Forecaster, ensemble: int, tree: int, node: int) -> int | None:
+def distinct_days(meta_ensemble: MetaEnsemble, ensemble: int, tree: int, node: int) -> int | None:
     """Draws repeat days, so this is less than the number of draws. None if they were withheld."""
-    origin = forecaster.ensembles[ensemble].origin
+    origin = meta_ensemble.ensembles[ensemble].origin
     if origin and origin.table is None:
         return None
-    return int(np.count_nonzero(forecaster.draws_behind(ensemble, tree, node)))
+    return int(np.count_nonzero(meta_ensemble.draws_behind(ensemble, tree, node)))
 
 
 def support(days: int | None) -> str:
@@ -112,27 +114,31 @@ def support(days: int | None) -> str:
     return f"{'only ' * (days < FEW_DAYS)}{words.count(days, 'day')}"
 
 
-def evidence_for(forecaster: Forecaster, address: Address, split: Split) -> Evidence:
+def evidence_for(meta_ensemble: MetaEnsemble, address: Address, split: Split) -> Evidence:
     ensemble, tree = address.ensemble, address.tree or 0
     draws, own, above = (
-        forecaster.draws_behind(ensemble, tree, int(node))
-        for node in (split.node, address.node or 0, tree_at(forecaster, address).right[split.node])
+        meta_ensemble.draws_behind(ensemble, tree, int(node))
+        for node in (
+            split.node,
+            address.node or 0,
+            tree_at(meta_ensemble, address).right[split.node],
+        )
     )
-    drawn, fitted = np.flatnonzero(draws)[::-1], forecaster.ensembles[ensemble]
-    samples = forecaster.samples
+    drawn, fitted = np.flatnonzero(draws)[::-1], meta_ensemble.ensembles[ensemble]
+    samples = meta_ensemble.samples
     if fitted.origin and (table := fitted.origin.table):
-        days, rows, outcome = table.days, table.rows(len(forecaster.inputs)), table.outcome
-        start, stretch = table.start, fitted.origin.stretch
+        days, rows, outcome = table.days, table.rows(len(meta_ensemble.inputs)), table.outcome
+        start, scale = table.start, fitted.origin.scale
     else:
         days, rows, outcome = samples.days, samples.rows, samples.outcome
-        start, stretch = starting_levels(fitted.recipe.start, forecaster.line, rows), 1.0
+        start, scale = starting_log_values(fitted.recipe.start, meta_ensemble.line, rows), 1.0
     return Evidence(
         days=days[drawn],
         draws=draws[drawn],
         value=rows[drawn, split.column],
         start=start[drawn],
         outcome=outcome[drawn],
-        followed=stretch * (outcome - start)[drawn],
+        followed=scale * (outcome - start)[drawn],
         above=above[drawn] > 0,
         in_arc=own[drawn] > 0,
     )

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 
 from models.days import to_date
-from models.forecast.inputs import SEASON, Kind
-from models.forecast.model import Trial
+from models.forecast.inputs import SEASON, InputKind
+from models.forecast.model import BranchTrial
 from models.forecast.starting_points import Naive, Start
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from models.forecast.trees import Recipe
 from models.record import Variable
 
@@ -19,22 +19,22 @@ STARTS = {
 }
 SOURCES = {Start.BORROWED: "Borrowed", Start.TABLE: "Uploaded"}
 _COMPARED_WITH = {
-    Kind.SINCE_PREVIOUS: "the sample before",
-    Kind.SINCE_WEEK: "its level a week before",
-    Kind.OVER_MONTH_MEAN: "its average over the past month",
-    Kind.OVER_RECENT_PEAK: "its recent peak",
-    Kind.OVER_YEAR_MEAN: "its average over the past year",
+    InputKind.SINCE_PREVIOUS: "the sample before",
+    InputKind.SINCE_WEEK: "its level a week before",
+    InputKind.OVER_MONTH_MEAN: "its average over the past month",
+    InputKind.OVER_RECENT_PEAK: "its recent peak",
+    InputKind.OVER_YEAR_MEAN: "its average over the past year",
 }
 _SHORT_NAMES = {
-    Kind.LEVEL: "Latest sample",
-    Kind.SINCE_PREVIOUS: "Against the sample before",
-    Kind.SINCE_WEEK: "Against a week before",
-    Kind.OVER_MONTH_MEAN: "Against the past month",
-    Kind.OVER_RECENT_PEAK: "Against the recent peak",
-    Kind.OVER_YEAR_MEAN: "Against the past year",
-    Kind.DAY_OF_YEAR: "Date",
-    Kind.WEEK_MEAN: "{}, week",
-    Kind.WEEK_CHANGE: "{} change",
+    InputKind.LOG_VALUE: "Latest sample",
+    InputKind.SINCE_PREVIOUS: "Against the sample before",
+    InputKind.SINCE_WEEK: "Against a week before",
+    InputKind.OVER_MONTH_MEAN: "Against the past month",
+    InputKind.OVER_RECENT_PEAK: "Against the recent peak",
+    InputKind.OVER_YEAR_MEAN: "Against the past year",
+    InputKind.DAY_OF_YEAR: "Date",
+    InputKind.WEEK_MEAN: "{}, week",
+    InputKind.WEEK_CHANGE: "{} change",
 }
 
 
@@ -114,7 +114,7 @@ def ensemble_name(recipe: Recipe) -> str:
     return capital(" + ".join(recipe.groups) or "history and season")
 
 
-def trial(skills: Trial | None) -> str:
+def trial(skills: BranchTrial | None) -> str:
     text = f"{skills.without:.1%} → {skills.with_branch:.1%}" if skills else "untested"
     return text.replace("-", "−")
 
@@ -125,36 +125,36 @@ def naive_name(naive: Naive, horizon: int) -> str:
     return f"the highest sample of the past {horizon} days"
 
 
-def input_name(variable: Variable, kind: Kind) -> str:
+def input_name(variable: Variable, kind: InputKind) -> str:
     if kind in _COMPARED_WITH:
         return f"{variable.label}, relative to {_COMPARED_WITH[kind]}"
-    detail = {Kind.WEEK_MEAN: ", 7-day average", Kind.WEEK_CHANGE: ", change over a week"}
+    detail = {InputKind.WEEK_MEAN: ", 7-day average", InputKind.WEEK_CHANGE: ", change over a week"}
     return variable.label + detail.get(kind, "")
 
 
-def short_input_name(variable: Variable, kind: Kind) -> str:
+def short_input_name(variable: Variable, kind: InputKind) -> str:
     return _SHORT_NAMES.get(kind, "{}").format(variable.label)
 
 
-def input_amount(variable: Variable, kind: Kind, value: float, unit: bool = True) -> str:
+def input_amount(variable: Variable, kind: InputKind, value: float, unit: bool = True) -> str:
     if kind in _COMPARED_WITH:
         return factor(value)
-    text = amount(float(to_value(value)) if kind is Kind.LEVEL else value, variable, 3)
+    text = amount(float(from_log(value)) if kind is InputKind.LOG_VALUE else value, variable, 3)
     text = text if unit else text.removesuffix(variable.unit).strip()
-    return f"+{text}" if kind is Kind.WEEK_CHANGE and value > 0 else text
+    return f"+{text}" if kind is InputKind.WEEK_CHANGE and value > 0 else text
 
 
-def condition(variable: Variable, kind: Kind, threshold: float, above: bool) -> str:
+def condition(variable: Variable, kind: InputKind, threshold: float, above: bool) -> str:
     """One side of a split: "Water temperature is above 22.4 °C"."""
     label, limit = variable.label, input_amount(variable, kind, threshold)
     side = "above" if above else "at most"
-    if kind is Kind.DAY_OF_YEAR:
+    if kind is InputKind.DAY_OF_YEAR:
         return f"the date is {'after' if above else 'on or before'} {limit}"
     if kind in _COMPARED_WITH:
         return f"{label} is {side} {limit[1:]} times {_COMPARED_WITH[kind]}"
-    if kind is Kind.WEEK_MEAN:
+    if kind is InputKind.WEEK_MEAN:
         return f"{label} averaged {side} {limit} over the week"
-    if kind is Kind.WEEK_CHANGE:
+    if kind is InputKind.WEEK_CHANGE:
         size = amount(abs(threshold), variable, 3)
         rose, fell = f"rose by more than {size}", f"fell by {size} or more"
         if threshold >= 0:

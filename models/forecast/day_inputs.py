@@ -9,28 +9,28 @@ import numpy as np
 from models.arrays import Flags, Floats, Ints
 from models.days import to_date
 from models.errors import BloomwheelError
-from models.forecast.inputs import ABSOLUTE, Input, Kind, derive, settle
-from models.forecast.target import to_level, to_value
+from models.forecast.inputs import ABSOLUTE, Input, InputKind, derive_inputs, fill_missing_changes
+from models.forecast.target import from_log, to_log
 from models.json_keys import json_keys
 from models.record import STALE_AFTER_DAYS, Record
 
 
 @json_keys("inputs derived age")
 @dataclass(frozen=True, eq=False)
-class Situation:
+class DayInputs:
     inputs: tuple[Input, ...]
-    derived: Floats  # [inputs], before `settle`
+    derived: Floats  # [inputs], before `fill_missing_changes`
     age: float  # of the target's latest sample, in days
 
     @cached_property
     def row(self) -> Floats:
         """[1, inputs]"""
-        return settle(self.derived[None], self.inputs)
+        return fill_missing_changes(self.derived[None], self.inputs)
 
     def columns_of(self, variable: str) -> Flags:
         return np.array([item.variable == variable for item in self.inputs])
 
-    def supposing(self, values: Mapping[str, float]) -> "Situation":
+    def with_what_if(self, values: Mapping[str, float]) -> "DayInputs":
         derived = self.derived.copy()
         for variable, value in values.items():
             if (own := self.columns_of(variable)).any():
@@ -42,7 +42,7 @@ class Situation:
         derived = np.tile(self.derived, (len(values), 1))
         if (own := self.columns_of(variable)).any():
             derived[:, own] = self._moved(own, values)
-        return settle(derived, self.inputs)
+        return fill_missing_changes(derived, self.inputs)
 
     def crossings(self, variable: str, columns: Ints, thresholds: Floats) -> Floats:
         """The values of a variable at which its inputs reach thresholds. NaN where none does."""
@@ -50,18 +50,18 @@ class Situation:
         offset = self.derived - self.derived[lead]
         offset[np.isnan(offset) & [item.kind in ABSOLUTE for item in self.inputs]] = 0
         crossings = thresholds - offset[columns]
-        return to_value(crossings) if self.inputs[lead].kind is Kind.LEVEL else crossings
+        return from_log(crossings) if self.inputs[lead].kind is InputKind.LOG_VALUE else crossings
 
     def _moved(self, own: Flags, values: Floats) -> Floats:
         kinds = [item.kind for item, mine in zip(self.inputs, own, strict=True) if mine]
-        new = (to_level(values) if kinds[0] is Kind.LEVEL else values)[:, None]
+        new = (to_log(values) if kinds[0] is InputKind.LOG_VALUE else values)[:, None]
         now = self.derived[own]
         if np.isnan(now[0]):
             return np.where([kind in ABSOLUTE for kind in kinds], new, np.nan)
         return new + (now - now[0])
 
 
-def situation_on(record: Record, inputs: tuple[Input, ...], day: int, horizon: int) -> Situation:
+def inputs_on(record: Record, inputs: tuple[Input, ...], day: int, horizon: int) -> DayInputs:
     target = record[inputs[0].variable]
     age = float(target.recent(np.array([day]), 1)[0][0])
     label, when = target.variable.label, to_date(day)
@@ -76,4 +76,4 @@ def situation_on(record: Record, inputs: tuple[Input, ...], day: int, horizon: i
             f"(sampled {to_date(day - int(age))}). Choose a day within {STALE_AFTER_DAYS} days "
             "after a sample, or import newer data."
         )
-    return Situation(inputs, derive(record, inputs, np.array([day]), horizon)[0], age)
+    return DayInputs(inputs, derive_inputs(record, inputs, np.array([day]), horizon)[0], age)

@@ -97,12 +97,14 @@ class Overlay:
             if edit.variable:
                 variables[edit.variable] = edit.trust
             days.update(dict.fromkeys(edit.days, edit.trust))
-        return Overlay(_doubted(addresses), _doubted(variables), _doubted(days))
+        return Overlay(
+            _below_full_trust(addresses), _below_full_trust(variables), _below_full_trust(days)
+        )
 
 
 def check_address(model: Model, address: Address) -> None:
-    forecaster = model.forecasters.get(address.horizon)
-    ensembles = forecaster.ensembles if forecaster else ()
+    meta_ensemble = model.meta_ensembles.get(address.horizon)
+    ensembles = meta_ensemble.ensembles if meta_ensemble else ()
     trees = ensembles[address.ensemble].trees if 0 <= address.ensemble < len(ensembles) else ()
     tree, node = address.tree or 0, address.node or 0
     orphan = address.tree is None and address.node is not None
@@ -110,5 +112,5 @@ def check_address(model: Model, address: Address) -> None:
         raise BloomwheelError(f"This model has no arc {address}. Choose one on the wheel.")
 
 
-def _doubted(trust: dict[Key, float]) -> dict[Key, float]:
+def _below_full_trust(trust: dict[Key, float]) -> dict[Key, float]:
     return {key: value for key, value in trust.items() if value < 1}

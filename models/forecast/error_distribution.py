@@ -7,30 +7,30 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.days import YEAR, apart_in_year
-from models.forecast.inputs import COLUMN, Kind
-from models.forecast.starting_points import latest, samples_a_week
+from models.forecast.inputs import COLUMN, InputKind
+from models.forecast.starting_points import latest_log_value, samples_a_week
 from models.json_keys import json_keys
 
 PROBABILITIES = np.arange(1, 200) / 200
 LOW80, HIGH80 = 19, 179
 
 _HALF_LIFE_YEARS = 3
-_LEVEL_WIDTH = 0.5  # of the standard deviation of past levels
+_VALUE_WIDTH = 0.5  # of the standard deviation of past levels
 _SEASON_WIDTH_DAYS = 35
 _PRIOR_WEEKS = 10
-_UNREST_POWER = 0.3
+_VOLATILITY_POWER = 0.3
 _SHORT_RECORD = 0.3
 _MOST_ERRORS = 800
-_GUESSING_WEEKS = 40
+_PRIOR_RMSE_WEEKS = 40
 # Quantiles of a Laplace distribution with a standard deviation of 1.
-_GUESSED_SHAPE = (
+_PRIOR_SHAPE = (
     np.sign(0.5 - PROBABILITIES) * np.log(1 - 2 * np.abs(PROBABILITIES - 0.5)) / np.sqrt(2)
 )
 
 
 @json_keys("days conditions errors guessed_miss")
 @dataclass(frozen=True, eq=False)
-class Spread:
+class ErrorDistribution:
     """Past errors (outcome less forecast) and the conditions they were made in.
 
     Errors are scaled by the measured level, the season and recent swings, and never by the
@@ -43,16 +43,16 @@ class Spread:
     errors: Floats
     # The root mean square error that donors lead one to expect; 0 without donors. It gives the
     # range before there are errors here, and counts for nothing after _GUESSING_WEEKS of them.
-    guessed_miss: float = 0.0
+    prior_rmse: float = 0.0
 
     def offsets(self, rows: Floats) -> Floats:
         """[rows, probabilities]: quantiles of the error to expect for each row of inputs."""
-        guessed = self.guessed_miss * _GUESSED_SHAPE
+        guessed = self.prior_rmse * _PRIOR_SHAPE
         if not len(self.errors):
             return np.tile(guessed, (len(rows), 1))
         measured = self._scale(_conditions(rows))[:, None] * self._shape
-        trust = len(self.errors) / self._density / _GUESSING_WEEKS
-        if self.guessed_miss and trust < 1:
+        trust = len(self.errors) / self._density / _PRIOR_RMSE_WEEKS
+        if self.prior_rmse and trust < 1:
             return trust * measured + (1 - trust) * guessed
         return measured
 
@@ -66,17 +66,19 @@ class Spread:
         return samples_a_week(self.days)
 
     def _scale(self, conditions: Floats) -> Floats:
-        level, season, unrest = conditions.T[:, :, None]
-        past_level, past_season, past_unrest = self.conditions.T
+        log_value, season, volatility = conditions.T[:, :, None]
+        past_log_value, past_season, past_volatility = self.conditions.T
         distance = (apart_in_year(season, past_season) / _SEASON_WIDTH_DAYS) ** 2
-        distance += ((level - past_level) / (_LEVEL_WIDTH * past_level.std() + 1e-6)) ** 2
+        distance += (
+            (log_value - past_log_value) / (_VALUE_WIDTH * past_log_value.std() + 1e-6)
+        ) ** 2
         likeness = np.exp(-distance / 2) * self._weight
         size = np.abs(self.errors)
         prior = _PRIOR_WEEKS * self._density
         usual = np.average(size, weights=self._weight) + 1e-6
         scale = (likeness @ size + prior * usual) / (likeness.sum(axis=1) + prior)
-        swings = 1 + unrest[:, 0] / (past_unrest.mean() + 1e-6)
-        return scale * swings**_UNREST_POWER
+        swings = 1 + volatility[:, 0] / (past_volatility.mean() + 1e-6)
+        return scale * swings**_VOLATILITY_POWER
 
     @cached_property
     def _shape(self) -> Floats:
@@ -93,22 +95,24 @@ class Spread:
         return shape * (1 + _SHORT_RECORD / np.sqrt(independent))
 
 
-def spread_of(days: Ints, rows: Floats, errors: Floats, guessed_miss: float = 0.0) -> Spread:
+def error_distribution_of(
+    days: Ints, rows: Floats, errors: Floats, prior_rmse: float = 0.0
+) -> ErrorDistribution:
     """Days whose error is NaN are left out."""
     scored = np.flatnonzero(~np.isnan(errors))
     # Scaling compares every error with every other. In a long daily record neighbours repeat
     # each other, so little is lost by thinning it.
     scored = scored[:: len(scored) // _MOST_ERRORS + 1]
-    return Spread(days[scored], _conditions(rows[scored]), errors[scored], guessed_miss)
+    return ErrorDistribution(days[scored], _conditions(rows[scored]), errors[scored], prior_rmse)
 
 
-def chance_of_reaching(quantiles: Floats, level: float) -> float:
+def chance_of_reaching(quantiles: Floats, log_value: float) -> float:
     """Never quite 0 or 1: the outermost quantiles stand at 0.5% and 99.5%."""
-    return 1 - float(np.interp(level, quantiles, PROBABILITIES))
+    return 1 - float(np.interp(log_value, quantiles, PROBABILITIES))
 
 
 def _conditions(rows: Floats) -> Floats:
-    swings = rows[:, [COLUMN[Kind.SINCE_PREVIOUS], COLUMN[Kind.SINCE_WEEK]]]
+    swings = rows[:, [COLUMN[InputKind.SINCE_PREVIOUS], COLUMN[InputKind.SINCE_WEEK]]]
     return np.column_stack(
-        [latest(rows), rows[:, COLUMN[Kind.DAY_OF_YEAR]], np.abs(swings).sum(axis=1)]
+        [latest_log_value(rows), rows[:, COLUMN[InputKind.DAY_OF_YEAR]], np.abs(swings).sum(axis=1)]
     )

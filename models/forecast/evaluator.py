@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, LeafMasks
-from models.forecast.starting_points import Line, Naive, Start, latest
+from models.forecast.starting_points import Naive, SeasonalLine, Start, latest_log_value
 from models.forecast.trees import Ensemble
 
 
@@ -78,25 +78,27 @@ class Forest:
 @dataclass(frozen=True, eq=False)
 class Evaluator:
     forest: Forest
-    line: Line
+    line: SeasonalLine
     on_line: Flags  # [ensembles]: starts from the seasonal line, not the latest level
     needs: Flags  # [inputs, ensembles]
     weight: Floats  # [ensembles]
     naive: Naive = Naive.LATEST
-    lean: float = 0.0  # the share of the forecast that is left to the naive one
-    other_lines: tuple[tuple[int, Line], ...] = ()  # of the ensembles that bring their own
+    naive_share: float = 0.0  # the share of the forecast that is left to the naive one
+    other_lines: tuple[tuple[int, SeasonalLine], ...] = ()  # of the ensembles that bring their own
 
     def starts(self, rows: Floats) -> Floats:
         """[rows, ensembles]"""
-        starts = np.where(self.on_line, self.line.levels(rows)[:, None], latest(rows)[:, None])
+        starts = np.where(
+            self.on_line, self.line.predict(rows)[:, None], latest_log_value(rows)[:, None]
+        )
         for place, line in self.other_lines:
-            starts[:, place] = line.levels(rows)
+            starts[:, place] = line.predict(rows)
         return starts
 
-    def ensemble_levels(self, rows: Floats) -> Floats:
+    def predict_ensembles(self, rows: Floats) -> Floats:
         """[rows, ensembles], NaN where an ensemble sits out."""
-        levels = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
-        return np.where(self.sits_out(rows), np.nan, levels)
+        log_values = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
+        return np.where(self.sits_out(rows), np.nan, log_values)
 
     def sits_out(self, rows: Floats) -> Flags:
         return np.isnan(rows) @ self.needs
@@ -105,26 +107,26 @@ class Evaluator:
         """[rows, ensembles]: each one's part in the forecast. The naive forecast has the rest."""
         weight = np.where(self.sits_out(rows), 0, self.weight)
         total = weight.sum(axis=1, keepdims=True)
-        return (1 - self.lean) * weight / np.where(total > 0, total, 1)
+        return (1 - self.naive_share) * weight / np.where(total > 0, total, 1)
 
     def starting_share(self, shares: Floats, history: Floats, season: Floats) -> Floats:
         """The forecast before any tree speaks, with history and season from different rows."""
         on_line, ensembles = shares @ self.on_line, shares.sum()
         return (
-            on_line * self.line.levels(history, season)
-            + (ensembles - on_line) * latest(history)
-            + (1 - ensembles) * self.naive.levels(history)
+            on_line * self.line.predict(history, season)
+            + (ensembles - on_line) * latest_log_value(history)
+            + (1 - ensembles) * self.naive.predict(history)
             + sum(
-                shares[place] * (line.levels(history, season) - latest(history))
+                shares[place] * (line.predict(history, season) - latest_log_value(history))
                 for place, line in self.other_lines
             )
         )
 
-    def levels(self, rows: Floats) -> Floats:
+    def predict(self, rows: Floats) -> Floats:
         """[rows]: the weighted average. With no ensemble left, it is the naive forecast."""
-        levels = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
-        naive = self.naive.levels(rows)
-        return naive + (self.shares(rows) * (levels - naive[:, None])).sum(axis=1)
+        log_values = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
+        naive = self.naive.predict(rows)
+        return naive + (self.shares(rows) * (log_values - naive[:, None])).sum(axis=1)
 
 
 def leaf_of(reach: LeafMasks) -> LeafMasks:
@@ -132,7 +134,7 @@ def leaf_of(reach: LeafMasks) -> LeafMasks:
     return np.bitwise_count(reach - 1)
 
 
-def evaluator_of(ensembles: Sequence[Ensemble], line: Line, inputs: int) -> Evaluator:
+def evaluator_of(ensembles: Sequence[Ensemble], line: SeasonalLine, inputs: int) -> Evaluator:
     """An evaluator that weighs the ensembles equally."""
     needs = np.zeros((inputs, len(ensembles)), np.bool_)
     for place, ensemble in enumerate(ensembles):

@@ -12,7 +12,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.days import days_of_year
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.json_keys import json_keys
 from models.record import Record, Series, Variable
 
@@ -20,9 +20,9 @@ SEASON = Variable("time of year", "Time of year", "", "season")
 MONTH = 30
 
 
-class Kind(StrEnum):
+class InputKind(StrEnum):
     # The target's own history, as levels.
-    LEVEL = "level"
+    LOG_VALUE = "level"
     SINCE_PREVIOUS = "since_previous"
     SINCE_WEEK = "since_week"
     OVER_MONTH_MEAN = "over_month_mean"
@@ -37,31 +37,33 @@ class Kind(StrEnum):
 
 
 # Every model's first columns are these, in this order.
-HISTORY = tuple(Kind)[:7]
-OWN = (*HISTORY, Kind.DAY_OF_YEAR)
+HISTORY = tuple(InputKind)[:7]
+OWN = (*HISTORY, InputKind.DAY_OF_YEAR)
 COLUMN = {kind: column for column, kind in enumerate(OWN)}
-MEASURED = (Kind.LATEST, Kind.WEEK_MEAN, Kind.WEEK_CHANGE)
-ABSOLUTE = frozenset({Kind.LEVEL, Kind.DAY_OF_YEAR, Kind.LATEST, Kind.WEEK_MEAN})
+MEASURED = (InputKind.LATEST, InputKind.WEEK_MEAN, InputKind.WEEK_CHANGE)
+ABSOLUTE = frozenset(
+    {InputKind.LOG_VALUE, InputKind.DAY_OF_YEAR, InputKind.LATEST, InputKind.WEEK_MEAN}
+)
 
 
 @json_keys("variable kind")
 @dataclass(frozen=True)
 class Input:
     variable: str
-    kind: Kind
+    kind: InputKind
 
 
 def all_inputs(record: Record, target: str) -> tuple[Input, ...]:
     return (
         *(Input(target, kind) for kind in HISTORY),
-        Input(SEASON.name, Kind.DAY_OF_YEAR),
+        Input(SEASON.name, InputKind.DAY_OF_YEAR),
         *(Input(name, kind) for name in sorted(record) if name != target for kind in MEASURED),
     )
 
 
-def derive(record: Record, inputs: Sequence[Input], days: Ints, horizon: int) -> Floats:
+def derive_inputs(record: Record, inputs: Sequence[Input], days: Ints, horizon: int) -> Floats:
     """[days, inputs], NaN where a value is missing or has nothing earlier to compare with."""
-    derived = {SEASON.name: {Kind.DAY_OF_YEAR: days_of_year(days).astype(np.float64)}}
+    derived = {SEASON.name: {InputKind.DAY_OF_YEAR: days_of_year(days).astype(np.float64)}}
     table = np.full((len(days), len(inputs)), np.nan)
     for column, (name, kind) in enumerate((item.variable, item.kind) for item in inputs):
         if name not in derived and name in record:
@@ -74,7 +76,7 @@ def derive(record: Record, inputs: Sequence[Input], days: Ints, horizon: int) ->
     return table
 
 
-def settle(derived: Floats, inputs: Sequence[Input]) -> Floats:
+def fill_missing_changes(derived: Floats, inputs: Sequence[Input]) -> Floats:
     """Count a change as zero where the variable is present but has no earlier value."""
     rows = derived.copy()
     lead: dict[str, int] = {}
@@ -84,26 +86,26 @@ def settle(derived: Floats, inputs: Sequence[Input]) -> Floats:
     return rows
 
 
-def _history(target: Series, days: Ints, horizon: int) -> dict[Kind, Floats]:
-    window = to_level(target.recent(days, 365)[1])
-    level, month = window[:, 0], window[:, 1:MONTH]
+def _history(target: Series, days: Ints, horizon: int) -> dict[InputKind, Floats]:
+    window = to_log(target.recent(days, 365)[1])
+    log_value, month = window[:, 0], window[:, 1:MONTH]
     return {
-        Kind.LEVEL: level,
-        Kind.SINCE_PREVIOUS: level - _nearest(window[:, 2:MONTH]),
-        Kind.SINCE_WEEK: level - _nearest(window[:, 6:MONTH]),
-        Kind.OVER_MONTH_MEAN: level - _mean(month),
-        Kind.OVER_MONTH_LOW: level - np.fmin.reduce(month, axis=1),
-        Kind.OVER_RECENT_PEAK: level - np.fmax.reduce(window[:, 1:horizon], axis=1),
-        Kind.OVER_YEAR_MEAN: level - _mean(window[:, 1:]),
+        InputKind.LOG_VALUE: log_value,
+        InputKind.SINCE_PREVIOUS: log_value - _nearest(window[:, 2:MONTH]),
+        InputKind.SINCE_WEEK: log_value - _nearest(window[:, 6:MONTH]),
+        InputKind.OVER_MONTH_MEAN: log_value - _mean(month),
+        InputKind.OVER_MONTH_LOW: log_value - np.fmin.reduce(month, axis=1),
+        InputKind.OVER_RECENT_PEAK: log_value - np.fmax.reduce(window[:, 1:horizon], axis=1),
+        InputKind.OVER_YEAR_MEAN: log_value - _mean(window[:, 1:]),
     }
 
 
-def _measured(series: Series, days: Ints) -> dict[Kind, Floats]:
+def _measured(series: Series, days: Ints) -> dict[InputKind, Floats]:
     window = series.recent(days, MONTH)[1]
     return {
-        Kind.LATEST: window[:, 0],
-        Kind.WEEK_MEAN: _mean(window[:, :7]),
-        Kind.WEEK_CHANGE: window[:, 0] - _nearest(window[:, 7:]),
+        InputKind.LATEST: window[:, 0],
+        InputKind.WEEK_MEAN: _mean(window[:, :7]),
+        InputKind.WEEK_CHANGE: window[:, 0] - _nearest(window[:, 7:]),
     }
 
 

@@ -8,19 +8,19 @@ import numpy as np
 
 from models.arrays import Floats, Ints, LeafMasks
 from models.days import YEAR
-from models.forecast.error_distribution import Spread
+from models.forecast.error_distribution import ErrorDistribution
 from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
 from models.forecast.inputs import Input
 from models.forecast.starting_points import (
     LOCAL_STARTS,
     STEP,
-    Line,
     Naive,
+    SeasonalLine,
     Start,
-    latest,
-    starting_levels,
+    latest_log_value,
+    starting_log_values,
 )
-from models.forecast.trees import NONE, Ensemble, Plan, Tree
+from models.forecast.trees import NONE, BranchPlan, Ensemble, Tree
 from models.json_keys import json_keys
 from models.record import Variable
 
@@ -31,7 +31,7 @@ ENOUGH_DAYS = 25  # to train a model on without borrowing
 
 @json_keys("days rows outcome weight")
 @dataclass(frozen=True, eq=False)
-class Samples:
+class TrainingSamples:
     """The training table: one row a day. A site that only borrows may have none yet."""
 
     days: Ints
@@ -39,9 +39,9 @@ class Samples:
     outcome: Floats  # the peak level that followed
     weight: Floats
 
-    def departures(self, start: Start, line: Line) -> Floats:
+    def departures(self, start: Start, line: SeasonalLine) -> Floats:
         """What the trees of an ensemble with this starting point are fitted to."""
-        return STEP[start] * (self.outcome - starting_levels(start, line, self.rows))
+        return STEP[start] * (self.outcome - starting_log_values(start, line, self.rows))
 
 
 @json_keys("days r2 skill skill_by_year")
@@ -57,7 +57,7 @@ class HeldOut:
 
 @json_keys("without with_branch")
 @dataclass(frozen=True)
-class Trial:
+class BranchTrial:
     """The whole model's skill on later days, without an offered branch and with it."""
 
     without: float
@@ -70,12 +70,12 @@ class Member:
     ensemble: Ensemble
     weight: float
     held_out: HeldOut | None
-    trial: Trial | None = None
+    trial: BranchTrial | None = None
 
 
 @json_keys("days rows widening fitted_before forecast line guessed_miss")
 @dataclass(frozen=True, eq=False)
-class Track:
+class PastForecasts:
     """What the walk forward said on each past day, before it knew what followed."""
 
     days: Ints
@@ -84,24 +84,24 @@ class Track:
     fitted_before: Ints  # the first day of the refit that spoke; 0 where only the naive one could
     forecast: Floats
     line: Floats  # the seasonal line alone
-    guessed_miss: Floats  # see `Spread.guessed_miss`
+    prior_rmse: Floats  # see `ErrorDistribution.prior_rmse`
 
 
 @json_keys("horizon inputs samples line members naive lean spread usual_age track")
 @dataclass(frozen=True, eq=False)
-class Forecaster:
+class MetaEnsemble:
     """The meta-ensemble for one horizon."""
 
     horizon: int
     inputs: tuple[Input, ...]
-    samples: Samples
-    line: Line
+    samples: TrainingSamples
+    line: SeasonalLine
     members: tuple[Member, ...]
     naive: Naive
-    lean: float
-    spread: Spread
+    naive_share: float
+    error_distribution: ErrorDistribution
     usual_age: int  # the oldest that the latest sample usually gets, in days
-    track: Track
+    track: PastForecasts
 
     def __post_init__(self) -> None:
         # JSON cannot say how wide a table with no rows is.
@@ -117,7 +117,7 @@ class Forecaster:
     def evaluator(self) -> Evaluator:
         equal = evaluator_of(self.ensembles, self.line, len(self.inputs))
         weight = np.array([member.weight for member in self.members])
-        return replace(equal, weight=weight, naive=self.naive, lean=self.lean)
+        return replace(equal, weight=weight, naive=self.naive, naive_share=self.naive_share)
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -163,7 +163,7 @@ class Forecaster:
     def typical(self) -> Floats:
         """Training days spread evenly over the outcomes, with gaps filled by the median."""
         seen = self._seen_rows
-        by = self.samples.outcome if len(self.samples.days) else latest(seen)
+        by = self.samples.outcome if len(self.samples.days) else latest_log_value(seen)
         order = np.argsort(by, kind="stable")
         count = min(TYPICAL_DAYS, len(order))
         rows = seen[order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]]
@@ -184,7 +184,10 @@ class Forecaster:
         """The peaks seen in training. While those are few, also the range around each sample."""
         if len(self.samples.days) >= ENOUGH_DAYS:
             return self.samples.outcome
-        around = latest(self._seen_rows)[:, None] + np.array([-1, 1]) * self.spread.guessed_miss
+        around = (
+            latest_log_value(self._seen_rows)[:, None]
+            + np.array([-1, 1]) * self.error_distribution.prior_rmse
+        )
         return np.append(self.samples.outcome, np.maximum(around, 0))
 
     @property
@@ -216,7 +219,7 @@ class Forecaster:
         """The training rows, or failing those the days sampled so far. Every input has a value."""
         rows = self.samples.rows.copy()
         if not len(rows):
-            sampled = self.track.rows[~np.isnan(latest(self.track.rows))]
+            sampled = self.track.rows[~np.isnan(latest_log_value(self.track.rows))]
             rows = np.full((len(sampled), len(self.inputs)), np.nan)
             rows[:, : sampled.shape[1]] = sampled
         for table in (e.origin.table for e in self.ensembles if e.origin and e.origin.table):
@@ -240,11 +243,11 @@ class Model:
     as_of: int  # trained on what was known on this day
     discounts: dict[int, float]  # the trust that training gave to discounted days
     groups: tuple[str, ...]  # that the site had
-    plan: Plan
-    forecasters: dict[int, Forecaster]  # by horizon, shortest first
+    plan: BranchPlan
+    meta_ensembles: dict[int, MetaEnsemble]  # by horizon, shortest first
 
     @property
     def variables(self) -> list[str]:
         """The names of those that any horizon reads."""
-        read = (name for each in self.forecasters.values() for name in each.variables)
+        read = (name for each in self.meta_ensembles.values() for name in each.variables)
         return list(dict.fromkeys(read))

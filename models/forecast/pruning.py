@@ -7,7 +7,7 @@ import numpy as np
 from models.arrays import Floats
 from models.forecast.edits import Overlay
 from models.forecast.evaluator import Evaluator
-from models.forecast.model import Forecaster, Model
+from models.forecast.model import MetaEnsemble, Model
 from models.forecast.trees import Tree
 
 
@@ -22,15 +22,15 @@ class Edited:
 
 
 def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
-    forecaster = model.forecasters[horizon]
-    original = forecaster.evaluator
-    mean = forecaster.means
+    meta_ensemble = model.meta_ensembles[horizon]
+    original = meta_ensemble.evaluator
+    mean = meta_ensemble.means
     if not overlay:
         return Edited(original, mean, np.ones(mean.shape), np.ones(mean.shape))
 
     weight, tree_weight = original.weight.copy(), original.forest.weight.copy()
-    by_input = [overlay.variables.get(item.variable, 1.0) for item in forecaster.inputs]
-    own_trust = np.array([*by_input, 1.0])[forecaster.columns]  # a leaf's column is -1
+    by_input = [overlay.variables.get(item.variable, 1.0) for item in meta_ensemble.inputs]
+    own_trust = np.array([*by_input, 1.0])[meta_ensemble.columns]  # a leaf's column is -1
     for address, trust in overlay.addresses.items():
         if address.horizon != horizon:
             continue
@@ -41,18 +41,18 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
         else:
             own_trust[address.ensemble, address.tree, address.node] *= trust
 
-    kept = _kept_days(model, forecaster, overlay)
+    kept = _kept_days(model, meta_ensemble, overlay)
     discounting = bool((kept < 1).any())
     departure, step_trust = mean.copy(), np.ones(mean.shape)
     answer = original.forest.answer.copy()
     for e, t in zip(*np.nonzero((own_trust < 1).any(axis=2) | discounting), strict=True):
-        if t >= len(trees := forecaster.ensembles[e].trees):
+        if t >= len(trees := meta_ensemble.ensembles[e].trees):
             continue
         tree = trees[t]
         nodes = slice(len(tree.column))
         # An ensemble from elsewhere was not fitted on this site's days.
-        refit = discounting and forecaster.ensembles[e].recipe.is_local
-        means = _means_after_discount(forecaster, e, t, kept) if refit else tree.mean
+        refit = discounting and meta_ensemble.ensembles[e].recipe.is_local
+        means = _means_after_discount(meta_ensemble, e, t, kept) if refit else tree.mean
         if np.isnan(means[0]):
             tree_weight[e, t] = 0
         departure[e, t, nodes], step_trust[e, t, nodes] = _descend(tree, means, own_trust[e, t])
@@ -64,21 +64,21 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
     return Edited(evaluator, departure, own_trust, step_trust)
 
 
-def _kept_days(model: Model, forecaster: Forecaster, overlay: Overlay) -> Floats:
+def _kept_days(model: Model, meta_ensemble: MetaEnsemble, overlay: Overlay) -> Floats:
     """[training days]: the discount still to apply, beyond any that training already made."""
-    kept = np.ones(len(forecaster.samples.days))
-    for row in np.flatnonzero(np.isin(forecaster.samples.days, list(overlay.days))):
-        day = int(forecaster.samples.days[row])
+    kept = np.ones(len(meta_ensemble.samples.days))
+    for row in np.flatnonzero(np.isin(meta_ensemble.samples.days, list(overlay.days))):
+        day = int(meta_ensemble.samples.days[row])
         kept[row] = min(1.0, overlay.days[day] / model.discounts.get(day, 1.0))
     return kept
 
 
-def _means_after_discount(forecaster: Forecaster, e: int, t: int, kept: Floats) -> Floats:
+def _means_after_discount(meta_ensemble: MetaEnsemble, e: int, t: int, kept: Floats) -> Floats:
     """NaN for a node with nothing left."""
-    ensemble = forecaster.ensembles[e]
-    tree, leaf = ensemble.trees[t], forecaster.sample_leaves[:, e, t]
+    ensemble = meta_ensemble.ensembles[e]
+    tree, leaf = ensemble.trees[t], meta_ensemble.sample_leaves[:, e, t]
     weight = tree.draws * kept
-    weighted = weight * forecaster.sample_departures[ensemble.recipe.start]
+    weighted = weight * meta_ensemble.sample_departures[ensemble.recipe.start]
     total, count, lost = (
         tree.holds @ np.bincount(leaf, part, len(tree.leaves))
         for part in (weighted, weight, tree.draws - weight)

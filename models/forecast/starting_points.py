@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.days import YEAR
-from models.forecast.inputs import COLUMN, Kind
+from models.forecast.inputs import COLUMN, InputKind
 from models.json_keys import json_keys
 
 
@@ -27,10 +27,10 @@ class Naive(StrEnum):
     LATEST = "latest"
     RECENT_PEAK = "recent_peak"  # the highest level in the horizon that ends at the latest sample
 
-    def levels(self, rows: Floats) -> Floats:
+    def predict(self, rows: Floats) -> Floats:
         if self is Naive.LATEST:
-            return latest(rows)
-        return latest(rows) - np.minimum(rows[..., COLUMN[Kind.OVER_RECENT_PEAK]], 0)
+            return latest_log_value(rows)
+        return latest_log_value(rows) - np.minimum(rows[..., COLUMN[InputKind.OVER_RECENT_PEAK]], 0)
 
 
 # The share of a past departure that the trees are asked to learn. What the line leaves
@@ -41,11 +41,11 @@ STEP = {Start.LATEST: 1.0, Start.LINE: 0.6, Start.BORROWED: 0.6, Start.TABLE: 1.
 # The line is a ridge regression on the change from the latest level, written as a prior on each
 # coefficient. docs/method.md says how the constants were chosen.
 _TERMS = (
-    Kind.LEVEL,
-    Kind.SINCE_PREVIOUS,
-    Kind.OVER_MONTH_LOW,
-    Kind.OVER_YEAR_MEAN,
-    Kind.OVER_RECENT_PEAK,
+    InputKind.LOG_VALUE,
+    InputKind.SINCE_PREVIOUS,
+    InputKind.OVER_MONTH_LOW,
+    InputKind.OVER_YEAR_MEAN,
+    InputKind.OVER_RECENT_PEAK,
 )
 _TERM_COLUMNS = np.array([COLUMN[kind] for kind in _TERMS])
 # A sample below the recent peak may be a lull. One above it is simply the new peak.
@@ -62,43 +62,43 @@ _HARMONICS = np.hstack([np.sin(_ANGLES), np.cos(_ANGLES)])
 
 @json_keys("history season")
 @dataclass(frozen=True, eq=False)
-class Line:
+class SeasonalLine:
     """The seasonal line: latest level + a term from recent history + a term from the season."""
 
     history: Floats  # one coefficient a term
     season: Floats  # one offset for each day of the year, indexed from 1
 
-    def levels(self, rows: Floats, season_from: Floats | None = None) -> Floats:
+    def predict(self, rows: Floats, season_from: Floats | None = None) -> Floats:
         season = self.season[_day_of_year(rows if season_from is None else season_from)]
-        return np.maximum(latest(rows) + _terms(rows) @ self.history + season, 0)
+        return np.maximum(latest_log_value(rows) + _terms(rows) @ self.history + season, 0)
 
 
-NO_CHANGE = Line(np.zeros(len(_TERMS)), np.zeros(len(_HARMONICS)))
+NO_CHANGE = SeasonalLine(np.zeros(len(_TERMS)), np.zeros(len(_HARMONICS)))
 
 
-def constant_line(level: float) -> Line:
-    cancels_latest = np.where(COLUMN[Kind.LEVEL] == _TERM_COLUMNS, -1.0, 0.0)
-    return Line(cancels_latest, np.full(len(_HARMONICS), level))
+def constant_line(log_value: float) -> SeasonalLine:
+    cancels_latest = np.where(COLUMN[InputKind.LOG_VALUE] == _TERM_COLUMNS, -1.0, 0.0)
+    return SeasonalLine(cancels_latest, np.full(len(_HARMONICS), log_value))
 
 
-def starting_levels(start: Start, line: Line, rows: Floats) -> Floats:
-    return line.levels(rows) if start is Start.LINE else latest(rows)
+def starting_log_values(start: Start, line: SeasonalLine, rows: Floats) -> Floats:
+    return line.predict(rows) if start is Start.LINE else latest_log_value(rows)
 
 
-def latest(rows: Floats) -> Floats:
-    return rows[..., COLUMN[Kind.LEVEL]]
+def latest_log_value(rows: Floats) -> Floats:
+    return rows[..., COLUMN[InputKind.LOG_VALUE]]
 
 
 def samples_a_week(days: Ints) -> float:
     return max(1.0, 7 / float(np.median(np.diff(days)))) if len(days) > 1 else 1.0
 
 
-def fit_line(rows: Floats, outcome: Floats, weight: Floats, days: Ints) -> Line:
+def fit_line(rows: Floats, outcome: Floats, weight: Floats, days: Ints) -> SeasonalLine:
     # Daily rows overlap and move together, so they carry far less evidence than their number.
     density = samples_a_week(days)
     prior = _PRIOR_MEAN / density
     terms = _terms(rows)
-    change = outcome - latest(rows)
+    change = outcome - latest_log_value(rows)
     spread = np.concatenate([_PRIOR_SPREAD / max(change.std(), 1e-3), _CYCLE_SPREAD])
     design = np.hstack([terms, _HARMONICS[_day_of_year(rows)]])
     centre = design.mean(axis=0)
@@ -108,7 +108,9 @@ def fit_line(rows: Floats, outcome: Floats, weight: Floats, days: Ints) -> Line:
     solved = np.linalg.solve(weighted @ scaled + penalty, weighted @ (change - terms @ prior))
     slopes = solved[:-1] * spread
     intercept = solved[-1] * _INTERCEPT_SPREAD - centre @ slopes
-    return Line(prior + slopes[: len(_TERMS)], intercept + _HARMONICS @ slopes[len(_TERMS) :])
+    return SeasonalLine(
+        prior + slopes[: len(_TERMS)], intercept + _HARMONICS @ slopes[len(_TERMS) :]
+    )
 
 
 def _terms(rows: Floats) -> Floats:
@@ -116,4 +118,4 @@ def _terms(rows: Floats) -> Floats:
 
 
 def _day_of_year(rows: Floats) -> Ints:
-    return np.rint(rows[..., COLUMN[Kind.DAY_OF_YEAR]]).astype(np.int64)
+    return np.rint(rows[..., COLUMN[InputKind.DAY_OF_YEAR]]).astype(np.int64)

@@ -9,7 +9,7 @@ from models.json_keys import JsonFormat, json_keys
 
 @json_keys("kind headline detail")
 @dataclass(frozen=True)
-class Limit:
+class Caveat:
     kind: str
     headline: str
     detail: str
@@ -36,7 +36,7 @@ class Peak:
 class HorizonSummary(Peak):
     has_model: bool  # False: every ensemble is dropped, and this is the naive forecast
     unedited: Peak
-    limits: list[Limit]
+    caveats: list[Caveat]
 
 
 @json_keys("sampled value qualifier")

@@ -11,13 +11,13 @@ HORIZONS = (7, 14)
 REMEMBERED_YEARS = 15
 
 
-def to_level(value: ArrayLike) -> Floats:
+def to_log(value: ArrayLike) -> Floats:
     """log10(value + 1). Sensors drift below zero in clear water, which counts as zero."""
     return np.log10(np.maximum(np.asarray(value, np.float64), 0) + 1)
 
 
-def to_value(level: ArrayLike) -> Floats:
-    return 10 ** np.maximum(np.asarray(level, np.float64), 0) - 1
+def from_log(log_value: ArrayLike) -> Floats:
+    return 10 ** np.maximum(np.asarray(log_value, np.float64), 0) - 1
 
 
 def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
@@ -31,8 +31,8 @@ def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
     first = np.searchsorted(known.sampled, days, side="right")
     end = np.searchsorted(known.sampled, days + horizon, side="right")
     inside = first[:, None] + np.arange(horizon)
-    levels = to_level(known.value).take(inside, mode="clip")
-    peak = np.where(inside < end[:, None], levels, -np.inf).max(axis=1)
+    log_values = to_log(known.value).take(inside, mode="clip")
+    peak = np.where(inside < end[:, None], log_values, -np.inf).max(axis=1)
     complete_to = max(known.sampled[-1], as_of - np.median(known.known - known.sampled))
     return np.where((end > first) & (days + horizon <= complete_to), peak, np.nan)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
-from models.forecast.starting_points import LOCAL_STARTS, Line, Start
+from models.forecast.starting_points import LOCAL_STARTS, SeasonalLine, Start
 from models.json_keys import json_keys
 
 NONE = -1
@@ -68,7 +68,7 @@ class Recipe:
 
 @json_keys("reviewed accepted offered matching")
 @dataclass(frozen=True)
-class Plan:
+class BranchPlan:
     """What a manager has decided about later data groups, donors and uploaded ensembles.
 
     A reviewed group reaches the model only through its accepted branches. Every other group
@@ -87,7 +87,7 @@ class Plan:
 
 @json_keys("days columns values start outcome")
 @dataclass(frozen=True, eq=False)
-class Table:
+class OriginSamples:
     """The training days of an ensemble that was fitted elsewhere. Its trees' draws count these."""
 
     days: Ints
@@ -107,10 +107,10 @@ class Table:
 class Origin:
     """What an ensemble that was fitted elsewhere brings along, so that a model needs no donor."""
 
-    line: Line  # its starting point
-    table: Table | None  # None when the owner withheld it
+    line: SeasonalLine  # its starting point
+    table: OriginSamples | None  # None when the owner withheld it
     unit: str  # of the table's levels
-    stretch: float = 1.0  # a step in level here, for each step there
+    scale: float = 1.0  # a step in level here, for each step there
     reasons: tuple[str, ...] = ()  # why the donor matched
     shift_days: int = 0  # by which the donor's seasons were moved
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.growth.cultures import BIOMASS, SUBSTRATE, Cultures
-from models.growth.fitting import VAGUE, Estimate, GrowthFit, from_log, half_widths, solve
+from models.growth.fitting import VAGUE, Estimate, GrowthFit, estimate_from_log, half_widths, solve
 from models.growth.kinetics import haldane
 from models.growth.network import Network, search_network
 
@@ -80,8 +80,8 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> Growth
     series = cultures.of_series
     sizes = np.array([_size(cultures, train, each) for each in range(len(cultures.series))])
 
-    def misses(said: Floats) -> Floats:
-        return ((said - cultures.value) / sizes[series])[:, train]
+    def misses(predicted: Floats) -> Floats:
+        return ((predicted - cultures.value) / sizes[series])[:, train]
 
     def residuals(sets: Floats) -> Floats:
         return misses(simulate_readings(cultures, sets))
@@ -95,20 +95,20 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> Growth
         )
     half = half_widths(residuals, point, cultures.of_run[train], _KINETIC)
     estimates = _estimates(cultures, point, half)
-    said = {"kinetics": simulate_readings(cultures, point[None])[0]}
+    predicted = {"kinetics": simulate_readings(cultures, point[None])[0]}
     if checked is None:
-        return GrowthFit(estimates, said, {})
+        return GrowthFit(estimates, predicted, {})
 
     first = cultures.first_value[:2, cultures.of_run].T
     inputs = np.column_stack([cultures.time, first, cultures.first_time[series, cultures.of_run]])
     start = cultures.first_value[series, cultures.of_run]
-    said["network"], hidden = start.copy(), dict[str, int]()
+    predicted["network"], hidden = start.copy(), dict[str, int]()
     for place, size in enumerate(sizes):
         own = series == place
         if (own & train).any():
             change = (cultures.value - start)[own & train] / size
             network = _plain_network(inputs[own & train], change, checked[own & train])
-            said["network"][own] += size * network(inputs[own])[0]
+            predicted["network"][own] += size * network(inputs[own])[0]
             hidden.setdefault("network", network.hidden)
 
     # Readings of biomass and substrate are rarely paired, so each is scaled on its own values.
@@ -121,8 +121,8 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> Growth
         checked[train],
         0.1,
     )
-    said["hybrid"] = simulate_readings(cultures, point[None], correction)[0]
-    return GrowthFit(estimates, said, hidden | {"hybrid": correction.hidden})
+    predicted["hybrid"] = simulate_readings(cultures, point[None], correction)[0]
+    return GrowthFit(estimates, predicted, hidden | {"hybrid": correction.hidden})
 
 
 def _plain_network(inputs: Floats, change: Floats, checked: Flags) -> Network:
@@ -154,7 +154,8 @@ def _estimates(cultures: Cultures, point: Floats, half: Floats) -> list[Estimate
         "Biomass yield": f"{biomass} per {substrate}",
     }
     found = [
-        from_log(*named, *fit) for named, *fit in zip(kinetic.items(), point, half, strict=False)
+        estimate_from_log(*named, *fit)
+        for named, *fit in zip(kinetic.items(), point, half, strict=False)
     ]
     for name, value, width in zip(
         products, point[_KINETIC:].tolist(), half[_KINETIC:].tolist(), strict=True

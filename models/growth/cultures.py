@@ -10,7 +10,7 @@ from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.explain.words import count
 from models.study.options import Options
-from models.study.problems.samples import Column, Samples
+from models.study.problems.samples import SampleColumn, Samples
 
 BIOMASS, SUBSTRATE = 0, 1
 MAX_PRODUCTS = 4
@@ -98,7 +98,7 @@ def cultures_in(samples: Samples, options: Options) -> Cultures:
     )
 
 
-def _run_names(samples: Samples, naming: list[Column]) -> list[str]:
+def _run_names(samples: Samples, naming: list[SampleColumn]) -> list[str]:
     for column in naming:
         if "" in column.cells:
             raise BloomwheelError(
@@ -111,7 +111,9 @@ def _run_names(samples: Samples, naming: list[Column]) -> list[str]:
     ]
 
 
-def _require_separate_runs(samples: Samples, wide: pd.DataFrame, unused: list[Column]) -> None:
+def _require_separate_runs(
+    samples: Samples, wide: pd.DataFrame, unused: list[SampleColumn]
+) -> None:
     """Readings of one time are averaged, which is right for duplicates but would merge runs."""
     read = wide.dropna(subset=[BIOMASS, "time"])
     again = read.duplicated(["run", "time"])
@@ -128,14 +130,14 @@ def _require_separate_runs(samples: Samples, wide: pd.DataFrame, unused: list[Co
 
 def _roles(
     samples: Samples, options: Options
-) -> tuple[list[Column], Column, list[Column], list[Column]]:
+) -> tuple[list[SampleColumn], SampleColumn, list[SampleColumn], list[SampleColumn]]:
     """The columns that together name a run, the time, the series, and the columns of words.
 
     Each is found by its name where not chosen. The substrate is the first other column of numbers.
     """
     columns = samples.without(options.ignore)
 
-    def find(role: str) -> list[Column]:
+    def find(role: str) -> list[SampleColumn]:
         if chosen := getattr(options, role):
             return [samples.column(chosen)]
         return [each for each in columns if re.fullmatch(_USUAL_NAMES[role], each.name, re.I)]

@@ -37,7 +37,7 @@ class Estimate:
 @dataclass(frozen=True, eq=False)
 class GrowthFit:
     estimates: list[Estimate]
-    said: dict[str, Floats]  # by model, for every reading or day
+    predicted: dict[str, Floats]  # by model, for every reading or day
     hidden: dict[str, int]  # each network's size
 
 
@@ -81,7 +81,7 @@ def half_widths(residuals: Residuals, point: Floats, block: Ints, logs: int) -> 
     return np.maximum(half, stats.t.isf(0.025, len(blocks) - 1) * np.sqrt(robust))
 
 
-def from_log(name: str, unit: str, point: float, half: float) -> Estimate:
+def estimate_from_log(name: str, unit: str, point: float, half: float) -> Estimate:
     half = min(half, 30)
     return Estimate(name, unit, *np.exp([point, point - half, point + half]).tolist())
 

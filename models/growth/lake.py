@@ -9,8 +9,8 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.days import years_of
-from models.forecast.target import to_level, to_value
-from models.growth.fitting import Estimate, GrowthFit, from_log, half_widths, solve
+from models.forecast.target import from_log, to_log
+from models.growth.fitting import Estimate, GrowthFit, estimate_from_log, half_widths, solve
 from models.growth.kinetics import Amount, Forcing, Physiology, grow
 from models.growth.network import search_network
 
@@ -50,7 +50,7 @@ class _Pond:
 
     def __init__(self, given: Conditions, train: Ints) -> None:
         self.given = given
-        high = float(np.quantile(to_value(given.level[train]), 0.95))
+        high = float(np.quantile(from_log(given.level[train]), 0.95))
         self.cells_scale = (high or 1.0) / _HIGH_CELLS
         self.light, self.light_scale = _scaled(given.light, train, _USUAL_LIGHT, _USUAL_LIGHT)
         self.food, self.food_scale = _scaled(given.phosphorus, train, _USUAL_PHOSPHORUS, _PLENTY)
@@ -69,11 +69,11 @@ class _Pond:
         temperature, light = (
             np.broadcast_to(each[rows], held) for each in (self.given.temperature, self.light)
         )
-        start = to_value(self.given.level[rows]) / self.cells_scale
+        start = from_log(self.given.level[rows]) / self.cells_scale
         cells = grow(
             cell, Forcing(temperature, light, still, still, still), start, self.food[rows]
         )[0]
-        return to_level(cells[self.first_day - 1 :].max(axis=0) * self.cells_scale)
+        return to_log(cells[self.first_day - 1 :].max(axis=0) * self.cells_scale)
 
     def estimates(self, point: Floats, half: Floats) -> list[Estimate]:
         cells, light, food = self.given.units
@@ -90,32 +90,32 @@ class _Pond:
         found = []
         for name, value, width in zip(self.fitted, point, half, strict=True):
             unit, scale = real.get(name, ("per day", 1))
-            found.append(from_log(_FITTED[name], unit, value + np.log(scale), width))
+            found.append(estimate_from_log(_FITTED[name], unit, value + np.log(scale), width))
         return found
 
 
-def fit_lake(given: Conditions, train: Ints, taught: Floats, networks: bool) -> GrowthFit:
+def fit_lake(given: Conditions, train: Ints, y_train: Floats, networks: bool) -> GrowthFit:
     """`train` is in order of time, and its last quarter chooses the networks' sizes."""
     pond, every = _Pond(given, train), np.arange(len(given.days))
-    noise = max(float(np.std(taught - given.level[train])), 1e-3)
+    noise = max(float(np.std(y_train - given.level[train])), 1e-3)
 
     def residuals(sets: Floats) -> Floats:
-        return (pond.peaks(sets, train) - taught) / noise
+        return (pond.peaks(sets, train) - y_train) / noise
 
     usual = np.log([getattr(Physiology(), name) for name in pond.fitted])
     # A lake leaves several parameters open, so each is drawn toward its usual value.
     point = solve(residuals, usual, usual, 1.0, 40)
     half = half_widths(residuals, point, years_of(given.days[train]), len(point))
     estimates = pond.estimates(point, half)
-    said = {"kinetics": pond.peaks(point[None], every)[0]}
+    predicted = {"kinetics": pond.peaks(point[None], every)[0]}
     if not networks:
-        return GrowthFit(estimates, said, {})
+        return GrowthFit(estimates, predicted, {})
 
     inputs = np.column_stack([given.level, given.temperature, pond.light, np.log1p(pond.food)])
     seen, checked = inputs[train], np.arange(len(train)) >= 0.75 * len(train)
-    change = (taught - given.level[train]) / noise
+    change = (y_train - given.level[train]) / noise
     network = search_network(NETWORK_SIZES, seen, lambda each: each(seen) - change, checked, 1.5)
-    said["network"] = np.maximum(given.level + noise * network(inputs)[0], 0)
+    predicted["network"] = np.maximum(given.level + noise * network(inputs)[0], 0)
 
     def corrected(correction: Floats, rows: Ints) -> Floats:
         return pond.peaks(point[None], rows, np.exp(np.clip(correction, -5, 5)))
@@ -123,12 +123,12 @@ def fit_lake(given: Conditions, train: Ints, taught: Floats, networks: bool) -> 
     correction = search_network(
         CORRECTION_SIZES,
         seen,
-        lambda each: (corrected(each(seen), train) - taught) / noise,
+        lambda each: (corrected(each(seen), train) - y_train) / noise,
         checked,
         1.5,
     )
-    said["hybrid"] = corrected(correction(inputs), every)[0]
-    return GrowthFit(estimates, said, {"network": network.hidden, "hybrid": correction.hidden})
+    predicted["hybrid"] = corrected(correction(inputs), every)[0]
+    return GrowthFit(estimates, predicted, {"network": network.hidden, "hybrid": correction.hidden})
 
 
 def _scaled(values: Floats, train: Ints, usual: float, otherwise: float) -> tuple[Floats, float]:

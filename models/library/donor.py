@@ -9,46 +9,46 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.forecast.inputs import COLUMN, Kind
-from models.forecast.starting_points import Line
+from models.forecast.inputs import COLUMN, InputKind
+from models.forecast.starting_points import SeasonalLine
 from models.forecast.trees import Tree
 from models.library.profile import Facts, Traits
 from models.record import Variable
 
 TREE_INPUTS = (
-    Kind.SINCE_PREVIOUS,
-    Kind.SINCE_WEEK,
-    Kind.OVER_MONTH_MEAN,
-    Kind.OVER_RECENT_PEAK,
-    Kind.OVER_YEAR_MEAN,
+    InputKind.SINCE_PREVIOUS,
+    InputKind.SINCE_WEEK,
+    InputKind.OVER_MONTH_MEAN,
+    InputKind.OVER_RECENT_PEAK,
+    InputKind.OVER_YEAR_MEAN,
 )
 TREE_COLUMNS = np.array([COLUMN[kind] for kind in TREE_INPUTS])
-LEAST_MOVE = 1e-3
+LEAST_CHANGE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Lendable:
+class DonorModel:
     """For one horizon, on the donor's own scale."""
 
-    line: Line
-    trees: tuple[Tree, ...]  # their draws count the donor's `History`, or are empty
-    move: float  # see `usual_move`
+    line: SeasonalLine
+    trees: tuple[Tree, ...]  # their draws count the donor's `DonorSamples`, or are empty
+    change: float  # see `typical_change`
     first_day: int
     last_day: int
     days: int
 
 
 @dataclass(frozen=True, eq=False)
-class Edition:
-    """The donor as it stood before the day `cut`."""
+class DonorSnapshot:
+    """The donor as it stood before the day `cutoff`."""
 
-    cut: int
+    cutoff: int
     traits: Traits
-    lendables: dict[int, Lendable]  # by horizon
+    models: dict[int, DonorModel]  # by horizon
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class DonorSamples:
     """The training samples of every edition, for one horizon."""
 
     days: Ints
@@ -64,9 +64,9 @@ class Donor:
     simulated: bool
     target: Variable
     facts: Facts
-    editions: tuple[Edition, ...]  # oldest first
-    histories: dict[int, History]  # by horizon; empty when withheld
+    snapshots: tuple[DonorSnapshot, ...]  # oldest first
+    histories: dict[int, DonorSamples]  # by horizon; empty when withheld
 
-    def edition_for(self, horizon: int, cut: int) -> Edition | None:
-        usable = (e for e in reversed(self.editions) if e.cut <= cut and horizon in e.lendables)
+    def snapshot_for(self, horizon: int, cutoff: int) -> DonorSnapshot | None:
+        usable = (e for e in reversed(self.snapshots) if e.cutoff <= cutoff and horizon in e.models)
         return next(usable, None)

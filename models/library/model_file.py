@@ -11,21 +11,28 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from models.days import to_date, to_day
 from models.errors import BloomwheelError
-from models.forecast.inputs import COLUMN, OWN, Kind
-from models.forecast.starting_points import Line
+from models.forecast.inputs import COLUMN, OWN, InputKind
+from models.forecast.starting_points import SeasonalLine
 from models.forecast.trees import NONE, Tree
 from models.library.checks import MAX_NAME, check_tree
-from models.library.donor import LEAST_MOVE, TREE_COLUMNS, Donor, Edition, History, Lendable
+from models.library.donor import (
+    LEAST_CHANGE,
+    TREE_COLUMNS,
+    Donor,
+    DonorModel,
+    DonorSamples,
+    DonorSnapshot,
+)
 from models.library.profile import FACTS_JSON, TRAITS_JSON, Facts, Traits
 from models.record import Variable
 
 FORMAT, VERSION = "bloomwheel-model", 1
 SUFFIX = ".bloomwheel.json.gz"
 MAX_BYTES = 20_000_000  # packed or unpacked
-MAX_EDITIONS, MAX_TREES, MAX_NODES, MAX_DAYS = 60, 20, 31, 40_000
+MAX_SNAPSHOTS, MAX_TREES, MAX_NODES, MAX_DAYS = 60, 20, 31, 40_000
 _GZIP = b"\x1f\x8b"
 
-Level = Annotated[float, Field(ge=-40, le=40)]
+LogValue = Annotated[float, Field(ge=-40, le=40)]
 Index = Annotated[int, Field(ge=NONE, le=10**6)]
 Text = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Day = Annotated[date, Field(ge=date(1850, 1, 1), le=date(2200, 1, 1))]
@@ -34,15 +41,17 @@ _Row = Annotated[list[float], Field(min_length=len(OWN), max_length=len(OWN))]
 
 
 class _Part(BaseModel):
+    """The names of its fields are the file's keys, and so never change."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class _Tree(_Part):
     input: Annotated[list[Index], Field(max_length=MAX_NODES)]
-    threshold: list[Level]
+    threshold: list[LogValue]
     left: list[Index]
     right: list[Index]
-    mean: list[Level]
+    mean: list[LogValue]
     weight: Annotated[float, Field(gt=0, le=1e3)]
     draws: list[Annotated[int, Field(ge=0, le=MAX_DAYS)]] = []
 
@@ -62,12 +71,12 @@ class _Tree(_Part):
         return Tree(column, threshold, left, right, mean, draws, self.weight)
 
 
-class _Lendable(_Part):
-    move: Annotated[float, Field(ge=LEAST_MOVE, le=10)]
+class _DonorModel(_Part):
+    move: Annotated[float, Field(ge=LEAST_CHANGE, le=10)]
     history: Annotated[
         list[Annotated[float, Field(ge=-10, le=10)]], Field(min_length=4, max_length=4)
     ]
-    season: Annotated[list[Level], Field(min_length=365, max_length=365)]
+    season: Annotated[list[LogValue], Field(min_length=365, max_length=365)]
     trees: Annotated[list[_Tree], Field(min_length=1, max_length=MAX_TREES)]
     first_day: Day
     last_day: Day
@@ -80,18 +89,18 @@ class _Lendable(_Part):
             raise ValueError("its steps are far larger than its usual move")
         return self
 
-    def read(self) -> Lendable:
+    def read(self) -> DonorModel:
         # The line's first term is the level itself, which is not scale-free.
-        line = Line(np.array([0.0, *self.history]), np.array([0.0, *self.season]))
+        line = SeasonalLine(np.array([0.0, *self.history]), np.array([0.0, *self.season]))
         trees = tuple(tree.read() for tree in self.trees)
         span = to_day(self.first_day), to_day(self.last_day)
-        return Lendable(line, trees, self.move, *span, self.days)
+        return DonorModel(line, trees, self.move, *span, self.days)
 
 
-class _Edition(_Part):
+class _Snapshot(_Part):
     before: Day
     traits: Traits
-    horizons: Annotated[dict[Horizon, _Lendable], Field(min_length=1)]
+    horizons: Annotated[dict[Horizon, _DonorModel], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _knows_only_its_past(self) -> Self:
@@ -105,24 +114,24 @@ class _Edition(_Part):
 class _Samples(_Part):
     days: Annotated[list[Day], Field(min_length=1, max_length=MAX_DAYS)]
     rows: list[_Row]
-    peaks: list[Level]
+    peaks: list[LogValue]
 
     @model_validator(mode="after")
     def _is_a_table(self) -> Self:
         if not len(self.days) == len(self.rows) == len(self.peaks):
             raise ValueError("the samples' lists differ in length")
         history = self.read()
-        season = history.rows[:, COLUMN[Kind.DAY_OF_YEAR]]
-        levels = np.delete(history.rows, COLUMN[Kind.DAY_OF_YEAR], axis=1)
+        season = history.rows[:, COLUMN[InputKind.DAY_OF_YEAR]]
+        log_values = np.delete(history.rows, COLUMN[InputKind.DAY_OF_YEAR], axis=1)
         if (np.diff(history.days) <= 0).any():
             raise ValueError("the samples' days are not in order")
-        if season.min() < 1 or season.max() > 365 or np.abs(levels).max() > 40:
+        if season.min() < 1 or season.max() > 365 or np.abs(log_values).max() > 40:
             raise ValueError("a sample holds an impossible value")
         return self
 
-    def read(self) -> History:
+    def read(self) -> DonorSamples:
         days = np.array([to_day(day) for day in self.days])
-        return History(days, np.array(self.rows), np.array(self.peaks))
+        return DonorSamples(days, np.array(self.rows), np.array(self.peaks))
 
 
 class _Target(_Part):
@@ -138,18 +147,18 @@ class _File(_Part):
     simulated: bool
     target: _Target
     facts: Facts
-    editions: Annotated[list[_Edition], Field(min_length=1, max_length=MAX_EDITIONS)]
+    editions: Annotated[list[_Snapshot], Field(min_length=1, max_length=MAX_SNAPSHOTS)]
     samples: dict[Horizon, _Samples] | None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        dates = [edition.before for edition in self.editions]
+        dates = [snapshot.before for snapshot in self.editions]
         if dates != sorted(set(dates)):
             raise ValueError("the editions are not in order of date")
-        for edition in self.editions:
-            for horizon, lendable in edition.horizons.items():
+        for snapshot in self.editions:
+            for horizon, donor_model in snapshot.horizons.items():
                 samples = (self.samples or {}).get(horizon)
-                if {len(tree.draws) for tree in lendable.trees} != {
+                if {len(tree.draws) for tree in donor_model.trees} != {
                     len(samples.days) if samples else 0
                 }:
                     raise ValueError("a tree's draws do not match the samples")
@@ -167,15 +176,15 @@ def write_donor(donor: Donor, with_samples: bool) -> bytes:
         }
         for horizon, history in histories.items()
     }
-    editions = [
+    snapshots = [
         {
-            "before": to_date(edition.cut),
-            "traits": TRAITS_JSON.to_plain(edition.traits),
+            "before": to_date(snapshot.cutoff),
+            "traits": TRAITS_JSON.to_plain(snapshot.traits),
             "horizons": {
-                str(h): _written(each, h in histories) for h, each in edition.lendables.items()
+                str(h): _written(each, h in histories) for h, each in snapshot.models.items()
             },
         }
-        for edition in donor.editions[-MAX_EDITIONS:]
+        for snapshot in donor.snapshots[-MAX_SNAPSHOTS:]
     ]
     document = {
         "format": FORMAT,
@@ -188,7 +197,7 @@ def write_donor(donor: Donor, with_samples: bool) -> bytes:
             "unit": donor.target.unit[:200],
         },
         "facts": FACTS_JSON.to_plain(donor.facts),
-        "editions": editions,
+        "editions": snapshots,
         "samples": samples or None,
     }
     if len(text := orjson.dumps(document)) > MAX_BYTES:
@@ -218,16 +227,18 @@ def read_donor(content: bytes) -> Donor:
         where = ".".join(map(str, fault["loc"])) or "the top"
         why = fault["msg"].removeprefix("Value error, ")
         raise _damaged(f"{why[:1].lower()}{why[1:]} (at {where:.120})") from error
-    editions = tuple(
-        Edition(to_day(e.before), e.traits, {int(h): one.read() for h, one in e.horizons.items()})
+    snapshots = tuple(
+        DonorSnapshot(
+            to_day(e.before), e.traits, {int(h): one.read() for h, one in e.horizons.items()}
+        )
         for e in file.editions
     )
     samples = {int(horizon): each.read() for horizon, each in (file.samples or {}).items()}
     target = Variable(file.target.name, file.target.label, file.target.unit, group="")
-    return Donor(file.name, file.simulated, target, file.facts, editions, samples)
+    return Donor(file.name, file.simulated, target, file.facts, snapshots, samples)
 
 
-def _written(lendable: Lendable, with_draws: bool) -> dict[str, object]:
+def _written(donor_model: DonorModel, with_draws: bool) -> dict[str, object]:
     trees = [
         {
             "input": tree.column.tolist(),
@@ -238,16 +249,16 @@ def _written(lendable: Lendable, with_draws: bool) -> dict[str, object]:
             "weight": tree.weight,
             **({"draws": tree.draws.tolist()} if with_draws else {}),
         }
-        for tree in lendable.trees
+        for tree in donor_model.trees
     ]
     return {
-        "move": lendable.move,
-        "history": lendable.line.history[1:].tolist(),
-        "season": lendable.line.season[1:].tolist(),
+        "move": donor_model.change,
+        "history": donor_model.line.history[1:].tolist(),
+        "season": donor_model.line.season[1:].tolist(),
         "trees": trees,
-        "first_day": to_date(lendable.first_day),
-        "last_day": to_date(lendable.last_day),
-        "days": lendable.days,
+        "first_day": to_date(donor_model.first_day),
+        "last_day": to_date(donor_model.last_day),
+        "days": donor_model.days,
     }
 
 

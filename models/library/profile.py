@@ -11,7 +11,7 @@ from pydantic import Field
 
 from models.arrays import Floats, Ints
 from models.days import YEAR, days_of_year
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.json_keys import JsonFormat, json_keys
 from models.record import Record, Series, Variable
 from models.variable_kinds import LIKELY_TARGETS, likeliest_targets
@@ -125,14 +125,14 @@ def measure_of(name: str) -> Measure:
     return next((each for each, word in _MEASURES.items() if re.search(word, name)), Measure.OTHER)
 
 
-def traits_of(record: Record, target: str, cut: int) -> Traits:
-    """From what was known before the day `cut`."""
-    series = record[target].known_by(cut - 1)
-    variable, days, levels = series.variable, series.sampled, to_level(series.value)
-    water = _converted(record, cut, r"^(water_|w_?)?temp", _CELSIUS)
-    warmth = water or _converted(record, cut, r"air_temp", _CELSIUS)
-    phosphorus = _converted(record, cut, r"^(total_p(hosphorus)?|tp)_", _UG_L)
-    nitrogen = _converted(record, cut, r"^(total_n(itrogen)?|tn)_", _UG_L)
+def traits_of(record: Record, target: str, cutoff: int) -> Traits:
+    """From what was known before the day `cutoff`."""
+    series = record[target].known_by(cutoff - 1)
+    variable, days, log_values = series.variable, series.sampled, to_log(series.value)
+    water = _converted(record, cutoff, r"^(water_|w_?)?temp", _CELSIUS)
+    warmth = water or _converted(record, cutoff, r"air_temp", _CELSIUS)
+    phosphorus = _converted(record, cutoff, r"^(total_p(hosphorus)?|tp)_", _UG_L)
+    nitrogen = _converted(record, cutoff, r"^(total_n(itrogen)?|tn)_", _UG_L)
     warmest = _peak_day(*warmth) if warmth else None
     enough = len(days) >= _FEWEST_SAMPLES
     return Traits(
@@ -140,10 +140,10 @@ def traits_of(record: Record, target: str, cut: int) -> Traits:
         unit=variable.unit[:60],
         samples=len(days),
         interval_days=float(np.median(np.diff(days))) if len(days) > 1 else None,
-        months=_months(days, cut),
-        typical=round(float(levels.mean()), 1) if enough else None,
-        swing=_rounded(levels.std()) if enough else None,
-        peak_day=_peak_day(days, levels),
+        months=_months(days, cutoff),
+        typical=round(float(log_values.mean()), 1) if enough else None,
+        swing=_rounded(log_values.std()) if enough else None,
+        peak_day=_peak_day(days, log_values),
         warmest_day=warmest,
         summer_water_c=_rounded(_highest_quarter(water[1])) if water and warmest else None,
         phosphorus_ug_l=_rounded(phosphorus[1].mean()) if phosphorus else None,
@@ -152,22 +152,24 @@ def traits_of(record: Record, target: str, cut: int) -> Traits:
 
 
 def _converted(
-    record: Record, cut: int, pattern: str, units: Mapping[str, tuple[float, float]]
+    record: Record, cutoff: int, pattern: str, units: Mapping[str, tuple[float, float]]
 ) -> tuple[Ints, Floats] | None:
     """The days and values of the most plainly named variable of a kind."""
     for name in sorted(filter(re.compile(pattern).search, record), key=lambda n: (len(n), n)):
-        series: Series = record[name].known_by(cut - 1)
+        series: Series = record[name].known_by(cutoff - 1)
         if series.variable.unit in units and len(series.sampled) >= _FEWEST_SAMPLES:
             factor, offset = units[series.variable.unit]
             return series.sampled, np.clip(series.value * factor + offset, -1e3, 1e9)
     return None
 
 
-def _months(days: Ints, cut: int) -> tuple[bool | None, ...]:
+def _months(days: Ints, cutoff: int) -> tuple[bool | None, ...]:
     def months_of(some: Ints) -> set[int]:
         return set((some.astype("M8[D]").astype("M8[M]").astype(np.int64) % 12).tolist())
 
-    lived = months_of(np.arange(days[0], cut - _MONTH_DAYS, dtype=np.int64)) if len(days) else set()
+    lived = (
+        months_of(np.arange(days[0], cutoff - _MONTH_DAYS, dtype=np.int64)) if len(days) else set()
+    )
     sampled = months_of(days)
     return tuple(month in sampled if month in lived | sampled else None for month in range(12))
 

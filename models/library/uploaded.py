@@ -9,15 +9,15 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.explain import words
-from models.forecast.inputs import Input, Kind
+from models.forecast.inputs import Input, InputKind
 from models.forecast.starting_points import Start, constant_line
-from models.forecast.target import peaks, to_level
-from models.forecast.trees import NONE, Ensemble, Origin, Recipe, Table, Tree
+from models.forecast.target import peaks, to_log
+from models.forecast.trees import NONE, Ensemble, Origin, OriginSamples, Recipe, Tree
 from models.json_keys import json_keys
 from models.record import Series
 
 # An outcome that is typically ten times off the site's own peaks is on some other scale.
-_WIDEST_DISAGREEMENT = 1.0
+_MAX_DISAGREEMENT = 1.0
 
 
 class Scale(StrEnum):
@@ -74,29 +74,33 @@ def adapt(
     A weighted median commutes with a rising function. So with every leaf turned into a level, the
     ensemble answers exactly the level of what scikit-learn predicts.
     """
-    as_level = to_level if scale is Scale.VALUE else np.asarray
-    outcome = as_level(table.outcome)
+    as_log = to_log if scale is Scale.VALUE else np.asarray
+    outcome = as_log(table.outcome)
     _require_own_table(fitted, table)
     _require_same_scale(table.days, outcome, target, horizon)
     average = float(np.maximum(outcome, 0).mean())
     read = np.array(sorted(inputs), np.int64)
-    is_level = np.array([inputs[feature].kind is Kind.LEVEL for feature in read.tolist()], bool)
+    is_log = np.array(
+        [inputs[feature].kind is InputKind.LOG_VALUE for feature in read.tolist()], bool
+    )
 
     def adapted(tree: Tree) -> Tree:
         column = np.where(tree.column == NONE, NONE, read.searchsorted(tree.column))
         # No level is below zero, so every day must pass a threshold that is.
         # Rounded as inputs are, so that a value on the threshold still goes left.
-        as_levels = np.where(tree.threshold < 0, -1, to_level(tree.threshold).astype(np.float32))
+        as_logs = np.where(tree.threshold < 0, -1, to_log(tree.threshold).astype(np.float32))
         return replace(
             tree,
             column=column,
-            threshold=np.where(np.append(is_level, False)[column], as_levels, tree.threshold),
-            mean=as_level(tree.mean) - average,
+            threshold=np.where(np.append(is_log, False)[column], as_logs, tree.threshold),
+            mean=as_log(tree.mean) - average,
             draws=np.ones(len(table.days), np.int64),
         )
 
-    values = np.where(is_level, to_level(table.values[:, read]), table.values[:, read])
-    rows = Table(table.days, np.arange(len(read)), values, np.full(len(values), average), outcome)
+    values = np.where(is_log, to_log(table.values[:, read]), table.values[:, read])
+    rows = OriginSamples(
+        table.days, np.arange(len(read)), values, np.full(len(values), average), outcome
+    )
     first, last = table.days[[0, -1]].tolist()
     ensemble = Ensemble(
         uploaded_recipe(fitted.name),
@@ -129,7 +133,7 @@ def _require_same_scale(days: Ints, outcome: Floats, target: Series, horizon: in
     measured = peaks(target, days, horizon, int(target.known.max()))
     both = ~np.isnan(measured)
     apart = np.abs(outcome - measured)[both].mean() if both.any() else 0
-    if apart > _WIDEST_DISAGREEMENT or outcome.max() > 30:
+    if apart > _MAX_DISAGREEMENT or outcome.max() > 30:
         raise BloomwheelError(
             f"The table's outcome is far from this site's own {horizon}-day peaks of "
             f"{target.variable.label}. Check its unit, and whether it is a value or a logarithm."

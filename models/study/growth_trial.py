@@ -7,9 +7,9 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
-from models.forecast.inputs import Kind
+from models.forecast.inputs import InputKind
 from models.forecast.model import ENOUGH_DAYS
-from models.forecast.starting_points import latest
+from models.forecast.starting_points import latest_log_value
 from models.forecast.training.weighting import MIN_SCORED_DAYS
 from models.growth.batch import fit_batch
 from models.growth.cultures import Cultures
@@ -36,13 +36,13 @@ _DRIVERS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class GrowthTrial:
     estimates: list[Estimate]  # from all of the data
-    said: dict[str, Floats]  # by model, each value from a fit that did not see it
+    predicted: dict[str, Floats]  # by model, each value from a fit that did not see it
     hidden: dict[str, list[int]]  # the size chosen in each fold
 
 
-def try_on_cultures(cultures: Cultures, progress: Progress) -> Trial:
+def try_on_cultures(cultures: Cultures, progress: Progress) -> GrowthTrial:
     """Whole runs are held out. With only one or two, interleaved times are."""
     if len(cultures.runs) >= FEWEST_RUNS_TO_HOLD_OUT:
         unit = np.random.default_rng(0).permutation(len(cultures.runs))[cultures.of_run]
@@ -81,17 +81,17 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
     if lake.target in drivers.values():
         raise BloomwheelError(f"{lake.target.label} is what grows, so it cannot also drive growth.")
     week = {
-        driver: problem.rows[:, lake.column(variable.name, Kind.WEEK_MEAN)]
+        driver: problem.rows[:, lake.column(variable.name, InputKind.WEEK_MEAN)]
         for driver, variable in drivers.items()
     }
     warmth = week["temperature"]
     warmth = (warmth - 32) / 1.8 if drivers["temperature"].unit == "°F" else warmth
-    known = ~np.isnan(warmth + latest(problem.rows))
-    read = [lake.column(variable.name, Kind.WEEK_MEAN) for variable in drivers.values()]
+    known = ~np.isnan(warmth + latest_log_value(problem.rows))
+    read = [lake.column(variable.name, InputKind.WEEK_MEAN) for variable in drivers.values()]
     seen, revised = lake.walk.rows[:, read], lake.walk.revised_rows[:, read]
     sound = known & np.isclose(seen, revised, equal_nan=True).all(axis=1)
     folds = [
-        Fold(f.train[sound[f.train]], f.test[known[f.test]], f.taught[sound[f.train]], f.cut)
+        Fold(f.train[sound[f.train]], f.test[known[f.test]], f.y_train[sound[f.train]], f.cutoff)
         for f in problem.folds
         if sound[f.train].sum() >= ENOUGH_DAYS and known[f.test].any()
     ]
@@ -103,7 +103,7 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
     units = [drivers[each].unit if each in drivers else "" for each in ("light", "phosphorus")]
     conditions = Conditions(
         days=lake.walk.days,
-        level=np.nan_to_num(latest(problem.rows)),
+        level=np.nan_to_num(latest_log_value(problem.rows)),
         temperature=np.nan_to_num(warmth),
         light=week.get("light", blank),
         phosphorus=week.get("phosphorus", blank),
@@ -114,22 +114,22 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
     return replace(problem, folds=folds, splits=folds, outcome=outcome), conditions
 
 
-def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) -> Trial:
+def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) -> GrowthTrial:
     fits = [
-        (fold.test, fit_lake(conditions, fold.train, fold.taught, networks=True))
+        (fold.test, fit_lake(conditions, fold.train, fold.y_train, networks=True))
         for fold in counted(problem.folds, progress)
     ]
     whole = problem.whole
-    return _trial(fits, fit_lake(conditions, whole.train, whole.taught, networks=False))
+    return _trial(fits, fit_lake(conditions, whole.train, whole.y_train, networks=False))
 
 
-def _trial(fits: list[tuple[Ints, GrowthFit]], whole: GrowthFit) -> Trial:
+def _trial(fits: list[tuple[Ints, GrowthFit]], whole: GrowthFit) -> GrowthTrial:
     """Each of `fits` comes with the rows that it did not see."""
-    said = {name: np.full(len(whole.said["kinetics"]), np.nan) for name in MODELS}
+    predicted = {name: np.full(len(whole.predicted["kinetics"]), np.nan) for name in MODELS}
     hidden: dict[str, list[int]] = {}
     for test, fit in fits:
         for name in MODELS:
-            said[name][test] = fit.said[name][test]
+            predicted[name][test] = fit.predicted[name][test]
         for name, size in fit.hidden.items():
             hidden.setdefault(name, []).append(size)
-    return Trial(whole.estimates, said, hidden)
+    return GrowthTrial(whole.estimates, predicted, hidden)

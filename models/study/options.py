@@ -14,7 +14,7 @@ OFFERED_GROUP = "indicator taxa"
 _NOT_TAXA = ("weather", "sonde", "nutrients", "hydrology", "toxins", "satellite", "field")
 
 
-class Kind(StrEnum):
+class StudyKind(StrEnum):
     PREDICTION = "prediction"  # answers two questions: models and measurements
     COMMUNITY = "community"
     GROWTH = "growth"

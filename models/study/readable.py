@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from models.explain.words import number
-from models.study.report import Cell, Sheet
+from models.study.report import Cell, ResultTable
 
 _HOPELESS = "below −100%"
 
@@ -15,7 +15,7 @@ class Readable:
     cells: list[str]
 
 
-def readable(sheet: Sheet, most_rows: int) -> list[Readable]:
+def readable(sheet: ResultTable, most_rows: int) -> list[Readable]:
     """One entry for each column, with a spread joined to its value."""
     rows, columns = sheet.rows[:most_rows], list[Readable]()
     for place, name in enumerate(sheet.columns):

@@ -10,7 +10,7 @@ from models.json_keys import json_keys
 Cell = str | int | float | None
 
 
-class Question(StrEnum):
+class StudyQuestion(StrEnum):
     MODELS = "models"
     MEASUREMENTS = "measurements"
     ORGANISMS = "organisms"
@@ -19,11 +19,11 @@ class Question(StrEnum):
 
 
 QUESTIONS = {
-    Question.MODELS: "Would another model do better?",
-    Question.MEASUREMENTS: "Which measurements matter?",
-    Question.ORGANISMS: "Which organisms move together?",
-    Question.BIOLOGY: "Does the biology agree?",
-    Question.COMPOUNDS: "Will this compound break down?",
+    StudyQuestion.MODELS: "Would another model do better?",
+    StudyQuestion.MEASUREMENTS: "Which measurements matter?",
+    StudyQuestion.ORGANISMS: "Which organisms move together?",
+    StudyQuestion.BIOLOGY: "Does the biology agree?",
+    StudyQuestion.COMPOUNDS: "Will this compound break down?",
 }
 NEW_ROWS = "What about new samples?"  # the last question, for a table without compounds
 
@@ -115,7 +115,7 @@ Plot = Bars | Curves | Surface | HeatMap | Dendrogram
 
 @json_keys("columns rows shares")
 @dataclass(frozen=True)
-class Sheet:
+class ResultTable:
     """A column whose name ends in "SD" is the spread of the column before it."""
 
     columns: list[str]
@@ -127,12 +127,12 @@ class Sheet:
 @dataclass(frozen=True, eq=False)
 class Answer:
     key: str
-    question: Question
+    question: StudyQuestion
     title: str
     sentence: str
     method: str
     plots: list[Plot]
-    sheet: Sheet
+    sheet: ResultTable
 
 
 @json_keys("about notes answers figures")

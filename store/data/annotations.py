@@ -75,14 +75,14 @@ class Event:
 
 def exclusions_of(db: Connection, site: Site) -> list[Exclusion]:
     listed = select(*(exclusions.c[name] for name in Exclusion.__dataclass_fields__))
-    standing = listed.where(exclusions.c.site_id == site.id, exclusions.c.undone_at.is_(None))
-    return [Exclusion(*row) for row in db.execute(standing.order_by("first_day", "id"))]
+    active = listed.where(exclusions.c.site_id == site.id, exclusions.c.undone_at.is_(None))
+    return [Exclusion(*row) for row in db.execute(active.order_by("first_day", "id"))]
 
 
 def events_of(db: Connection, site: Site) -> list[Event]:
     listed = select(*(events.c[name] for name in Event.__dataclass_fields__))
-    standing = listed.where(events.c.site_id == site.id, events.c.undone_at.is_(None))
-    return [Event(*row) for row in db.execute(standing.order_by("day", "id"))]
+    active = listed.where(events.c.site_id == site.id, events.c.undone_at.is_(None))
+    return [Event(*row) for row in db.execute(active.order_by("day", "id"))]
 
 
 def add(db: Connection, table: Table, site: Site, **values: object) -> None:

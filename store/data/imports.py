@@ -98,14 +98,18 @@ def withdraw(db: Connection, site: Site, import_id: int, author: str) -> list[in
 
 
 def add_contribution(
-    db: Connection, variable_id: int, import_id: int, columns: tuple[str, ...], said: Contribution
+    db: Connection,
+    variable_id: int,
+    import_id: int,
+    columns: tuple[str, ...],
+    contribution: Contribution,
 ) -> None:
     row = {
         "variable_id": variable_id,
         "import_id": import_id,
         "columns": columns,
-        "zlib_npy": pack_array(said.values),
-        "zlib_json": pack(orjson.dumps([said.flagged, said.profile], default=list)),
+        "zlib_npy": pack_array(contribution.values),
+        "zlib_json": pack(orjson.dumps([contribution.flagged, contribution.profile], default=list)),
     }
     db.execute(insert(contributions), row)
 
@@ -118,10 +122,10 @@ def contributions_to(
     found = []
     for row in db.execute(own.order_by(contributions.c.import_id)):
         flagged, profile = orjson.loads(unpack(row.zlib_json))
-        said = Contribution(
+        contribution = Contribution(
             unpack_array(row.zlib_npy),
             tuple(map(Flagged._make, flagged)),
             tuple(map(tuple, profile)),
         )
-        found.append((tuple(row.columns), said))
+        found.append((tuple(row.columns), contribution))
     return found

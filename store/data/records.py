@@ -15,7 +15,7 @@ from store.sites import Site, mark_record_changed
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class ValueHistory:
     values: DailyValues
     columns: tuple[str, ...]  # what the files called the variable
 
@@ -42,17 +42,17 @@ def remove_variable(db: Connection, variable_id: int) -> None:
     db.execute(delete(variables).where(variables.c.id == variable_id))
 
 
-def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, History]:
+def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, ValueHistory]:
     """Of the variables named, or else of them all."""
     own = select(variables, histories).join(histories).where(variables.c.site_id == site.id)
     chosen = own.where(variables.c.name.in_(names)) if names else own
     return {
-        _variable(row): History(unpack_array(row.zlib_npy), tuple(row.columns))
+        _variable(row): ValueHistory(unpack_array(row.zlib_npy), tuple(row.columns))
         for row in db.execute(chosen.order_by(variables.c.id))
     }
 
 
-def put_history(db: Connection, variable_id: int, history: History) -> None:
+def put_history(db: Connection, variable_id: int, history: ValueHistory) -> None:
     db.execute(delete(histories).where(histories.c.variable_id == variable_id))
     row = {
         "variable_id": variable_id,

@@ -62,7 +62,7 @@ watched_files = Table(
 
 
 @dataclass(frozen=True)
-class Remembered:
+class RememberedLayout:
     signature: str
     file_name: str  # the last file that had this layout
     choices: Choices
@@ -88,15 +88,17 @@ class WatchedFile:
     message: str
 
 
-def layouts_of(db: Connection, site: Site) -> dict[str, Remembered]:
+def layouts_of(db: Connection, site: Site) -> dict[str, RememberedLayout]:
     rows = db.execute(select(layouts).where(layouts.c.site_id == site.id).order_by("file_name"))
     return {
-        row.signature: Remembered(row.signature, row.file_name, CHOICES.from_plain(row.choices))
+        row.signature: RememberedLayout(
+            row.signature, row.file_name, CHOICES.from_plain(row.choices)
+        )
         for row in rows
     }
 
 
-def remember(db: Connection, site: Site, layout: Remembered) -> None:
+def remember(db: Connection, site: Site, layout: RememberedLayout) -> None:
     choices = CHOICES.to_plain(layout.choices)
     _put(db, layouts, site, vars(layout) | {"choices": choices})
 

@@ -15,7 +15,7 @@ from store.sites import Site, mark_changed
     "revision version author saved_at reason edits descriptions day unit before after lowered"
 )
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     revision: int  # counts from 1 at each site
     version: int  # the number of the model version that was edited
     author: str
@@ -30,15 +30,15 @@ class Entry:
     lowered: tuple[str, ...]  # the alert levels that it made less likely
 
 
-_ENTRY = JsonFormat(Entry)
+_ENTRY = JsonFormat(LogEntry)
 
 
-def entries_of(db: Connection, site: Site) -> tuple[Entry, ...]:
+def entries_of(db: Connection, site: Site) -> tuple[LogEntry, ...]:
     stored = select(edit_log.c.entry).where(edit_log.c.site_id == site.id).order_by("revision")
     return tuple(map(_ENTRY.from_plain, db.scalars(stored)))
 
 
-def append(db: Connection, site: Site, entry: Entry) -> None:
+def append(db: Connection, site: Site, entry: LogEntry) -> None:
     mark_changed(db, site)
     document = _ENTRY.to_plain(entry)
     db.execute(insert(edit_log).values(site_id=site.id, revision=entry.revision, entry=document))

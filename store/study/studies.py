@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from models.json_keys import JsonFormat
-from models.study.options import Kind, Options
+from models.study.options import Options, StudyKind
 from models.study.report import Report
 from store.database import now
 from store.jobs import jobs
@@ -68,7 +68,7 @@ class Study:
     site: str | None
     table_id: int | None
     job_id: int | None  # none when it was run from the command line
-    kind: Kind
+    kind: StudyKind
     options: Options
     about: str  # empty until it has finished
     started_at: datetime
@@ -78,7 +78,7 @@ def add_study(
     db: Connection,
     site_id: int | None,
     table_id: int | None,
-    kind: Kind,
+    kind: StudyKind,
     options: Options,
     attachment: bytes | None,
 ) -> int:
@@ -131,7 +131,7 @@ def remove_study(db: Connection, number: int) -> None:
 def _matching(db: Connection, *wanted: Any) -> list[Study]:
     found = []
     for row in db.execute(_LISTED.where(*wanted).order_by(_OWN.id.desc())):
-        kind = Kind(row.kind)
+        kind = StudyKind(row.kind)
         options = _OPTIONS.from_plain(row.options)
         found.append(
             Study(

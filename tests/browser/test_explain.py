@@ -26,17 +26,20 @@ EXPLAIN = "/sites/lake/explain"
 def arc_that_matters(home):
     """A root that splits on a measured variable, and whose pruning moves today's forecast."""
     site = open_site(home, "lake")
-    forecaster, before = site.model.forecasters[7], forecast_on(site.basis, None, Overlay(), {})
-    for e, ensemble in enumerate(forecaster.ensembles):
+    meta_ensemble, before = (
+        site.model.meta_ensembles[7],
+        forecast_on(site.model_and_data, None, Overlay(), {}),
+    )
+    for e, ensemble in enumerate(meta_ensemble.ensembles):
         for t in range(len(ensemble.trees)):
             address = Address(7, e, t, 0)
-            variable = split_at(forecaster, address).input.variable
+            variable = split_at(meta_ensemble, address).input.variable
             after = before.under(Overlay().after([Edit(0.0, address)]))
             if (
-                variable in forecaster.variables[2:]
-                and after.outlooks[7].level != before.outlooks[7].level
+                variable in meta_ensemble.variables[2:]
+                and after.outlooks[7].log_value != before.outlooks[7].log_value
             ):
-                return address, site.basis.variables[variable], after.outlooks[7].forecast
+                return address, site.variables[variable], after.outlooks[7].forecast
     raise AssertionError("no arc matters")
 
 

@@ -42,8 +42,9 @@ def test_a_model_is_plain_json_and_comes_back_exactly(model):
     json.loads(text, parse_constant=pytest.fail)
     again = from_json(text)
     assert to_json(again) == text
-    rows = model.forecasters[7].samples.rows
-    np.testing.assert_array_equal(again.forecasters[7].samples.rows, rows)
+    rows = model.meta_ensembles[7].samples.rows
+    np.testing.assert_array_equal(again.meta_ensembles[7].samples.rows, rows)
     np.testing.assert_array_equal(
-        again.forecasters[7].evaluator.levels(rows), model.forecasters[7].evaluator.levels(rows)
+        again.meta_ensembles[7].evaluator.predict(rows),
+        model.meta_ensembles[7].evaluator.predict(rows),
     )

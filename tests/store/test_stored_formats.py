@@ -19,7 +19,7 @@ from sqlalchemy import text
 from components.application import create_server
 from models.json_keys import JsonFormat, json_keys
 from models.library.model_file import read_donor, write_donor
-from models.study.options import Kind, Options
+from models.study.options import Options, StudyKind
 from store import library
 from store.forecast import versions
 from store.packing import unpack
@@ -99,7 +99,9 @@ def test_models_and_model_files_are_written_back_with_the_keys_that_they_had(rel
 
 def test_a_stored_study_scores_new_rows(released):
     rows, options = csv_of(jar_test(5)), Options(earlier=1)
-    number = run_now(released, Subject(table_id=1), Kind.SCORING, options, lambda *_: None, rows)
+    number = run_now(
+        released, Subject(table_id=1), StudyKind.SCORING, options, lambda *_: None, rows
+    )
     assert len(open_study(released, number)[1].answers[0].sheet.rows) == 5
 
 

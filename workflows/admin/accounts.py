@@ -93,9 +93,9 @@ def check_password(home: Home, name: str, password: str, address: str) -> User:
 def signing_key(home: Home) -> str:
     """Made once and kept in the database, so that every web host has the same one."""
     with writing(home.engine) as db:
-        if found := app_state.find_mark(db, "signing key"):
+        if found := app_state.find_state(db, "signing key"):
             return found.value
-        app_state.set_mark(db, "signing key", key := secrets.token_hex())
+        app_state.set_state(db, "signing key", key := secrets.token_hex())
         return key
 
 

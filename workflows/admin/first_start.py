@@ -18,7 +18,7 @@ _NO_DEMO = "demo sites removed"
 def open_for_serving(settings: Settings | None = None) -> Home:
     home = open_home(settings)
     with home.engine.connect() as db:
-        wants_demo = not sites.all_sites(db) and not app_state.find_mark(db, _NO_DEMO)
+        wants_demo = not sites.all_sites(db) and not app_state.find_state(db, _NO_DEMO)
     if wants_demo:
         print("The home is empty: simulating three demo reservoirs.", file=sys.stderr)
         # In a process of its own, so that the server never holds scikit-learn in memory.
@@ -31,7 +31,7 @@ def open_for_serving(settings: Settings | None = None) -> Home:
 
 def remove_demo_sites(home: Home) -> None:
     with writing(home.engine) as db:
-        app_state.set_mark(db, _NO_DEMO)
+        app_state.set_state(db, _NO_DEMO)
         for site in sites.all_sites(db):
             if site.simulated:
                 remove_site(db, site)

@@ -29,7 +29,7 @@ class Health:
 def health_of(home: Home) -> Health:
     try:
         with home.engine.connect() as db:
-            pulse, every = app_state.find_mark(db, _PULSE), sites.all_sites(db)
+            pulse, every = app_state.find_state(db, _PULSE), sites.all_sites(db)
             newest = newest_sampled_days(db)
     except SQLAlchemyError:
         return Health("failing")
@@ -41,4 +41,4 @@ def health_of(home: Home) -> Health:
 
 def pulse(home: Home) -> None:
     with writing(home.engine) as db:
-        app_state.set_mark(db, _PULSE)
+        app_state.set_state(db, _PULSE)

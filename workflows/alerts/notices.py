@@ -14,7 +14,7 @@ import httpx
 from models.errors import BloomwheelError
 from models.explain import words
 from models.json_keys import JsonFormat, json_keys
-from models.site_status import Standing, Status
+from models.site_status import SiteStatus, Status
 from store import app_state
 from store.database import writing
 from workflows.home import Home
@@ -33,18 +33,20 @@ class Notice:
     body: str
 
 
-def notify(home: Home, standing: Standing, faults: list[str]) -> list[str]:
+def notify(home: Home, site_status: SiteStatus, faults: list[str]) -> list[str]:
     """The channels told. One that fails is tried again by the next run; the others are not."""
-    level = standing.level and (standing.level.variable, standing.level.threshold)
-    quiet = standing.status in _QUIET and not faults
+    level = site_status.level and (site_status.level.variable, site_status.level.threshold)
+    quiet = site_status.status in _QUIET and not faults
     state = (
-        "" if quiet else repr((str(standing.status), level, standing.silent_groups, bool(faults)))
+        ""
+        if quiet
+        else repr((str(site_status.status), level, site_status.silent_groups, bool(faults)))
     )
-    notice, told, failures = _notice(home.settings, standing, faults), [], []
+    notice, told, failures = _notice(home.settings, site_status, faults), [], []
     for channel, send in _channels(home.settings).items():
-        name = f"told {channel} {standing.site}"
+        name = f"told {channel} {site_status.site}"
         with home.engine.connect() as db:
-            last = app_state.find_mark(db, name)
+            last = app_state.find_state(db, name)
         if state == (last.value if last else ""):
             continue
         try:
@@ -54,7 +56,7 @@ def notify(home: Home, standing: Standing, faults: list[str]) -> list[str]:
             failures.append(f"The {channel} was not delivered ({type(error).__name__}).")
             continue
         with writing(home.engine) as db:
-            app_state.set_mark(db, name, state)
+            app_state.set_state(db, name, state)
         told.append(channel)
     if failures:
         raise BloomwheelError(" ".join(failures))
@@ -66,12 +68,12 @@ def _channels(settings: Settings) -> dict[str, Callable[[Settings, Notice], None
     return {name: send for name, send in (("e-mail", _mail), ("webhook", _post)) if wanted[name]}
 
 
-def _notice(settings: Settings, standing: Standing, faults: list[str]) -> Notice:
+def _notice(settings: Settings, site_status: SiteStatus, faults: list[str]) -> Notice:
     lines = [
         f"{each.variable.label}: {each.result} on {words.day_name(each.sampled)}."
-        for each in standing.measured
+        for each in site_status.measured
     ]
-    if summary := standing.summary:
+    if summary := site_status.summary:
         lines += [
             f"Peak within {horizon} days of {summary.as_of}: about {words.number(peak.forecast)} "
             f"{summary.unit}, likely {words.number(peak.low80)} to {words.number(peak.high80)}"
@@ -82,16 +84,18 @@ def _notice(settings: Settings, standing: Standing, faults: list[str]) -> Notice
             )
             for horizon, peak in summary.horizons.items()
         ]
-    if standing.level and standing.level.action:
-        lines.append(f"Action: {standing.level.action}")
-    lines += [*standing.cautions, *faults]
+    if site_status.level and site_status.level.action:
+        lines.append(f"Action: {site_status.level.action}")
+    lines += [*site_status.cautions, *faults]
     if settings.public_url:
-        lines.append(f"{settings.public_url.rstrip('/')}/sites/{quote(standing.site)}/briefing")
+        lines.append(f"{settings.public_url.rstrip('/')}/sites/{quote(site_status.site)}/briefing")
     headline = (
-        "Data could not be taken in" if faults and standing.status in _QUIET else standing.headline
+        "Data could not be taken in"
+        if faults and site_status.status in _QUIET
+        else site_status.headline
     )
-    subject = " ".join(f"Bloomwheel, {standing.site}: {headline}".split())
-    return Notice(standing.site, standing.status, subject, "\n".join(lines))
+    subject = " ".join(f"Bloomwheel, {site_status.site}: {headline}".split())
+    return Notice(site_status.site, site_status.status, subject, "\n".join(lines))
 
 
 def _mail(settings: Settings, notice: Notice) -> None:

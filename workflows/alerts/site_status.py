@@ -10,13 +10,13 @@ from models.explain.drivers import drivers_of
 from models.explain.reasons import change_since, reasons_for
 from models.forecast.summary import Summary
 from models.record import Record
-from models.site_status import Measured, Standing, Status
+from models.site_status import Measured, SiteStatus, Status
 from models.variable_kinds import is_toxin, likeliest_targets
 from store import issued
 from store.alerts import levels
 from store.data import records
 from store.sites import Site
-from workflows.alerts.status_checks import doubts_about, silent_groups
+from workflows.alerts.status_checks import failed_checks, silent_groups
 from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.predict import Forecast, forecast_on, latest_forecast, neighbouring_sample
@@ -28,46 +28,46 @@ HISTORY_DAYS = 56
 _WEEK = 7
 
 
-def standing_of(home: Home, name: str, on: int) -> Standing:
+def status_of_site(home: Home, name: str, on: int) -> SiteStatus:
     try:
         site = open_site(home, name)
-        return forecast_standing(home, site, latest_forecast(site), on)
+        return status_from_forecast(home, site, latest_forecast(site), on)
     except BloomwheelError as error:
         with read_site(home, name) as (db, bare):
             record, every_level = records.load_record(db, bare), levels.levels_of(db, bare)
         names = [each.name for each in likeliest_targets(s.variable for s in record.values())]
-        standing = _measured_standing(bare, record, names[:1], every_level, on)
+        site_status = _measured_status(bare, record, names[:1], every_level, on)
         why = str(error) if record else "This site has no data yet."
-        if standing.status is Status.CLEAR:
-            standing = replace(standing, status=Status.UNKNOWN, headline="No forecast")
-        return replace(standing, cautions=(why,))
+        if site_status.status is Status.CLEAR:
+            site_status = replace(site_status, status=Status.UNKNOWN, headline="No forecast")
+        return replace(site_status, cautions=(why,))
 
 
-def forecast_standing(home: Home, site: OpenSite, forecast: Forecast, on: int) -> Standing:
-    record, target = site.basis.record, site.model.target
+def status_from_forecast(home: Home, site: OpenSite, forecast: Forecast, on: int) -> SiteStatus:
+    record, target = site.record, site.model.target
     summary = summarise(site, forecast)
     read = [record[name] for name in sorted(site.model.variables) if name in record]
     silent, is_old = silent_groups(read, target.name, on), is_out_of_date(forecast, on)
-    pushes = _pushes(forecast)
-    latest = latest_values(record, pushes, forecast.day, ())
+    drivers = _drivers(forecast)
+    latest = latest_values(record, drivers, forecast.day, ())
     results = {each.variable.name: each.result for each in latest}
-    measured = _measured_standing(site.site, record, [target.name], site.levels, on)
-    doubts = list(doubts_about(home, measured, summary, silent, is_old))
-    standing = replace(
+    measured = _measured_status(site.site, record, [target.name], site.levels, on)
+    checks = list(failed_checks(home, measured, summary, silent, is_old))
+    site_status = replace(
         measured,
-        cautions=tuple(each.caution for each in doubts if each.caution),
+        cautions=tuple(each.caution for each in checks if each.caution),
         silent_groups=tuple(silent),
         summary=summary,
-        pushes=pushes,
-        reasons=reasons_for(pushes, site.basis.variables, results),
-        change=_change(home, site, forecast, pushes),
+        drivers=drivers,
+        reasons=reasons_for(drivers, site.variables, results),
+        change=_change(home, site, forecast, drivers),
     )
-    standing = _with_warning(standing, summary)
-    if standing.status is not Status.CLEAR:
-        return replace(standing, headline=standing.headline + ", on old data" * is_old)
-    if doubts:
-        return replace(standing, status=doubts[0].status, headline=doubts[0].headline)
-    return standing
+    site_status = _with_warning(site_status, summary)
+    if site_status.status is not Status.CLEAR:
+        return replace(site_status, headline=site_status.headline + ", on old data" * is_old)
+    if checks:
+        return replace(site_status, status=checks[0].status, headline=checks[0].headline)
+    return site_status
 
 
 def latest_values(
@@ -86,9 +86,9 @@ def latest_values(
     return tuple(found)
 
 
-def _measured_standing(
+def _measured_status(
     site: Site, record: Record, first: list[str], every_level: tuple[AlertLevel, ...], on: int
-) -> Standing:
+) -> SiteStatus:
     toxins = [name for name, series in record.items() if is_toxin(series.variable)]
     names = dict.fromkeys([*first, *toxins, *(level.variable for level in every_level)])
     measured = latest_values(record, names, on, every_level)
@@ -99,7 +99,7 @@ def _measured_standing(
         history = tuple(
             zip(known.sampled[recent].tolist(), known.value[recent].tolist(), strict=True)
         )
-    standing = Standing(
+    site_status = SiteStatus(
         site=site.name,
         simulated=site.simulated,
         on=on,
@@ -115,7 +115,7 @@ def _measured_standing(
     )
     over = [
         replace(
-            standing,
+            site_status,
             status=Status.TOXIN if is_toxin(each.variable) else Status.ALERT,
             headline=f"{each.variable.label} measured at or above “{each.reached.name}”",
             level=each.reached,
@@ -124,27 +124,27 @@ def _measured_standing(
         for each in measured
         if each.reached
     ]
-    return min(over, key=lambda each: each.rank, default=standing)
+    return min(over, key=lambda each: each.rank, default=site_status)
 
 
-def _with_warning(standing: Standing, summary: Summary) -> Standing:
+def _with_warning(site_status: SiteStatus, summary: Summary) -> SiteStatus:
     """A warning of a higher level outranks a lower one that was measured, but never a toxin."""
     longest = max(summary.horizons)
     chances = summary.horizons[longest].chances
     warned = [
         replace(
-            standing,
+            site_status,
             status=Status.ALERT,
             headline=f"{words.capital(words.chance(each.chance))} chance of “{each.level.name}” "
             f"within {longest} days",
             level=each.level,
-            severity=_steps_up(each.level, standing.levels) + each.chance,
+            severity=_steps_up(each.level, site_status.levels) + each.chance,
         )
         for each in chances
         if each.chance >= WARNING_CHANCE
     ]
     closeness = max((each.chance for each in chances), default=0.0)
-    quiet = replace(standing, severity=standing.severity or closeness)
+    quiet = replace(site_status, severity=site_status.severity or closeness)
     return min([quiet, *warned], key=lambda each: each.rank)
 
 
@@ -152,35 +152,35 @@ def _steps_up(level: AlertLevel, every_level: Iterable[AlertLevel]) -> int:
     return sum(e.variable == level.variable and e.threshold < level.threshold for e in every_level)
 
 
-def _pushes(forecast: Forecast) -> dict[str, float]:
-    forecaster = forecast.basis.model.forecasters[_WEEK]
-    evaluator, row = forecast.edited[_WEEK].evaluator, forecast.situations[_WEEK].row
-    return drivers_of(forecaster, evaluator, row).pushes
+def _drivers(forecast: Forecast) -> dict[str, float]:
+    meta_ensemble = forecast.model_and_data.model.meta_ensembles[_WEEK]
+    evaluator, row = forecast.edited[_WEEK].evaluator, forecast.inputs_by_horizon[_WEEK].row
+    return drivers_of(meta_ensemble, evaluator, row).effects
 
 
-def _change(home: Home, site: OpenSite, forecast: Forecast, pushes: dict[str, float]) -> str:
+def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, float]) -> str:
     """Against the last forecast issued for an earlier day, or else the one for the last sample."""
     with home.engine.connect() as db:
         earlier = issued.issued_between(
             db, site.site, forecast.day - HISTORY_DAYS, forecast.day - 1, 1
         )
-    now, variables = forecast.outlooks[_WEEK].forecast, site.basis.variables
+    now, variables = forecast.outlooks[_WEEK].forecast, site.variables
     for each in earlier:
-        summary, old = each.briefing.summary, each.briefing.standing.pushes or {}
+        summary, old = each.briefing.summary, each.briefing.site_status.drivers or {}
         if summary.target == site.model.target.name:
             then = summary.horizons[_WEEK].forecast
-            retrained = summary.model_version != site.basis.version.number
+            retrained = summary.model_version != site.version.number
             note = " The model has changed since." if retrained else ""
             since = f"the forecast issued for {words.day_name(each.day)}"
-            return change_since(since, then, now, old, pushes, variables) + note
+            return change_since(since, then, now, old, drivers, variables) + note
     latest_arrival = (
-        neighbouring_sample(site.basis, forecast.day + 1, forward=False) or forecast.day
+        neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False) or forecast.day
     )
-    day = neighbouring_sample(site.basis, latest_arrival, forward=False)
+    day = neighbouring_sample(site.model_and_data, latest_arrival, forward=False)
     try:
-        before = forecast_on(site.basis, day, site.saved, {})
+        before = forecast_on(site.model_and_data, day, site.saved, {})
     except BloomwheelError:
         return ""
     then = before.outlooks[_WEEK].forecast
     since = f"what this model gives for {words.day_name(before.day)}"
-    return change_since(since, then, now, _pushes(before), pushes, variables)
+    return change_since(since, then, now, _drivers(before), drivers, variables)

@@ -6,39 +6,39 @@ from pydantic import ValidationError
 
 from models.days import today
 from models.json_keys import JsonFormat
-from models.site_status import Standing, Status
+from models.site_status import SiteStatus, Status
 from store import sites
 from store.sites import Site
-from workflows.alerts.site_status import standing_of
+from workflows.alerts.site_status import status_of_site
 from workflows.home import RELEASE, Home
 from workflows.sites import site_named
 
-_STANDING = JsonFormat(Standing)
+_SITE_STATUS = JsonFormat(SiteStatus)
 
 
-def standings(home: Home) -> list[Standing]:
+def site_statuses(home: Home) -> list[SiteStatus]:
     with home.engine.connect() as db:
         every = sites.all_sites(db)
     return sorted((_guarded(home, site) for site in every), key=lambda each: each.rank)
 
 
-def standing_at(home: Home, name: str) -> Standing:
+def cached_status(home: Home, name: str) -> SiteStatus:
     return _remembered(home, site_named(home, name))
 
 
-def _remembered(home: Home, site: Site) -> Standing:
+def _remembered(home: Home, site: Site) -> SiteStatus:
     on = today()
     text = home.cache.remember(
         f"standing {RELEASE} {site} {on}",
-        lambda: _STANDING.to_json(standing_of(home, site.name, on)).decode(),
+        lambda: _SITE_STATUS.to_json(status_of_site(home, site.name, on)).decode(),
     )
     try:
-        return _STANDING.from_json(text)
+        return _SITE_STATUS.from_json(text)
     except ValidationError:
-        return standing_of(home, site.name, on)
+        return status_of_site(home, site.name, on)
 
 
-def _guarded(home: Home, site: Site) -> Standing:
+def _guarded(home: Home, site: Site) -> SiteStatus:
     """One site's fault must not hide the others."""
     try:
         return _remembered(home, site)
@@ -46,4 +46,4 @@ def _guarded(home: Home, site: Site) -> Standing:
         logging.getLogger(__name__).exception("No standing for %s", site.name)
         why = ("Bloomwheel failed on this site. The server's log has the details.",)
         status = (Status.UNKNOWN, "No forecast", None, 0.0)
-        return Standing(site.name, site.simulated, today(), *status, why, (), (), (), ())
+        return SiteStatus(site.name, site.simulated, today(), *status, why, (), (), (), ())

@@ -9,7 +9,7 @@ from models.days import local_day
 from models.explain import words
 from models.forecast.summary import Summary
 from models.record import STALE_AFTER_DAYS, Series
-from models.site_status import Standing, Status
+from models.site_status import SiteStatus, Status
 from models.variable_kinds import is_toxin
 from workflows.data.exclusions_and_events import ALGAECIDE, events_of
 from workflows.data.watched_folder import watched_of
@@ -21,47 +21,47 @@ _REFUSED_DAYS = 7
 
 
 @dataclass(frozen=True)
-class Doubt:
+class StatusCheck:
     status: Status
     headline: str
     caution: str = ""  # shown whatever the status
 
 
-def doubts_about(
-    home: Home, standing: Standing, summary: Summary, silent: dict[str, int], is_old: bool
-) -> Iterator[Doubt]:
-    """The most serious first. `standing` holds the measurements."""
-    on, with_levels = standing.on, {level.variable for level in standing.levels}
+def failed_checks(
+    home: Home, site_status: SiteStatus, summary: Summary, silent: dict[str, int], is_old: bool
+) -> Iterator[StatusCheck]:
+    """The most serious first. `site_status` holds the measurements."""
+    on, with_levels = site_status.on, {level.variable for level in site_status.levels}
     toxins = [
         each.variable.label
-        for each in standing.measured
+        for each in site_status.measured
         if is_toxin(each.variable) and each.variable.name not in with_levels
         if each.value > 0 and each.qualifier != "<" and on - each.sampled <= STALE_AFTER_DAYS
     ]
     if toxins:
         caution = f"Found, with no alert level to judge it by: {words.listed(toxins)}."
-        yield Doubt(Status.UNKNOWN, "A toxin was found: set its alert level", caution)
+        yield StatusCheck(Status.UNKNOWN, "A toxin was found: set its alert level", caution)
     if silent or is_old:
         since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
         caution = "" if is_old else f"No new data: {words.listed(since, 9)}."
-        yield Doubt(Status.UNKNOWN, "Data are overdue", caution)
-    failed = [each for each in watched_of(home, standing.site) if each.failed]
+        yield StatusCheck(Status.UNKNOWN, "Data are overdue", caution)
+    failed = [each for each in watched_of(home, site_status.site) if each.failed]
     if names := [f.file_name for f in failed if on - local_day(f.seen_at) <= _REFUSED_DAYS]:
         caution = f"Not imported: {words.listed(names)}. The Data screen says why."
-        yield Doubt(Status.UNKNOWN, "A new file was not imported", caution)
-    yield from _inconclusive(standing)
+        yield StatusCheck(Status.UNKNOWN, "A new file was not imported", caution)
+    yield from _inconclusive(site_status)
     if not all(peak.has_model for peak in summary.horizons.values()):
-        yield Doubt(Status.UNKNOWN, "No model left")
-    treated = [each.day for each in events_of(home, standing.site) if each.kind == ALGAECIDE]
+        yield StatusCheck(Status.UNKNOWN, "No model left")
+    treated = [each.day for each in events_of(home, site_status.site) if each.kind == ALGAECIDE]
     if treated and on - treated[-1] <= TREATMENT_DAYS:
-        yield Doubt(
+        yield StatusCheck(
             Status.TREATED,
             "Treated: test for toxins",
             f"Algaecide was applied on {words.day_name(treated[-1])}. Dying cells can release "
             "toxins, so a falling count is not an all-clear.",
         )
     if summary.target not in with_levels:
-        yield Doubt(Status.NO_LEVELS, "No alert levels are set")
+        yield StatusCheck(Status.NO_LEVELS, "No alert levels are set")
 
 
 def silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int]:
@@ -85,10 +85,10 @@ def silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int
     return silent
 
 
-def _inconclusive(standing: Standing) -> Iterator[Doubt]:
+def _inconclusive(site_status: SiteStatus) -> Iterator[StatusCheck]:
     """Results that are only a limit, and leave open whether the first level was reached."""
-    for each in standing.measured:
-        own = [level for level in standing.levels if level.variable == each.variable.name]
+    for each in site_status.measured:
+        own = [level for level in site_status.levels if level.variable == each.variable.name]
         first = min(own, key=lambda level: level.threshold, default=None)
         if first is None or each.reached:
             continue
@@ -96,4 +96,4 @@ def _inconclusive(standing: Standing) -> Iterator[Doubt]:
             caution = (
                 f"{each.variable.label}: {each.result}. That does not rule out “{first.name}”."
             )
-            yield Doubt(Status.UNKNOWN, "A result is not conclusive", caution)
+            yield StatusCheck(Status.UNKNOWN, "A result is not conclusive", caution)

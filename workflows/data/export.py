@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ingest.readings import Readings as Readings
-from models.daily_values import known_days, standing
+from models.daily_values import current_values, known_days
 from store.data import annotations, records
 from workflows.data.csv_files import as_text
 from workflows.home import Home
@@ -58,7 +58,7 @@ def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
         delays, exclusions = records.delays_of(db, site), annotations.exclusions_of(db, site)
         histories = records.histories_of(db, site, *([] if only is None else [only]))
     for variable, history in histories.items():
-        values = standing(history.values)
+        values = current_values(history.values)
         days, why = values["sampled"], np.full(len(values), "", object)
         for each in (each for each in exclusions if each.variable == variable.name):
             inside = (days >= each.first_day) & (days <= each.last_day)

@@ -8,13 +8,13 @@ import numpy as np
 from ingest import services
 from ingest.text.cells import name_of
 from ingest.values.batches import Batch
-from models.daily_values import same_value, standing
+from models.daily_values import current_values, same_value
 from models.days import YEAR, local_day, to_date, today
 from models.errors import BloomwheelError
 from models.import_choices import Choices
 from models.record import STALE_AFTER_DAYS
 from store.data import records, sources
-from store.data.records import History
+from store.data.records import ValueHistory
 from store.data.sources import Feed
 from store.database import now
 from workflows.data.file_import import prepare, read_file
@@ -148,7 +148,7 @@ def _from(source: str, batch: Batch) -> Batch:
     return replace(batch, variable=replace(own, name=name, label=label))
 
 
-def _dated(batch: Batch, history: History | None, feed: Feed) -> Batch:
+def _dated(batch: Batch, history: ValueHistory | None, feed: Feed) -> Batch:
     """New days were known as far behind as the service now runs, and revisions only today."""
     values = batch.contribution.values.copy()
     behind = today() - values["sampled"][-1]
@@ -157,7 +157,7 @@ def _dated(batch: Batch, history: History | None, feed: Feed) -> Batch:
     if history:
         if feed.tried_at:  # they were not there then
             values["reported"] = values["reported"].clip(local_day(feed.tried_at) + 1, today())
-        known = standing(history.values)
+        known = current_values(history.values)
         _, here, there = np.intersect1d(values["sampled"], known["sampled"], return_indices=True)
         unchanged = same_value(known[there], values[here])
         values["reported"][here] = np.where(unchanged, known["reported"][there], today())

@@ -15,11 +15,11 @@ from ingest.tables.reader import read_table, signatures_of
 from ingest.values.batches import Understood, understand
 from ingest.values.station_and_depth import stations_in
 from models.errors import BloomwheelError
-from models.import_choices import Choices, Question
+from models.import_choices import Choices, ImportQuestion
 from models.record import Variable
 from store import sites
 from store.data import imports, records, sources
-from store.data.sources import Remembered
+from store.data.sources import RememberedLayout
 from store.database import writing
 from store.sites import Site
 from workflows.data.import_log import File as File
@@ -30,7 +30,7 @@ from workflows.sites import require_real, require_site_name
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedFile:
     """A file that has been read and understood, so that storing it holds the database briefly."""
 
     file: File
@@ -71,7 +71,9 @@ def file_at(path: Path, most_bytes: int = MAX_BYTES) -> File:
         raise BloomwheelError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
 
 
-def recall(file: File, choices: Choices, layouts: Mapping[str, Remembered]) -> Remembered | None:
+def recall(
+    file: File, choices: Choices, layouts: Mapping[str, RememberedLayout]
+) -> RememberedLayout | None:
     """The remembered layout that has this file's column names."""
     ways = {
         (choices.encoding or each.choices.encoding, choices.header_line or each.choices.header_line)
@@ -95,24 +97,24 @@ def read_file(file: File, choices: Choices) -> Readings:
 
 def prepare(
     file: File, readings: Readings, choices: Choices, known: Sequence[Variable]
-) -> Prepared:
+) -> PreparedFile:
     first = readings.tables[0]
     with _naming(file):
         understood = understand(readings, file.name, choices, known)
     stations = stations_in(readings)
     lone = stations[0] if len(stations) == 1 and not choices.station else None
     settled = choices.over(replace(first.settled, station=lone))
-    return Prepared(file, settled, first.signature, understood, lone)
+    return PreparedFile(file, settled, first.signature, understood, lone)
 
 
-def read_and_prepare(file: File, choices: Choices, known: Sequence[Variable]) -> Prepared:
+def read_and_prepare(file: File, choices: Choices, known: Sequence[Variable]) -> PreparedFile:
     # Hashing and packing release the interpreter, so they can run beside the reading.
     with ThreadPoolExecutor(1) as beside:
         beside.submit(lambda: file.sealed)
         return prepare(file, read_file(file, choices), choices, known)
 
 
-def with_new_variables(known: Sequence[Variable], prepared: Prepared) -> list[Variable]:
+def with_new_variables(known: Sequence[Variable], prepared: PreparedFile) -> list[Variable]:
     return list(dict.fromkeys([*known, *(each.variable for each in prepared.understood.batches)]))
 
 
@@ -123,7 +125,7 @@ def store_readings(
     return store_prepared(db, site, prepare(file, readings, choices, known), "")
 
 
-def store_prepared(db: Connection, site: Site, prepared: Prepared, author: str) -> Imported:
+def store_prepared(db: Connection, site: Site, prepared: PreparedFile, author: str) -> Imported:
     file, choices, understood = prepared.file, prepared.choices, prepared.understood
     earlier = sources.layouts_of(db, site).get(prepared.signature)
     usual, lone = earlier and earlier.choices.station, prepared.lone_station
@@ -132,7 +134,7 @@ def store_prepared(db: Connection, site: Site, prepared: Prepared, author: str) 
             f'{file.name} is from the station "{lone}", and another file like it is from '
             f'"{usual}". Give each station a site of its own. Nothing was stored.'
         )
-    sources.remember(db, site, Remembered(prepared.signature, file.name, choices))
+    sources.remember(db, site, RememberedLayout(prepared.signature, file.name, choices))
     digest = digest_of(prepared)
     if imports.has_import(db, site, digest):
         return Imported(file.name)
@@ -142,7 +144,7 @@ def store_prepared(db: Connection, site: Site, prepared: Prepared, author: str) 
     return store_batches(db, site, file, understood.batches, digest, author, left_out)
 
 
-def digest_of(prepared: Prepared) -> str:
+def digest_of(prepared: PreparedFile) -> str:
     """The same bytes read with other choices say something else, and so are not a repeat."""
     digest = hashlib.sha256(prepared.file.sealed[0].encode())
     for batch in prepared.understood.batches:
@@ -157,8 +159,8 @@ class UnreadableError(BloomwheelError):
 
     def __init__(self, file: File, cause: BloomwheelError) -> None:
         super().__init__(f"Cannot read {file.name}. {cause} Nothing was stored.")
-        self.reason = cause.text if isinstance(cause, Question) else str(cause)
-        self.question = cause if isinstance(cause, Question) else None
+        self.reason = cause.text if isinstance(cause, ImportQuestion) else str(cause)
+        self.question = cause if isinstance(cause, ImportQuestion) else None
 
 
 @contextmanager

@@ -15,15 +15,15 @@ from ingest.values.station_and_depth import stations_in
 from ingest.values.variables import FILE_GROUPS
 from models.daily_values import DAILY, Contribution
 from models.errors import BloomwheelError, NotFoundError
-from models.import_choices import Choices, ColumnChoice, Role
+from models.import_choices import Choices, ColumnChoice, ColumnRole
 from models.json_keys import JsonFormat, json_keys
 from models.record import Variable
 from store.data import imports, records, sources, uploads
-from store.data.sources import CHOICES, Remembered
+from store.data.sources import CHOICES, RememberedLayout
 from store.data.uploads import Upload
 from store.database import writing
 from workflows.data import file_import
-from workflows.data.file_import import Prepared, UnreadableError
+from workflows.data.file_import import PreparedFile, UnreadableError
 from workflows.data.import_log import File, Imported, effect_of
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
@@ -62,7 +62,7 @@ class Preview:
     layout: str = ""
     header_line: int = 0
     settled: Choices = field(default_factory=Choices)
-    roles: tuple[tuple[str, Role], ...] = ()
+    roles: tuple[tuple[str, ColumnRole], ...] = ()
     sheets: tuple[str, ...] = ()
     stations: tuple[str, ...] = ()
     depths: tuple[float, float] | None = None
@@ -72,7 +72,7 @@ class Preview:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class WaitingFile:
     id: int
     file_name: str
     preview: Preview
@@ -81,18 +81,20 @@ class Waiting:
 _PREVIEW = JsonFormat(Preview)
 
 
-def waiting_of(home: Home, site_name: str) -> list[Waiting]:
+def waiting_of(home: Home, site_name: str) -> list[WaitingFile]:
     with read_site(home, site_name) as (db, site):
         found = uploads.uploads_of(db, site)
-    return [Waiting(each.id, each.file_name, _PREVIEW.from_plain(each.preview)) for each in found]
+    return [
+        WaitingFile(each.id, each.file_name, _PREVIEW.from_plain(each.preview)) for each in found
+    ]
 
 
-def layouts_of(home: Home, site_name: str) -> list[Remembered]:
+def layouts_of(home: Home, site_name: str) -> list[RememberedLayout]:
     with read_site(home, site_name) as (db, site):
         return list(sources.layouts_of(db, site).values())
 
 
-def stations_of(home: Home, site_name: str, waiting: Iterable[Waiting]) -> list[str]:
+def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> list[str]:
     """Those that the site's files are from, imported or waiting."""
     previews = [each.preview for each in waiting if each.preview.effect]
     named = [each.choices.station for each in layouts_of(home, site_name)]
@@ -257,7 +259,7 @@ def _with_layout(preview: Preview, readings: Readings) -> Preview:
     )
 
 
-def _effect(home: Home, site_name: str, prepared: Prepared) -> Imported:
+def _effect(home: Home, site_name: str, prepared: PreparedFile) -> Imported:
     with read_site(home, site_name) as (db, site):
         if imports.has_import(db, site, file_import.digest_of(prepared)):
             return Imported(prepared.file.name)

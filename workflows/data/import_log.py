@@ -14,7 +14,14 @@ from sqlalchemy import Connection
 from ingest.values.batches import Batch
 from ingest.values.daily_values import changes
 from ingest.values.variables import adds_up
-from models.daily_values import DAILY, DailyValues, completions, extended, replacements, standing
+from models.daily_values import (
+    DAILY,
+    DailyValues,
+    completions,
+    current_values,
+    replacements,
+    with_versions,
+)
 from models.days import to_date, today
 from models.errors import ConflictError, NotFoundError
 from models.explain import words
@@ -22,7 +29,7 @@ from models.json_keys import JsonFormat, json_keys
 from models.record import Variable
 from store.data import imports, records
 from store.data.imports import Import
-from store.data.records import History
+from store.data.records import ValueHistory
 from store.packing import pack
 from store.sites import Site
 from workflows.home import Home
@@ -69,7 +76,7 @@ class Imported:
 
 
 @dataclass(frozen=True)
-class Listed:
+class ImportListing:
     id: int
     imported: Imported
     imported_at: datetime
@@ -79,19 +86,21 @@ class Listed:
 
 
 _SUMMARY = JsonFormat(Imported)
-_NO_HISTORY = History(np.empty(0, DAILY), ())
+_NO_HISTORY = ValueHistory(np.empty(0, DAILY), ())
 
 
 def effect_of(db: Connection, site: Site, file_name: str, batches: Sequence[Batch]) -> Imported:
     return _effect(_histories_for(db, site, batches), file_name, batches)[0]
 
 
-def _histories_for(db: Connection, site: Site, batches: Sequence[Batch]) -> dict[Variable, History]:
+def _histories_for(
+    db: Connection, site: Site, batches: Sequence[Batch]
+) -> dict[Variable, ValueHistory]:
     return records.histories_of(db, site, *(batch.variable.name for batch in batches))
 
 
 def _effect(
-    stored: dict[Variable, History], file_name: str, batches: Sequence[Batch]
+    stored: dict[Variable, ValueHistory], file_name: str, batches: Sequence[Batch]
 ) -> tuple[Imported, bool]:
     """What storing the batches would do, and whether that changes any history."""
     taken = {variable.name: variable for variable in stored}
@@ -100,10 +109,10 @@ def _effect(
         variable = batch.variable
         if taken.get(variable.name, variable) != variable:
             raise ConflictError(f"Another import has just added {variable.title}. Try again.")
-        before = History(standing(stored.get(variable, _NO_HISTORY).values), ())
+        before = ValueHistory(current_values(stored.get(variable, _NO_HISTORY).values), ())
         after = _with(before, variable, (), batch.contribution.values).values
         added += len(after) - len(before.values)
-        new += len(standing(after)) - len(before.values) + int(completions(after).sum())
+        new += len(current_values(after)) - len(before.values) + int(completions(after).sum())
         corrected[variable.name] = len(replacements(after)[0])
     days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
     variables = tuple(batch.variable for batch in batches)
@@ -135,20 +144,20 @@ def store_batches(
         variable, values = batch.variable, batch.contribution.values.copy()
         values["import_id"], values["imported"] = import_id, today()
         key = keys.get(variable) or records.add_variable(db, site, variable)
-        said = replace(batch.contribution, values=values)
-        imports.add_contribution(db, key, import_id, batch.columns, said)
+        contribution = replace(batch.contribution, values=values)
+        imports.add_contribution(db, key, import_id, batch.columns, contribution)
         history = _with(stored.get(variable, _NO_HISTORY), variable, batch.columns, values)
         records.put_history(db, key, history)
     return replace(done, id=import_id)
 
 
-def imports_of(home: Home, site_name: str) -> list[Listed]:
+def imports_of(home: Home, site_name: str) -> list[ImportListing]:
     """Newest first, with those that were undone."""
     with read_site(home, site_name) as (db, site):
         return list(map(_listed, imports.imports_of(db, site)))
 
 
-def import_by_id(home: Home, site_name: str, import_id: int) -> Listed:
+def import_by_id(home: Home, site_name: str, import_id: int) -> ImportListing:
     with read_site(home, site_name) as (db, site):
         return _listed(_require_import(db, site, import_id))
 
@@ -169,8 +178,8 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
         by_key = {key: variable for variable, key in records.variables_of(db, site).items()}
         for key in imports.withdraw(db, site, import_id, author):
             history = _NO_HISTORY
-            for columns, said in imports.contributions_to(db, key):
-                history = _with(history, by_key[key], columns, said.values)
+            for columns, contribution in imports.contributions_to(db, key):
+                history = _with(history, by_key[key], columns, contribution.values)
             if history is _NO_HISTORY:
                 records.remove_variable(db, key)
             else:
@@ -178,10 +187,12 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
 
 
 def _with(
-    history: History, variable: Variable, columns: tuple[str, ...], values: DailyValues
-) -> History:
-    added = changes(standing(history.values), values, adds_up(variable))
-    return History(extended(history.values, added), tuple(sorted({*history.columns, *columns})))
+    history: ValueHistory, variable: Variable, columns: tuple[str, ...], values: DailyValues
+) -> ValueHistory:
+    added = changes(current_values(history.values), values, adds_up(variable))
+    return ValueHistory(
+        with_versions(history.values, added), tuple(sorted({*history.columns, *columns}))
+    )
 
 
 def _require_import(db: Connection, site: Site, import_id: int) -> Import:
@@ -191,6 +202,6 @@ def _require_import(db: Connection, site: Site, import_id: int) -> Import:
     raise NotFoundError(f"{site.name} has no import {import_id}.")
 
 
-def _listed(row: Import) -> Listed:
+def _listed(row: Import) -> ImportListing:
     done = _SUMMARY.from_plain(row.summary or {"file": row.file_name})
-    return Listed(row.id, done, row.imported_at, row.author, row.undone_at, row.undone_by)
+    return ImportListing(row.id, done, row.imported_at, row.author, row.undone_at, row.undone_by)

@@ -8,7 +8,7 @@ from ingest.values.daily_values import PROFILE_STEP as PROFILE_STEP
 from ingest.values.quality import has_tests
 from ingest.values.variables import adds_up
 from models.arrays import Ints
-from models.daily_values import DailyValue, Flagged, one_by_one, replacements, standing
+from models.daily_values import DailyValue, Flagged, as_tuples, current_values, replacements
 from models.errors import NotFoundError
 from models.record import Variable
 from store.data import imports, records
@@ -18,21 +18,21 @@ from workflows.sites import read_site
 
 
 @dataclass(frozen=True, eq=False)
-class Held:
+class InventoryItem:
     variable: Variable
     days: Ints  # excluded ones too
     latest: DailyValue
 
 
 @dataclass(frozen=True)
-class Holdings:
+class Inventory:
     simulated: bool
     trained: bool
-    variables: tuple[Held, ...]
+    variables: tuple[InventoryItem, ...]
 
 
 @dataclass(frozen=True)
-class VariableInFull:
+class VariableDetail:
     variable: Variable
     adds_up: bool
     values: tuple[DailyValue, ...]
@@ -42,31 +42,31 @@ class VariableInFull:
     is_tested: bool
 
 
-def holdings_of(home: Home, site_name: str) -> Holdings:
+def inventory_of(home: Home, site_name: str) -> Inventory:
     with read_site(home, site_name) as (db, site):
         held = []
         for variable, history in records.histories_of(db, site).items():
-            values = standing(history.values)
+            values = current_values(history.values)
             held.append(
-                Held(variable, values["sampled"].astype(np.int64), *one_by_one(values[-1:]))
+                InventoryItem(variable, values["sampled"].astype(np.int64), *as_tuples(values[-1:]))
             )
-        return Holdings(site.simulated, bool(versions.current_version(db, site)), tuple(held))
+        return Inventory(site.simulated, bool(versions.current_version(db, site)), tuple(held))
 
 
-def variable_in_full(home: Home, site_name: str, name: str) -> VariableInFull:
+def variable_detail(home: Home, site_name: str, name: str) -> VariableDetail:
     with read_site(home, site_name) as (db, site):
         for variable, history in records.histories_of(db, site, name).items():
             key = records.variables_of(db, site)[variable]
-            said = [each for _, each in imports.contributions_to(db, key)]
+            contributions = [each for _, each in imports.contributions_to(db, key)]
             # Where imports overlap, the later one speaks for the day.
-            flagged = {flag[:2]: flag for each in said for flag in each.flagged}
-            profile = {(day, depth): v for each in said for day, depth, v in each.profile}
-            values = tuple(one_by_one(standing(history.values)))
+            flagged = {flag[:2]: flag for each in contributions for flag in each.flagged}
+            profile = {(day, depth): v for each in contributions for day, depth, v in each.profile}
+            values = tuple(as_tuples(current_values(history.values)))
             flags = tuple(sorted(flagged.values()))
-            replaced = {each.sampled: each for each in one_by_one(replacements(history.values)[0])}
+            replaced = {each.sampled: each for each in as_tuples(replacements(history.values)[0])}
             timed = any(value.readings > 1 for value in values)
             tested = timed and has_tests(variable)
-            return VariableInFull(
+            return VariableDetail(
                 variable, adds_up(variable), values, flags, profile, replaced, tested
             )
     raise NotFoundError(f'This site has no variable "{name:.80}".')

@@ -10,7 +10,7 @@ from pathlib import Path
 from models.errors import BloomwheelError
 from models.import_choices import Choices
 from store.data import sources
-from store.data.sources import Remembered, WatchedFile
+from store.data.sources import RememberedLayout, WatchedFile
 from store.database import now, writing
 from workflows.data.file_import import UnreadableError, file_at, import_files, recall
 from workflows.home import Home
@@ -23,7 +23,7 @@ _UNFINISHED = (".tmp", ".part", ".crdownload")
 
 
 @dataclass(frozen=True)
-class TakenIn:
+class FolderImport:
     site: str
     file: str
     failed: bool
@@ -40,27 +40,29 @@ def watched_of(home: Home, site_name: str) -> list[WatchedFile]:
         return sources.watched_of(db, site)
 
 
-def take_in_folder(home: Home, site_name: str | None = None) -> list[TakenIn]:
+def import_folder(home: Home, site_name: str | None = None) -> list[FolderImport]:
     """For one site or all. A file or folder that fails is reported, and does not stop the rest."""
     outcomes = []
     for name in [site_name] if site_name else site_names(home):
         try:
-            outcomes += _take_in(home, name)
+            outcomes += _import_site_folder(home, name)
         except OSError as error:
-            outcomes.append(TakenIn(name, "", True, f"Cannot open its folder: {error.strerror}."))
+            outcomes.append(
+                FolderImport(name, "", True, f"Cannot open its folder: {error.strerror}.")
+            )
     return outcomes
 
 
 def keep_watch(home: Home) -> None:
     while home.settings.watch_folder:
         try:
-            take_in_folder(home)
+            import_folder(home)
         except Exception:
             logging.getLogger(__name__).exception("The watched folder could not be taken in")
         time.sleep(ROUND_SECONDS)
 
 
-def _take_in(home: Home, site_name: str) -> list[TakenIn]:
+def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
     with read_site(home, site_name) as (db, site):
         layouts = sources.layouts_of(db, site)
         seen = {each.file_name: each for each in sources.watched_of(db, site)}
@@ -73,22 +75,22 @@ def _take_in(home: Home, site_name: str) -> list[TakenIn]:
     ]:
         with writing(home.engine) as db:
             sources.forget_watched(db, site, gone)
-    taught = hashlib.sha256()
+    known_layouts = hashlib.sha256()
     for signature, layout in sorted(layouts.items()):
-        taught.update(signature.encode() + sources.CHOICES.to_json(layout.choices))
+        known_layouts.update(signature.encode() + sources.CHOICES.to_json(layout.choices))
     outcomes = []
     for path in sorted(paths, key=lambda each: (each.stat().st_mtime, each.name)):
         name = path.name.encode(errors="replace").decode()
         stamp = f"{path.stat().st_size} {path.stat().st_mtime_ns}"
         # A file that failed is tried again once the site has learnt something.
-        waiting = f"{stamp} {taught.hexdigest()}"
+        waiting = f"{stamp} {known_layouts.hexdigest()}"
         if name in seen and seen[name].stamp in (stamp, waiting):
             continue
         failed, message = _import(home, site_name, path, name, layouts)
         with writing(home.engine) as db:
             tried = WatchedFile(name, waiting if failed else stamp, now(), failed, message)
             sources.put_watched(db, site, tried)
-        outcomes.append(TakenIn(site_name, name, failed, message))
+        outcomes.append(FolderImport(site_name, name, failed, message))
     return outcomes
 
 
@@ -99,7 +101,7 @@ def _is_ready(path: Path) -> bool:
 
 
 def _import(
-    home: Home, site_name: str, path: Path, name: str, layouts: Mapping[str, Remembered]
+    home: Home, site_name: str, path: Path, name: str, layouts: Mapping[str, RememberedLayout]
 ) -> tuple[bool, str]:
     try:
         file = replace(file_at(path), name=name)

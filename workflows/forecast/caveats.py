@@ -6,10 +6,10 @@ import numpy as np
 
 from models.days import YEAR, apart_in_year, days_of_year, today
 from models.explain import words
-from models.forecast.day_inputs import Situation
-from models.forecast.inputs import Kind
-from models.forecast.model import MIN_DAYS, Forecaster
-from models.forecast.summary import Limit
+from models.forecast.day_inputs import DayInputs
+from models.forecast.inputs import InputKind
+from models.forecast.model import MIN_DAYS, MetaEnsemble
+from models.forecast.summary import Caveat
 from workflows.forecast.predict import Forecast, latest_day
 
 _SHORT_RECORD_YEARS = 3
@@ -17,73 +17,77 @@ _SHORT_RECORD_DAYS = 60
 _SEASON_DAYS = 30
 
 
-def limits_of(forecast: Forecast, horizon: int) -> list[Limit]:
+def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
     """The most serious first."""
-    forecaster = forecast.basis.model.forecasters[horizon]
+    meta_ensemble = forecast.model_and_data.model.meta_ensembles[horizon]
     return [
-        *_of_borrowing(forecaster),
-        *_of_time(forecast, forecaster),
-        *_of_inputs(forecast, forecaster, forecast.situations[horizon]),
-        *_of_model(forecast, forecaster),
+        *_of_borrowing(meta_ensemble),
+        *_of_time(forecast, meta_ensemble),
+        *_of_inputs(forecast, meta_ensemble, forecast.inputs_by_horizon[horizon]),
+        *_of_model(forecast, meta_ensemble),
     ]
 
 
 def is_out_of_date(forecast: Forecast, on: int) -> bool:
     """Whether the 7 days that even the newest forecast covers are over."""
-    is_newest = not forecast.basis.frozen and forecast.day == latest_day(forecast.basis)
+    is_newest = not forecast.model_and_data.frozen and forecast.day == latest_day(
+        forecast.model_and_data
+    )
     return is_newest and on - forecast.day >= 7
 
 
-def _of_borrowing(forecaster: Forecaster) -> Iterator[Limit]:
-    if forecaster.is_unvalidated:
-        yield Limit(
+def _of_borrowing(meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
+    if meta_ensemble.is_unvalidated:
+        yield Caveat(
             "not_validated",
             "Borrowed, and not yet validated here",
             "The range is wide. Train again as samples come in.",
         )
 
 
-def _of_time(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
+def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
     if is_out_of_date(forecast, today()):
-        yield Limit(
+        yield Caveat(
             "out_of_date",
             "Out of date",
             f"The newest usable data are from {words.day_name(forecast.day)}. This says nothing "
             "about the water today.",
         )
-    if (age := forecast.situations[forecaster.horizon].age) > forecaster.usual_age + 1:
-        yield Limit(
+    if (age := forecast.inputs_by_horizon[meta_ensemble.horizon].age) > meta_ensemble.usual_age + 1:
+        yield Caveat(
             "stale",
             f"Latest sample {words.age(age)}",
             "A newer one is overdue, so the range is wider than usual.",
         )
-    if forecaster.has_seen(forecast.day):
-        yield Limit(
+    if meta_ensemble.has_seen(forecast.day):
+        yield Caveat(
             "trained_on",
             "The model was trained on this day",
             "It has seen what came next, so this is not a fair test.",
         )
 
 
-def _of_inputs(forecast: Forecast, forecaster: Forecaster, situation: Situation) -> Iterator[Limit]:
-    row, variables = situation.row[0], forecast.basis.variables
-    low, high = forecaster.seen_range
+def _of_inputs(
+    forecast: Forecast, meta_ensemble: MetaEnsemble, day_inputs: DayInputs
+) -> Iterator[Caveat]:
+    row, variables = day_inputs.row[0], forecast.model_and_data.variables
+    low, high = meta_ensemble.seen_range
     unseen = [
         variables[item.variable].label
-        for item, outside in zip(forecaster.inputs, (row < low) | (row > high), strict=True)
-        if outside and item.kind in (Kind.LEVEL, Kind.LATEST)
+        for item, outside in zip(meta_ensemble.inputs, (row < low) | (row > high), strict=True)
+        if outside and item.kind in (InputKind.LOG_VALUE, InputKind.LATEST)
     ]
-    if unseen and len(forecaster.samples.days) >= MIN_DAYS:
-        yield Limit(
+    if unseen and len(meta_ensemble.samples.days) >= MIN_DAYS:
+        yield Caveat(
             "outside_range",
             "Outside past experience",
             f"Beyond anything seen in training: {words.listed(unseen)}.",
         )
-    out = forecaster.evaluator.sits_out(situation.row)[0]
+    out = meta_ensemble.evaluator.sits_out(day_inputs.row)[0]
     if out.any():
-        lacking = np.isnan(row) & forecaster.evaluator.needs.any(axis=1)
-        names = dict.fromkeys(forecaster.inputs[c].variable for c in np.flatnonzero(lacking))
-        yield Limit(
+        lacking = np.isnan(row) & meta_ensemble.evaluator.needs.any(axis=1)
+        names = dict.fromkeys(meta_ensemble.inputs[c].variable for c in np.flatnonzero(lacking))
+        yield Caveat(
             "sitting_out",
             "Part of the model has no data",
             f"No recent value for {words.listed([variables[name].label for name in names])}, so "
@@ -91,32 +95,32 @@ def _of_inputs(forecast: Forecast, forecaster: Forecaster, situation: Situation)
         )
 
 
-def _of_model(forecast: Forecast, forecaster: Forecaster) -> Iterator[Limit]:
-    basis = forecast.basis
-    if excluded := dict.fromkeys(each.variable for each in basis.excluded_since_training):
-        labels = words.listed([basis.variables[name].label for name in excluded])
-        yield Limit(
+def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
+    model_and_data = forecast.model_and_data
+    if excluded := dict.fromkeys(each.variable for each in model_and_data.excluded_since_training):
+        labels = words.listed([model_and_data.variables[name].label for name in excluded])
+        yield Caveat(
             "excluded_since",
             "Train again",
             f"The model learnt from days of {labels} that have since been excluded.",
         )
-    if forecaster.lean:
-        yield Limit(
+    if meta_ensemble.naive_share:
+        yield Caveat(
             "leans_on_naive",
             "No better than the naive forecast",
-            f"The model has not beaten it here, so {forecaster.lean:.0%} of this forecast is "
-            f"simply {words.naive_name(forecaster.naive, forecaster.horizon)}.",
+            f"The model has not beaten it here, so {meta_ensemble.naive_share:.0%} of this forecast is "
+            f"simply {words.naive_name(meta_ensemble.naive, meta_ensemble.horizon)}.",
         )
-    days = forecaster.samples.days
+    days = meta_ensemble.samples.days
     if len(days) < MIN_DAYS:
         return
     apart = apart_in_year(days_of_year(days), days_of_year(np.array([forecast.day])))
     if apart.min() > _SEASON_DAYS:
-        yield Limit(
+        yield Caveat(
             "out_of_season", "Out of season", "The model has never seen this time of year here."
         )
     if days[-1] - days[0] < (_SHORT_RECORD_YEARS - 1) * YEAR or len(days) < _SHORT_RECORD_DAYS:
-        yield Limit(
+        yield Caveat(
             "short_record",
             "Short record",
             f"It had only {len(days)} days to learn from, {words.day_name(days[0])} to "

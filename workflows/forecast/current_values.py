@@ -10,16 +10,16 @@ from models.days import apart_in_year, days_of_year
 from models.errors import BloomwheelError, NotFoundError
 from models.explain import words
 from models.forecast.inputs import SEASON
-from models.memoize import remembered
+from models.memoize import memoize
 from models.record import STALE_AFTER_DAYS, Series, Variable
-from workflows.forecast.open_site import Basis
+from workflows.forecast.open_site import ModelAndData
 
 _SEASON_DAYS = 30
 _USUAL_SAMPLES = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Condition:
+class CurrentValue:
     variable: Variable
     value: float  # the latest known, however old; NaN before the first
     age: float
@@ -31,46 +31,53 @@ class Condition:
         return self.age <= STALE_AFTER_DAYS
 
 
-@remembered(4)
-def conditions_on(basis: Basis, day: int) -> dict[str, Condition]:
+@memoize(4)
+def current_values_on(model_and_data: ModelAndData, day: int) -> dict[str, CurrentValue]:
     season = float(days_of_year(np.array([day]))[0])
-    measured = {name: _condition(series, day, season) for name, series in basis.record.items()}
+    measured = {
+        name: _current_value(series, day, season) for name, series in model_and_data.record.items()
+    }
     unknown = (np.nan, np.nan, (0.0, 0.0), np.array([0.0, 1.0]))
-    gone = {name: Condition(variable, *unknown) for name, variable in basis.variables.items()}
+    gone = {
+        name: CurrentValue(variable, *unknown)
+        for name, variable in model_and_data.variables.items()
+    }
     return {
         **gone,
         **measured,
-        SEASON.name: Condition(SEASON, season, 0, None, np.array([1.0, 365.0])),
+        SEASON.name: CurrentValue(SEASON, season, 0, None, np.array([1.0, 365.0])),
     }
 
 
-def condition_of(basis: Basis, day: int, name: str) -> Condition:
+def current_value_of(model_and_data: ModelAndData, day: int, name: str) -> CurrentValue:
     try:
-        return conditions_on(basis, day)[name]
+        return current_values_on(model_and_data, day)[name]
     except KeyError:
         raise NotFoundError(f'This site has no variable "{name}".') from None
 
 
-def measured_together(basis: Basis, day: int, first: str, second: str) -> tuple[Floats, Floats]:
+def measured_together(
+    model_and_data: ModelAndData, day: int, first: str, second: str
+) -> tuple[Floats, Floats]:
     """Two variables' latest values on each day up to `day` that the rarer one was sampled."""
-    if not {first, second} <= {*basis.record, SEASON.name}:
+    if not {first, second} <= {*model_and_data.record, SEASON.name}:
         return np.empty(0), np.empty(0)
-    series = [basis.record[name] for name in (first, second) if name != SEASON.name]
+    series = [model_and_data.record[name] for name in (first, second) if name != SEASON.name]
     days = min((each.known_by(day).sampled for each in series), key=len)
 
     def values(name: str) -> Floats:
         if name == SEASON.name:
             return days_of_year(days).astype(np.float64)
-        return basis.record[name].recent(days, 1)[1][:, 0]
+        return model_and_data.record[name].recent(days, 1)[1][:, 0]
 
     return values(first), values(second)
 
 
-def require_possible(condition: Condition, value: float) -> float:
+def require_possible(current: CurrentValue, value: float) -> float:
     """Values that the site has recorded are allowed, whatever physics says of them."""
-    variable = condition.variable
+    variable = current.variable
     low, high = (1, 365) if variable is SEASON else possible_range(variable)
-    low, high = min(low, condition.seen[0]), max(high, condition.seen[-1])
+    low, high = min(low, current.seen[0]), max(high, current.seen[-1])
     if low <= value <= high:
         return round(value) if variable is SEASON else value
     side, bound = ("below", low) if value < low else ("above", high)
@@ -78,11 +85,13 @@ def require_possible(condition: Condition, value: float) -> float:
     raise BloomwheelError(f"{variable.label} cannot be {side} {limit}.")
 
 
-def _condition(series: Series, day: int, season: float) -> Condition:
+def _current_value(series: Series, day: int, season: float) -> CurrentValue:
     known, every = series.known_by(day), series.known_by(int(series.known.max()))
     in_season = every.value[apart_in_year(days_of_year(every.sampled), season) <= _SEASON_DAYS]
     low, high = np.quantile(
         in_season if len(in_season) >= _USUAL_SAMPLES else every.value, [0.1, 0.9]
     )
     value, age = (known.value[-1], day - known.sampled[-1]) if len(known.value) else (np.nan,) * 2
-    return Condition(series.variable, float(value), float(age), (low, high), np.sort(every.value))
+    return CurrentValue(
+        series.variable, float(value), float(age), (low, high), np.sort(every.value)
+    )

@@ -11,16 +11,16 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
 from models.explain.rules import name_at, tree_at
 from models.forecast.edits import Edit, Overlay, check_address
-from models.forecast.inputs import derive, settle
+from models.forecast.inputs import derive_inputs, fill_missing_changes
 from models.forecast.pruning import apply_overlay
-from models.forecast.starting_points import latest
+from models.forecast.starting_points import latest_log_value
 from models.forecast.target import peaks
-from models.memoize import remembered
+from models.memoize import memoize
 from models.record import as_seen
 from store.database import now, writing
 from store.forecast import edit_log, versions
-from store.forecast.edit_log import Entry
-from workflows.forecast.open_site import Basis, OpenSite
+from store.forecast.edit_log import LogEntry
+from workflows.forecast.open_site import ModelAndData, OpenSite
 from workflows.forecast.predict import Forecast, latest_forecast
 from workflows.home import Home
 
@@ -29,7 +29,7 @@ _MAX_AUTHOR, _MAX_REASON = 100, 2_000
 
 
 @dataclass(frozen=True)
-class Miss:
+class PastErrors:
     """The typical size of past errors, as a step in level. None where there are no such days."""
 
     trained_on: float | None
@@ -37,57 +37,61 @@ class Miss:
     days_since: int
 
 
-def check_edit(basis: Basis, edit: Edit) -> None:
+def check_edit(model_and_data: ModelAndData, edit: Edit) -> None:
     if [bool(edit.address), bool(edit.variable), bool(edit.days)].count(True) != 1:
         raise BloomwheelError("An edit is about one arc, one variable, or some training days.")
     if edit.address:
-        check_address(basis.model, edit.address)
-    if edit.variable and edit.variable not in basis.variables:
+        check_address(model_and_data.model, edit.address)
+    if edit.variable and edit.variable not in model_and_data.variables:
         raise NotFoundError(f'This site has no variable "{edit.variable}".')
-    if edit.days and not np.isin(edit.days, training_days(basis)).all():
+    if edit.days and not np.isin(edit.days, training_days(model_and_data)).all():
         raise BloomwheelError("Only days that the model can train on can be discounted.")
 
 
-@remembered(1)
-def training_days(basis: Basis) -> Ints:
+@memoize(1)
+def training_days(model_and_data: ModelAndData) -> Ints:
     """The days that this model was trained on, and those that the next one could be."""
-    days = [forecaster.track.days for forecaster in basis.model.forecasters.values()]
-    return np.unique(np.concatenate([*days, basis.record[basis.model.target.name].sampled]))
+    days = [
+        meta_ensemble.track.days for meta_ensemble in model_and_data.model.meta_ensembles.values()
+    ]
+    return np.unique(
+        np.concatenate([*days, model_and_data.record[model_and_data.model.target.name].sampled])
+    )
 
 
-def subject_of(basis: Basis, edit: Edit) -> str:
+def subject_of(model_and_data: ModelAndData, edit: Edit) -> str:
     if edit.address:
-        forecaster = basis.model.forecasters[edit.address.horizon]
-        return name_at(forecaster, basis.variables, edit.address)
+        meta_ensemble = model_and_data.model.meta_ensembles[edit.address.horizon]
+        return name_at(meta_ensemble, model_and_data.variables, edit.address)
     if edit.variable:
-        return f"every rule on {basis.variables[edit.variable].label}"
+        return f"every rule on {model_and_data.variables[edit.variable].label}"
     first, last = words.day_name(min(edit.days)), words.day_name(max(edit.days))
     if len(edit.days) == 1:
         return f"the training day {first}"
     return f"{len(edit.days):,} training days from {first} to {last}"
 
 
-def describe(basis: Basis, edit: Edit) -> str:
+def describe(model_and_data: ModelAndData, edit: Edit) -> str:
     dropped = "Discounted" if edit.days else "Pruned"
     verb = {0.0: dropped, 1.0: "Restored"}.get(edit.trust, f"Gave {edit.trust:.0%} trust to")
     horizon = f", {edit.address.horizon}-day forecast" if edit.address else ""
-    return f"{verb} {subject_of(basis, edit)}{horizon}"
+    return f"{verb} {subject_of(model_and_data, edit)}{horizon}"
 
 
 def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -> str | None:
     """Why an edit leaves this forecast where it was. None when it moves it."""
     old, new = before.outlooks[horizon], after.outlooks[horizon]
-    if abs(old.level - new.level) > 1e-12:
+    if abs(old.log_value - new.log_value) > 1e-12:
         return None
     if before.overlay == after.overlay:
         return "that is the trust it already has"
     if abs(old.blended - new.blended) > 1e-12:
-        floor = "zero" if new.level == 0 else "the 7-day peak"
+        floor = "zero" if new.log_value == 0 else "the 7-day peak"
         return f"the forecast is held at {floor}, which it cannot go below"
     was, is_now = before.votes(horizon), after.votes(horizon)
     address = edit.address
     if address is None:
-        if (was.tree_level != is_now.tree_level)[was.tree_share > 0].any():
+        if (was.tree_log_value != is_now.tree_log_value)[was.tree_share > 0].any():
             return "it moves some trees, but not the middle tree of any ensemble"
         return "it touches no arc on this day’s paths"
     e = address.ensemble
@@ -98,34 +102,34 @@ def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -
     if address.tree is None:
         return "the other ensembles say the same, or none is left to take its weight"
     if address.node is not None:
-        tree = tree_at(before.basis.model.forecasters[horizon], address)
+        tree = tree_at(before.model_and_data.model.meta_ensembles[horizon], address)
         if address.node not in tree.path(int(was.leaf[e, address.tree])):
             return "this arc is off this day’s path"
         if not was.tree_share[e, address.tree]:
             return "this tree is pruned"
-        if was.tree_level[e, address.tree] == is_now.tree_level[e, address.tree]:
+        if was.tree_log_value[e, address.tree] == is_now.tree_log_value[e, address.tree]:
             return "a split nearer the root is already pruned"
     return f"an ensemble answers with its middle tree, which stays tree {is_now.deciding[e] + 1}"
 
 
-@remembered(256)
-def past_miss(basis: Basis, horizon: int, overlay: Overlay) -> Miss:
+@memoize(256)
+def past_errors(model_and_data: ModelAndData, horizon: int, overlay: Overlay) -> PastErrors:
     """Days that the model was trained on flatter it, so they are kept apart from days since."""
-    evaluator = apply_overlay(basis.model, horizon, overlay).evaluator
+    evaluator = apply_overlay(model_and_data.model, horizon, overlay).evaluator
 
-    def miss(rows: Floats, outcome: Floats) -> float | None:
+    def rmse(rows: Floats, outcome: Floats) -> float | None:
         if not len(outcome):
             return None
-        return float(np.sqrt(np.mean((np.maximum(evaluator.levels(rows), 0) - outcome) ** 2)))
+        return float(np.sqrt(np.mean((np.maximum(evaluator.predict(rows), 0) - outcome) ** 2)))
 
-    samples = basis.model.forecasters[horizon].samples
-    rows, outcome = _days_since(basis, horizon, today())
-    return Miss(miss(samples.rows, samples.outcome), miss(rows, outcome), len(outcome))
+    samples = model_and_data.model.meta_ensembles[horizon].samples
+    rows, outcome = _days_since(model_and_data, horizon, today())
+    return PastErrors(rmse(samples.rows, samples.outcome), rmse(rows, outcome), len(outcome))
 
 
 def save_edits(
     home: Home, site: OpenSite, draft: Sequence[Edit], seen: int, author: str, reason: str
-) -> Entry:
+) -> LogEntry:
     """`seen` is how many entries the log had when the author last looked at it."""
     author, reason = author.strip(), reason.strip()
     if not site.is_current:
@@ -136,27 +140,27 @@ def save_edits(
         raise BloomwheelError(f"Give your name, in up to {_MAX_AUTHOR} characters.")
     if not 0 < len(reason) <= _MAX_REASON:
         raise BloomwheelError(f"Give a reason for the edits, in up to {_MAX_REASON:,} characters.")
-    basis = site.basis
+    model_and_data = site.model_and_data
     for edit in draft:
-        check_edit(basis, edit)
+        check_edit(model_and_data, edit)
     before = latest_forecast(site)
     after = before.under(site.saved.after(draft))
-    entry = Entry(
+    entry = LogEntry(
         revision=len(site.log) + 1,
-        version=basis.version.number,
+        version=model_and_data.version.number,
         author=author,
         saved_at=now(),
         reason=reason,
         edits=tuple(draft),
-        descriptions=tuple(describe(basis, edit) for edit in draft),
+        descriptions=tuple(describe(model_and_data, edit) for edit in draft),
         day=before.day,
-        unit=basis.model.target.unit,
+        unit=model_and_data.model.target.unit,
         before={horizon: outlook.forecast for horizon, outlook in before.outlooks.items()},
         after={horizon: outlook.forecast for horizon, outlook in after.outlooks.items()},
         lowered=after.lowers(before, site.target_levels),
     )
     with writing(home.engine) as db:
-        if versions.current_version(db, site.site) != basis.version:
+        if versions.current_version(db, site.site) != model_and_data.version:
             raise ConflictError(
                 "The model was retrained just now. Check your edits and save again."
             )
@@ -170,14 +174,18 @@ def save_edits(
     return entry
 
 
-@remembered(4)
-def _days_since(basis: Basis, horizon: int, as_of: int) -> tuple[Floats, Floats]:
-    forecaster, target = basis.model.forecasters[horizon], basis.record[basis.model.target.name]
-    unseen = target.sampled >= forecaster.samples.days.max(initial=-(2**31)) + horizon
-    days = np.unique(target.sampled[unseen])
-    rows = settle(
-        derive(as_seen(basis.record), forecaster.inputs, days, horizon), forecaster.inputs
+@memoize(4)
+def _days_since(model_and_data: ModelAndData, horizon: int, as_of: int) -> tuple[Floats, Floats]:
+    meta_ensemble, target = (
+        model_and_data.model.meta_ensembles[horizon],
+        model_and_data.record[model_and_data.model.target.name],
     )
-    outcome = peaks(target, days, horizon, min(as_of, basis.newest_day))
-    usable = ~np.isnan(outcome + latest(rows))
+    unseen = target.sampled >= meta_ensemble.samples.days.max(initial=-(2**31)) + horizon
+    days = np.unique(target.sampled[unseen])
+    rows = fill_missing_changes(
+        derive_inputs(as_seen(model_and_data.record), meta_ensemble.inputs, days, horizon),
+        meta_ensemble.inputs,
+    )
+    outcome = peaks(target, days, horizon, min(as_of, model_and_data.newest_day))
+    usable = ~np.isnan(outcome + latest_log_value(rows))
     return rows[usable], outcome[usable]

@@ -10,18 +10,18 @@ from sqlalchemy import Connection
 from models.alert_levels import AlertLevel
 from models.errors import NoModelError, NotFoundError
 from models.explain.words import capital
-from models.forecast.day_inputs import Situation
+from models.forecast.day_inputs import DayInputs
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
 from models.forecast.model import Member, Model
 from models.forecast.starting_points import Start
-from models.memoize import remembered
+from models.memoize import memoize
 from models.record import Record, Variable, newest_day
 from store.alerts import levels
 from store.data import annotations, records
 from store.data.annotations import Exclusion
 from store.forecast import edit_log, versions
-from store.forecast.edit_log import Entry
+from store.forecast.edit_log import LogEntry
 from store.forecast.versions import Version
 from store.sites import Site
 from workflows.home import Home
@@ -32,7 +32,7 @@ _models: WeakValueDictionary[Version, Model] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class ModelAndData:
     """A model version with the site's record as it now stands. Neither ever changes."""
 
     version: Version
@@ -40,7 +40,7 @@ class Basis:
     record: Record
     exclusions: tuple[Exclusion, ...] = ()
     # For an issued forecast: its day, and its inputs as they were derived then, by horizon.
-    frozen: tuple[int, dict[int, Situation]] | None = None
+    frozen: tuple[int, dict[int, DayInputs]] | None = None
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
@@ -70,18 +70,30 @@ class Basis:
 @dataclass(frozen=True, eq=False)
 class OpenSite:
     site: Site
-    basis: Basis
+    model_and_data: ModelAndData
     levels: tuple[AlertLevel, ...]
-    log: tuple[Entry, ...]
+    log: tuple[LogEntry, ...]
     is_current: bool  # False for a model that waits for review or is no longer in use
 
     @property
     def model(self) -> Model:
-        return self.basis.model
+        return self.model_and_data.model
+
+    @property
+    def version(self) -> Version:
+        return self.model_and_data.version
+
+    @property
+    def record(self) -> Record:
+        return self.model_and_data.record
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        return self.model_and_data.variables
 
     @cached_property
     def saved(self) -> Overlay:
-        return saved_overlay(self.log, self.basis.version.number)
+        return saved_overlay(self.log, self.model_and_data.version.number)
 
     @cached_property
     def target_levels(self) -> tuple[AlertLevel, ...]:
@@ -98,30 +110,34 @@ def open_site(home: Home, name: str, number: int | None = None) -> OpenSite:
         raise NotFoundError(f"{name} has no model {number}.")
     if version is None:
         raise NoModelError(f"{name} has no forecast yet. Choose what to forecast, and train it.")
-    return OpenSite(site, _basis(home, site, version), alert_levels, log, version == current)
+    return OpenSite(
+        site, _model_and_data(home, site, version), alert_levels, log, version == current
+    )
 
 
 def naming_no_donor(site: OpenSite) -> OpenSite:
     """For a reader who may see this site alone."""
-    return replace(site, basis=_naming_no_donor(site.basis))
+    return replace(site, model_and_data=_naming_no_donor(site.model_and_data))
 
 
-@remembered(1)
-def _naming_no_donor(basis: Basis) -> Basis:
+@memoize(1)
+def _naming_no_donor(model_and_data: ModelAndData) -> ModelAndData:
     def renamed(member: Member) -> Member:
         if (recipe := member.ensemble.recipe).start is not Start.BORROWED:
             return member
         ensemble = replace(member.ensemble, recipe=replace(recipe, source="another site"))
         return replace(member, ensemble=ensemble)
 
-    forecasters = {
+    meta_ensembles = {
         horizon: replace(each, members=tuple(map(renamed, each.members)))
-        for horizon, each in basis.model.forecasters.items()
+        for horizon, each in model_and_data.model.meta_ensembles.items()
     }
-    return replace(basis, model=replace(basis.model, forecasters=forecasters))
+    return replace(
+        model_and_data, model=replace(model_and_data.model, meta_ensembles=meta_ensembles)
+    )
 
 
-def saved_overlay(log: Iterable[Entry], version: int) -> Overlay:
+def saved_overlay(log: Iterable[LogEntry], version: int) -> Overlay:
     """Edits to variables and days outlive a model version. Edits to its arcs do not."""
     edits: list[Edit] = []
     for entry in log:
@@ -135,14 +151,14 @@ def model_of(db: Connection, version: Version) -> Model:
 
 
 @lru_cache(_SITES_IN_MEMORY)
-def _basis(home: Home, site: Site, version: Version) -> Basis:
+def _model_and_data(home: Home, site: Site, version: Version) -> ModelAndData:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:
         record, exclusions = records.load_record(db, site), annotations.exclusions_of(db, site)
-        basis = Basis(version, model_of(db, version), record, tuple(exclusions))
-    if version.target not in basis.record:
+        model_and_data = ModelAndData(version, model_of(db, version), record, tuple(exclusions))
+    if version.target not in model_and_data.record:
         raise NoModelError(
-            f"{site.name} no longer has any {basis.model.target.label} data. Import them again, or "
+            f"{site.name} no longer has any {model_and_data.model.target.label} data. Import them again, or "
             "train a model for another measurement."
         )
-    return basis
+    return model_and_data

@@ -11,24 +11,24 @@ from models.arrays import Floats
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.explain.consensus import Votes, votes_of
-from models.forecast.day_inputs import Situation, situation_on
+from models.forecast.day_inputs import DayInputs, inputs_on
 from models.forecast.edits import Overlay
 from models.forecast.outlook import Outlook, outlook_of
 from models.forecast.pruning import Edited, apply_overlay
-from models.memoize import remembered
+from models.memoize import memoize
 from models.record import STALE_AFTER_DAYS
-from workflows.forecast.open_site import Basis, OpenSite
+from workflows.forecast.open_site import ModelAndData, OpenSite
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
     """Dictionaries are by horizon."""
 
-    basis: Basis
+    model_and_data: ModelAndData
     day: int
     overlay: Overlay
     what_if: Mapping[str, float]
-    situations: dict[int, Situation]
+    inputs_by_horizon: dict[int, DayInputs]
     edited: dict[int, Edited]
     outlooks: dict[int, Outlook]
 
@@ -38,11 +38,15 @@ class Forecast:
 
     @cached_property
     def as_measured(self) -> "Forecast":
-        return forecast_on(self.basis, self.day, self.overlay, {}) if self.what_if else self
+        return (
+            forecast_on(self.model_and_data, self.day, self.overlay, {}) if self.what_if else self
+        )
 
     def votes(self, horizon: int) -> Votes:
-        forecaster = self.basis.model.forecasters[horizon]
-        return votes_of(forecaster, self.edited[horizon].evaluator, self.situations[horizon].row)
+        meta_ensemble = self.model_and_data.model.meta_ensembles[horizon]
+        return votes_of(
+            meta_ensemble, self.edited[horizon].evaluator, self.inputs_by_horizon[horizon].row
+        )
 
     def lowers(self, before: "Forecast", levels: Iterable[AlertLevel]) -> tuple[str, ...]:
         return lowered_levels(levels, before.outlooks.values(), self.outlooks.values())
@@ -50,56 +54,62 @@ class Forecast:
     def floor_along(self, horizon: int, variable: str, values: Floats) -> Floats:
         """The level that a horizon cannot go below, with one variable set to each of `values`."""
         floor = np.zeros(len(values))
-        for shorter, situation in self.situations.items():
+        for shorter, day_inputs in self.inputs_by_horizon.items():
             if shorter < horizon:
-                rows = situation.sweep(variable, values)
-                floor = np.maximum(floor, self.edited[shorter].evaluator.levels(rows))
+                rows = day_inputs.sweep(variable, values)
+                floor = np.maximum(floor, self.edited[shorter].evaluator.predict(rows))
         return floor
 
     def under(self, overlay: Overlay) -> "Forecast":
-        return forecast_on(self.basis, self.day, overlay, self.what_if)
+        return forecast_on(self.model_and_data, self.day, overlay, self.what_if)
 
 
 def forecast_on(
-    basis: Basis, day: int | None, overlay: Overlay, what_if: Mapping[str, float]
+    model_and_data: ModelAndData, day: int | None, overlay: Overlay, what_if: Mapping[str, float]
 ) -> Forecast:
-    day = require_past(latest_day(basis) if day is None else day)
-    situations, edited, outlooks = {}, {}, {}
+    day = require_past(latest_day(model_and_data) if day is None else day)
+    inputs_by_horizon, edited, outlooks = {}, {}, {}
     shorter = None
-    for horizon, forecaster in basis.model.forecasters.items():
-        situations[horizon] = _measured(basis, day, horizon).supposing(what_if)
-        edited[horizon] = apply_overlay(basis.model, horizon, overlay)
-        shorter = outlook_of(forecaster, edited[horizon].evaluator, situations[horizon], shorter)
+    for horizon, meta_ensemble in model_and_data.model.meta_ensembles.items():
+        inputs_by_horizon[horizon] = _measured(model_and_data, day, horizon).with_what_if(what_if)
+        edited[horizon] = apply_overlay(model_and_data.model, horizon, overlay)
+        shorter = outlook_of(
+            meta_ensemble, edited[horizon].evaluator, inputs_by_horizon[horizon], shorter
+        )
         outlooks[horizon] = shorter
-    return Forecast(basis, day, overlay, what_if, situations, edited, outlooks)
+    return Forecast(model_and_data, day, overlay, what_if, inputs_by_horizon, edited, outlooks)
 
 
 def latest_forecast(site: OpenSite) -> Forecast:
     """The forecast that everyone sees: the latest day, as measured, with the saved edits."""
-    return forecast_on(site.basis, None, site.saved, {})
+    return forecast_on(site.model_and_data, None, site.saved, {})
 
 
-def latest_day(basis: Basis) -> int:
+def latest_day(model_and_data: ModelAndData) -> int:
     """The latest day with data, or with a result for the target if that is stale by then."""
-    return basis.frozen[0] if basis.frozen else _latest_day(basis, today())
+    return (
+        model_and_data.frozen[0] if model_and_data.frozen else _latest_day(model_and_data, today())
+    )
 
 
-@remembered(2)
-def _latest_day(basis: Basis, now: int) -> int:
-    arrived = {name: series.known[series.known <= now] for name, series in basis.record.items()}
+@memoize(2)
+def _latest_day(model_and_data: ModelAndData, now: int) -> int:
+    arrived = {
+        name: series.known[series.known <= now] for name, series in model_and_data.record.items()
+    }
     newest = max(int(known.max(initial=0)) for known in arrived.values())
-    target = basis.record[basis.model.target.name].known_by(now)
+    target = model_and_data.record[model_and_data.model.target.name].known_by(now)
     if newest - target.sampled[-1] <= STALE_AFTER_DAYS:
         return newest
     return int(target.known[-1])
 
 
-def neighbouring_sample(basis: Basis, day: int, forward: bool) -> int | None:
+def neighbouring_sample(model_and_data: ModelAndData, day: int, forward: bool) -> int | None:
     """The next or previous day on which a result for the target arrived. None: the latest day."""
-    arrivals = basis.record[basis.model.target.name].known
+    arrivals = model_and_data.record[model_and_data.model.target.name].known
     if not forward:
         return int(arrivals[arrivals < day].max(initial=arrivals.min()))
-    later = arrivals[(arrivals > day) & (arrivals < latest_day(basis))]
+    later = arrivals[(arrivals > day) & (arrivals < latest_day(model_and_data))]
     return int(later.min()) if len(later) else None
 
 
@@ -109,10 +119,12 @@ def require_past(day: int) -> int:
     return day
 
 
-@remembered(64)
-def _measured(basis: Basis, day: int, horizon: int) -> Situation:
-    if basis.frozen:
-        if day != basis.frozen[0]:
+@memoize(64)
+def _measured(model_and_data: ModelAndData, day: int, horizon: int) -> DayInputs:
+    if model_and_data.frozen:
+        if day != model_and_data.frozen[0]:
             raise BloomwheelError("An issued forecast is for one day only.")
-        return basis.frozen[1][horizon]
-    return situation_on(basis.record, basis.model.forecasters[horizon].inputs, day, horizon)
+        return model_and_data.frozen[1][horizon]
+    return inputs_on(
+        model_and_data.record, model_and_data.model.meta_ensembles[horizon].inputs, day, horizon
+    )

@@ -3,7 +3,7 @@
 from models.days import to_date
 from models.forecast.outlook import Outlook
 from models.forecast.summary import Chance, HorizonSummary, Peak, Sample, Summary
-from workflows.forecast.caveats import limits_of
+from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
@@ -13,18 +13,18 @@ from workflows.parsing import parse_day
 def summarise_site(home: Home, name: str, as_of: str | None) -> Summary:
     site = open_site(home, name)
     day = parse_day(as_of) if as_of else None
-    return summarise(site, forecast_on(site.basis, day, site.saved, {}))
+    return summarise(site, forecast_on(site.model_and_data, day, site.saved, {}))
 
 
 def summarise(site: OpenSite, forecast: Forecast) -> Summary:
     target = site.model.target
-    known = site.basis.record[target.name].known_by(forecast.day)
+    known = site.record[target.name].known_by(forecast.day)
     horizons = {
         horizon: HorizonSummary(
             **vars(_peak(site, outlook)),
             has_model=outlook.has_model,
             unedited=_peak(site, forecast.unedited.outlooks[horizon]),
-            limits=limits_of(forecast, horizon),
+            caveats=caveats_of(forecast, horizon),
         )
         for horizon, outlook in forecast.outlooks.items()
     }
@@ -35,7 +35,7 @@ def summarise(site: OpenSite, forecast: Forecast) -> Summary:
         label=target.label,
         unit=target.unit,
         as_of=to_date(forecast.day),
-        model_version=site.basis.version.number,
+        model_version=site.version.number,
         edited=bool(forecast.overlay),
         lowered_by_edits=forecast.lowers(forecast.unedited, site.target_levels),
         latest=Sample(to_date(known.sampled[-1]), *known.last_result),

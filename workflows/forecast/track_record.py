@@ -4,21 +4,23 @@ from models.alert_levels import AlertLevel
 from models.days import new_year, to_date
 from models.forecast.scoring.track_record import TrackRecord, track_record
 from models.forecast.training.weighting import SCORED_YEARS
-from models.memoize import remembered
-from workflows.forecast.open_site import Basis, OpenSite
+from models.memoize import memoize
+from workflows.forecast.open_site import ModelAndData, OpenSite
 
 
 def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
-    return _scored(site.basis, horizon, site.target_levels)
+    return _scored(site.model_and_data, horizon, site.target_levels)
 
 
-@remembered(4)
-def _scored(basis: Basis, horizon: int, levels: tuple[AlertLevel, ...]) -> TrackRecord | None:
-    model = basis.model
-    tracks = {each: forecaster.track for each, forecaster in model.forecasters.items()}
-    trained_on = model.forecasters[horizon].samples.days
+@memoize(4)
+def _scored(
+    model_and_data: ModelAndData, horizon: int, levels: tuple[AlertLevel, ...]
+) -> TrackRecord | None:
+    model = model_and_data.model
+    tracks = {each: meta_ensemble.track for each, meta_ensemble in model.meta_ensembles.items()}
+    trained_on = model.meta_ensembles[horizon].samples.days
     if not len(trained_on):
         return None
     first_day = new_year(to_date(trained_on[-1]).year - SCORED_YEARS + 1)
-    target = basis.record[model.target.name]
+    target = model_and_data.record[model.target.name]
     return track_record(tracks, target, horizon, first_day, model.as_of, levels)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from models.explain.drivers import drivers_of
 from models.forecast.summary import Summary
 from models.json_keys import json_keys
-from workflows.forecast.current_values import condition_of, require_possible
+from workflows.forecast.current_values import current_value_of, require_possible
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on, latest_day
 from workflows.forecast.summary import summarise
@@ -42,18 +42,23 @@ class WhatIf:
 
 def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | None) -> WhatIf:
     site = open_site(home, name)
-    basis = site.basis
-    day = parse_day(as_of) if as_of else latest_day(basis)
-    supposed = {n: require_possible(condition_of(basis, day, n), v) for n, v in values.items()}
-    forecast = forecast_on(basis, day, site.saved, supposed)
+    model_and_data = site.model_and_data
+    day = parse_day(as_of) if as_of else latest_day(model_and_data)
+    supposed = {
+        n: require_possible(current_value_of(model_and_data, day, n), v) for n, v in values.items()
+    }
+    forecast = forecast_on(model_and_data, day, site.saved, supposed)
     explanations = {}
     for horizon, outlook in forecast.outlooks.items():
-        evaluator, row = forecast.edited[horizon].evaluator, forecast.situations[horizon].row
-        found = drivers_of(site.model.forecasters[horizon], evaluator, row)
-        ranked = sorted(found.pushes.items(), key=lambda item: -abs(item[1]))
+        evaluator, row = forecast.edited[horizon].evaluator, forecast.inputs_by_horizon[horizon].row
+        found = drivers_of(site.model.meta_ensembles[horizon], evaluator, row)
+        ranked = sorted(found.effects.items(), key=lambda item: -abs(item[1]))
         explanations[horizon] = Explanation(
             10**found.typical - 1,
-            [Driver(each, basis.variables[each].label, 10**push) for each, push in ranked],
-            10 ** (outlook.level - outlook.blended),
+            [
+                Driver(each, model_and_data.variables[each].label, 10**effect)
+                for each, effect in ranked
+            ],
+            10 ** (outlook.log_value - outlook.blended),
         )
     return WhatIf(supposed, summarise(site, forecast), explanations)

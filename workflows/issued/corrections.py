@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from models.daily_values import one_by_one, replacements
+from models.daily_values import as_tuples, replacements
 from models.forecast.inputs import MONTH
 from models.forecast.outlook import Outlook
 from models.non_detects import counted_value
@@ -52,7 +52,7 @@ def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> 
             *(old.value, new.value, old.qualifier, new.qualifier),
         )
         for variable, history in stored.items()
-        for old, new in zip(*map(one_by_one, replacements(history.values)), strict=True)
+        for old, new in zip(*map(as_tuples, replacements(history.values)), strict=True)
         if import_id in (None, new.import_id)
     ]
     return sorted(found, key=lambda each: (each.import_id, each.variable.name))
@@ -68,7 +68,7 @@ def correcting_imports(home: Home, name: str) -> dict[int, list[Correction]]:
 
 def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list[Correction]:
     """Later corrections of the values that a forecast showed, or of the past month's."""
-    shown = (*forecast.briefing.inputs, *forecast.briefing.standing.measured)
+    shown = (*forecast.briefing.inputs, *forecast.briefing.site_status.measured)
     latest = {each.variable.name: each.sampled for each in shown}
     return [
         each
@@ -90,14 +90,16 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
         if each.issued_at > corrections[0].imported_at:
             continue
         frozen = open_issued(home, name, each.id)
-        record = frozen.basis.record
+        record = frozen.record
         if (corrected := _corrected(record, corrections)) is None:
             continue
         before, after = (_again(frozen, values, each.day) for values in (record, corrected))
-        shown = {(one.variable.name, one.sampled) for one in each.briefing.standing.measured}
+        shown = {(one.variable.name, one.sampled) for one in each.briefing.site_status.measured}
         if any((one.variable.name, one.sampled) in shown for one in corrections) or any(
-            not np.array_equal(before.situations[h].row, after.situations[h].row, equal_nan=True)
-            for h in before.situations
+            not np.array_equal(
+                before.inputs_by_horizon[h].row, after.inputs_by_horizon[h].row, equal_nan=True
+            )
+            for h in before.inputs_by_horizon
         ):
             affected.append(Affected(each, after.outlooks))
     return affected
@@ -115,4 +117,6 @@ def _corrected(record: Record, corrections: Sequence[Correction]) -> Record | No
 
 
 def _again(frozen: OpenSite, record: Record, day: int) -> Forecast:
-    return forecast_on(replace(frozen.basis, record=record, frozen=None), day, frozen.saved, {})
+    return forecast_on(
+        replace(frozen.model_and_data, record=record, frozen=None), day, frozen.saved, {}
+    )

@@ -9,12 +9,12 @@ from sqlalchemy import Connection
 
 from models.days import local_day, today
 from models.errors import BloomwheelError
-from models.forecast.target import HORIZONS, peaks, to_level, to_value
+from models.forecast.target import HORIZONS, from_log, peaks, to_log
 from store import issued
 from store.data import records
 from store.forecast import edit_log
-from store.forecast.edit_log import Entry
-from store.issued import Decision, Issued, Listed
+from store.forecast.edit_log import LogEntry
+from store.issued import Decision, Issued, IssuedListing
 from store.sites import Site
 from workflows.home import Home
 from workflows.parsing import parse_day
@@ -23,7 +23,7 @@ from workflows.sites import read_site
 __all__ = ["Decision", "Issued"]
 
 _EVER = (-50_000, 100_000)
-Kept = TypeVar("Kept", Issued, Listed)
+Kept = TypeVar("Kept", Issued, IssuedListing)
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,11 @@ class Tally:
 
     forecasts: int
     in_range: int
-    miss: float
+    rmse: float
     changed: int  # forecasts that edits had moved
     helped: int
-    edited_miss: float | None  # on those forecasts
-    unedited_miss: float | None
+    edited_rmse: float | None  # on those forecasts
+    unedited_rmse: float | None
 
 
 def period(first: str, last: str) -> tuple[int, int]:
@@ -59,14 +59,14 @@ def period(first: str, last: str) -> tuple[int, int]:
     return days
 
 
-def edits_between(home: Home, name: str, first: int, last: int) -> list[Entry]:
+def edits_between(home: Home, name: str, first: int, last: int) -> list[LogEntry]:
     """Those saved in the period, or saved while it held the latest forecast."""
     with read_site(home, name) as (db, site):
         log = edit_log.entries_of(db, site)
     return [e for e in log if any(first <= day <= last for day in (e.day, local_day(e.saved_at)))]
 
 
-def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[Listed]]:
+def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[IssuedListing]]:
     """Those for a day in the period, or issued during it. Newest first."""
     with read_site(home, name) as (db, site):
         return _scored(db, site, issued.listed_between(db, site, first, last))
@@ -80,7 +80,7 @@ def history_in_full(
         return _scored(db, site, issued.issued_in_period(db, site, first, last, most))
 
 
-def tally(history: list[Scored[Listed]], horizon: int) -> Tally | None:
+def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
     """Each day counts once, by the last forecast issued for it."""
     by_day = {each.issued.day: each for each in reversed(history) if not each.is_late}
     table = [
@@ -91,16 +91,16 @@ def tally(history: list[Scored[Listed]], horizon: int) -> Tally | None:
     ]
     if not table:
         return None
-    outcome, edited, unedited, low, high = to_level(table).T
+    outcome, edited, unedited, low, high = to_log(table).T
     ours, plain, changed = (edited - outcome) ** 2, (unedited - outcome) ** 2, edited != unedited
     return Tally(
         forecasts=len(table),
         in_range=int(((outcome >= low - 1e-9) & (outcome <= high + 1e-9)).sum()),
-        miss=float(np.sqrt(ours.mean())),
+        rmse=float(np.sqrt(ours.mean())),
         changed=int(changed.sum()),
         helped=int((ours < plain).sum()),
-        edited_miss=float(np.sqrt(ours[changed].mean())) if changed.any() else None,
-        unedited_miss=float(np.sqrt(plain[changed].mean())) if changed.any() else None,
+        edited_rmse=float(np.sqrt(ours[changed].mean())) if changed.any() else None,
+        unedited_rmse=float(np.sqrt(plain[changed].mean())) if changed.any() else None,
     )
 
 
@@ -110,7 +110,7 @@ def _scored(db: Connection, site: Site, found: list[Kept]) -> list[Scored[Kept]]
     noted, targets = issued.decisions_at(db, site), {each.summary.target for each in found}
     record, days = records.load_record(db, site, *targets), np.array([each.day for each in found])
     followed = {
-        (name, horizon): to_value(peaks(record[name], days, horizon, today())).tolist()
+        (name, horizon): from_log(peaks(record[name], days, horizon, today())).tolist()
         for name in targets & set(record)
         for horizon in HORIZONS
     }

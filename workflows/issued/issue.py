@@ -13,17 +13,17 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain.similar import similar_days
 from models.explain.verdict import verdict
 from models.forecast.edits import Edit
-from models.forecast.starting_points import latest
-from models.forecast.target import to_value
+from models.forecast.starting_points import latest_log_value
+from models.forecast.target import from_log
 from models.record import Series
 from store import issued, sites
 from store.database import now, writing
 from store.forecast import edit_log, versions
-from store.issued import Decision, Issued, Snapshot
+from store.issued import Decision, Issued, IssuedInputs
 from store.sites import Site
-from workflows.alerts.site_status import forecast_standing, latest_values
+from workflows.alerts.site_status import latest_values, status_from_forecast
 from workflows.forecast.edits import describe
-from workflows.forecast.open_site import Basis, OpenSite, model_of, open_site
+from workflows.forecast.open_site import ModelAndData, OpenSite, model_of, open_site
 from workflows.forecast.predict import Forecast, latest_forecast
 from workflows.forecast.track_record import track_record_of
 from workflows.home import Home
@@ -86,33 +86,41 @@ def open_issued(home: Home, name: str, number: int) -> OpenSite:
     found, _ = find_issued(home, name, number)
     with read_site(home, name) as (db, site):
         log = edit_log.entries_of(db, site)[: found.revision]
-    basis = _frozen_basis(home, site, number, found.briefing.summary.model_version, found.day)
-    return OpenSite(site, basis, found.briefing.standing.levels, log, is_current=False)
+    model_and_data = _frozen_model_and_data(
+        home, site, number, found.briefing.summary.model_version, found.day
+    )
+    return OpenSite(site, model_and_data, found.briefing.site_status.levels, log, is_current=False)
 
 
 @lru_cache(4)
-def _frozen_basis(home: Home, site: Site, number: int, version: int, day: int) -> Basis:
+def _frozen_model_and_data(
+    home: Home, site: Site, number: int, version: int, day: int
+) -> ModelAndData:
     with home.engine.connect() as db:
         used = versions.numbered_version(db, site, version)
         assert used is not None
         snapshot = issued.load_snapshot(db, number)
-        return Basis(used, model_of(db, used), snapshot.record, frozen=(day, snapshot.situations))
+        return ModelAndData(
+            used, model_of(db, used), snapshot.record, frozen=(day, snapshot.inputs_by_horizon)
+        )
 
 
 def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
-    standing = forecast_standing(home, site, forecast, today())
-    assert standing.summary is not None
-    forecaster = site.model.forecasters[7]
-    samples = forecaster.samples
-    rows = similar_days(forecaster, forecast.situations[7].row, forecast.day, _SIMILAR_DAYS)
-    values = to_value([latest(samples.rows[rows]), samples.outcome[rows]]).tolist()
+    site_status = status_from_forecast(home, site, forecast, today())
+    assert site_status.summary is not None
+    meta_ensemble = site.model.meta_ensembles[7]
+    samples = meta_ensemble.samples
+    rows = similar_days(
+        meta_ensemble, forecast.inputs_by_horizon[7].row, forecast.day, _SIMILAR_DAYS
+    )
+    values = from_log([latest_log_value(samples.rows[rows]), samples.outcome[rows]]).tolist()
     briefing = Briefing(
-        standing=standing,
-        summary=standing.summary,
-        inputs=latest_values(site.basis.record, site.model.variables, forecast.day, ()),
+        site_status=site_status,
+        summary=site_status.summary,
+        inputs=latest_values(site.record, site.model.variables, forecast.day, ()),
         similar=tuple(map(SimilarDay, samples.days[rows].tolist(), *values)),
         overruled=tuple(each for edit in site.saved.as_edits() for each in _who_set(site, edit)),
-        excluded=tuple(_excluded(site.basis)),
+        excluded=tuple(_excluded(site.model_and_data)),
         verdict=verdict(track_record_of(site, 7)),
     )
     revision = len(site.log)
@@ -142,10 +150,10 @@ def _fingerprint(briefing: Briefing, revision: int) -> str:
     return hashlib.sha256(orjson.dumps(content)).hexdigest()
 
 
-def _excluded(basis: Basis) -> Iterator[Excluded]:
+def _excluded(model_and_data: ModelAndData) -> Iterator[Excluded]:
     """Newest days first."""
-    for each in sorted(basis.exclusions, key=lambda each: -each.last_day):
-        variable = basis.variables.get(each.variable)
+    for each in sorted(model_and_data.exclusions, key=lambda each: -each.last_day):
+        variable = model_and_data.variables.get(each.variable)
         label = variable.label if variable else each.variable
         yield Excluded(label, each.first_day, each.last_day, each.author, each.reason)
 
@@ -155,28 +163,30 @@ def _who_set(site: OpenSite, in_force: Edit) -> list[Overruled]:
     found, days_left = [], set(in_force.days)
     for entry in reversed(site.log):
         for edit in reversed(entry.edits):
-            if edit.address and entry.version != site.basis.version.number:
+            if edit.address and entry.version != site.version.number:
                 continue
             days = tuple(sorted(days_left.intersection(edit.days)))
             days_left.difference_update(days)
             if days or (edit == in_force and not edit.days):
                 part = replace(in_force, days=days)
                 found.append(
-                    Overruled(part, describe(site.basis, part), entry.author, entry.reason)
+                    Overruled(part, describe(site.model_and_data, part), entry.author, entry.reason)
                 )
                 if not days_left:
                     return found
     return found
 
 
-def _snapshot(forecast: Forecast) -> Snapshot:
+def _snapshot(forecast: Forecast) -> IssuedInputs:
     def kept(series: Series) -> Series:
         known = series.known_by(forecast.day)
-        whole = series.variable.name == forecast.basis.model.target.name
+        whole = series.variable.name == forecast.model_and_data.model.target.name
         return known.only(whole | (known.sampled > known.sampled.max(initial=0) - _KEPT_DAYS))
 
-    record = {name: kept(series) for name, series in forecast.basis.record.items()}
-    return Snapshot({n: s for n, s in record.items() if len(s.value)}, forecast.situations)
+    record = {name: kept(series) for name, series in forecast.model_and_data.record.items()}
+    return IssuedInputs(
+        {n: s for n, s in record.items() if len(s.value)}, forecast.inputs_by_horizon
+    )
 
 
 def _text(text: str, what: str, most: int = MAX_TEXT) -> str:

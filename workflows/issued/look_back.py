@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models.daily_values import DailyValue, known_days, one_by_one, same_value, seen_days
+from models.daily_values import DailyValue, as_tuples, known_days, same_value, seen_days
 from models.days import local_day
 from models.forecast.target import HORIZONS
 from models.record import STALE_AFTER_DAYS, Variable
@@ -10,9 +10,9 @@ from models.variable_kinds import is_toxin
 from store import issued
 from store.data import annotations, records
 from store.data.annotations import Event, Exclusion
-from store.data.records import History
+from store.data.records import ValueHistory
 from store.forecast import edit_log, versions
-from store.forecast.edit_log import Entry
+from store.forecast.edit_log import LogEntry
 from store.issued import Decision, Issued
 from workflows.forecast.predict import require_past
 from workflows.home import Home
@@ -40,7 +40,7 @@ class Known:
     decisions: list[Decision]
     issued_later: Issued | None  # failing that, one that covers it and was issued afterwards
     values: list[KnownValue]  # recent ones: the target first, then toxins
-    edits: list[Entry]
+    edits: list[LogEntry]
     events: list[Event]
     has_model: bool
     simulated: bool
@@ -76,7 +76,7 @@ def known_on(home: Home, name: str, typed: str) -> Known:
 
 
 def _latest(
-    variable: Variable, history: History, delay: int, exclusions: list[Exclusion], day: int
+    variable: Variable, history: ValueHistory, delay: int, exclusions: list[Exclusion], day: int
 ) -> KnownValue | None:
     values = history.values
     known = seen_days(values, known_days(values, delay), strictly=True)
@@ -84,11 +84,11 @@ def _latest(
     if not len(then):
         return None
     now = values[values["sampled"] == then["sampled"]][-1:]
-    (seen,), (standing,) = one_by_one(then), one_by_one(now)
+    (seen,), (current,) = as_tuples(then), as_tuples(now)
     own = (each for each in exclusions if each.variable == variable.name)
     return KnownValue(
         variable,
         seen,
-        None if same_value(then, now)[0] else standing,
+        None if same_value(then, now)[0] else current,
         next((each for each in own if each.covers(seen.sampled)), None),
     )

@@ -18,7 +18,7 @@ from store.data import records
 from store.database import writing
 from store.forecast import edit_log, versions
 from store.forecast.versions import Version
-from store.library import Entry
+from store.library import CatalogueEntry
 from store.sites import Site
 from workflows.forecast.open_site import saved_overlay
 from workflows.home import Home
@@ -27,7 +27,7 @@ from workflows.sites import read_site, require_site
 MAX_FILES = 2_000
 
 
-def catalogue(home: Home) -> list[Entry]:
+def catalogue(home: Home) -> list[CatalogueEntry]:
     with home.engine.connect() as db:
         return library.entries(db)
 
@@ -38,7 +38,7 @@ def add_model(
     """Store a new version with the traits by which it will be matched once it is in use."""
     version = versions.add_version(db, site, model, author)
     traits = traits_of(record, model.target.name, model.as_of + 1)
-    lends = any(len(each.samples.days) >= ENOUGH_DAYS for each in model.forecasters.values())
+    lends = any(len(each.samples.days) >= ENOUGH_DAYS for each in model.meta_ensembles.values())
     last_day = int(record[model.target.name].known_by(model.as_of).sampled[-1])
     library.add_traits(db, version, model.target.title, traits, lends, last_day)
     return version
@@ -47,7 +47,7 @@ def add_model(
 def export_model(home: Home, name: str, with_samples: bool) -> bytes:
     with read_site(home, name) as (db, site):
         donor = trained_donor(db, site, today() + 1)
-    if not donor or not donor.editions:
+    if not donor or not donor.snapshots:
         raise BloomwheelError(
             f"{name} has too little history of its own to lend: it needs {ENOUGH_DAYS} samples "
             "that vary. Export it when it has them."
@@ -55,10 +55,10 @@ def export_model(home: Home, name: str, with_samples: bool) -> bytes:
     return write_donor(donor, with_samples)
 
 
-def import_model(home: Home, content: bytes, name: str = "") -> Entry:
+def import_model(home: Home, content: bytes, name: str = "") -> CatalogueEntry:
     """Under the name in the file, unless given another."""
     donor = read_donor(content)
-    name, newest = checked_name(name.strip() or donor.name), donor.editions[-1]
+    name, newest = checked_name(name.strip() or donor.name), donor.snapshots[-1]
     with writing(home.engine) as db:
         name = f"{name} (file)" if sites.find_site(db, name) else name
         held = library.file_names(db)
@@ -68,14 +68,14 @@ def import_model(home: Home, content: bytes, name: str = "") -> Entry:
             )
         if len(held) >= MAX_FILES:
             raise BloomwheelError(f"The library is full at {MAX_FILES:,} files. Remove some.")
-        entry = Entry(
+        entry = CatalogueEntry(
             name=name,
             site=None,
             simulated=donor.simulated,
             target_title=donor.target.title,
             profile=Profile(donor.facts, newest.traits),
             has_samples=bool(donor.histories),
-            last_day=max(each.last_day for each in newest.lendables.values()),
+            last_day=max(each.last_day for each in newest.models.values()),
         )
         library.add_file(db, entry, content)
     return entry
@@ -88,7 +88,7 @@ def remove_model(home: Home, name: str) -> None:
             raise NotFoundError(f'The library holds no imported file "{name:.100}".')
 
 
-def donor_for(db: Connection, entry: Entry, until: int) -> Donor | None:
+def donor_for(db: Connection, entry: CatalogueEntry, until: int) -> Donor | None:
     if entry.site is None:
         return replace(read_donor(library.file_content(db, entry.name)), name=entry.name)
     donor = trained_donor(db, require_site(db, entry.site), until)
@@ -109,10 +109,10 @@ def site_donor(
 ) -> Donor | None:
     """From its record, knowing nothing of the day `until` or later. None if it has no `target`."""
     # Fitting needs scikit-learn, which the web app does not load until it must.
-    from models.library.snapshots import editions_of
+    from models.library.snapshots import snapshots_of
 
     record, facts = records.load_record(db, site), library.facts_of(db, site)
     if target not in record:
         return None
-    editions, histories = editions_of(record, target, until, discounts)
-    return Donor(site.name, site.simulated, record[target].variable, facts, editions, histories)
+    snapshots, histories = snapshots_of(record, target, until, discounts)
+    return Donor(site.name, site.simulated, record[target].variable, facts, snapshots, histories)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 
 from models.errors import BloomwheelError, NotFoundError
-from models.forecast.trees import Plan, Recipe
-from models.library.donor_pool import BEST_MATCHES, Lending, borrowed
+from models.forecast.trees import BranchPlan, Recipe
+from models.library.donor_pool import BEST_MATCHES, DonorPool, borrowed
 from models.library.profile import Profile, inferred_target, traits_of
 from models.library.uploaded import uploaded_recipe
 from models.record import Record
@@ -22,9 +22,9 @@ MAX_CHOSEN = 16
 SHORTLIST = 30
 
 
-def lending_for(
-    db: Connection, site: Site, record: Record, target: str, plan: Plan, as_of: int
-) -> Lending | None:
+def donor_pool_for(
+    db: Connection, site: Site, record: Record, target: str, plan: BranchPlan, as_of: int
+) -> DonorPool | None:
     """None when the plan takes nothing from elsewhere, or none of it is left in the library."""
     if not plan.matching and all(recipe.is_local for recipe in plan.branches):
         return None
@@ -42,10 +42,10 @@ def lending_for(
         if uploaded_recipe(name) in plan.branches
     ]
     best = BEST_MATCHES if plan.matching else None
-    return Lending(record, target, facts, donors, uploads, best) if donors or uploads else None
+    return DonorPool(record, target, facts, donors, uploads, best) if donors or uploads else None
 
 
-def lending_for_backtest(db: Connection, site: Site, record: Record, target: str) -> Lending:
+def donor_pool_for_backtest(db: Connection, site: Site, record: Record, target: str) -> DonorPool:
     """Every imported file and every other site, trained or not.
 
     Nothing here depends on what came later: no shortlist, and no discounts made in hindsight.
@@ -60,12 +60,12 @@ def lending_for_backtest(db: Connection, site: Site, record: Record, target: str
             forecast = version.target if version else inferred_target(variables, target)
             if forecast and (donor := site_donor(db, other, forecast, until, {})):
                 donors.append(donor)
-    if not any(donor.editions for donor in donors):
+    if not any(donor.snapshots for donor in donors):
         raise BloomwheelError(
             "There is nothing to borrow: no other site or model file here has enough history of "
             "a bloom measure. Import one, or leave out --borrow."
         )
-    return Lending(record, target, library.facts_of(db, site), donors, best=BEST_MATCHES)
+    return DonorPool(record, target, library.facts_of(db, site), donors, best=BEST_MATCHES)
 
 
 def recipes_for(

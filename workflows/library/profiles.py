@@ -24,7 +24,7 @@ from models.variable_kinds import likeliest_targets
 from store import library
 from store.data import records
 from store.forecast import versions
-from store.library import Entry
+from store.library import CatalogueEntry
 from store.sites import Site
 from workflows.home import Home
 from workflows.parsing import parse_number
@@ -41,7 +41,7 @@ _WANTED = {
 
 @dataclass(frozen=True)
 class Ranked:
-    entry: Entry
+    entry: CatalogueEntry
     match: Match
 
 
@@ -77,8 +77,8 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
     held = {
         recipe: {
             horizon: member.weight
-            for horizon, forecaster in model.forecasters.items()
-            for member in forecaster.members
+            for horizon, meta_ensemble in model.meta_ensembles.items()
+            for member in meta_ensemble.members
             if member.ensemble.recipe == recipe
         }
         for recipe in outside_recipes(model)
@@ -88,7 +88,7 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
     return SiteLibrary(variables, chosen, bool(version), profile, donors, uploads, held, suggested)
 
 
-def ranked(site: Site, profile: Profile, entries: Iterable[Entry]) -> list[Ranked]:
+def ranked(site: Site, profile: Profile, entries: Iterable[CatalogueEntry]) -> list[Ranked]:
     """Those that can lend to `site`, best match first, and simulated ones last for a real site."""
     matched = [
         Ranked(entry, match_of(profile, entry.profile))

@@ -9,13 +9,13 @@ from models.arrays import Floats, Ints
 from models.days import FIRST_YEAR, to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
-from models.forecast.inputs import SEASON, Input, Kind
+from models.forecast.inputs import SEASON, Input, InputKind
 from models.forecast.target import HORIZONS
 from models.library.skops_file import read_ensembles
 from models.library.uploaded import Fitted, Scale, TrainingTable, adapt
 from store import library
 from store.database import writing
-from workflows.forecast.open_site import Basis, open_site
+from workflows.forecast.open_site import ModelAndData, open_site
 from workflows.home import Home
 from workflows.parsing import parse_results
 from workflows.sites import write_site
@@ -23,7 +23,7 @@ from workflows.sites import write_site
 MAX_TABLE_BYTES, MAX_ROWS = 10_000_000, 20_000
 MAX_UPLOADS = 24
 _DATE, _DAY_OF_YEAR = "date", "day_of_year"
-_SUFFIXES = {"_week_mean": Kind.WEEK_MEAN, "_week_change": Kind.WEEK_CHANGE}
+_SUFFIXES = {"_week_mean": InputKind.WEEK_MEAN, "_week_change": InputKind.WEEK_CHANGE}
 
 
 def add_ensembles(
@@ -40,18 +40,20 @@ def add_ensembles(
     if horizon not in HORIZONS or scale not in list(Scale):
         raise BloomwheelError("Say whether it predicts 7 or 14 days ahead, and a value or a log.")
     site = open_site(home, site_name)
-    basis, target = site.basis, site.model.target.name
+    model_and_data, target = site.model_and_data, site.model.target.name
     ensembles, cells = read_ensembles(skops, name), _cells_of(table)
-    days = _days_in(cells, min(basis.newest_day, today()))
+    days = _days_in(cells, min(model_and_data.newest_day, today()))
     order, answers = np.argsort(days, kind="stable"), _numbers_in(cells, outcome)
     uploads = []
     for fitted in ensembles:
         features = _features_of(fitted, cells, outcome)
         values = np.column_stack([_numbers_in(cells, feature) for feature in features])
         read = {int(column) for tree in fitted.trees for column in tree.column[tree.splits]}
-        inputs = {place: _input_for(basis, features[place]) for place in read}
+        inputs = {place: _input_for(model_and_data, features[place]) for place in read}
         rows = TrainingTable(days[order], values[order], answers[order])
-        uploads.append(adapt(fitted, inputs, rows, Scale(scale), basis.record[target], horizon))
+        uploads.append(
+            adapt(fitted, inputs, rows, Scale(scale), model_and_data.record[target], horizon)
+        )
 
     with writing(home.engine) as db:
         taken = set(library.upload_horizons(db, site.site))
@@ -139,14 +141,14 @@ def _features_of(fitted: Fitted, cells: pd.DataFrame, outcome: str) -> tuple[str
     return fitted.features or others
 
 
-def _input_for(basis: Basis, feature: str) -> Input:
-    name, target = name_of(feature), basis.model.target.name
-    if name in basis.record:
-        return Input(name, Kind.LEVEL if name == target else Kind.LATEST)
+def _input_for(model_and_data: ModelAndData, feature: str) -> Input:
+    name, target = name_of(feature), model_and_data.model.target.name
+    if name in model_and_data.record:
+        return Input(name, InputKind.LOG_VALUE if name == target else InputKind.LATEST)
     if name == _DAY_OF_YEAR:
-        return Input(SEASON.name, Kind.DAY_OF_YEAR)
+        return Input(SEASON.name, InputKind.DAY_OF_YEAR)
     for suffix, kind in _SUFFIXES.items():
-        if (variable := name.removesuffix(suffix)) in basis.record and variable != target:
+        if (variable := name.removesuffix(suffix)) in model_and_data.record and variable != target:
             return Input(variable, kind)
     raise BloomwheelError(
         f'The ensemble reads "{feature:.100}", which this site does not measure, so it could not '

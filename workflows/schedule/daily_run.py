@@ -13,9 +13,9 @@ from store.database import now, writing
 from store.forecast import versions
 from workflows import jobs
 from workflows.alerts.notices import notify
-from workflows.alerts.status_cache import standing_at
+from workflows.alerts.status_cache import cached_status
 from workflows.data.feeds import fetch_feeds
-from workflows.data.watched_folder import TakenIn, take_in_folder
+from workflows.data.watched_folder import FolderImport, import_folder
 from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
@@ -29,7 +29,7 @@ _CLAIM = timedelta(minutes=10)
 
 
 @dataclass
-class Report:
+class SiteRun:
     """What happened at one site."""
 
     site: str
@@ -50,22 +50,22 @@ class Report:
             self.faults.append(f"A fault in Bloomwheel ({type(error).__name__}); see its log.")
 
 
-def run_daily(home: Home, progress: Callable[[int, int], None]) -> list[Report]:
+def run_daily(home: Home, progress: Callable[[int, int], None]) -> list[SiteRun]:
     with writing(home.engine) as db:
-        if (claim := app_state.find_mark(db, _RUNNING)) and now() - claim.set_at < _CLAIM:
+        if (claim := app_state.find_state(db, _RUNNING)) and now() - claim.set_at < _CLAIM:
             raise ConflictError("The daily run is already under way. Try again when it has ended.")
-        app_state.set_mark(db, _RUNNING)
+        app_state.set_state(db, _RUNNING)
         every = sites.all_sites(db)
-    reports: list[Report] = []
+    reports: list[SiteRun] = []
     try:
         for site in every:
             progress(len(reports), len(every))
             reports.append(_visit(home, site.name, site.simulated))
             with writing(home.engine) as db:
-                app_state.set_mark(db, _RUNNING)
+                app_state.set_state(db, _RUNNING)
     finally:
         with writing(home.engine) as db:
-            app_state.clear_mark(db, _RUNNING)
+            app_state.clear_state(db, _RUNNING)
     return reports
 
 
@@ -82,18 +82,18 @@ def submit_if_due(home: Home, clock: datetime) -> None:
     if isinstance(due, str) or clock.time() < due:
         return
     with writing(home.engine) as db:
-        if (last := app_state.find_mark(db, _SCHEDULED)) and last.value >= day:
+        if (last := app_state.find_state(db, _SCHEDULED)) and last.value >= day:
             return
-        app_state.set_mark(db, _SCHEDULED, day)
+        app_state.set_state(db, _SCHEDULED, day)
         job = jobs.add(db, "daily", None, {})
     jobs.enqueue(home, job)
 
 
-def _visit(home: Home, name: str, simulated: bool) -> Report:
-    report = Report(name)
-    files: list[TakenIn] = []
+def _visit(home: Home, name: str, simulated: bool) -> SiteRun:
+    report = SiteRun(name)
+    files: list[FolderImport] = []
     with report.step():
-        files = take_in_folder(home, name)
+        files = import_folder(home, name)
         report.done += [f"{each.file}: {each.message}" for each in files if not each.failed]
         report.faults += [each.message for each in files if not each.file]
     with report.step():
@@ -108,7 +108,7 @@ def _visit(home: Home, name: str, simulated: bool) -> Report:
             report.done += [f"issued forecast {number}"] * is_new
     with report.step():
         if not simulated:
-            told = notify(home, standing_at(home, name), list(report.faults))
+            told = notify(home, cached_status(home, name), list(report.faults))
             report.done += [f"notified by {channel}" for channel in told]
     # The standing has told of these already.
     report.faults += [f"{each.file}: {each.message}" for each in files if each.file and each.failed]
@@ -129,5 +129,5 @@ def _due_for_training(home: Home, name: str) -> str | None:
             versions.last_trained(db, site.site),
         )
     is_old = today() - local_day(last) >= home.settings.retrain_days
-    has_news = site.basis.record[site.model.target.name].known.max() > site.model.as_of
+    has_news = site.record[site.model.target.name].known.max() > site.model.as_of
     return site.model.target.name if is_old and has_news and not waiting else None

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from workflows import jobs
 from workflows.admin import health
-from workflows.alerts.status_cache import standings
+from workflows.alerts.status_cache import site_statuses
 from workflows.data.watched_folder import keep_watch
 from workflows.home import Home, open_home
 from workflows.schedule import daily_run, job_runner
@@ -50,7 +50,7 @@ def _keep_house(home: Home) -> None:
         health.pulse,
         job_runner.recover,
         lambda home: daily_run.submit_if_due(home, datetime.now()),
-        standings,
+        site_statuses,
     ]
     while True:
         for chore in chores:

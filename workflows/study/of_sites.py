@@ -12,7 +12,7 @@ from models.study.answers.organisms import community_report
 from models.study.community.grouping import community_of
 from models.study.community.indicators import Offer, choose_offer, compare_at_site
 from models.study.community.taxa import taxa_at_site, taxa_series
-from models.study.options import Kind, Options
+from models.study.options import Options, StudyKind
 from models.study.prediction.compare import study_lake
 from models.study.problems.site_problem import lake_of, our_forecasts
 from models.study.progress import Progress, stage
@@ -34,9 +34,9 @@ def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> 
             f"{site_name} has no model yet, so say which measurement to forecast."
         )
     target, as_of = find_target(record, wanted), min(newest_day(record), today())
-    if study.kind is Kind.COMMUNITY:
+    if study.kind is StudyKind.COMMUNITY:
         return _community(record, target, as_of, options, progress)
-    if study.kind is Kind.GROWTH:
+    if study.kind is StudyKind.GROWTH:
         return _growth(record, target, as_of, options, progress)
     return study_lake(lake_of(record, target, as_of, options), progress)
 

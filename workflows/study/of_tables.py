@@ -11,7 +11,7 @@ from models.study.community.grouping import community_of
 from models.study.community.indicators import compare_in_table
 from models.study.community.taxa import Taxa, taxa_in_table
 from models.study.growth_trial import try_on_cultures
-from models.study.options import Kind
+from models.study.options import StudyKind
 from models.study.prediction import new_rows
 from models.study.prediction.compare import study_problem, with_repeats_split
 from models.study.problems.problem import Problem
@@ -28,12 +28,12 @@ from workflows.study.tables import samples_in, samples_of
 
 def study_table(home: Home, study: Study, progress: Progress) -> tuple[Report, bytes | None]:
     """With what scoring will need, for a prediction."""
-    if study.kind is Kind.SCORING:
+    if study.kind is StudyKind.SCORING:
         return _score(home, study, progress), None
     samples, options = samples_of(home, study.table_id), study.options
-    if study.kind is Kind.COMMUNITY:
+    if study.kind is StudyKind.COMMUNITY:
         return _community(home, study, taxa_in_table(samples, options), progress), None
-    if study.kind is Kind.GROWTH:
+    if study.kind is StudyKind.GROWTH:
         cultures = cultures_in(samples, options)
         return cultures_report(cultures, try_on_cultures(cultures, progress)), None
     plan = plan_table(samples, options)
@@ -67,7 +67,7 @@ def _community(home: Home, study: Study, taxa: Taxa, progress: Progress) -> Repo
 
 def _prediction(home: Home, number: int) -> Study:
     study = open_study(home, number)[0]
-    if study.kind is not Kind.PREDICTION or study.site:
+    if study.kind is not StudyKind.PREDICTION or study.site:
         raise BloomwheelError(f"Study {number} does not predict a table's outcome. Choose another.")
     return study
 

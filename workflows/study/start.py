@@ -3,7 +3,7 @@
 import math
 
 from models.errors import BloomwheelError, ConflictError
-from models.study.options import Kind, Options
+from models.study.options import Options, StudyKind
 from models.study.progress import Progress
 from store.database import writing
 from store.jobs import open_jobs
@@ -16,7 +16,7 @@ from workflows.study.tables import table_by_id
 
 
 def start(
-    home: Home, subject: Subject, kind: Kind, options: Options, new_rows: bytes | None = None
+    home: Home, subject: Subject, kind: StudyKind, options: Options, new_rows: bytes | None = None
 ) -> None:
     """A site or a table has one study under way at a time, which leaves the worker room."""
     _check(home, subject, kind, options)
@@ -37,7 +37,7 @@ def start(
 def run_now(
     home: Home,
     subject: Subject,
-    kind: Kind,
+    kind: StudyKind,
     options: Options,
     progress: Progress,
     new_rows: bytes | None = None,
@@ -58,10 +58,10 @@ def run_now(
     return number
 
 
-def _check(home: Home, subject: Subject, kind: Kind, options: Options) -> None:
+def _check(home: Home, subject: Subject, kind: StudyKind, options: Options) -> None:
     if options.above is not None and (options.above_mean or not math.isfinite(options.above)):
         raise BloomwheelError("Split the outcome either at one number or at its mean.")
     if not subject.site:
         table_by_id(home, subject.table_id)
-    elif kind is Kind.SCORING:
+    elif kind is StudyKind.SCORING:
         raise BloomwheelError("Only a study of a table can score new rows.")

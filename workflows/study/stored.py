@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from models.errors import NotFoundError
 from models.explain import words
-from models.study.options import Kind
-from models.study.report import Report, Sheet
+from models.study.options import StudyKind
+from models.study.report import Report, ResultTable
 from store.jobs import Job
 from store.study import studies
 from store.study.studies import Study as Study
@@ -34,7 +34,7 @@ def studies_of(home: Home, subject: Subject) -> list[Study]:
         return studies.studies_of(db, subject.site, subject.table_id)
 
 
-def finished(home: Home, subject: Subject, kind: Kind | None = None) -> list[Study]:
+def finished(home: Home, subject: Subject, kind: StudyKind | None = None) -> list[Study]:
     return [each for each in studies_of(home, subject) if each.about and kind in (None, each.kind)]
 
 
@@ -55,7 +55,7 @@ def open_study(home: Home, number: int, subject: Subject | None = None) -> tuple
     return study, report
 
 
-def sheet_of(report: Report, key: str) -> Sheet:
+def sheet_of(report: Report, key: str) -> ResultTable:
     sheets = {answer.key: answer.sheet for answer in report.answers}
     if key not in sheets:
         raise NotFoundError(f'It has no answer "{key}". Choose from {words.listed([*sheets], 12)}.')

@@ -9,17 +9,17 @@ from models.arrays import Floats, Ints
 from models.days import new_year, today
 from models.errors import BloomwheelError
 from models.forecast.error_distribution import HIGH80, LOW80
-from models.forecast.model import Track
+from models.forecast.model import PastForecasts
 from models.forecast.scoring.replay import replay
 from models.forecast.scoring.track_record import TrackRecord, track_record
-from models.forecast.target import HORIZONS, peaks, to_value
+from models.forecast.target import HORIZONS, from_log, peaks
 from models.forecast.training import train
 from models.forecast.training.train import Progress
 from models.record import Series, newest_day
 from store.alerts import levels
 from store.data import records
 from workflows.home import Home
-from workflows.library.donors import lending_for_backtest
+from workflows.library.donors import donor_pool_for_backtest
 from workflows.sites import read_site
 from workflows.training.train import find_target
 
@@ -30,7 +30,7 @@ class Backtest:
     horizon: int
     first_day: int
     as_of: int
-    tracks: dict[int, Track]
+    tracks: dict[int, PastForecasts]
     levels: tuple[AlertLevel, ...]
 
     def day_by_day(self) -> tuple[Ints, Floats]:
@@ -38,11 +38,16 @@ class Backtest:
 
         The values are the forecast, its 80% range and the observed peak, NaN where there is none.
         """
-        days, said = self.tracks[self.horizon].days, replay(self.tracks, self.target, self.horizon)
+        days, predicted = (
+            self.tracks[self.horizon].days,
+            replay(self.tracks, self.target, self.horizon),
+        )
         observed = peaks(self.target, days, self.horizon, self.as_of)
-        table = np.column_stack([said.level, said.quantiles[:, [LOW80, HIGH80]], observed])
+        table = np.column_stack(
+            [predicted.log_value, predicted.quantiles[:, [LOW80, HIGH80]], observed]
+        )
         shown = np.isin(days, self.target.as_seen.sampled) & (days >= self.first_day)
-        return days[shown], to_value(table[shown])
+        return days[shown], from_log(table[shown])
 
     def scored(self) -> TrackRecord | None:
         return track_record(
@@ -64,12 +69,12 @@ def backtest_site(
     with read_site(home, site_name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
         name = find_target(record, target)
-        lending = lending_for_backtest(db, site, record, name) if borrow else None
+        donor_pool = donor_pool_for_backtest(db, site, record, name) if borrow else None
     return Backtest(
         target=record[name],
         horizon=horizon,
         first_day=new_year(first_year),
         as_of=min(newest_day(record), today()),
-        tracks=train.backtest(record, name, horizon, first_year, progress, lending),
+        tracks=train.backtest(record, name, horizon, first_year, progress, donor_pool),
         levels=tuple(level for level in every_level if level.variable == name),
     )

@@ -8,7 +8,7 @@ from models.explain import words
 from models.forecast.edits import Address, Edit
 from models.forecast.model import Member
 from models.forecast.training.branches import decided, fitted_offers
-from models.forecast.trees import Plan, Recipe
+from models.forecast.trees import BranchPlan, Recipe
 from models.json_keys import JsonFormat
 from models.library.donor_pool import borrowed
 from models.library.uploaded import uploaded_recipe
@@ -31,7 +31,7 @@ _TRAINING_JOBS = ("train", "borrow", "adopt")
 
 
 @dataclass(frozen=True)
-class Models:
+class SiteModels:
     variables: list[Variable]  # likeliest target first
     current: Version | None
     waiting: Version | None
@@ -40,7 +40,7 @@ class Models:
 
 
 @dataclass(frozen=True)
-class Effect:
+class BranchEffect:
     """What one offered branch does to one horizon, with no other offered branch."""
 
     address: Address
@@ -49,7 +49,7 @@ class Effect:
     with_branch: float
 
 
-def models_of(home: Home, name: str) -> Models:
+def models_of(home: Home, name: str) -> SiteModels:
     with read_site(home, name) as (db, site):
         variables = list(records.variables_of(db, site))
         current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
@@ -59,13 +59,15 @@ def models_of(home: Home, name: str) -> Models:
     variables.sort(key=lambda variable: not (current and variable.name == current.target))
     latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
     job = max(latest, key=lambda each: each.id, default=None)
-    return Models(variables, current, waiting, used, job)
+    return SiteModels(variables, current, waiting, used, job)
 
 
 def learnt_from_excluded(home: Home, name: str) -> set[str]:
     """The variables whose excluded days are still in the current model."""
     try:
-        return {each.variable for each in open_site(home, name).basis.excluded_since_training}
+        return {
+            each.variable for each in open_site(home, name).model_and_data.excluded_since_training
+        }
     except NoModelError:
         return set()
 
@@ -88,9 +90,13 @@ def start_borrowing(
 
 def with_uploads(home: Home, name: str, new: Sequence[str]) -> tuple[str, list[str], list[str]]:
     """The target, donors and uploads that keep the current model's and add the `new` uploads."""
-    shelf = site_library(home, name)
-    donors = [each.entry.name for each in shelf.donors if borrowed(each.entry.name) in shelf.held]
-    uploads = [each for each in shelf.uploads if uploaded_recipe(each) in shelf.held or each in new]
+    available = site_library(home, name)
+    donors = [
+        each.entry.name for each in available.donors if borrowed(each.entry.name) in available.held
+    ]
+    uploads = [
+        each for each in available.uploads if uploaded_recipe(each) in available.held or each in new
+    ]
     return open_site(home, name).model.target.name, donors, uploads
 
 
@@ -99,13 +105,13 @@ def _require_variable(home: Home, name: str, target: str) -> None:
         raise BloomwheelError("Choose the measurement to forecast from the list.")
 
 
-def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, Effect]]:
+def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
     """For each offered branch, by horizon."""
-    model = forecast.basis.model
+    model = forecast.model_and_data.model
     places = [
         (member, Address(horizon, e))
-        for horizon, forecaster in model.forecasters.items()
-        for e, member in enumerate(forecaster.members)
+        for horizon, meta_ensemble in model.meta_ensembles.items()
+        for e, member in enumerate(meta_ensemble.members)
         if member.ensemble.recipe in model.plan.offered
     ]
 
@@ -117,7 +123,7 @@ def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, Effect]]:
     for recipe in fitted_offers(model):
         alone = keeping(recipe)
         effects[recipe] = {
-            at.horizon: Effect(
+            at.horizon: BranchEffect(
                 at, member, *(f.outlooks[at.horizon].forecast for f in (bare, alone))
             )
             for member, at in places
@@ -133,10 +139,10 @@ def adopt(home: Home, name: str, number: int, choices: Mapping[int, bool], autho
     if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
         raise BloomwheelError(f"Accept or reject the branch {words.ensemble_name(undecided[0])}.")
     with writing(home.engine) as db:
-        if versions.waiting_version(db, site.site) != site.basis.version:
+        if versions.waiting_version(db, site.site) != site.version:
             raise ConflictError(f"Model {number} is no longer waiting for review.")
         if not site.model.plan.offered:
-            versions.put_to_use(db, site.site, site.basis.version)
+            versions.put_to_use(db, site.site, site.version)
             return
     plan = decided(site.model, [recipe for place, recipe in enumerate(offers) if choices[place]])
     target = site.model.target.name
@@ -146,7 +152,7 @@ def adopt(home: Home, name: str, number: int, choices: Mapping[int, bool], autho
         name,
         site=name,
         target=target,
-        plan=JsonFormat(Plan).to_plain(plan),
+        plan=JsonFormat(BranchPlan).to_plain(plan),
         author=author,
     )
 

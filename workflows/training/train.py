@@ -12,10 +12,10 @@ from models.forecast.edits import Overlay
 from models.forecast.model import Model
 from models.forecast.starting_points import Start
 from models.forecast.training import train
-from models.forecast.training.borrowing import Lender
+from models.forecast.training.borrowing import DonorSource
 from models.forecast.training.branches import choosing, offering, outside_recipes
 from models.forecast.training.train import Progress
-from models.forecast.trees import Plan
+from models.forecast.trees import BranchPlan
 from models.json_keys import JsonFormat
 from models.library.profile import Measure, measure_of
 from models.record import Record, newest_day
@@ -26,7 +26,7 @@ from store.sites import Site
 from workflows.forecast.open_site import saved_overlay
 from workflows.home import Home
 from workflows.library.catalogue import add_model
-from workflows.library.donors import lending_for, recipes_for
+from workflows.library.donors import donor_pool_for, recipes_for
 from workflows.sites import read_site
 
 
@@ -51,7 +51,7 @@ class Trained:
     def about_borrowing(self) -> list[str]:
         held, notes = outside_recipes(self.model), []
         if donors := [recipe.source for recipe in held if recipe.start is Start.BORROWED]:
-            doubt = any(each.is_unvalidated for each in self.model.forecasters.values())
+            doubt = any(each.is_unvalidated for each in self.model.meta_ensembles.values())
             caution = ", and is not yet validated here" if doubt else ""
             notes.append(f"It borrows from {listed(donors, 12)}{caution}.")
         lost = [r for r in self.model.plan.accepted if not r.is_local and r not in held]
@@ -66,7 +66,7 @@ def train_site(
     target: str,
     progress: Progress,
     author: str = "",
-    plan: Plan | None = None,
+    plan: BranchPlan | None = None,
     borrow: bool = False,
 ) -> Trained:
     """Train both horizons, and make the result the site's current model.
@@ -74,12 +74,12 @@ def train_site(
     Without a `plan`, earlier decisions on branches stand, and new groups are taken in unasked.
     It borrows from the best matches if told to `borrow`, or if it is too young to do without.
     """
-    start = _starting_from(home, site_name, target)
+    start = _training_at(home, site_name, target)
     if plan:
         model = start.train(progress, plan)
     elif borrow:
         model = start.train(progress, _matching(start.plan))
-        if not any(each.borrowed_weight for each in model.forecasters.values()):
+        if not any(each.borrowed_weight for each in model.meta_ensembles.values()):
             raise BloomwheelError(
                 "There is nothing to borrow: the library holds no real site's model from before "
                 "this site's latest data. Train another site, or import a model file."
@@ -93,7 +93,7 @@ def train_for_review(
     home: Home, progress: Progress, site: str, target: str, author: str = ""
 ) -> str:
     """A job. A site's first model goes straight into use. A later one waits for review."""
-    start = _starting_from(home, site, target)
+    start = _training_at(home, site, target)
     if start.current is None or start.current.target.name not in start.record:
         return _outcome(start.put_to_use(start.train_or_borrow(progress, start.plan), author))
     plan = start.plan
@@ -115,7 +115,7 @@ def borrow_for_review(
     author: str = "",
 ) -> str:
     """A job. The new model holds just these donors and uploads, and the new ones are branches."""
-    start = _starting_from(home, site, target)
+    start = _training_at(home, site, target)
     with home.engine.connect() as db:
         chosen = recipes_for(db, start.site, start.target, donors, uploads)
     held = outside_recipes(start.predecessor) if start.predecessor else []
@@ -127,7 +127,7 @@ def train_as_reviewed(
     home: Home, progress: Progress, site: str, target: str, plan: object, author: str
 ) -> str:
     """A job. The walk is redone, so that range and track record belong to what was accepted."""
-    decided = JsonFormat(Plan).from_plain(plan)
+    decided = JsonFormat(BranchPlan).from_plain(plan)
     return _outcome(train_site(home, site, target, progress, author, decided))
 
 
@@ -136,23 +136,23 @@ def train_on(
     target: str,
     discounts: dict[int, float],
     progress: Progress,
-    plan: Plan,
-    lender: Lender | None = None,
+    plan: BranchPlan,
+    donor_source: DonorSource | None = None,
 ) -> Model:
-    return train.train(record, target, _as_of(record), discounts, progress, plan, lender)
+    return train.train(record, target, _as_of(record), discounts, progress, plan, donor_source)
 
 
 def _as_of(record: Record) -> int:
     return min(newest_day(record), today())
 
 
-def _matching(plan: Plan) -> Plan:
+def _matching(plan: BranchPlan) -> BranchPlan:
     kept = tuple(recipe for recipe in plan.accepted if recipe.start is not Start.BORROWED)
     return replace(plan, accepted=kept, matching=True)
 
 
 @dataclass(frozen=True)
-class _Start:
+class _Training:
     home: Home
     site: Site
     record: Record
@@ -166,16 +166,16 @@ class _Start:
         return self.current if self.current and self.current.target.name == self.target else None
 
     @property
-    def plan(self) -> Plan:
-        return self.predecessor.plan if self.predecessor else Plan()
+    def plan(self) -> BranchPlan:
+        return self.predecessor.plan if self.predecessor else BranchPlan()
 
-    def train(self, progress: Progress, plan: Plan) -> Model:
+    def train(self, progress: Progress, plan: BranchPlan) -> Model:
         record, target = self.record, self.target
         with self.home.engine.connect() as db:
-            lending = lending_for(db, self.site, record, target, plan, _as_of(record))
-        return train_on(record, target, dict(self.overlay.days), progress, plan, lending)
+            donor_pool = donor_pool_for(db, self.site, record, target, plan, _as_of(record))
+        return train_on(record, target, dict(self.overlay.days), progress, plan, donor_pool)
 
-    def train_or_borrow(self, progress: Progress, plan: Plan) -> Model:
+    def train_or_borrow(self, progress: Progress, plan: BranchPlan) -> Model:
         try:
             return self.train(progress, plan)
         except ShortHistoryError:
@@ -204,12 +204,12 @@ class _Start:
         return f"Model {version.number} is trained, and waits for review."
 
 
-def _starting_from(home: Home, site_name: str, target: str) -> _Start:
+def _training_at(home: Home, site_name: str, target: str) -> _Training:
     with read_site(home, site_name) as (db, site):
         record, version = records.load_record(db, site), versions.current_version(db, site)
         overlay = saved_overlay(edit_log.entries_of(db, site), version.number if version else 0)
         current = versions.load_model(db, version) if version else None
-    return _Start(home, site, record, find_target(record, target), current, overlay)
+    return _Training(home, site, record, find_target(record, target), current, overlay)
 
 
 def _outcome(trained: Trained) -> str:

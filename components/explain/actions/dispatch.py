@@ -10,7 +10,7 @@ from models.explain import words
 from models.forecast.edits import check_address
 from models.user_roles import Role
 from workflows.forecast import edits
-from workflows.forecast.current_values import condition_of, require_possible
+from workflows.forecast.current_values import current_value_of, require_possible
 from workflows.forecast.predict import forecast_on
 
 Handler = Callable[[Screen, Action], Screen]
@@ -47,7 +47,7 @@ def require_editor(screen: Screen) -> None:
 def up_to_date(screen: Screen) -> Screen:
     """Follow a retraining, and check what the browser sent."""
     view, site = screen.view, screen.site
-    if view.version != site.basis.version.number:
+    if view.version != site.version.number:
         kept = tuple(edit for edit in view.draft if not edit.address)
         lost = words.count(len(view.draft) - len(kept), "unsaved edit")
         news = f"The model was retrained. {lost} to its old arcs no longer applied."
@@ -59,29 +59,29 @@ def up_to_date(screen: Screen) -> Screen:
             proposal=None,
             draft=kept,
             undone=(),
-            version=site.basis.version.number,
+            version=site.version.number,
         )
         view = screen.view
     for edit in (*view.draft, *view.undone, *filter(None, [view.proposal])):
-        edits.check_edit(site.basis, edit)
+        edits.check_edit(site.model_and_data, edit)
     for address in filter(None, [view.selected, view.focus]):
         check_address(site.model, address)
     for name in filter(None, [view.variable, view.second_variable, *view.what_if]):
-        condition = condition_of(site.basis, screen.forecast.day, name)
+        current = current_value_of(site.model_and_data, screen.forecast.day, name)
         if name in view.what_if:
-            require_possible(condition, view.what_if[name])
+            require_possible(current, view.what_if[name])
     return screen if view.draft else changed(screen, seen=len(site.log))
 
 
 def on_day(screen: Screen, day: int | None) -> Screen:
     """What-ifs belong to their day, so they do not follow to another."""
-    forecast = forecast_on(screen.site.basis, day, screen.site.saved, {})
+    forecast = forecast_on(screen.site.model_and_data, day, screen.site.saved, {})
     same = forecast.day == screen.forecast.day
     return changed(screen, day=day, what_if=screen.view.what_if if same else {})
 
 
 def known_variable(screen: Screen, name: str) -> str:
-    return condition_of(screen.site.basis, screen.forecast.day, name).variable.name
+    return current_value_of(screen.site.model_and_data, screen.forecast.day, name).variable.name
 
 
 def numbers_in(action: Action, count: int) -> tuple[float, ...]:

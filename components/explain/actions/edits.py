@@ -42,7 +42,7 @@ def lasso_days(screen: Screen, action: Action) -> Screen:
 @action_handler
 def range_of_days(screen: Screen, action: Action) -> Screen:
     first, last = sorted(parse_day(action.form.get(end, "")) for end in ("first", "last"))
-    days = edits.training_days(screen.site.basis)
+    days = edits.training_days(screen.site.model_and_data)
     days = days[(days >= first) & (days <= last)]
     if not len(days):
         raise BloomwheelError("There is no training day between those dates.")
@@ -127,10 +127,10 @@ def _repropose(screen: Screen) -> Screen:
 def _propose_days(screen: Screen, days: Iterable[int]) -> Screen:
     if chosen := tuple(sorted(set(days))):
         edit = Edit(0, days=chosen)
-        edits.check_edit(screen.site.basis, edit)
+        edits.check_edit(screen.site.model_and_data, edit)
         overlay = screen.site.saved.after(screen.view.draft)
-        all_doubted = all(day in overlay.days for day in chosen)
-        return changed(screen, proposal=replace(edit, trust=float(all_doubted)))
+        all_discounted = all(day in overlay.days for day in chosen)
+        return changed(screen, proposal=replace(edit, trust=float(all_discounted)))
     selected = screen.view.selected
     return (
         propose(screen, Edit(0, address=selected)) if selected else changed(screen, proposal=None)

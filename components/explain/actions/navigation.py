@@ -40,7 +40,9 @@ def day(screen: Screen, action: Action) -> Screen:
 @action_handler
 def step(screen: Screen, action: Action) -> Screen:
     forward = action.key == "next"
-    return on_day(screen, neighbouring_sample(screen.site.basis, screen.forecast.day, forward))
+    return on_day(
+        screen, neighbouring_sample(screen.site.model_and_data, screen.forecast.day, forward)
+    )
 
 
 @action_handler
@@ -67,7 +69,7 @@ def select(screen: Screen, action: Action) -> Screen:
     if not action.key:
         return changed(screen, selected=None, proposal=None, lit=False)
     address = _address(screen, action.key)
-    split = split_at(screen.forecaster, address)
+    split = split_at(screen.meta_ensemble, address)
     screen = changed(
         screen,
         selected=address,

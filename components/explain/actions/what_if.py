@@ -13,7 +13,7 @@ from components.explain.screen import Screen
 from components.explain.view import Action, Message
 from models.errors import BloomwheelError
 from workflows.forecast import scenarios
-from workflows.forecast.current_values import condition_of, require_possible
+from workflows.forecast.current_values import current_value_of, require_possible
 from workflows.parsing import parse_number
 
 
@@ -100,8 +100,8 @@ def _point(screen: Screen, name: str, position: float) -> Screen:
 
 
 def suppose(screen: Screen, name: str, value: float) -> Screen:
-    condition = condition_of(screen.site.basis, screen.forecast.day, name)
-    what_if = {**screen.view.what_if, name: require_possible(condition, value)}
-    if condition.fresh and value == condition.value:
+    current = current_value_of(screen.site.model_and_data, screen.forecast.day, name)
+    what_if = {**screen.view.what_if, name: require_possible(current, value)}
+    if current.fresh and value == current.value:
         del what_if[name]
     return changed(screen, what_if=what_if)

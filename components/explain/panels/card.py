@@ -3,20 +3,20 @@
 from components.explain.screen import Screen
 from models.alert_levels import WARNING_CHANCE
 from workflows.alerts.site_status import latest_values
-from workflows.forecast.caveats import limits_of
+from workflows.forecast.caveats import caveats_of
 
 
 def html(screen: Screen) -> str:
     forecast, horizon = screen.forecast, screen.view.horizon
     site = screen.site
-    (latest,) = latest_values(site.basis.record, [screen.target.name], forecast.day, site.levels)
+    (latest,) = latest_values(site.record, [screen.target.name], forecast.day, site.levels)
     return screen.render(
         "card",
         outlook=screen.outlook,
         unedited=forecast.unedited.outlooks[horizon],
         as_measured=forecast.as_measured.outlooks[horizon],
         lowered=forecast.lowers(forecast.unedited, screen.site.target_levels),
-        limits=limits_of(forecast, horizon),
+        caveats=caveats_of(forecast, horizon),
         latest=latest,
         warning_chance=WARNING_CHANCE,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from components.charts.axes import level_axis
+from components.charts.axes import log_axis
 from components.charts.figures import (
     ACCENT,
     INK,
@@ -17,28 +17,28 @@ from components.charts.figures import (
 from components.explain.screen import Panel, Screen
 from models.explain import rules, words
 from models.forecast.edits import Address
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 
 _BINS = 24
 _MOST_NAMED_ROWS = 16
 
 
 def panel(screen: Screen) -> Panel:
-    votes, forecaster = screen.votes, screen.forecaster
+    votes, meta_ensemble = screen.votes, screen.meta_ensemble
     if not screen.outlook.has_model:
         return Panel(screen.render("consensus", middle=None))
     unskilled = [
-        (Address(forecaster.horizon, e), member.held_out)
-        for e, member in enumerate(forecaster.members)
+        (Address(meta_ensemble.horizon, e), member.held_out)
+        for e, member in enumerate(meta_ensemble.members)
         if votes.share[e] and (member.held_out is None or member.held_out.skill <= 0)
     ]
     thin = [
-        (Address(forecaster.horizon, e, t, int(votes.leaf[e, t])), days)
+        (Address(meta_ensemble.horizon, e, t, int(votes.leaf[e, t])), days)
         for e, t in np.argwhere(votes.tree_share).tolist()
-        if (days := rules.distinct_days(forecaster, e, t, votes.leaf[e, t])) is not None
+        if (days := rules.distinct_days(meta_ensemble, e, t, votes.leaf[e, t])) is not None
         and days < rules.FEW_DAYS
     ]
-    speaking = votes.level[votes.share > 0]
+    speaking = votes.log_value[votes.share > 0]
     html = screen.render(
         "consensus",
         middle=votes.middle(0.8),
@@ -55,16 +55,16 @@ def panel(screen: Screen) -> Panel:
 def _plot(screen: Screen) -> Figure:
     votes, horizon, selected = screen.votes, screen.view.horizon, screen.view.selected
     e, t = np.nonzero(votes.tree_share)
-    level, share = np.maximum(votes.tree_level[e, t], 0), votes.tree_share[e, t]
+    log_value, share = np.maximum(votes.tree_log_value[e, t], 0), votes.tree_share[e, t]
     speaking = np.flatnonzero(votes.share)
-    ensemble_level = np.maximum(votes.level[speaking], 0)
-    axis = level_axis(level, screen.outlook.level)
+    ensemble_log_value = np.maximum(votes.log_value[speaking], 0)
+    axis = log_axis(log_value, screen.outlook.log_value)
     weight, edges = np.histogram(
-        level, _BINS, (axis.ends[0] - 1e-9, axis.ends[1] + 1e-9), weights=share
+        log_value, _BINS, (axis.ends[0] - 1e-9, axis.ends[1] + 1e-9), weights=share
     )
 
     def says(at: float) -> str:
-        return plain(words.amount(float(to_value(at)), screen.target))
+        return plain(words.amount(float(from_log(at)), screen.target))
 
     trees = [Address(horizon, *place) for place in zip(e.tolist(), t.tolist(), strict=True)]
     chosen = [bool(selected and selected.of_tree == tree) for tree in trees]
@@ -78,22 +78,22 @@ def _plot(screen: Screen) -> Figure:
             "hoverinfo": "skip",
         },
         scatter(
-            ensemble_level,
+            ensemble_log_value,
             speaking - 0.22,
             [
                 f"<b>{plain(screen.ensemble_name(each))}</b><br>"
                 f"{says(at)}, weight {votes.share[each]:.0%}"
-                for each, at in zip(speaking.tolist(), ensemble_level, strict=True)
+                for each, at in zip(speaking.tolist(), ensemble_log_value, strict=True)
             ],
             marker={"symbol": "triangle-down", "size": 9, "color": INK},
             customdata=[str(Address(horizon, each)) for each in speaking.tolist()],
         ),
         scatter(
-            level,
+            log_value,
             e + 0.14,
             [
                 f"{plain(screen.ensemble_name(tree.ensemble))}, tree {number + 1}<br>{says(at)}"
-                for tree, number, at in zip(trees, t, level, strict=True)
+                for tree, number, at in zip(trees, t, log_value, strict=True)
             ],
             marker={
                 "color": np.where(chosen, WARM, ACCENT).tolist(),
@@ -115,6 +115,6 @@ def _plot(screen: Screen) -> Figure:
             "ticktext": names,
         },
         yaxis2={"domain": [0.86, 1], "visible": False, "fixedrange": True},
-        shapes=[rule_line("x", screen.outlook.level, INK)],
+        shapes=[rule_line("x", screen.outlook.log_value, INK)],
         bargap=0.08,
     )

@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from components.charts.axes import level_axis
+from components.charts.axes import log_axis
 from components.charts.figures import ACCENT, MUTED, SOFT, WARM, figure, plain, rule_line, scatter
 from components.explain.screen import Panel, Screen
 from models.arrays import Floats
 from models.explain import words
 from models.explain.dependence import dependence_of, grid_for
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 
 _RUG_MARKS = 60
 _LEAST_SPAN = 0.04
 
 
 def panel(screen: Screen) -> Panel:
-    variable, forecaster, horizon = screen.variable, screen.forecaster, screen.view.horizon
+    variable, meta_ensemble, horizon = screen.variable, screen.meta_ensemble, screen.view.horizon
     value, axis = screen.value_of(variable.name), screen.plot_axis_of(variable.name)
-    grid = grid_for(forecaster, screen.situation, variable.name, axis.low, axis.high)
+    grid = grid_for(meta_ensemble, screen.day_inputs, variable.name, axis.low, axis.high)
     curves = dependence_of(
-        forecaster, screen.edited.evaluator, screen.situation, variable.name, grid
+        meta_ensemble, screen.edited.evaluator, screen.day_inputs, variable.name, grid
     )
     today = np.maximum(curves.today, screen.forecast.floor_along(horizon, variable.name, grid))
     average = np.maximum(curves.average, 0)
@@ -30,15 +30,15 @@ def panel(screen: Screen) -> Panel:
     # Far apart on one axis, both curves would look flat. Then the typical one is shifted.
     apart = float(np.mean(average - today))
     apart *= abs(apart) > 2 * max(np.ptp(today), np.ptp(average))
-    y_axis = level_axis(today, average - apart, least=_LEAST_SPAN)
+    y_axis = log_axis(today, average - apart, least=_LEAST_SPAN)
 
-    seen = screen.conditions[variable.name].seen
+    seen = screen.current_values[variable.name].seen
     rug = axis.position(seen[np.linspace(0, len(seen) - 1, min(len(seen), _RUG_MARKS)).astype(int)])
     bottom, top = y_axis.ends
     floor = bottom - 0.1 * (top - bottom)
     hover = [
-        plain(f"At {words.amount(at, variable, 3)}: {words.amount(said, screen.target)}")
-        for at, said in zip(grid.tolist(), to_value(today).tolist(), strict=True)
+        plain(f"At {words.amount(at, variable, 3)}: {words.amount(predicted, screen.target)}")
+        for at, predicted in zip(grid.tolist(), from_log(today).tolist(), strict=True)
     ]
     # The rug is one path: a marker for each of its marks would be slower to draw.
     rug_y = np.tile([floor, floor + 0.05 * (top - bottom), np.nan], len(rug))
@@ -54,7 +54,7 @@ def panel(screen: Screen) -> Panel:
     shapes = []
     if not isnan(value):
         at = float(axis.position(value))
-        traces.append(scatter([at], [screen.outlook.level], marker={"color": WARM, "size": 10}))
+        traces.append(scatter([at], [screen.outlook.log_value], marker={"color": WARM, "size": 10}))
         shapes.append(rule_line("x", at, WARM))
     plot = figure(
         traces,
@@ -66,7 +66,9 @@ def panel(screen: Screen) -> Panel:
         clickanywhere=True,
         margin={"l": 58, "t": 16},
     )
-    rules = screen.situation.columns_of(variable.name)[forecaster.columns[forecaster.columns >= 0]]
+    rules = screen.day_inputs.columns_of(variable.name)[
+        meta_ensemble.columns[meta_ensemble.columns >= 0]
+    ]
     html = screen.render(
         "chosen", variable=variable, value=None if isnan(value) else value, rules=int(rules.sum())
     )
@@ -74,7 +76,7 @@ def panel(screen: Screen) -> Panel:
 
 
 def _typical_note(screen: Screen, average: Floats) -> dict[str, Any]:
-    amount = words.amount(float(to_value(average[-1])), screen.target)
+    amount = words.amount(float(from_log(average[-1])), screen.target)
     return {
         "x": 1,
         "y": 1,

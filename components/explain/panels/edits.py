@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from components.explain.screen import Panel, Screen
 from models.forecast.edits import Overlay
-from workflows.forecast.edits import Miss, describe, past_miss
+from workflows.forecast.edits import PastErrors, describe, past_errors
 from workflows.forecast.open_site import saved_overlay
 from workflows.forecast.predict import latest_forecast
 
@@ -13,29 +13,31 @@ _SCORED = 12
 
 
 @dataclass(frozen=True)
-class Effect:
-    original: Miss
-    previous: Miss
-    current: Miss
+class EditScores:
+    original: PastErrors
+    previous: PastErrors
+    current: PastErrors
 
 
 def panel(screen: Screen) -> Panel:
-    site, draft, basis = screen.site, screen.view.draft, screen.site.basis
+    site, draft, model_and_data = screen.site, screen.view.draft, screen.site.model_and_data
 
-    def effect(previous: Overlay, current: Overlay) -> Effect:
+    def effect(previous: Overlay, current: Overlay) -> EditScores:
         overlays = (Overlay(), previous, current)
-        return Effect(*(past_miss(basis, screen.view.horizon, each) for each in overlays))
+        return EditScores(
+            *(past_errors(model_and_data, screen.view.horizon, each) for each in overlays)
+        )
 
     drafted = [
         (
-            describe(basis, edit),
+            describe(model_and_data, edit),
             effect(site.saved.after(draft[:place]), site.saved.after(draft[: place + 1]))
             if place >= len(draft) - _SCORED
             else None,
         )
         for place, edit in enumerate(draft)
     ]
-    version = basis.version.number
+    version = model_and_data.version.number
     logged = [
         (
             entry,
@@ -51,7 +53,7 @@ def panel(screen: Screen) -> Panel:
         "edits",
         drafted=drafted[::-1],
         logged=logged[::-1],
-        in_force=[describe(basis, edit) for edit in screen.forecast.overlay.as_edits()],
+        in_force=[describe(model_and_data, edit) for edit in screen.forecast.overlay.as_edits()],
         before=before,
         after=after,
         lowered=after.lowers(before, site.target_levels),

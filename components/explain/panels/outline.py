@@ -11,7 +11,7 @@ from models.forecast.edits import Address
 class Item:
     address: Address
     name: str
-    level: float
+    log_value: float
     notes: list[str]
     on_path: bool = True
     children: list["Item"] = field(default_factory=list)
@@ -20,12 +20,12 @@ class Item:
 def html(screen: Screen) -> str:
     """Only the branch that holds the selection is opened."""
     focus = screen.view.focus
-    shown = [focus.ensemble] if focus else range(len(screen.forecaster.members))
+    shown = [focus.ensemble] if focus else range(len(screen.meta_ensemble.members))
     return screen.render("outline", items=[_ensemble(screen, e) for e in shown])
 
 
 def _ensemble(screen: Screen, e: int) -> Item:
-    votes, member = screen.votes, screen.forecaster.members[e]
+    votes, member = screen.votes, screen.meta_ensemble.members[e]
     address = Address(screen.view.horizon, e)
     notes = ["sits out" if votes.sits_out[e] else f"weight {votes.share[e]:.0%}"]
     notes += ["new branch"] * int(screen.is_offered[e])
@@ -35,7 +35,7 @@ def _ensemble(screen: Screen, e: int) -> Item:
     return Item(
         address,
         screen.ensemble_name(e),
-        votes.level[e],
+        votes.log_value[e],
         notes + _notes(screen, address, member.ensemble.columns.tolist()),
         children=[_tree(screen, e, t) for t in trees],
     )
@@ -43,22 +43,22 @@ def _ensemble(screen: Screen, e: int) -> Item:
 
 def _tree(screen: Screen, e: int, t: int) -> Item:
     address = Address(screen.view.horizon, e, t)
-    tree = rules.tree_at(screen.forecaster, address)
+    tree = rules.tree_at(screen.meta_ensemble, address)
     notes = ["decides its ensemble"] if screen.votes.deciding[e] == t else []
     return Item(
         address,
         f"Tree {t + 1}",
-        screen.votes.tree_level[e, t],
+        screen.votes.tree_log_value[e, t],
         notes + _notes(screen, address, tree.column[tree.splits].tolist()),
         children=[_arc(screen, e, t, 0)] if _is_open(screen, address) else [],
     )
 
 
 def _arc(screen: Screen, e: int, t: int, node: int) -> Item:
-    forecaster, address = screen.forecaster, Address(screen.view.horizon, e, t, node)
-    tree = rules.tree_at(forecaster, address)
-    name = rules.condition_at(forecaster, screen.variables, tree, node) if node else "every day"
-    days = rules.distinct_days(forecaster, e, t, node)
+    meta_ensemble, address = screen.meta_ensemble, Address(screen.view.horizon, e, t, node)
+    tree = rules.tree_at(meta_ensemble, address)
+    name = rules.condition_at(meta_ensemble, screen.variables, tree, node) if node else "every day"
+    days = rules.distinct_days(meta_ensemble, e, t, node)
     on_path = node in tree.path(int(screen.votes.leaf[e, t])) and not screen.votes.sits_out[e]
     is_split = node in tree.splits
     notes = [rules.support(days)]
@@ -84,6 +84,6 @@ def _is_open(screen: Screen, address: Address) -> bool:
 def _notes(screen: Screen, address: Address, columns: list[int]) -> list[str]:
     trust = screen.forecast.overlay.addresses.get(address, 1.0)
     notes = [] if trust == 1 else [f"{trust:.0%} trust" if trust else "pruned"]
-    if screen.view.lit and screen.situation.columns_of(screen.variable.name)[columns].any():
+    if screen.view.lit and screen.day_inputs.columns_of(screen.variable.name)[columns].any():
         notes.append(f"asks about {screen.variable.label}")
     return notes

@@ -14,7 +14,7 @@ def html(screen: Screen) -> str:
     return screen.render(
         "proposal",
         edit=edit,
-        subject=subject_of(screen.site.basis, edit),
+        subject=subject_of(screen.site.model_and_data, edit),
         trust=before.overlay.trust_in(edit),
         was=was,
         would_be=would_be,

@@ -6,52 +6,52 @@ from typing import Any
 
 import numpy as np
 
-from components.charts.axes import axis_over, factor_axis, level_axis
+from components.charts.axes import axis_over, factor_axis, log_axis
 from components.charts.figures import ACCENT, INK, WARM, Figure, figure, plain, rule_line, scatter
 from components.explain.screen import Panel, Screen
 from models.arrays import Floats
 from models.explain import rules, words
 from models.explain.rules import Evidence, Split
-from models.forecast.inputs import HISTORY, Kind
+from models.forecast.inputs import HISTORY, InputKind
 from models.forecast.starting_points import STEP, Start
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from models.forecast.trees import Origin
 from workflows.training.review import branch_effects
 
-_AS_MEASURED = (Kind.LEVEL, Kind.LATEST, Kind.DAY_OF_YEAR)
+_AS_MEASURED = (InputKind.LOG_VALUE, InputKind.LATEST, InputKind.DAY_OF_YEAR)
 _PAGE = 40
 
 
 def panel(screen: Screen) -> Panel:
-    address, forecaster = screen.view.selected, screen.forecaster
+    address, meta_ensemble = screen.view.selected, screen.meta_ensemble
     if address is None:
         return Panel(screen.render("rule", address=None))
-    member = forecaster.members[address.ensemble]
+    member = meta_ensemble.members[address.ensemble]
     if address.tree is None:
-        reads = dict.fromkeys(forecaster.inputs[c].variable for c in member.ensemble.columns)
+        reads = dict.fromkeys(meta_ensemble.inputs[c].variable for c in member.ensemble.columns)
         offer = branch_effects(screen.forecast).get(member.ensemble.recipe, {}).get(address.horizon)
         html = screen.render("ensemble", address=address, member=member, reads=reads, offer=offer)
         return Panel(html)
-    tree, node = rules.tree_at(forecaster, address), address.node or 0
+    tree, node = rules.tree_at(meta_ensemble, address), address.node or 0
     place = (address.ensemble, address.tree, node)
     values: dict[str, Any] = {
         "address": address,
         "member": member,
-        "conditions": rules.conditions_to(forecaster, screen.variables, tree, node),
-        "question": rules.question_at(forecaster, screen.variables, tree, node),
+        "conditions": rules.conditions_to(meta_ensemble, screen.variables, tree, node),
+        "question": rules.question_at(meta_ensemble, screen.variables, tree, node),
         "departure": screen.edited.departure[place],
         "as_trained": tree.mean[node],
         "step": STEP[member.ensemble.recipe.start],
-        "days": rules.distinct_days(forecaster, *place),
+        "days": rules.distinct_days(meta_ensemble, *place),
         "few_days": rules.FEW_DAYS,
         "on_path": node in tree.path(int(screen.votes.leaf[place[:2]])),
     }
     if screen.visitor.is_embed and member.ensemble.recipe.start is Start.BORROWED:
         values["days"] = None  # they are another site's samples
-    split = rules.split_at(forecaster, address)
+    split = rules.split_at(meta_ensemble, address)
     if split is None or not values["days"]:
         return Panel(screen.render("rule", split=None, **values))
-    evidence = rules.evidence_for(forecaster, address, split)
+    evidence = rules.evidence_for(meta_ensemble, address, split)
     listed = np.flatnonzero(evidence.in_arc)
     first = min(screen.view.rule_page, (len(listed) - 1) // _PAGE) * _PAGE
     rows, is_own = listed[first : first + _PAGE], not member.ensemble.origin
@@ -75,16 +75,18 @@ def panel(screen: Screen) -> Panel:
 
 def _measured(screen: Screen, split: Split, days: list[int]) -> list[float]:
     """The values behind a trend, as the model was trained on them."""
-    forecaster = screen.forecaster
-    lead = screen.situation.columns_of(split.input.variable).argmax()
-    values = forecaster.samples.rows[forecaster.samples.days.searchsorted(days), lead]
-    return (to_value(values) if forecaster.inputs[lead].kind is Kind.LEVEL else values).tolist()
+    meta_ensemble = screen.meta_ensemble
+    lead = screen.day_inputs.columns_of(split.input.variable).argmax()
+    values = meta_ensemble.samples.rows[meta_ensemble.samples.days.searchsorted(days), lead]
+    return (
+        from_log(values) if meta_ensemble.inputs[lead].kind is InputKind.LOG_VALUE else values
+    ).tolist()
 
 
 def _is_excluded(screen: Screen, split: Split, day: int) -> bool:
     return any(
         each.variable in (split.input.variable, screen.target.name) and each.covers(day)
-        for each in screen.site.basis.excluded_since_training
+        for each in screen.site.model_and_data.excluded_since_training
     )
 
 
@@ -93,13 +95,13 @@ def _crossing(screen: Screen, split: Split) -> float | None:
     if split.input.kind in _AS_MEASURED:
         return None
     at = (np.array([split.column]), np.array([split.threshold]))
-    crossing = float(screen.situation.crossings(split.input.variable, *at)[0])
+    crossing = float(screen.day_inputs.crossings(split.input.variable, *at)[0])
     return None if isnan(crossing) else crossing
 
 
 def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | None) -> Figure:
     variable, kind = screen.variables[split.input.variable], split.input.kind
-    today = screen.situation.row[0, split.column]
+    today = screen.day_inputs.row[0, split.column]
     across = np.append(evidence.value, [split.threshold, today])
     x, xaxis = _across(screen, split, across)
     followed, proposal = evidence.followed, screen.view.proposal
@@ -117,7 +119,7 @@ def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | Non
             f"<b>{words.day_name(evidence.days[row])}</b><br>"
             + plain(words.input_amount(variable, kind, evidence.value[row]))
             + plain(f", then a peak of {words.amount(peak, target)}")
-            for row, peak in zip(side, to_value(evidence.outcome[side]).tolist(), strict=True)
+            for row, peak in zip(side, from_log(evidence.outcome[side]).tolist(), strict=True)
         ]
         marker = {
             "color": colour,
@@ -160,10 +162,10 @@ def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[
     """Positions for values of the split's input, and the axis that they lie on."""
     variable, kind = screen.variables[split.input.variable], split.input.kind
     title = words.input_name(variable, kind)
-    if kind in HISTORY and kind is not Kind.LEVEL:
+    if kind in HISTORY and kind is not InputKind.LOG_VALUE:
         return values, factor_axis(np.nan_to_num(values), title)
     title += f", {variable.unit}" if variable.unit else ""
-    if kind is Kind.LEVEL:
-        return values, level_axis(values).layout(title)
+    if kind is InputKind.LOG_VALUE:
+        return values, log_axis(values).layout(title)
     axis = axis_over(np.sort(values[~np.isnan(values)]), variable)
     return axis.position(values), axis.layout(title)

@@ -15,7 +15,9 @@ def panel(screen: Screen) -> Panel:
     if view.what_if:
         columns.append(("This what-if", forecast))
     if other := saved.get(view.compared or ""):
-        compared = forecast_on(screen.site.basis, other.day, forecast.overlay, other.what_if)
+        compared = forecast_on(
+            screen.site.model_and_data, other.day, forecast.overlay, other.what_if
+        )
         columns.append((f"“{other.name}”", compared))
     names = dict.fromkeys(name for _, each in columns for name in each.what_if)
     where = (

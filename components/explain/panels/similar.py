@@ -1,29 +1,31 @@
 """Similar days: the past days most like this one, and what followed them."""
 
-from components.charts.axes import level_axis
+from components.charts.axes import log_axis
 from components.charts.figures import ACCENT, INK, figure, plain, rule_line, scatter
 from components.explain.screen import Panel, Screen
 from models.explain import words
 from models.explain.similar import similar_days
-from models.forecast.starting_points import latest
-from models.forecast.target import to_level
+from models.forecast.starting_points import latest_log_value
+from models.forecast.target import to_log
 
 _SHOWN = 6
 _DAYS_BEFORE = 28
 
 
 def panel(screen: Screen) -> Panel:
-    day, horizon, samples = screen.forecast.day, screen.view.horizon, screen.forecaster.samples
-    rows = similar_days(screen.forecaster, screen.situation.row, day, _SHOWN)
+    day, horizon, samples = screen.forecast.day, screen.view.horizon, screen.meta_ensemble.samples
+    rows = similar_days(screen.meta_ensemble, screen.day_inputs.row, day, _SHOWN)
     days = samples.days[rows].tolist()
     html = screen.render(
         "similar",
-        days=list(zip(days, latest(samples.rows[rows]), samples.outcome[rows], strict=True)),
+        days=list(
+            zip(days, latest_log_value(samples.rows[rows]), samples.outcome[rows], strict=True)
+        ),
     )
     if not rows:
         return Panel(html)
 
-    target = screen.site.basis.record[screen.target.name].known_by(day)
+    target = screen.site.record[screen.target.name].known_by(day)
     traces = []
     for each in [*days, day]:
         near = (target.sampled >= each - _DAYS_BEFORE) & (target.sampled <= each + horizon)
@@ -34,7 +36,7 @@ def panel(screen: Screen) -> Panel:
         traces.append(
             scatter(
                 target.sampled[near] - each,
-                to_level(target.value[near]),
+                to_log(target.value[near]),
                 hover,
                 name="This day" if each == day else "Similar days",
                 showlegend=each in (day, days[0]),
@@ -51,7 +53,7 @@ def panel(screen: Screen) -> Panel:
         showlegend=True,
         margin={"t": 24},
         xaxis={"title": {"text": "Days before and after"}, "dtick": 7},
-        yaxis=level_axis(*(trace["y"] for trace in traces)).layout(screen.target.title),
+        yaxis=log_axis(*(trace["y"] for trace in traces)).layout(screen.target.title),
         shapes=[rule_line("x", 0)],
     )
     return Panel(html, plot)

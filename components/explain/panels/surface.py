@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from components.charts.axes import level_axis
+from components.charts.axes import log_axis
 from components.charts.figures import BLOOM_SCALE, INK, WARM, figure, plain, scatter
 from components.explain.screen import Panel, Screen
 from models.arrays import Floats
 from models.explain import words
 from models.explain.dependence import steps_in, surface_of
 from models.forecast.inputs import SEASON
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from workflows.forecast.current_values import measured_together
 
 _EVEN_CELLS = 14
@@ -21,11 +21,11 @@ def pair_of(screen: Screen) -> tuple[str, str]:
     """The chosen variable across. Up, unless the user chose, the strongest other driver."""
     across, up = screen.variable.name, screen.view.second_variable
     if up is None or up == across:
-        pushes = screen.drivers.pushes
-        others = [name for name in pushes if name != across]
+        effects = screen.drivers.effects
+        others = [name for name in effects if name != across]
         up = max(
             others,
-            key=lambda name: (name not in (SEASON.name, screen.target.name), abs(pushes[name])),
+            key=lambda name: (name not in (SEASON.name, screen.target.name), abs(effects[name])),
         )
     return across, up
 
@@ -36,16 +36,16 @@ def panel(screen: Screen) -> Panel:
     x_edges, y_edges = _edges(screen, across), _edges(screen, up)
     xs = x_axis.value((x_edges[1:] + x_edges[:-1]) / 2)
     ys = y_axis.value((y_edges[1:] + y_edges[:-1]) / 2)
-    levels = np.maximum(
-        surface_of(screen.edited.evaluator, screen.situation, across, xs, up, ys), 0
+    log_values = np.maximum(
+        surface_of(screen.edited.evaluator, screen.day_inputs, across, xs, up, ys), 0
     )
-    colours = level_axis(levels)
+    colours = log_axis(log_values)
     ticks = colours.ticks(4)
     heatmap = {
         "type": "heatmap",
         "x": x_edges.tolist(),
         "y": y_edges.tolist(),
-        "z": levels.round(4).tolist(),
+        "z": log_values.round(4).tolist(),
         "zmin": colours.ends[0],
         "zmax": colours.ends[1],
         "colorscale": [[place / 4, colour] for place, colour in enumerate(BLOOM_SCALE)],
@@ -58,10 +58,10 @@ def panel(screen: Screen) -> Panel:
         "hoverinfo": "text",
         "hovertext": [
             [plain(words.amount(value, screen.target)) for value in row]
-            for row in to_value(levels).tolist()
+            for row in from_log(log_values).tolist()
         ],
     }
-    seen_x, seen_y = measured_together(screen.site.basis, screen.forecast.day, across, up)
+    seen_x, seen_y = measured_together(screen.site.model_and_data, screen.forecast.day, across, up)
     every = len(seen_x) // _MOST_POINTS + 1
     traces = [
         heatmap,
@@ -93,6 +93,6 @@ def panel(screen: Screen) -> Panel:
 def _edges(screen: Screen, name: str) -> Floats:
     """Cell edges as positions. Every rule's threshold is one, so steps fall in the right place."""
     axis = screen.plot_axis_of(name)
-    steps = steps_in(screen.forecaster, screen.situation, name, axis.low, axis.high)
+    steps = steps_in(screen.meta_ensemble, screen.day_inputs, name, axis.low, axis.high)
     steps = steps[:: len(steps) // _MOST_STEPS + 1]
     return np.union1d(np.linspace(*axis.ends, _EVEN_CELLS + 1), axis.position(steps))

@@ -10,14 +10,14 @@ from components.explain.screen import Screen
 from components.explain.view import Message
 from components.web.templating import fragment
 from models.explain import words
-from models.memoize import remembered
-from workflows.forecast.current_values import Condition
+from models.memoize import memoize
+from workflows.forecast.current_values import CurrentValue
 
 
 def html(screen: Screen) -> str:
     view, message = screen.view, screen.message
-    read = set(screen.forecaster.variables)
-    first = dict(zip(screen.forecaster.variables[:2], (0, 1), strict=True))
+    read = set(screen.meta_ensemble.variables)
+    first = dict(zip(screen.meta_ensemble.variables[:2], (0, 1), strict=True))
 
     def heading(name: str) -> tuple[int, str]:
         if name in first:
@@ -31,7 +31,7 @@ def html(screen: Screen) -> str:
             title,
             [
                 _row(
-                    screen.conditions[name],
+                    screen.current_values[name],
                     screen.axis_of(name),
                     view.what_if.get(name),
                     name == screen.variable.name,
@@ -45,16 +45,16 @@ def html(screen: Screen) -> str:
     return screen.render("variables", groups=groups)
 
 
-@remembered(4)
+@memoize(4)
 def _row(
-    condition: Condition, axis: Axis, changed: float | None, chosen: bool, problem: Message | None
+    current: CurrentValue, axis: Axis, changed: float | None, chosen: bool, problem: Message | None
 ) -> Markup:
-    value = condition.value if changed is None else changed
+    value = current.value if changed is None else changed
     row = fragment(
         "explain/variable.html",
-        condition=condition,
-        variable=condition.variable,
-        measured=not isnan(condition.value),
+        current=current,
+        variable=current.variable,
+        measured=not isnan(current.value),
         text="" if isnan(value) else words.number(value, 4 if changed is None else 12),
         position=axis.ends[0] if isnan(value) else float(axis.position(value)),
         ends=axis.ends,

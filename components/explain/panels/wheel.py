@@ -14,11 +14,11 @@ from components.explain.screen import Screen
 from models.arrays import Flags, Ints
 from models.explain import rules, words
 from models.forecast.edits import Address
-from models.forecast.inputs import Kind
-from models.forecast.model import Forecaster
+from models.forecast.inputs import InputKind
+from models.forecast.model import MetaEnsemble
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE
-from models.memoize import remembered
+from models.memoize import memoize
 from workflows.home import RELEASE
 
 HUB = "hub"
@@ -47,7 +47,7 @@ class _Arcs:
 def key(screen: Screen) -> str:
     """Everything that the drawing depends on."""
     out = "".join(str(int(flag)) for flag in screen.votes.sits_out)
-    view, digest = screen.view, screen.site.basis.version.digest
+    view, digest = screen.view, screen.site.version.digest
     return f"wheel {RELEASE} {digest} {view.horizon} {view.focus} {out} {screen.visitor.is_embed}"
 
 
@@ -64,13 +64,15 @@ def legend(screen: Screen) -> str:
 
 def paint(screen: Screen) -> dict[str, Any]:
     """For each arc in the order drawn: six hex digits of colour, and its state bits."""
-    forecaster, votes, view = screen.forecaster, screen.votes, screen.view
-    arcs = _arcs(forecaster, view.focus)
+    meta_ensemble, votes, view = screen.meta_ensemble, screen.votes, screen.view
+    arcs = _arcs(meta_ensemble, view.focus)
     e, is_ensemble = arcs.ensemble, arcs.tree == NONE
     t, n = np.maximum(arcs.tree, 0), np.maximum(arcs.node, 0)
-    edited, original = screen.edited.evaluator, forecaster.evaluator
+    edited, original = screen.edited.evaluator, meta_ensemble.evaluator
 
-    level = np.where(is_ensemble, votes.level[e], votes.start[e] + screen.edited.departure[e, t, n])
+    log_value = np.where(
+        is_ensemble, votes.log_value[e], votes.start[e] + screen.edited.departure[e, t, n]
+    )
     tree_trust = edited.forest.weight[e, t] / original.forest.weight[e, t]
     own_trust = screen.edited.own_trust[e, t, n]
     trust = np.where(
@@ -78,7 +80,7 @@ def paint(screen: Screen) -> dict[str, Any]:
     )
     trust *= (edited.weight / original.weight * ~votes.sits_out)[e]
     start, end = screen.colour_axis.ends
-    rgb = _GREY + trust[:, None] * (bloom_rgb((level - start) / (end - start)) - _GREY)
+    rgb = _GREY + trust[:, None] * (bloom_rgb((log_value - start) / (end - start)) - _GREY)
 
     rgb[screen.is_offered[e] & (trust > 0)] = _NEW_BRANCH
     lit = _lit(screen, arcs)
@@ -100,11 +102,11 @@ def paint(screen: Screen) -> dict[str, Any]:
     return {"fill": rgb.round().astype(np.uint8).tobytes().hex(), "state": state.tolist()}
 
 
-@remembered(8)
-def _arcs(forecaster: Forecaster, focus: Address | None) -> _Arcs:
+@memoize(8)
+def _arcs(meta_ensemble: MetaEnsemble, focus: Address | None) -> _Arcs:
     places, holds = [], []
-    nodes = forecaster.means.shape[2]
-    for e, ensemble in enumerate(forecaster.ensembles):
+    nodes = meta_ensemble.means.shape[2]
+    for e, ensemble in enumerate(meta_ensemble.ensembles):
         if focus and focus.ensemble != e:
             continue
         if not focus or focus.tree is None:
@@ -129,18 +131,18 @@ def _is_selected(arcs: _Arcs, selected: Address | None) -> Flags:
 
 
 def _lit(screen: Screen, arcs: _Arcs) -> Flags:
-    reads = np.append(screen.situation.columns_of(screen.variable.name), False)
-    columns = screen.forecaster.columns[arcs.ensemble, arcs.tree, arcs.node]
+    reads = np.append(screen.day_inputs.columns_of(screen.variable.name), False)
+    columns = screen.meta_ensemble.columns[arcs.ensemble, arcs.tree, arcs.node]
     return reads[columns] & (arcs.tree != NONE) & screen.view.lit
 
 
 def _draw(screen: Screen) -> Figure:
-    forecaster, focus = screen.forecaster, screen.view.focus
-    arcs = _arcs(forecaster, focus)
+    meta_ensemble, focus = screen.meta_ensemble, screen.view.focus
+    arcs = _arcs(meta_ensemble, focus)
     ids, parents, sizes, labels, hovers = [], [], [], [], []
     for e, t, n in zip(arcs.ensemble.tolist(), arcs.tree.tolist(), arcs.node.tolist(), strict=True):
-        member = forecaster.members[e]
-        ensemble = Address(forecaster.horizon, e)
+        member = meta_ensemble.members[e]
+        ensemble = Address(meta_ensemble.horizon, e)
         angle = max(member.weight, _LEAST_NEW_ANGLE if screen.is_offered[e] else 0)
         if t == NONE:
             ids.append(str(ensemble))
@@ -150,10 +152,10 @@ def _draw(screen: Screen) -> Figure:
             labels.append(_ensemble_label(screen, e))
             hovers.append(_ensemble_hover(screen, e))
             continue
-        tree, address = member.ensemble.trees[t], Address(forecaster.horizon, e, t, n)
+        tree, address = member.ensemble.trees[t], Address(meta_ensemble.horizon, e, t, n)
         ids.append(str(address))
         if n:
-            parents.append(str(Address(forecaster.horizon, e, t, int(tree.parent[n]))))
+            parents.append(str(Address(meta_ensemble.horizon, e, t, int(tree.parent[n]))))
         else:
             parents.append("" if focus and focus.tree is not None else str(ensemble))
         share = angle * tree.weight / sum(each.weight for each in member.ensemble.trees)
@@ -164,7 +166,7 @@ def _draw(screen: Screen) -> Figure:
         ids.append(HUB)
         parents.append("")
         sizes.append(0.0)
-        labels.append(f"<b>{forecaster.horizon}-day<br>peak</b>")
+        labels.append(f"<b>{meta_ensemble.horizon}-day<br>peak</b>")
         hovers.append("The weighted average of the ensembles")
     sunburst = {
         "type": "sunburst",
@@ -186,19 +188,19 @@ def _draw(screen: Screen) -> Figure:
 
 
 def _ensemble_label(screen: Screen, e: int) -> str:
-    recipe = screen.forecaster.ensembles[e].recipe
+    recipe = screen.meta_ensemble.ensembles[e].recipe
     groups = recipe.groups or ("history",)
     if recipe.source:
         groups = (words.SOURCES[recipe.start].lower(), recipe.source)
     if screen.view.focus:
         return f"<b>{plain(screen.ensemble_name(e), 14)}</b>"
-    if len(screen.forecaster.ensembles) > _MOST_HUB_LABELS:
+    if len(screen.meta_ensemble.ensembles) > _MOST_HUB_LABELS:
         return ""
     return "<br>".join(plain(group[:10]) for group in ("NEW",) * int(screen.is_offered[e]) + groups)
 
 
 def _ensemble_hover(screen: Screen, e: int) -> str:
-    member = screen.forecaster.members[e]
+    member = screen.meta_ensemble.members[e]
     fitted, record = member.ensemble, member.held_out
     data = words.listed([*fitted.recipe.groups, "history", "season"], 9)
     lines = [
@@ -225,35 +227,35 @@ def _ensemble_hover(screen: Screen, e: int) -> str:
 
 
 def _arc_label(screen: Screen, address: Address) -> str:
-    tree, node = rules.tree_at(screen.forecaster, address), address.node or 0
+    tree, node = rules.tree_at(screen.meta_ensemble, address), address.node or 0
     if node == 0:
         return f"<b>Tree {(address.tree or 0) + 1}</b>"
     parent = tree.parent[node]
-    item = screen.forecaster.inputs[tree.column[parent]]
+    item = screen.meta_ensemble.inputs[tree.column[parent]]
     variable, above = screen.variables[item.variable], tree.right[parent] == node
-    signs = ("up to", "after") if item.kind is Kind.DAY_OF_YEAR else ("≤", ">")
+    signs = ("up to", "after") if item.kind is InputKind.DAY_OF_YEAR else ("≤", ">")
     limit = words.input_amount(variable, item.kind, tree.threshold[parent])
     name = words.short_input_name(variable, item.kind)
     return f"{plain(name, 14)}<br><b>{plain(f'{signs[int(above)]} {limit}', 14)}</b>"
 
 
 def _arc_hover(screen: Screen, address: Address) -> str:
-    forecaster, e, t, node = (
-        screen.forecaster,
+    meta_ensemble, e, t, node = (
+        screen.meta_ensemble,
         address.ensemble,
         address.tree or 0,
         address.node or 0,
     )
-    tree = rules.tree_at(forecaster, address)
-    conditions = rules.conditions_to(forecaster, screen.variables, tree, node)
-    days = rules.distinct_days(forecaster, e, t, node)
+    tree = rules.tree_at(meta_ensemble, address)
+    conditions = rules.conditions_to(meta_ensemble, screen.variables, tree, node)
+    days = rules.distinct_days(meta_ensemble, e, t, node)
     lines = [f"{'and' if place else 'If'} {text}" for place, text in enumerate(conditions)]
     lead = "then" if conditions else "Before any rule:"
     lines.append(
         f"{lead} {words.factor(tree.mean[node])} the starting point, as trained on "
         f"{rules.support(days)}."
     )
-    if question := rules.question_at(forecaster, screen.variables, tree, node):
+    if question := rules.question_at(meta_ensemble, screen.variables, tree, node):
         lines.append(f"Next it asks whether {question}.")
     title = plain(f"{screen.ensemble_name(e)}, tree {t + 1}")
     return "<br>".join([f"<b>{title}</b>", *(plain(line, 64) for line in lines)])

@@ -10,10 +10,10 @@ from models.alert_levels import WARNING_CHANCE, AlertLevel
 from models.arrays import Flags, Floats, Ints
 from models.days import years_of
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
-from models.forecast.model import Track
+from models.forecast.model import PastForecasts
 from models.forecast.scoring.onsets import Events, events_of
-from models.forecast.scoring.replay import Said, replay, usual_for_season, with_own_errors
-from models.forecast.target import learnable_peaks, to_level
+from models.forecast.scoring.replay import Predictions, replay, usual_for_season, with_own_errors
+from models.forecast.target import learnable_peaks, to_log
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
 from models.record import Series
 
@@ -34,14 +34,14 @@ class Score:
     days: int
     skill: dict[Baseline, float]
     coverage: float  # of the 80% range
-    miss: float  # root mean square error, in levels
+    rmse: float  # root mean square error, in levels
     interval_score: float  # width of the range plus ten times any overshoot; lower is better
     naive_interval_score: float
 
 
 @dataclass(frozen=True)
 class ChanceBin:
-    said: float
+    predicted: float
     happened: float
     days: int
 
@@ -72,7 +72,7 @@ class TrackRecord:
 
 
 def track_record(
-    tracks: Mapping[int, Track],
+    tracks: Mapping[int, PastForecasts],
     target: Series,
     horizon: int,
     first_day: int,
@@ -80,14 +80,14 @@ def track_record(
     levels: Iterable[AlertLevel],
 ) -> TrackRecord | None:
     """None while too few forecasts have an outcome."""
-    track, said = tracks[horizon], replay(tracks, target, horizon, first_day)
+    track, predicted = tracks[horizon], replay(tracks, target, horizon, first_day)
     outcome = learnable_peaks(target, track.days, horizon, as_of)
-    scored = ~np.isnan(outcome + said.level) & (track.days >= first_day)
+    scored = ~np.isnan(outcome + predicted.log_value) & (track.days >= first_day)
     if scored.sum() < MIN_SCORED_DAYS:
         return None
-    days, outcome, said = track.days[scored], outcome[scored], said.on(scored)
+    days, outcome, predicted = track.days[scored], outcome[scored], predicted.on(scored)
     plain = {
-        Baseline.NAIVE: better_naive(track.rows[scored], outcome).levels(track.rows),
+        Baseline.NAIVE: better_naive(track.rows[scored], outcome).predict(track.rows),
         Baseline.SEASONAL: usual_for_season(track, target, horizon, first_day),
         Baseline.LINE: track.line,
     }
@@ -99,38 +99,46 @@ def track_record(
     return TrackRecord(
         horizon=horizon,
         days=days,
-        forecast=said.level,
-        low80=np.maximum(said.quantiles[:, LOW80], 0),
-        high80=said.quantiles[:, HIGH80],
+        forecast=predicted.log_value,
+        low80=np.maximum(predicted.quantiles[:, LOW80], 0),
+        high80=predicted.quantiles[:, HIGH80],
         outcome=outcome,
-        overall=_score(said, others, outcome, years > 0),
-        skill_interval=_skill_interval(days, said.level, others[Baseline.NAIVE].level, outcome),
-        by_year={y: _score(said, others, outcome, years == y) for y in np.unique(years).tolist()},
+        overall=_score(predicted, others, outcome, years > 0),
+        skill_interval=_skill_interval(
+            days, predicted.log_value, others[Baseline.NAIVE].log_value, outcome
+        ),
+        by_year={
+            y: _score(predicted, others, outcome, years == y) for y in np.unique(years).tolist()
+        },
         levels=tuple(
-            _level_score(level, said, others, outcome, days, known, horizon) for level in levels
+            _level_score(level, predicted, others, outcome, days, known, horizon)
+            for level in levels
         ),
         excluded=int((target.excluded_days > days[0]).sum()),
     )
 
 
-def _score(said: Said, others: Mapping[Baseline, Said], outcome: Floats, span: Flags) -> Score:
-    said, outcome = said.on(span), outcome[span]
-    width, beyond = _range_fit(said, outcome)
+def _score(
+    predicted: Predictions, others: Mapping[Baseline, Predictions], outcome: Floats, span: Flags
+) -> Score:
+    predicted, outcome = predicted.on(span), outcome[span]
+    width, beyond = _range_fit(predicted, outcome)
     naive_width, naive_beyond = _range_fit(others[Baseline.NAIVE].on(span), outcome)
     return Score(
         days=len(outcome),
         skill={
-            name: skill(said.level, other.level[span], outcome) for name, other in others.items()
+            name: skill(predicted.log_value, other.log_value[span], outcome)
+            for name, other in others.items()
         },
         coverage=float(np.mean(beyond <= 1e-9)),
-        miss=float(np.sqrt(np.mean((said.level - outcome) ** 2))),
+        rmse=float(np.sqrt(np.mean((predicted.log_value - outcome) ** 2))),
         interval_score=float(np.mean(width + 10 * beyond)),
         naive_interval_score=float(np.mean(naive_width + 10 * naive_beyond)),
     )
 
 
-def _range_fit(said: Said, outcome: Floats) -> tuple[Floats, Floats]:
-    low, high = np.maximum(said.quantiles[:, [LOW80, HIGH80]].T, 0)
+def _range_fit(predicted: Predictions, outcome: Floats) -> tuple[Floats, Floats]:
+    low, high = np.maximum(predicted.quantiles[:, [LOW80, HIGH80]].T, 0)
     return high - low, np.maximum(low - outcome, 0) + np.maximum(outcome - high, 0)
 
 
@@ -149,20 +157,20 @@ def _skill_interval(
 
 def _level_score(
     level: AlertLevel,
-    said: Said,
-    others: Mapping[Baseline, Said],
+    predicted: Predictions,
+    others: Mapping[Baseline, Predictions],
     outcome: Floats,
     days: Ints,
     target: Series,
     horizon: int,
 ) -> LevelScore:
-    threshold = float(to_level(level.threshold))
+    threshold = float(to_log(level.threshold))
     reached = outcome >= threshold
 
-    def chances(of: Said) -> Floats:
+    def chances(of: Predictions) -> Floats:
         return np.array([chance_of_reaching(quantiles, threshold) for quantiles in of.quantiles])
 
-    chance = chances(said)
+    chance = chances(predicted)
     bins = np.digitize(chance, _CHANCE_BINS)
     return LevelScore(
         level=level,

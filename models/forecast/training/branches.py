@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from models.forecast.model import Model
 from models.forecast.starting_points import Start
-from models.forecast.trees import Plan, Recipe
+from models.forecast.trees import BranchPlan, Recipe
 
 
-def offering(current: Model, new_groups: Sequence[str]) -> Plan:
+def offering(current: Model, new_groups: Sequence[str]) -> BranchPlan:
     """Each new group alone, and together with the group that now carries the most weight."""
-    members = current.forecasters[min(current.forecasters)].members
+    members = current.meta_ensembles[min(current.meta_ensembles)].members
     partners = [group for member in members for group in member.ensemble.recipe.groups][:1]
     offered = [
         Recipe(Start.LINE, tuple(sorted(groups)))
@@ -23,14 +23,14 @@ def offering(current: Model, new_groups: Sequence[str]) -> Plan:
 
 def outside_recipes(model: Model) -> list[Recipe]:
     """The borrowed and uploaded ensembles that it holds."""
-    recipes = (each.recipe for one in model.forecasters.values() for each in one.ensembles)
+    recipes = (each.recipe for one in model.meta_ensembles.values() for each in one.ensembles)
     return [recipe for recipe in dict.fromkeys(recipes) if not recipe.is_local]
 
 
-def choosing(plan: Plan, held: Collection[Recipe], chosen: Sequence[Recipe]) -> Plan:
+def choosing(plan: BranchPlan, held: Collection[Recipe], chosen: Sequence[Recipe]) -> BranchPlan:
     """Exactly the `chosen` ensembles from elsewhere. Those not `held` yet wait for a decision."""
     local = (recipe for recipe in plan.accepted if recipe.is_local)
-    return Plan(
+    return BranchPlan(
         plan.reviewed,
         (*local, *(recipe for recipe in chosen if recipe in held)),
         tuple(recipe for recipe in chosen if recipe not in held),
@@ -39,7 +39,7 @@ def choosing(plan: Plan, held: Collection[Recipe], chosen: Sequence[Recipe]) -> 
 
 def fitted_offers(model: Model) -> list[Recipe]:
     """The offered branches that had enough data to be fitted for some horizon."""
-    fitted = {each.recipe for one in model.forecasters.values() for each in one.ensembles}
+    fitted = {each.recipe for one in model.meta_ensembles.values() for each in one.ensembles}
     return [recipe for recipe in model.plan.offered if recipe in fitted]
 
 
@@ -56,10 +56,10 @@ def unfitted_sources(model: Model) -> list[str]:
     ]
 
 
-def decided(model: Model, accepted: Collection[Recipe]) -> Plan:
+def decided(model: Model, accepted: Collection[Recipe]) -> BranchPlan:
     """A group that had too little data to offer a branch will compete in the usual way."""
     plan, unfitted = model.plan, unfitted_groups(model)
-    return Plan(
+    return BranchPlan(
         tuple(group for group in plan.reviewed if group not in unfitted),
         (*plan.accepted, *(recipe for recipe in plan.offered if recipe in accepted)),
         matching=plan.matching,

@@ -9,25 +9,25 @@ import numpy as np
 import pandas as pd
 
 from models.arrays import Floats
-from models.forecast.inputs import COLUMN, MEASURED, OWN, Kind
-from models.forecast.model import MIN_DAYS, Samples
-from models.forecast.starting_points import LOCAL_STARTS, Line, Start, samples_a_week
+from models.forecast.inputs import COLUMN, MEASURED, OWN, InputKind
+from models.forecast.model import MIN_DAYS, TrainingSamples
+from models.forecast.starting_points import LOCAL_STARTS, SeasonalLine, Start, samples_a_week
 from models.forecast.training.boosting import boost, export
-from models.forecast.trees import Ensemble, Plan, Recipe
+from models.forecast.trees import BranchPlan, Ensemble, Recipe
 
 # Few enough that drivers can try every subset, and that few days are lost to a missing value.
 VARIABLES_PER_ENSEMBLE = 4
 PAIRED_GROUPS = 4
-_TELLING = 4  # standard errors of rank correlation: far more than chance gives
+_SIGNIFICANT = 4  # standard errors of rank correlation: far more than chance gives
 _TREE_HISTORY = [
     COLUMN[kind]
     for kind in (
-        Kind.LEVEL,
-        Kind.SINCE_PREVIOUS,
-        Kind.SINCE_WEEK,
-        Kind.OVER_MONTH_MEAN,
-        Kind.OVER_RECENT_PEAK,
-        Kind.DAY_OF_YEAR,
+        InputKind.LOG_VALUE,
+        InputKind.SINCE_PREVIOUS,
+        InputKind.SINCE_WEEK,
+        InputKind.OVER_MONTH_MEAN,
+        InputKind.OVER_RECENT_PEAK,
+        InputKind.DAY_OF_YEAR,
     )
 ]
 
@@ -36,11 +36,11 @@ _TREE_HISTORY = [
 class _Screened:
     group: str
     columns: list[int]
-    is_telling: bool
+    is_significant: bool
 
 
 def fit_candidates(
-    samples: Samples, line: Line, groups: Sequence[str], plan: Plan
+    samples: TrainingSamples, line: SeasonalLine, groups: Sequence[str], plan: BranchPlan
 ) -> list[Ensemble]:
     """`groups` names the group of each variable other than the target, in column order."""
     departures = {start: samples.departures(start, line) for start in LOCAL_STARTS}
@@ -63,7 +63,9 @@ def _recipes(ranked: list[str]) -> Iterator[Recipe]:
         yield Recipe(Start.LINE, pair)
 
 
-def _screen(samples: Samples, unexplained: Floats, groups: Sequence[str]) -> list[_Screened]:
+def _screen(
+    samples: TrainingSamples, unexplained: Floats, groups: Sequence[str]
+) -> list[_Screened]:
     """Variables still being measured, strongest link to what the line misses first."""
     table = samples.rows[:, len(OWN) :]
     present = ~np.isnan(table)
@@ -78,7 +80,7 @@ def _screen(samples: Samples, unexplained: Floats, groups: Sequence[str]) -> lis
     usable = (varied & lately & (count >= MIN_DAYS))[:: len(MEASURED)]
     strength = evidence.reshape(-1, len(MEASURED)).max(axis=1)
 
-    telling = _TELLING * np.sqrt(samples_a_week(samples.days) ** 1.75)
+    significant = _SIGNIFICANT * np.sqrt(samples_a_week(samples.days) ** 1.75)
     screened = []
     for place in np.argsort(-strength, kind="stable"):
         if usable[place]:
@@ -86,11 +88,13 @@ def _screen(samples: Samples, unexplained: Floats, groups: Sequence[str]) -> lis
             # With weekly samples the week's mean is just the latest value again.
             differs = np.abs(samples.rows[:, value] - samples.rows[:, mean]) > 0
             columns = [value, mean, change] if differs.mean() > 0.25 else [value, change]
-            screened.append(_Screened(groups[place], columns, strength[place] > telling))
+            screened.append(_Screened(groups[place], columns, strength[place] > significant))
     return screened
 
 
-def _choose(samples: Samples, screened: list[_Screened], groups: Sequence[str]) -> list[_Screened]:
+def _choose(
+    samples: TrainingSamples, screened: list[_Screened], groups: Sequence[str]
+) -> list[_Screened]:
     """Each group's strongest variables, as long as they were measured on much the same days."""
     chosen: list[_Screened] = []
     complete = np.ones(len(samples.days), np.bool_)
@@ -104,12 +108,14 @@ def _choose(samples: Samples, screened: list[_Screened], groups: Sequence[str]) 
     return chosen
 
 
-def _fit(samples: Samples, recipe: Recipe, chosen: list[_Screened], departure: Floats) -> Ensemble:
+def _fit(
+    samples: TrainingSamples, recipe: Recipe, chosen: list[_Screened], departure: Floats
+) -> Ensemble:
     columns = np.array([*_TREE_HISTORY, *(c for item in chosen for c in item.columns)])
     table = samples.rows[:, columns]
     rows = np.flatnonzero(~np.isnan(table).any(axis=1))
     seed = zlib.crc32(" ".join([recipe.start, *recipe.groups]).encode())
-    greedy = any(variable.is_telling for variable in chosen)
+    greedy = any(variable.is_significant for variable in chosen)
     booster = boost(table[rows], departure[rows], samples.weight[rows], seed, greedy)
     trees = export(booster, columns, rows, len(table))
     first, last = samples.days[rows[[0, -1]]].tolist()

@@ -7,16 +7,16 @@ from threadpoolctl import threadpool_limits
 
 from models.days import new_year, to_date
 from models.errors import BloomwheelError, ShortHistoryError
-from models.forecast.model import ENOUGH_DAYS, Model, Track
+from models.forecast.model import ENOUGH_DAYS, Model, PastForecasts
 from models.forecast.target import HORIZONS
-from models.forecast.training.borrowing import Lender
-from models.forecast.training.walk_forward import Walk
-from models.forecast.trees import Plan
+from models.forecast.training.borrowing import DonorSource
+from models.forecast.training.walk_forward import WalkForward
+from models.forecast.trees import BranchPlan
 from models.record import Record
 
 # Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
-NO_REVIEWS = Plan()
+NO_REVIEWS = BranchPlan()
 _SHORT_ADVICE = "Import more of its history, borrow from the library, or choose another target."
 
 
@@ -26,18 +26,20 @@ def train(
     as_of: int,
     discounts: Mapping[int, float],
     progress: Progress = lambda done, total: None,
-    plan: Plan = NO_REVIEWS,
-    lender: Lender | None = None,
+    plan: BranchPlan = NO_REVIEWS,
+    donor_source: DonorSource | None = None,
 ) -> Model:
     """Fit every horizon on what was known on `as_of`."""
-    walks = [Walk(record, target, horizon, discounts, plan, lender) for horizon in HORIZONS]
+    walks = [
+        WalkForward(record, target, horizon, discounts, plan, donor_source) for horizon in HORIZONS
+    ]
     for walk in walks:
         if not (walk.borrows(as_of + 1) and walk.target.known.min() <= as_of):
             _require_history(walk, as_of + 1, _SHORT_ADVICE)
     _run(walks, as_of, progress)
-    forecasters = {walk.horizon: walk.finish(as_of + 1) for walk in walks}
+    meta_ensembles = {walk.horizon: walk.finish(as_of + 1) for walk in walks}
     groups = tuple(sorted({each.variable.group for name, each in record.items() if name != target}))
-    return Model(record[target].variable, as_of, dict(discounts), groups, plan, forecasters)
+    return Model(record[target].variable, as_of, dict(discounts), groups, plan, meta_ensembles)
 
 
 def backtest(
@@ -46,11 +48,11 @@ def backtest(
     horizon: int,
     first_year: int,
     progress: Progress = lambda done, total: None,
-    lender: Lender | None = None,
-) -> dict[int, Track]:
+    donor_source: DonorSource | None = None,
+) -> dict[int, PastForecasts]:
     """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
     horizons = [each for each in HORIZONS if each <= horizon]
-    walks = [Walk(record, target, each, {}, NO_REVIEWS, lender) for each in horizons]
+    walks = [WalkForward(record, target, each, {}, NO_REVIEWS, donor_source) for each in horizons]
     last_day = int(record[target].sampled[-1])
     years = range(first_year, to_date(last_day).year + 1)
     if not years:
@@ -66,28 +68,28 @@ def backtest(
     return {walk.horizon: walk.track for walk in walks}
 
 
-def _run(walks: Sequence[Walk], until: int, progress: Progress) -> None:
-    plans = [walk.cuts(until) for walk in walks]
+def _run(walks: Sequence[WalkForward], until: int, progress: Progress) -> None:
+    plans = [walk.cutoffs(until) for walk in walks]
     total = sum(map(len, plans))
     done = iter(range(1, total + 1))
     # The matrices are small: more BLAS threads only fight with the web server's workers.
     with threadpool_limits(1):
-        for walk, cuts in zip(walks, plans, strict=True):
-            walk.run(cuts, lambda: progress(next(done), total))
+        for walk, cutoffs in zip(walks, plans, strict=True):
+            walk.run(cutoffs, lambda: progress(next(done), total))
 
 
-def _require_history(walk: Walk, cut: int, advice: str) -> None:
+def _require_history(walk: WalkForward, cutoff: int, advice: str) -> None:
     label = walk.target.variable.label
-    outcomes = walk.outcomes(cut)
+    outcomes = walk.outcomes(cutoff)
     outcomes = outcomes[~np.isnan(outcomes)]
     if len(outcomes) < ENOUGH_DAYS:
         raise ShortHistoryError(
-            f"Too little history: up to {to_date(cut - 1)}, {label} has {len(outcomes)} days that "
+            f"Too little history: up to {to_date(cutoff - 1)}, {label} has {len(outcomes)} days that "
             f"were followed by a sample within {walk.horizon} days, and a model needs "
             f"{ENOUGH_DAYS}. {advice}"
         )
     if np.ptp(outcomes) == 0:
         raise BloomwheelError(
-            f"{label} never changes up to {to_date(cut - 1)} (values below zero count as zero), so "
+            f"{label} never changes up to {to_date(cutoff - 1)} (values below zero count as zero), so "
             "there is nothing to learn. Choose a target that varies, or check its column."
         )

@@ -24,7 +24,7 @@ _WIDEST_LOG_RATIO = 4.0
 
 def weigh(
     candidates: Sequence[Ensemble],
-    said: Floats,
+    predicted: Floats,
     naive: Floats,
     outcome: Floats,
     days: Ints,
@@ -33,20 +33,20 @@ def weigh(
 ) -> Floats:
     """Weights that sum to 1, and are 0 for candidates left out. Branches are never left out.
 
-    `said` is [days, candidates], NaN where one sat out. `outcome` has no NaN. `odds` is the
+    `predicted` is [days, candidates], NaN where one sat out. `outcome` has no NaN. `odds` is the
     weight of a borrowed ensemble against all local ones together before skill is counted, and NaN
     for any other.
     """
     prior = np.array([_PRIOR[candidate.recipe.start] for candidate in candidates])
-    levels, usual, is_borrowed = np.maximum(said, 0), prior * ~is_branch, ~np.isnan(odds)
-    pool = ~np.isnan(levels) @ usual
+    log_values, usual, is_borrowed = np.maximum(predicted, 0), prior * ~is_branch, ~np.isnan(odds)
+    pool = ~np.isnan(log_values) @ usual
     spoke = pool > 0
     # Before the site had ensembles of its own, donors are compared with the naive forecast.
-    pooled = np.divide(np.nansum(levels * usual, axis=1), pool, out=naive.copy(), where=spoke)
+    pooled = np.divide(np.nansum(log_values * usual, axis=1), pool, out=naive.copy(), where=spoke)
     merit = np.log(prior) + np.where(
         is_borrowed,
-        _gain(levels, pooled, outcome, days),
-        _gain(levels[spoke], pooled[spoke], outcome[spoke], days[spoke]),
+        _gain(log_values, pooled, outcome, days),
+        _gain(log_values[spoke], pooled[spoke], outcome[spoke], days[spoke]),
     )
     usual_merit = np.where(is_branch, -np.inf, merit)
     local = [] if is_branch.all() else _choose(candidates, usual_merit)
@@ -58,14 +58,14 @@ def weigh(
     return weights / weights.sum()
 
 
-def _gain(levels: Floats, pooled: Floats, outcome: Floats, days: Ints) -> Floats:
+def _gain(log_values: Floats, pooled: Floats, outcome: Floats, days: Ints) -> Floats:
     """[candidates]: what their skill adds to the logarithm of their weight."""
     if len(days) < MIN_SCORED_DAYS:
-        return np.zeros(levels.shape[1])
+        return np.zeros(log_values.shape[1])
     weight = 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS) / samples_a_week(days)
     pooled_error = (pooled - outcome) ** 2
     # Each is compared with the pool on its own days, so sitting out hard days earns nothing.
-    gain = weight @ np.nan_to_num(pooled_error[:, None] - (levels - outcome[:, None]) ** 2)
+    gain = weight @ np.nan_to_num(pooled_error[:, None] - (log_values - outcome[:, None]) ** 2)
     gain /= np.average(pooled_error, weights=weight) + 1e-12
     return _SHARPNESS * gain / np.sqrt(weight.sum() + _PRIOR_WEEKS)
 
@@ -83,7 +83,7 @@ def _choose(candidates: Sequence[Ensemble], merit: Floats) -> list[int]:
 
 
 def better_naive(rows: Floats, outcome: Floats) -> Naive:
-    return min(Naive, key=lambda naive: ((naive.levels(rows) - outcome) ** 2).sum())
+    return min(Naive, key=lambda naive: ((naive.predict(rows) - outcome) ** 2).sum())
 
 
 def skill(forecast: Floats, baseline: Floats, outcome: Floats) -> float:
@@ -92,7 +92,7 @@ def skill(forecast: Floats, baseline: Floats, outcome: Floats) -> float:
     return float(1 - (ours + 1e-9) / (theirs + 1e-9))
 
 
-def lean_on_naive(forecast: Floats, naive: Floats, outcome: Floats) -> float:
+def naive_share_of(forecast: Floats, naive: Floats, outcome: Floats) -> float:
     """Nothing while the ensembles beat the naive forecast. Otherwise half or more."""
     if len(outcome) < MIN_SCORED_DAYS or skill(forecast, naive, outcome) > 0:
         return 0.0
@@ -100,16 +100,16 @@ def lean_on_naive(forecast: Floats, naive: Floats, outcome: Floats) -> float:
     return float(np.clip(apart @ (outcome - forecast) / (apart @ apart + 1e-12), 0.5, 0.9))
 
 
-def held_out(said: Floats, naive: Floats, outcome: Floats, days: Ints) -> HeldOut | None:
-    spoke = ~np.isnan(said)
+def held_out(predicted: Floats, naive: Floats, outcome: Floats, days: Ints) -> HeldOut | None:
+    spoke = ~np.isnan(predicted)
     if spoke.sum() < MIN_SCORED_DAYS:
         return None
-    said, naive, outcome = np.maximum(said[spoke], 0), naive[spoke], outcome[spoke]
+    predicted, naive, outcome = np.maximum(predicted[spoke], 0), naive[spoke], outcome[spoke]
     years = years_of(days[spoke])
     by_year = {
-        year: skill(said[inside], naive[inside], outcome[inside])
+        year: skill(predicted[inside], naive[inside], outcome[inside])
         for year in np.unique(years).tolist()
         if (inside := years == year).sum() >= MIN_SCORED_DAYS
     }
-    r2 = skill(said, np.full(len(said), outcome.mean()), outcome)
-    return HeldOut(len(said), r2, skill(said, naive, outcome), by_year)
+    r2 = skill(predicted, np.full(len(predicted), outcome.mean()), outcome)
+    return HeldOut(len(predicted), r2, skill(predicted, naive, outcome), by_year)

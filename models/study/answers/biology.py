@@ -7,17 +7,17 @@ import numpy as np
 
 from models.arrays import Floats
 from models.explain import words
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from models.growth.cultures import Cultures
 from models.growth.fitting import Estimate
 from models.json_keys import JsonFormat
 from models.study.answers.models import AXES, OURS, SKILL, points, share
-from models.study.growth_trial import FEWEST_RUNS_TO_HOLD_OUT, MODELS, Trial
+from models.study.growth_trial import FEWEST_RUNS_TO_HOLD_OUT, MODELS, GrowthTrial
 from models.study.prediction.leaderboard import by_fold
 from models.study.prediction.learners import NAMES
 from models.study.prediction.metrics import scores
 from models.study.problems.problem import Problem
-from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Report, Sheet
+from models.study.report import Answer, Bar, Bars, Curve, Curves, Report, ResultTable, StudyQuestion
 
 # What the forecast gives at first to ensembles from its lesser starting point.
 BLENDED_SHARE = 1 / 3
@@ -33,10 +33,11 @@ _AT_A_SITE = {
 }
 
 
-def cultures_report(cultures: Cultures, trial: Trial) -> Report:
+def cultures_report(cultures: Cultures, trial: GrowthTrial) -> Report:
     own = [cultures.of_series == place for place in range(len(cultures.series))]
     r2 = {
-        name: [_r2(said[at], cultures.value[at]) for at in own] for name, said in trial.said.items()
+        name: [_r2(predicted[at], cultures.value[at]) for at in own]
+        for name, predicted in trial.predicted.items()
     }
     mean = {name: float(np.mean(each)) for name, each in r2.items()}
     best = max(mean, key=mean.__getitem__)
@@ -49,12 +50,12 @@ def cultures_report(cultures: Cultures, trial: Trial) -> Report:
     fits = tuple(f"{name} (R²)" for name in cultures.series)
     compared = Answer(
         "growth",
-        Question.BIOLOGY,
+        StudyQuestion.BIOLOGY,
         "Growth model against a network",
         sentence,
         _NETWORKS,
         [Bars(AXES["r2"], cultures.series, bars)],
-        Sheet(
+        ResultTable(
             ["Model", *fits, "Network sizes"],
             [[MODELS[name], *each, _sizes(trial, name)] for name, each in r2.items()],
             fits,
@@ -72,11 +73,14 @@ def cultures_report(cultures: Cultures, trial: Trial) -> Report:
 
 
 def lake_report(
-    problem: Problem, trial: Trial, ours: Floats, line: Floats, drivers: list[str]
+    problem: Problem, trial: GrowthTrial, ours: Floats, line: Floats, drivers: list[str]
 ) -> Report:
-    blend = ours + BLENDED_SHARE * (trial.said["kinetics"] - ours)
-    said = {**trial.said, "line": line, OURS: ours, "blend": blend}
-    skill = {n: scores(problem, problem.folds, by_fold(problem, said[n]))["skill"] for n in said}
+    blend = ours + BLENDED_SHARE * (trial.predicted["kinetics"] - ours)
+    predicted = {**trial.predicted, "line": line, OURS: ours, "blend": blend}
+    skill = {
+        n: scores(problem, problem.folds, by_fold(problem, predicted[n]))["skill"]
+        for n in predicted
+    }
     own, gain = skill["kinetics"].value, skill["blend"].value - skill[OURS].value
     sentence = (
         f"{'In part' if own > 0 else 'No'}. The growth model alone has a skill of {share(own)}, "
@@ -86,7 +90,7 @@ def lake_report(
     values = np.array([astuple(each) for each in skill.values()])
     compared = Answer(
         "growth",
-        Question.BIOLOGY,
+        StudyQuestion.BIOLOGY,
         "Growth model against a network",
         sentence,
         f"The latest sample is grown forward under the past week’s {words.listed(drivers)}. "
@@ -99,7 +103,7 @@ def lake_report(
                 stressed=(MODELS["kinetics"],),
             )
         ],
-        Sheet(
+        ResultTable(
             ["Model", "Skill", "Skill SD", "Network sizes"],
             [
                 [_AT_A_SITE[name], *astuple(each), _sizes(trial, name)]
@@ -110,17 +114,17 @@ def lake_report(
     )
     rows = problem.tested
     truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
-    table = to_value(np.column_stack([truth, *(trial.said[name][rows] for name in MODELS)]))
-    miss = np.sqrt(np.mean((trial.said["kinetics"][rows] - truth) ** 2))
-    curve = Curve(MODELS["kinetics"], truth, trial.said["kinetics"][rows], False, labels)
-    predicted = Answer(
+    table = from_log(np.column_stack([truth, *(trial.predicted[name][rows] for name in MODELS)]))
+    rmse = np.sqrt(np.mean((trial.predicted["kinetics"][rows] - truth) ** 2))
+    curve = Curve(MODELS["kinetics"], truth, trial.predicted["kinetics"][rows], False, labels)
+    against_observed = Answer(
         "growth-predictions",
-        Question.BIOLOGY,
+        StudyQuestion.BIOLOGY,
         "Observed against predicted",
-        f"The growth model typically misses by a factor of {words.number(10**miss)}.",
+        f"The growth model typically misses by a factor of {words.number(10**rmse)}.",
         "A perfect forecast lies on the dotted line.",
         [Curves(f"Observed {problem.outcome_name}", "Predicted", [curve], "levels", diagonal=True)],
-        Sheet(
+        ResultTable(
             ["Day", "Observed", *MODELS.values()],
             [[label, *row] for label, row in zip(labels, table.tolist(), strict=True)],
         ),
@@ -129,7 +133,7 @@ def lake_report(
         f"The {problem.outcome_name}, scored on {len(rows):,} days that have a temperature. Each "
         "year is forecast from earlier years only.",
         [],
-        [compared, _parameters(trial.estimates), predicted],
+        [compared, _parameters(trial.estimates), against_observed],
         _figures(trial, {name: {"skill": each.value} for name, each in skill.items()}),
     )
 
@@ -150,13 +154,13 @@ def _parameters(estimates: list[Estimate]) -> Answer:
     )
     return Answer(
         "parameters",
-        Question.BIOLOGY,
+        StudyQuestion.BIOLOGY,
         "Fitted parameters",
         sentence,
         "Intervals are 95%, from a fit to all of the data. A parameter whose interval spans more "
         "than a factor of ten is unclear, and its value says little.",
         [bars] if pinned else [],
-        Sheet(
+        ResultTable(
             ["Parameter", "Unit", "Value", "From", "To"],
             [
                 [*astuple(each)]
@@ -168,7 +172,7 @@ def _parameters(estimates: list[Estimate]) -> Answer:
     )
 
 
-def _courses(cultures: Cultures, trial: Trial, best: str) -> Answer:
+def _courses(cultures: Cultures, trial: GrowthTrial, best: str) -> Answer:
     run = int(np.bincount(cultures.of_run).argmax())
     plots = []
     for place, series in enumerate(cultures.series):
@@ -176,22 +180,23 @@ def _courses(cultures: Cultures, trial: Trial, best: str) -> Answer:
         time = np.append(cultures.first_time[place, run], cultures.time[at])
         first = cultures.first_value[place, run]
         curves = [
-            Curve(MODELS[n], time, np.append(first, said[at])) for n, said in trial.said.items()
+            Curve(MODELS[n], time, np.append(first, predicted[at]))
+            for n, predicted in trial.predicted.items()
         ]
         if at.any():
             observed = Curve("Observed", time, np.append(first, cultures.value[at]), False)
             plots.append(
                 Curves(f"{cultures.time_name}, from the start", series, [*curves, observed])
             )
-    table = np.column_stack([cultures.time, cultures.value, *trial.said.values()]).tolist()
+    table = np.column_stack([cultures.time, cultures.value, *trial.predicted.values()]).tolist()
     return Answer(
         "growth-predictions",
-        Question.BIOLOGY,
+        StudyQuestion.BIOLOGY,
         "Observed against predicted",
         f"“{MODELS[best]}” comes closest to unseen readings, over all runs.",
         f"Shown for the run with the most readings, “{cultures.runs[run]}”.",
         list(plots),
-        Sheet(
+        ResultTable(
             ["Run", "Series", "Time from the start", "Observed", *MODELS.values()],
             [
                 [cultures.runs[own], cultures.series[series], *row]
@@ -201,15 +206,15 @@ def _courses(cultures: Cultures, trial: Trial, best: str) -> Answer:
     )
 
 
-def _r2(said: Floats, truth: Floats) -> float:
-    return float(1 - np.mean((said - truth) ** 2) / truth.var()) if np.ptp(truth) else 0.0
+def _r2(predicted: Floats, truth: Floats) -> float:
+    return float(1 - np.mean((predicted - truth) ** 2) / truth.var()) if np.ptp(truth) else 0.0
 
 
-def _sizes(trial: Trial, name: str) -> str:
+def _sizes(trial: GrowthTrial, name: str) -> str:
     return ", ".join(map(str, trial.hidden.get(name, [])))
 
 
-def _figures(trial: Trial, models: dict[str, dict[str, float]]) -> dict[str, Any]:
+def _figures(trial: GrowthTrial, models: dict[str, dict[str, float]]) -> dict[str, Any]:
     estimate = JsonFormat(Estimate)
     parameters = [estimate.to_plain(each) | {"pinned": each.pinned} for each in trial.estimates]
     return {"models": models, "parameters": parameters, "hidden": trial.hidden}

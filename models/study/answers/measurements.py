@@ -10,7 +10,7 @@ from models.study.prediction.filters import FILTERS, Filtered
 from models.study.prediction.importance import Importance
 from models.study.prediction.metrics import METRICS, main_metric
 from models.study.problems.problem import Problem
-from models.study.report import Answer, Bar, Bars, Curve, Curves, Question, Sheet
+from models.study.report import Answer, Bar, Bars, Curve, Curves, ResultTable, StudyQuestion
 
 _DRAWN = 10
 _PLAIN, _OWN = "In all", "Its own part"
@@ -34,7 +34,7 @@ def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answe
     drawn = np.array([astuple(each)[1:] for each in found[:_DRAWN]])
     return Answer(
         "importance",
-        Question.MEASUREMENTS,
+        StudyQuestion.MEASUREMENTS,
         "What each measurement is worth",
         sentence,
         "A random forest is scored on unseen samples with one measurement shuffled (mean decrease "
@@ -47,7 +47,7 @@ def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answe
                 [Bar(_PLAIN, drawn[:, 0]), Bar(_OWN, drawn[:, 2])],
             )
         ],
-        Sheet(
+        ResultTable(
             ["Measurement", _PLAIN, f"{_PLAIN} SD", _OWN, f"{_OWN} SD"],
             [list(astuple(each)) for each in found],
             (_PLAIN, _OWN),
@@ -75,14 +75,14 @@ def fewer_inputs(problem: Problem, filtered: Filtered) -> Answer:
     curves = [Curve(FILTERS[name], np.array(kept, float), row) for name, row in values.items()]
     return Answer(
         "filters",
-        Question.MEASUREMENTS,
+        StudyQuestion.MEASUREMENTS,
         "How few would do",
         sentence,
         "Each filter ranks the inputs on the training rows alone, and XGBoost is scored with the "
         "top few. Mutual information finds any kind of link, the Fisher score finds a shift, and "
         "the collinearity filter drops inputs that repeat others.",
         [Curves("Inputs kept", METRICS[metric], curves, "doubling", percent=True)],
-        Sheet(
+        ResultTable(
             ["Filter", "Inputs kept", METRICS[metric], "SD"],
             [
                 [FILTERS[name], size, score.value, score.spread]
@@ -110,14 +110,14 @@ def data_groups(problem: Problem, worth: dict[str, tuple[float, float]]) -> Answ
     names = ["Added to history and season", "Added to everything else"]
     return Answer(
         "groups",
-        Question.MEASUREMENTS,
+        StudyQuestion.MEASUREMENTS,
         "Which monitoring pays",
         sentence,
         "A random forest is refitted with and without each data group. Added to history, a group "
         "must also beat a shuffled copy of itself. A few points either way are noise. Monitoring "
         "that does not help this forecast may still be needed for other ends.",
         [Bars(f"Gain in {noun}", list(map(words.capital, groups)), list(map(Bar, names, table.T)))],
-        Sheet(
+        ResultTable(
             ["Data group", *names],
             [[words.capital(group), *worth[group]] for group in groups],
             tuple(names),

@@ -4,7 +4,7 @@ import numpy as np
 
 from models.arrays import Ints
 from models.explain import words
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.study.community.grouping import Community
 from models.study.community.taxa import Taxa
 from models.study.options import GROUPINGS, Grouping
@@ -15,8 +15,8 @@ from models.study.report import (
     Curve,
     Curves,
     HeatMap,
-    Question,
-    Sheet,
+    ResultTable,
+    StudyQuestion,
 )
 
 
@@ -27,7 +27,7 @@ def gaussian_groups(names: list[str], community: Community) -> Answer:
     limit = ", the most that were tried" if fit.aic.argmin() == len(counts) - 1 else ""
     return Answer(
         "gaussians",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         GROUPINGS[Grouping.GAUSSIAN],
         f"By their rise and fall across samples, the taxa form "
         f"{words.count(len(fit.indicators), 'group')}{limit}. "
@@ -35,7 +35,7 @@ def gaussian_groups(names: list[str], community: Community) -> Answer:
         "AIC and BIC weigh fit against complexity. The lowest AIC is chosen, and BIC would "
         f"choose {fit.bic.argmin() + 1}. A group’s indicator is the taxon nearest its mean.",
         [Curves("Groups", "Lower is better", curves, "counts", chosen=float(fit.aic.argmin() + 1))],
-        Sheet(
+        ResultTable(
             ["Groups", "AIC", "BIC"],
             [[at, *row] for at, row in enumerate(np.c_[fit.aic, fit.bic].tolist(), 1)],
         ),
@@ -51,14 +51,14 @@ def community_types(taxa: Taxa, community: Community) -> Answer:
     curves = [Curve(name, counts, row) for name, row in zip(names, criteria.T, strict=True)]
     return Answer(
         "types",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         GROUPINGS[Grouping.DIRICHLET],
         f"The {len(taxa.samples):,} samples show {words.count(len(weights), 'type')} of community"
         + (f", with shares of {shares}." if len(weights) > 1 else "."),
         "A Dirichlet-multinomial mixture groups samples, not taxa. Each line weighs fit against "
         f"complexity. The lowest Laplace is chosen; AIC would choose {by_aic}, and BIC {by_bic}.",
         [Curves("Types", "Lower is better", curves, "counts", chosen=len(weights))],
-        Sheet(["Types", *names], [[at, *row] for at, row in enumerate(criteria.tolist(), 1)]),
+        ResultTable(["Types", *names], [[at, *row] for at, row in enumerate(criteria.tolist(), 1)]),
     )
 
 
@@ -71,17 +71,17 @@ def heat_map(taxa: Taxa, community: Community) -> Answer:
         "Count",
         [taxa.samples[each] for each in order],
         names,
-        to_level(taxa.counts[np.ix_(order, places)].T).round(3),
+        to_log(taxa.counts[np.ix_(order, places)].T).round(3),
         np.bincount(kind).tolist(),
     )
     return Answer(
         "heat-map",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         "What each type holds",
         f"The taxa that weigh most across the types are {words.listed(names[:3])}.",
         f"These {len(names)} are the community types’ indicator taxa. Darker is more.",
         [plot],
-        Sheet(
+        ResultTable(
             ["Sample", "Type", *names],
             [
                 [sample, int(own) + 1, *row]
@@ -106,14 +106,14 @@ def indicator_taxa(taxa: Taxa, community: Community) -> Answer:
     how_many = "All three" if votes.max() == len(titles) else "Two"
     return Answer(
         "indicator-taxa",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         "Indicator taxa",
         f"{how_many} methods pick {words.listed(agreed)}."
         if votes.max() > 1
         else "The three methods agree on no taxon.",
         "An indicator stands for the taxa that move with it, so fewer need to be followed.",
         [Bars("Indicator taxa", titles, [Bar("Taxa", chosen.sum(axis=1).astype(float))], False)],
-        Sheet(
+        ResultTable(
             ["Taxon", *titles, "Gaussian group"],
             [
                 [

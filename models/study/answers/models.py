@@ -5,14 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from models.explain import words
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from models.study.prediction.learners import NAMES
-from models.study.prediction.metrics import METRICS, Said, Score, beats_chance, main_metric
+from models.study.prediction.metrics import METRICS, MetricScore, Said, beats_chance, main_metric
 from models.study.prediction.surfaces import BEST_SHARE
 from models.study.problems.problem import Problem
-from models.study.report import Answer, Bar, Bars, Cell, Curve, Curves, Question, Sheet, Surface
+from models.study.report import (
+    Answer,
+    Bar,
+    Bars,
+    Cell,
+    Curve,
+    Curves,
+    ResultTable,
+    StudyQuestion,
+    Surface,
+)
 
-Board = dict[str, dict[str, Score]]  # by model, best first, then by metric
+Board = dict[str, dict[str, MetricScore]]  # by model, best first, then by metric
 OURS, NAIVE = "meta_ensemble", "naive"
 AXES = {
     "accuracy": "Share classed correctly",
@@ -37,7 +47,7 @@ def title_of(problem: Problem, name: str) -> str:
     return NAMES[name] + (" (RF-ACE)" if selects else "")
 
 
-def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer:
+def leaderboard(problem: Problem, board: Board, predicted: dict[str, Said]) -> Answer:
     metric, titles = main_metric(problem), [title_of(problem, name) for name in board]
     metrics = list(next(iter(board.values())))
     main = np.array([(each[metric].value, each[metric].spread) for each in board.values()])
@@ -67,12 +77,14 @@ def leaderboard(problem: Problem, board: Board, said: dict[str, Said]) -> Answer
         )
     return Answer(
         "leaderboard",
-        Question.MODELS,
+        StudyQuestion.MODELS,
         "Leaderboard",
-        _against_ours(problem, board, said) if problem.is_site else _best(problem, board, said),
+        _against_ours(problem, board, predicted)
+        if problem.is_site
+        else _best(problem, board, predicted),
         method,
         [Bars(AXES[metric], titles, [Bar(METRICS[metric], *main.T)], stressed=(stressed,))],
-        Sheet(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
+        ResultTable(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
     )
 
 
@@ -85,7 +97,7 @@ def beside_repeats_split(answer: Answer, problem: Problem, board: Board) -> Answ
         answer,
         method=f"{answer.method} “{heading}” comes from splitting the rows at random, as published "
         "studies do. A model is then tested on copies of what it was taught, which flatters it.",
-        sheet=Sheet(
+        sheet=ResultTable(
             [*sheet.columns, heading],
             [[*row, value] for row, value in zip(sheet.rows, values, strict=True)],
             (*sheet.shares, heading),
@@ -93,7 +105,7 @@ def beside_repeats_split(answer: Answer, problem: Problem, board: Board) -> Answ
     )
 
 
-def _best(problem: Problem, board: Board, said: dict[str, Said]) -> str:
+def _best(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
     (name, best), metric = next(iter(board.items())), main_metric(problem)
     value, title = best[metric].value, title_of(problem, name)
     if problem.classes:
@@ -111,7 +123,7 @@ def _best(problem: Problem, board: Board, said: dict[str, Said]) -> str:
         sentence = (
             f"{title} does best: it explains {share(value)} of the variation in unseen samples."
         )
-    if not beats_chance(problem, said[name]):
+    if not beats_chance(problem, predicted[name]):
         return f"{sentence} With six models tried on these samples, that could be chance."
     close = [
         each for each in board.values() if value - each[metric].value < best[metric].spread / 2
@@ -121,13 +133,13 @@ def _best(problem: Problem, board: Board, said: dict[str, Said]) -> str:
     return sentence
 
 
-def _against_ours(problem: Problem, board: Board, said: dict[str, Said]) -> str:
+def _against_ours(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
     metric = main_metric(problem)
     rival = next(name for name in board if name != OURS)
     ours, theirs = board[OURS][metric].value, board[rival][metric].value
 
     def error(name: str, year: int) -> float:
-        truth, own = problem.outcome[problem.folds[year].test], said[name][year]
+        truth, own = problem.outcome[problem.folds[year].test], predicted[name][year]
         return float(np.mean(((own >= 0.5 if problem.classes else own) - truth) ** 2))
 
     years = len(problem.folds)
@@ -140,20 +152,22 @@ def _against_ours(problem: Problem, board: Board, said: dict[str, Said]) -> str:
     )
 
 
-def observed_against_predicted(problem: Problem, board: Board, said: dict[str, Said]) -> Answer:
+def observed_against_predicted(
+    problem: Problem, board: Board, predicted: dict[str, Said]
+) -> Answer:
     rows, names = problem.tested, [name for name in board if name != NAIVE]
     truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
-    told = {name: np.concatenate(said[name]) for name in board}
+    told = {name: np.concatenate(predicted[name]) for name in board}
     drawn = [OURS, next(n for n in names if n != OURS)] if problem.is_site else names[:2]
     error = board[drawn[0]]["rmse"].value
-    miss = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
+    rmse = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
     table = np.column_stack([truth, *told.values()])
-    table = to_value(table) if problem.is_site else table
+    table = from_log(table) if problem.is_site else table
     return Answer(
         "predictions",
-        Question.MODELS,
+        StudyQuestion.MODELS,
         "Observed against predicted",
-        f"{title_of(problem, drawn[0])} typically misses by {miss}.",
+        f"{title_of(problem, drawn[0])} typically misses by {rmse}.",
         "Every point was predicted without being seen. A perfect one lies on the dotted line.",
         [
             Curves(
@@ -165,7 +179,7 @@ def observed_against_predicted(problem: Problem, board: Board, said: dict[str, S
             )
             for name in drawn
         ],
-        Sheet(
+        ResultTable(
             ["Sample", "Observed", *(title_of(problem, name) for name in told)],
             [[label, *row] for label, row in zip(labels, table.tolist(), strict=True)],
         ),
@@ -180,14 +194,14 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
     sizes = np.array([terms[name] for name in names])
     return Answer(
         "lasso",
-        Question.MODELS,
+        StudyQuestion.MODELS,
         "What the Lasso kept",
         f"{len(terms)} of {offered} terms survive."
         + (f" The largest is “{names[0]}”." if names else " None predicts better than a constant."),
         "The Lasso drops terms that do not earn their place. Its penalty is chosen by a second "
         "cross-validation inside the training rows. These terms come from a fit to every row.",
         [Bars(axis, names, [Bar("Change", sizes)], problem.is_site)] if names else [],
-        Sheet(["Term", axis], [[*term] for term in terms.items()], (axis,) * problem.is_site),
+        ResultTable(["Term", axis], [[*term] for term in terms.items()], (axis,) * problem.is_site),
     )
 
 
@@ -204,14 +218,14 @@ def best_region(
         sentence += " Do not rely on it: this model is not clearly better than having none."
     return Answer(
         "surfaces",
-        Question.MODELS,
+        StudyQuestion.MODELS,
         "Response surfaces",
         sentence,
         f"Two inputs vary and the rest stay at their means. The outline encloses the best "
         f"{BEST_SHARE:.0%} of each surface’s range, and the star is its best point. This is what "
         "the model has learned, not proof of cause. Pairs beyond those sampled are left blank.",
         list(surfaces),
-        Sheet(
+        ResultTable(
             ["First input", "Its value", "Second input", "Its value", first.z_axis],
             [
                 [each.x_axis, across, each.y_axis, down, float(each.z[j, i])]

@@ -28,9 +28,9 @@ from models.study.report import (
     Curve,
     Curves,
     Dendrogram,
-    Question,
     Report,
-    Sheet,
+    ResultTable,
+    StudyQuestion,
 )
 
 _PAIRS_DRAWN, _PAIRS_LISTED = 10, 2_000
@@ -105,13 +105,13 @@ def _with_and_without(comparison: Comparison) -> Answer:
     bars = list(map(Bar, titles.values(), table))
     return Answer(
         "indicators",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         "Do indicator taxa improve predictions?",
         sentence,
         f"{comparison.about} The indicator taxa are chosen again each time, from the training "
         "samples alone.",
         [Bars(AXES[metric], [NAMES[name] for name in score], bars)],
-        Sheet(
+        ResultTable(
             ["Model", "Indicator taxa", METRICS[metric], "SD"],
             [
                 [NAMES[name], titles[inputs], each.value, each.spread]
@@ -139,7 +139,7 @@ def _pairs(names: list[str], community: Community) -> Answer:
     partial = found.partial[first, second]
     return Answer(
         "associations",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         "Pairs of taxa",
         sentence,
         f"Partial correlations of {'raw counts' if community.raw else 'log10(count + 1)'} among "
@@ -154,7 +154,7 @@ def _pairs(names: list[str], community: Community) -> Answer:
                 percent=False,
             )
         ],
-        Sheet(
+        ResultTable(
             ["Taxon", "Other taxon", "Partial correlation", "Effect size", "Beyond chance"],
             [
                 [*pair, float(partial[each]), float(effect[each]), "yes" if real[each] else "no"]
@@ -172,7 +172,7 @@ def _linkages(community: Community) -> Answer:
     limit = ", the most that were tried" if len(tree.indicators) == counts[-1] else ""
     return Answer(
         "linkage",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         "Choosing the tree",
         f"Of four ways to build the tree, “{chosen}” keeps the links best. It cuts most cleanly "
         f"into {len(tree.indicators)} clusters{limit}.",
@@ -188,7 +188,7 @@ def _linkages(community: Community) -> Answer:
                 chosen=len(tree.indicators),
             ),
         ],
-        Sheet(
+        ResultTable(
             ["Measure", "Of", "Value"],
             [["Cophenetic correlation", *row] for row in zip(names, values.tolist(), strict=True)]
             + [
@@ -216,12 +216,12 @@ def _tree(names: list[str], community: Community) -> Answer:
     )
     return Answer(
         "tree",
-        Question.ORGANISMS,
+        StudyQuestion.ORGANISMS,
         GROUPINGS[Grouping.HIERARCHICAL],
         sentence,
         "Taxa that join low down occur together. A cluster’s indicator is its most central taxon.",
         [plot],
-        Sheet(
+        ResultTable(
             ["Taxon", "Cluster", "Its indicator"],
             [
                 [

@@ -10,7 +10,7 @@ from sklearn.mixture import GaussianMixture
 
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.study.community.associations import Associations, associate
 from models.study.community.dirichlet import Mixture, fit_mixtures
 from models.study.options import MIN_TAXA, Grouping
@@ -28,7 +28,7 @@ _LEAST_VARIANCE = 0.05  # in levels, so that a group of absent taxa is not infin
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class ClusterTree:
     cophenetic: dict[str, float]
     method: str
     joins: Floats  # SciPy's linkage matrix
@@ -50,7 +50,7 @@ class Community:
     raw: bool
     common: Ints  # the taxa that `associations`, `tree` and `gaussians` count through
     associations: Associations
-    tree: Tree
+    tree: ClusterTree
     gaussians: Gaussians
     mixtures: list[Mixture]
 
@@ -98,7 +98,7 @@ def community_of(
     """`counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations."""
     counts = counts / _one_count(counts)
     common = common_taxa(counts)
-    levels = to_level(counts[:, common])
+    levels = to_log(counts[:, common])
     associations = associate(counts[:, common] if raw else levels, 400 if thorough else 40)
     progress(3, 10)
     tree, gaussians = tree_of(associations.distance), gaussians_of(levels.T)
@@ -111,7 +111,7 @@ def _one_count(counts: Floats) -> float:
     return min(float(np.quantile(counts[counts > 0], _SMALLEST)), 1) if counts.any() else 1
 
 
-def tree_of(distance: Floats) -> Tree:
+def tree_of(distance: Floats) -> ClusterTree:
     pairs = squareform(distance, checks=False)
     trees = {method: hierarchy.linkage(pairs, method) for method in LINKAGES}
     cophenetic = {
@@ -127,7 +127,9 @@ def tree_of(distance: Floats) -> Tree:
     }
     cluster = cuts[max(silhouette, key=silhouette.__getitem__)]
     within = (distance * (cluster[:, None] == cluster)).sum(axis=1)
-    return Tree(cophenetic, method, trees[method], silhouette, cluster, _least(within, cluster))
+    return ClusterTree(
+        cophenetic, method, trees[method], silhouette, cluster, _least(within, cluster)
+    )
 
 
 def gaussians_of(profiles: Floats) -> Gaussians:

@@ -7,15 +7,15 @@ import numpy as np
 
 from models.arrays import Floats
 from models.errors import BloomwheelError
-from models.forecast.inputs import Kind
-from models.forecast.target import to_level
+from models.forecast.inputs import InputKind
+from models.forecast.target import to_log
 from models.json_keys import json_keys
 from models.record import Series
 from models.study.community.grouping import MIN_SAMPLES, community_of
 from models.study.community.taxa import counts_known_by
 from models.study.options import OFFERED_GROUP, Grouping
 from models.study.prediction.leaderboard import held_out
-from models.study.prediction.metrics import Said, Score, main_metric, scores
+from models.study.prediction.metrics import MetricScore, Said, main_metric, scores
 from models.study.problems.problem import Fold, Problem, prepare
 from models.study.problems.site_problem import Lake
 from models.study.progress import Progress, counted
@@ -29,7 +29,7 @@ _FEWEST_TO_CHOOSE_FROM = 20
 class Comparison:
     about: str
     metric: str
-    score: dict[str, dict[str, Score]]  # by model, then WITHOUT or a grouping
+    score: dict[str, dict[str, MetricScore]]  # by model, then WITHOUT or a grouping
 
 
 @json_keys("chosen_on variables")
@@ -46,9 +46,7 @@ def compare_in_table(problem: Problem, counts: Floats, raw: bool, progress: Prog
     folds = problem.splits[:_MOST_FOLDS]
     about = f"{problem.outcome_name}, on {len(folds)} splits of {len(counts):,} samples."
     problem = replace(problem, about=about)
-    return _compare(
-        problem, folds, to_level(counts), lambda fold: counts[fold.train], raw, progress
-    )
+    return _compare(problem, folds, to_log(counts), lambda fold: counts[fold.train], raw, progress)
 
 
 def compare_at_site(lake: Lake, series: list[Series], raw: bool, progress: Progress) -> Comparison:
@@ -56,14 +54,14 @@ def compare_at_site(lake: Lake, series: list[Series], raw: bool, progress: Progr
     problem, names = lake.problem, [each.variable.name for each in series]
     held_back = {series[0].variable.group, OFFERED_GROUP}
     base = [place for place, group in enumerate(lake.groups) if group not in held_back]
-    latest = problem.rows[:, [lake.column(name, Kind.LATEST) for name in names]]
+    latest = problem.rows[:, [lake.column(name, InputKind.LATEST) for name in names]]
     columns = [problem.columns[place] for place in base]
     problem = replace(problem.with_inputs(lambda rows: rows[:, base]), columns=columns)
 
     def known(fold: Fold) -> Floats:
-        return counts_known_by(series, fold.cut - 1)[1]
+        return counts_known_by(series, fold.cutoff - 1)[1]
 
-    return _compare(problem, problem.folds, to_level(latest), known, raw, progress)
+    return _compare(problem, problem.folds, to_log(latest), known, raw, progress)
 
 
 def choose_offer(series: list[Series], as_of: int, raw: bool) -> Offer:
@@ -90,7 +88,7 @@ def _compare(
     progress: Progress,
 ) -> Comparison:
     names = ("random_forest", "svm" if problem.classes else "xgboost", "neural_network")
-    said: dict[str, dict[str, Said]] = {name: {} for name in names}
+    predicted: dict[str, dict[str, Said]] = {name: {} for name in names}
     used = []
     for fold in counted(folds, progress):
         try:
@@ -102,7 +100,9 @@ def _compare(
             wider = _with(problem, levels[:, places])
             prepared = prepare(wider, fold)
             for name in names:
-                said[name].setdefault(str(inputs), []).append(held_out(wider, fold, prepared, name))
+                predicted[name].setdefault(str(inputs), []).append(
+                    held_out(wider, fold, prepared, name)
+                )
     if not used:
         raise BloomwheelError(
             f"Predictions were not compared, because no fold has {MIN_SAMPLES} counted samples "
@@ -114,7 +114,7 @@ def _compare(
         metric,
         {
             name: {inputs: scores(problem, used, one)[metric] for inputs, one in every.items()}
-            for name, every in said.items()
+            for name, every in predicted.items()
         },
     )
 

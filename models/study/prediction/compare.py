@@ -12,7 +12,7 @@ from models.study.prediction import leaderboard, learners
 from models.study.prediction.filters import filter_curves
 from models.study.prediction.importance import Importance, importances
 from models.study.prediction.leaderboard import by_fold
-from models.study.prediction.metrics import Score, beats_chance, main_metric, scores
+from models.study.prediction.metrics import MetricScore, beats_chance, main_metric, scores
 from models.study.prediction.surfaces import lasso_terms, response_surfaces
 from models.study.problems.problem import Problem
 from models.study.problems.site_problem import Lake, our_forecasts
@@ -25,15 +25,15 @@ def study_problem(
 ) -> Report:
     """`given` holds forecasts made elsewhere, for every row, to rank beside the others."""
     names = learners.FOR_CLASSES if problem.classes else learners.FOR_AMOUNTS
-    said = {name: by_fold(problem, each) for name, each in given.items()}
-    said |= leaderboard.compete(problem, names, stage(progress, 0, 0.5))
-    scored = {name: scores(problem, problem.folds, each) for name, each in said.items()}
+    predicted = {name: by_fold(problem, each) for name, each in given.items()}
+    predicted |= leaderboard.compete(problem, names, stage(progress, 0, 0.5))
+    scored = {name: scores(problem, problem.folds, each) for name, each in predicted.items()}
     metric = main_metric(problem)
     board = dict(sorted(scored.items(), key=lambda entry: -entry[1][metric].value))
     found = importances(problem, stage(progress, 0.5, 0.75))
     filtered = filter_curves(problem, stage(progress, 0.75, 0.98))
 
-    answers = [models.leaderboard(problem, board, said)]
+    answers = [models.leaderboard(problem, board, predicted)]
     figures: dict[str, Any] = {
         "outcome": problem.outcome_name,
         "models": {name: _figures(each) for name, each in board.items()},
@@ -46,13 +46,13 @@ def study_problem(
     if not problem.classes:
         best = next(name for name in board if name in names)
         figures["lasso_terms"], offered = lasso_terms(problem)
-        answers.append(models.observed_against_predicted(problem, board, said))
+        answers.append(models.observed_against_predicted(problem, board, predicted))
         if surfaces := response_surfaces(problem, best, [e.variable for e in found], lowest):
-            predicts = beats_chance(problem, said[best])
+            predicts = beats_chance(problem, predicted[best])
             answers.append(models.best_region(problem, best, surfaces, lowest, predicts))
         answers.append(models.surviving_terms(problem, figures["lasso_terms"], offered))
     answers += [
-        measurements.shuffled(problem, found, beats_chance(problem, said["random_forest"])),
+        measurements.shuffled(problem, found, beats_chance(problem, predicted["random_forest"])),
         measurements.fewer_inputs(problem, filtered),
     ]
     return Report(problem.about, notes, answers, figures)
@@ -60,8 +60,8 @@ def study_problem(
 
 def with_repeats_split(report: Report, problem: Problem, progress: Progress) -> None:
     """Add the scores that published studies give, for a `problem` that splits repeated rows."""
-    said = leaderboard.compete(problem, list(report.figures["models"]), progress)
-    board = {name: scores(problem, problem.folds, each) for name, each in said.items()}
+    predicted = leaderboard.compete(problem, list(report.figures["models"]), progress)
+    board = {name: scores(problem, problem.folds, each) for name, each in predicted.items()}
     report.answers[0] = models.beside_repeats_split(report.answers[0], problem, board)
     report.figures["models"] = {
         name: _figures(board[name]) | {"on_new_samples": apart}
@@ -69,7 +69,7 @@ def with_repeats_split(report: Report, problem: Problem, progress: Progress) -> 
     }
 
 
-def _figures(scored: dict[str, Score]) -> dict[str, Any]:
+def _figures(scored: dict[str, MetricScore]) -> dict[str, Any]:
     values = {key: score.value for key, score in scored.items()}
     return values | {f"{key}_sd": score.spread for key, score in scored.items()}
 
@@ -96,8 +96,8 @@ def group_worth(lake: Lake, progress: Progress) -> dict[str, tuple[float, float]
         return {}
 
     def score(allowed: Flags, shuffled: bool = False) -> float:
-        said = leaderboard.with_columns(problem, allowed, shuffled)
-        return scores(problem, problem.folds, said)[main_metric(problem)].value
+        predicted = leaderboard.with_columns(problem, allowed, shuffled)
+        return scores(problem, problem.folds, predicted)[main_metric(problem)].value
 
     history, everything, worth = score(own), score(own | ~own), {}
     for group in counted(groups, progress):

@@ -12,8 +12,8 @@ from sklearn.feature_selection import (
 
 from models.arrays import Floats, Ints
 from models.study.prediction.leaderboard import held_out
-from models.study.prediction.metrics import Said, Score, main_metric, scores
-from models.study.problems.problem import Fold, Prepared, Problem, prepare
+from models.study.prediction.metrics import MetricScore, Said, main_metric, scores
+from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
 from models.study.progress import Progress
 
 FILTERS = {
@@ -28,7 +28,7 @@ _MANY_CELLS = 200_000
 @dataclass(frozen=True)
 class Filtered:
     kept: list[int]
-    score: dict[str, list[Score]]  # for each filter, at each number kept
+    score: dict[str, list[MetricScore]]  # for each filter, at each number kept
 
 
 def filter_curves(problem: Problem, progress: Progress) -> Filtered:
@@ -36,12 +36,12 @@ def filter_curves(problem: Problem, progress: Progress) -> Filtered:
     sizes = np.unique(np.geomspace(1 if width < 100 else 4, width, _SIZES).round().astype(int))
     many = problem.rows.size > _MANY_CELLS and not problem.is_site
     folds = problem.splits[: 2 if many else 10]
-    said: dict[str, list[Said]] = {name: [[] for _ in sizes] for name in FILTERS}
+    predicted: dict[str, list[Said]] = {name: [[] for _ in sizes] for name in FILTERS}
     for number, fold in enumerate(folds):
         prepared, tried = prepare(problem, fold, screen=False), dict[bytes, Floats]()
         for place, name in enumerate(FILTERS, 1):
-            order = ranking(name, prepared.train, prepared.taught, problem.classes)
-            for size, so_far in zip(sizes, said[name], strict=True):
+            order = ranking(name, prepared.train, prepared.y_train, problem.classes)
+            for size, so_far in zip(sizes, predicted[name], strict=True):
                 kept = np.sort(order[:size])
                 if kept.tobytes() not in tried:
                     tried[kept.tobytes()] = _say_with(problem, fold, prepared, kept)
@@ -50,20 +50,23 @@ def filter_curves(problem: Problem, progress: Progress) -> Filtered:
     metric = main_metric(problem)
     return Filtered(
         sizes.tolist(),
-        {name: [scores(problem, folds, one)[metric] for one in said[name]] for name in FILTERS},
+        {
+            name: [scores(problem, folds, one)[metric] for one in predicted[name]]
+            for name in FILTERS
+        },
     )
 
 
-def ranking(name: str, rows: Floats, taught: Floats, classes: bool) -> Ints:
+def ranking(name: str, rows: Floats, y_train: Floats, classes: bool) -> Ints:
     """The columns, in the order in which a filter keeps them."""
     if name == "collinearity":
         return _least_collinear_first(rows)
     if name == "fisher":
         # The F statistic is the Fisher score times a constant.
-        merit = (f_classif if classes else f_regression)(rows, taught)[0]
+        merit = (f_classif if classes else f_regression)(rows, y_train)[0]
     else:
         estimate = mutual_info_classif if classes else mutual_info_regression
-        merit = estimate(rows, taught, random_state=0)
+        merit = estimate(rows, y_train, random_state=0)
     return np.argsort(-np.nan_to_num(merit), kind="stable")
 
 
@@ -80,6 +83,6 @@ def _least_collinear_first(rows: Floats) -> Ints:
     return np.array(order)
 
 
-def _say_with(problem: Problem, fold: Fold, prepared: Prepared, kept: Ints) -> Floats:
+def _say_with(problem: Problem, fold: Fold, prepared: PreparedInputs, kept: Ints) -> Floats:
     narrowed = replace(prepared, train=prepared.train[:, kept], test=prepared.test[:, kept])
     return held_out(problem, fold, narrowed, "xgboost")

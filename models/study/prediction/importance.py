@@ -11,7 +11,7 @@ from models.arrays import Flags, Floats, Ints
 from models.json_keys import json_keys
 from models.study.prediction import learners
 from models.study.prediction.shuffling import Shuffler
-from models.study.problems.problem import Fold, Prepared, Problem, prepare
+from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
 from models.study.progress import Progress, counted, stage
 
 CONDITIONED = 40  # how many of the leading variables get a conditional figure
@@ -52,14 +52,14 @@ class _Split:
         strata = _strata(self.prepared, self.ranks, own) if conditional else np.zeros(count, int)
         donors = donors_within(strata, int(np.clip(_SHUFFLED_ROWS // count, *_REPEATS)), rng)
         shuffled = self.shuffler.shuffled(variable, donors)
-        return (self._loss(shuffled) - self._loss(self.shuffler.said)) / self.unit
+        return (self._loss(shuffled) - self._loss(self.shuffler.predicted)) / self.unit
 
-    def _loss(self, said: Floats) -> float:
+    def _loss(self, predicted: Floats) -> float:
         truth = self.problem.outcome[self.fold.test] - self.problem.start[self.fold.test]
         if self.problem.classes:
             # Rounded, so that the order of a sum cannot decide a tied vote.
-            return float(np.mean((said.round(9) >= 0.5) != truth))
-        return float(np.mean((said - truth) ** 2))
+            return float(np.mean((predicted.round(9) >= 0.5) != truth))
+        return float(np.mean((predicted - truth) ** 2))
 
 
 def importances(problem: Problem, progress: Progress) -> list[Importance]:
@@ -98,7 +98,7 @@ def _standard_ranks(rows: Floats) -> Floats:
     return ((ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)).astype(np.float32)
 
 
-def _strata(prepared: Prepared, ranks: Floats, own: Flags) -> Ints:
+def _strata(prepared: PreparedInputs, ranks: Floats, own: Flags) -> Ints:
     """The leaves of a tree that tells the variable from those correlated with it."""
     correlation = np.abs(ranks[:, own].T @ ranks).max(axis=0) / len(ranks) * ~own
     partners = np.argsort(-correlation, kind="stable")[:_PARTNERS]

@@ -19,7 +19,7 @@ from xgboost import XGBClassifier, XGBRegressor
 from models.arrays import Floats
 from models.study.prediction.bayes import AveragedBayes
 from models.study.prediction.selection import SelectingForest
-from models.study.problems.problem import Lesson
+from models.study.problems.problem import TrainingSet
 
 NAMES = {
     "meta_ensemble": "Bloomwheel’s forecast",
@@ -44,11 +44,11 @@ _DRAWN_DAYS = 800  # for each tree: in a long daily record, neighbouring days re
 _FARTHEST = 6  # standard deviations
 
 
-def fit(name: str, lesson: Lesson) -> Any:
-    return _unfitted(name, lesson).fit(lesson.train, lesson.taught)
+def fit(name: str, lesson: TrainingSet) -> Any:
+    return _unfitted(name, lesson).fit(lesson.train, lesson.y_train)
 
 
-def say(model: Any, rows: Floats) -> Floats:
+def predict(model: Any, rows: Floats) -> Floats:
     """An amount; or for classes a score from 0 to 1, where above a half means yes."""
     if hasattr(model, "predict_proba"):
         return np.nan_to_num(model.predict_proba(rows)[:, 1].astype(np.float64), nan=0.5)
@@ -57,7 +57,7 @@ def say(model: Any, rows: Floats) -> Floats:
     return model.predict(rows).astype(np.float64)
 
 
-def _forest(lesson: Lesson) -> Any:
+def _forest(lesson: TrainingSet) -> Any:
     count, width = lesson.train.shape
     shape = {"min_samples_leaf": 3 if lesson.is_site else 1, "random_state": 0}
     if lesson.is_site and count > _DRAWN_DAYS:
@@ -68,7 +68,7 @@ def _forest(lesson: Lesson) -> Any:
     return RandomForestRegressor(60, max_features=share, **shape)
 
 
-def _unfitted(name: str, lesson: Lesson) -> Any:
+def _unfitted(name: str, lesson: TrainingSet) -> Any:
     count, width = lesson.train.shape
     match name:
         case "linear":
@@ -104,7 +104,7 @@ def _scaled() -> list[Any]:
     return [StandardScaler(), FunctionTransformer(lambda X: np.clip(X, -_FARTHEST, _FARTHEST))]
 
 
-def _boosted(lesson: Lesson) -> Any:
+def _boosted(lesson: TrainingSet) -> Any:
     count, width = lesson.train.shape
     deep = count > _MANY_ROWS and not lesson.is_site
     return (XGBClassifier if lesson.classes else XGBRegressor)(
@@ -120,7 +120,7 @@ def _boosted(lesson: Lesson) -> Any:
     )
 
 
-def _network(lesson: Lesson) -> Any:
+def _network(lesson: TrainingSet) -> Any:
     sizes: dict[str, Any] = {"hidden_layer_sizes": 20, "solver": "lbfgs", "alpha": 0.3}
     if lesson.is_site:
         sizes |= {"hidden_layer_sizes": 10, "alpha": 5 if lesson.classes else 30}

@@ -26,7 +26,7 @@ Said = list[Floats]
 
 
 @dataclass(frozen=True)
-class Score:
+class MetricScore:
     value: float
     spread: float  # the standard deviation over splits or years; NaN for leave-one-out
 
@@ -35,13 +35,13 @@ def main_metric(problem: Problem) -> str:
     return "accuracy" if problem.classes else "skill" if problem.is_site else "r2"
 
 
-def scores(problem: Problem, folds: Sequence[Fold], said: Said) -> dict[str, Score]:
+def scores(problem: Problem, folds: Sequence[Fold], predicted: Said) -> dict[str, MetricScore]:
     """Repeated splits are averaged. Folds that share no row are pooled."""
     rows = np.concatenate([fold.test for fold in folds])
-    overall = measure(problem, rows, np.concatenate(said))
+    overall = measure(problem, rows, np.concatenate(predicted))
     each = [
         measure(problem, fold.test, part)
-        for fold, part in zip(folds, said, strict=True)
+        for fold, part in zip(folds, predicted, strict=True)
         if len(fold.test) > 2 and not (folds is problem.folds and problem.leaves_one_out)
     ]
     averaged = problem.classes and len(np.unique(rows)) < len(rows)
@@ -49,18 +49,18 @@ def scores(problem: Problem, folds: Sequence[Fold], said: Said) -> dict[str, Sco
     for metric, pooled in overall.items():
         values = np.array([one[metric] for one in each if not np.isnan(one[metric])])
         spread = values.std(ddof=1) if len(values) > 1 else np.nan
-        found[metric] = Score(
+        found[metric] = MetricScore(
             float(values.mean() if averaged and len(values) else pooled), float(spread)
         )
     return found
 
 
-def beats_chance(problem: Problem, said: Said) -> bool:
+def beats_chance(problem: Problem, predicted: Said) -> bool:
     """Whether its misses are smaller than those of no model, by two standard errors.
 
     The best of six models fitted to noise usually scores a little above zero.
     """
-    rows, told = problem.tested, np.concatenate(said)
+    rows, told = problem.tested, np.concatenate(predicted)
     truth = problem.outcome[rows]
     guess = np.full(len(rows), truth.mean()) if problem.naive is None else problem.naive[rows]
     if problem.classes:
@@ -73,22 +73,22 @@ def beats_chance(problem: Problem, said: Said) -> bool:
     return bool(gain.mean() > 2 * gain.std(ddof=1) / np.sqrt(len(gain)))
 
 
-def measure(problem: Problem, rows: Ints, said: Floats) -> dict[str, float]:
+def measure(problem: Problem, rows: Ints, predicted: Floats) -> dict[str, float]:
     truth = problem.outcome[rows]
     if problem.classes:
-        return class_metrics(truth > 0.5, said)
-    error, variance = float(np.mean((said - truth) ** 2)), float(truth.var())
-    varied = np.ptp(truth) > 0 and np.ptp(said) > 0
+        return class_metrics(truth > 0.5, predicted)
+    error, variance = float(np.mean((predicted - truth) ** 2)), float(truth.var())
+    varied = np.ptp(truth) > 0 and np.ptp(predicted) > 0
     return ({"skill": 1 - error / problem.baseline_error(rows)} if problem.is_site else {}) | {
         "r2": 1 - error / variance if np.ptp(truth) > 0 else np.nan,
-        "correlation": float(np.corrcoef(said, truth)[0, 1]) if varied else np.nan,
+        "correlation": float(np.corrcoef(predicted, truth)[0, 1]) if varied else np.nan,
         "rmse": error**0.5,
     }
 
 
-def class_metrics(truth: Flags, said: Floats) -> dict[str, float]:
+def class_metrics(truth: Flags, predicted: Floats) -> dict[str, float]:
     """From one count of the four cases: scikit-learn would check its input five times over."""
-    yes = said >= 0.5
+    yes = predicted >= 0.5
     rejected, false_alarms, missed, caught = np.bincount(2 * truth + yes, minlength=4).tolist()
     positives, negatives = caught + missed, rejected + false_alarms
     margins = positives * negatives * (caught + false_alarms) * (rejected + missed)
@@ -97,5 +97,5 @@ def class_metrics(truth: Flags, said: Floats) -> dict[str, float]:
         "sensitivity": caught / positives if positives else np.nan,
         "specificity": rejected / negatives if negatives else np.nan,
         "mcc": (caught * rejected - false_alarms * missed) / margins**0.5 if margins else 0.0,
-        "auc": float(roc_auc_score(truth, said)) if positives and negatives else np.nan,
+        "auc": float(roc_auc_score(truth, predicted)) if positives and negatives else np.nan,
     }

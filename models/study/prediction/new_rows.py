@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +12,11 @@ from models.explain import words
 from models.json_keys import JsonFormat, json_keys
 from models.study.prediction import learners
 from models.study.problems import compounds
-from models.study.problems.problem import Lesson, Problem, prepare
+from models.study.problems.problem import Problem, TrainingSet, prepare
 from models.study.problems.samples import Encoding, Samples
 from models.study.problems.table_problem import inputs_of
 from models.study.progress import Progress, stage
-from models.study.report import Answer, Bar, Bars, Question, Report, Sheet
+from models.study.report import Answer, Bar, Bars, Report, ResultTable, StudyQuestion
 
 _DRAWN = 20
 # Among a thousand descriptors, a few lie outside the range for almost any new compound.
@@ -24,7 +25,7 @@ _STRAY_SHARE = 0.02
 
 @json_keys("model classes outcome_name encodings columns")
 @dataclass(frozen=True)
-class Recipe:
+class ScoringRecipe:
     model: str
     classes: bool
     outcome_name: str
@@ -38,22 +39,23 @@ def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
     best = next(name for name in report.figures["models"] if name not in ("svm", "naive_bayes"))
     prepared = prepare(problem, problem.whole)
     columns = [problem.columns[each] for each in prepared.columns]
-    recipe = Recipe(best, problem.classes, problem.outcome_name, encodings, columns)
+    recipe = ScoringRecipe(best, problem.classes, problem.outcome_name, encodings, columns)
     packed = io.BytesIO()
-    np.savez_compressed(
-        packed,
-        recipe=np.frombuffer(JsonFormat(Recipe).to_json(recipe), np.uint8),
-        rows=prepared.train,
-        fill=prepared.fill,
-        taught=prepared.taught,
-    )
+    # These keys are stored, and so never change.
+    arrays: dict[str, Any] = {
+        "recipe": np.frombuffer(JsonFormat(ScoringRecipe).to_json(recipe), np.uint8),
+        "rows": prepared.train,
+        "fill": prepared.fill,
+        "taught": prepared.y_train,
+    }
+    np.savez_compressed(packed, **arrays)
     return packed.getvalue()
 
 
 def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        recipe = JsonFormat(Recipe).from_json(arrays["recipe"].tobytes())
-        train, fill, taught = arrays["rows"], arrays["fill"], arrays["taught"]
+        recipe = JsonFormat(ScoringRecipe).from_json(arrays["recipe"].tobytes())
+        train, fill, y_train = arrays["rows"], arrays["fill"], arrays["taught"]
     labels, readable = samples.labels, np.ones(len(samples.lines), bool)
     for encoding in recipe.encodings:
         try:
@@ -76,15 +78,15 @@ def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
     rows = rows[:, [names.index(name) for name in recipe.columns]]
     blank = np.isnan(rows).all(axis=1)
     rows = np.where(np.isnan(rows), fill, rows)
-    model = learners.fit(recipe.model, Lesson(train, taught, recipe.classes, is_site=False))
-    said, outside = np.full((2, len(readable)), np.nan)
-    said[readable] = learners.say(model, rows)
+    model = learners.fit(recipe.model, TrainingSet(train, y_train, recipe.classes, is_site=False))
+    predicted, outside = np.full((2, len(readable)), np.nan)
+    predicted[readable] = learners.predict(model, rows)
     outside[readable] = ((rows < train.min(axis=0)) | (rows > train.max(axis=0))).sum(axis=1)
     for encoding in recipe.encodings:
         if encoding.categories:
             outside += ~np.isin(samples.column(encoding.name).cells, ["", *encoding.categories])
     # With nothing to go on, a score would only be that of the median sample.
-    said[np.flatnonzero(readable)[blank]] = np.nan
+    predicted[np.flatnonzero(readable)[blank]] = np.nan
     if blank.all():
         raise BloomwheelError("The new rows have no value for any input. Fill them in.")
 
@@ -102,46 +104,53 @@ def score_rows(packed: bytes, samples: Samples, progress: Progress) -> Report:
         f"Scored by the study’s best model ({learners.NAMES[recipe.model]}), fitted to all "
         f"{len(train):,} of its samples.",
         notes,
-        [_answer(recipe, labels, said, outside)],
+        [_answer(recipe, labels, predicted, outside)],
         {
             "model": recipe.model,
             "scores": [
                 {"sample": label, "score": score, "inputs_outside_range": beyond}
                 for label, score, beyond in zip(
-                    labels, said.tolist(), outside.tolist(), strict=True
+                    labels, predicted.tolist(), outside.tolist(), strict=True
                 )
             ],
         },
     )
 
 
-def _answer(recipe: Recipe, labels: list[str], said: Floats, outside: Floats) -> Answer:
-    scored = int((~np.isnan(said)).sum())
-    order = np.argsort(-said, kind="stable")[: min(_DRAWN, scored)]
+def _answer(recipe: ScoringRecipe, labels: list[str], predicted: Floats, outside: Floats) -> Answer:
+    scored = int((~np.isnan(predicted)).sum())
+    order = np.argsort(-predicted, kind="stable")[: min(_DRAWN, scored)]
     top, name = order[0], recipe.outcome_name
     if recipe.classes:
         axis = f"Chance that {name}"
         sentence = (
-            f"“{name}” is more likely than not for {int((said >= 0.5).sum())} of {scored}. The "
-            f"highest chance is {words.chance(said[top])}, for {labels[top]}."
+            f"“{name}” is more likely than not for {int((predicted >= 0.5).sum())} of {scored}. The "
+            f"highest chance is {words.chance(predicted[top])}, for {labels[top]}."
         )
     else:
         axis = f"Predicted {name}"
         sentence = (
-            f"The highest predicted {name} is {words.number(said[top], 3)}, for {labels[top]}."
+            f"The highest predicted {name} is {words.number(predicted[top], 3)}, for {labels[top]}."
         )
     if strangers := int((outside > _STRAY_SHARE * len(recipe.columns)).sum()):
         sentence += f" Take care with {strangers} of them, outside the range that was studied."
     return Answer(
         "scores",
-        Question.COMPOUNDS,
+        StudyQuestion.COMPOUNDS,
         "Scores for new rows",
         sentence,
         "A score is a screen, not a test result. Missing inputs take the study’s median.",
-        [Bars(axis, [labels[each] for each in order], [Bar(axis, said[order])], recipe.classes)],
-        Sheet(
+        [
+            Bars(
+                axis,
+                [labels[each] for each in order],
+                [Bar(axis, predicted[order])],
+                recipe.classes,
+            )
+        ],
+        ResultTable(
             ["Sample", axis, "Inputs outside the studied range"],
-            [[*row] for row in zip(labels, said.tolist(), outside.tolist(), strict=True)],
+            [[*row] for row in zip(labels, predicted.tolist(), outside.tolist(), strict=True)],
             (axis,) * recipe.classes,
         ),
     )

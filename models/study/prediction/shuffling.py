@@ -39,7 +39,7 @@ class Shuffler:
         self._row = np.tile(np.arange(len(rows)), len(trees))
         leaves, walk, branch = self._trace(2 * roots.repeat(len(rows)))
         self._reached = self._value[leaves]
-        self.said = self._reached.reshape(len(trees), -1).sum(axis=0)
+        self.predicted = self._reached.reshape(len(trees), -1).sum(axis=0)
 
         # Sorted by variable, walk and then depth, as scikit-learn numbers parents before children.
         meeting = variable_of[self._column[branch]] * len(leaves) + walk
@@ -83,9 +83,9 @@ class Shuffler:
             )
             steps = self._value.take(leaves) - self._reached.take(walks).take(moved)
             change += np.bincount(copy, steps, len(change))
-        said = np.tile(self.said, (len(donors), 1))
-        said[:, met] += change.reshape(len(met), len(donors)).T
-        return said
+        predicted = np.tile(self.predicted, (len(donors), 1))
+        predicted[:, met] += change.reshape(len(met), len(donors)).T
+        return predicted
 
     def _branch(self, table: Any, offset: Ints, node: Ints) -> Ints:
         # Every index is in range. "wrap" spares checking that.

@@ -38,7 +38,7 @@ def response_surfaces(
         sampled = _inside_samples(prepared.train[:, pair], rows[:, pair])
         if not sampled.any():
             continue
-        z = np.where(sampled, learners.say(model, rows), np.nan).reshape(_GRID, _GRID)
+        z = np.where(sampled, learners.predict(model, rows), np.nan).reshape(_GRID, _GRID)
         z = 10**z if problem.is_site else z
         best, worst = (np.nanmin(z), np.nanmax(z))[:: 1 if lowest else -1]
         if abs(best - worst) <= 1e-9 * abs(best):  # the model reads neither, so no point is best

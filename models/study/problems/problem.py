@@ -19,8 +19,8 @@ _CLIPPED = 0.01
 class Fold:
     train: Ints
     test: Ints
-    taught: Floats  # the outcomes of `train`, as they were known when it was fitted
-    cut: int = 0  # at a site, the first day that the fold knows nothing about
+    y_train: Floats  # the outcomes of `train`, as they were known when it was fitted
+    cutoff: int = 0  # at a site, the first day that the fold knows nothing about
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +70,17 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingSet:
     """All that a model is given to learn from."""
 
     train: Floats
-    taught: Floats  # departures from the start
+    y_train: Floats  # departures from the start
     classes: bool
     is_site: bool  # a noisy outcome, in order of time
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared(Lesson):
+class PreparedInputs(TrainingSet):
     """A fold's rows, filled in and screened by what its training rows alone say."""
 
     columns: Ints
@@ -90,13 +90,13 @@ class Prepared(Lesson):
 
 def prepare(
     problem: Problem, fold: Fold, allowed: Ints | None = None, screen: bool = True
-) -> Prepared:
+) -> PreparedInputs:
     columns = np.arange(len(problem.columns)) if allowed is None else allowed
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
     lessons = problem.rows if problem.revised is None else problem.revised
     train = imputer.fit_transform(lessons[np.ix_(fold.train, columns)])
     test = imputer.transform(problem.rows[np.ix_(fold.test, columns)])
-    taught = fold.taught - problem.start[fold.train]
+    y_train = fold.y_train - problem.start[fold.train]
     spared = np.isin(columns, problem.spared)
     if problem.is_site:
         # One flood or one faulty reading would otherwise throw every model that is not a tree.
@@ -106,11 +106,11 @@ def prepare(
     if not len(kept):
         kept = np.arange(1)
     elif problem.is_site and screen:
-        strength = np.where(spared[kept], np.inf, np.abs(r_regression(train[:, kept], taught)))
+        strength = np.where(spared[kept], np.inf, np.abs(r_regression(train[:, kept], y_train)))
         kept = np.sort(kept[np.argsort(-strength, kind="stable")[: spared[kept].sum() + SCREENED]])
-    return Prepared(
+    return PreparedInputs(
         train=train[:, kept],
-        taught=taught,
+        y_train=y_train,
         classes=problem.classes,
         is_site=problem.is_site,
         columns=columns[kept],

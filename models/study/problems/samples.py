@@ -19,7 +19,7 @@ _NUMBERING = re.compile(r"id|sample|(sample|run|row|jar)[\W_]*(id|no\.?|number|#
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SampleColumn:
     name: str
     cells: list[str]  # "" where a value is missing
     values: Floats  # NaN where a cell is not a number
@@ -50,10 +50,10 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    columns: list[Column]
+    columns: list[SampleColumn]
     lines: list[int]  # where each sample is in the file
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> SampleColumn:
         for same in str, str.casefold:
             if found := [each for each in self.columns if same(each.name) == same(name.strip())]:
                 return found[0]
@@ -61,11 +61,11 @@ class Samples:
         nearest = get_close_matches(name, names, n=len(names), cutoff=0)
         raise BloomwheelError(f'There is no column "{name}". Choose from {listed(nearest, 12)}.')
 
-    def without(self, names: Iterable[str]) -> list[Column]:
+    def without(self, names: Iterable[str]) -> list[SampleColumn]:
         dropped = [self.column(name) for name in names]
         return [each for each in self.columns if each not in dropped]
 
-    def numbers(self, column: Column) -> Floats:
+    def numbers(self, column: SampleColumn) -> Floats:
         for line, cell, value in zip(self.lines, column.cells, column.values, strict=True):
             if cell and np.isnan(value):
                 raise BloomwheelError(
@@ -74,7 +74,7 @@ class Samples:
                 )
         return column.values
 
-    def days(self, column: Column, used: Flags) -> Floats:
+    def days(self, column: SampleColumn, used: Flags) -> Floats:
         assert column.days is not None
         if (unread := np.isnan(column.days) & used).any():
             raise BloomwheelError(
@@ -120,7 +120,7 @@ class Encoding:
     smiles: bool = False
 
 
-def encodings_of(columns: Sequence[Column]) -> tuple[list[Encoding], list[str]]:
+def encodings_of(columns: Sequence[SampleColumn]) -> tuple[list[Encoding], list[str]]:
     """With a note on each kind of column that cannot be an input."""
     encodings: list[Encoding] = []
     left_out: dict[str, list[str]] = {}

@@ -10,13 +10,13 @@ from models.days import new_year, years_of
 from models.errors import BloomwheelError
 from models.explain import words
 from models.forecast.error_distribution import chance_of_reaching
-from models.forecast.inputs import OWN, SEASON, Kind
+from models.forecast.inputs import OWN, SEASON, InputKind
 from models.forecast.model import ENOUGH_DAYS
 from models.forecast.scoring.replay import replay
-from models.forecast.starting_points import latest
-from models.forecast.target import HORIZONS, to_level, to_value
+from models.forecast.starting_points import latest_log_value
+from models.forecast.target import HORIZONS, from_log, to_log
 from models.forecast.training import train
-from models.forecast.training.walk_forward import Walk
+from models.forecast.training.walk_forward import WalkForward
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive
 from models.record import Record, Variable
 from models.study.options import Options
@@ -25,15 +25,15 @@ from models.study.progress import Progress
 
 SCORED_YEARS = 5
 _OWN_NAMES = {
-    Kind.OVER_MONTH_LOW: "Against the past month's low",
-    Kind.OVER_YEAR_MEAN: "Against the past year",
+    InputKind.OVER_MONTH_LOW: "Against the past month's low",
+    InputKind.OVER_YEAR_MEAN: "Against the past year",
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Lake:
     record: Record
-    walk: Walk
+    walk: WalkForward
     problem: Problem
     groups: list[str]  # for each column; empty for the target's history and the season
     threshold: float | None  # the level from which a peak is in the upper class
@@ -42,26 +42,26 @@ class Lake:
     def target(self) -> Variable:
         return self.walk.target.variable
 
-    def column(self, variable: str, kind: Kind) -> int:
+    def column(self, variable: str, kind: InputKind) -> int:
         return [(each.variable, each.kind) for each in self.walk.inputs].index((variable, kind))
 
 
 def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
     if options.horizon not in HORIZONS:
         raise BloomwheelError(f"There is no {options.horizon}-day forecast. Choose 7 or 14.")
-    walk = Walk(record, target, options.horizon, {}, train.NO_REVIEWS)
+    walk = WalkForward(record, target, options.horizon, {}, train.NO_REVIEWS)
     variable, outcome = walk.target.variable, walk.outcomes(as_of + 1)
     folds = _yearly_folds(walk, outcome)
     tested = np.concatenate([fold.test for fold in folds])
-    naive = better_naive(walk.rows[tested], outcome[tested]).levels(walk.rows)
-    name, start = f"{options.horizon}-day peak of {variable.label}", latest(walk.rows)
+    naive = better_naive(walk.rows[tested], outcome[tested]).predict(walk.rows)
+    name, start = f"{options.horizon}-day peak of {variable.label}", latest_log_value(walk.rows)
 
     threshold = None
     if options.above is not None or options.above_mean:
         # The mean of the years before any that is scored, so that no class depends on the future.
-        mean = folds[0].taught.mean()
-        threshold = float(mean if options.above is None else to_level(options.above))
-        name += f" reaching {words.amount(float(to_value(threshold)), variable, 3)}"
+        mean = folds[0].y_train.mean()
+        threshold = float(mean if options.above is None else to_log(options.above))
+        name += f" reaching {words.amount(float(from_log(threshold)), variable, 3)}"
         folds, outcome = _in_classes(folds, outcome, threshold, name)
         naive, start = expit(naive - threshold), np.zeros(len(start))
 
@@ -90,24 +90,24 @@ def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
 
 def our_forecasts(lake: Lake, progress: Progress) -> tuple[Floats, Floats]:
     """For every day: the meta-ensemble's level, or its chance for classes; the seasonal line."""
-    horizon, first_year = lake.walk.horizon, years_of(np.array(lake.problem.folds[0].cut))
+    horizon, first_year = lake.walk.horizon, years_of(np.array(lake.problem.folds[0].cutoff))
     tracks = train.backtest(lake.record, lake.target.name, horizon, int(first_year), progress)
-    said, track = replay(tracks, lake.walk.target, horizon), tracks[horizon]
-    level = np.where(np.isnan(said.level), track.forecast, said.level)
+    predicted, track = replay(tracks, lake.walk.target, horizon), tracks[horizon]
+    level = np.where(np.isnan(predicted.log_value), track.forecast, predicted.log_value)
     if lake.threshold is None:
         return level, track.line
-    chance = np.array([chance_of_reaching(each, lake.threshold) for each in said.quantiles])
-    return np.where(np.isnan(said.level), level >= lake.threshold, chance), track.line
+    chance = np.array([chance_of_reaching(each, lake.threshold) for each in predicted.quantiles])
+    return np.where(np.isnan(predicted.log_value), level >= lake.threshold, chance), track.line
 
 
-def _yearly_folds(walk: Walk, outcome: Floats) -> list[Fold]:
+def _yearly_folds(walk: WalkForward, outcome: Floats) -> list[Fold]:
     years, folds = years_of(walk.days), []
     for year in np.unique(years[~np.isnan(outcome)]).tolist()[-SCORED_YEARS:]:
-        taught = walk.outcomes(new_year(year))
-        train = np.flatnonzero(~np.isnan(taught))
-        if len(train) >= ENOUGH_DAYS and np.ptp(taught[train]) > 0:
+        y_train = walk.outcomes(new_year(year))
+        train = np.flatnonzero(~np.isnan(y_train))
+        if len(train) >= ENOUGH_DAYS and np.ptp(y_train[train]) > 0:
             test = np.flatnonzero((years == year) & ~np.isnan(outcome))
-            folds.append(Fold(train, test, taught[train], new_year(year)))
+            folds.append(Fold(train, test, y_train[train], new_year(year)))
     if sum(len(fold.test) for fold in folds) < MIN_SCORED_DAYS:
         raise BloomwheelError(
             f"Too little history: a study needs {ENOUGH_DAYS} days on which "
@@ -123,9 +123,9 @@ def _in_classes(
 ) -> tuple[list[Fold], Floats]:
     classes = np.where(np.isnan(outcome), np.nan, outcome >= threshold)
     usable = [
-        Fold(fold.train, fold.test, reached.astype(np.float64), fold.cut)
+        Fold(fold.train, fold.test, reached.astype(np.float64), fold.cutoff)
         for fold in folds
-        if min((reached := fold.taught >= threshold).sum(), (~reached).sum()) >= MIN_IN_A_CLASS
+        if min((reached := fold.y_train >= threshold).sum(), (~reached).sum()) >= MIN_IN_A_CLASS
     ]
     if not usable or np.ptp(np.concatenate([classes[fold.test] for fold in usable])) == 0:
         raise BloomwheelError(
@@ -137,7 +137,7 @@ def _in_classes(
     return usable, classes
 
 
-def _described(record: Record, walk: Walk) -> tuple[list[str], list[str], list[str]]:
+def _described(record: Record, walk: WalkForward) -> tuple[list[str], list[str], list[str]]:
     labels = [series.variable.label for series in record.values()]
     columns, variables, groups = [], [], []
     for place, item in enumerate(walk.inputs):
@@ -145,7 +145,7 @@ def _described(record: Record, walk: Walk) -> tuple[list[str], list[str], list[s
         label = variable.title if labels.count(variable.label) > 1 else variable.label
         own = place < len(OWN)
         name = _OWN_NAMES.get(item.kind) or words.short_input_name(variable, item.kind)
-        columns.append(variable.title if item.kind is Kind.LATEST else name)
+        columns.append(variable.title if item.kind is InputKind.LATEST else name)
         variables.append(f"{label} (recent history)" if own and variable != SEASON else label)
         groups.append("" if own else variable.group)
     return columns, variables, groups

@@ -13,7 +13,7 @@ from models.explain import words
 from models.study.options import Options
 from models.study.problems import compounds
 from models.study.problems.problem import MIN_IN_A_CLASS, Problem
-from models.study.problems.samples import Column, Encoding, Samples, encode, encodings_of
+from models.study.problems.samples import Encoding, SampleColumn, Samples, encode, encodings_of
 from models.study.problems.validation import (
     MIN_ROWS,
     Validation,
@@ -25,7 +25,7 @@ from models.study.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class TablePlan:
     """All that can be checked at once, before any descriptor or model is computed."""
 
     samples: Samples
@@ -39,7 +39,7 @@ class Plan:
     notes: list[str]
 
 
-def plan_table(samples: Samples, options: Options) -> Plan:
+def plan_table(samples: Samples, options: Options) -> TablePlan:
     if not options.outcome:
         raise BloomwheelError("Choose the column that holds the outcome.")
     column = samples.column(options.outcome)
@@ -73,10 +73,12 @@ def plan_table(samples: Samples, options: Options) -> Plan:
         if sets.max() + 1 < len(sets):
             row_by_row = at_random(outcome[used], classes, np.arange(len(sets)))
         notes += repeats
-    return Plan(samples, encodings, name, outcome, classes, used, validation, row_by_row, notes)
+    return TablePlan(
+        samples, encodings, name, outcome, classes, used, validation, row_by_row, notes
+    )
 
 
-def problem_of(plan: Plan, progress: Progress) -> Problem:
+def problem_of(plan: TablePlan, progress: Progress) -> Problem:
     columns, variables, rows = inputs_of(plan.samples, plan.encodings, plan.used, progress)
     outcome = plan.outcome[plan.used]
     smiles = [plan.samples.column(each.name).cells for each in plan.encodings if each.smiles]
@@ -116,7 +118,7 @@ def inputs_of(
     return columns, variables, np.hstack(blocks)
 
 
-def _outcome(samples: Samples, column: Column, options: Options) -> tuple[str, Floats, bool]:
+def _outcome(samples: Samples, column: SampleColumn, options: Options) -> tuple[str, Floats, bool]:
     split = options.above_mean or options.above is not None
     if not column.is_numeric and not split:
         kinds = column.categories

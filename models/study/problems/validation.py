@@ -78,8 +78,8 @@ def forward_in_time(outcome: Floats, classes: bool, days: Floats) -> Validation:
 
 def _folds(splitter: KFold, outcome: Floats, sets: Ints, strata: Ints | None = None) -> list[Fold]:
     folds = []
-    for taught, held in splitter.split(np.arange(sets.max() + 1), strata):
-        train, test = (_rows_of(chosen, sets) for chosen in (taught, held))
+    for y_train, held in splitter.split(np.arange(sets.max() + 1), strata):
+        train, test = (_rows_of(chosen, sets) for chosen in (y_train, held))
         folds.append(Fold(train, test, outcome[train]))
     return folds
 
@@ -101,7 +101,9 @@ def _strata(outcome: Floats, sets: Ints) -> Ints:
 
 def _teachable(folds: list[Fold]) -> list[Fold]:
     usable = [
-        fold for fold in folds if min(fold.taught.sum(), (1 - fold.taught).sum()) >= _FEWEST_TAUGHT
+        fold
+        for fold in folds
+        if min(fold.y_train.sum(), (1 - fold.y_train).sum()) >= _FEWEST_TAUGHT
     ]
     if not usable:
         raise BloomwheelError(

@@ -35,9 +35,9 @@ def save(tab, author):
 
 
 def test_the_wheel_holds_every_arc_and_one_opaque_path_for_each_tree(open_tab, home):
-    tab, forecaster = open_tab(), open_site(home, "lake").model.forecasters[7]
+    tab, meta_ensemble = open_tab(), open_site(home, "lake").model.meta_ensembles[7]
     wheel = tab.figures["wheel"]["data"][0]
-    assert len(wheel["ids"]) == forecaster.arcs + 1
+    assert len(wheel["ids"]) == meta_ensemble.arcs + 1
     opaque = {
         id_
         for id_, state in zip(wheel["ids"], tab.scene["paint"]["state"], strict=False)
@@ -46,7 +46,7 @@ def test_the_wheel_holds_every_arc_and_one_opaque_path_for_each_tree(open_tab, h
     parent = dict(zip(wheel["ids"], wheel["parents"], strict=True))
     assert all(parent[arc] in opaque | {"hub"} for arc in opaque)
     leaves = opaque - set(wheel["parents"])
-    assert len(leaves) == sum(len(ensemble.trees) for ensemble in forecaster.ensembles)
+    assert len(leaves) == sum(len(ensemble.trees) for ensemble in meta_ensemble.ensembles)
     for wanted in "Data:", "Trained on", "Held-out R²", "Skill over the naive forecast", "Weight":
         assert wanted in wheel["hovertext"][0]
 

@@ -84,7 +84,7 @@ def test_an_upload_says_that_its_draws_are_unknown(client, home):
     form = {"do": "upload", "outcome": "peak", "horizon": 7, "scale": "log", **files}
     assert client.post("/sites/lake/library?upload=1", data=form).status_code == 303
     work(home, "lake")
-    ensembles = open_site(home, "lake", 2).model.forecasters[7].ensembles
+    ensembles = open_site(home, "lake", 2).model.meta_ensembles[7].ensembles
     e = next(place for place, each in enumerate(ensembles) if each.origin)
     tab = explain(client, "lake", pinned=2).do("select", f"7-{e}-0-1").do("tab", "RULE")
     assert "true draws are unknown" in tab.html["tab"]

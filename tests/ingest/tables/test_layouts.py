@@ -13,10 +13,10 @@ import xlwt
 
 from ingest.tables.reader import read_table
 from ingest.values.batches import understand
-from models.daily_values import one_by_one
+from models.daily_values import as_tuples
 from models.days import to_date
 from models.errors import BloomwheelError
-from models.import_choices import Choices, DepthUnit, Question, Role, UnitSystem
+from models.import_choices import Choices, ColumnRole, DepthUnit, ImportQuestion, UnitSystem
 
 EXPORTS = Path(__file__).parents[4] / "shared" / "exports"
 CASES = json.loads((EXPORTS / "expected.json").read_text()) if EXPORTS.exists() else []
@@ -31,7 +31,7 @@ def stored(content, **said):
     return {
         batch.variable.name: value.value
         for batch in batches
-        for value in one_by_one(batch.contribution.values)
+        for value in as_tuples(batch.contribution.values)
         if str(to_date(value.sampled)) == DAY
     }
 
@@ -147,13 +147,13 @@ def test_a_known_layout_gives_known_variables(family):
         (
             "date,basin,x\n2020-07-15,east,1\n2020-07-15,west,2\n",
             "role",
-            {"roles": {"basin": Role.STATION}, "station": "west"},
+            {"roles": {"basin": ColumnRole.STATION}, "station": "west"},
             {"x": 2},
         ),
         (
             "Sample ID,Date,Analyte,Result\nIntake,2020-07-15,x,4\nFinished,2020-07-15,x,0\n",
             "role",
-            {"roles": {"Sample ID": Role.STATION}, "station": "Intake"},
+            {"roles": {"Sample ID": ColumnRole.STATION}, "station": "Intake"},
             {"x": 4},
         ),
         (
@@ -172,7 +172,7 @@ def test_a_known_layout_gives_known_variables(family):
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
 def test_what_the_file_does_not_say_is_asked(text, option, answer, expected):
-    with pytest.raises(Question) as asked:
+    with pytest.raises(ImportQuestion) as asked:
         stored(text)
     assert asked.value.option == option
     assert stored(text, **answer) == pytest.approx(expected)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ingest.tables.reader import read_table
 from ingest.values.daily_values import changes, daily_values
-from models.daily_values import DAILY, extended, standing
+from models.daily_values import DAILY, current_values, with_versions
 from models.import_choices import Choices
 
 # By the hour. A reading at midnight alone would stand for its whole day.
@@ -22,9 +22,9 @@ def test_a_logger_read_in_pieces_gives_the_days_of_the_whole(readings, cuts, add
     history = np.empty(0, DAILY)
     for piece in filter(len, np.split(np.arange(len(whole)), sorted(cuts))):
         (column,) = read_table(whole.iloc[piece].to_csv().encode(), Choices()).tables[0].columns
-        added = changes(standing(history), daily_values(column, adds_up), adds_up)
-        history = extended(history, added)
+        added = changes(current_values(history), daily_values(column, adds_up), adds_up)
+        history = with_versions(history, added)
     expected = whole.groupby(whole.index.day - 1).agg(["sum" if adds_up else "mean", "size"])
-    assert standing(history)["sampled"].tolist() == expected.index.tolist()
-    assert standing(history)["value"] == pytest.approx(expected.iloc[:, 0].to_numpy())
-    assert standing(history)["readings"].tolist() == expected["size"].tolist()
+    assert current_values(history)["sampled"].tolist() == expected.index.tolist()
+    assert current_values(history)["value"] == pytest.approx(expected.iloc[:, 0].to_numpy())
+    assert current_values(history)["readings"].tolist() == expected["size"].tolist()

@@ -20,37 +20,37 @@ def small(record):
 @pytest.mark.parametrize("edits", [[], EDITS])
 @pytest.mark.parametrize("day", [3, 30, 60])
 def test_drivers_are_the_shapley_values_of_the_edited_forecast(small, edits, day):
-    forecaster = small.forecasters[7]
+    meta_ensemble = small.meta_ensembles[7]
     evaluator = apply_overlay(small, 7, Overlay().after(edits)).evaluator
-    row, players = forecaster.typical[[day]], len(forecaster.variables)
+    row, players = meta_ensemble.typical[[day]], len(meta_ensemble.variables)
     worth = [
-        evaluator.levels(
-            np.where(coalition >> forecaster.owner & 1, row, forecaster.typical)
+        evaluator.predict(
+            np.where(coalition >> meta_ensemble.owner & 1, row, meta_ensemble.typical)
         ).mean()
         for coalition in range(2**players)
     ]
-    found = drivers_of(forecaster, evaluator, row)
+    found = drivers_of(meta_ensemble, evaluator, row)
     assert players == 6
     assert found.typical == pytest.approx(worth[0])
     expected = shapley_by_orders(worth, players)
-    np.testing.assert_allclose(list(found.pushes.values()), expected, atol=1e-12)
+    np.testing.assert_allclose(list(found.effects.values()), expected, atol=1e-12)
 
 
 def test_drivers_add_up_on_every_day_including_those_with_missing_data(model):
-    forecaster = model.forecasters[14]
-    rows = forecaster.samples.rows.copy()
-    rows[::3, forecaster.owner == 2] = np.nan
-    assert forecaster.evaluator.sits_out(rows).any()
+    meta_ensemble = model.meta_ensembles[14]
+    rows = meta_ensemble.samples.rows.copy()
+    rows[::3, meta_ensemble.owner == 2] = np.nan
+    assert meta_ensemble.evaluator.sits_out(rows).any()
     for row in rows[:, None]:
-        found = drivers_of(forecaster, forecaster.evaluator, row)
-        total = found.typical + sum(found.pushes.values())
-        assert total == pytest.approx(forecaster.evaluator.levels(row)[0], abs=1e-12)
+        found = drivers_of(meta_ensemble, meta_ensemble.evaluator, row)
+        total = found.typical + sum(found.effects.values())
+        assert total == pytest.approx(meta_ensemble.evaluator.predict(row)[0], abs=1e-12)
 
 
 def test_a_distrusted_variable_drives_nothing(small):
-    forecaster, row = small.forecasters[7], small.forecasters[7].typical[[40]]
+    meta_ensemble, row = small.meta_ensembles[7], small.meta_ensembles[7].typical[[40]]
     evaluator = apply_overlay(small, 7, Overlay(variables={"air_temp_c": 0})).evaluator
-    assert abs(drivers_of(forecaster, forecaster.evaluator, row).pushes["air_temp_c"]) > 1e-4
-    assert drivers_of(forecaster, evaluator, row).pushes["air_temp_c"] == pytest.approx(
+    assert abs(drivers_of(meta_ensemble, meta_ensemble.evaluator, row).effects["air_temp_c"]) > 1e-4
+    assert drivers_of(meta_ensemble, evaluator, row).effects["air_temp_c"] == pytest.approx(
         0, abs=1e-12
     )

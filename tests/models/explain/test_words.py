@@ -1,7 +1,7 @@
 import pytest
 
 from models.explain import words
-from models.forecast.inputs import SEASON, Kind
+from models.forecast.inputs import SEASON, InputKind
 from models.record import Variable
 
 WATER = Variable("water_temp_c", "Water temperature", "°C", "sonde")
@@ -19,18 +19,30 @@ def test_numbers_have_two_significant_digits(value, text):
 @pytest.mark.parametrize(
     ("variable", "kind", "threshold", "above", "text"),
     [
-        (WATER, Kind.LATEST, 22.44, True, "Water temperature is above 22.4 °C"),
-        (WATER, Kind.WEEK_MEAN, 9, False, "Water temperature averaged at most 9 °C over the week"),
+        (WATER, InputKind.LATEST, 22.44, True, "Water temperature is above 22.4 °C"),
         (
             WATER,
-            Kind.WEEK_CHANGE,
+            InputKind.WEEK_MEAN,
+            9,
+            False,
+            "Water temperature averaged at most 9 °C over the week",
+        ),
+        (
+            WATER,
+            InputKind.WEEK_CHANGE,
             -2,
             False,
             "Water temperature fell by 2 °C or more over the week",
         ),
-        (COUNTS, Kind.LEVEL, 2, True, "Cyanobacteria is above 99 cells/mL"),
-        (COUNTS, Kind.SINCE_PREVIOUS, 1, True, "Cyanobacteria is above 10 times the sample before"),
-        (SEASON, Kind.DAY_OF_YEAR, 32.5, True, "the date is after 1 Feb"),
+        (COUNTS, InputKind.LOG_VALUE, 2, True, "Cyanobacteria is above 99 cells/mL"),
+        (
+            COUNTS,
+            InputKind.SINCE_PREVIOUS,
+            1,
+            True,
+            "Cyanobacteria is above 10 times the sample before",
+        ),
+        (SEASON, InputKind.DAY_OF_YEAR, 32.5, True, "the date is after 1 Feb"),
     ],
 )
 def test_rules_read_in_real_units(variable, kind, threshold, above, text):

@@ -6,17 +6,17 @@ from sklearn.ensemble import AdaBoostRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from models.forecast.evaluator import evaluator_of
-from models.forecast.starting_points import STEP, Line, Start, starting_levels
+from models.forecast.starting_points import STEP, SeasonalLine, Start, starting_log_values
 from models.forecast.training.boosting import RecordingTree, boost, export
 from models.forecast.trees import Ensemble, Recipe
-from tests.reference import ScikitForecaster
+from tests.reference import ScikitMetaEnsemble
 
 
 def departures(booster, rows, trained_on):
     columns = np.arange(rows.shape[1])
     trees = export(booster, columns, np.arange(trained_on), trained_on)
     ensemble = Ensemble(Recipe(Start.LATEST, ()), trees, 0, 0, trained_on)
-    forest = evaluator_of([ensemble], Line(np.zeros(5), np.zeros(366)), len(columns)).forest
+    forest = evaluator_of([ensemble], SeasonalLine(np.zeros(5), np.zeros(366)), len(columns)).forest
     return forest.departures(forest.reach(rows))[:, 0]
 
 
@@ -46,33 +46,33 @@ def test_an_ensemble_that_stops_at_one_weightless_tree_still_answers():
 
 @pytest.mark.parametrize("horizon", [7, 14])
 def test_a_trained_model_equals_the_weighted_average_of_its_boosters(trained, record, horizon):
-    forecaster = trained[0].forecasters[horizon]
-    rows = forecaster.samples.rows[~np.isnan(forecaster.samples.rows).any(axis=1)]
-    expected = ScikitForecaster(forecaster, trained[1], record).predict(rows)
+    meta_ensemble = trained[0].meta_ensembles[horizon]
+    rows = meta_ensemble.samples.rows[~np.isnan(meta_ensemble.samples.rows).any(axis=1)]
+    expected = ScikitMetaEnsemble(meta_ensemble, trained[1], record).predict(rows)
     assert len(rows) > 100
-    np.testing.assert_allclose(forecaster.evaluator.levels(rows), expected, atol=1e-12)
+    np.testing.assert_allclose(meta_ensemble.evaluator.predict(rows), expected, atol=1e-12)
 
 
 def test_the_rows_behind_every_node_reproduce_its_mean(model):
-    for forecaster in model.forecasters.values():
-        samples = forecaster.samples
-        for e, ensemble in enumerate(forecaster.ensembles):
+    for meta_ensemble in model.meta_ensembles.values():
+        samples = meta_ensemble.samples
+        for e, ensemble in enumerate(meta_ensemble.ensembles):
             start = ensemble.recipe.start
-            gap = samples.outcome - starting_levels(start, forecaster.line, samples.rows)
+            gap = samples.outcome - starting_log_values(start, meta_ensemble.line, samples.rows)
             for t, tree in enumerate(ensemble.trees):
                 assert tree.draws.sum() == ensemble.days
                 for node, mean in enumerate(tree.mean):
-                    drawn = np.average(gap, weights=forecaster.draws_behind(e, t, node))
+                    drawn = np.average(gap, weights=meta_ensemble.draws_behind(e, t, node))
                     assert STEP[start] * drawn == pytest.approx(mean, abs=1e-10)
 
 
 def test_an_ensemble_with_missing_data_sits_out_and_the_rest_are_renormalised(model):
-    forecaster = model.forecasters[7]
-    evaluator, row = forecaster.evaluator, forecaster.typical[:1].copy()
-    before = evaluator.ensemble_levels(row)[0]
-    missing = max(ensemble.columns.max() for ensemble in forecaster.ensembles)
+    meta_ensemble = model.meta_ensembles[7]
+    evaluator, row = meta_ensemble.evaluator, meta_ensemble.typical[:1].copy()
+    before = evaluator.predict_ensembles(row)[0]
+    missing = max(ensemble.columns.max() for ensemble in meta_ensemble.ensembles)
     row[0, missing] = np.nan
-    stays = np.array([missing not in ensemble.columns for ensemble in forecaster.ensembles])
+    stays = np.array([missing not in ensemble.columns for ensemble in meta_ensemble.ensembles])
     assert 0 < stays.sum() < len(stays)
     expected = np.average(before[stays], weights=evaluator.weight[stays])
-    assert evaluator.levels(row)[0] == pytest.approx(expected)
+    assert evaluator.predict(row)[0] == pytest.approx(expected)

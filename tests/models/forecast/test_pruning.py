@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.forecast.day_inputs import situation_on
+from models.forecast.day_inputs import inputs_on
 from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.outlook import outlook_of
 from models.forecast.pruning import apply_overlay
@@ -14,46 +14,48 @@ def edits_of(model, trust=None):
     trust = st.sampled_from([0.0, 1.0]) | st.floats(0, 1) if trust is None else trust
     addresses = [
         address
-        for horizon, forecaster in model.forecasters.items()
-        for e, ensemble in enumerate(forecaster.ensembles)
+        for horizon, meta_ensemble in model.meta_ensembles.items()
+        for e, ensemble in enumerate(meta_ensemble.ensembles)
         for t, tree in enumerate(ensemble.trees)
         for node in range(len(tree.column))
         for address in (Address(horizon, e), Address(horizon, e, t), Address(horizon, e, t, node))
     ]
-    forecaster = model.forecasters[7]
-    days = forecaster.samples.days.tolist()
+    meta_ensemble = model.meta_ensembles[7]
+    days = meta_ensemble.samples.days.tolist()
     spans = st.tuples(st.integers(0, len(days) - 1), st.integers(1, 2 * len(days)))
     return st.lists(
         st.builds(Edit, trust, address=st.sampled_from(addresses))
-        | st.builds(Edit, trust, variable=st.sampled_from(forecaster.variables))
+        | st.builds(Edit, trust, variable=st.sampled_from(meta_ensemble.variables))
         | st.builds(Edit, trust, days=spans.map(lambda s: tuple(days[s[0] : s[0] + s[1]]))),
         max_size=25,
     )
 
 
 def levels(model, overlay):
-    return apply_overlay(model, 7, overlay).evaluator.levels(model.forecasters[7].samples.rows)
+    return apply_overlay(model, 7, overlay).evaluator.predict(model.meta_ensembles[7].samples.rows)
 
 
 def by_the_definition(model, overlay, row):
     """Walks each tree one node at a time, as the table of edits in docs/method.md describes."""
-    forecaster = model.forecasters[7]
-    kept = np.array([overlay.days.get(day, 1.0) for day in forecaster.samples.days.tolist()])
-    said, weights = [], []
-    for e, member in enumerate(forecaster.members):
-        departures = forecaster.sample_departures[member.ensemble.recipe.start]
+    meta_ensemble = model.meta_ensembles[7]
+    kept = np.array([overlay.days.get(day, 1.0) for day in meta_ensemble.samples.days.tolist()])
+    predicted, weights = [], []
+    for e, member in enumerate(meta_ensemble.members):
+        departures = meta_ensemble.sample_departures[member.ensemble.recipe.start]
         answers, tree_weights = [], []
         for t, tree in enumerate(member.ensemble.trees):
 
             def mean(node, otherwise, e=e, t=t, departures=departures):
-                drawn = forecaster.draws_behind(e, t, node) * kept
+                drawn = meta_ensemble.draws_behind(e, t, node) * kept
                 return np.average(departures, weights=drawn) if drawn.sum() else otherwise
 
             node, scale = 0, 1.0
             answer = here = mean(0, None)
             while answer is not None and tree.column[node] >= 0:
                 scale *= overlay.addresses.get(Address(7, e, t, node), 1.0)
-                scale *= overlay.variables.get(forecaster.inputs[tree.column[node]].variable, 1.0)
+                scale *= overlay.variables.get(
+                    meta_ensemble.inputs[tree.column[node]].variable, 1.0
+                )
                 left = float(np.float32(row[tree.column[node]])) <= tree.threshold[node]
                 node = int((tree.left if left else tree.right)[node])
                 if tree.column[node] < 0:
@@ -65,16 +67,18 @@ def by_the_definition(model, overlay, row):
                 tree_weights.append(tree.weight * overlay.addresses.get(Address(7, e, t), 1.0))
         if any(tree_weights):
             median = np.quantile(answers, 0.5, weights=tree_weights, method="inverted_cdf")
-            said.append(forecaster.evaluator.starts(row[None])[0, e] + median)
+            predicted.append(meta_ensemble.evaluator.starts(row[None])[0, e] + median)
             weights.append(member.weight * overlay.addresses.get(Address(7, e), 1.0))
-    return np.average(said, weights=weights) if any(weights) else forecaster.naive.levels(row)
+    return (
+        np.average(predicted, weights=weights) if any(weights) else meta_ensemble.naive.predict(row)
+    )
 
 
 @given(st.data())
 def test_edits_mean_what_the_manual_says(model, data):
     overlay = Overlay().after(data.draw(edits_of(model, st.sampled_from([0.0, 0.25, 0.6]))))
-    row = model.forecasters[7].typical[data.draw(st.integers(0, 63))]
-    found = apply_overlay(model, 7, overlay).evaluator.levels(row[None])[0]
+    row = model.meta_ensembles[7].typical[data.draw(st.integers(0, 63))]
+    found = apply_overlay(model, 7, overlay).evaluator.predict(row[None])[0]
     assert found == pytest.approx(by_the_definition(model, overlay, row), abs=1e-9)
 
 
@@ -95,19 +99,21 @@ def test_no_edits_yield_nan_change_the_model_or_put_14_days_below_7(model, recor
     assert Overlay().after(overlay.as_edits()) == overlay
 
     day, outlooks = LAST_DAY - data.draw(st.integers(0, 400)), [None]
-    for horizon, forecaster in model.forecasters.items():
+    for horizon, meta_ensemble in model.meta_ensembles.items():
         evaluator = apply_overlay(model, horizon, overlay).evaluator
-        situation = situation_on(record, forecaster.inputs, day, horizon)
-        outlooks.append(outlook_of(forecaster, evaluator, situation, outlooks[-1]))
+        day_inputs = inputs_on(record, meta_ensemble.inputs, day, horizon)
+        outlooks.append(outlook_of(meta_ensemble, evaluator, day_inputs, outlooks[-1]))
     _, week, fortnight = outlooks
     assert week.low80 <= week.forecast <= fortnight.forecast <= fortnight.high80
     assert all(week.chance(level) <= fortnight.chance(level) for level in (10, 1e3, 1e4, 1e6))
 
 
 def test_dropping_everything_leaves_the_starting_point_and_says_so(model, record):
-    forecaster = model.forecasters[7]
-    overlay = Overlay(days=dict.fromkeys(forecaster.samples.days.tolist(), 0.0))
-    situation = situation_on(record, forecaster.inputs, LAST_DAY, 7)
-    outlook = outlook_of(forecaster, apply_overlay(model, 7, overlay).evaluator, situation, None)
+    meta_ensemble = model.meta_ensembles[7]
+    overlay = Overlay(days=dict.fromkeys(meta_ensemble.samples.days.tolist(), 0.0))
+    day_inputs = inputs_on(record, meta_ensemble.inputs, LAST_DAY, 7)
+    outlook = outlook_of(
+        meta_ensemble, apply_overlay(model, 7, overlay).evaluator, day_inputs, None
+    )
     assert not outlook.has_model
-    assert outlook.level == situation.row[0, 0]
+    assert outlook.log_value == day_inputs.row[0, 0]

@@ -1,13 +1,13 @@
 import numpy as np
 
-from models.forecast.target import lead_in_days, peaks, to_value
+from models.forecast.target import from_log, lead_in_days, peaks
 from tests.lakes import series
 
 COUNTS = series("counts", [0, 3, 7, 8, 30], [9, 999, 99, 9999, 0])
 
 
 def test_the_peak_covers_the_days_after_and_only_real_samples():
-    found = to_value(peaks(COUNTS, np.array([0, 3, 7, 8, 23]), 7, as_of=40))
+    found = from_log(peaks(COUNTS, np.array([0, 3, 7, 8, 23]), 7, as_of=40))
     np.testing.assert_allclose(found, [999, 9999, 9999, np.nan, 0])
 
 

@@ -6,7 +6,7 @@ from scipy import stats
 
 from ingest.tables.sample_table import read_samples
 from models.errors import BloomwheelError
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.growth.batch import fit_batch, simulate_readings
 from models.growth.cultures import cultures_in
 from models.growth.fitting import half_widths, solve
@@ -47,8 +47,8 @@ def test_the_search_takes_the_hidden_units_that_a_wave_needs():
 def test_cultures_grow_as_scipy_integrates_them(biomass_from):
     cultures = cultures_of(batch_cultures(noise=0, biomass_from=biomass_from))
     *kinetic, product = KINETICS.values()
-    said = simulate_readings(cultures, np.array([[*np.log(kinetic), product]]))[0]
-    np.testing.assert_allclose(said, cultures.value, atol=0.2)
+    predicted = simulate_readings(cultures, np.array([[*np.log(kinetic), product]]))[0]
+    np.testing.assert_allclose(predicted, cultures.value, atol=0.2)
 
 
 def test_planted_kinetics_are_recovered_inside_narrow_intervals():
@@ -111,17 +111,19 @@ def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
     for day in range(260):
         week = Forcing(*(np.full(7, each) for each in (warmth[day], light[day], 0, 0, 0)))
         peaks.append(grow(cell, week, 10 ** level[day] - 1, food[day])[0][-1])
-    truth, train = to_level(peaks), np.arange(200)
+    truth, train = to_log(peaks), np.arange(200)
     given = Conditions(
         7 * np.arange(260), level, warmth, light, food, 7, ("cells/mL", "MJ", "µg/L")
     )
     fit = fit_lake(given, train, truth[train] + rng.normal(0, 0.02, 200), networks=False)
     found = {each.name: each.value for each in fit.estimates}
     assert (found["Best temperature"], found["Loss rate"]) == pytest.approx((21, 0.15), rel=0.07)
-    np.testing.assert_allclose(fit.said["kinetics"][200:], truth[200:], atol=0.08)
+    np.testing.assert_allclose(fit.predicted["kinetics"][200:], truth[200:], atol=0.08)
 
     later = np.where(np.arange(260) > 230, 3.0, 1.0)
     changed = replace(given, level=level * later, light=light * later, phosphorus=food * later)
-    before, after = (fit_lake(each, train, truth[train], True).said for each in (given, changed))
+    before, after = (
+        fit_lake(each, train, truth[train], True).predicted for each in (given, changed)
+    )
     for name in before:
         np.testing.assert_allclose(after[name][:231], before[name][:231], atol=1e-3)

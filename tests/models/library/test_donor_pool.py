@@ -10,22 +10,24 @@ from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.error_distribution import HIGH80, LOW80
 from models.forecast.pruning import apply_overlay
 from models.forecast.scoring.replay import replay
-from models.forecast.starting_points import latest
-from models.forecast.target import peaks, to_level, to_value
+from models.forecast.starting_points import latest_log_value
+from models.forecast.target import from_log, peaks, to_log
 from models.forecast.training.train import backtest, train
-from models.library.donor_pool import Lending
+from models.library.donor_pool import DonorPool
 from models.library.profile import Facts
 from tests.lakes import LAST_DAY, TARGET
 from tests.library import NO_FACTS, between, donor_of
 from tests.reference import shapley_by_orders
 
 
-def lending(record, *donors, facts=NO_FACTS):
-    return Lending(record, TARGET, facts, donors, best=4)
+def donor_pool(record, *donors, facts=NO_FACTS):
+    return DonorPool(record, TARGET, facts, donors, best=4)
 
 
 def trained(record, *donors, facts=NO_FACTS):
-    return train(record, TARGET, LAST_DAY, {}, lender=lending(record, *donors, facts=facts))
+    return train(
+        record, TARGET, LAST_DAY, {}, donor_source=donor_pool(record, *donors, facts=facts)
+    )
 
 
 def last_days(record, days):
@@ -37,56 +39,61 @@ def with_values(record, change):
 
 
 def said_in(record, year, *donors):
-    tracks = backtest(record, TARGET, 7, year, lender=lending(record, *donors))
+    tracks = backtest(record, TARGET, 7, year, donor_source=donor_pool(record, *donors))
     return tracks[7], replay(tracks, record[TARGET], 7)
 
 
 def test_a_site_with_no_earlier_data_beats_no_change_and_its_range_holds(neighbour, donor):
     young = between(neighbour, new_year(2019), new_year(2020))
-    track, said = said_in(young, 2019, donor)
-    assert not np.isnan(said.quantiles).any()
+    track, predicted = said_in(young, 2019, donor)
+    assert not np.isnan(predicted.quantiles).any()
     truth = peaks(young[TARGET], track.days, 7, LAST_DAY)
-    ours, naive = (np.nanmean((each - truth) ** 2) for each in (said.level, latest(track.rows)))
+    ours, naive = (
+        np.nanmean((each - truth) ** 2)
+        for each in (predicted.log_value, latest_log_value(track.rows))
+    )
     assert ours < 0.9 * naive
-    low, high = said.quantiles[:, [LOW80, HIGH80]].T
+    low, high = predicted.quantiles[:, [LOW80, HIGH80]].T
     assert np.mean(((low <= truth) & (truth <= high))[~np.isnan(truth)]) > 0.7
 
 
 @pytest.mark.parametrize("future", ["scrambled", "absent"])
 def test_a_forecast_cannot_see_a_donors_future(neighbour, record, donor, future):
-    cut, young = new_year(2019), last_days(neighbour, 800)
-    other = between(record, 0, cut - 1)
+    cutoff, young = new_year(2019), last_days(neighbour, 800)
+    other = between(record, 0, cutoff - 1)
     if future == "scrambled":
-        other = with_values(record, lambda s: np.where(s.sampled < cut, s.value, s.value[::-1]))
-    (track, said), (_, again) = (said_in(young, 2018, each) for each in (donor, donor_of(other)))
+        other = with_values(record, lambda s: np.where(s.sampled < cutoff, s.value, s.value[::-1]))
+    (track, predicted), (_, again) = (
+        said_in(young, 2018, each) for each in (donor, donor_of(other))
+    )
     before = track.days < new_year(2020)
-    np.testing.assert_array_equal(said.quantiles[before], again.quantiles[before])
-    assert (said.level[~before] != again.level[~before]).any()
+    np.testing.assert_array_equal(predicted.quantiles[before], again.quantiles[before])
+    assert (predicted.log_value[~before] != again.log_value[~before]).any()
 
 
 def test_a_borrowing_forecast_cannot_see_its_own_future(neighbour, donor):
     young, day = between(neighbour, new_year(2019), LAST_DAY), new_year(2019) + 150
     changed = with_values(young, lambda s: np.where(s.sampled <= day, s.value, s.value * 50))
-    (track, said), (_, again) = (said_in(each, 2019, donor) for each in (young, changed))
+    (track, predicted), (_, again) = (said_in(each, 2019, donor) for each in (young, changed))
     before = track.days <= day
-    np.testing.assert_array_equal(said.quantiles[before], again.quantiles[before])
+    np.testing.assert_array_equal(predicted.quantiles[before], again.quantiles[before])
 
 
 def test_a_donor_whose_sensor_has_another_scale_lends_the_same(neighbour, record, donor):
-    rescaled = with_values(record, lambda s: to_value(0.2 * to_level(s.value) + 3))
+    rescaled = with_values(record, lambda s: from_log(0.2 * to_log(s.value) + 3))
     young = last_days(neighbour, 330)
-    usual, other = (trained(young, each).forecasters[7] for each in (donor, donor_of(rescaled)))
+    usual, other = (trained(young, each).meta_ensembles[7] for each in (donor, donor_of(rescaled)))
     lent = [next(e for e in f.ensembles if e.origin).origin for f in (usual, other)]
-    assert lent[1].stretch > 4 * lent[0].stretch
+    assert lent[1].scale > 4 * lent[0].scale
     rows = usual.samples.rows
-    steps = [each.line.levels(rows) - latest(rows) for each in lent]
+    steps = [each.line.predict(rows) - latest_log_value(rows) for each in lent]
     np.testing.assert_allclose(steps[1], steps[0], atol=0.1 * np.abs(steps[0]).max())
 
 
 def test_seasons_shift_by_half_a_year_across_the_equator(neighbour, donor):
     young = last_days(neighbour, 30)
     north, south = (
-        trained(young, donor, facts=Facts(latitude=at)).forecasters[7].ensembles[0].origin
+        trained(young, donor, facts=Facts(latitude=at)).meta_ensembles[7].ensembles[0].origin
         for at in (40, -40)
     )
     assert (north.shift_days, south.shift_days) == (0, 182)
@@ -95,43 +102,47 @@ def test_seasons_shift_by_half_a_year_across_the_equator(neighbour, donor):
 
 
 def test_local_ensembles_take_over_as_the_record_grows(neighbour, donor):
-    forecasters = [trained(last_days(neighbour, d), donor).forecasters[7] for d in (30, 250, 1460)]
-    first, second, last = (each.borrowed_weight for each in forecasters)
+    meta_ensembles = [
+        trained(last_days(neighbour, d), donor).meta_ensembles[7] for d in (30, 250, 1460)
+    ]
+    first, second, last = (each.borrowed_weight for each in meta_ensembles)
     assert first == 1 > second > 0.2 > last > 0
-    assert [each.is_unvalidated for each in forecasters] == [True, True, False]
+    assert [each.is_unvalidated for each in meta_ensembles] == [True, True, False]
 
 
 def test_a_donor_that_does_badly_here_loses_weight(neighbour, donor):
-    def backwards(lendable):
-        return replace(lendable, line=replace(lendable.line, season=-lendable.line.season))
+    def backwards(donor_model):
+        return replace(donor_model, line=replace(donor_model.line, season=-donor_model.line.season))
 
-    editions = tuple(
-        replace(each, lendables={h: backwards(one) for h, one in each.lendables.items()})
-        for each in donor.editions
+    snapshots = tuple(
+        replace(each, models={h: backwards(one) for h, one in each.models.items()})
+        for each in donor.snapshots
     )
-    model = trained(last_days(neighbour, 700), donor, replace(donor, name="bad", editions=editions))
-    weight = {m.ensemble.recipe.source: m.weight for m in model.forecasters[7].members}
+    model = trained(
+        last_days(neighbour, 700), donor, replace(donor, name="bad", snapshots=snapshots)
+    )
+    weight = {m.ensemble.recipe.source: m.weight for m in model.meta_ensembles[7].members}
     assert weight["bad"] < 0.5 * weight["donor"]
 
 
 def test_borrowed_arcs_are_explained_and_pruned_like_any_other(neighbour, donor):
     model = trained(last_days(neighbour, 250), donor)
-    forecaster = model.forecasters[7]
-    e = next(place for place, each in enumerate(forecaster.ensembles) if each.origin)
-    tree, root = forecaster.ensembles[e].trees[0], Address(7, e, 0, 0)
+    meta_ensemble = model.meta_ensembles[7]
+    e = next(place for place, each in enumerate(meta_ensemble.ensembles) if each.origin)
+    tree, root = meta_ensemble.ensembles[e].trees[0], Address(7, e, 0, 0)
     for node in range(len(tree.column)):
         at = replace(root, node=node)
-        evidence = rules.evidence_for(forecaster, at, rules.split_at(forecaster, at))
+        evidence = rules.evidence_for(meta_ensemble, at, rules.split_at(meta_ensemble, at))
         drawn = np.average(evidence.followed, weights=evidence.draws * evidence.in_arc)
         assert 0.6 * drawn == pytest.approx(tree.mean[node], abs=1e-9)
 
-    edits = [Edit(0.0, root), Edit(0.0, days=tuple(forecaster.samples.days.tolist()[:9]))]
+    edits = [Edit(0.0, root), Edit(0.0, days=tuple(meta_ensemble.samples.days.tolist()[:9]))]
     edited = apply_overlay(model, 7, Overlay().after(edits))
     assert set(edited.evaluator.forest.answer[e, 0, : len(tree.leaves)]) == {tree.mean[0]}
-    np.testing.assert_array_equal(edited.departure[e, 1:], forecaster.means[e, 1:])
+    np.testing.assert_array_equal(edited.departure[e, 1:], meta_ensemble.means[e, 1:])
 
-    row, typical = forecaster.typical[[5]], forecaster.typical
-    mixed = (np.where(both >> forecaster.owner & 1, row, typical) for both in range(4))
-    expected = shapley_by_orders([edited.evaluator.levels(rows).mean() for rows in mixed], 2)
-    found = drivers_of(forecaster, edited.evaluator, row).pushes
+    row, typical = meta_ensemble.typical[[5]], meta_ensemble.typical
+    mixed = (np.where(both >> meta_ensemble.owner & 1, row, typical) for both in range(4))
+    expected = shapley_by_orders([edited.evaluator.predict(rows).mean() for rows in mixed], 2)
+    found = drivers_of(meta_ensemble, edited.evaluator, row).effects
     np.testing.assert_allclose(list(found.values()), expected, atol=1e-12)

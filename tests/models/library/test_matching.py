@@ -26,8 +26,8 @@ def lake(every=7, peak=220, days=730, first=FIRST, warm=True):
 
 
 def profile(record, **facts):
-    cut = record["cyano_cells_ml"].sampled[-1] + 1
-    return Profile(Facts(**facts), traits_of(record, "cyano_cells_ml", cut))
+    cutoff = record["cyano_cells_ml"].sampled[-1] + 1
+    return Profile(Facts(**facts), traits_of(record, "cyano_cells_ml", cutoff))
 
 
 def test_traits_are_read_from_the_data_in_common_units():
@@ -39,9 +39,9 @@ def test_traits_are_read_from_the_data_in_common_units():
 
 
 def test_traits_know_only_what_came_before_the_cut():
-    cut = FIRST + 200
-    assert traits_of(lake(), "cyano_cells_ml", cut) == traits_of(
-        lake(days=200), "cyano_cells_ml", cut
+    cutoff = FIRST + 200
+    assert traits_of(lake(), "cyano_cells_ml", cutoff) == traits_of(
+        lake(days=200), "cyano_cells_ml", cutoff
     )
 
 

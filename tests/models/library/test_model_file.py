@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from models.days import to_date
 from models.errors import BloomwheelError
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.forecast.training.train import train
-from models.library.donor_pool import Lending
+from models.library.donor_pool import DonorPool
 from models.library.model_file import MAX_BYTES, read_donor, write_donor
 from tests.lakes import LAST_DAY, TARGET
 from tests.library import NO_FACTS, between
@@ -35,8 +35,8 @@ def altered(text, path, value):
 
 def borrowing(neighbour, donor):
     young = between(neighbour, LAST_DAY - 60, LAST_DAY)
-    lender = Lending(young, TARGET, NO_FACTS, [donor])
-    return train(young, TARGET, LAST_DAY, {}, lender=lender).forecasters[7]
+    donor_source = DonorPool(young, TARGET, NO_FACTS, [donor])
+    return train(young, TARGET, LAST_DAY, {}, donor_source=donor_source).meta_ensembles[7]
 
 
 @pytest.mark.parametrize("with_samples", [False, True])
@@ -53,13 +53,13 @@ def test_a_file_gives_no_sample_away_unless_asked(donor, record):
     def exposed(with_samples):
         text = gzip.decompress(write_donor(donor, with_samples)).decode()
         numbers = {round(float(n), 6) for n in re.findall(r"\d+\.\d{6,}", text)}
-        levels = {round(level, 6) for level in to_level(record[TARGET].value).tolist()}
+        levels = {round(level, 6) for level in to_log(record[TARGET].value).tolist()}
         days = [day for day in record[TARGET].sampled if str(to_date(day)) in text]
         return len(numbers & levels), len(days), "draws" in text
 
     levels, days, draws = exposed(False)
     assert (levels, draws) == (0, False)
-    assert days <= 2 + 3 * len(donor.editions)  # where each edition's training begins and ends
+    assert days <= 2 + 3 * len(donor.snapshots)  # where each edition's training begins and ends
     assert min(exposed(True)[:2]) > 100
 
 

@@ -17,7 +17,7 @@ from workflows.data import exclusions_and_events, import_log
 from workflows.data.file_import import File, import_files
 from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
-from workflows.data.watched_folder import take_in_folder
+from workflows.data.watched_folder import import_folder
 from workflows.forecast.summary import summarise_site
 from workflows.issued.corrections import corrections_of
 from workflows.sites import require_site, site_names
@@ -191,13 +191,13 @@ def test_the_watched_folder_imports_each_file_of_a_known_layout_once(empty_home,
         (path := tmp_path / "pond" / name).write_text(f"date,{header}\n2024-07-02,8\n")
         if name != "copying.csv":
             os.utime(path, (1e9, 1e9))
-    assert {each.file: each.failed for each in take_in_folder(home)} == {
+    assert {each.file: each.failed for each in import_folder(home)} == {
         "known.csv": False,
         "new.csv": True,
     }
-    assert take_in_folder(home) == []
+    assert import_folder(home) == []
     take(home, "date,x\n2024-07-01,1\n")
-    assert [(each.file, each.failed) for each in take_in_folder(home)] == [("new.csv", False)]
+    assert [(each.file, each.failed) for each in import_folder(home)] == [("new.csv", False)]
     assert (values_of(home, "ph"), values_of(home, "x")) == ([7, 8], [1, 8])
 
 

@@ -7,7 +7,7 @@ from models.forecast.edits import Overlay
 from models.import_choices import Choices
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET, files_of
 from workflows.data.file_import import File, import_files
-from workflows.forecast.caveats import limits_of
+from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
 from workflows.training.train import train_site
@@ -19,8 +19,8 @@ def on_the_last_day(set_today):
 
 
 def kinds(home, day=None, **what_if):
-    forecast = forecast_on(open_site(home, "lake").basis, day, Overlay(), what_if)
-    return {limit.kind for limit in limits_of(forecast, 7)}
+    forecast = forecast_on(open_site(home, "lake").model_and_data, day, Overlay(), what_if)
+    return {limit.kind for limit in caveats_of(forecast, 7)}
 
 
 def test_each_limit_shows_when_it_applies_and_not_before(home):

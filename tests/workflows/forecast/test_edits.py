@@ -10,7 +10,7 @@ from models.import_choices import Choices
 from tests.lakes import LAST_DAY, TARGET, files_of
 from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.data.file_import import File, import_files
-from workflows.forecast.edits import past_miss, save_edits, why_unchanged
+from workflows.forecast.edits import past_errors, save_edits, why_unchanged
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
 from workflows.forecast.summary import summarise_site
@@ -61,8 +61,8 @@ def test_of_people_saving_at_once_one_succeeds_and_the_rest_are_told(home):
 
 def test_an_edit_that_lowers_an_alert_is_flagged(home):
     site = open_site(home, "lake")
-    forecast = forecast_on(site.basis, None, Overlay(), {})
-    edit = Edit(0.0, Address(7, int(forecast.votes(7).level.argmax())))
+    forecast = forecast_on(site.model_and_data, None, Overlay(), {})
+    edit = Edit(0.0, Address(7, int(forecast.votes(7).log_value.argmax())))
     between = (
         forecast.outlooks[7].forecast + forecast.under(Overlay().after([edit])).outlooks[7].forecast
     ) / 2
@@ -73,12 +73,12 @@ def test_an_edit_that_lowers_an_alert_is_flagged(home):
 
 def test_retraining_keeps_edits_to_variables_and_days_but_not_to_arcs(home):
     old = open_site(home, "lake")
-    day = int(old.model.forecasters[7].samples.days[9])
+    day = int(old.model.meta_ensembles[7].samples.days[9])
     save(home, Edit(0.0, Address(7, 0)), Edit(0.5, variable="ph"), Edit(0.0, days=(day,)))
     trained = train_site(home, "lake", TARGET, lambda *_: None)
     assert trained.left_behind == 1
     assert trained.carried_over == ("50% trust in rules on pH", "discounts on 1 training day")
-    assert day not in trained.model.forecasters[7].samples.days
+    assert day not in trained.model.meta_ensembles[7].samples.days
     assert open_site(home, "lake").saved == Overlay({}, {"ph": 0.5}, {day: 0.0})
     with pytest.raises(ConflictError, match="retrained"):
         save_edits(home, old, [Edit(0.0, Address(7, 1))], 1, "Operator", "Why")
@@ -86,14 +86,14 @@ def test_retraining_keeps_edits_to_variables_and_days_but_not_to_arcs(home):
 
 def test_every_edit_that_changes_nothing_gets_the_true_reason(home):
     site = open_site(home, "lake")
-    before = forecast_on(site.basis, None, Overlay(), {})
+    before = forecast_on(site.model_and_data, None, Overlay(), {})
     votes, reasons = before.votes(7), set()
-    for t, tree in enumerate(site.model.forecasters[7].ensembles[0].trees):
+    for t, tree in enumerate(site.model.meta_ensembles[7].ensembles[0].trees):
         for node in range(len(tree.column)):
             edit = Edit(0.0, Address(7, 0, t, node))
             after = before.under(Overlay().after([edit]))
             reason = why_unchanged(before, after, 7, edit)
-            if after.outlooks[7].level != before.outlooks[7].level:
+            if after.outlooks[7].log_value != before.outlooks[7].log_value:
                 assert reason is None
             elif node in tree.path(votes.leaf[0, t]):
                 assert f"stays tree {votes.deciding[0] + 1}" in reason
@@ -105,22 +105,23 @@ def test_every_edit_that_changes_nothing_gets_the_true_reason(home):
 
 def test_past_errors_keep_days_since_training_apart(empty_home):
     files = files_of(LAST_DAY)
-    cut = str(to_date(LAST_DAY - 200)).encode()
-    early = [File(f.name, f.content[: f.content.index(b"\n" + cut[:7])]) for f in files]
+    cutoff = str(to_date(LAST_DAY - 200)).encode()
+    early = [File(f.name, f.content[: f.content.index(b"\n" + cutoff[:7])]) for f in files]
     import_files(empty_home, "lake", early, Choices())
     train_site(empty_home, "lake", TARGET, lambda *_: None)
-    assert past_miss(open_site(empty_home, "lake").basis, 7, Overlay()).since is None
+    assert past_errors(open_site(empty_home, "lake").model_and_data, 7, Overlay()).since is None
 
     import_files(empty_home, "lake", files, Choices())
-    basis = open_site(empty_home, "lake").basis
-    counts, forecaster = basis.record[TARGET], basis.model.forecasters[7]
+    model_and_data = open_site(empty_home, "lake").model_and_data
+    counts, meta_ensemble = model_and_data.record[TARGET], model_and_data.model.meta_ensembles[7]
     errors = [
-        forecast_on(basis, int(day), Overlay(), {}).outlooks[7].level - np.log10(peak + 1)
+        forecast_on(model_and_data, int(day), Overlay(), {}).outlooks[7].log_value
+        - np.log10(peak + 1)
         for day, then, peak in zip(
             counts.sampled, counts.sampled[1:], counts.value[1:], strict=False
         )
-        if then - day == 7 and not forecaster.has_seen(day)
+        if then - day == 7 and not meta_ensemble.has_seen(day)
     ]
-    miss = past_miss(basis, 7, Overlay())
-    assert miss.days_since == len(errors) > 20
-    assert miss.since == pytest.approx(np.sqrt(np.mean(np.square(errors))))
+    rmse = past_errors(model_and_data, 7, Overlay())
+    assert rmse.days_since == len(errors) > 20
+    assert rmse.since == pytest.approx(np.sqrt(np.mean(np.square(errors))))

@@ -36,7 +36,7 @@ def test_an_exclusion_leaves_training_but_changes_no_forecast_of_its_own_year(ho
     np.testing.assert_array_equal(same_days, days)
     np.testing.assert_array_equal(after[:, :3], before[:, :3])
 
-    trained = train_site(home, "lake", TARGET, lambda *_: None).model.forecasters[7]
+    trained = train_site(home, "lake", TARGET, lambda *_: None).model.meta_ensembles[7]
     column = [item.variable for item in trained.inputs].index(variable)
     late = (trained.samples.days > SPRING + 22) & (trained.samples.days <= SPRING + 50)
     assert late.any() == (variable != TARGET)
@@ -47,12 +47,15 @@ def test_a_correction_moves_the_forecast_now_but_not_the_one_that_is_scored(home
     day = LAST_DAY + 6
     set_today(day)
     add(home, day, 90_000)
-    said, scored = summarise_site(home, "lake", None).horizons[7].forecast, backtest(home)[1][-1]
+    predicted, scored = (
+        summarise_site(home, "lake", None).horizons[7].forecast,
+        backtest(home)[1][-1],
+    )
     set_today(day + 3)
     add(home, day, 900)
-    assert summarise_site(home, "lake", None).horizons[7].forecast < said / 5
+    assert summarise_site(home, "lake", None).horizons[7].forecast < predicted / 5
     assert backtest(home)[1][-1, 0] == scored[0] > 10_000
-    seen = open_site(home, "lake").basis.record[TARGET].as_seen
+    seen = open_site(home, "lake").record[TARGET].as_seen
     assert [seen.known_by(day + wait).value[-1] for wait in (2, 3)] == [90_000, 900]
 
 

@@ -45,7 +45,7 @@ def test_nothing_that_happens_later_changes_an_issued_forecast(home, set_today):
     frozen = open_issued(home, "lake", number)
     again = latest_forecast(frozen)
     assert len(frozen.levels) == 3
-    np.testing.assert_array_equal(again.votes(7).tree_level, then.votes(7).tree_level)
+    np.testing.assert_array_equal(again.votes(7).tree_log_value, then.votes(7).tree_log_value)
     np.testing.assert_array_equal(again.outlooks[14].quantiles, then.outlooks[14].quantiles)
     assert again.unedited.outlooks[7].forecast == then.unedited.outlooks[7].forecast
 
@@ -69,8 +69,8 @@ def test_edited_and_unedited_are_scored_when_the_outcome_arrives(home, set_today
     history = issued_history(home, "lake", *EVER)
     assert history[0].outcomes == {7: pytest.approx(99_999), 14: None}
     found = tally(history, 7)
-    assert found.edited_miss == pytest.approx(5 - forecast.outlooks[7].level)
-    assert found.unedited_miss == pytest.approx(5 - forecast.unedited.outlooks[7].level)
+    assert found.edited_rmse == pytest.approx(5 - forecast.outlooks[7].log_value)
+    assert found.unedited_rmse == pytest.approx(5 - forecast.unedited.outlooks[7].log_value)
 
 
 def test_the_audit_export_is_plain_files_whose_text_stays_text(home):

@@ -52,17 +52,17 @@ def test_an_issued_forecast_knows_of_later_corrections_only(home, season, set_to
 
 
 def test_the_briefing_tells_of_an_exclusion_and_asks_for_training_until_it_is_done(home):
-    def limits():
-        return [each.kind for each in draft_briefing(home, "lake").summary.horizons[7].limits]
+    def caveats():
+        return [each.kind for each in draft_briefing(home, "lake").summary.horizons[7].caveats]
 
     exclude(home, "lake", TARGET, "2019-07-01", "2019-07-31", "Wrong bottles", "Operator")
     briefing = draft_briefing(home, "lake").briefing
     (excluded,) = briefing.excluded
     assert excluded.description == "Excluded Cyanobacteria, 1 Jul 2019 to 31 Jul 2019"
     assert "excluded samples." in briefing.verdict
-    assert "excluded_since" in limits()
+    assert "excluded_since" in caveats()
     train_site(home, "lake", TARGET, lambda *_: None)
-    assert "excluded_since" not in limits()
+    assert "excluded_since" not in caveats()
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="Windows cannot change a process's zone")

@@ -10,7 +10,7 @@ from tests.lakes import LAST_DAY, TARGET, files_of
 from tests.library import NEIGHBOUR, add_young_site
 from workflows import jobs
 from workflows.data.file_import import import_files
-from workflows.forecast.caveats import limits_of
+from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.forecast.track_record import track_record_of
@@ -45,7 +45,7 @@ def test_a_young_site_gets_a_wide_forecast_that_says_it_is_not_validated(home, s
     add_young_site(home, samples)
     assert "not yet validated here" in train_site(home, "young", TARGET, quiet).about_borrowing[0]
     young, settled = forecast_of(home, "young"), track_record_of(open_site(home, "lake"), 7)
-    assert "not yet validated here" in limits_of(young, 7)[0].headline
+    assert "not yet validated here" in caveats_of(young, 7)[0].headline
     width = np.log10((young.outlooks[7].high80 + 1) / (young.outlooks[7].low80 + 1))
     assert width > 0.8 * np.median(settled.high80 - settled.low80)
     assert [each.entry.name for each in profiles.site_library(home, "lake").donors] == []
@@ -60,7 +60,7 @@ def test_a_real_site_does_not_borrow_from_a_simulated_one_unasked(home):
     with pytest.raises(BloomwheelError, match="Too little history"):
         train_site(home, "young", TARGET, quiet)
     reviewed(home, "young", ["lake"], {0: True})
-    assert open_site(home, "young").model.forecasters[7].borrowed_weight == 1
+    assert open_site(home, "young").model.meta_ensembles[7].borrowed_weight == 1
 
 
 def test_an_accepted_donor_does_what_was_promised_and_can_be_given_back(home):

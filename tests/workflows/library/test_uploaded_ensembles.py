@@ -12,9 +12,9 @@ from sklearn.tree import DecisionTreeRegressor
 from models.days import to_day
 from models.errors import BloomwheelError
 from models.explain import drivers, rules
-from models.forecast.day_inputs import situation_on
+from models.forecast.day_inputs import inputs_on
 from models.forecast.edits import Address
-from models.forecast.target import to_value
+from models.forecast.target import from_log
 from tests.lakes import TARGET
 from tests.library import booster_on, training_table, upload_of
 from workflows.forecast.open_site import open_site
@@ -32,9 +32,13 @@ def offered(home, content, csv, scale):
     """The waiting model's basis and 7-day forecaster, and the place of the upload in it."""
     names = uploaded_ensembles.add_ensembles(home, "lake", "mine", content, csv, "peak", 7, scale)
     borrow_for_review(home, lambda *_: None, "lake", *review.with_uploads(home, "lake", names))
-    basis = open_site(home, "lake", 2).basis
-    forecaster = basis.model.forecasters[7]
-    return basis, forecaster, next(e for e, each in enumerate(forecaster.ensembles) if each.origin)
+    model_and_data = open_site(home, "lake", 2).model_and_data
+    meta_ensemble = model_and_data.model.meta_ensembles[7]
+    return (
+        model_and_data,
+        meta_ensemble,
+        next(e for e, each in enumerate(meta_ensemble.ensembles) if each.origin),
+    )
 
 
 @pytest.mark.parametrize(("scale", "depth"), [("value", 3), ("log", 6)])
@@ -43,38 +47,48 @@ def test_an_upload_answers_as_scikit_learn_does_and_lists_the_rows_at_each_arc(
 ):
     table = table if scale == "value" else table.assign(peak=np.log10(table.peak + 1))
     booster = booster_on(table, estimator=DecisionTreeRegressor(max_depth=depth))
-    basis, forecaster, e = offered(home, skops.io.dumps(booster), table.to_csv().encode(), scale)
+    model_and_data, meta_ensemble, e = offered(
+        home, skops.io.dumps(booster), table.to_csv().encode(), scale
+    )
     later = training_table("2019-12-31")["2019":].drop(columns="peak")
     days = [to_day(when.date()) for when in later.index]
-    rows = np.vstack([situation_on(basis.record, forecaster.inputs, day, 7).row for day in days])
-    said = forecaster.evaluator.ensemble_levels(rows)[:, e]
-    np.testing.assert_allclose(to_value(said) if scale == "value" else said, booster.predict(later))
+    rows = np.vstack(
+        [inputs_on(model_and_data.record, meta_ensemble.inputs, day, 7).row for day in days]
+    )
+    predicted = meta_ensemble.evaluator.predict_ensembles(rows)[:, e]
+    np.testing.assert_allclose(
+        from_log(predicted) if scale == "value" else predicted, booster.predict(later)
+    )
 
     reached = booster.estimators_[2].decision_path(table.drop(columns="peak").to_numpy()).toarray()
     for node, expected in enumerate(reached.T):
         at = Address(7, e, 2, node)
-        evidence = rules.evidence_for(forecaster, at, rules.split_at(forecaster, at))
+        evidence = rules.evidence_for(meta_ensemble, at, rules.split_at(meta_ensemble, at))
         wanted = {to_day(when.date()) for when in table.index[expected > 0]}
         assert set(evidence.days[evidence.in_arc]) == wanted
     # It is scored only on days after its table ends.
-    assert 0 < forecaster.members[e].held_out.days <= (forecaster.samples.days > days[0]).sum()
+    assert (
+        0 < meta_ensemble.members[e].held_out.days <= (meta_ensemble.samples.days > days[0]).sum()
+    )
 
 
 def test_sampled_drivers_add_up_exactly_and_lie_close_to_the_exact_ones(home, monkeypatch):
-    _, forecaster, e = offered(home, *upload_of(), "log")
-    assert len(set(forecaster.owner[forecaster.ensembles[e].columns])) > drivers.EXACT_PLAYERS
-    evaluator = forecaster.evaluator
+    _, meta_ensemble, e = offered(home, *upload_of(), "log")
+    assert len(set(meta_ensemble.owner[meta_ensemble.ensembles[e].columns])) > drivers.EXACT_PLAYERS
+    evaluator = meta_ensemble.evaluator
     evaluator.weight[:] = np.arange(len(evaluator.weight)) == e
-    for row in forecaster.typical[5::14, None]:
-        sampled = drivers.drivers_of(forecaster, evaluator, row)
-        assert sampled == drivers.drivers_of(forecaster, evaluator, row)
-        total = sampled.typical + sum(sampled.pushes.values())
-        assert total == pytest.approx(evaluator.levels(row)[0], abs=1e-12)
+    for row in meta_ensemble.typical[5::14, None]:
+        sampled = drivers.drivers_of(meta_ensemble, evaluator, row)
+        assert sampled == drivers.drivers_of(meta_ensemble, evaluator, row)
+        total = sampled.typical + sum(sampled.effects.values())
+        assert total == pytest.approx(evaluator.predict(row)[0], abs=1e-12)
         with monkeypatch.context() as patch:
             patch.setattr(drivers, "EXACT_PLAYERS", 99)
-            exact = np.array(list(drivers.drivers_of(forecaster, evaluator, row).pushes.values()))
+            exact = np.array(
+                list(drivers.drivers_of(meta_ensemble, evaluator, row).effects.values())
+            )
         np.testing.assert_allclose(
-            list(sampled.pushes.values()), exact, atol=0.05 * abs(exact).max()
+            list(sampled.effects.values()), exact, atol=0.05 * abs(exact).max()
         )
 
 

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.both_backends
 
 def add_a_telling_group(home):
     """A simulated gene count that foretells next week's growth, with noise."""
-    counts = open_site(home, "lake").basis.record[TARGET]
+    counts = open_site(home, "lake").record[TARGET]
     growth = np.diff(np.log10(counts.value + 1)) + np.random.default_rng(0).normal(
         0, 0.05, len(counts.value) - 1
     )
@@ -68,7 +68,7 @@ def test_a_new_group_waits_as_branches_and_the_accepted_one_does_what_was_promis
     skill = track_record_of(site, 7).overall.skill["naive"]
     assert skill == pytest.approx(effect[7].member.trial.with_branch, abs=0.01)
 
-    later = train_site(home, "lake", TARGET, lambda *_: None).model.forecasters[7].ensembles
+    later = train_site(home, "lake", TARGET, lambda *_: None).model.meta_ensembles[7].ensembles
     assert [each.recipe for each in later if "qPCR" in each.recipe.groups] == [alone] != [paired]
 
 

@@ -5,12 +5,12 @@ import pytest
 
 from models.days import new_year
 from models.errors import BloomwheelError
-from models.forecast.day_inputs import situation_on
+from models.forecast.day_inputs import inputs_on
 from models.forecast.outlook import outlook_of
 from models.forecast.scoring.replay import replay
-from models.forecast.target import to_level
+from models.forecast.target import to_log
 from models.forecast.training.train import backtest, train
-from models.forecast.training.weighting import lean_on_naive
+from models.forecast.training.weighting import naive_share_of
 from models.record import Series
 from store.forecast.versions import to_json
 from tests.lakes import LAST_DAY, TARGET, series
@@ -40,8 +40,8 @@ def delayed(record, days):
 def said_by(record, day):
     tracks = backtest(record, TARGET, 14, 2018)
     shown = np.isin(tracks[14].days, record[TARGET].sampled) & (tracks[14].days <= day)
-    said = replay(tracks, record[TARGET], 14)
-    return dict(zip(tracks[14].days[shown], said.quantiles[shown].tolist(), strict=True))
+    predicted = replay(tracks, record[TARGET], 14)
+    return dict(zip(tracks[14].days[shown], predicted.quantiles[shown].tolist(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -56,43 +56,43 @@ def test_changing_data_after_a_day_changes_nothing_said_up_to_it(record, day, de
 
 
 def test_a_forecast_for_a_past_day_ignores_what_came_later(record, model):
-    day, inputs = LAST_DAY - 300, model.forecasters[7].inputs
+    day, inputs = LAST_DAY - 300, model.meta_ensembles[7].inputs
     later = with_another_future(record, day)
     np.testing.assert_array_equal(
-        situation_on(later, inputs, day, 7).row, situation_on(record, inputs, day, 7).row
+        inputs_on(later, inputs, day, 7).row, inputs_on(record, inputs, day, 7).row
     )
 
 
 def test_the_backtest_says_what_a_model_trained_that_new_year_would_have_said(record):
-    cut = new_year(2020)
-    model = train({n: s.known_by(cut - 1) for n, s in record.items()}, TARGET, cut - 1, {})
+    cutoff = new_year(2020)
+    model = train({n: s.known_by(cutoff - 1) for n, s in record.items()}, TARGET, cutoff - 1, {})
     tracks = backtest(record, TARGET, 14, 2020)
-    said = replay(tracks, record[TARGET], 14)
+    predicted = replay(tracks, record[TARGET], 14)
     for day in record[TARGET].sampled[-12::4].tolist():
         outlook = None
-        for horizon, each in model.forecasters.items():
-            situation = situation_on(record, each.inputs, day, horizon)
-            outlook = outlook_of(each, each.evaluator, situation, outlook)
+        for horizon, each in model.meta_ensembles.items():
+            day_inputs = inputs_on(record, each.inputs, day, horizon)
+            outlook = outlook_of(each, each.evaluator, day_inputs, outlook)
         row = np.searchsorted(tracks[14].days, day)
-        np.testing.assert_allclose(said.quantiles[row], outlook.quantiles, atol=1e-9)
+        np.testing.assert_allclose(predicted.quantiles[row], outlook.quantiles, atol=1e-9)
 
 
 def test_a_late_result_is_unseen_by_model_and_baseline_until_it_arrives(record, model):
-    late, inputs = delayed(record, 3), model.forecasters[7].inputs
-    days, levels = late[TARGET].sampled[-3:-1], to_level(late[TARGET].value[-3:-1])
-    assert situation_on(late, inputs, days[1] + 2, 7).row[0, 0] == levels[0]
-    assert situation_on(late, inputs, days[1] + 3, 7).row[0, 0] == levels[1]
+    late, inputs = delayed(record, 3), model.meta_ensembles[7].inputs
+    days, levels = late[TARGET].sampled[-3:-1], to_log(late[TARGET].value[-3:-1])
+    assert inputs_on(late, inputs, days[1] + 2, 7).row[0, 0] == levels[0]
+    assert inputs_on(late, inputs, days[1] + 3, 7).row[0, 0] == levels[1]
     track = backtest(late, TARGET, 7, 2020)[7]
     assert track.rows[np.searchsorted(track.days, days[1]), 0] == levels[0]
 
 
 def test_the_model_is_small_diverse_and_repeatable(record, model):
-    for forecaster in model.forecasters.values():
-        combinations = [ensemble.recipe.groups for ensemble in forecaster.ensembles]
-        assert forecaster.arcs <= 1000
+    for meta_ensemble in model.meta_ensembles.values():
+        combinations = [ensemble.recipe.groups for ensemble in meta_ensemble.ensembles]
+        assert meta_ensemble.arcs <= 1000
         assert () in combinations
         assert set().union(*combinations) == {"weather", "hydrology", "sonde", "nutrients"}
-        assert sum(member.weight for member in forecaster.members) == pytest.approx(1)
+        assert sum(member.weight for member in meta_ensemble.members) == pytest.approx(1)
     assert to_json(train(record, TARGET, LAST_DAY, {})) == to_json(model)
 
 
@@ -105,35 +105,35 @@ def test_the_group_that_holds_the_signal_gets_the_most_weight():
         "cause": series("cause", days, cause, "nutrients"),
         "noise": series("noise", days, rng.normal(size=400), "weather"),
     }
-    members = train(record, "counts", days[-1], {}).forecasters[7].members
+    members = train(record, "counts", days[-1], {}).meta_ensembles[7].members
     assert sum(m.weight for m in members if "nutrients" in m.ensemble.recipe.groups) > 0.8
 
 
 def test_a_model_that_loses_to_the_naive_forecast_leans_on_it():
     outcome = np.arange(20.0)
-    assert lean_on_naive(outcome + 0.1, outcome + 1, outcome) == 0
-    assert lean_on_naive(outcome + 1, outcome - 0.25, outcome) == pytest.approx(0.8)
+    assert naive_share_of(outcome + 0.1, outcome + 1, outcome) == 0
+    assert naive_share_of(outcome + 1, outcome - 0.25, outcome) == pytest.approx(0.8)
 
     rng = np.random.default_rng(3)
     days = new_year(2012) + 7 * np.arange(300)
     walk = {"counts": series("counts", days, 10 ** (5 + rng.normal(0, 0.1, 300).cumsum()))}
-    forecaster = train(walk, "counts", days[-1], {}).forecasters[7]
-    assert forecaster.lean >= 0.5
-    assert forecaster.evaluator.shares(forecaster.typical[:1]).sum() <= 0.5
+    meta_ensemble = train(walk, "counts", days[-1], {}).meta_ensembles[7]
+    assert meta_ensemble.naive_share >= 0.5
+    assert meta_ensemble.evaluator.shares(meta_ensemble.typical[:1]).sum() <= 0.5
 
 
 def test_a_discounted_day_is_left_out_of_the_next_training(record, model):
-    day = int(model.forecasters[7].samples.days[50])
-    assert day not in train(record, TARGET, LAST_DAY, {day: 0.0}).forecasters[7].samples.days
+    day = int(model.meta_ensembles[7].samples.days[50])
+    assert day not in train(record, TARGET, LAST_DAY, {day: 0.0}).meta_ensembles[7].samples.days
 
 
 @pytest.mark.parametrize("gap", [1, 7, 14, 21])
 def test_a_lone_series_trains_at_any_usual_sampling_interval(gap):
     days = new_year(2015) + gap * np.arange(60)
     record = {"counts": series("counts", days, np.random.default_rng(gap).random(60) * 1000)}
-    for horizon, each in train(record, "counts", days[-1], {}).forecasters.items():
-        situation = situation_on(record, each.inputs, days[-1], horizon)
-        outlook = outlook_of(each, each.evaluator, situation, None)
+    for horizon, each in train(record, "counts", days[-1], {}).meta_ensembles.items():
+        day_inputs = inputs_on(record, each.inputs, days[-1], horizon)
+        outlook = outlook_of(each, each.evaluator, day_inputs, None)
         assert outlook.low80 <= outlook.forecast <= outlook.high80 < 1e5
 
 

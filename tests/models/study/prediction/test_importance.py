@@ -6,8 +6,8 @@ from sklearn.inspection import permutation_importance
 from models.study.answers.measurements import fewer_inputs
 from models.study.prediction.filters import Filtered, filter_curves, ranking
 from models.study.prediction.importance import donors_within, importances
-from models.study.prediction.learners import PLAIN_FOREST, fit, say
-from models.study.prediction.metrics import Score
+from models.study.prediction.learners import PLAIN_FOREST, fit, predict
+from models.study.prediction.metrics import MetricScore
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems.problem import prepare
 from models.study.progress import unwatched
@@ -29,17 +29,17 @@ def test_shuffled_predictions_equal_scikit_learns(kind, count):
     )
     variable_of = np.array([0, 1, 1, 2, 3, 4])
     shuffler, donors = Shuffler(forest, test, variable_of), donors_within(np.zeros(count), 7, rng)
-    np.testing.assert_allclose(shuffler.said, say(forest, test), atol=1e-12)
+    np.testing.assert_allclose(shuffler.predicted, predict(forest, test), atol=1e-12)
     for variable in range(5):
         tables = [np.where(variable_of == variable, test[donor], test) for donor in donors]
-        expected = say(forest, np.vstack(tables)).reshape(7, count)
+        expected = predict(forest, np.vstack(tables)).reshape(7, count)
         np.testing.assert_allclose(shuffler.shuffled(variable, donors), expected, atol=1e-12)
 
 
 def test_a_forest_without_a_split_is_unmoved():
     forest = RandomForestRegressor(3).fit(np.eye(4), np.full(4, 2.0))
-    said = Shuffler(forest, np.eye(4), np.arange(4)).shuffled(0, np.array([[3, 2, 1, 0]]))
-    np.testing.assert_allclose(said, 2)
+    predicted = Shuffler(forest, np.eye(4), np.arange(4)).shuffled(0, np.array([[3, 2, 1, 0]]))
+    np.testing.assert_allclose(predicted, 2)
 
 
 def test_donors_are_permutations_within_each_stratum():
@@ -93,7 +93,7 @@ def test_filters_find_nothing_in_noise_because_they_never_see_held_out_rows(prob
 
 
 def test_one_lucky_short_list_is_not_taken_for_enough(problem_from):
-    curve = [Score(value, 0) for value in (0.9, 0.2, 0.6, 0.5)]
+    curve = [MetricScore(value, 0) for value in (0.9, 0.2, 0.6, 0.5)]
     filtered = Filtered([1, 3, 6, 11], {"fisher": curve})
     sentence = fewer_inputs(problem_from(planted_correlate(), "bloom"), filtered).sentence
     assert "6 of the 11 inputs" in sentence

@@ -20,14 +20,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 def test_class_metrics_equal_scikit_learns():
     rng = np.random.default_rng(0)
     truth = rng.random(80) < 0.3
-    said = 0.25 * truth + 0.75 * rng.random(80)
-    assert class_metrics(truth, said) == pytest.approx(
+    predicted = 0.25 * truth + 0.75 * rng.random(80)
+    assert class_metrics(truth, predicted) == pytest.approx(
         {
-            "accuracy": metrics.accuracy_score(truth, said >= 0.5),
-            "sensitivity": metrics.recall_score(truth, said >= 0.5),
-            "specificity": metrics.recall_score(~truth, said < 0.5),
-            "mcc": metrics.matthews_corrcoef(truth, said >= 0.5),
-            "auc": metrics.roc_auc_score(truth, said),
+            "accuracy": metrics.accuracy_score(truth, predicted >= 0.5),
+            "sensitivity": metrics.recall_score(truth, predicted >= 0.5),
+            "specificity": metrics.recall_score(~truth, predicted < 0.5),
+            "mcc": metrics.matthews_corrcoef(truth, predicted >= 0.5),
+            "auc": metrics.roc_auc_score(truth, predicted),
         }
     )
 
@@ -35,12 +35,12 @@ def test_class_metrics_equal_scikit_learns():
 def test_leave_one_out_matches_the_hat_matrix(problem_from):
     table = jar_test(20)
     problem = problem_from(table, "removal")
-    said = compete(problem, ["quadratic"], unwatched)["quadratic"]
+    predicted = compete(problem, ["quadratic"], unwatched)["quadratic"]
     inputs = np.column_stack([np.ones(20), table[["dose", "ph", "stirring"]]])
     design = np.column_stack([inputs[:, i] * inputs[:, j] for i in range(4) for j in range(i + 1)])
     hat, truth = design @ np.linalg.pinv(design), table["removal"].to_numpy()
     misses = (truth - hat @ truth) / (1 - np.diag(hat))
-    r2 = scores(problem, problem.folds, said)["r2"].value
+    r2 = scores(problem, problem.folds, predicted)["r2"].value
     assert r2 == pytest.approx(1 - np.mean(misses**2) / truth.var())
 
 

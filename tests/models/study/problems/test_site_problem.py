@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from models.errors import BloomwheelError
-from models.forecast.inputs import Kind
+from models.forecast.inputs import InputKind
 from models.forecast.scoring.track_record import Baseline, track_record
 from models.forecast.training import train
 from models.study.community.indicators import choose_offer
@@ -40,7 +40,7 @@ def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
         compete(replace(each.problem, folds=each.problem.folds[1:2]), names, unwatched)
         for each in (lake, changed)
     )
-    assert lake.walk.days[fold.train].max() + 7 < fold.cut <= lake.walk.days[fold.test].min()
+    assert lake.walk.days[fold.train].max() + 7 < fold.cutoff <= lake.walk.days[fold.test].min()
     assert changed.threshold == lake.threshold
     for name in names:
         np.testing.assert_allclose(after[name][0][:3], before[name][0][:3], err_msg=name)
@@ -52,16 +52,16 @@ def test_our_skill_on_the_leaderboard_is_the_track_records(record):
     problem = lake.problem
     ours = scores(problem, problem.folds, by_fold(problem, our_forecasts(lake, unwatched)[0]))
     tracks = train.backtest(record, TARGET, 7, 2019)
-    theirs = track_record(tracks, record[TARGET], 7, problem.folds[0].cut, LAST_DAY, [])
+    theirs = track_record(tracks, record[TARGET], 7, problem.folds[0].cutoff, LAST_DAY, [])
     assert ours["skill"].value == pytest.approx(theirs.overall.skill[Baseline.NAIVE], abs=0.01)
 
 
 def test_the_data_group_that_drives_the_target_is_the_one_that_pays():
     days = LAST_DAY - 7 * np.arange(120)[::-1]
-    push, idle = np.random.default_rng(0).normal(size=(2, 120))
+    driver, idle = np.random.default_rng(0).normal(size=(2, 120))
     record = {
-        "cells": series("cells", days, 10 ** (3 + 0.5 * np.roll(push, 1)), "algae"),
-        "push": series("push", days, push, "weather"),
+        "cells": series("cells", days, 10 ** (3 + 0.5 * np.roll(driver, 1)), "algae"),
+        "push": series("push", days, driver, "weather"),
         "idle": series("idle", days, idle, "nutrients"),
     }
     worth = group_worth(lake_of(record, "cells", LAST_DAY, Options()), unwatched)
@@ -117,6 +117,6 @@ def test_excluded_values_teach_nothing_but_are_read_on_the_days_that_are_scored(
     seen = replace(record[name], value=np.where(record[name].sampled % 100 < 30, 99, 1.0))
     cleaned = replace(seen.only(seen.value < 99), unrevised=seen)
     lake = lake_of({**record, name: cleaned}, TARGET, LAST_DAY, Options())
-    column = np.array([lake.column(name, Kind.LATEST)])
+    column = np.array([lake.column(name, InputKind.LATEST)])
     prepared = prepare(replace(lake.problem, naive=None), lake.problem.folds[-1], column)
     assert (set(prepared.train.flat), set(prepared.test.flat)) == ({1}, {1, 99})

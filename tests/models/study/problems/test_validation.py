@@ -15,8 +15,8 @@ def noise(rows):
 
 
 def forest_score(problem, metric):
-    said = compete(problem, ["plain_forest"], unwatched)["plain_forest"]
-    return scores(problem, problem.folds, said)[metric]
+    predicted = compete(problem, ["plain_forest"], unwatched)["plain_forest"]
+    return scores(problem, problem.folds, predicted)[metric]
 
 
 @pytest.mark.parametrize("rows", [20, 70])
