@@ -1,1 +1,1 @@
-"""Why the model said what it said."""
+"""Why the model predicts what it does."""

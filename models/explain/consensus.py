@@ -11,7 +11,7 @@ from models.forecast.model import MetaEnsemble
 
 @dataclass(frozen=True, eq=False)
 class Votes:
-    """Levels, by [ensembles] or by [ensembles, trees]."""
+    """Log values, by [ensembles] or by [ensembles, trees]."""
 
     start: Floats
     log_value: Floats
@@ -23,7 +23,7 @@ class Votes:
     leaf: Ints  # the node where the day ends in each tree
 
     def middle(self, share: float) -> tuple[float, float]:
-        """The levels between which this much of the trees' weight lies."""
+        """The log values between which this much of the trees' weight lies."""
         tails = [(1 - share) / 2, (1 + share) / 2]
         low, high = np.quantile(
             self.tree_log_value.ravel(),

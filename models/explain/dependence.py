@@ -17,8 +17,8 @@ _SMOOTH_POINTS = 32
 @dataclass(frozen=True, eq=False)
 class Dependence:
     values: Floats  # in the variable's own unit
-    today: Floats  # levels, with everything else as it is today
-    average: Floats  # levels, averaged over typical past days
+    today: Floats  # log values, with everything else as it is today
+    average: Floats  # log values, averaged over typical past days
 
 
 def dependence_of(
@@ -36,7 +36,7 @@ def dependence_of(
 def surface_of(
     evaluator: Evaluator, day_inputs: DayInputs, across: str, xs: Floats, up: str, ys: Floats
 ) -> Floats:
-    """[ys, xs]: levels with two variables set, and everything else as it is today."""
+    """[ys, xs]: log values with two variables set, and everything else as it is today."""
     rows = np.where(
         day_inputs.columns_of(up), day_inputs.sweep(up, ys)[:, None], day_inputs.sweep(across, xs)
     )

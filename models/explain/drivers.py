@@ -19,12 +19,12 @@ from models.forecast.model import MetaEnsemble
 EXACT_PLAYERS = 8
 _ORDERS_A_ROUND = 4  # for each typical day; each is also walked backwards
 _FEWEST_ROUNDS, _MOST_ROUNDS = 2, 40
-_TOLERANCE = 0.009  # the standard error to reach, as a share of the ensemble's largest push
+_TOLERANCE = 0.009  # the standard error to reach, as a share of the ensemble's largest effect
 
 
 @dataclass(frozen=True)
 class Drivers:
-    """In levels: `typical` plus all of `effects` is the weighted average of the ensembles."""
+    """In log values: `typical` plus all of `effects` is the weighted average of the ensembles."""
 
     typical: float
     effects: dict[str, float]

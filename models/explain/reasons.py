@@ -6,7 +6,7 @@ from models.explain import words
 from models.forecast.inputs import SEASON
 from models.record import Variable
 
-_NOTICEABLE = 0.004  # in levels: 1%
+_NOTICEABLE = 0.004  # in log values: 1%
 
 
 def reasons_for(
@@ -48,7 +48,9 @@ def _subject(name: str, effects: Mapping[str, float], variables: Mapping[str, Va
 
 
 def _at(result: str | None) -> str:
-    return f", {'at ' * (not result[0].isalpha())}{result}," if result else ""
+    if not result:
+        return ""
+    return f", {result}," if result[0].isalpha() else f", at {result},"
 
 
 def _by(effect: float) -> str:

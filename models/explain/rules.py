@@ -35,7 +35,7 @@ class Evidence:
     days: Ints
     draws: Ints
     value: Floats  # of the split's input
-    start: Floats  # levels
+    start: Floats  # log values
     outcome: Floats
     followed: Floats  # the step from start to outcome, on this site's scale
     above: Flags
@@ -111,7 +111,8 @@ def distinct_days(meta_ensemble: MetaEnsemble, ensemble: int, tree: int, node: i
 def support(days: int | None) -> str:
     if days is None:
         return "withheld samples"
-    return f"{'only ' * (days < FEW_DAYS)}{words.count(days, 'day')}"
+    text = words.count(days, "day")
+    return f"only {text}" if days < FEW_DAYS else text
 
 
 def evidence_for(meta_ensemble: MetaEnsemble, address: Address, split: Split) -> Evidence:

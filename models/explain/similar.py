@@ -16,7 +16,7 @@ _FIXED_SHARES = {InputKind.LOG_VALUE: 0.4, InputKind.DAY_OF_YEAR: 0.15}
 def similar_days(meta_ensemble: MetaEnsemble, row: Floats, day: int, count: int) -> list[int]:
     """Places in the training table, most alike first. Their outcomes were over by `day`.
 
-    The level and the season always count. Other inputs count by how much the rules use them.
+    The log value and the season always count. Other inputs count by how much the rules use them.
     """
     samples = meta_ensemble.samples
     if not len(samples.days):
@@ -25,9 +25,8 @@ def similar_days(meta_ensemble: MetaEnsemble, row: Floats, day: int, count: int)
     season = COLUMN[InputKind.DAY_OF_YEAR]
     apart[:, season] = apart_in_year(samples.rows[:, season], row[0, season]) / _SEASON_SCALE_DAYS
     # A value that a past day lacks counts as ordinarily different, never as a match.
-    distance = np.nan_to_num(np.minimum(apart, 3) ** 2, nan=2.0) @ (
-        _importance(meta_ensemble) * ~np.isnan(row[0])
-    )
+    importance = np.where(np.isnan(row[0]), 0, _importance(meta_ensemble))
+    distance = np.nan_to_num(np.minimum(apart, 3) ** 2, nan=2.0) @ importance
 
     chosen: list[int] = []
     open_ = samples.days <= day - max(_APART_DAYS, meta_ensemble.horizon)

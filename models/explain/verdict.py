@@ -20,14 +20,15 @@ def verdict(record: TrackRecord | None) -> str:
     else:
         advice = "This forecast may be a better guide than the latest samples, but that is unproven"
     if interval:
-        doubt = f"the truth could be from {_change(interval[0])} to {_change(interval[1])}"
+        uncertainty = f"the truth could be from {_change(interval[0])} to {_change(interval[1])}"
     else:
-        doubt = "too short a record to say how sure that is"
+        uncertainty = "too short a record to say how sure that is"
     first, last = to_date(record.days[0]).year, to_date(record.days[-1]).year
     span = f"in {first}" if first == last else f"from {first} to {last}"
     sentences = [
         f"{advice}: on {score.days:,} unseen days {span} it scored {_change(skill)} than assuming "
-        f"no change ({doubt}), and its likely range held the peak {score.coverage:.0%} of the time."
+        f"no change ({uncertainty}), and its likely range held the peak "
+        f"{score.coverage:.0%} of the time."
     ]
     for scored in [each for each in record.levels if each.events.onsets][:1]:
         onsets = count(len(scored.events.onsets), "rise")

@@ -73,7 +73,7 @@ def amount(value: float, variable: Variable, digits: int = 2) -> str:
 
 
 def factor(step: float) -> str:
-    """A step in level as a multiplier: "×1.8"."""
+    """A step in log value as a multiplier: "×1.8"."""
     times = 10**step
     return f"×{times:.2f}" if 0.1 <= times < 2 else f"×{number(times)}"
 

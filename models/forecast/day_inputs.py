@@ -1,4 +1,4 @@
-"""A forecaster's inputs on one day, and how they follow a what-if."""
+"""A meta-ensemble's inputs on one day, and how they follow a what-if."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -15,7 +15,7 @@ PROBABILITIES = np.arange(1, 200) / 200
 LOW80, HIGH80 = 19, 179
 
 _HALF_LIFE_YEARS = 3
-_VALUE_WIDTH = 0.5  # of the standard deviation of past levels
+_VALUE_WIDTH = 0.5  # of the standard deviation of past log values
 _SEASON_WIDTH_DAYS = 35
 _PRIOR_WEEKS = 10
 _VOLATILITY_POWER = 0.3
@@ -33,13 +33,13 @@ _PRIOR_SHAPE = (
 class ErrorDistribution:
     """Past errors (outcome less forecast) and the conditions they were made in.
 
-    Errors are scaled by the measured level, the season and recent swings, and never by the
+    Errors are scaled by the measured log value, the season and recent swings, and never by the
     forecast itself. So an edit only shifts the distribution, and lowering the forecast cannot
     raise a chance.
     """
 
     days: Ints
-    conditions: Floats  # [errors, 3]: level, day of year, unrest
+    conditions: Floats  # [errors, 3]: log value, day of year, volatility
     errors: Floats
     # The root mean square error that donors lead one to expect; 0 without donors. It gives the
     # range before there are errors here, and counts for nothing after _GUESSING_WEEKS of them.

@@ -40,7 +40,7 @@ class Forest:
         return np.where(left, self.if_left, self.if_right)
 
     def answers(self, reach: LeafMasks) -> Floats:
-        """[..., ensembles, trees]: what each tree says at its one remaining leaf."""
+        """[..., ensembles, trees]: what each tree predicts at its one remaining leaf."""
         return self.answer.take(self._first_leaf + leaf_of(reach))
 
     def deciding(self, answers: Floats) -> Ints:
@@ -79,7 +79,7 @@ class Forest:
 class Evaluator:
     forest: Forest
     line: SeasonalLine
-    on_line: Flags  # [ensembles]: starts from the seasonal line, not the latest level
+    on_line: Flags  # [ensembles]: starts from the seasonal line, not the latest log value
     needs: Flags  # [inputs, ensembles]
     weight: Floats  # [ensembles]
     naive: Naive = Naive.LATEST
@@ -110,7 +110,7 @@ class Evaluator:
         return (1 - self.naive_share) * weight / np.where(total > 0, total, 1)
 
     def starting_share(self, shares: Floats, history: Floats, season: Floats) -> Floats:
-        """The forecast before any tree speaks, with history and season from different rows."""
+        """The forecast before any tree's step, with history and season from different rows."""
         on_line, ensembles = shares @ self.on_line, shares.sum()
         return (
             on_line * self.line.predict(history, season)
@@ -149,7 +149,7 @@ def _forest(ensembles: Sequence[Ensemble]) -> Forest:
     shape = (len(ensembles), max(len(ensemble.trees) for ensemble in ensembles))
     leaves = max(len(tree.leaves) for ensemble in ensembles for tree in ensemble.trees)
     bits = np.min_scalar_type(2**leaves - 1)
-    # One split more than any tree has, so that every tree keeps a padding split on the level.
+    # One split more than any tree has, so that every tree keeps a padding split on the log value.
     splits = (leaves, *shape)
     forest = Forest(
         column=np.zeros(splits, np.int64),

@@ -21,7 +21,7 @@ MONTH = 30
 
 
 class InputKind(StrEnum):
-    # The target's own history, as levels.
+    # The target's own history, as log values.
     LOG_VALUE = "level"
     SINCE_PREVIOUS = "since_previous"
     SINCE_WEEK = "since_week"

@@ -36,7 +36,7 @@ class TrainingSamples:
 
     days: Ints
     rows: Floats  # [days, inputs]
-    outcome: Floats  # the peak level that followed
+    outcome: Floats  # the peak log value that followed
     weight: Floats
 
     def departures(self, start: Start, line: SeasonalLine) -> Floats:
@@ -76,12 +76,14 @@ class Member:
 @json_keys("days rows widening fitted_before forecast line guessed_miss")
 @dataclass(frozen=True, eq=False)
 class PastForecasts:
-    """What the walk forward said on each past day, before it knew what followed."""
+    """What the walk forward predicted on each past day, before it knew what followed."""
 
     days: Ints
     rows: Floats  # the target's history and the season
     widening: Floats
-    fitted_before: Ints  # the first day of the refit that spoke; 0 where only the naive one could
+    fitted_before: (
+        Ints  # the first day of the refit that predicted; 0 where only the naive one could
+    )
     forecast: Floats
     line: Floats  # the seasonal line alone
     prior_rmse: Floats  # see `ErrorDistribution.prior_rmse`
@@ -208,7 +210,8 @@ class MetaEnsemble:
     def draws_behind(self, ensemble: int, tree: int, node: int) -> Ints:
         """[the ensemble's training days]: how often each was drawn into this node."""
         fitted = self.ensembles[ensemble].trees[tree]
-        return fitted.draws * fitted.holds[node][self.training_leaves[ensemble][:, tree]]
+        reaches_node = fitted.holds[node][self.training_leaves[ensemble][:, tree]]
+        return np.where(reaches_node, fitted.draws, 0)
 
     def has_seen(self, day: int) -> bool:
         """Whether training saw any of what followed `day`."""

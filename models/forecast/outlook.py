@@ -1,4 +1,4 @@
-"""What is said about one horizon on one day: the forecast, its range and its chances."""
+"""What is forecast for one horizon on one day: the forecast, its range and its chances."""
 
 from dataclasses import dataclass
 
@@ -15,8 +15,8 @@ from models.forecast.target import from_log, to_log
 
 @dataclass(frozen=True, eq=False)
 class Outlook:
-    blended: float  # the weighted average of the ensembles, as a level
-    log_value: float  # the same, but never below zero or a shorter horizon's level
+    blended: float  # the weighted average of the ensembles, as a log value
+    log_value: float  # the same, but never below zero or a shorter horizon's log value
     quantiles: Floats
     has_model: bool  # False when every ensemble is dropped or sits out
 

@@ -13,10 +13,10 @@ from models.forecast.trees import Tree
 
 @dataclass(frozen=True, eq=False)
 class Edited:
-    """A forecaster under an overlay. Arrays by arc are [ensembles, trees, nodes], padded."""
+    """A meta-ensemble under an overlay. Arrays by arc are [ensembles, trees, nodes], padded."""
 
     evaluator: Evaluator
-    departure: Floats  # what each arc says
+    departure: Floats  # what each arc predicts
     own_trust: Floats  # given to the arc itself, or to the variable that it splits on
     trust: Floats  # the share of its step from its parent that each arc still takes
 
@@ -58,7 +58,7 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
         departure[e, t, nodes], step_trust[e, t, nodes] = _descend(tree, means, own_trust[e, t])
         answer[e, t, : len(tree.leaves)] = departure[e, t, tree.leaves]
 
-    weight *= tree_weight.any(axis=1)
+    weight[~tree_weight.any(axis=1)] = 0
     forest = replace(original.forest, answer=answer, weight=tree_weight)
     evaluator = replace(original, forest=forest, weight=weight)
     return Edited(evaluator, departure, own_trust, step_trust)

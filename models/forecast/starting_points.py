@@ -25,7 +25,9 @@ class Naive(StrEnum):
     """The two forecasts that need no model. Skill is measured against the better one."""
 
     LATEST = "latest"
-    RECENT_PEAK = "recent_peak"  # the highest level in the horizon that ends at the latest sample
+    RECENT_PEAK = (
+        "recent_peak"  # the highest log value in the horizon that ends at the latest sample
+    )
 
     def predict(self, rows: Floats) -> Floats:
         if self is Naive.LATEST:
@@ -38,7 +40,7 @@ class Naive(StrEnum):
 STEP = {Start.LATEST: 1.0, Start.LINE: 0.6, Start.BORROWED: 0.6, Start.TABLE: 1.0}
 
 
-# The line is a ridge regression on the change from the latest level, written as a prior on each
+# The line is a ridge regression on the change from the latest log value, written as a prior on each
 # coefficient. docs/method.md says how the constants were chosen.
 _TERMS = (
     InputKind.LOG_VALUE,
@@ -63,7 +65,7 @@ _HARMONICS = np.hstack([np.sin(_ANGLES), np.cos(_ANGLES)])
 @json_keys("history season")
 @dataclass(frozen=True, eq=False)
 class SeasonalLine:
-    """The seasonal line: latest level + a term from recent history + a term from the season."""
+    """The seasonal line: latest log value + a term from recent history + a term from the season."""
 
     history: Floats  # one coefficient a term
     season: Floats  # one offset for each day of the year, indexed from 1

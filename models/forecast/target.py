@@ -21,7 +21,7 @@ def from_log(log_value: ArrayLike) -> Floats:
 
 
 def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
-    """The highest level sampled in the `horizon` days after each of `days`, as known on `as_of`.
+    """The highest log value sampled in the `horizon` days after each of `days`, as of `as_of`.
 
     NaN where nothing was sampled, and where results for the window may still be on their way.
     """

@@ -93,7 +93,7 @@ class OriginSamples:
     days: Ints
     columns: Ints  # the inputs that `values` holds
     values: Floats  # [days, columns], on this site's scale
-    start: Floats  # levels, on the scale of the place where they were measured
+    start: Floats  # log values, on the scale of the place where they were measured
     outcome: Floats
 
     def rows(self, inputs: int) -> Floats:
@@ -109,8 +109,8 @@ class Origin:
 
     line: SeasonalLine  # its starting point
     table: OriginSamples | None  # None when the owner withheld it
-    unit: str  # of the table's levels
-    scale: float = 1.0  # a step in level here, for each step there
+    unit: str  # of the table's log values
+    scale: float = 1.0  # a step in log value here, for each step there
     reasons: tuple[str, ...] = ()  # why the donor matched
     shift_days: int = 0  # by which the donor's seasons were moved
 

@@ -49,7 +49,7 @@ class DonorSnapshot:
 
 @dataclass(frozen=True, eq=False)
 class DonorSamples:
-    """The training samples of every edition, for one horizon."""
+    """The training samples of every snapshot, for one horizon."""
 
     days: Ints
     rows: Floats  # [days, the target's history and the season]
@@ -58,7 +58,7 @@ class DonorSamples:
 
 @dataclass(frozen=True, eq=False)
 class Donor:
-    """One edition a year, so that a borrower's past can be scored without the donor's future."""
+    """One snapshot a year, so that a borrower's past can be scored without the donor's future."""
 
     name: str
     simulated: bool

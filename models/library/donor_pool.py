@@ -47,23 +47,23 @@ class DonorPool:
     ) -> list[BorrowedEnsemble]:
         site = Profile(self.facts, traits_of(self.record, self.target, cutoff))
         matched = [
-            (
-                donor,
-                snapshot.models[horizon],
-                match_of(site, Profile(donor.facts, snapshot.traits)),
-            )
+            (match_of(site, Profile(donor.facts, snapshot.traits)), donor, snapshot)
             for donor in self.donors
             if (snapshot := donor.snapshot_for(horizon, cutoff))
         ]
-        matched.sort(key=lambda each: (-each[2].score, each[0].name))
-        borrowed_ones = [_borrow(*each, horizon, samples) for each in matched[: self.best]]
-        return borrowed_ones + [
+        matched.sort(key=lambda each: (-each[0].score, each[1].name))
+        from_donors = [
+            _borrow(donor, snapshot.models[horizon], match, horizon, samples)
+            for match, donor, snapshot in matched[: self.best]
+        ]
+        uploaded = [
             BorrowedEnsemble(upload.reading(inputs))
             for upload in self.uploads
             if upload.horizon == horizon
             and upload.known_before <= cutoff
-            and {*upload.inputs} <= {*inputs}
+            and set(upload.inputs) <= set(inputs)
         ]
+        return from_donors + uploaded
 
 
 def borrowed(name: str) -> Recipe:

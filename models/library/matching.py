@@ -98,7 +98,7 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
         max(0.0, 1 - donor.samples / _AMPLE_SAMPLES),
         (lambda: f"only {words.count(donor.samples, 'sample')}") if short else None,
     )
-    # A shared unit name does not promise a shared scale, so the level counts for little.
+    # A shared unit name does not promise a shared scale, so the log value counts for little.
     yield Aspect(
         0.3,
         _gap(site.typical, donor.typical, 1.5) if same and site.unit == donor.unit else None,

@@ -90,11 +90,11 @@ class _DonorModel(_Part):
         return self
 
     def read(self) -> DonorModel:
-        # The line's first term is the level itself, which is not scale-free.
+        # The line's first term is the log value itself, which is not scale-free.
         line = SeasonalLine(np.array([0.0, *self.history]), np.array([0.0, *self.season]))
         trees = tuple(tree.read() for tree in self.trees)
-        span = to_day(self.first_day), to_day(self.last_day)
-        return DonorModel(line, trees, self.move, *span, self.days)
+        first_day, last_day = to_day(self.first_day), to_day(self.last_day)
+        return DonorModel(line, trees, self.move, first_day, last_day, self.days)
 
 
 class _Snapshot(_Part):

@@ -82,8 +82,8 @@ class Traits:
     interval_days: Positive | None
     # From January: whether it was sampled. None for a month that the record has not lived through.
     months: Annotated[tuple[bool | None, ...], Field(min_length=12, max_length=12)]
-    typical: Annotated[float, Field(ge=0, le=40)] | None  # the mean level
-    swing: Annotated[float, Field(ge=0, le=40)] | None  # the standard deviation of levels
+    typical: Annotated[float, Field(ge=0, le=40)] | None  # the mean log value
+    swing: Annotated[float, Field(ge=0, le=40)] | None  # the standard deviation of log values
     peak_day: Annotated[int, Field(ge=1, le=365)] | None
     warmest_day: Annotated[int, Field(ge=1, le=365)] | None
     summer_water_c: Amount | None
@@ -91,7 +91,20 @@ class Traits:
     nitrogen_ug_l: Amount | None
 
 
-NO_TRAITS = Traits(Measure.OTHER, "", 0, None, (None,) * 12, *(None,) * 7)
+NO_TRAITS = Traits(
+    measure=Measure.OTHER,
+    unit="",
+    samples=0,
+    interval_days=None,
+    months=(None,) * 12,
+    typical=None,
+    swing=None,
+    peak_day=None,
+    warmest_day=None,
+    summer_water_c=None,
+    phosphorus_ug_l=None,
+    nitrogen_ug_l=None,
+)
 
 
 @json_keys("facts traits")

@@ -8,13 +8,14 @@ from models.library.profile import Profile, Traits
 def described(profile: Profile) -> dict[str, str]:
     """By heading. The text is empty where the data cannot say."""
     traits, southern = profile.traits, profile.is_southern
+    hemisphere = "Southern" if southern else "Northern"
     count = words.count(traits.samples, "sample")
     return {
         "Record": f"{count}, {interval(traits)}" if traits.interval_days else count,
         "Typical level": "" if traits.typical is None else typical(traits),
         "Usual swing": "" if traits.swing is None else f"{words.factor(traits.swing)} up or down",
         "Peaks in": peak_month(traits) if traits.peak_day else "",
-        "Hemisphere": "" if southern is None else "Southern" if southern else "Northern",
+        "Hemisphere": "" if southern is None else hemisphere,
         "Summer water": _amount(traits.summer_water_c, "°C"),
         "Total phosphorus": _amount(traits.phosphorus_ug_l, "µg/L"),
         "Total nitrogen": _amount(traits.nitrogen_ug_l, "µg/L"),

@@ -88,7 +88,9 @@ def _fitted(name: str, booster: Any) -> Fitted:
     # Early stopping pads the weights, and can leave a single tree whose weight is zero.
     weights = booster.estimator_weights_[: len(nodes)] if len(nodes) > 1 else [1.0]
     try:
-        trees = tuple(_tree(*each, count) for each in zip(nodes, weights, strict=True))
+        trees = tuple(
+            _tree(each, weight, count) for each, weight in zip(nodes, weights, strict=True)
+        )
     except ValueError as error:
         raise BloomwheelError(f'"{name}" cannot be used: {error}.') from error
     names = getattr(booster, "feature_names_in_", None)

@@ -1,4 +1,4 @@
-"""Fit a donor's editions from its record."""
+"""Fit a donor's snapshots from its record."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,14 +19,14 @@ from models.library.donor import LEAST_CHANGE, TREE_COLUMNS, DonorModel, DonorSa
 from models.library.profile import traits_of
 from models.record import Record
 
-# Two editions that differed by only a few samples would give those samples away.
+# Two snapshots that differed by only a few samples would give those samples away.
 _FEWEST_NEW_SAMPLES = 8
 
 
 def snapshots_of(
     record: Record, target: str, until: int, discounts: Mapping[int, float]
 ) -> tuple[tuple[DonorSnapshot, ...], dict[int, DonorSamples]]:
-    """An edition for each new year, and one for what was known before the day `until`."""
+    """A snapshot for each new year, and one for what was known before the day `until`."""
     # What was excluded never leaves the site.
     series = replace(record[target], unrevised=None)
     walks = [

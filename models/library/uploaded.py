@@ -71,8 +71,8 @@ def adapt(
 ) -> Uploaded:
     """`inputs` gives the site's input for each feature that a split reads.
 
-    A weighted median commutes with a rising function. So with every leaf turned into a level, the
-    ensemble answers exactly the level of what scikit-learn predicts.
+    A weighted median commutes with a rising function. So with every leaf turned into a log value,
+    the ensemble answers exactly the log value of what scikit-learn predicts.
     """
     as_log = to_log if scale is Scale.VALUE else np.asarray
     outcome = as_log(table.outcome)
@@ -86,7 +86,7 @@ def adapt(
 
     def adapted(tree: Tree) -> Tree:
         column = np.where(tree.column == NONE, NONE, read.searchsorted(tree.column))
-        # No level is below zero, so every day must pass a threshold that is.
+        # No log value is below zero, so every day must pass a threshold that is.
         # Rounded as inputs are, so that a value on the threshold still goes left.
         as_logs = np.where(tree.threshold < 0, -1, to_log(tree.threshold).astype(np.float32))
         return replace(

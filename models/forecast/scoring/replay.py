@@ -49,7 +49,7 @@ def with_own_errors(
 def replay(
     tracks: Mapping[int, PastForecasts], target: Series, horizon: int, since: int = _EVER
 ) -> Predictions:
-    """What the model said for `horizon`, never below what it said for a shorter one.
+    """What the model predicted for `horizon`, never below what it predicted for a shorter one.
 
     Days before `since` may be left NaN.
     """

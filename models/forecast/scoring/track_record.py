@@ -1,4 +1,4 @@
-"""The track record: what the walk forward said, scored against what happened."""
+"""The track record: what the walk forward predicted, scored against what happened."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Score:
     days: int
     skill: dict[Baseline, float]
     coverage: float  # of the 80% range
-    rmse: float  # root mean square error, in levels
+    rmse: float  # root mean square error, in log values
     interval_score: float  # width of the range plus ten times any overshoot; lower is better
     naive_interval_score: float
 
@@ -60,7 +60,7 @@ class LevelScore:
 class TrackRecord:
     horizon: int
     days: Ints
-    forecast: Floats  # levels
+    forecast: Floats  # log values
     low80: Floats
     high80: Floats
     outcome: Floats

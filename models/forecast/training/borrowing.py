@@ -45,7 +45,7 @@ def weeks_of(days: Ints) -> float:
 
 
 def typical_change(samples: TrainingSamples, prior: float = 0.0, prior_weeks: float = 0.0) -> float:
-    """The root mean square step in level from the latest sample to the peak that followed.
+    """The root mean square step in log value from the latest sample to the peak that followed.
 
     It is the yardstick that makes sites comparable. `prior` counts as `prior_weeks` of samples.
     """

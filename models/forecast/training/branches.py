@@ -12,11 +12,10 @@ def offering(current: Model, new_groups: Sequence[str]) -> BranchPlan:
     """Each new group alone, and together with the group that now carries the most weight."""
     members = current.meta_ensembles[min(current.meta_ensembles)].members
     partners = [group for member in members for group in member.ensemble.recipe.groups][:1]
-    offered = [
-        Recipe(Start.LINE, tuple(sorted(groups)))
-        for group in new_groups
-        for groups in ([group], *([group, partner] for partner in partners))
-    ]
+    offered = []
+    for group in new_groups:
+        offered.append(Recipe(Start.LINE, (group,)))
+        offered += [Recipe(Start.LINE, tuple(sorted([group, partner]))) for partner in partners]
     reviewed = (*current.plan.reviewed, *new_groups)
     return replace(current.plan, reviewed=reviewed, offered=tuple(offered))
 
@@ -27,13 +26,13 @@ def outside_recipes(model: Model) -> list[Recipe]:
     return [recipe for recipe in dict.fromkeys(recipes) if not recipe.is_local]
 
 
-def choosing(plan: BranchPlan, held: Collection[Recipe], chosen: Sequence[Recipe]) -> BranchPlan:
-    """Exactly the `chosen` ensembles from elsewhere. Those not `held` yet wait for a decision."""
+def choosing(plan: BranchPlan, current: Collection[Recipe], chosen: Sequence[Recipe]) -> BranchPlan:
+    """Exactly the `chosen` ensembles from elsewhere. Any but the `current` wait for a decision."""
     local = (recipe for recipe in plan.accepted if recipe.is_local)
     return BranchPlan(
         plan.reviewed,
-        (*local, *(recipe for recipe in chosen if recipe in held)),
-        tuple(recipe for recipe in chosen if recipe not in held),
+        (*local, *(recipe for recipe in chosen if recipe in current)),
+        tuple(recipe for recipe in chosen if recipe not in current),
     )
 
 

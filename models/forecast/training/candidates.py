@@ -71,7 +71,8 @@ def _screen(
     present = ~np.isnan(table)
     count = present.sum(axis=0)
     ranks = np.nan_to_num(pd.DataFrame(table).rank().to_numpy() - (count + 1) / 2)
-    centred = (unexplained[:, None] - unexplained @ present / np.maximum(count, 1)) * present
+    means = unexplained @ present / np.maximum(count, 1)
+    centred = np.where(present, unexplained[:, None] - means, 0)
     spread = np.sqrt((ranks**2).sum(axis=0) * (centred**2).sum(axis=0))
     evidence = np.abs((ranks * centred).sum(axis=0)) / np.maximum(spread, 1e-12) * np.sqrt(count)
     # Mostly tied values, such as a taxon that is rarely seen, have little spread of rank.

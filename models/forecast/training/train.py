@@ -84,12 +84,12 @@ def _require_history(walk: WalkForward, cutoff: int, advice: str) -> None:
     outcomes = outcomes[~np.isnan(outcomes)]
     if len(outcomes) < ENOUGH_DAYS:
         raise ShortHistoryError(
-            f"Too little history: up to {to_date(cutoff - 1)}, {label} has {len(outcomes)} days that "
-            f"were followed by a sample within {walk.horizon} days, and a model needs "
+            f"Too little history: up to {to_date(cutoff - 1)}, {label} has {len(outcomes)} days "
+            f"that were followed by a sample within {walk.horizon} days, and a model needs "
             f"{ENOUGH_DAYS}. {advice}"
         )
     if np.ptp(outcomes) == 0:
         raise BloomwheelError(
-            f"{label} never changes up to {to_date(cutoff - 1)} (values below zero count as zero), so "
-            "there is nothing to learn. Choose a target that varies, or check its column."
+            f"{label} never changes up to {to_date(cutoff - 1)} (values below zero count as zero), "
+            "so there is nothing to learn. Choose a target that varies, or check its column."
         )

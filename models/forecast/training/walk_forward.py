@@ -238,7 +238,8 @@ class WalkForward:
         self.track.prior_rmse[span] = refit.prior_rmse
         for tried, blended in self.trials.items() if self.plan.offered else ():
             others = set(self.plan.offered) - {tried}
-            weight = evaluator.weight * [each.recipe not in others for each in refit.candidates]
+            left_out = [each.recipe in others for each in refit.candidates]
+            weight = np.where(left_out, 0, evaluator.weight)
             blended[span] = np.maximum(replace(evaluator, weight=weight).predict(rows), 0)
 
     def _trial(self, recipe: Recipe, naive: Floats, refit: _Refit) -> BranchTrial | None:

@@ -38,15 +38,23 @@ def weigh(
     for any other.
     """
     prior = np.array([_PRIOR[candidate.recipe.start] for candidate in candidates])
-    log_values, usual, is_borrowed = np.maximum(predicted, 0), prior * ~is_branch, ~np.isnan(odds)
+    log_values, is_borrowed = np.maximum(predicted, 0), ~np.isnan(odds)
+    usual = np.where(is_branch, 0, prior)
     pool = ~np.isnan(log_values) @ usual
-    spoke = pool > 0
+    has_prediction = pool > 0
     # Before the site had ensembles of its own, donors are compared with the naive forecast.
-    pooled = np.divide(np.nansum(log_values * usual, axis=1), pool, out=naive.copy(), where=spoke)
+    pooled = np.divide(
+        np.nansum(log_values * usual, axis=1), pool, out=naive.copy(), where=has_prediction
+    )
     merit = np.log(prior) + np.where(
         is_borrowed,
         _gain(log_values, pooled, outcome, days),
-        _gain(log_values[spoke], pooled[spoke], outcome[spoke], days[spoke]),
+        _gain(
+            log_values[has_prediction],
+            pooled[has_prediction],
+            outcome[has_prediction],
+            days[has_prediction],
+        ),
     )
     usual_merit = np.where(is_branch, -np.inf, merit)
     local = [] if is_branch.all() else _choose(candidates, usual_merit)
@@ -101,11 +109,15 @@ def naive_share_of(forecast: Floats, naive: Floats, outcome: Floats) -> float:
 
 
 def held_out(predicted: Floats, naive: Floats, outcome: Floats, days: Ints) -> HeldOut | None:
-    spoke = ~np.isnan(predicted)
-    if spoke.sum() < MIN_SCORED_DAYS:
+    has_prediction = ~np.isnan(predicted)
+    if has_prediction.sum() < MIN_SCORED_DAYS:
         return None
-    predicted, naive, outcome = np.maximum(predicted[spoke], 0), naive[spoke], outcome[spoke]
-    years = years_of(days[spoke])
+    predicted, naive, outcome = (
+        np.maximum(predicted[has_prediction], 0),
+        naive[has_prediction],
+        outcome[has_prediction],
+    )
+    years = years_of(days[has_prediction])
     by_year = {
         year: skill(predicted[inside], naive[inside], outcome[inside])
         for year in np.unique(years).tolist()
