@@ -26,7 +26,7 @@ from models.study.options import Options, StudyKind
 from models.study.prediction.importance import donors_within
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems import compounds
-from models.study.progress import unwatched
+from models.study.progress import ignore_progress
 from tests.samples import csv_of, planted_correlate
 from workflows.data.file_import import file_at, import_files
 from workflows.home import open_home
@@ -46,7 +46,7 @@ def study(home, source, kind, title, within=None, **options):
     else:
         content = source.read_bytes() if isinstance(source, Path) else source
         subject = add_table(home, title, content)
-    number = run_now(home, subject, kind, Options(**options), unwatched)
+    number = run_now(home, subject, kind, Options(**options), ignore_progress)
     report(f"{title}: wall time", time.perf_counter() - wall, "s", at_most=within)
     report("  CPU time", time.process_time() - cpu, "s")
     return open_study(home, number)[1].figures | {"number": number}
@@ -78,8 +78,8 @@ def _times_faster(rows, columns, repeats):
     def ours():
         shuffler, rises = Shuffler(forest, table, np.arange(columns)), []
         for column in range(columns):
-            said = shuffler.shuffled(column, donors_within(np.zeros(rows, int), repeats, rng))
-            rises.append(np.mean((said - outcome) ** 2 - (shuffler.said - outcome) ** 2))
+            predicted = shuffler.shuffled(column, donors_within(np.zeros(rows, int), repeats, rng))
+            rises.append(np.mean((predicted - outcome) ** 2 - (shuffler.predicted - outcome) ** 2))
         return rises
 
     def theirs():

@@ -100,10 +100,10 @@ def open_meteo_daily(url: str, place: str, first: date, last: date) -> bytes:
             raise BloomwheelError("Open-Meteo has had too many requests from here. Try tomorrow.")
         if len(reply.content) > MAX_DOCUMENT_BYTES or reply.is_server_error:
             raise BloomwheelError(f"Open-Meteo gave no usable answer (HTTP {reply.status_code}).")
-        said = reply.json()
+        answer = reply.json()
         if not reply.is_success:
-            raise BloomwheelError(f"Open-Meteo refused the request: {said['reason']!s:.200}")
-        series = [values for name, values in said.get("daily", {}).items() if name != "time"]
+            raise BloomwheelError(f"Open-Meteo refused the request: {answer['reason']!s:.200}")
+        series = [values for name, values in answer.get("daily", {}).items() if name != "time"]
         return reply.content if any(v is not None for each in series for v in each) else b""
     except (
         httpx.HTTPError,

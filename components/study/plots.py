@@ -74,7 +74,7 @@ def _bars(plot: Bars) -> Figure:
             SOFT if plot.stressed and label not in plot.stressed else _COLOURS[place]
             for label in plot.labels
         ]
-        told = [
+        texts = [
             "none"
             if np.isnan(value)
             else f"{value:.1%}"
@@ -99,7 +99,7 @@ def _bars(plot: Bars) -> Figure:
             },
             "hovertext": [
                 f"{plain(label, 50)}<br>{plain(bar.name)}: {value}"
-                for label, value in zip(plot.labels, told, strict=True)
+                for label, value in zip(plot.labels, texts, strict=True)
             ],
             "hoverinfo": "text",
         }
@@ -166,7 +166,7 @@ def _curves(plot: Curves) -> Figure:
                 hover,
                 name=plain(curve.name),
                 marker=marker,
-                **(style if curve.joined else {}),
+                **(style if curve.has_line else {}),
             )
         )
     every = np.concatenate([(curve.x, curve.y) for curve in plot.curves], axis=1)
@@ -232,11 +232,11 @@ def _surface(plot: Surface) -> Figure:
 
 
 def _heat_map(plot: HeatMap) -> Figure:
-    ends, ticks = np.cumsum(plot.blocks) - 0.5, log_axis(plot.levels).ticks()
-    counts = from_log(plot.levels)
+    ends, ticks = np.cumsum(plot.blocks) - 0.5, log_axis(plot.log_values).ticks()
+    counts = from_log(plot.log_values)
     trace = {
         "type": "heatmap",
-        "z": plot.levels.tolist(),
+        "z": plot.log_values.tolist(),
         "colorscale": _SCALE,
         "colorbar": _COLOUR_BAR
         | {

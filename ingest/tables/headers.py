@@ -25,39 +25,64 @@ _REPORTED = r"report|known|received|analy[sz]|released|result_?date"
 _NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
 # Matched against a name without its underscores. Of several columns, the earlier pattern wins.
 _ROLES = {
-    ColumnRole.TIME: (r"(activity|sample|sampling|collection|collect|local)?(start)?"
-                r"(time|tm|uhrzeit|zeit)"
-                r"(time|collected|sampled|ofday|h+m+s*(tt)?|(utc|gmt)\d*|local|[ecmp][sd]t|24h)?",),
-    ColumnRole.STATION: (r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
-                   r"(id|identifier|code|no|number)?|stn|지점|messstelle",
-                   r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",
-                   r"(lake|reservoir|waterbody)(name|id)?|comid"),
-    ColumnRole.DEPTH: (r"(sampl(e|ing)|collection)?(depth|dep|tiefe)(m|ft|feet|meters|metres|cm)?",
-                 r"activitydepth(height)?(measure)?(measurevalue)?"),
+    ColumnRole.TIME: (
+        r"(activity|sample|sampling|collection|collect|local)?(start)?"
+        r"(time|tm|uhrzeit|zeit)"
+        r"(time|collected|sampled|ofday|h+m+s*(tt)?|(utc|gmt)\d*|local|[ecmp][sd]t|24h)?",
+    ),
+    ColumnRole.STATION: (
+        r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
+        r"(id|identifier|code|no|number)?|stn|지점|messstelle",
+        r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",
+        r"(lake|reservoir|waterbody)(name|id)?|comid",
+    ),
+    ColumnRole.DEPTH: (
+        r"(sampl(e|ing)|collection)?(depth|dep|tiefe)(m|ft|feet|meters|metres|cm)?",
+        r"activitydepth(height)?(measure)?(measurevalue)?",
+    ),
     ColumnRole.DEPTH_UNIT: (r"(sample|activity)?depth(height)?(measure)*units?(code)?",),
-    ColumnRole.VARIABLE: (r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
-                    r"(name)?|determinand|param|test(name)?|analysis|measure(ment)?|datatype",
-                    r"parametercode|parmcd|name"),
-    ColumnRole.VALUE: (r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert",
-                 r"(measured|numeric|data)value|conc(entration)?|reading|amount|resultva"),
+    ColumnRole.VARIABLE: (
+        r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
+        r"(name)?|determinand|param|test(name)?|analysis|measure(ment)?|datatype",
+        r"parametercode|parmcd|name",
+    ),
+    ColumnRole.VALUE: (
+        r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert",
+        r"(measured|numeric|data)value|conc(entration)?|reading|amount|resultva",
+    ),
     ColumnRole.UNIT: (r"(result)?(measure)*units?(code|ofmeasure)?|uom|einheit",),
     ColumnRole.FRACTION: (r"(result)?(sample)?fraction(text)?",),
     ColumnRole.BASIS: (r"(result)?methodspeci(fic)?ation(name)?",),
     ColumnRole.STATISTIC: (r"statisticid|(result)?statisticalbase(code)?",),
-    ColumnRole.QUALIFIER: (r"(result)*detectioncondition(text)?|(result|lab)?(measure)?"
-                     r"(qualifiers?|qual|flags?|remarks?|sign|censored)(code|cd)?",),
-    ColumnRole.LIMIT: (r"detect(ion)?limit(measurea)?|mdl|lod|dl|"
-                 r"detectionquantitationlimitmeasuremeasurevalue",
-                 r"(report(ing)?|quantitation)limit|m?rl|loq|pql"),
+    ColumnRole.QUALIFIER: (
+        r"(result)*detectioncondition(text)?|(result|lab)?(measure)?"
+        r"(qualifiers?|qual|flags?|remarks?|sign|censored)(code|cd)?",
+    ),
+    ColumnRole.LIMIT: (
+        r"detect(ion)?limit(measurea)?|mdl|lod|dl|"
+        r"detectionquantitationlimitmeasuremeasurevalue",
+        r"(report(ing)?|quantitation)limit|m?rl|loq|pql",
+    ),
     ColumnRole.LIMIT_UNIT: (r"detectionlimitmeasureunita|detectionquantitationlimit\w*unitcode",),
     ColumnRole.SAMPLE: (r"(lab|field|client)?sample(id|no|number|name)|replicate|rep",),
     ColumnRole.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
-    ColumnRole.TAXON: (r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
-                 r"organism|genusspecies|genus|species(name)?",),
+    ColumnRole.TAXON: (
+        r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
+        r"organism|genusspecies|genus|species(name)?",
+    ),
     ColumnRole.DIVISION: (r"division|phylum|(algal|algae|taxon(omic)?)group", r"class|group"),
-}  # fmt: skip
-_ONLY_WHEN_LONG = (ColumnRole.VALUE, ColumnRole.UNIT, ColumnRole.FRACTION, ColumnRole.BASIS, ColumnRole.STATISTIC, ColumnRole.LIMIT,
-                   ColumnRole.QUALIFIER, ColumnRole.LIMIT_UNIT, ColumnRole.DIVISION)  # fmt: skip
+}
+_ONLY_WHEN_LONG = (
+    ColumnRole.VALUE,
+    ColumnRole.UNIT,
+    ColumnRole.FRACTION,
+    ColumnRole.BASIS,
+    ColumnRole.STATISTIC,
+    ColumnRole.LIMIT,
+    ColumnRole.QUALIFIER,
+    ColumnRole.LIMIT_UNIT,
+    ColumnRole.DIVISION,
+)
 _SEVERAL = (ColumnRole.QUALIFIER, ColumnRole.SAMPLE_TYPE, ColumnRole.SAMPLE, ColumnRole.TAXON)
 
 
@@ -199,8 +224,8 @@ def date_parts(names: list[str]) -> dict[str, int]:
 def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[ColumnRole]:
     """`sample` holds the first rows of data."""
     names = [name_of(name) for name in header.names]
-    said = {name_of(name): role for name, role in choices.roles.items()}
-    roles = {place: said[name] for place, name in enumerate(names) if name in said}
+    chosen = {name_of(name): role for name, role in choices.roles.items()}
+    roles = {place: chosen[name] for place, name in enumerate(names) if name in chosen}
     if not header.across:
         _assign_dates(header, names, roles)
     for role, patterns in _ROLES.items():
@@ -220,7 +245,7 @@ def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[
     if not header.across and not {ColumnRole.VARIABLE, ColumnRole.VALUE} <= present:
         counted = (ColumnRole.UNIT, ColumnRole.DIVISION) if ColumnRole.TAXON in present else ()
         unused = [r for r in (*_ONLY_WHEN_LONG, ColumnRole.VARIABLE) if r not in counted]
-        roles = {p: r for p, r in roles.items() if r not in unused or names[p] in said}
+        roles = {p: r for p, r in roles.items() if r not in unused or names[p] in chosen}
     return [roles.get(place, ColumnRole.MEASUREMENT) for place in range(len(names))]
 
 

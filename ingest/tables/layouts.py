@@ -203,8 +203,8 @@ def meaning_of(layout: Layout, preamble: str, header: str) -> tuple[str, str]:
         unit = subject["unit"]
     for pattern, meaning in layout.meanings.items():
         if re.fullmatch(pattern, name):
-            said, stated = split_unit(meaning.format(subject["meaning"] if subject else words))
-            return said, unit or stated
+            known, stated = split_unit(meaning.format(subject["meaning"] if subject else words))
+            return known, unit or stated
     return words or header, unit
 
 

@@ -15,7 +15,7 @@ from ingest.tables.columns import long_columns, wide_columns
 from ingest.tables.headers import Header, find_header, roles_of
 from ingest.tables.layouts import PLAIN
 from ingest.tables.rows import locate
-from ingest.tables.transposed import turned
+from ingest.tables.transposed import to_long_table
 from ingest.text.cells import distinct, name_of, text_of, texts
 from ingest.text.numbers import is_number, proven_marks
 from models.errors import BloomwheelError
@@ -81,7 +81,7 @@ def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[ReadingTable]:
         )
     body = Body(header, cells, roles, choices, marks)
     if header.across:
-        yield _table(sheet, header, turned(body, sheet.cells.loc[: header.line - 1]))
+        yield _table(sheet, header, to_long_table(body, sheet.cells.loc[: header.line - 1]))
         return
     for section in _sections(body):
         yield _table(sheet, header, section)

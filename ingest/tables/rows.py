@@ -26,7 +26,7 @@ _DEEPEST = 900  # labs write 999 for a sample of no one depth
 
 
 @dataclass(frozen=True, eq=False)
-class Located:
+class LocatedRows:
     body: Body  # only the samples, in order of time
     rows: Rows
     stations: tuple[str, ...]
@@ -34,7 +34,7 @@ class Located:
     depth_unit_unknown: bool
 
 
-def locate(body: Body) -> Located:
+def locate(body: Body) -> LocatedRows:
     time, order = _sample_times(body)
     undated = np.isnat(time)
     odd = body.cells[undated]
@@ -55,7 +55,7 @@ def locate(body: Body) -> Located:
         distinct(body.text(ColumnRole.SAMPLE))[0] if body.places(ColumnRole.SAMPLE) else 0 * station
     )
     rows = Rows(body.cells.index.to_numpy(), time, _reported(body, order), station, depth, sample)
-    return Located(body, rows, stations, order, unknown)
+    return LocatedRows(body, rows, stations, order, unknown)
 
 
 def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
@@ -76,7 +76,7 @@ def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
         hour, minute = np.divmod(hour, 100) if hour.max() > 99 else (hour, number.get("minute", 0))
         clock = 3600 * hour + 60 * np.maximum(minute, 0)
     if not dated:
-        time, order = _joined(number), None
+        time, order = _dates_from_parts(number), None
     elif dated[0] not in body.header.dated:
         time, order = dates.parse_counted(body.cells[dated[0]]), None
     else:
@@ -90,7 +90,7 @@ def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
     return time if clock is None else time + np.maximum(clock, 0).astype("m8[s]"), order
 
 
-def _joined(number: dict[str, Ints]) -> Times:
+def _dates_from_parts(number: dict[str, Ints]) -> Times:
     if "month" in number and "day" in number:
         return dates.from_parts(number["year"], number["month"], number["day"])
     first, doy = np.ones_like(number["year"]), number["doy"]

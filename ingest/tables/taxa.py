@@ -66,7 +66,7 @@ def taxon_named_by(header: str, words: str) -> Taxon | None:
     return Taxon(words, "", next(iter(re.findall("biovolume|biomass", words.lower())), ""))
 
 
-def summed(columns: Sequence[Column], counts: str | None) -> tuple[list[Column], list[LeftOut]]:
+def sum_taxa(columns: Sequence[Column], counts: str | None) -> tuple[list[Column], list[LeftOut]]:
     """The columns with taxa replaced by their sums. `counts` is the unit where none is stated."""
     if counts == SCORES:
         return [
@@ -142,10 +142,10 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
     divisions: dict[str, list[int]] = defaultdict(list, {CYANOBACTERIA: []})
     subtotals: dict[str, list[int]] = defaultdict(list)
     for place, taxon in enumerate(each.taxon for each in taxa if each.taxon):
-        genus, said = genus_of(taxon.name), name_of(taxon.name).split("_")
+        genus, name_words = genus_of(taxon.name), name_of(taxon.name).split("_")
         if named := division_named(taxon.name):
             subtotals[named].append(place)
-        elif not {"total", "sum"} & set(said):
+        elif not {"total", "sum"} & set(name_words):
             genera[genus.capitalize()].append(place)
             is_cyano = genus in _GENERA or division_named(genus) == CYANOBACTERIA
             division = division_named(taxon.division) or taxon.division

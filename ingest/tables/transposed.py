@@ -22,7 +22,7 @@ _ABOUT_SAMPLE = {
 }
 
 
-def turned(body: Body, above: pd.DataFrame) -> Body:
+def to_long_table(body: Body, above: pd.DataFrame) -> Body:
     """`above` holds the rows over the dates, which may give each sample's station or depth."""
     header, cells = body.header, body.cells
     labels = range(min(header.dated))
@@ -92,7 +92,7 @@ def turned(body: Body, above: pd.DataFrame) -> Body:
         dict(enumerate(table.values())), np.repeat(label.index, count), dtype=object
     )
     roles = list(table)
-    turned_header = replace(
+    long_header = replace(
         header,
         names=[names.get(role, "count" if role is ColumnRole.VALUE else role) for role in roles],
         units=[""] * len(roles),
@@ -104,4 +104,4 @@ def turned(body: Body, above: pd.DataFrame) -> Body:
         across=False,
     )
     filled = (texts(long[len(roles) - 1]) != "").to_numpy()
-    return replace(body, header=turned_header, cells=long[filled], roles=roles)
+    return replace(body, header=long_header, cells=long[filled], roles=roles)

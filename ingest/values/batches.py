@@ -10,7 +10,7 @@ import numpy as np
 
 from ingest.formats.sheets import MAX_COLUMNS
 from ingest.readings import Column, LeftOut, Readings, Rows
-from ingest.tables.taxa import summed
+from ingest.tables.taxa import sum_taxa
 from ingest.text.units import convert
 from ingest.values import daily_values, quality, station_and_depth
 from ingest.values.mapping import Named, named
@@ -46,7 +46,7 @@ def understand(
     profiled = station_and_depth.has_profiles(columns)
     band = station_and_depth.depth_band(readings, choices, profiled)
     left_out += station_and_depth.outside_band(columns, band) if band else []
-    columns, not_summed = summed(columns, choices.counts)
+    columns, not_summed = sum_taxa(columns, choices.counts)
     group = first.layout.group or group_named_by(file_name)
     every = named(
         columns, first.layout, group, ColumnRole.VALUE in first.roles.values(), choices, existing
@@ -83,7 +83,7 @@ def _batch(
     ]
     column = parts[0] if len(parts) == 1 else joined(parts)
     column = daily_values.without_repeats(daily_values.only(column, ~np.isnan(column.value)))
-    keep, flagged = quality.checked(column, variable)
+    keep, flagged = quality.check_readings(column, variable)
     in_water = keep & (column.rows.depth < _DEEPEST_PROFILE)
     profile = daily_values.depth_profile(daily_values.only(column, in_water)) if profiled else []
     column = daily_values.only(column, keep & station_and_depth.in_band(column, band))

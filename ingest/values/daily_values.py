@@ -71,34 +71,34 @@ def depth_profile(column: Column) -> list[tuple[int, float, float]]:
     ]
 
 
-def changes(standing: DailyValues, values: DailyValues, adds_up: bool) -> DailyValues:
-    """What has to be stored on top of the values that now stand."""
-    again = np.isin(values["sampled"], standing["sampled"])
-    old = standing[standing["sampled"].searchsorted(values["sampled"][again])]
+def changes(current: DailyValues, values: DailyValues, adds_up: bool) -> DailyValues:
+    """What has to be stored on top of the current values."""
+    again = np.isin(values["sampled"], current["sampled"])
+    old = current[current["sampled"].searchsorted(values["sampled"][again])]
     found, is_news = values.copy(), ~again
-    found[again] = _reconciled(old, values[again], adds_up)
+    found[again] = _reconcile(old, values[again], adds_up)
     is_news[again] = ~_same(old, found[again])
     return found[is_news]
 
 
 def _same(old: DailyValues, new: DailyValues) -> Flags:
-    said = ["reported", "qualifier", "readings", "first_second", "last_second"]
-    return same_value(old, new) & (old[said] == new[said])
+    details = ["reported", "qualifier", "readings", "first_second", "last_second"]
+    return same_value(old, new) & (old[details] == new[details])
 
 
-def _reconciled(old: DailyValues, new: DailyValues, adds_up: bool) -> DailyValues:
+def _reconcile(old: DailyValues, new: DailyValues, adds_up: bool) -> DailyValues:
     """What stands for days that two files both cover, as when a logger is read at noon."""
-    joined, corrected = new.copy(), new.copy()
-    joined["readings"] += old["readings"]
+    combined, corrected = new.copy(), new.copy()
+    combined["readings"] += old["readings"]
     total = old["value"] * old["readings"] + new["value"] * new["readings"]
-    joined["value"] = old["value"] + new["value"] if adds_up else total / joined["readings"]
-    joined["qualifier"][old["qualifier"] != new["qualifier"]] = ""
-    joined["reported"] = np.maximum(old["reported"], new["reported"])
-    joined["first_second"] = np.minimum(old["first_second"], new["first_second"])
-    joined["last_second"] = np.maximum(old["last_second"], new["last_second"])
+    combined["value"] = old["value"] + new["value"] if adds_up else total / combined["readings"]
+    combined["qualifier"][old["qualifier"] != new["qualifier"]] = ""
+    combined["reported"] = np.maximum(old["reported"], new["reported"])
+    combined["first_second"] = np.minimum(old["first_second"], new["first_second"])
+    combined["last_second"] = np.maximum(old["last_second"], new["last_second"])
     undated = new["reported"] == NOT_REPORTED
     corrected["reported"][undated] = old["reported"][undated]
     apart = (new["first_second"] > old["last_second"]) | (new["last_second"] < old["first_second"])
     old_span, new_span = (each["last_second"] - each["first_second"] for each in (old, new))
     shorter = (new_span < old_span) & (new["readings"] < old["readings"])
-    return np.where(apart, joined, np.where(shorter, old, corrected))
+    return np.where(apart, combined, np.where(shorter, old, corrected))

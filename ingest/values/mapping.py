@@ -36,11 +36,11 @@ def named(
 ) -> list[Named]:
     """`group` is what the user, the file's name or its layout says."""
     known = {variable.name: variable for variable in existing}
-    said = {name_of(key): choice for key, choice in choices.columns.items()}
+    by_name = {name_of(key): choice for key, choice in choices.columns.items()}
     taken: dict[tuple[str, int], str] = {}
     found = []
     for column in columns:
-        choice = choices.columns.get(column.key) or said.get(name_of(column.key), ColumnChoice())
+        choice = choices.columns.get(column.key) or by_name.get(name_of(column.key), ColumnChoice())
         words, unit = _words_and_unit(column, choice, layout, choices)
         kept = bool(column.meaning) and not about_the_instrument(column.meaning, unit)
         kept = bool(kept or choice.name) if choice.keep is None else choice.keep

@@ -25,7 +25,7 @@ _SAME_DEPTH = 0.5
 class _Sensor:
     pattern: str
     least_jump: float  # in the stored unit
-    least_share: float  # of the level before the jump
+    least_share: float  # of the baseline before the jump
     low: float | None = None  # a sensor's zero drifts, so a little below it is a real reading
     high: float = np.inf
     # Without the next reading, the start of a bloom and a spike look the same.
@@ -52,7 +52,7 @@ def _sensor_of(variable: Variable) -> _Sensor | None:
     return next(known, None) if variable.group == "sonde" else None
 
 
-def checked(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
+def check_readings(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
     """Which readings to keep, and what was flagged. `column` has no NaN."""
     value, seconds = column.value, column.rows.time.view(np.int64)
     keep = np.ones(len(value), bool)
@@ -87,10 +87,11 @@ def _spikes(value: Floats, seconds: Ints, depth: Floats, sensor: _Sensor) -> Fla
     if len(value) < 4:
         return failed
     a, b, c = value[:-3], value[1:-2], value[2:-1]
-    level = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
-    jump = np.abs(value[3:] - level)
+    baseline = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
+    jump = np.abs(value[3:] - baseline)
     at = (
-        np.flatnonzero(jump > np.maximum(sensor.least_jump, sensor.least_share * np.abs(level))) + 3
+        np.flatnonzero(jump > np.maximum(sensor.least_jump, sensor.least_share * np.abs(baseline)))
+        + 3
     )
     if len(at):
         travelled = np.concatenate([[0], np.cumsum(np.abs(np.diff(value)))])

@@ -37,8 +37,8 @@ def simulate_readings(
         """[steps, sets, runs]: log biomass, by an exponential midpoint rule."""
         most = np.log(np.exp(start) + cell_yield * supply)
 
-        def growth(level: Floats, at: float) -> Floats:
-            cells = np.exp(level)
+        def growth(log_value: Floats, at: float) -> Floats:
+            cells = np.exp(log_value)
             left = np.maximum(supply - (cells - np.exp(start)) / cell_yield, 0)
             own = rate * haldane(left, half, inhibition)
             if correction is None:
@@ -47,44 +47,50 @@ def simulate_readings(
             return own * np.exp(np.clip(correction(inputs), -5, 5))
 
         shape = len(sets if correction is None else correction.weights), len(runs)
-        levels = [np.broadcast_to(start, shape)]
+        log_biomass = [np.broadcast_to(start, shape)]
         for at in range(_STEPS):
             # Each step closes a share of the room that is left, so none can overshoot or stall.
-            room = np.maximum(most - levels[-1], _NO_ROOM)
+            room = np.maximum(most - log_biomass[-1], _NO_ROOM)
             middle = np.maximum(room * np.exp(-step / 2 * growth(most - room, at) / room), _NO_ROOM)
-            levels.append(most - room * np.exp(-step * growth(most - middle, at + 0.5) / middle))
-        return np.array(levels)
+            log_biomass.append(
+                most - room * np.exp(-step * growth(most - middle, at + 0.5) / middle)
+            )
+        return np.array(log_biomass)
 
-    def biomass_at(levels: Floats, run: Ints, time: Floats) -> Floats:
+    def biomass_at(log_biomass: Floats, run: Ints, time: Floats) -> Floats:
         position = np.minimum(time / step[run], _STEPS - 1e-9)
         before, part = position.astype(int), (position % 1)[:, None]
-        return np.exp((1 - part) * levels[before, :, run] + part * levels[before + 1, :, run]).T
+        return np.exp(
+            (1 - part) * log_biomass[before, :, run] + part * log_biomass[before + 1, :, run]
+        ).T
 
     first, when = cultures.first_value, cultures.first_time
     start, supply = np.log(first[BIOMASS]), np.maximum(first[SUBSTRATE], 0)
-    levels = course(start, supply)
+    log_biomass = course(start, supply)
     for _ in range(_SHOTS if when[:2].any() else 0):
-        missed = np.log(first[BIOMASS] / biomass_at(levels, runs, when[BIOMASS]))
-        grown = np.exp(missed) * (biomass_at(levels, runs, when[SUBSTRATE]) - np.exp(start))
-        start, supply = start + missed, np.maximum(first[SUBSTRATE], 0) + grown / cell_yield
-        levels = course(start, supply)
+        log_error = np.log(first[BIOMASS] / biomass_at(log_biomass, runs, when[BIOMASS]))
+        grown = np.exp(log_error) * (biomass_at(log_biomass, runs, when[SUBSTRATE]) - np.exp(start))
+        start, supply = start + log_error, np.maximum(first[SUBSTRATE], 0) + grown / cell_yield
+        log_biomass = course(start, supply)
 
     own = cultures.of_series, cultures.of_run
-    grown = biomass_at(levels, own[1], cultures.time) - biomass_at(levels, own[1], when[own])
+    grown = biomass_at(log_biomass, own[1], cultures.time) - biomass_at(
+        log_biomass, own[1], when[own]
+    )
     per_biomass = np.hstack([np.ones_like(cell_yield), -1 / cell_yield, sets[:, _KINETIC:]])
     return first[own] + per_biomass[:, own[0]] * grown
 
 
-def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> GrowthFit:
-    """Networks are fitted only given the `checked` part of `train` to choose their size on."""
+def fit_batch(cultures: Cultures, train: Flags, validation: Flags | None) -> GrowthFit:
+    """Networks are fitted only given the `validation` part of `train` to choose their size on."""
     series = cultures.of_series
     sizes = np.array([_size(cultures, train, each) for each in range(len(cultures.series))])
 
-    def misses(predicted: Floats) -> Floats:
+    def scaled_errors(predicted: Floats) -> Floats:
         return ((predicted - cultures.value) / sizes[series])[:, train]
 
     def residuals(sets: Floats) -> Floats:
-        return misses(simulate_readings(cultures, sets))
+        return scaled_errors(simulate_readings(cultures, sets))
 
     guess = _first_guess(cultures, train, sizes)
     # What the readings leave open stays near the guess. How firmly depends on how well they fit.
@@ -96,7 +102,7 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> Growth
     half = half_widths(residuals, point, cultures.of_run[train], _KINETIC)
     estimates = _estimates(cultures, point, half)
     predicted = {"kinetics": simulate_readings(cultures, point[None])[0]}
-    if checked is None:
+    if validation is None:
         return GrowthFit(estimates, predicted, {})
 
     first = cultures.first_value[:2, cultures.of_run].T
@@ -107,7 +113,7 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> Growth
         own = series == place
         if (own & train).any():
             change = (cultures.value - start)[own & train] / size
-            network = _plain_network(inputs[own & train], change, checked[own & train])
+            network = _plain_network(inputs[own & train], change, validation[own & train])
             predicted["network"][own] += size * network(inputs[own])[0]
             hidden.setdefault("network", network.hidden)
 
@@ -117,16 +123,18 @@ def fit_batch(cultures: Cultures, train: Flags, checked: Flags | None) -> Growth
     correction = search_network(
         CORRECTION_SIZES,
         spans,
-        lambda each: misses(simulate_readings(cultures, point[None], each)),
-        checked[train],
+        lambda each: scaled_errors(simulate_readings(cultures, point[None], each)),
+        validation[train],
         0.1,
     )
     predicted["hybrid"] = simulate_readings(cultures, point[None], correction)[0]
     return GrowthFit(estimates, predicted, hidden | {"hybrid": correction.hidden})
 
 
-def _plain_network(inputs: Floats, change: Floats, checked: Flags) -> Network:
-    return search_network(NETWORK_SIZES, inputs, lambda each: each(inputs) - change, checked, 0.05)
+def _plain_network(inputs: Floats, change: Floats, validation: Flags) -> Network:
+    return search_network(
+        NETWORK_SIZES, inputs, lambda each: each(inputs) - change, validation, 0.05
+    )
 
 
 def _size(cultures: Cultures, train: Flags, series: int) -> float:

@@ -66,9 +66,9 @@ def half_widths(residuals: Residuals, point: Floats, block: Ints, logs: int) -> 
     Errors within a `block` (a run, a year) move together. With enough blocks the sandwich
     estimator allows for that, and the wider of it and the usual interval is taken.
     """
-    slopes, misses = _jacobian(residuals, point), residuals(point[None])[0]
-    freedom = max(len(misses) - len(point), 1)
-    variance = max(misses @ misses / freedom, 1e-10)
+    slopes, errors = _jacobian(residuals, point), residuals(point[None])[0]
+    freedom = max(len(errors) - len(point), 1)
+    variance = max(errors @ errors / freedom, 1e-10)
     # Without some bound, one parameter that the data leave open drags the others along with it.
     bound = np.where(np.arange(len(point)) < logs, VAGUE**-2, 1e-12)
     inverse = np.linalg.inv(slopes.T @ slopes + variance * np.diag(bound))
@@ -76,7 +76,7 @@ def half_widths(residuals: Residuals, point: Floats, block: Ints, logs: int) -> 
     blocks = np.unique(block)
     if len(blocks) < _FEWEST_BLOCKS:
         return half
-    moves = np.array([misses[block == each] @ slopes[block == each] for each in blocks]) @ inverse
+    moves = np.array([errors[block == each] @ slopes[block == each] for each in blocks]) @ inverse
     robust = (moves**2).sum(axis=0) * len(blocks) / (len(blocks) - 1)
     return np.maximum(half, stats.t.isf(0.025, len(blocks) - 1) * np.sqrt(robust))
 

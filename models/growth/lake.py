@@ -37,7 +37,7 @@ class Conditions:
     """One value for each day that is forecast from. Light and phosphorus may be all NaN."""
 
     days: Ints
-    level: Floats
+    log_value: Floats
     temperature: Floats  # °C
     light: Floats
     phosphorus: Floats
@@ -45,12 +45,12 @@ class Conditions:
     units: tuple[str, str, str]  # of the target, light and phosphorus
 
 
-class _Pond:
+class _ScaledConditions:
     """The conditions in the units of `Physiology`, scaled by the training days alone."""
 
     def __init__(self, given: Conditions, train: Ints) -> None:
         self.given = given
-        high = float(np.quantile(from_log(given.level[train]), 0.95))
+        high = float(np.quantile(from_log(given.log_value[train]), 0.95))
         self.cells_scale = (high or 1.0) / _HIGH_CELLS
         self.light, self.light_scale = _scaled(given.light, train, _USUAL_LIGHT, _USUAL_LIGHT)
         self.food, self.food_scale = _scaled(given.phosphorus, train, _USUAL_PHOSPHORUS, _PLENTY)
@@ -60,7 +60,7 @@ class _Pond:
         self.first_day = int(min(np.median(np.diff(given.days[train])), given.horizon))
 
     def peaks(self, sets: Floats, rows: Ints, boost: Amount = 1.0) -> Floats:
-        """[sets, rows], in levels."""
+        """[sets, rows], as log values."""
         values = np.exp(np.clip(sets, -25, 25)).T[..., None]
         cell = Physiology(**dict(zip(self.fitted, values, strict=True)))
         cell = replace(cell, max_growth=np.minimum(cell.max_growth * boost, 20))
@@ -69,7 +69,7 @@ class _Pond:
         temperature, light = (
             np.broadcast_to(each[rows], held) for each in (self.given.temperature, self.light)
         )
-        start = from_log(self.given.level[rows]) / self.cells_scale
+        start = from_log(self.given.log_value[rows]) / self.cells_scale
         cells = grow(
             cell, Forcing(temperature, light, still, still, still), start, self.food[rows]
         )[0]
@@ -96,35 +96,37 @@ class _Pond:
 
 def fit_lake(given: Conditions, train: Ints, y_train: Floats, networks: bool) -> GrowthFit:
     """`train` is in order of time, and its last quarter chooses the networks' sizes."""
-    pond, every = _Pond(given, train), np.arange(len(given.days))
-    noise = max(float(np.std(y_train - given.level[train])), 1e-3)
+    scaled, every = _ScaledConditions(given, train), np.arange(len(given.days))
+    noise = max(float(np.std(y_train - given.log_value[train])), 1e-3)
 
     def residuals(sets: Floats) -> Floats:
-        return (pond.peaks(sets, train) - y_train) / noise
+        return (scaled.peaks(sets, train) - y_train) / noise
 
-    usual = np.log([getattr(Physiology(), name) for name in pond.fitted])
+    usual = np.log([getattr(Physiology(), name) for name in scaled.fitted])
     # A lake leaves several parameters open, so each is drawn toward its usual value.
     point = solve(residuals, usual, usual, 1.0, 40)
     half = half_widths(residuals, point, years_of(given.days[train]), len(point))
-    estimates = pond.estimates(point, half)
-    predicted = {"kinetics": pond.peaks(point[None], every)[0]}
+    estimates = scaled.estimates(point, half)
+    predicted = {"kinetics": scaled.peaks(point[None], every)[0]}
     if not networks:
         return GrowthFit(estimates, predicted, {})
 
-    inputs = np.column_stack([given.level, given.temperature, pond.light, np.log1p(pond.food)])
-    seen, checked = inputs[train], np.arange(len(train)) >= 0.75 * len(train)
-    change = (y_train - given.level[train]) / noise
-    network = search_network(NETWORK_SIZES, seen, lambda each: each(seen) - change, checked, 1.5)
-    predicted["network"] = np.maximum(given.level + noise * network(inputs)[0], 0)
+    inputs = np.column_stack(
+        [given.log_value, given.temperature, scaled.light, np.log1p(scaled.food)]
+    )
+    seen, validation = inputs[train], np.arange(len(train)) >= 0.75 * len(train)
+    change = (y_train - given.log_value[train]) / noise
+    network = search_network(NETWORK_SIZES, seen, lambda each: each(seen) - change, validation, 1.5)
+    predicted["network"] = np.maximum(given.log_value + noise * network(inputs)[0], 0)
 
     def corrected(correction: Floats, rows: Ints) -> Floats:
-        return pond.peaks(point[None], rows, np.exp(np.clip(correction, -5, 5)))
+        return scaled.peaks(point[None], rows, np.exp(np.clip(correction, -5, 5)))
 
     correction = search_network(
         CORRECTION_SIZES,
         seen,
         lambda each: (corrected(each(seen), train) - y_train) / noise,
-        checked,
+        validation,
         1.5,
     )
     predicted["hybrid"] = corrected(correction(inputs), every)[0]

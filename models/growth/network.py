@@ -50,13 +50,13 @@ def search_network(
     sizes: Sequence[int],
     seen: Floats,
     residuals: Callable[[Network], Floats],
-    checked: Flags,
+    validation: Flags,
     pull: float,
 ) -> Network:
-    """The hidden size that does best on the `checked` residuals when fitted to the others."""
+    """The hidden size that does best on the `validation` residuals when fitted to the others."""
 
     def error(hidden: int) -> float:
-        network = fit_network(hidden, seen, lambda each: residuals(each)[:, ~checked], pull)
-        return float(np.sum(residuals(network)[0, checked] ** 2))
+        network = fit_network(hidden, seen, lambda each: residuals(each)[:, ~validation], pull)
+        return float(np.sum(residuals(network)[0, validation] ** 2))
 
     return fit_network(min(sizes, key=error), seen, residuals, pull)

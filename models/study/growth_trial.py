@@ -17,8 +17,8 @@ from models.growth.fitting import Estimate, GrowthFit
 from models.growth.lake import Conditions, fit_lake
 from models.record import Record, Variable
 from models.study.problems.problem import Fold, Problem
-from models.study.problems.site_problem import Lake
-from models.study.progress import Progress, counted
+from models.study.problems.site_problem import SiteProblem
+from models.study.progress import Progress, with_progress
 
 MODELS = {
     "kinetics": "Growth model",
@@ -50,10 +50,10 @@ def try_on_cultures(cultures: Cultures, progress: Progress) -> GrowthTrial:
         series = cultures.of_series
         unit = np.array([(series[:place] == own).sum() for place, own in enumerate(series)])
     fits = []
-    for number in counted(np.unique(unit % _FOLDS).tolist(), progress):
+    for number in with_progress(np.unique(unit % _FOLDS).tolist(), progress):
         test = unit % _FOLDS == number
-        checked = np.isin(unit, np.unique(unit[~test])[1::3])
-        fits.append((np.flatnonzero(test), fit_batch(cultures, ~test, checked)))
+        validation = np.isin(unit, np.unique(unit[~test])[1::3])
+        fits.append((np.flatnonzero(test), fit_batch(cultures, ~test, validation)))
     return _trial(fits, fit_batch(cultures, unit >= 0, None))
 
 
@@ -75,9 +75,9 @@ def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
     return found
 
 
-def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem, Conditions]:
-    """The problem, cut down to the days on which a temperature is known."""
-    problem, blank = lake.problem, np.full(len(lake.walk.days), np.nan)
+def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[Problem, Conditions]:
+    """The problem, restricted to the days on which a temperature is known."""
+    problem, blank = lake.problem, np.full(len(lake.walk_forward.days), np.nan)
     if lake.target in drivers.values():
         raise BloomwheelError(f"{lake.target.label} is what grows, so it cannot also drive growth.")
     week = {
@@ -88,7 +88,7 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
     warmth = (warmth - 32) / 1.8 if drivers["temperature"].unit == "°F" else warmth
     known = ~np.isnan(warmth + latest_log_value(problem.rows))
     read = [lake.column(variable.name, InputKind.WEEK_MEAN) for variable in drivers.values()]
-    seen, revised = lake.walk.rows[:, read], lake.walk.revised_rows[:, read]
+    seen, revised = lake.walk_forward.rows[:, read], lake.walk_forward.revised_rows[:, read]
     sound = known & np.isclose(seen, revised, equal_nan=True).all(axis=1)
     folds = [
         Fold(f.train[sound[f.train]], f.test[known[f.test]], f.y_train[sound[f.train]], f.cutoff)
@@ -102,12 +102,12 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
         )
     units = [drivers[each].unit if each in drivers else "" for each in ("light", "phosphorus")]
     conditions = Conditions(
-        days=lake.walk.days,
-        level=np.nan_to_num(latest_log_value(problem.rows)),
+        days=lake.walk_forward.days,
+        log_value=np.nan_to_num(latest_log_value(problem.rows)),
         temperature=np.nan_to_num(warmth),
         light=week.get("light", blank),
         phosphorus=week.get("phosphorus", blank),
-        horizon=lake.walk.horizon,
+        horizon=lake.walk_forward.horizon,
         units=(lake.target.unit, units[0], units[1]),
     )
     outcome = np.where(known, problem.outcome, np.nan)
@@ -117,7 +117,7 @@ def with_temperature(lake: Lake, drivers: dict[str, Variable]) -> tuple[Problem,
 def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) -> GrowthTrial:
     fits = [
         (fold.test, fit_lake(conditions, fold.train, fold.y_train, networks=True))
-        for fold in counted(problem.folds, progress)
+        for fold in with_progress(problem.folds, progress)
     ]
     whole = problem.whole
     return _trial(fits, fit_lake(conditions, whole.train, whole.y_train, networks=False))

@@ -8,7 +8,7 @@ _Item = TypeVar("_Item")
 WHOLE = 10_000
 
 
-def unwatched(done: int, total: int) -> None:
+def ignore_progress(done: int, total: int) -> None:
     """For work too short to report on."""
 
 
@@ -19,7 +19,7 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
     )
 
 
-def counted(items: Sequence[_Item], progress: Progress) -> Iterator[_Item]:
+def with_progress(items: Sequence[_Item], progress: Progress) -> Iterator[_Item]:
     for done, item in enumerate(items, 1):
         yield item
         progress(done, len(items))

@@ -55,7 +55,7 @@ class Curve:
     name: str
     x: Floats
     y: Floats
-    joined: bool = True
+    has_line: bool = True
     labels: list[str] | None = None
 
 
@@ -65,7 +65,7 @@ class Curves:
     x_axis: str
     y_axis: str
     curves: list[Curve]
-    # "counts" and "doubling" describe x. "levels" describes both axes.
+    # "counts" and "doubling" describe x. "levels" means log values on both axes.
     scale: Literal["plain", "counts", "doubling", "levels"] = "plain"
     percent: bool = False
     diagonal: bool = False
@@ -94,7 +94,7 @@ class HeatMap:
     z_axis: str
     columns: list[str]
     rows: list[str]
-    levels: Floats  # [rows, columns]
+    log_values: Floats  # [rows, columns]
     blocks: list[int]  # how many columns each block holds
     kind: Literal["heat"] = "heat"
 

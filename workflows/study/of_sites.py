@@ -14,7 +14,7 @@ from models.study.community.indicators import Offer, choose_offer, compare_at_si
 from models.study.community.taxa import taxa_at_site, taxa_series
 from models.study.options import Options, StudyKind
 from models.study.prediction.compare import study_lake
-from models.study.problems.site_problem import lake_of, our_forecasts
+from models.study.problems.site_problem import our_forecasts, site_problem_of
 from models.study.progress import Progress, stage
 from models.study.report import Report
 from store.data import records
@@ -38,7 +38,7 @@ def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> 
         return _community(record, target, as_of, options, progress)
     if study.kind is StudyKind.GROWTH:
         return _growth(record, target, as_of, options, progress)
-    return study_lake(lake_of(record, target, as_of, options), progress)
+    return study_lake(site_problem_of(record, target, as_of, options), progress)
 
 
 def _community(
@@ -49,7 +49,7 @@ def _community(
     community = community_of(taxa.counts, options.raw_counts, True, stage(progress, 0, 0.3))
     comparison, offer, notes = None, {}, []
     try:
-        lake = lake_of(record, target, as_of, options)
+        lake = site_problem_of(record, target, as_of, options)
         comparison = compare_at_site(lake, series, options.raw_counts, stage(progress, 0.3, 1))
         offer = {
             "offer": JsonFormat(Offer).to_plain(choose_offer(series, as_of, options.raw_counts))
@@ -69,7 +69,7 @@ def _growth(
         if (name := getattr(options, driver))
     }
     drivers = growth_trial.drivers_of(record, chosen)
-    lake = lake_of(record, target, as_of, replace(options, above=None, above_mean=False))
+    lake = site_problem_of(record, target, as_of, replace(options, above=None, above_mean=False))
     problem, conditions = growth_trial.with_temperature(lake, drivers)
     ours, line = our_forecasts(lake, stage(progress, 0, 0.5))
     trial = growth_trial.try_on_lake(problem, conditions, stage(progress, 0.5, 1))

@@ -17,7 +17,7 @@ from models.study.prediction.compare import study_problem, with_repeats_split
 from models.study.problems.problem import Problem
 from models.study.problems.table_problem import plan_table, problem_of
 from models.study.problems.validation import MIN_ROWS
-from models.study.progress import Progress, stage, unwatched
+from models.study.progress import Progress, ignore_progress, stage
 from models.study.report import Report
 from store.study import studies
 from store.study.studies import Study
@@ -59,7 +59,9 @@ def _score(home: Home, study: Study, progress: Progress) -> Report:
 def _community(home: Home, study: Study, taxa: Taxa, progress: Progress) -> Report:
     comparison, raw = None, study.options.raw_counts
     if study.options.earlier:
-        problem, rows = _joined(home, _prediction(home, study.options.earlier), taxa)
+        problem, rows = _problem_on_shared_samples(
+            home, _prediction(home, study.options.earlier), taxa
+        )
         comparison = compare_in_table(problem, taxa.counts[rows], raw, stage(progress, 0, 0.75))
     community = community_of(taxa.counts, raw, True, stage(progress, 0.75 if comparison else 0, 1))
     return community_report(taxa, community, comparison)
@@ -72,7 +74,7 @@ def _prediction(home: Home, number: int) -> Study:
     return study
 
 
-def _joined(home: Home, earlier: Study, taxa: Taxa) -> tuple[Problem, list[int]]:
+def _problem_on_shared_samples(home: Home, earlier: Study, taxa: Taxa) -> tuple[Problem, list[int]]:
     """The earlier study's problem on the samples that were counted, and their rows of counts."""
     samples = samples_of(home, earlier.table_id)
     row_of = {name: row for row, name in enumerate(taxa.samples)}
@@ -91,4 +93,6 @@ def _joined(home: Home, earlier: Study, taxa: Taxa) -> tuple[Problem, list[int]]
     if samples.column(options.outcome).name in counted:
         raise BloomwheelError(f"{options.outcome} is the outcome, so leave it out of the taxa.")
     plan = plan_table(samples.only(shared), options)
-    return problem_of(plan, unwatched), [row_of[names[row]] for row in compress(shared, plan.used)]
+    return problem_of(plan, ignore_progress), [
+        row_of[names[row]] for row in compress(shared, plan.used)
+    ]

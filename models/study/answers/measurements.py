@@ -6,7 +6,7 @@ import numpy as np
 
 from models.explain import words
 from models.study.answers.models import points, share
-from models.study.prediction.filters import FILTERS, Filtered
+from models.study.prediction.filters import FILTERS, FilterScores
 from models.study.prediction.importance import Importance
 from models.study.prediction.metrics import METRICS, main_metric
 from models.study.problems.problem import Problem
@@ -18,7 +18,7 @@ _SMALL = 0.01  # a difference in score that is not worth a claim
 _NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
 
 
-def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answer:
+def variable_importance(problem: Problem, found: list[Importance], predicts: bool) -> Answer:
     top, noun = found[0], _NOUNS[main_metric(problem)]
     sentence = "No measurement matters: shuffling any one of them leaves the score as it was."
     if top.mda > 0:
@@ -55,7 +55,7 @@ def shuffled(problem: Problem, found: list[Importance], predicts: bool) -> Answe
     )
 
 
-def fewer_inputs(problem: Problem, filtered: Filtered) -> Answer:
+def fewer_inputs(problem: Problem, filtered: FilterScores) -> Answer:
     metric, kept = main_metric(problem), filtered.kept
     values = {name: np.array([each.value for each in row]) for name, row in filtered.score.items()}
     everything = values["fisher"][-1]

@@ -1,4 +1,4 @@
-"""What the two mixture models say about a community."""
+"""What the two mixture models find in a community."""
 
 import numpy as np
 

@@ -7,7 +7,13 @@ import numpy as np
 from models.explain import words
 from models.forecast.target import from_log
 from models.study.prediction.learners import NAMES
-from models.study.prediction.metrics import METRICS, MetricScore, Said, beats_chance, main_metric
+from models.study.prediction.metrics import (
+    METRICS,
+    FoldPredictions,
+    MetricScore,
+    beats_chance,
+    main_metric,
+)
 from models.study.prediction.surfaces import BEST_SHARE
 from models.study.problems.problem import Problem
 from models.study.report import (
@@ -47,7 +53,7 @@ def title_of(problem: Problem, name: str) -> str:
     return NAMES[name] + (" (RF-ACE)" if selects else "")
 
 
-def leaderboard(problem: Problem, board: Board, predicted: dict[str, Said]) -> Answer:
+def leaderboard(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> Answer:
     metric, titles = main_metric(problem), [title_of(problem, name) for name in board]
     metrics = list(next(iter(board.values())))
     main = np.array([(each[metric].value, each[metric].spread) for each in board.values()])
@@ -105,7 +111,7 @@ def beside_repeats_split(answer: Answer, problem: Problem, board: Board) -> Answ
     )
 
 
-def _best(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
+def _best(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> str:
     (name, best), metric = next(iter(board.items())), main_metric(problem)
     value, title = best[metric].value, title_of(problem, name)
     if problem.classes:
@@ -133,7 +139,7 @@ def _best(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
     return sentence
 
 
-def _against_ours(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
+def _against_ours(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> str:
     metric = main_metric(problem)
     rival = next(name for name in board if name != OURS)
     ours, theirs = board[OURS][metric].value, board[rival][metric].value
@@ -153,15 +159,15 @@ def _against_ours(problem: Problem, board: Board, predicted: dict[str, Said]) ->
 
 
 def observed_against_predicted(
-    problem: Problem, board: Board, predicted: dict[str, Said]
+    problem: Problem, board: Board, predicted: dict[str, FoldPredictions]
 ) -> Answer:
     rows, names = problem.tested, [name for name in board if name != NAIVE]
     truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
-    told = {name: np.concatenate(predicted[name]) for name in board}
+    pooled = {name: np.concatenate(predicted[name]) for name in board}
     drawn = [OURS, next(n for n in names if n != OURS)] if problem.is_site else names[:2]
     error = board[drawn[0]]["rmse"].value
     rmse = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
-    table = np.column_stack([truth, *told.values()])
+    table = np.column_stack([truth, *pooled.values()])
     table = from_log(table) if problem.is_site else table
     return Answer(
         "predictions",
@@ -173,14 +179,14 @@ def observed_against_predicted(
             Curves(
                 f"Observed {problem.outcome_name}",
                 "Predicted",
-                [Curve(title_of(problem, name), truth, told[name], False, labels)],
+                [Curve(title_of(problem, name), truth, pooled[name], False, labels)],
                 "levels" if problem.is_site else "plain",
                 diagonal=True,
             )
             for name in drawn
         ],
         ResultTable(
-            ["Sample", "Observed", *(title_of(problem, name) for name in told)],
+            ["Sample", "Observed", *(title_of(problem, name) for name in pooled)],
             [[label, *row] for label, row in zip(labels, table.tolist(), strict=True)],
         ),
     )

@@ -13,7 +13,7 @@ from scipy.special import digamma, gammaln, log_softmax, logsumexp, polygamma
 from sklearn.cluster import KMeans
 
 from models.arrays import Floats
-from models.study.progress import Progress, counted
+from models.study.progress import Progress, with_progress
 
 MAX_TYPES = 7
 _SAMPLES_A_TYPE = 8
@@ -69,7 +69,7 @@ def fit_mixtures(counts: Floats, starts: int, progress: Progress) -> list[Mixtur
     shares = np.sqrt(counts / table.totals[:, None])
     most = min(MAX_TYPES, max(len(counts) // _SAMPLES_A_TYPE, 1), len(np.unique(shares, axis=0)))
     found: list[Mixture] = []
-    for types in counted(range(1, most + 1), progress):
+    for types in with_progress(range(1, most + 1), progress):
         fits = [
             _fit(table, np.eye(types)[KMeans(types, random_state=seed).fit_predict(shares)])
             for seed in range(starts if types > 1 else 1)

@@ -14,7 +14,7 @@ from models.forecast.target import to_log
 from models.study.community.associations import Associations, associate
 from models.study.community.dirichlet import Mixture, fit_mixtures
 from models.study.options import MIN_TAXA, Grouping
-from models.study.progress import Progress, stage, unwatched
+from models.study.progress import Progress, ignore_progress, stage
 
 LINKAGES = {"average": "UPGMA", "ward": "Ward", "complete": "Complete", "single": "Single"}
 MIN_SAMPLES = 10
@@ -24,7 +24,7 @@ SEEN_IN = 0.05  # of the samples, for a taxon to be grouped with others
 DIRICHLET_INDICATORS = 20
 _MOST_CLUSTERS, _MOST_GAUSSIANS = 100, 40
 _SMALLEST = 0.05  # the quantile of the amounts above zero that stands for one count
-_LEAST_VARIANCE = 0.05  # in levels, so that a group of absent taxa is not infinitely likely
+_LEAST_VARIANCE = 0.05  # in log values, so that a group of absent taxa is not infinitely likely
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +93,15 @@ def not_empty(counts: Floats) -> Flags:
 
 
 def community_of(
-    counts: Floats, raw: bool, thorough: bool = False, progress: Progress = unwatched
+    counts: Floats, raw: bool, thorough: bool = False, progress: Progress = ignore_progress
 ) -> Community:
     """`counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations."""
     counts = counts / _one_count(counts)
     common = common_taxa(counts)
-    levels = to_log(counts[:, common])
-    associations = associate(counts[:, common] if raw else levels, 400 if thorough else 40)
+    log_values = to_log(counts[:, common])
+    associations = associate(counts[:, common] if raw else log_values, 400 if thorough else 40)
     progress(3, 10)
-    tree, gaussians = tree_of(associations.distance), gaussians_of(levels.T)
+    tree, gaussians = tree_of(associations.distance), gaussians_of(log_values.T)
     mixtures = fit_mixtures(counts, 4 if thorough else 1, stage(progress, 0.4, 1))
     return Community(raw, common, associations, tree, gaussians, mixtures)
 

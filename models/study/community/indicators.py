@@ -15,10 +15,10 @@ from models.study.community.grouping import MIN_SAMPLES, community_of
 from models.study.community.taxa import counts_known_by
 from models.study.options import OFFERED_GROUP, Grouping
 from models.study.prediction.leaderboard import held_out
-from models.study.prediction.metrics import MetricScore, Said, main_metric, scores
+from models.study.prediction.metrics import FoldPredictions, MetricScore, main_metric, scores
 from models.study.problems.problem import Fold, Problem, prepare
-from models.study.problems.site_problem import Lake
-from models.study.progress import Progress, counted
+from models.study.problems.site_problem import SiteProblem
+from models.study.progress import Progress, with_progress
 
 WITHOUT = "without"
 _MOST_FOLDS = 10
@@ -49,7 +49,9 @@ def compare_in_table(problem: Problem, counts: Floats, raw: bool, progress: Prog
     return _compare(problem, folds, to_log(counts), lambda fold: counts[fold.train], raw, progress)
 
 
-def compare_at_site(lake: Lake, series: list[Series], raw: bool, progress: Progress) -> Comparison:
+def compare_at_site(
+    lake: SiteProblem, series: list[Series], raw: bool, progress: Progress
+) -> Comparison:
     """The prediction without them has none of the taxa's group, nor any offered earlier."""
     problem, names = lake.problem, [each.variable.name for each in series]
     held_back = {series[0].variable.group, OFFERED_GROUP}
@@ -82,22 +84,22 @@ def choose_offer(series: list[Series], as_of: int, raw: bool) -> Offer:
 def _compare(
     problem: Problem,
     folds: list[Fold],
-    levels: Floats,
+    log_values: Floats,
     training_counts: Callable[[Fold], Floats],
     raw: bool,
     progress: Progress,
 ) -> Comparison:
     names = ("random_forest", "svm" if problem.classes else "xgboost", "neural_network")
-    predicted: dict[str, dict[str, Said]] = {name: {} for name in names}
+    predicted: dict[str, dict[str, FoldPredictions]] = {name: {} for name in names}
     used = []
-    for fold in counted(folds, progress):
+    for fold in with_progress(folds, progress):
         try:
             indicators = community_of(training_counts(fold), raw).indicators
         except BloomwheelError:
             continue  # too few samples were counted before this fold
         used.append(fold)
         for inputs, places in [(WITHOUT, np.arange(0)), *indicators.items()]:
-            wider = _with(problem, levels[:, places])
+            wider = _with_taxa(problem, log_values[:, places])
             prepared = prepare(wider, fold)
             for name in names:
                 predicted[name].setdefault(str(inputs), []).append(
@@ -119,10 +121,10 @@ def _compare(
     )
 
 
-def _with(problem: Problem, levels: Floats) -> Problem:
-    added = range(len(problem.columns), len(problem.columns) + levels.shape[1])
+def _with_taxa(problem: Problem, log_values: Floats) -> Problem:
+    added = range(len(problem.columns), len(problem.columns) + log_values.shape[1])
     return replace(
-        problem.with_inputs(lambda rows: np.hstack([rows, levels])),
+        problem.with_inputs(lambda rows: np.hstack([rows, log_values])),
         columns=[*problem.columns, *map(str, added)],
         spared=(*problem.spared, *added),
     )

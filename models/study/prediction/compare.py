@@ -15,8 +15,8 @@ from models.study.prediction.leaderboard import by_fold
 from models.study.prediction.metrics import MetricScore, beats_chance, main_metric, scores
 from models.study.prediction.surfaces import lasso_terms, response_surfaces
 from models.study.problems.problem import Problem
-from models.study.problems.site_problem import Lake, our_forecasts
-from models.study.progress import Progress, counted, stage
+from models.study.problems.site_problem import SiteProblem, our_forecasts
+from models.study.progress import Progress, stage, with_progress
 from models.study.report import Report
 
 
@@ -26,7 +26,7 @@ def study_problem(
     """`given` holds forecasts made elsewhere, for every row, to rank beside the others."""
     names = learners.FOR_CLASSES if problem.classes else learners.FOR_AMOUNTS
     predicted = {name: by_fold(problem, each) for name, each in given.items()}
-    predicted |= leaderboard.compete(problem, names, stage(progress, 0, 0.5))
+    predicted |= leaderboard.predict_folds(problem, names, stage(progress, 0, 0.5))
     scored = {name: scores(problem, problem.folds, each) for name, each in predicted.items()}
     metric = main_metric(problem)
     board = dict(sorted(scored.items(), key=lambda entry: -entry[1][metric].value))
@@ -52,7 +52,9 @@ def study_problem(
             answers.append(models.best_region(problem, best, surfaces, lowest, predicts))
         answers.append(models.surviving_terms(problem, figures["lasso_terms"], offered))
     answers += [
-        measurements.shuffled(problem, found, beats_chance(problem, predicted["random_forest"])),
+        measurements.variable_importance(
+            problem, found, beats_chance(problem, predicted["random_forest"])
+        ),
         measurements.fewer_inputs(problem, filtered),
     ]
     return Report(problem.about, notes, answers, figures)
@@ -60,7 +62,7 @@ def study_problem(
 
 def with_repeats_split(report: Report, problem: Problem, progress: Progress) -> None:
     """Add the scores that published studies give, for a `problem` that splits repeated rows."""
-    predicted = leaderboard.compete(problem, list(report.figures["models"]), progress)
+    predicted = leaderboard.predict_folds(problem, list(report.figures["models"]), progress)
     board = {name: scores(problem, problem.folds, each) for name, each in predicted.items()}
     report.answers[0] = models.beside_repeats_split(report.answers[0], problem, board)
     report.figures["models"] = {
@@ -74,7 +76,7 @@ def _figures(scored: dict[str, MetricScore]) -> dict[str, Any]:
     return values | {f"{key}_sd": score.spread for key, score in scored.items()}
 
 
-def study_lake(lake: Lake, progress: Progress) -> Report:
+def study_lake(lake: SiteProblem, progress: Progress) -> Report:
     problem = lake.problem
     assert problem.naive is not None
     given = {OURS: our_forecasts(lake, stage(progress, 0, 0.2))[0], NAIVE: problem.naive}
@@ -88,7 +90,7 @@ def study_lake(lake: Lake, progress: Progress) -> Report:
     return report
 
 
-def group_worth(lake: Lake, progress: Progress) -> dict[str, tuple[float, float]]:
+def group_worth(lake: SiteProblem, progress: Progress) -> dict[str, tuple[float, float]]:
     """What each data group adds to history and season, and what it adds to all the others."""
     problem, of_column = lake.problem, np.array(lake.groups)
     groups, own = sorted(set(lake.groups) - {""}), of_column == ""
@@ -100,7 +102,7 @@ def group_worth(lake: Lake, progress: Progress) -> dict[str, tuple[float, float]
         return scores(problem, problem.folds, predicted)[main_metric(problem)].value
 
     history, everything, worth = score(own), score(own | ~own), {}
-    for group in counted(groups, progress):
+    for group in with_progress(groups, progress):
         added = own | (of_column == group)
         # Any further columns, even noise, make a forest of few inputs more cautious and so better.
         alone = score(added) - max(history, score(added, shuffled=True))

@@ -12,7 +12,7 @@ from sklearn.feature_selection import (
 
 from models.arrays import Floats, Ints
 from models.study.prediction.leaderboard import held_out
-from models.study.prediction.metrics import MetricScore, Said, main_metric, scores
+from models.study.prediction.metrics import FoldPredictions, MetricScore, main_metric, scores
 from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
 from models.study.progress import Progress
 
@@ -26,17 +26,17 @@ _MANY_CELLS = 200_000
 
 
 @dataclass(frozen=True)
-class Filtered:
+class FilterScores:
     kept: list[int]
     score: dict[str, list[MetricScore]]  # for each filter, at each number kept
 
 
-def filter_curves(problem: Problem, progress: Progress) -> Filtered:
+def filter_curves(problem: Problem, progress: Progress) -> FilterScores:
     width = len(problem.columns)
     sizes = np.unique(np.geomspace(1 if width < 100 else 4, width, _SIZES).round().astype(int))
     many = problem.rows.size > _MANY_CELLS and not problem.is_site
     folds = problem.splits[: 2 if many else 10]
-    predicted: dict[str, list[Said]] = {name: [[] for _ in sizes] for name in FILTERS}
+    predicted: dict[str, list[FoldPredictions]] = {name: [[] for _ in sizes] for name in FILTERS}
     for number, fold in enumerate(folds):
         prepared, tried = prepare(problem, fold, screen=False), dict[bytes, Floats]()
         for place, name in enumerate(FILTERS, 1):
@@ -44,11 +44,11 @@ def filter_curves(problem: Problem, progress: Progress) -> Filtered:
             for size, so_far in zip(sizes, predicted[name], strict=True):
                 kept = np.sort(order[:size])
                 if kept.tobytes() not in tried:
-                    tried[kept.tobytes()] = _say_with(problem, fold, prepared, kept)
+                    tried[kept.tobytes()] = _predict_with(problem, fold, prepared, kept)
                 so_far.append(tried[kept.tobytes()])
             progress(number * len(FILTERS) + place, len(folds) * len(FILTERS))
     metric = main_metric(problem)
-    return Filtered(
+    return FilterScores(
         sizes.tolist(),
         {
             name: [scores(problem, folds, one)[metric] for one in predicted[name]]
@@ -83,6 +83,6 @@ def _least_collinear_first(rows: Floats) -> Ints:
     return np.array(order)
 
 
-def _say_with(problem: Problem, fold: Fold, prepared: PreparedInputs, kept: Ints) -> Floats:
+def _predict_with(problem: Problem, fold: Fold, prepared: PreparedInputs, kept: Ints) -> Floats:
     narrowed = replace(prepared, train=prepared.train[:, kept], test=prepared.test[:, kept])
     return held_out(problem, fold, narrowed, "xgboost")

@@ -12,7 +12,7 @@ from models.json_keys import json_keys
 from models.study.prediction import learners
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
-from models.study.progress import Progress, counted, stage
+from models.study.progress import Progress, stage, with_progress
 
 CONDITIONED = 40  # how many of the leading variables get a conditional figure
 CORRELATED_FROM = 0.2
@@ -66,7 +66,7 @@ def importances(problem: Problem, progress: Progress) -> list[Importance]:
     """Of every variable to a random forest, largest first."""
     variable_of, names = pd.factorize(np.array(problem.variables))
     rng, splits, plain = np.random.default_rng(0), [], []
-    for fold in counted(problem.splits, stage(progress, 0, 0.8)):
+    for fold in with_progress(problem.splits, stage(progress, 0, 0.8)):
         splits.append(_Split(problem, fold, variable_of))
         plain.append([splits[-1].decrease(each, False, rng) for each in range(len(names))])
     weights = [len(split.fold.test) for split in splits]
@@ -79,7 +79,7 @@ def importances(problem: Problem, progress: Progress) -> list[Importance]:
     order = sorted(range(len(names)), key=lambda each: -mda[each][0])
     cmda = {
         each: summary(np.array([split.decrease(each, True, rng) for split in splits]))
-        for each in counted(order[:CONDITIONED], stage(progress, 0.8, 1))
+        for each in with_progress(order[:CONDITIONED], stage(progress, 0.8, 1))
     }
     unknown = np.nan, np.nan
     return [Importance(str(names[each]), *mda[each], *cmda.get(each, unknown)) for each in order]

@@ -1,4 +1,4 @@
-"""Fit each model on each fold, and gather what it says about the rows held out."""
+"""Fit each model on each fold, and gather its predictions for the rows held out."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,13 +7,15 @@ import numpy as np
 
 from models.arrays import Flags, Floats
 from models.study.prediction import learners
-from models.study.prediction.metrics import Said
+from models.study.prediction.metrics import FoldPredictions
 from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
 from models.study.progress import Progress
 
 
-def compete(problem: Problem, names: Sequence[str], progress: Progress) -> dict[str, Said]:
-    predicted: dict[str, Said] = {name: [] for name in names}
+def predict_folds(
+    problem: Problem, names: Sequence[str], progress: Progress
+) -> dict[str, FoldPredictions]:
+    predicted: dict[str, FoldPredictions] = {name: [] for name in names}
     for number, fold in enumerate(problem.folds):
         prepared = prepare(problem, fold)
         for place, name in enumerate(names, 1):
@@ -22,8 +24,8 @@ def compete(problem: Problem, names: Sequence[str], progress: Progress) -> dict[
     return predicted
 
 
-def with_columns(problem: Problem, allowed: Flags, shuffled: bool = False) -> Said:
-    """What a forest says from some columns. If `shuffled`, only the spared ones mean anything."""
+def with_columns(problem: Problem, allowed: Flags, shuffled: bool = False) -> FoldPredictions:
+    """A forest's predictions from some columns. `shuffled` leaves only the spared ones intact."""
     rng, predicted = np.random.default_rng(0), []
     for fold in problem.folds:
         prepared = prepare(problem, fold, np.flatnonzero(allowed))
@@ -45,5 +47,5 @@ def held_out(problem: Problem, fold: Fold, prepared: PreparedInputs, name: str) 
     return np.maximum(predicted, 0) if problem.is_site else predicted
 
 
-def by_fold(problem: Problem, every_row: Floats) -> Said:
+def by_fold(problem: Problem, every_row: Floats) -> FoldPredictions:
     return [every_row[fold.test] for fold in problem.folds]

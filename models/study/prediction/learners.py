@@ -44,8 +44,8 @@ _DRAWN_DAYS = 800  # for each tree: in a long daily record, neighbouring days re
 _FARTHEST = 6  # standard deviations
 
 
-def fit(name: str, lesson: TrainingSet) -> Any:
-    return _unfitted(name, lesson).fit(lesson.train, lesson.y_train)
+def fit(name: str, training_set: TrainingSet) -> Any:
+    return _unfitted(name, training_set).fit(training_set.train, training_set.y_train)
 
 
 def predict(model: Any, rows: Floats) -> Floats:
@@ -57,35 +57,43 @@ def predict(model: Any, rows: Floats) -> Floats:
     return model.predict(rows).astype(np.float64)
 
 
-def _forest(lesson: TrainingSet) -> Any:
-    count, width = lesson.train.shape
-    shape = {"min_samples_leaf": 3 if lesson.is_site else 1, "random_state": 0}
-    if lesson.is_site and count > _DRAWN_DAYS:
+def _forest(training_set: TrainingSet) -> Any:
+    count, width = training_set.train.shape
+    shape = {"min_samples_leaf": 3 if training_set.is_site else 1, "random_state": 0}
+    if training_set.is_site and count > _DRAWN_DAYS:
         shape["max_samples"] = _DRAWN_DAYS
-    if lesson.classes:
+    if training_set.classes:
         return RandomForestClassifier(100, **shape)
     share = "sqrt" if width > _MANY_COLUMNS else 1 / 3 if width > 9 else 1.0
     return RandomForestRegressor(60, max_features=share, **shape)
 
 
-def _unfitted(name: str, lesson: TrainingSet) -> Any:
-    count, width = lesson.train.shape
+def _unfitted(name: str, training_set: TrainingSet) -> Any:
+    count, width = training_set.train.shape
     match name:
         case "linear":
             return make_pipeline(StandardScaler(), LinearRegression())
         case "quadratic":
             return make_pipeline(*_expanded(name, width), LinearRegression())
         case "lasso":
-            inner = TimeSeriesSplit(4) if lesson.is_site else KFold(5, shuffle=True, random_state=0)
+            inner = (
+                TimeSeriesSplit(4)
+                if training_set.is_site
+                else KFold(5, shuffle=True, random_state=0)
+            )
             return make_pipeline(*_expanded(name, width), LassoCV(alphas=40, cv=inner, tol=1e-3))
         case "random_forest":
-            return _forest(lesson) if lesson.classes else SelectingForest(_forest(lesson))
+            return (
+                _forest(training_set)
+                if training_set.classes
+                else SelectingForest(_forest(training_set))
+            )
         case "plain_forest":
-            return _forest(lesson)
+            return _forest(training_set)
         case "xgboost":
-            return _boosted(lesson)
+            return _boosted(training_set)
         case "neural_network":
-            return _network(lesson)
+            return _network(training_set)
         case "svm":
             return make_pipeline(*_scaled(), SVC(kernel="rbf" if count > _MANY_ROWS else "linear"))
         case "naive_bayes":
@@ -104,14 +112,14 @@ def _scaled() -> list[Any]:
     return [StandardScaler(), FunctionTransformer(lambda X: np.clip(X, -_FARTHEST, _FARTHEST))]
 
 
-def _boosted(lesson: TrainingSet) -> Any:
-    count, width = lesson.train.shape
-    deep = count > _MANY_ROWS and not lesson.is_site
-    return (XGBClassifier if lesson.classes else XGBRegressor)(
+def _boosted(training_set: TrainingSet) -> Any:
+    count, width = training_set.train.shape
+    deep = count > _MANY_ROWS and not training_set.is_site
+    return (XGBClassifier if training_set.classes else XGBRegressor)(
         n_estimators=250 if deep else 100,
         max_depth=6 if deep else 3,
-        learning_rate=0.04 if lesson.is_site else 0.08,
-        min_child_weight=5 if lesson.is_site and not lesson.classes else 1,
+        learning_rate=0.04 if training_set.is_site else 0.08,
+        min_child_weight=5 if training_set.is_site and not training_set.classes else 1,
         subsample=0.8,
         colsample_bytree=0.2 if width > _MANY_COLUMNS else 1.0,
         max_bin=64,
@@ -120,13 +128,13 @@ def _boosted(lesson: TrainingSet) -> Any:
     )
 
 
-def _network(lesson: TrainingSet) -> Any:
+def _network(training_set: TrainingSet) -> Any:
     sizes: dict[str, Any] = {"hidden_layer_sizes": 20, "solver": "lbfgs", "alpha": 0.3}
-    if lesson.is_site:
-        sizes |= {"hidden_layer_sizes": 10, "alpha": 5 if lesson.classes else 30}
-    elif len(lesson.train) > _MANY_ROWS:
+    if training_set.is_site:
+        sizes |= {"hidden_layer_sizes": 10, "alpha": 5 if training_set.classes else 30}
+    elif len(training_set.train) > _MANY_ROWS:
         sizes = {"hidden_layer_sizes": 64, "early_stopping": True, "alpha": 0.1}
-    if lesson.classes:
+    if training_set.classes:
         return make_pipeline(*_scaled(), MLPClassifier(**sizes, random_state=0))
     network = make_pipeline(*_scaled(), MLPRegressor(**sizes, random_state=0))
     return TransformedTargetRegressor(network, transformer=StandardScaler(), check_inverse=False)

@@ -1,4 +1,4 @@
-"""Score what a model said about the rows held out."""
+"""Score a model's predictions for the rows held out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,8 +21,8 @@ METRICS = {
     "correlation": "Correlation",
     "rmse": "Typical error",
 }
-# What a model said about each fold's test rows.
-Said = list[Floats]
+# A model's predictions for each fold's test rows.
+FoldPredictions = list[Floats]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ def main_metric(problem: Problem) -> str:
     return "accuracy" if problem.classes else "skill" if problem.is_site else "r2"
 
 
-def scores(problem: Problem, folds: Sequence[Fold], predicted: Said) -> dict[str, MetricScore]:
+def scores(
+    problem: Problem, folds: Sequence[Fold], predicted: FoldPredictions
+) -> dict[str, MetricScore]:
     """Repeated splits are averaged. Folds that share no row are pooled."""
     rows = np.concatenate([fold.test for fold in folds])
     overall = measure(problem, rows, np.concatenate(predicted))
@@ -55,21 +57,21 @@ def scores(problem: Problem, folds: Sequence[Fold], predicted: Said) -> dict[str
     return found
 
 
-def beats_chance(problem: Problem, predicted: Said) -> bool:
-    """Whether its misses are smaller than those of no model, by two standard errors.
+def beats_chance(problem: Problem, predicted: FoldPredictions) -> bool:
+    """Whether its errors are smaller than those of no model, by two standard errors.
 
     The best of six models fitted to noise usually scores a little above zero.
     """
-    rows, told = problem.tested, np.concatenate(predicted)
+    rows, pooled = problem.tested, np.concatenate(predicted)
     truth = problem.outcome[rows]
     guess = np.full(len(rows), truth.mean()) if problem.naive is None else problem.naive[rows]
     if problem.classes:
-        told, guess = (np.where(each >= 0.5, 1.0, 0.0) for each in (told, guess))
+        pooled, guess = (np.where(each >= 0.5, 1.0, 0.0) for each in (pooled, guess))
     # A row that is held out many times, or is listed many times, is one piece of evidence.
     alike = np.unique(np.nan_to_num(problem.rows[rows]), axis=0, return_inverse=True)[1]
     if alike.max() + 1 < MIN_ROWS:
         alike = np.unique(rows, return_inverse=True)[1]
-    gain = np.bincount(alike, (truth - guess) ** 2 - (truth - told) ** 2) / np.bincount(alike)
+    gain = np.bincount(alike, (truth - guess) ** 2 - (truth - pooled) ** 2) / np.bincount(alike)
     return bool(gain.mean() > 2 * gain.std(ddof=1) / np.sqrt(len(gain)))
 
 
@@ -89,13 +91,22 @@ def measure(problem: Problem, rows: Ints, predicted: Floats) -> dict[str, float]
 def class_metrics(truth: Flags, predicted: Floats) -> dict[str, float]:
     """From one count of the four cases: scikit-learn would check its input five times over."""
     yes = predicted >= 0.5
-    rejected, false_alarms, missed, caught = np.bincount(2 * truth + yes, minlength=4).tolist()
-    positives, negatives = caught + missed, rejected + false_alarms
-    margins = positives * negatives * (caught + false_alarms) * (rejected + missed)
+    true_negatives, false_positives, false_negatives, true_positives = np.bincount(
+        2 * truth + yes, minlength=4
+    ).tolist()
+    positives, negatives = true_positives + false_negatives, true_negatives + false_positives
+    margins = (
+        positives
+        * negatives
+        * (true_positives + false_positives)
+        * (true_negatives + false_negatives)
+    )
     return {
-        "accuracy": (caught + rejected) / len(truth),
-        "sensitivity": caught / positives if positives else np.nan,
-        "specificity": rejected / negatives if negatives else np.nan,
-        "mcc": (caught * rejected - false_alarms * missed) / margins**0.5 if margins else 0.0,
+        "accuracy": (true_positives + true_negatives) / len(truth),
+        "sensitivity": true_positives / positives if positives else np.nan,
+        "specificity": true_negatives / negatives if negatives else np.nan,
+        "mcc": (true_positives * true_negatives - false_positives * false_negatives) / margins**0.5
+        if margins
+        else 0.0,
         "auc": float(roc_auc_score(truth, predicted)) if positives and negatives else np.nan,
     }

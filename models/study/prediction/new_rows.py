@@ -124,8 +124,8 @@ def _answer(recipe: ScoringRecipe, labels: list[str], predicted: Floats, outside
     if recipe.classes:
         axis = f"Chance that {name}"
         sentence = (
-            f"“{name}” is more likely than not for {int((predicted >= 0.5).sum())} of {scored}. The "
-            f"highest chance is {words.chance(predicted[top])}, for {labels[top]}."
+            f"“{name}” is more likely than not for {int((predicted >= 0.5).sum())} of {scored}. "
+            f"The highest chance is {words.chance(predicted[top])}, for {labels[top]}."
         )
     else:
         axis = f"Predicted {name}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats
 from models.errors import BloomwheelError
-from models.study.progress import Progress, counted
+from models.study.progress import Progress, with_progress
 
 # Some descriptors take time that grows steeply with size.
 MAX_ATOMS = 150
@@ -57,7 +57,7 @@ def describe(smiles: Sequence[str], progress: Progress) -> tuple[list[str], Floa
     with rdBase.BlockLogs(), np.errstate(all="ignore"):
         rows = [
             list(calculator(Chem.MolFromSmiles(text)).fill_missing())
-            for text in counted(smiles, progress)
+            for text in with_progress(smiles, progress)
         ]
     values = np.array(rows, np.float64)
     values[~(np.abs(values) < _LARGEST)] = np.nan

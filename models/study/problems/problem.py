@@ -81,7 +81,7 @@ class TrainingSet:
 
 @dataclass(frozen=True, eq=False)
 class PreparedInputs(TrainingSet):
-    """A fold's rows, filled in and screened by what its training rows alone say."""
+    """A fold's rows, filled in and screened by its training rows alone."""
 
     columns: Ints
     fill: Floats
@@ -93,8 +93,8 @@ def prepare(
 ) -> PreparedInputs:
     columns = np.arange(len(problem.columns)) if allowed is None else allowed
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-    lessons = problem.rows if problem.revised is None else problem.revised
-    train = imputer.fit_transform(lessons[np.ix_(fold.train, columns)])
+    training_rows = problem.rows if problem.revised is None else problem.revised
+    train = imputer.fit_transform(training_rows[np.ix_(fold.train, columns)])
     test = imputer.transform(problem.rows[np.ix_(fold.test, columns)])
     y_train = fold.y_train - problem.start[fold.train]
     spared = np.isin(columns, problem.spared)

@@ -31,30 +31,32 @@ _OWN_NAMES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Lake:
+class SiteProblem:
     record: Record
-    walk: WalkForward
+    walk_forward: WalkForward
     problem: Problem
     groups: list[str]  # for each column; empty for the target's history and the season
-    threshold: float | None  # the level from which a peak is in the upper class
+    threshold: float | None  # the log value from which a peak is in the upper class
 
     @property
     def target(self) -> Variable:
-        return self.walk.target.variable
+        return self.walk_forward.target.variable
 
     def column(self, variable: str, kind: InputKind) -> int:
-        return [(each.variable, each.kind) for each in self.walk.inputs].index((variable, kind))
+        inputs = [(each.variable, each.kind) for each in self.walk_forward.inputs]
+        return inputs.index((variable, kind))
 
 
-def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
+def site_problem_of(record: Record, target: str, as_of: int, options: Options) -> SiteProblem:
     if options.horizon not in HORIZONS:
         raise BloomwheelError(f"There is no {options.horizon}-day forecast. Choose 7 or 14.")
-    walk = WalkForward(record, target, options.horizon, {}, train.NO_REVIEWS)
-    variable, outcome = walk.target.variable, walk.outcomes(as_of + 1)
-    folds = _yearly_folds(walk, outcome)
+    walk_forward = WalkForward(record, target, options.horizon, {}, train.NO_REVIEWS)
+    variable, outcome = walk_forward.target.variable, walk_forward.outcomes(as_of + 1)
+    folds = _yearly_folds(walk_forward, outcome)
     tested = np.concatenate([fold.test for fold in folds])
-    naive = better_naive(walk.rows[tested], outcome[tested]).predict(walk.rows)
-    name, start = f"{options.horizon}-day peak of {variable.label}", latest_log_value(walk.rows)
+    naive = better_naive(walk_forward.rows[tested], outcome[tested]).predict(walk_forward.rows)
+    name = f"{options.horizon}-day peak of {variable.label}"
+    start = latest_log_value(walk_forward.rows)
 
     threshold = None
     if options.above is not None or options.above_mean:
@@ -65,16 +67,16 @@ def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
         folds, outcome = _in_classes(folds, outcome, threshold, name)
         naive, start = expit(naive - threshold), np.zeros(len(start))
 
-    columns, variables, groups = _described(record, walk)
-    years = years_of(walk.days[[folds[0].test[0], folds[-1].test[-1]]]).tolist()
+    columns, variables, groups = _describe_inputs(record, walk_forward)
+    years = years_of(walk_forward.days[[folds[0].test[0], folds[-1].test[-1]]]).tolist()
     span = " to ".join(map(str, sorted(set(years))))
     problem = Problem(
         outcome_name=name,
         columns=columns,
         variables=variables,
-        labels=[words.day_name(day) for day in walk.days.tolist()],
-        rows=walk.rows,
-        revised=walk.revised_rows,
+        labels=[words.day_name(day) for day in walk_forward.days.tolist()],
+        rows=walk_forward.rows,
+        revised=walk_forward.revised_rows,
         outcome=outcome,
         classes=threshold is not None,
         folds=folds,
@@ -85,25 +87,26 @@ def lake_of(record: Record, target: str, as_of: int, options: Options) -> Lake:
         naive=naive,
         spared=tuple(range(len(OWN))),
     )
-    return Lake(record, walk, problem, groups, threshold)
+    return SiteProblem(record, walk_forward, problem, groups, threshold)
 
 
-def our_forecasts(lake: Lake, progress: Progress) -> tuple[Floats, Floats]:
-    """For every day: the meta-ensemble's level, or its chance for classes; the seasonal line."""
-    horizon, first_year = lake.walk.horizon, years_of(np.array(lake.problem.folds[0].cutoff))
+def our_forecasts(lake: SiteProblem, progress: Progress) -> tuple[Floats, Floats]:
+    """For every day: the meta-ensemble's log value (a chance for classes); the seasonal line."""
+    horizon = lake.walk_forward.horizon
+    first_year = years_of(np.array(lake.problem.folds[0].cutoff))
     tracks = train.backtest(lake.record, lake.target.name, horizon, int(first_year), progress)
-    predicted, track = replay(tracks, lake.walk.target, horizon), tracks[horizon]
-    level = np.where(np.isnan(predicted.log_value), track.forecast, predicted.log_value)
+    predicted, track = replay(tracks, lake.walk_forward.target, horizon), tracks[horizon]
+    log_value = np.where(np.isnan(predicted.log_value), track.forecast, predicted.log_value)
     if lake.threshold is None:
-        return level, track.line
+        return log_value, track.line
     chance = np.array([chance_of_reaching(each, lake.threshold) for each in predicted.quantiles])
-    return np.where(np.isnan(predicted.log_value), level >= lake.threshold, chance), track.line
+    return np.where(np.isnan(predicted.log_value), log_value >= lake.threshold, chance), track.line
 
 
-def _yearly_folds(walk: WalkForward, outcome: Floats) -> list[Fold]:
-    years, folds = years_of(walk.days), []
+def _yearly_folds(walk_forward: WalkForward, outcome: Floats) -> list[Fold]:
+    years, folds = years_of(walk_forward.days), []
     for year in np.unique(years[~np.isnan(outcome)]).tolist()[-SCORED_YEARS:]:
-        y_train = walk.outcomes(new_year(year))
+        y_train = walk_forward.outcomes(new_year(year))
         train = np.flatnonzero(~np.isnan(y_train))
         if len(train) >= ENOUGH_DAYS and np.ptp(y_train[train]) > 0:
             test = np.flatnonzero((years == year) & ~np.isnan(outcome))
@@ -111,9 +114,9 @@ def _yearly_folds(walk: WalkForward, outcome: Floats) -> list[Fold]:
     if sum(len(fold.test) for fold in folds) < MIN_SCORED_DAYS:
         raise BloomwheelError(
             f"Too little history: a study needs {ENOUGH_DAYS} days on which "
-            f"{walk.target.variable.label} was followed by a sample within {walk.horizon} days, "
-            f"with values that vary, and {MIN_SCORED_DAYS} more in later years. Import more of "
-            "its history."
+            f"{walk_forward.target.variable.label} was followed by a sample within "
+            f"{walk_forward.horizon} days, with values that vary, and {MIN_SCORED_DAYS} more in "
+            "later years. Import more of its history."
         )
     return folds
 
@@ -137,10 +140,12 @@ def _in_classes(
     return usable, classes
 
 
-def _described(record: Record, walk: WalkForward) -> tuple[list[str], list[str], list[str]]:
+def _describe_inputs(
+    record: Record, walk_forward: WalkForward
+) -> tuple[list[str], list[str], list[str]]:
     labels = [series.variable.label for series in record.values()]
     columns, variables, groups = [], [], []
-    for place, item in enumerate(walk.inputs):
+    for place, item in enumerate(walk_forward.inputs):
         variable = SEASON if item.variable == SEASON.name else record[item.variable].variable
         label = variable.title if labels.count(variable.label) > 1 else variable.label
         own = place < len(OWN)

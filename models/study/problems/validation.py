@@ -19,7 +19,7 @@ from models.study.problems.problem import Fold
 MIN_ROWS = 10
 LEAVE_ONE_OUT_ROWS = 60
 LARGE_ROWS = 500
-_FEWEST_TAUGHT = 3  # of each class, for the inner folds of the Bayesian average
+_FEWEST_TO_TRAIN = 3  # of each class, for the inner folds of the Bayesian average
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def at_random(outcome: Floats, classes: bool, sets: Ints) -> Validation:
     if classes:
         times, held = (5, 0.3) if len(outcome) > LARGE_ROWS else (30, 0.4)
         splitter = StratifiedShuffleSplit(times, test_size=held, random_state=0)
-        splits = _teachable(_folds(splitter, outcome, sets, _strata(outcome, sets)))
+        splits = _trainable(_folds(splitter, outcome, sets, _strata(outcome, sets)))
         how = f"Scored on {len(splits)} random splits, each holding out {held:.0%} of both classes."
         return Validation(splits, splits, how)
     if count > LEAVE_ONE_OUT_ROWS:
@@ -72,14 +72,14 @@ def forward_in_time(outcome: Floats, classes: bool, days: Floats) -> Validation:
     stretches = int(np.clip(len(distinct) // MIN_ROWS, 2, 5))
     splitter = TimeSeriesSplit(stretches, test_size=len(distinct) // 2 // stretches)
     folds = _folds(splitter, outcome, sets)
-    folds = _teachable(folds) if classes else folds
+    folds = _trainable(folds) if classes else folds
     return Validation(folds, folds, "Later samples are predicted from earlier ones only.")
 
 
 def _folds(splitter: KFold, outcome: Floats, sets: Ints, strata: Ints | None = None) -> list[Fold]:
     folds = []
-    for y_train, held in splitter.split(np.arange(sets.max() + 1), strata):
-        train, test = (_rows_of(chosen, sets) for chosen in (y_train, held))
+    for train_sets, test_sets in splitter.split(np.arange(sets.max() + 1), strata):
+        train, test = (_rows_of(chosen, sets) for chosen in (train_sets, test_sets))
         folds.append(Fold(train, test, outcome[train]))
     return folds
 
@@ -99,15 +99,15 @@ def _strata(outcome: Floats, sets: Ints) -> Ints:
     return strata if np.bincount(strata, minlength=2).min() > 1 else np.zeros_like(strata)
 
 
-def _teachable(folds: list[Fold]) -> list[Fold]:
+def _trainable(folds: list[Fold]) -> list[Fold]:
     usable = [
         fold
         for fold in folds
-        if min(fold.y_train.sum(), (1 - fold.y_train).sum()) >= _FEWEST_TAUGHT
+        if min(fold.y_train.sum(), (1 - fold.y_train).sum()) >= _FEWEST_TO_TRAIN
     ]
     if not usable:
         raise BloomwheelError(
-            f"Too few rows in one class: a model needs {_FEWEST_TAUGHT} of each to learn from, "
+            f"Too few rows in one class: a model needs {_FEWEST_TO_TRAIN} of each to learn from, "
             "before the samples that it is scored on. Add samples, or choose another threshold."
         )
     return usable

@@ -24,9 +24,9 @@ DAY = "2020-07-15"
 CFS = 0.3048**3
 
 
-def stored(content, **said):
+def stored(content, **options):
     """Each variable's value on DAY."""
-    content, choices = content.encode() if isinstance(content, str) else content, Choices(**said)
+    content, choices = content.encode() if isinstance(content, str) else content, Choices(**options)
     batches = understand(read_table(content, choices), "export", choices, []).batches
     return {
         batch.variable.name: value.value

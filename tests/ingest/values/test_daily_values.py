@@ -16,11 +16,11 @@ READINGS = st.dictionaries(
 
 
 @given(READINGS, st.lists(st.integers(0, 40), max_size=4), st.booleans())
-def test_a_logger_read_in_pieces_gives_the_days_of_the_whole(readings, cuts, adds_up):
+def test_a_logger_read_in_pieces_gives_the_days_of_the_whole(readings, boundaries, adds_up):
     whole = pd.Series(readings, name="x").sort_index()
     whole.index = pd.to_datetime(whole.index, unit="h").rename("time")
     history = np.empty(0, DAILY)
-    for piece in filter(len, np.split(np.arange(len(whole)), sorted(cuts))):
+    for piece in filter(len, np.split(np.arange(len(whole)), sorted(boundaries))):
         (column,) = read_table(whole.iloc[piece].to_csv().encode(), Choices()).tables[0].columns
         added = changes(current_values(history), daily_values(column, adds_up), adds_up)
         history = with_versions(history, added)

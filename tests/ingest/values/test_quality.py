@@ -16,8 +16,8 @@ def contribution(header, values):
     return understand(readings, "sonde.csv", Choices(), []).batches[0].contribution
 
 
-def calm(level):
-    return level + np.random.default_rng(0).normal(0, 0.05, HOURS)
+def calm(baseline):
+    return baseline + np.random.default_rng(0).normal(0, 0.05, HOURS)
 
 
 def faulty():

@@ -37,8 +37,8 @@ def test_a_straight_line_gets_its_textbook_fit_and_interval():
 def test_the_search_takes_the_hidden_units_that_a_wave_needs():
     inputs = np.linspace(-3, 3, 90)[:, None]
     wave = np.sin(1.5 * inputs[:, 0])
-    checked = np.arange(90) % 3 == 1
-    network = search_network((1, 4), inputs, lambda each: each(inputs) - wave, checked, 0.01)
+    validation = np.arange(90) % 3 == 1
+    network = search_network((1, 4), inputs, lambda each: each(inputs) - wave, validation, 0.01)
     assert network.hidden == 4
     np.testing.assert_allclose(network(inputs)[0], wave, atol=0.05)
 
@@ -106,14 +106,14 @@ def test_duplicate_readings_are_averaged_with_a_note():
 
 def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
     rng, cell = np.random.default_rng(0), Physiology(best_temperature=21, loss=0.15)
-    warmth, light, food, level = rng.uniform([5, 5, 2, 2], [32, 25, 40, 4.8], (260, 4)).T
+    warmth, light, food, log_value = rng.uniform([5, 5, 2, 2], [32, 25, 40, 4.8], (260, 4)).T
     peaks = []
     for day in range(260):
         week = Forcing(*(np.full(7, each) for each in (warmth[day], light[day], 0, 0, 0)))
-        peaks.append(grow(cell, week, 10 ** level[day] - 1, food[day])[0][-1])
+        peaks.append(grow(cell, week, 10 ** log_value[day] - 1, food[day])[0][-1])
     truth, train = to_log(peaks), np.arange(200)
     given = Conditions(
-        7 * np.arange(260), level, warmth, light, food, 7, ("cells/mL", "MJ", "µg/L")
+        7 * np.arange(260), log_value, warmth, light, food, 7, ("cells/mL", "MJ", "µg/L")
     )
     fit = fit_lake(given, train, truth[train] + rng.normal(0, 0.02, 200), networks=False)
     found = {each.name: each.value for each in fit.estimates}
@@ -121,7 +121,9 @@ def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
     np.testing.assert_allclose(fit.predicted["kinetics"][200:], truth[200:], atol=0.08)
 
     later = np.where(np.arange(260) > 230, 3.0, 1.0)
-    changed = replace(given, level=level * later, light=light * later, phosphorus=food * later)
+    changed = replace(
+        given, log_value=log_value * later, light=light * later, phosphorus=food * later
+    )
     before, after = (
         fit_lake(each, train, truth[train], True).predicted for each in (given, changed)
     )

@@ -3,7 +3,7 @@ import pytest
 from ingest.tables.sample_table import read_samples
 from models.study.options import Options
 from models.study.problems.table_problem import plan_table, problem_of
-from models.study.progress import unwatched
+from models.study.progress import ignore_progress
 from tests.samples import csv_of
 
 
@@ -11,6 +11,6 @@ from tests.samples import csv_of
 def problem_from():
     def build(table, outcome, **options):
         plan = plan_table(read_samples(csv_of(table)), Options(outcome, **options))
-        return problem_of(plan, unwatched)
+        return problem_of(plan, ignore_progress)
 
     return build

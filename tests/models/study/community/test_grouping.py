@@ -9,7 +9,7 @@ from models.study.community.associations import associate, partial_correlations
 from models.study.community.dirichlet import fit_mixtures
 from models.study.community.grouping import community_of
 from models.study.options import Grouping
-from models.study.progress import unwatched
+from models.study.progress import ignore_progress
 from tests.samples import guild_counts
 
 
@@ -59,7 +59,7 @@ def draw_counts(alpha, types):
 def test_a_dirichlet_mixture_recovers_planted_types_and_scipys_likelihood():
     alpha, types = np.array([[9, 4, 1, 1, 0.5], [1, 1, 6, 2, 8]]), np.repeat([0, 1], [140, 60])
     counts = draw_counts(alpha, types)
-    best = min(fit_mixtures(counts, 2, unwatched), key=lambda each: each.laplace)
+    best = min(fit_mixtures(counts, 2, ignore_progress), key=lambda each: each.laplace)
     np.testing.assert_allclose(best.weights, [0.7, 0.3], atol=0.01)
     np.testing.assert_allclose(best.alpha, alpha, rtol=0.3)
     each = [stats.dirichlet_multinomial.logpmf(counts, row, 400) for row in best.alpha]
@@ -71,7 +71,7 @@ def test_a_dirichlet_mixture_recovers_planted_types_and_scipys_likelihood():
 
 def test_the_laplace_criterion_matches_the_integral_that_it_approximates():
     counts = draw_counts([[3.0, 1.5]], [0] * 60)
-    fit = fit_mixtures(counts, 1, unwatched)[0]
+    fit = fit_mixtures(counts, 1, ignore_progress)[0]
     offsets = np.linspace(-1.5, 1.5, 61)
     alpha = fit.alpha * np.exp(np.stack(np.meshgrid(offsets, offsets), -1).reshape(-1, 2))
     density = stats.betabinom.logpmf(counts[:, :1], 400, *alpha.T).sum(axis=0)

@@ -4,13 +4,13 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
 
 from models.study.answers.measurements import fewer_inputs
-from models.study.prediction.filters import Filtered, filter_curves, ranking
+from models.study.prediction.filters import FilterScores, filter_curves, ranking
 from models.study.prediction.importance import donors_within, importances
 from models.study.prediction.learners import PLAIN_FOREST, fit, predict
 from models.study.prediction.metrics import MetricScore
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems.problem import prepare
-from models.study.progress import unwatched
+from models.study.progress import ignore_progress
 from tests.samples import planted_correlate
 
 
@@ -52,7 +52,7 @@ def test_donors_are_permutations_within_each_stratum():
 
 def test_the_conditional_importance_demotes_a_mere_correlate(problem_from):
     problem = problem_from(planted_correlate(), "bloom")
-    found = {each.variable: each for each in importances(problem, unwatched)}
+    found = {each.variable: each for each in importances(problem, ignore_progress)}
     assert list(found)[:3] == ["warmth", "echo", "phosphorus"]
     assert found["echo"].cmda < min(found["echo"].mda / 10, found["warmth"].cmda / 3)
     assert found["phosphorus"].cmda == pytest.approx(found["phosphorus"].mda, rel=0.2)
@@ -88,13 +88,13 @@ def test_filters_find_nothing_in_noise_because_they_never_see_held_out_rows(prob
     noise = planted_correlate(50)[["bloom"]].reindex(columns=["bloom", *range(120)])
     noise[list(range(120))] = np.random.default_rng(5).normal(size=(50, 120)).round(3)
     problem = problem_from(noise, "bloom", above_mean=True)
-    curve = filter_curves(problem, unwatched).score["fisher"]
+    curve = filter_curves(problem, ignore_progress).score["fisher"]
     assert max(score.value for score in curve) < 0.62
 
 
 def test_one_lucky_short_list_is_not_taken_for_enough(problem_from):
     curve = [MetricScore(value, 0) for value in (0.9, 0.2, 0.6, 0.5)]
-    filtered = Filtered([1, 3, 6, 11], {"fisher": curve})
+    filtered = FilterScores([1, 3, 6, 11], {"fisher": curve})
     sentence = fewer_inputs(problem_from(planted_correlate(), "bloom"), filtered).sentence
     assert "6 of the 11 inputs" in sentence
     assert "90%" not in sentence

@@ -7,11 +7,11 @@ from sklearn import metrics
 from models.errors import BloomwheelError
 from models.study.prediction import learners
 from models.study.prediction.bayes import AveragedBayes, type_of
-from models.study.prediction.leaderboard import compete
+from models.study.prediction.leaderboard import predict_folds
 from models.study.prediction.metrics import beats_chance, class_metrics, scores
 from models.study.prediction.selection import beats_shuffled_copies
 from models.study.prediction.surfaces import lasso_terms, response_surfaces
-from models.study.progress import unwatched
+from models.study.progress import ignore_progress
 from tests.samples import jar_test, planted_correlate
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -35,13 +35,13 @@ def test_class_metrics_equal_scikit_learns():
 def test_leave_one_out_matches_the_hat_matrix(problem_from):
     table = jar_test(20)
     problem = problem_from(table, "removal")
-    predicted = compete(problem, ["quadratic"], unwatched)["quadratic"]
+    predicted = predict_folds(problem, ["quadratic"], ignore_progress)["quadratic"]
     inputs = np.column_stack([np.ones(20), table[["dose", "ph", "stirring"]]])
     design = np.column_stack([inputs[:, i] * inputs[:, j] for i in range(4) for j in range(i + 1)])
     hat, truth = design @ np.linalg.pinv(design), table["removal"].to_numpy()
-    misses = (truth - hat @ truth) / (1 - np.diag(hat))
+    errors = (truth - hat @ truth) / (1 - np.diag(hat))
     r2 = scores(problem, problem.folds, predicted)["r2"].value
-    assert r2 == pytest.approx(1 - np.mean(misses**2) / truth.var())
+    assert r2 == pytest.approx(1 - np.mean(errors**2) / truth.var())
 
 
 @pytest.mark.parametrize("classes", [False, True])
@@ -54,8 +54,10 @@ def test_a_prediction_depends_on_no_other_held_out_row_or_outcome(problem_from, 
     rows[np.delete(fold.test, watched)] *= 50
     outcome[fold.test] = 1 - outcome[fold.test]
     names = learners.FOR_CLASSES if classes else learners.FOR_AMOUNTS
-    before = compete(replace(problem, folds=[fold]), names, unwatched)
-    after = compete(replace(problem, folds=[fold], rows=rows, outcome=outcome), names, unwatched)
+    before = predict_folds(replace(problem, folds=[fold]), names, ignore_progress)
+    after = predict_folds(
+        replace(problem, folds=[fold], rows=rows, outcome=outcome), names, ignore_progress
+    )
     for name in names:
         assert after[name][0][watched] == pytest.approx(before[name][0][watched]), name
 
@@ -133,5 +135,5 @@ def test_the_luckiest_model_of_noise_does_not_beat_chance_but_a_real_one_does(
     lucky = []
     for outcome in "bloom", *(f"noise_{place}" for place in range(8)):
         problem = problem_from(table, outcome, above_mean=classes)
-        lucky.append(beats_chance(problem, compete(problem, [name], unwatched)[name]))
+        lucky.append(beats_chance(problem, predict_folds(problem, [name], ignore_progress)[name]))
     assert lucky == [True] + [False] * 8

@@ -11,12 +11,12 @@ from models.study.community.indicators import choose_offer
 from models.study.community.taxa import taxa_at_site, taxa_series
 from models.study.options import Options
 from models.study.prediction.compare import group_worth
-from models.study.prediction.leaderboard import by_fold, compete
+from models.study.prediction.leaderboard import by_fold, predict_folds
 from models.study.prediction.learners import FOR_AMOUNTS, FOR_CLASSES
 from models.study.prediction.metrics import scores
 from models.study.problems.problem import prepare
-from models.study.problems.site_problem import lake_of, our_forecasts
-from models.study.progress import unwatched
+from models.study.problems.site_problem import our_forecasts, site_problem_of
+from models.study.progress import ignore_progress
 from tests.lakes import LAST_DAY, TARGET, series
 from tests.samples import guild_counts
 
@@ -32,15 +32,21 @@ def scrambled(each, day):
 @pytest.mark.parametrize("classes", [False, True])
 def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
     options, names = Options(above_mean=classes), FOR_CLASSES if classes else FOR_AMOUNTS
-    lake = lake_of(record, TARGET, LAST_DAY, options)
+    lake = site_problem_of(record, TARGET, LAST_DAY, options)
     fold = lake.problem.folds[1]
-    day = lake.walk.days[fold.test[2]] + 1
-    changed = lake_of({n: scrambled(s, day) for n, s in record.items()}, TARGET, LAST_DAY, options)
+    day = lake.walk_forward.days[fold.test[2]] + 1
+    changed = site_problem_of(
+        {n: scrambled(s, day) for n, s in record.items()}, TARGET, LAST_DAY, options
+    )
     before, after = (
-        compete(replace(each.problem, folds=each.problem.folds[1:2]), names, unwatched)
+        predict_folds(replace(each.problem, folds=each.problem.folds[1:2]), names, ignore_progress)
         for each in (lake, changed)
     )
-    assert lake.walk.days[fold.train].max() + 7 < fold.cutoff <= lake.walk.days[fold.test].min()
+    assert (
+        lake.walk_forward.days[fold.train].max() + 7
+        < fold.cutoff
+        <= lake.walk_forward.days[fold.test].min()
+    )
     assert changed.threshold == lake.threshold
     for name in names:
         np.testing.assert_allclose(after[name][0][:3], before[name][0][:3], err_msg=name)
@@ -48,9 +54,9 @@ def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
 
 
 def test_our_skill_on_the_leaderboard_is_the_track_records(record):
-    lake = lake_of(record, TARGET, LAST_DAY, Options())
+    lake = site_problem_of(record, TARGET, LAST_DAY, Options())
     problem = lake.problem
-    ours = scores(problem, problem.folds, by_fold(problem, our_forecasts(lake, unwatched)[0]))
+    ours = scores(problem, problem.folds, by_fold(problem, our_forecasts(lake, ignore_progress)[0]))
     tracks = train.backtest(record, TARGET, 7, 2019)
     theirs = track_record(tracks, record[TARGET], 7, problem.folds[0].cutoff, LAST_DAY, [])
     assert ours["skill"].value == pytest.approx(theirs.overall.skill[Baseline.NAIVE], abs=0.01)
@@ -64,7 +70,7 @@ def test_the_data_group_that_drives_the_target_is_the_one_that_pays():
         "push": series("push", days, driver, "weather"),
         "idle": series("idle", days, idle, "nutrients"),
     }
-    worth = group_worth(lake_of(record, "cells", LAST_DAY, Options()), unwatched)
+    worth = group_worth(site_problem_of(record, "cells", LAST_DAY, Options()), ignore_progress)
     assert min(worth["weather"]) > 0.2
     assert max(worth["nutrients"]) < 0.05
 
@@ -74,7 +80,7 @@ def test_data_groups_of_noise_do_not_pay():
     record = {"cells": series("cells", days, 10 ** (3 + rng.normal(0, 0.2, 260).cumsum()), "algae")}
     for place in range(16):
         record[f"n{place}"] = series(f"n{place}", days, rng.normal(size=260), f"group {place % 4}")
-    worth = group_worth(lake_of(record, "cells", LAST_DAY, Options()), unwatched)
+    worth = group_worth(site_problem_of(record, "cells", LAST_DAY, Options()), ignore_progress)
     assert np.mean([alone for alone, _ in worth.values()]) < 0.02
 
 
@@ -93,10 +99,10 @@ def test_offered_taxa_are_chosen_without_any_later_count():
 
 def test_a_short_record_or_a_level_never_reached_is_refused(record):
     with pytest.raises(BloomwheelError, match="only one class"):
-        lake_of(record, TARGET, LAST_DAY, Options(above=1e9))
+        site_problem_of(record, TARGET, LAST_DAY, Options(above=1e9))
     short = {TARGET: series(TARGET, LAST_DAY - 7 * np.arange(20)[::-1], range(20))}
     with pytest.raises(BloomwheelError, match="Too little history"):
-        lake_of(short, TARGET, LAST_DAY, Options())
+        site_problem_of(short, TARGET, LAST_DAY, Options())
 
 
 def test_only_organisms_are_taxa_and_gaps_in_their_counts_are_noted():
@@ -112,11 +118,11 @@ def test_only_organisms_are_taxa_and_gaps_in_their_counts_are_noted():
     assert taxa.notes == ["Counted 10 empty cells as zero."]
 
 
-def test_excluded_values_teach_nothing_but_are_read_on_the_days_that_are_scored(record):
+def test_excluded_values_are_not_trained_on_but_are_read_on_the_days_that_are_scored(record):
     name = "water_temp_c"
     seen = replace(record[name], value=np.where(record[name].sampled % 100 < 30, 99, 1.0))
     cleaned = replace(seen.only(seen.value < 99), unrevised=seen)
-    lake = lake_of({**record, name: cleaned}, TARGET, LAST_DAY, Options())
+    lake = site_problem_of({**record, name: cleaned}, TARGET, LAST_DAY, Options())
     column = np.array([lake.column(name, InputKind.LATEST)])
     prepared = prepare(replace(lake.problem, naive=None), lake.problem.folds[-1], column)
     assert (set(prepared.train.flat), set(prepared.test.flat)) == ({1}, {1, 99})

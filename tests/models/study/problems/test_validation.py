@@ -4,9 +4,9 @@ import pytest
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from models.errors import BloomwheelError
-from models.study.prediction.leaderboard import compete
+from models.study.prediction.leaderboard import predict_folds
 from models.study.prediction.metrics import scores
-from models.study.progress import unwatched
+from models.study.progress import ignore_progress
 from tests.samples import jar_test
 
 
@@ -15,7 +15,7 @@ def noise(rows):
 
 
 def forest_score(problem, metric):
-    predicted = compete(problem, ["plain_forest"], unwatched)["plain_forest"]
+    predicted = predict_folds(problem, ["plain_forest"], ignore_progress)["plain_forest"]
     return scores(problem, problem.folds, predicted)[metric]
 
 
