@@ -41,7 +41,9 @@ def study(
     json: Json = False,
 ) -> None:
     """Compare models on a table of samples, and rank its measurements."""
-    options = Options(outcome, _names(ignore), above_mean, above, lowest)
+    options = Options(
+        outcome, ignore=_names(ignore), above_mean=above_mean, above=above, lowest=lowest
+    )
     _run(table, StudyKind.PREDICTION, options, json)
 
 

@@ -25,7 +25,8 @@ def print_study(study: Study, report: Report, as_json: bool) -> None:
     asked = None
     for answer in report.answers:
         if answer.question != asked and study.kind is not StudyKind.SCORING:
-            print(f"\n== {QUESTIONS[asked := answer.question]}")
+            asked = answer.question
+            print(f"\n== {QUESTIONS[asked]}")
         print(f"\n{answer.title} [{answer.key}]\n{fill(answer.sentence, _WIDTH)}")
         if len(answer.sheet.columns) <= _COLUMNS:
             _print_sheet(answer.sheet)

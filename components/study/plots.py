@@ -67,6 +67,12 @@ def _rows_axis(labels: list[str]) -> dict[str, Any]:
     }
 
 
+def _bar_text(value: float, percent: bool) -> str:
+    if np.isnan(value):
+        return "none"
+    return f"{value:.1%}" if percent else words.number(value, 3)
+
+
 def _bars(plot: Bars) -> Figure:
     traces = []
     for place, bar in enumerate(plot.bars):
@@ -74,14 +80,7 @@ def _bars(plot: Bars) -> Figure:
             SOFT if plot.stressed and label not in plot.stressed else _COLOURS[place]
             for label in plot.labels
         ]
-        texts = [
-            "none"
-            if np.isnan(value)
-            else f"{value:.1%}"
-            if plot.percent
-            else words.number(value, 3)
-            for value in bar.values
-        ]
+        texts = [_bar_text(value, plot.percent) for value in bar.values]
         trace = {
             "type": "bar",
             "orientation": "h",
@@ -109,7 +108,8 @@ def _bars(plot: Bars) -> Figure:
         traces.append(trace)
     several = len(plot.bars) > 1
     # A legend of long names wraps on a small laptop, and takes its room from the bars.
-    legend = 24 * several * (1 + sum(len(bar.name) for bar in plot.bars) // _LEGEND_WIDTH)
+    legend_lines = 1 + sum(len(bar.name) for bar in plot.bars) // _LEGEND_WIDTH
+    legend = 24 * legend_lines if several else 0
 
     def labelled(width: int, lines: int) -> tuple[list[str], int]:
         """The wrapped labels, and the height that they need."""
@@ -117,7 +117,8 @@ def _bars(plot: Bars) -> Figure:
         row = max(14 * max(label.count("<br>") for label in labels) + 18, 10 * len(plot.bars) + 16)
         return labels, 60 + legend + row * len(labels)
 
-    (labels, height), (narrow_labels, narrow_height) = labelled(38, 2), labelled(20, 3)
+    labels, height = labelled(width=38, lines=2)
+    narrow_labels, narrow_height = labelled(width=20, lines=3)
     axis: dict[str, Any] = {
         "title": {"text": plain(plot.axis, 30)},
         "zeroline": True,
@@ -140,7 +141,7 @@ def _bars(plot: Bars) -> Figure:
             "height": narrow_height + 24 * (len(plot.bars) - 1),
         },
         showlegend=several,
-        margin={"t": 8 + 20 * several},
+        margin={"t": 28 if several else 8},
         bargap=0.3,
         xaxis=axis,
         yaxis=_rows_axis(labels),

@@ -53,12 +53,10 @@ class StudyScreen:
         values = self._of_site(self.subject.site) if self.subject.site else self._of_table()
         earlier = stored.finished(home, self.subject, kind)
         number = request.args.get("number", earlier[0].number if earlier else None, int)
-        study, report = (
-            (None, None) if number is None else stored.open_study(home, number, self.subject)
-        )
-        answers = (
-            [each for each in report.answers if each.question == self.question] if report else []
-        )
+        study, report, answers = None, None, []
+        if number is not None:
+            study, report = stored.open_study(home, number, self.subject)
+            answers = [each for each in report.answers if each.question == self.question]
 
         tried, job = stored.latest_attempt(home, self.subject) or (None, None)
         newest = earlier[0].number if earlier else 0

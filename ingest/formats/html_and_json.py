@@ -57,9 +57,11 @@ def _json_tables(name: str, node: object) -> Iterator[Sheet]:
         keys = list({key: None for record in records for key in record})
         require_size(len(records), len(keys))
         yield sheet_of(name, [keys, *([_scalar(each.get(k)) for k in keys] for each in records)])
-    for key, child in node.items() if isinstance(node, dict) else ():
+    if not isinstance(node, dict):
+        return
+    for key, child in node.items():
         if isinstance(child, dict) and isinstance(child.get("time"), list):
-            stated = node.get(f"{key}_units") if isinstance(node, dict) else None
+            stated = node.get(f"{key}_units")
             units = stated if isinstance(stated, dict) else {}
             series = {each: values for each, values in child.items() if isinstance(values, list)}
             headers = [f"{each} ({units[each]})" if units.get(each) else each for each in series]
@@ -70,7 +72,9 @@ def _json_tables(name: str, node: object) -> Iterator[Sheet]:
 
 
 def _scalar(value: object) -> object:
-    return value if isinstance(value, float) else "" if value is None else str(value)
+    if isinstance(value, float):
+        return value
+    return "" if value is None else str(value)
 
 
 def _require_short(text: str) -> None:

@@ -71,8 +71,10 @@ def _require_small(content: bytes) -> None:
             f"It unpacks to {size // 10**6:,} MB, and the limit for a workbook is "
             f"{MAX_UNPACKED_BYTES // 10**6} MB. Save its sheet as CSV."
         )
-    for name in packed.namelist() if packed else []:
-        if packed and "worksheets/" in name:
+    if not packed:
+        return
+    for name in packed.namelist():
+        if "worksheets/" in name:
             xml = packed.read(name)
             columns = [
                 sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))

@@ -30,13 +30,13 @@ class Body:
         parts = [texts(self.cells[place]) for place in self.places(role)]
         if not parts:
             return pd.Series(np.full(len(self.cells), "", object), self.cells.index, dtype=object)
-        return (
-            parts[0] if len(parts) == 1 else texts(pd.concat(parts, axis=1).agg(" ".join, axis=1))
-        )
+        if len(parts) == 1:
+            return parts[0]
+        return texts(pd.concat(parts, axis=1).agg(" ".join, axis=1))
 
     def numbers(self, cells: pd.Series) -> Numbers:
-        parsed = cells.dtype.kind in "fiu"
-        mark = (
-            DecimalMark.POINT if parsed else decimal_mark(cells, self.marks, self.choices.decimal)
-        )
+        if cells.dtype.kind in "fiu":  # already parsed
+            mark = DecimalMark.POINT
+        else:
+            mark = decimal_mark(cells, self.marks, self.choices.decimal)
         return parse_numbers(cells, mark, missing_codes(self.header.layout, self.header.preamble))

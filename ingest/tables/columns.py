@@ -34,7 +34,8 @@ _KEYS = (
 
 
 def wide_columns(body: Body, rows: Rows) -> list[Column]:
-    header, columns = body.header, dict[int, Column]()
+    header = body.header
+    columns: dict[int, Column] = {}
     parts = [] if body.places(ColumnRole.DATE) else list(date_parts(header.names).values())
     signs = []
     for place in body.places(ColumnRole.MEASUREMENT):
@@ -108,13 +109,13 @@ def long_columns(body: Body, rows: Rows) -> list[Column]:
             raise BloomwheelError(f"It names more than {5 * MAX_COLUMNS:,} things. Split it.")
         for key, members in by_key.items():
             at = read[members]
-            found = _named(measure, *map(str, key if isinstance(key, tuple) else ()))
-            if not found[0]:
+            parts = map(str, key if isinstance(key, tuple) else ())
+            title, meaning, own_unit, taxon = _describe_result(measure, *parts)
+            if not title:
                 body.left_out.extend(
                     lines_left_out(cells.iloc[at], "does not say what was measured")
                 )
                 continue
-            title, meaning, own_unit, taxon = found
             value, qualifier = numbers.value[at], numbers.qualifier[at]
             columns.append(Column(title, meaning, own_unit, rows.take(at), value, qualifier, taxon))
     return columns
@@ -132,7 +133,7 @@ def _taxon_names(body: Body) -> pd.Series:
     return texts(pd.Series(whole, first.index, dtype=object))
 
 
-def _named(
+def _describe_result(
     measure: str,
     variable: str,
     fraction: str,
@@ -168,7 +169,8 @@ def _results(body: Body, cells: pd.Series, units: pd.Series) -> tuple[Numbers, p
     for place in body.places(ColumnRole.QUALIFIER):
         remarks = body.cells[place]
         below, rejected = matching(remarks, _BELOW), matching(remarks, _REJECTED)
-        qualifier[below], qualifier[matching(remarks, _ABOVE)] = "<", ">"
+        qualifier[below] = "<"
+        qualifier[matching(remarks, _ABOVE)] = ">"
         value[below & np.isnan(value)] = 0
         body.left_out.extend(lines_left_out(remarks[rejected], "rejected by the lab"))
         value[rejected] = np.nan

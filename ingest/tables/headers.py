@@ -132,7 +132,9 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
     if line == across or (choices.header_line and len(dates[line]) > 1):
         return Header(line, line + 1, top[line], units, preamble, sorted(dates[line]), across=True)
 
-    below, last, filler = [n for n in top if n > line], line, layout_of(preamble).filler
+    below = [n for n in top if n > line]
+    filler = layout_of(preamble).filler
+    last = line
     for n in below[:3]:
         filled = [cell for cell in top[n] if cell]
         if filler and all(re.fullmatch(filler, cell) for cell in filled):
@@ -250,7 +252,9 @@ def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[
 
 
 def _is_called(name: str, pattern: str, role: ColumnRole) -> bool:
-    forms = [without_serial(name), *split_unit(name)[: role in (ColumnRole.VALUE, ColumnRole.TIME)]]
+    forms = [without_serial(name)]
+    if role in (ColumnRole.VALUE, ColumnRole.TIME):
+        forms.append(split_unit(name)[0])
     return any(re.fullmatch(pattern, name_of(form).replace("_", "")) for form in forms)
 
 

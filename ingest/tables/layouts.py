@@ -199,7 +199,8 @@ def meaning_of(layout: Layout, preamble: str, header: str) -> tuple[str, str]:
     for line in re.finditer(layout.legend, preamble, re.M) if layout.legend else ():
         if name_of(line["code"]) == name:
             words, unit = split_unit(line["meaning"])
-    if subject := layout.subject and re.search(layout.subject, preamble):
+    subject = re.search(layout.subject, preamble) if layout.subject else None
+    if subject:
         unit = subject["unit"]
     for pattern, meaning in layout.meanings.items():
         if re.fullmatch(pattern, name):

@@ -125,25 +125,28 @@ def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
     body, rows = located.body, located.rows
     _require_named_cells(body)
     long = bool(body.places(ColumnRole.VALUE) or body.places(ColumnRole.TAXON))
-    columns = (long_columns if long else wide_columns)(body, rows) if len(rows.time) else []
+    read_columns = long_columns if long else wide_columns
+    columns = read_columns(body, rows) if len(rows.time) else []
     if not columns:
         why = f" It left out {body.left_out[0]}." if body.left_out else ""
         raise BloomwheelError(f"It has no column of numbers beside its dates.{why} Add one.")
     shape = "a row for each result" if long else "a column for each variable"
     named = zip(body.header.names, body.roles, strict=True)
+    divider = "" if header.across else _divider(body, rows, {column.header for column in columns})
+    decimal = body.marks[0] if len(body.marks) == 1 else None
     return ReadingTable(
-        sheet.name,
-        header.layout,
-        header.signature,
-        "a column for each sample" if header.across else shape,
-        header.line,
-        {} if header.across else {name: role for name, role in named if name},
-        located.stations,
-        tuple(columns),
-        tuple(body.left_out),
-        Choices(dates=located.order, decimal=body.marks[0] if len(body.marks) == 1 else None),
-        located.depth_unit_unknown,
-        "" if header.across else _divider(body, rows, {column.header for column in columns}),
+        sheet=sheet.name,
+        layout=header.layout,
+        signature=header.signature,
+        shape="a column for each sample" if header.across else shape,
+        header_line=header.line,
+        roles={} if header.across else {name: role for name, role in named if name},
+        stations=located.stations,
+        columns=tuple(columns),
+        left_out=tuple(body.left_out),
+        settled=Choices(dates=located.order, decimal=decimal),
+        depth_unit_unknown=located.depth_unit_unknown,
+        divider=divider,
     )
 
 

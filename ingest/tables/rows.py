@@ -51,9 +51,10 @@ def locate(body: Body) -> LocatedRows:
         body, time = replace(body, cells=body.cells.iloc[kept]), time[kept]
     station, stations = _stations(body)
     depth, unknown = _depths(body)
-    sample = (
-        distinct(body.text(ColumnRole.SAMPLE))[0] if body.places(ColumnRole.SAMPLE) else 0 * station
-    )
+    if body.places(ColumnRole.SAMPLE):
+        sample = distinct(body.text(ColumnRole.SAMPLE))[0]
+    else:
+        sample = np.zeros_like(station)
     rows = Rows(body.cells.index.to_numpy(), time, _reported(body, order), station, depth, sample)
     return LocatedRows(body, rows, stations, order, unknown)
 
@@ -87,14 +88,17 @@ def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
         lost = np.isnat(time)
         time[lost] = dates.parse_counted(cells[lost])
         return time, order
-    return time if clock is None else time + np.maximum(clock, 0).astype("m8[s]"), order
+    if clock is not None:
+        time = time + np.maximum(clock, 0).astype("m8[s]")
+    return time, order
 
 
 def _dates_from_parts(number: dict[str, Ints]) -> Times:
     if "month" in number and "day" in number:
         return dates.from_parts(number["year"], number["month"], number["day"])
     first, doy = np.ones_like(number["year"]), number["doy"]
-    start = dates.from_parts(number["year"], first * ((doy >= 1) & (doy <= 366)), first)
+    month = np.where((doy >= 1) & (doy <= 366), first, 0)  # month 0 gives no date
+    start = dates.from_parts(number["year"], month, first)
     return start + (doy - 1).astype("m8[D]")
 
 

@@ -122,7 +122,11 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
         rows.take(np.unique(sample, return_index=True)[1]),
         reported=pd.Series(rows.reported).groupby(sample).max().to_numpy("M8[s]"),
     )
-    kind = " biovolume" if "³" in unit else " biomass" if "g/" in unit else ""
+    kind = ""
+    if "³" in unit:
+        kind = " biovolume"
+    elif "g/" in unit:
+        kind = " biomass"
 
     def total(name: str, members: list[int], group: str) -> Column:
         these = np.isin(owner, members)
@@ -131,7 +135,7 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
             return np.bincount(sample[these], weights[these], len(samples.time))
 
         below = qualifier == "<"
-        limits, found = add(value * below), add(value * ~below)
+        limits, found = add(np.where(below, value, 0)), add(np.where(below, 0, value))
         only_limits = (found == 0) & (limits > 0)
         marks = np.select([add(qualifier == ">") > 0, only_limits], [">", "<"], "")
         amount = np.where(only_limits, limits, found + counted_value(limits, "<"))
@@ -148,8 +152,9 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
         elif not {"total", "sum"} & set(name_words):
             genera[genus.capitalize()].append(place)
             is_cyano = genus in _GENERA or division_named(genus) == CYANOBACTERIA
-            division = division_named(taxon.division) or taxon.division
-            if division := CYANOBACTERIA if is_cyano else division:
+            if is_cyano:
+                divisions[CYANOBACTERIA].append(place)
+            elif division := division_named(taxon.division) or taxon.division:
                 divisions[division].append(place)
     # A row named after a whole division is its total, and would count every cell twice.
     divisions |= subtotals

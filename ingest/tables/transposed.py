@@ -50,9 +50,9 @@ def to_long_table(body: Body, above: pd.DataFrame) -> Body:
             row = texts(pd.Series(every[every.index == line].to_numpy()[0]))
             given = row.iloc[header.dated]
             # A station's name is often written once, over all of its samples.
-            wide[role] = (
-                given.mask(given == "").ffill() if role is ColumnRole.STATION else given
-            ).to_numpy()
+            if role is ColumnRole.STATION:
+                given = given.mask(given == "").ffill()
+            wide[role] = given.to_numpy()
             names[role] = " ".join(row.iloc[: len(labels)]).strip()
             label = label.drop(line, errors="ignore")
     values = cells.loc[label.index, header.dated]
@@ -65,17 +65,18 @@ def to_long_table(body: Body, above: pd.DataFrame) -> Body:
     title = re.search(_UNIT_IN_TITLE, header.preamble, re.I)
     stated = body.text(ColumnRole.UNIT)[label.index]
     own = [split_unit(text) for text in label]
+    unit_in_title = title[0] if title and counted else ""
     unit = [
-        given or (written if is_unit(written) else title[0] if title and counted else "")
+        given or (written if is_unit(written) else unit_in_title)
         for given, (_, written) in zip(stated, own, strict=True)
     ]
     taxon = [
         words if is_unit(written) else text
         for text, (words, written) in zip(label, own, strict=True)
     ]
-    is_count = np.array(
-        [counted and not re.search("total|^sum", name_of(t)) for t in label], bool
-    ) & np.array([not each or bool(re.search(_UNIT_IN_TITLE, each, re.I)) for each in unit], bool)
+    names_taxon = [counted and not re.search("total|^sum", name_of(text)) for text in label]
+    in_count_unit = [not each or bool(re.search(_UNIT_IN_TITLE, each, re.I)) for each in unit]
+    is_count = np.array(names_taxon, bool) & np.array(in_count_unit, bool)
     tall = {
         ColumnRole.TAXON: np.where(is_count, np.array(taxon, object), ""),
         ColumnRole.VARIABLE: np.where(is_count, "", label),

@@ -77,7 +77,8 @@ def decimal_mark(
     written = [cell for cell in pd.unique(cells.to_numpy()) if isinstance(cell, str)]
     marked = {found[1]: cell for cell in written if (found := _MARKED.fullmatch(cell.strip()))}
     own = proven_marks(written) if marked else []
-    if len(proven := own or list(elsewhere)) == 1:
+    proven = own or list(elsewhere)
+    if len(proven) == 1:
         return proven[0]
     if chosen:
         return chosen

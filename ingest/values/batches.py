@@ -45,7 +45,8 @@ def understand(
     columns, left_out = station_and_depth.at_one_station(readings, choices)
     profiled = station_and_depth.has_profiles(columns)
     band = station_and_depth.depth_band(readings, choices, profiled)
-    left_out += station_and_depth.outside_band(columns, band) if band else []
+    if band:
+        left_out += station_and_depth.outside_band(columns, band)
     columns, not_summed = sum_taxa(columns, choices.counts)
     group = first.layout.group or group_named_by(file_name)
     every = named(
@@ -58,12 +59,15 @@ def understand(
             by_variable[each.variable].append(each)
     if len(by_variable) > MAX_COLUMNS:
         raise BloomwheelError(f"It holds more than {MAX_COLUMNS:,} variables. Split it.")
-    batch_of, batches, size = partial(_batch, band=band, profiled=profiled), [], 0
+    batch_of = partial(_batch, band=band, profiled=profiled)
+    batches, size = [], 0
     with ThreadPoolExecutor(2) as pool:  # NumPy releases the interpreter
         for batch in pool.map(batch_of, by_variable, by_variable.values()):
-            batches += [batch] if len(batch.contribution.values) else []
+            if len(batch.contribution.values):
+                batches.append(batch)
             left_out += _dropped_by_tests(batch)
-            if (size := size + len(batch.contribution.values)) > MAX_DAILY_VALUES:
+            size += len(batch.contribution.values)
+            if size > MAX_DAILY_VALUES:
                 raise BloomwheelError(
                     f"It makes more than {MAX_DAILY_VALUES:,} daily values. Split it."
                 )

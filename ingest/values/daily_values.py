@@ -44,7 +44,7 @@ def daily_values(column: Column, adds_up: bool) -> DailyValues:
     value = column.value
     if below.any():
         # Beside detected values a non-detect counts as half its limit. Alone, it keeps its limit.
-        value = value / (1 + (below & ~np.repeat(all_below, readings)))
+        value = np.where(below & ~np.repeat(all_below, readings), value / 2, value)
     above = np.logical_or.reduceat(signs == ord(">"), starts)
     reported = np.maximum.reduceat(column.rows.reported.view(np.int64), starts)
     first, last = seconds[starts] % DAY, seconds[starts + readings - 1] % DAY

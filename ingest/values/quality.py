@@ -62,9 +62,9 @@ def check_readings(column: Column, variable: Variable) -> tuple[Flags, list[Flag
     if not sensor or not timed:
         return keep, []
     low, high = possible_range(variable)
-    keep = (value >= (low if sensor.low is None else sensor.low)) & (
-        value <= min(high, sensor.high)
-    )
+    if sensor.low is not None:
+        low = sensor.low
+    keep = (value >= low) & (value <= min(high, sensor.high))
     if sensor.shows_blooms and re.search("cells|ug_l", variable.name):
         keep |= value < 0  # an offset of any size, in units whose scale depends on the sensor
     flagged = _by_day(seconds[~keep], RANGE, kept=False)
@@ -89,10 +89,8 @@ def _spikes(value: Floats, seconds: Ints, depth: Floats, sensor: _Sensor) -> Fla
     a, b, c = value[:-3], value[1:-2], value[2:-1]
     baseline = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
     jump = np.abs(value[3:] - baseline)
-    at = (
-        np.flatnonzero(jump > np.maximum(sensor.least_jump, sensor.least_share * np.abs(baseline)))
-        + 3
-    )
+    least_jump = np.maximum(sensor.least_jump, sensor.least_share * np.abs(baseline))
+    at = np.flatnonzero(jump > least_jump) + 3
     if len(at):
         travelled = np.concatenate([[0], np.cumsum(np.abs(np.diff(value)))])
         start = np.maximum(at - 1 - _USUAL_STEPS, 0)

@@ -41,10 +41,8 @@ def at_one_station(readings: Readings, choices: Choices) -> tuple[list[Column], 
                 elsewhere.append(pd.Series(names[rows.station[away]], rows.line[away]))
                 when = rows.time[late & ~away].astype("M8[D]").astype(str)
                 future.append(pd.Series(when, rows.line[late & ~away]))
-                wanted[id(rows)] = (
-                    (which := ~away & ~late),
-                    rows if which.all() else rows.take(which),
-                )
+                which = ~away & ~late
+                wanted[id(rows)] = (which, rows if which.all() else rows.take(which))
             which, kept = wanted[id(rows)]
             if kept is not rows:
                 value, qualifier = column.value[which], column.qualifier[which]

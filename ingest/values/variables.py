@@ -148,9 +148,9 @@ def possible_range(variable: Variable) -> tuple[float, float]:
 
 def adds_up(variable: Variable) -> bool:
     """Whether a day's value is the sum of its readings, as for rain, and not their mean."""
-    return bool(
-        re.search(r"precip|(^|_)rain(fall)?(_|$)|snowfall", variable.name)
-    ) and not re.search(
+    falls = re.search(r"precip|(^|_)rain(fall)?(_|$)|snowfall", variable.name)
+    is_total_or_rate = re.search(
         r"(^|_)(sum|cum\w*|accum\w*|rate|intensity|mm_(h|hr|day)|probability)(_|$)",
         variable.name,
     )
+    return bool(falls) and not is_total_or_rate

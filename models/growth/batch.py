@@ -94,7 +94,8 @@ def fit_batch(cultures: Cultures, train: Flags, validation: Flags | None) -> Gro
 
     guess = _first_guess(cultures, train, sizes)
     # What the readings leave open stays near the guess. How firmly depends on how well they fit.
-    pull, point = np.append(np.ones(_KINETIC), 1 / guess[_KINETIC:]) / VAGUE, guess
+    pull = np.append(np.ones(_KINETIC), 1 / guess[_KINETIC:]) / VAGUE
+    point = guess
     for _ in range(2):
         point = solve(
             residuals, point, guess, pull * np.sqrt(np.mean(residuals(point[None]) ** 2)), 30
@@ -108,7 +109,8 @@ def fit_batch(cultures: Cultures, train: Flags, validation: Flags | None) -> Gro
     first = cultures.first_value[:2, cultures.of_run].T
     inputs = np.column_stack([cultures.time, first, cultures.first_time[series, cultures.of_run]])
     start = cultures.first_value[series, cultures.of_run]
-    predicted["network"], hidden = start.copy(), dict[str, int]()
+    predicted["network"] = start.copy()
+    hidden: dict[str, int] = {}
     for place, size in enumerate(sizes):
         own = series == place
         if (own & train).any():
@@ -162,8 +164,8 @@ def _estimates(cultures: Cultures, point: Floats, half: Floats) -> list[Estimate
         "Biomass yield": f"{biomass} per {substrate}",
     }
     found = [
-        estimate_from_log(*named, *fit)
-        for named, *fit in zip(kinetic.items(), point, half, strict=False)
+        estimate_from_log(name, unit, value, width)
+        for (name, unit), value, width in zip(kinetic.items(), point, half, strict=False)
     ]
     for name, value, width in zip(
         products, point[_KINETIC:].tolist(), half[_KINETIC:].tolist(), strict=True

@@ -121,7 +121,8 @@ def _require_separate_runs(
     for column in unused:
         labelled = read.assign(label=np.array(column.cells)[read.index])
         restarts |= ~labelled.duplicated(["run", "time", "label"])
-    if (merged := again & restarts).any():
+    merged = again & restarts
+    if merged.any():
         raise BloomwheelError(
             f"Line {samples.lines[read.index[merged][0]]} repeats an earlier time, and looks like "
             "another run. Say which column names the run, adding one if there is none."

@@ -83,7 +83,8 @@ def half_widths(residuals: Residuals, point: Floats, block: Ints, logs: int) -> 
 
 def estimate_from_log(name: str, unit: str, point: float, half: float) -> Estimate:
     half = min(half, 30)
-    return Estimate(name, unit, *np.exp([point, point - half, point + half]).tolist())
+    value, low, high = np.exp([point, point - half, point + half]).tolist()
+    return Estimate(name, unit, value, low, high)
 
 
 def _jacobian(residuals: Residuals, point: Floats) -> Floats:

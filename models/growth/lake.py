@@ -54,8 +54,12 @@ class _ScaledConditions:
         self.cells_scale = (high or 1.0) / _HIGH_CELLS
         self.light, self.light_scale = _scaled(given.light, train, _USUAL_LIGHT, _USUAL_LIGHT)
         self.food, self.food_scale = _scaled(given.phosphorus, train, _USUAL_PHOSPHORUS, _PLENTY)
-        unmeasured = ("light",) * (not self.light_scale) + ("phos", "cell") * (not self.food_scale)
-        self.fitted = [name for name in _FITTED if not name.startswith(unmeasured)]
+        unmeasured: list[str] = []
+        if not self.light_scale:
+            unmeasured += ["light_half_saturation", "light_inhibition"]
+        if not self.food_scale:
+            unmeasured += ["phosphorus_half_saturation", "cell_yield"]
+        self.fitted = [name for name in _FITTED if name not in unmeasured]
         # The peak is of samples, and the next one is seldom tomorrow's.
         self.first_day = int(min(np.median(np.diff(given.days[train])), given.horizon))
 
@@ -70,9 +74,8 @@ class _ScaledConditions:
             np.broadcast_to(each[rows], held) for each in (self.given.temperature, self.light)
         )
         start = from_log(self.given.log_value[rows]) / self.cells_scale
-        cells = grow(
-            cell, Forcing(temperature, light, still, still, still), start, self.food[rows]
-        )[0]
+        forcing = Forcing(temperature, light, wind=still, flushing=still, phosphorus_load=still)
+        cells, _ = grow(cell, forcing, start, self.food[rows])
         return to_log(cells[self.first_day - 1 :].max(axis=0) * self.cells_scale)
 
     def estimates(self, point: Floats, half: Floats) -> list[Estimate]:

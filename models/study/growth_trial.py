@@ -63,9 +63,9 @@ def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
     for driver, patterns in _DRIVERS.items():
         if driver in chosen:
             found[driver] = record[chosen[driver]].variable
-        elif names := [
-            n for each in patterns for n in sorted(record, key=len) if re.search(each, n)
-        ]:
+            continue
+        names = [n for each in patterns for n in sorted(record, key=len) if re.search(each, n)]
+        if names:
             found[driver] = record[names[0]].variable
     if "temperature" not in found:
         raise BloomwheelError(

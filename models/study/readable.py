@@ -17,7 +17,8 @@ class Readable:
 
 def readable(sheet: ResultTable, most_rows: int) -> list[Readable]:
     """One entry for each column, with a spread joined to its value."""
-    rows, columns = sheet.rows[:most_rows], list[Readable]()
+    rows = sheet.rows[:most_rows]
+    columns: list[Readable] = []
     for place, name in enumerate(sheet.columns):
         cells = [row[place] for row in rows]
         if name.endswith("SD") and sheet.shares:

@@ -17,7 +17,8 @@ from workflows.study.stored import Subject, open_study
 def offer_indicators(home: Home, number: int, grouping: Grouping, site: str | None = None) -> str:
     """Copies their counts from the day after they were chosen. Repeat it to copy newer counts."""
     study, report = open_study(home, number, Subject(site) if site else None)
-    if not study.site or not (offer := report.figures.get("offer")):
+    offer = report.figures.get("offer")
+    if not study.site or not offer:
         raise BloomwheelError(
             f"Study {number} has no indicator taxa to offer. Study a site's organisms first."
         )

@@ -29,7 +29,8 @@ def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> 
     with read_site(home, site_name) as (db, site):
         record, version = records.load_record(db, site), versions.current_version(db, site)
     options = study.options
-    if not (wanted := options.outcome or (version and version.target)):
+    wanted = options.outcome or (version and version.target)
+    if not wanted:
         raise BloomwheelError(
             f"{site_name} has no model yet, so say which measurement to forecast."
         )
@@ -46,7 +47,9 @@ def _community(
 ) -> Report:
     series = taxa_series(record, target, options.group or "taxa")
     taxa = taxa_at_site(series, as_of)
-    community = community_of(taxa.counts, options.raw_counts, True, stage(progress, 0, 0.3))
+    community = community_of(
+        taxa.counts, options.raw_counts, thorough=True, progress=stage(progress, 0, 0.3)
+    )
     comparison, offer, notes = None, {}, []
     try:
         lake = site_problem_of(record, target, as_of, options)

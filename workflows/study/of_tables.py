@@ -63,7 +63,9 @@ def _community(home: Home, study: Study, taxa: Taxa, progress: Progress) -> Repo
             home, _prediction(home, study.options.earlier), taxa
         )
         comparison = compare_in_table(problem, taxa.counts[rows], raw, stage(progress, 0, 0.75))
-    community = community_of(taxa.counts, raw, True, stage(progress, 0.75 if comparison else 0, 1))
+    community = community_of(
+        taxa.counts, raw, thorough=True, progress=stage(progress, 0.75 if comparison else 0, 1)
+    )
     return community_report(taxa, community, comparison)
 
 

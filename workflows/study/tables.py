@@ -17,9 +17,8 @@ _LONGEST_NAME = 120
 
 
 def samples_in(name: str, content: bytes) -> "Samples":
-    from ingest.tables.sample_table import (
-        read_samples,  # brings pandas, which showing a study does not need
-    )
+    # This brings pandas, which showing a study does not need.
+    from ingest.tables.sample_table import read_samples
 
     try:
         return read_samples(content)
@@ -43,12 +42,11 @@ def all_tables(home: Home) -> list[SampleTable]:
 
 def table_by_id(home: Home, table_id: int | None) -> SampleTable:
     with home.engine.connect() as db:
-        if (
-            table_id
-            and table_id <= MAX_NUMBER
-            and (table := sample_tables.find_table(db, table_id))
-        ):
-            return table
+        table = None
+        if table_id and table_id <= MAX_NUMBER:
+            table = sample_tables.find_table(db, table_id)
+    if table:
+        return table
     raise NotFoundError(f"There is no table {table_id}. It may have been deleted.")
 
 

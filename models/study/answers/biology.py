@@ -42,7 +42,7 @@ def cultures_report(cultures: Cultures, trial: GrowthTrial) -> Report:
     mean = {name: float(np.mean(each)) for name, each in r2.items()}
     best = max(mean, key=mean.__getitem__)
     sentence = (
-        f"{'Yes' if mean['kinetics'] > 0.8 else 'Partly' if mean['kinetics'] > 0.3 else 'No'}. The "
+        f"{_verdict(mean['kinetics'])}. The "
         f"growth model explains {share(mean['kinetics'])} of the variation in unseen readings, the "
         f"network {share(mean['network'])} and the two together {share(mean['hybrid'])}."
     )
@@ -99,7 +99,7 @@ def lake_report(
             Bars(
                 AXES["skill"],
                 list(_AT_A_SITE.values()),
-                [Bar("Skill", *values.T)],
+                [Bar("Skill", values=values[:, 0], spread=values[:, 1])],
                 stressed=(MODELS["kinetics"],),
             )
         ],
@@ -116,7 +116,9 @@ def lake_report(
     truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
     table = from_log(np.column_stack([truth, *(trial.predicted[name][rows] for name in MODELS)]))
     rmse = np.sqrt(np.mean((trial.predicted["kinetics"][rows] - truth) ** 2))
-    curve = Curve(MODELS["kinetics"], truth, trial.predicted["kinetics"][rows], False, labels)
+    curve = Curve(
+        MODELS["kinetics"], truth, trial.predicted["kinetics"][rows], has_line=False, labels=labels
+    )
     against_observed = Answer(
         "growth-predictions",
         StudyQuestion.BIOLOGY,
@@ -143,7 +145,7 @@ def _parameters(estimates: list[Estimate]) -> Answer:
     sentence = "These data pin down none of the parameters."
     if pinned:
         first = min(pinned, key=lambda each: each.high / each.low)
-        value, low, high = (words.number(each, 3) for each in astuple(first)[2:])
+        value, low, high = (words.number(each, 3) for each in (first.value, first.low, first.high))
         sentence = (
             f"The data pin down {len(pinned)} of {len(estimates)} parameters. The surest is "
             f"“{first.name}”: {value} {first.unit}, likely between {low} and {high}."
@@ -184,7 +186,7 @@ def _courses(cultures: Cultures, trial: GrowthTrial, best: str) -> Answer:
             for n, predicted in trial.predicted.items()
         ]
         if at.any():
-            observed = Curve("Observed", time, np.append(first, cultures.value[at]), False)
+            observed = Curve("Observed", time, np.append(first, cultures.value[at]), has_line=False)
             plots.append(
                 Curves(f"{cultures.time_name}, from the start", series, [*curves, observed])
             )
@@ -204,6 +206,12 @@ def _courses(cultures: Cultures, trial: GrowthTrial, best: str) -> Answer:
             ],
         ),
     )
+
+
+def _verdict(r2: float) -> str:
+    if r2 > 0.8:
+        return "Yes"
+    return "Partly" if r2 > 0.3 else "No"
 
 
 def _r2(predicted: Floats, truth: Floats) -> float:

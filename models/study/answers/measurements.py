@@ -105,7 +105,8 @@ def data_groups(problem: Problem, worth: dict[str, tuple[float, float]]) -> Answ
             f"{words.capital(paying[0])} pays most: it adds {points(worth[paying[0]][0])} of "
             f"{noun} to history and season."
         )
-        sentence += f" There is no clear gain from {words.listed(idle, 8)}." if idle else ""
+        if idle:
+            sentence += f" There is no clear gain from {words.listed(idle, 8)}."
     table = np.array([worth[group] for group in groups])
     names = ["Added to history and season", "Added to everything else"]
     return Answer(

@@ -112,7 +112,14 @@ def indicator_taxa(taxa: Taxa, community: Community) -> Answer:
         if votes.max() > 1
         else "The three methods agree on no taxon.",
         "An indicator stands for the taxa that move with it, so fewer need to be followed.",
-        [Bars("Indicator taxa", titles, [Bar("Taxa", chosen.sum(axis=1).astype(float))], False)],
+        [
+            Bars(
+                "Indicator taxa",
+                titles,
+                [Bar("Taxa", chosen.sum(axis=1).astype(float))],
+                percent=False,
+            )
+        ],
         ResultTable(
             ["Taxon", *titles, "Gaussian group"],
             [

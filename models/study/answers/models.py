@@ -59,25 +59,30 @@ def leaderboard(problem: Problem, board: Board, predicted: dict[str, FoldPredict
     main = np.array([(each[metric].value, each[metric].spread) for each in board.values()])
     stressed = NAMES[OURS] if problem.is_site else titles[0]
     columns, rows = ["Model"], [list[Cell]([title]) for title in titles]
+    has_spreads = not np.isnan(main[:, 1]).all()
     for each in metrics:
         if each == "rmse" and problem.is_site:
             columns.append("Typical miss, as a factor")
             for row, score in zip(rows, board.values(), strict=True):
                 row.append(10 ** score[each].value)
             continue
-        spreads = not np.isnan(main[:, 1]).all()
-        columns += [METRICS[each], f"{METRICS[each]} SD"][: 1 + spreads]
+        columns.append(METRICS[each])
+        if has_spreads:
+            columns.append(f"{METRICS[each]} SD")
         for row, score in zip(rows, board.values(), strict=True):
-            row += [score[each].value, score[each].spread][: 1 + spreads]
-    method = (
-        "Sensitivity is the share of yes cases caught, and specificity the share of no cases "
-        "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
-        if problem.classes
-        else f"{SKILL} "
-        if problem.is_site
-        else "An R² of zero is no better than the mean. "
-    )
-    if not np.isnan(main[:, 1]).all():
+            row.append(score[each].value)
+            if has_spreads:
+                row.append(score[each].spread)
+    if problem.classes:
+        method = (
+            "Sensitivity is the share of yes cases caught, and specificity the share of no cases "
+            "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
+        )
+    elif problem.is_site:
+        method = f"{SKILL} "
+    else:
+        method = "An R² of zero is no better than the mean. "
+    if has_spreads:
         method += (
             f"Whiskers and ± show the spread between {'years' if problem.is_site else 'splits'}."
         )
@@ -89,7 +94,14 @@ def leaderboard(problem: Problem, board: Board, predicted: dict[str, FoldPredict
         if problem.is_site
         else _best(problem, board, predicted),
         method,
-        [Bars(AXES[metric], titles, [Bar(METRICS[metric], *main.T)], stressed=(stressed,))],
+        [
+            Bars(
+                AXES[metric],
+                titles,
+                [Bar(METRICS[metric], main[:, 0], spread=main[:, 1])],
+                stressed=(stressed,),
+            )
+        ],
         ResultTable(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
     )
 
@@ -150,7 +162,12 @@ def _against_ours(problem: Problem, board: Board, predicted: dict[str, FoldPredi
 
     years = len(problem.folds)
     won = sum(error(rival, year) < error(OURS, year) for year in range(years))
-    opening = "No." if ours >= theirs else "Yes." if won == years > 2 else "Perhaps."
+    if ours >= theirs:
+        opening = "No."
+    elif won == years and years > 2:
+        opening = "Yes."
+    else:
+        opening = "Perhaps."
     return (
         f"{opening} Bloomwheel’s {metric} is {share(ours)}. The best of the others, "
         f"{title_of(problem, rival)}, has {share(theirs)}, and did better in {won} of "
@@ -179,7 +196,11 @@ def observed_against_predicted(
             Curves(
                 f"Observed {problem.outcome_name}",
                 "Predicted",
-                [Curve(title_of(problem, name), truth, pooled[name], False, labels)],
+                [
+                    Curve(
+                        title_of(problem, name), truth, pooled[name], has_line=False, labels=labels
+                    )
+                ],
                 "levels" if problem.is_site else "plain",
                 diagonal=True,
             )
@@ -206,8 +227,12 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
         + (f" The largest is “{names[0]}”." if names else " None predicts better than a constant."),
         "The Lasso drops terms that do not earn their place. Its penalty is chosen by a second "
         "cross-validation inside the training rows. These terms come from a fit to every row.",
-        [Bars(axis, names, [Bar("Change", sizes)], problem.is_site)] if names else [],
-        ResultTable(["Term", axis], [[*term] for term in terms.items()], (axis,) * problem.is_site),
+        [Bars(axis, names, [Bar("Change", sizes)], percent=problem.is_site)] if names else [],
+        ResultTable(
+            ["Term", axis],
+            [[*term] for term in terms.items()],
+            shares=(axis,) if problem.is_site else (),
+        ),
     )
 
 

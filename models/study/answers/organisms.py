@@ -179,7 +179,13 @@ def _linkages(community: Community) -> Answer:
         "Cophenetic correlation says how well a tree keeps the distances between taxa. The "
         "silhouette says how distinct its clusters are. Both are 1 at best.",
         [
-            Bars("Cophenetic correlation", names, [Bar("Correlation", values)], False, (chosen,)),
+            Bars(
+                "Cophenetic correlation",
+                names,
+                [Bar("Correlation", values)],
+                percent=False,
+                stressed=(chosen,),
+            ),
             Curves(
                 "Clusters",
                 "Silhouette",

@@ -57,7 +57,8 @@ def associate(amounts: Floats, draws: int) -> Associations:
     shares = amounts.sum(axis=0) / amounts.sum()
     effect = effect_against(lambda: rng.multinomial(totals, shares).astype(float))
     shuffled = effect_against(lambda: rng.permuted(amounts, axis=0))
-    weaker = np.minimum(np.abs(effect), np.abs(shuffled)) * (effect * shuffled > 0)
+    same_sign = effect * shuffled > 0
+    weaker = np.where(same_sign, np.minimum(np.abs(effect), np.abs(shuffled)), 0)
 
     pairs = np.triu_indices(len(effect), 1)
     chance = 2 * stats.t.sf(weaker[pairs], draws - 1)

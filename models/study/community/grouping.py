@@ -72,7 +72,10 @@ class Community:
 
 def common_taxa(counts: Floats) -> Ints:
     """Those seen often enough for an association to mean something; the commonest, if many."""
-    seen = (counts > 0).sum(axis=0) * (np.ptp(counts, axis=0) > 0) if len(counts) else np.zeros(0)
+    seen = np.zeros(0)
+    if len(counts):
+        varies = np.ptp(counts, axis=0) > 0
+        seen = np.where(varies, (counts > 0).sum(axis=0), 0)
     common = np.flatnonzero(seen >= max(3, SEEN_IN * len(counts)))
     if len(counts) < MIN_SAMPLES or len(common) < MIN_TAXA:
         raise BloomwheelError(
@@ -126,7 +129,7 @@ def tree_of(distance: Floats) -> ClusterTree:
         for count, cluster in cuts.items()
     }
     cluster = cuts[max(silhouette, key=silhouette.__getitem__)]
-    within = (distance * (cluster[:, None] == cluster)).sum(axis=1)
+    within = np.where(cluster[:, None] == cluster, distance, 0).sum(axis=1)
     return ClusterTree(
         cophenetic, method, trees[method], silhouette, cluster, _least(within, cluster)
     )

@@ -80,7 +80,9 @@ def study_lake(lake: SiteProblem, progress: Progress) -> Report:
     problem = lake.problem
     assert problem.naive is not None
     given = {OURS: our_forecasts(lake, stage(progress, 0, 0.2))[0], NAIVE: problem.naive}
-    report = study_problem(problem, given, [], True, stage(progress, 0.2, 0.7))
+    report = study_problem(
+        problem, given, notes=[], lowest=True, progress=stage(progress, 0.2, 0.7)
+    )
     if worth := group_worth(lake, stage(progress, 0.7, 1)):
         report.answers.insert(-2, measurements.data_groups(problem, worth))
         report.figures["groups"] = {
@@ -101,7 +103,8 @@ def group_worth(lake: SiteProblem, progress: Progress) -> dict[str, tuple[float,
         predicted = leaderboard.with_columns(problem, allowed, shuffled)
         return scores(problem, problem.folds, predicted)[main_metric(problem)].value
 
-    history, everything, worth = score(own), score(own | ~own), {}
+    history, everything = score(own), score(np.ones_like(own))
+    worth = {}
     for group in with_progress(groups, progress):
         added = own | (of_column == group)
         # Any further columns, even noise, make a forest of few inputs more cautious and so better.

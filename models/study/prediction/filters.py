@@ -38,7 +38,8 @@ def filter_curves(problem: Problem, progress: Progress) -> FilterScores:
     folds = problem.splits[: 2 if many else 10]
     predicted: dict[str, list[FoldPredictions]] = {name: [[] for _ in sizes] for name in FILTERS}
     for number, fold in enumerate(folds):
-        prepared, tried = prepare(problem, fold, screen=False), dict[bytes, Floats]()
+        prepared = prepare(problem, fold, screen=False)
+        tried: dict[bytes, Floats] = {}
         for place, name in enumerate(FILTERS, 1):
             order = ranking(name, prepared.train, prepared.y_train, problem.classes)
             for size, so_far in zip(sizes, predicted[name], strict=True):

@@ -19,7 +19,7 @@ CORRELATED_FROM = 0.2
 _PARTNERS = 5
 _HELD_OUT_IN_A_STRATUM = 4
 _SHUFFLED_ROWS = 4_000  # over all repeats of one split
-_REPEATS = 5, 30
+_FEWEST_REPEATS, _MOST_REPEATS = 5, 30
 
 
 @json_keys("variable mda mda_sd cmda cmda_sd")
@@ -50,7 +50,8 @@ class _Split:
             return 0.0
         count = len(self.fold.test)
         strata = _strata(self.prepared, self.ranks, own) if conditional else np.zeros(count, int)
-        donors = donors_within(strata, int(np.clip(_SHUFFLED_ROWS // count, *_REPEATS)), rng)
+        repeats = int(np.clip(_SHUFFLED_ROWS // count, _FEWEST_REPEATS, _MOST_REPEATS))
+        donors = donors_within(strata, repeats, rng)
         shuffled = self.shuffler.shuffled(variable, donors)
         return (self._loss(shuffled) - self._loss(self.shuffler.predicted)) / self.unit
 
@@ -65,7 +66,8 @@ class _Split:
 def importances(problem: Problem, progress: Progress) -> list[Importance]:
     """Of every variable to a random forest, largest first."""
     variable_of, names = pd.factorize(np.array(problem.variables))
-    rng, splits, plain = np.random.default_rng(0), [], []
+    rng = np.random.default_rng(0)
+    splits, plain = [], []
     for fold in with_progress(problem.splits, stage(progress, 0, 0.8)):
         splits.append(_Split(problem, fold, variable_of))
         plain.append([splits[-1].decrease(each, False, rng) for each in range(len(names))])
@@ -81,8 +83,14 @@ def importances(problem: Problem, progress: Progress) -> list[Importance]:
         each: summary(np.array([split.decrease(each, True, rng) for split in splits]))
         for each in with_progress(order[:CONDITIONED], stage(progress, 0.8, 1))
     }
-    unknown = np.nan, np.nan
-    return [Importance(str(names[each]), *mda[each], *cmda.get(each, unknown)) for each in order]
+    found = []
+    for each in order:
+        mean, spread = mda[each]
+        conditional_mean, conditional_spread = cmda.get(each, (np.nan, np.nan))
+        found.append(
+            Importance(str(names[each]), mean, spread, conditional_mean, conditional_spread)
+        )
+    return found
 
 
 def donors_within(strata: Ints, repeats: int, rng: np.random.Generator) -> Ints:
@@ -100,7 +108,8 @@ def _standard_ranks(rows: Floats) -> Floats:
 
 def _strata(prepared: PreparedInputs, ranks: Floats, own: Flags) -> Ints:
     """The leaves of a tree that tells the variable from those correlated with it."""
-    correlation = np.abs(ranks[:, own].T @ ranks).max(axis=0) / len(ranks) * ~own
+    correlation = np.abs(ranks[:, own].T @ ranks).max(axis=0) / len(ranks)
+    correlation[own] = 0
     partners = np.argsort(-correlation, kind="stable")[:_PARTNERS]
     partners = partners[correlation[partners] >= CORRELATED_FROM]
     if not len(partners):

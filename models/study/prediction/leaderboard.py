@@ -41,9 +41,8 @@ def with_columns(problem: Problem, allowed: Flags, shuffled: bool = False) -> Fo
 
 
 def held_out(problem: Problem, fold: Fold, prepared: PreparedInputs, name: str) -> Floats:
-    predicted = problem.start[fold.test] + learners.predict(
-        learners.fit(name, prepared), prepared.test
-    )
+    model = learners.fit(name, prepared)
+    predicted = problem.start[fold.test] + learners.predict(model, prepared.test)
     return np.maximum(predicted, 0) if problem.is_site else predicted
 
 

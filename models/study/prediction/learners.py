@@ -64,8 +64,12 @@ def _forest(training_set: TrainingSet) -> Any:
         shape["max_samples"] = _DRAWN_DAYS
     if training_set.classes:
         return RandomForestClassifier(100, **shape)
-    share = "sqrt" if width > _MANY_COLUMNS else 1 / 3 if width > 9 else 1.0
-    return RandomForestRegressor(60, max_features=share, **shape)
+    max_features: str | float = 1.0
+    if width > _MANY_COLUMNS:
+        max_features = "sqrt"
+    elif width > 9:
+        max_features = 1 / 3
+    return RandomForestRegressor(60, max_features=max_features, **shape)
 
 
 def _unfitted(name: str, training_set: TrainingSet) -> Any:
@@ -115,7 +119,8 @@ def _scaled() -> list[Any]:
 def _boosted(training_set: TrainingSet) -> Any:
     count, width = training_set.train.shape
     deep = count > _MANY_ROWS and not training_set.is_site
-    return (XGBClassifier if training_set.classes else XGBRegressor)(
+    estimator = XGBClassifier if training_set.classes else XGBRegressor
+    return estimator(
         n_estimators=250 if deep else 100,
         max_depth=6 if deep else 3,
         learning_rate=0.04 if training_set.is_site else 0.08,

@@ -32,7 +32,9 @@ class MetricScore:
 
 
 def main_metric(problem: Problem) -> str:
-    return "accuracy" if problem.classes else "skill" if problem.is_site else "r2"
+    if problem.classes:
+        return "accuracy"
+    return "skill" if problem.is_site else "r2"
 
 
 def scores(
@@ -81,7 +83,8 @@ def measure(problem: Problem, rows: Ints, predicted: Floats) -> dict[str, float]
         return class_metrics(truth > 0.5, predicted)
     error, variance = float(np.mean((predicted - truth) ** 2)), float(truth.var())
     varied = np.ptp(truth) > 0 and np.ptp(predicted) > 0
-    return ({"skill": 1 - error / problem.baseline_error(rows)} if problem.is_site else {}) | {
+    skill = {"skill": 1 - error / problem.baseline_error(rows)} if problem.is_site else {}
+    return skill | {
         "r2": 1 - error / variance if np.ptp(truth) > 0 else np.nan,
         "correlation": float(np.corrcoef(predicted, truth)[0, 1]) if varied else np.nan,
         "rmse": error**0.5,
@@ -91,22 +94,13 @@ def measure(problem: Problem, rows: Ints, predicted: Floats) -> dict[str, float]
 def class_metrics(truth: Flags, predicted: Floats) -> dict[str, float]:
     """From one count of the four cases: scikit-learn would check its input five times over."""
     yes = predicted >= 0.5
-    true_negatives, false_positives, false_negatives, true_positives = np.bincount(
-        2 * truth + yes, minlength=4
-    ).tolist()
-    positives, negatives = true_positives + false_negatives, true_negatives + false_positives
-    margins = (
-        positives
-        * negatives
-        * (true_positives + false_positives)
-        * (true_negatives + false_negatives)
-    )
+    tn, fp, fn, tp = np.bincount(2 * truth + yes, minlength=4).tolist()  # as in `confusion_matrix`
+    positives, negatives = tp + fn, tn + fp
+    margins = positives * negatives * (tp + fp) * (tn + fn)
     return {
-        "accuracy": (true_positives + true_negatives) / len(truth),
-        "sensitivity": true_positives / positives if positives else np.nan,
-        "specificity": true_negatives / negatives if negatives else np.nan,
-        "mcc": (true_positives * true_negatives - false_positives * false_negatives) / margins**0.5
-        if margins
-        else 0.0,
+        "accuracy": (tp + tn) / len(truth),
+        "sensitivity": tp / positives if positives else np.nan,
+        "specificity": tn / negatives if negatives else np.nan,
+        "mcc": (tp * tn - fp * fn) / margins**0.5 if margins else 0.0,
         "auc": float(roc_auc_score(truth, predicted)) if positives and negatives else np.nan,
     }

@@ -132,7 +132,8 @@ def _answer(recipe: ScoringRecipe, labels: list[str], predicted: Floats, outside
         sentence = (
             f"The highest predicted {name} is {words.number(predicted[top], 3)}, for {labels[top]}."
         )
-    if strangers := int((outside > _STRAY_SHARE * len(recipe.columns)).sum()):
+    strangers = int((outside > _STRAY_SHARE * len(recipe.columns)).sum())
+    if strangers:
         sentence += f" Take care with {strangers} of them, outside the range that was studied."
     return Answer(
         "scores",
@@ -145,12 +146,12 @@ def _answer(recipe: ScoringRecipe, labels: list[str], predicted: Floats, outside
                 axis,
                 [labels[each] for each in order],
                 [Bar(axis, predicted[order])],
-                recipe.classes,
+                percent=recipe.classes,
             )
         ],
         ResultTable(
             ["Sample", axis, "Inputs outside the studied range"],
             [[*row] for row in zip(labels, predicted.tolist(), outside.tolist(), strict=True)],
-            (axis,) * recipe.classes,
+            shares=(axis,) if recipe.classes else (),
         ),
     )

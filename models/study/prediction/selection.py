@@ -45,7 +45,7 @@ class SelectingForest(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             X, y, self.forest.min_samples_leaf, self.forest.max_samples
         )
         # Where none stands out, there is no ground for dropping any.
-        self.used_ = self.selected_ | ~self.selected_.any()
+        self.used_ = self.selected_ if self.selected_.any() else np.ones_like(self.selected_)
         self.forest.fit(X[:, self.used_], y)
         return self
 

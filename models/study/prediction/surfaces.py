@@ -40,7 +40,8 @@ def response_surfaces(
             continue
         z = np.where(sampled, learners.predict(model, rows), np.nan).reshape(_GRID, _GRID)
         z = 10**z if problem.is_site else z
-        best, worst = (np.nanmin(z), np.nanmax(z))[:: 1 if lowest else -1]
+        low, high = np.nanmin(z), np.nanmax(z)
+        best, worst = (low, high) if lowest else (high, low)
         if abs(best - worst) <= 1e-9 * abs(best):  # the model reads neither, so no point is best
             continue
         down, across = np.argwhere(z == best)[(z == best).sum() // 2]

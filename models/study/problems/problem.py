@@ -100,8 +100,8 @@ def prepare(
     spared = np.isin(columns, problem.spared)
     if problem.is_site:
         # One flood or one faulty reading would otherwise throw every model that is not a tree.
-        ends = np.quantile(train, [_CLIPPED, 1 - _CLIPPED], axis=0)
-        train, test = (np.where(spared, part, np.clip(part, *ends)) for part in (train, test))
+        low, high = np.quantile(train, [_CLIPPED, 1 - _CLIPPED], axis=0)
+        train, test = (np.where(spared, part, np.clip(part, low, high)) for part in (train, test))
     kept = np.flatnonzero(np.ptp(train, axis=0) > 1e-9 * np.abs(train).max(axis=0))
     if not len(kept):
         kept = np.arange(1)

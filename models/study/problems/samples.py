@@ -76,7 +76,8 @@ class Samples:
 
     def days(self, column: SampleColumn, used: Flags) -> Floats:
         assert column.days is not None
-        if (unread := np.isnan(column.days) & used).any():
+        unread = np.isnan(column.days) & used
+        if unread.any():
             raise BloomwheelError(
                 f'The column "{column.name}" holds dates, but the one on line '
                 f"{self.lines[unread.argmax()]} is missing or unclear. Write dates like "

@@ -125,11 +125,11 @@ def _in_classes(
     folds: list[Fold], outcome: Floats, threshold: float, name: str
 ) -> tuple[list[Fold], Floats]:
     classes = np.where(np.isnan(outcome), np.nan, outcome >= threshold)
-    usable = [
-        Fold(fold.train, fold.test, reached.astype(np.float64), fold.cutoff)
-        for fold in folds
-        if min((reached := fold.y_train >= threshold).sum(), (~reached).sum()) >= MIN_IN_A_CLASS
-    ]
+    usable = []
+    for fold in folds:
+        reached = fold.y_train >= threshold
+        if min(reached.sum(), (~reached).sum()) >= MIN_IN_A_CLASS:
+            usable.append(Fold(fold.train, fold.test, reached.astype(np.float64), fold.cutoff))
     if not usable or np.ptp(np.concatenate([classes[fold.test] for fold in usable])) == 0:
         raise BloomwheelError(
             f"There is only one class to learn or to score: the {name} happened on "

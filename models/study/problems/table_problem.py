@@ -147,7 +147,8 @@ def _distinct_compounds(
     samples: Samples, names: NDArray[np.str_], outcome: Floats, only_input: bool, notes: list[str]
 ) -> Flags:
     """The rows that are readable. Where the compound is the only input, one row for each."""
-    if (unread := names == "").any():
+    unread = names == ""
+    if unread.any():
         notes.append(
             f"Left out {words.count(int(unread.sum()), 'row')} whose SMILES is unreadable or has "
             f"over {compounds.MAX_ATOMS} atoms, first on line {samples.lines[unread.argmax()]}."
@@ -176,12 +177,13 @@ def _require_rows(count: int, name: str) -> None:
 
 def _require_variety(name: str, outcome: Floats, classes: bool) -> None:
     if np.ptp(outcome) == 0:
-        fault = (
-            f'"{name}" holds for {"every" if outcome[0] else "no"} row, so there is only one class'
-        )
+        if classes:
+            rows = "every" if outcome[0] else "no"
+            fault = f'"{name}" holds for {rows} row, so there is only one class'
+        else:
+            fault = f"Every row has the same {name}, which is only one class"
         raise BloomwheelError(
-            f"{fault if classes else f'Every row has the same {name}, which is only one class'}. "
-            "Choose an outcome, or a threshold, that tells the samples apart."
+            f"{fault}. Choose an outcome, or a threshold, that tells the samples apart."
         )
     fewer = int(min(outcome.sum(), len(outcome) - outcome.sum()))
     if classes and fewer < MIN_IN_A_CLASS:
