@@ -140,8 +140,8 @@ def twins(home, data):
     for weight in best["weights"]:
         percent("weight", weight)
     counts = pd.read_csv(folder / "Twins.csv", index_col=0).T
-    naive_share = counts[np.loadtxt(folder / "TwinStudy.t") == 0].to_csv().encode()
-    figures = study(home, naive_share, StudyKind.COMMUNITY, "Lean twins")
+    lean_twins = counts[np.loadtxt(folder / "TwinStudy.t") == 0].to_csv().encode()
+    figures = study(home, lean_twins, StudyKind.COMMUNITY, "Lean twins")
     report("  community types", figures["types"], "", at_most=1)
     for criterion, published in ("laplace", 9027), ("bic", 9333), ("aic", 9196):
         ours = figures["dirichlet"][0][criterion]

@@ -183,14 +183,14 @@ def observed_against_predicted(
     pooled = {name: np.concatenate(predicted[name]) for name in board}
     drawn = [OURS, next(n for n in names if n != OURS)] if problem.is_site else names[:2]
     error = board[drawn[0]]["rmse"].value
-    rmse = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
+    typical = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
     table = np.column_stack([truth, *pooled.values()])
     table = from_log(table) if problem.is_site else table
     return Answer(
         "predictions",
         StudyQuestion.MODELS,
         "Observed against predicted",
-        f"{title_of(problem, drawn[0])} typically misses by {rmse}.",
+        f"{title_of(problem, drawn[0])} typically misses by {typical}.",
         "Every point was predicted without being seen. A perfect one lies on the dotted line.",
         [
             Curves(
