@@ -1,4 +1,4 @@
-"""Bytes to sheets of cells, whatever the format. The content decides it, not the file's name."""
+"""Delimited text, such as CSV, to a sheet of cells."""
 
 import codecs
 import csv
@@ -12,12 +12,9 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-import chardet
 import pandas as pd
 
-from ingest.formats.html_and_json import html_sheets, json_sheets
-from ingest.formats.sheets import MAX_BYTES, MAX_CELLS, Sheet, require_size, sheet_of
-from ingest.formats.workbooks import is_workbook, workbook_sheets
+from ingest.formats.sheets import MAX_CELLS, Sheet, require_size, sheet_of
 from ingest.text.cells import text_of
 from ingest.text.dates import looks_like_date
 from models.errors import BloomwheelError
@@ -28,7 +25,6 @@ ENCODINGS = {
     "cp1251": "Cyrillic", "cp949": "Korean", "cp932": "Japanese", "gb18030": "Chinese",
     "mac-roman": "Older Mac", "utf-16-le": "Unicode (UTF-16)",
 }  # fmt: skip
-_WESTERN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _SAMPLED_LINES = 300
 # Up to this many rows are held as text. The rest of a longer file is left to pandas' parser.
 TEXT_ROWS = 3_000
@@ -37,41 +33,30 @@ _BLANKS = ["", "NAN", "NaN", "nan", "NA", "N/A"]
 
 def grid_of(content: bytes, encoding: str | None) -> pd.DataFrame:
     """All of a small table's first sheet as text, indexed by line number."""
+    from ingest.formats.detection import sheets_of  # which imports this module
+
     for sheet in sheets_of(content, encoding, text_rows=len(content)):
         if not sheet.cells.empty:
             return sheet.cells.map(text_of).astype(str)
     raise BloomwheelError("It is empty. Export it again.")
 
 
-def sheets_of(content: bytes, encoding: str | None, text_rows: int = TEXT_ROWS) -> list[Sheet]:
-    if len(content) > MAX_BYTES:
-        raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Split it by year.")
-    if is_workbook(content):
-        return workbook_sheets(content)
-    if content.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")):
-        raise BloomwheelError("It is a PDF, a picture or an archive. Ask for CSV or Excel.")
-    detect = partial(chardet.detect, include_encodings=_WESTERN, max_bytes=len(content) or 1)
-    encoding = encoding or detect(content)["encoding"] or "utf-8"
-    with _opened(content, encoding) as stream:
-        start = stream.read(200_000)
-        if re.match(r"\s*<", start) and re.search("<(html|table)", start, re.IGNORECASE):
-            return html_sheets(start + stream.read())
-        if re.match(r'\s*(\[\s*)?\{\s*"', start):
-            return json_sheets(start + stream.read())
-        separator = _separator(start)
-    with _opened(content, encoding) as stream:
+def delimited_sheet(content: bytes, encoding: str, start: str, text_rows: int) -> Sheet:
+    """`start` is the beginning of the decoded text, from which the separator is found."""
+    separator = _separator(start)
+    with open_text(content, encoding) as stream:
         rows = list(islice(_rows(stream, separator), text_rows + 1))
     _require_closed_quotes(rows, separator)
     if len(rows) <= text_rows:
-        return [sheet_of("", rows)]
+        return sheet_of("", rows)
     width = max(map(len, rows))
     # Skipping spaces takes pandas half as long again, and matters only for text after them.
     padded = separator == " " or f"{separator} " in start or b'"' in content
-    return [sheet_of("", rows, partial(_parse, content, encoding, separator, padded, width))]
+    return sheet_of("", rows, partial(_parse, content, encoding, separator, padded, width))
 
 
 @contextmanager
-def _opened(content: bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
+def open_text(content: bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
     try:
         name = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
         yield io.TextIOWrapper(io.BytesIO(content), name)
@@ -126,7 +111,7 @@ def _parse(
     numeric: Collection[int],
     mark: DecimalMark,
 ) -> pd.DataFrame:
-    with _opened(content, encoding) as stream, warnings.catch_warnings():
+    with open_text(content, encoding) as stream, warnings.catch_warnings():
         # A word among numbers gives a column of both, which `parse_numbers` expects.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         for _ in islice(_rows(stream, separator), first_line - 1):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ingest.formats.delimited import sheets_of
+from ingest.formats.detection import sheets_of
 from ingest.formats.sheets import Sheet
 from ingest.readings import LeftOut, Readings, ReadingTable, Rows
 from ingest.tables.body import Body

@@ -1,0 +1,35 @@
+"""Bytes to sheets of cells, whatever the format. The content decides it, not the file's name."""
+
+import re
+
+import chardet
+
+from ingest.formats.delimited import TEXT_ROWS, delimited_sheet, open_text
+from ingest.formats.html_and_json import html_sheets, json_sheets
+from ingest.formats.sheets import MAX_BYTES, Sheet
+from ingest.formats.workbooks import is_workbook, workbook_sheets
+from models.errors import BloomwheelError
+
+_WESTERN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+
+
+def sheets_of(content: bytes, encoding: str | None, text_rows: int = TEXT_ROWS) -> list[Sheet]:
+    if len(content) > MAX_BYTES:
+        raise BloomwheelError(f"It is larger than {MAX_BYTES // 10**6} MB. Split it by year.")
+    if is_workbook(content):
+        return workbook_sheets(content)
+    if content.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")):
+        raise BloomwheelError("It is a PDF, a picture or an archive. Ask for CSV or Excel.")
+    encoding = encoding or _detect_encoding(content)
+    with open_text(content, encoding) as stream:
+        start = stream.read(200_000)
+        if re.match(r"\s*<", start) and re.search("<(html|table)", start, re.IGNORECASE):
+            return html_sheets(start + stream.read())
+        if re.match(r'\s*(\[\s*)?\{\s*"', start):
+            return json_sheets(start + stream.read())
+    return [delimited_sheet(content, encoding, start, text_rows)]
+
+
+def _detect_encoding(content: bytes) -> str:
+    detected = chardet.detect(content, include_encodings=_WESTERN, max_bytes=len(content) or 1)
+    return detected["encoding"] or "utf-8"
