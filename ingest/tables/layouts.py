@@ -199,12 +199,13 @@ def meaning_of(layout: Layout, preamble: str, header: str) -> tuple[str, str]:
     for line in re.finditer(layout.legend, preamble, re.M) if layout.legend else ():
         if name_of(line["code"]) == name:
             words, unit = split_unit(line["meaning"])
-    if subject := layout.subject and re.search(layout.subject, preamble):
+    subject = re.search(layout.subject, preamble) if layout.subject else None
+    if subject:
         unit = subject["unit"]
     for pattern, meaning in layout.meanings.items():
         if re.fullmatch(pattern, name):
-            said, stated = split_unit(meaning.format(subject["meaning"] if subject else words))
-            return said, unit or stated
+            known, stated = split_unit(meaning.format(subject["meaning"] if subject else words))
+            return known, unit or stated
     return words or header, unit
 
 

@@ -26,7 +26,7 @@ _DEEPEST = 900  # labs write 999 for a sample of no one depth
 
 
 @dataclass(frozen=True, eq=False)
-class Located:
+class LocatedRows:
     body: Body  # only the samples, in order of time
     rows: Rows
     stations: tuple[str, ...]
@@ -34,7 +34,7 @@ class Located:
     depth_unit_unknown: bool
 
 
-def locate(body: Body) -> Located:
+def locate(body: Body) -> LocatedRows:
     time, order = _sample_times(body)
     undated = np.isnat(time)
     odd = body.cells[undated]
@@ -51,11 +51,12 @@ def locate(body: Body) -> Located:
         body, time = replace(body, cells=body.cells.iloc[kept]), time[kept]
     station, stations = _stations(body)
     depth, unknown = _depths(body)
-    sample = (
-        distinct(body.text(ColumnRole.SAMPLE))[0] if body.places(ColumnRole.SAMPLE) else 0 * station
-    )
+    if body.places(ColumnRole.SAMPLE):
+        sample = distinct(body.text(ColumnRole.SAMPLE))[0]
+    else:
+        sample = np.zeros_like(station)
     rows = Rows(body.cells.index.to_numpy(), time, _reported(body, order), station, depth, sample)
-    return Located(body, rows, stations, order, unknown)
+    return LocatedRows(body, rows, stations, order, unknown)
 
 
 def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
@@ -76,7 +77,7 @@ def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
         hour, minute = np.divmod(hour, 100) if hour.max() > 99 else (hour, number.get("minute", 0))
         clock = 3600 * hour + 60 * np.maximum(minute, 0)
     if not dated:
-        time, order = _joined(number), None
+        time, order = _dates_from_parts(number), None
     elif dated[0] not in body.header.dated:
         time, order = dates.parse_counted(body.cells[dated[0]]), None
     else:
@@ -87,14 +88,17 @@ def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
         lost = np.isnat(time)
         time[lost] = dates.parse_counted(cells[lost])
         return time, order
-    return time if clock is None else time + np.maximum(clock, 0).astype("m8[s]"), order
+    if clock is not None:
+        time = time + np.maximum(clock, 0).astype("m8[s]")
+    return time, order
 
 
-def _joined(number: dict[str, Ints]) -> Times:
+def _dates_from_parts(number: dict[str, Ints]) -> Times:
     if "month" in number and "day" in number:
         return dates.from_parts(number["year"], number["month"], number["day"])
     first, doy = np.ones_like(number["year"]), number["doy"]
-    start = dates.from_parts(number["year"], first * ((doy >= 1) & (doy <= 366)), first)
+    month = np.where((doy >= 1) & (doy <= 366), first, 0)  # month 0 gives no date
+    start = dates.from_parts(number["year"], month, first)
     return start + (doy - 1).astype("m8[D]")
 
 

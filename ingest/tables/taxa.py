@@ -66,7 +66,7 @@ def taxon_named_by(header: str, words: str) -> Taxon | None:
     return Taxon(words, "", next(iter(re.findall("biovolume|biomass", words.lower())), ""))
 
 
-def summed(columns: Sequence[Column], counts: str | None) -> tuple[list[Column], list[LeftOut]]:
+def sum_taxa(columns: Sequence[Column], counts: str | None) -> tuple[list[Column], list[LeftOut]]:
     """The columns with taxa replaced by their sums. `counts` is the unit where none is stated."""
     if counts == SCORES:
         return [
@@ -122,7 +122,11 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
         rows.take(np.unique(sample, return_index=True)[1]),
         reported=pd.Series(rows.reported).groupby(sample).max().to_numpy("M8[s]"),
     )
-    kind = " biovolume" if "³" in unit else " biomass" if "g/" in unit else ""
+    kind = ""
+    if "³" in unit:
+        kind = " biovolume"
+    elif "g/" in unit:
+        kind = " biomass"
 
     def total(name: str, members: list[int], group: str) -> Column:
         these = np.isin(owner, members)
@@ -131,7 +135,7 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
             return np.bincount(sample[these], weights[these], len(samples.time))
 
         below = qualifier == "<"
-        limits, found = add(value * below), add(value * ~below)
+        limits, found = add(np.where(below, value, 0)), add(np.where(below, 0, value))
         only_limits = (found == 0) & (limits > 0)
         marks = np.select([add(qualifier == ">") > 0, only_limits], [">", "<"], "")
         amount = np.where(only_limits, limits, found + counted_value(limits, "<"))
@@ -142,14 +146,15 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
     divisions: dict[str, list[int]] = defaultdict(list, {CYANOBACTERIA: []})
     subtotals: dict[str, list[int]] = defaultdict(list)
     for place, taxon in enumerate(each.taxon for each in taxa if each.taxon):
-        genus, said = genus_of(taxon.name), name_of(taxon.name).split("_")
+        genus, name_words = genus_of(taxon.name), name_of(taxon.name).split("_")
         if named := division_named(taxon.name):
             subtotals[named].append(place)
-        elif not {"total", "sum"} & set(said):
+        elif not {"total", "sum"} & set(name_words):
             genera[genus.capitalize()].append(place)
             is_cyano = genus in _GENERA or division_named(genus) == CYANOBACTERIA
-            division = division_named(taxon.division) or taxon.division
-            if division := CYANOBACTERIA if is_cyano else division:
+            if is_cyano:
+                divisions[CYANOBACTERIA].append(place)
+            elif division := division_named(taxon.division) or taxon.division:
                 divisions[division].append(place)
     # A row named after a whole division is its total, and would count every cell twice.
     divisions |= subtotals

@@ -14,7 +14,7 @@ from models.study.community.indicators import Offer, choose_offer, compare_at_si
 from models.study.community.taxa import taxa_at_site, taxa_series
 from models.study.options import Options, StudyKind
 from models.study.prediction.compare import study_lake
-from models.study.problems.site_problem import lake_of, our_forecasts
+from models.study.problems.site_problem import our_forecasts, site_problem_of
 from models.study.progress import Progress, stage
 from models.study.report import Report
 from store.data import records
@@ -29,7 +29,8 @@ def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> 
     with read_site(home, site_name) as (db, site):
         record, version = records.load_record(db, site), versions.current_version(db, site)
     options = study.options
-    if not (wanted := options.outcome or (version and version.target)):
+    wanted = options.outcome or (version and version.target)
+    if not wanted:
         raise BloomwheelError(
             f"{site_name} has no model yet, so say which measurement to forecast."
         )
@@ -38,7 +39,7 @@ def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> 
         return _community(record, target, as_of, options, progress)
     if study.kind is StudyKind.GROWTH:
         return _growth(record, target, as_of, options, progress)
-    return study_lake(lake_of(record, target, as_of, options), progress)
+    return study_lake(site_problem_of(record, target, as_of, options), progress)
 
 
 def _community(
@@ -46,10 +47,12 @@ def _community(
 ) -> Report:
     series = taxa_series(record, target, options.group or "taxa")
     taxa = taxa_at_site(series, as_of)
-    community = community_of(taxa.counts, options.raw_counts, True, stage(progress, 0, 0.3))
+    community = community_of(
+        taxa.counts, options.raw_counts, thorough=True, progress=stage(progress, 0, 0.3)
+    )
     comparison, offer, notes = None, {}, []
     try:
-        lake = lake_of(record, target, as_of, options)
+        lake = site_problem_of(record, target, as_of, options)
         comparison = compare_at_site(lake, series, options.raw_counts, stage(progress, 0.3, 1))
         offer = {
             "offer": JsonFormat(Offer).to_plain(choose_offer(series, as_of, options.raw_counts))
@@ -69,7 +72,7 @@ def _growth(
         if (name := getattr(options, driver))
     }
     drivers = growth_trial.drivers_of(record, chosen)
-    lake = lake_of(record, target, as_of, replace(options, above=None, above_mean=False))
+    lake = site_problem_of(record, target, as_of, replace(options, above=None, above_mean=False))
     problem, conditions = growth_trial.with_temperature(lake, drivers)
     ours, line = our_forecasts(lake, stage(progress, 0, 0.5))
     trial = growth_trial.try_on_lake(problem, conditions, stage(progress, 0.5, 1))

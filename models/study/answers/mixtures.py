@@ -1,4 +1,4 @@
-"""What the two mixture models say about a community."""
+"""What the two mixture models find in a community."""
 
 import numpy as np
 
@@ -112,7 +112,14 @@ def indicator_taxa(taxa: Taxa, community: Community) -> Answer:
         if votes.max() > 1
         else "The three methods agree on no taxon.",
         "An indicator stands for the taxa that move with it, so fewer need to be followed.",
-        [Bars("Indicator taxa", titles, [Bar("Taxa", chosen.sum(axis=1).astype(float))], False)],
+        [
+            Bars(
+                "Indicator taxa",
+                titles,
+                [Bar("Taxa", chosen.sum(axis=1).astype(float))],
+                percent=False,
+            )
+        ],
         ResultTable(
             ["Taxon", *titles, "Gaussian group"],
             [

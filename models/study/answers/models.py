@@ -7,7 +7,13 @@ import numpy as np
 from models.explain import words
 from models.forecast.target import from_log
 from models.study.prediction.learners import NAMES
-from models.study.prediction.metrics import METRICS, MetricScore, Said, beats_chance, main_metric
+from models.study.prediction.metrics import (
+    METRICS,
+    FoldPredictions,
+    MetricScore,
+    beats_chance,
+    main_metric,
+)
 from models.study.prediction.surfaces import BEST_SHARE
 from models.study.problems.problem import Problem
 from models.study.report import (
@@ -47,31 +53,36 @@ def title_of(problem: Problem, name: str) -> str:
     return NAMES[name] + (" (RF-ACE)" if selects else "")
 
 
-def leaderboard(problem: Problem, board: Board, predicted: dict[str, Said]) -> Answer:
+def leaderboard(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> Answer:
     metric, titles = main_metric(problem), [title_of(problem, name) for name in board]
     metrics = list(next(iter(board.values())))
     main = np.array([(each[metric].value, each[metric].spread) for each in board.values()])
     stressed = NAMES[OURS] if problem.is_site else titles[0]
     columns, rows = ["Model"], [list[Cell]([title]) for title in titles]
+    has_spreads = not np.isnan(main[:, 1]).all()
     for each in metrics:
         if each == "rmse" and problem.is_site:
             columns.append("Typical miss, as a factor")
             for row, score in zip(rows, board.values(), strict=True):
                 row.append(10 ** score[each].value)
             continue
-        spreads = not np.isnan(main[:, 1]).all()
-        columns += [METRICS[each], f"{METRICS[each]} SD"][: 1 + spreads]
+        columns.append(METRICS[each])
+        if has_spreads:
+            columns.append(f"{METRICS[each]} SD")
         for row, score in zip(rows, board.values(), strict=True):
-            row += [score[each].value, score[each].spread][: 1 + spreads]
-    method = (
-        "Sensitivity is the share of yes cases caught, and specificity the share of no cases "
-        "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
-        if problem.classes
-        else f"{SKILL} "
-        if problem.is_site
-        else "An R² of zero is no better than the mean. "
-    )
-    if not np.isnan(main[:, 1]).all():
+            row.append(score[each].value)
+            if has_spreads:
+                row.append(score[each].spread)
+    if problem.classes:
+        method = (
+            "Sensitivity is the share of yes cases caught, and specificity the share of no cases "
+            "cleared. MCC and AUC are 1 when perfect; guessing gives 0 and 0.5. "
+        )
+    elif problem.is_site:
+        method = f"{SKILL} "
+    else:
+        method = "An R² of zero is no better than the mean. "
+    if has_spreads:
         method += (
             f"Whiskers and ± show the spread between {'years' if problem.is_site else 'splits'}."
         )
@@ -83,7 +94,14 @@ def leaderboard(problem: Problem, board: Board, predicted: dict[str, Said]) -> A
         if problem.is_site
         else _best(problem, board, predicted),
         method,
-        [Bars(AXES[metric], titles, [Bar(METRICS[metric], *main.T)], stressed=(stressed,))],
+        [
+            Bars(
+                AXES[metric],
+                titles,
+                [Bar(METRICS[metric], main[:, 0], spread=main[:, 1])],
+                stressed=(stressed,),
+            )
+        ],
         ResultTable(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
     )
 
@@ -105,7 +123,7 @@ def beside_repeats_split(answer: Answer, problem: Problem, board: Board) -> Answ
     )
 
 
-def _best(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
+def _best(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> str:
     (name, best), metric = next(iter(board.items())), main_metric(problem)
     value, title = best[metric].value, title_of(problem, name)
     if problem.classes:
@@ -133,7 +151,7 @@ def _best(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
     return sentence
 
 
-def _against_ours(problem: Problem, board: Board, predicted: dict[str, Said]) -> str:
+def _against_ours(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> str:
     metric = main_metric(problem)
     rival = next(name for name in board if name != OURS)
     ours, theirs = board[OURS][metric].value, board[rival][metric].value
@@ -144,7 +162,12 @@ def _against_ours(problem: Problem, board: Board, predicted: dict[str, Said]) ->
 
     years = len(problem.folds)
     won = sum(error(rival, year) < error(OURS, year) for year in range(years))
-    opening = "No." if ours >= theirs else "Yes." if won == years > 2 else "Perhaps."
+    if ours >= theirs:
+        opening = "No."
+    elif won == years and years > 2:
+        opening = "Yes."
+    else:
+        opening = "Perhaps."
     return (
         f"{opening} Bloomwheel’s {metric} is {share(ours)}. The best of the others, "
         f"{title_of(problem, rival)}, has {share(theirs)}, and did better in {won} of "
@@ -153,34 +176,38 @@ def _against_ours(problem: Problem, board: Board, predicted: dict[str, Said]) ->
 
 
 def observed_against_predicted(
-    problem: Problem, board: Board, predicted: dict[str, Said]
+    problem: Problem, board: Board, predicted: dict[str, FoldPredictions]
 ) -> Answer:
     rows, names = problem.tested, [name for name in board if name != NAIVE]
     truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
-    told = {name: np.concatenate(predicted[name]) for name in board}
+    pooled = {name: np.concatenate(predicted[name]) for name in board}
     drawn = [OURS, next(n for n in names if n != OURS)] if problem.is_site else names[:2]
     error = board[drawn[0]]["rmse"].value
-    rmse = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
-    table = np.column_stack([truth, *told.values()])
+    typical = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
+    table = np.column_stack([truth, *pooled.values()])
     table = from_log(table) if problem.is_site else table
     return Answer(
         "predictions",
         StudyQuestion.MODELS,
         "Observed against predicted",
-        f"{title_of(problem, drawn[0])} typically misses by {rmse}.",
+        f"{title_of(problem, drawn[0])} typically misses by {typical}.",
         "Every point was predicted without being seen. A perfect one lies on the dotted line.",
         [
             Curves(
                 f"Observed {problem.outcome_name}",
                 "Predicted",
-                [Curve(title_of(problem, name), truth, told[name], False, labels)],
+                [
+                    Curve(
+                        title_of(problem, name), truth, pooled[name], has_line=False, labels=labels
+                    )
+                ],
                 "levels" if problem.is_site else "plain",
                 diagonal=True,
             )
             for name in drawn
         ],
         ResultTable(
-            ["Sample", "Observed", *(title_of(problem, name) for name in told)],
+            ["Sample", "Observed", *(title_of(problem, name) for name in pooled)],
             [[label, *row] for label, row in zip(labels, table.tolist(), strict=True)],
         ),
     )
@@ -200,8 +227,12 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
         + (f" The largest is “{names[0]}”." if names else " None predicts better than a constant."),
         "The Lasso drops terms that do not earn their place. Its penalty is chosen by a second "
         "cross-validation inside the training rows. These terms come from a fit to every row.",
-        [Bars(axis, names, [Bar("Change", sizes)], problem.is_site)] if names else [],
-        ResultTable(["Term", axis], [[*term] for term in terms.items()], (axis,) * problem.is_site),
+        [Bars(axis, names, [Bar("Change", sizes)], percent=problem.is_site)] if names else [],
+        ResultTable(
+            ["Term", axis],
+            [[*term] for term in terms.items()],
+            shares=(axis,) if problem.is_site else (),
+        ),
     )
 
 

@@ -81,7 +81,7 @@ class TrainingSet:
 
 @dataclass(frozen=True, eq=False)
 class PreparedInputs(TrainingSet):
-    """A fold's rows, filled in and screened by what its training rows alone say."""
+    """A fold's rows, filled in and screened by its training rows alone."""
 
     columns: Ints
     fill: Floats
@@ -93,15 +93,15 @@ def prepare(
 ) -> PreparedInputs:
     columns = np.arange(len(problem.columns)) if allowed is None else allowed
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-    lessons = problem.rows if problem.revised is None else problem.revised
-    train = imputer.fit_transform(lessons[np.ix_(fold.train, columns)])
+    training_rows = problem.rows if problem.revised is None else problem.revised
+    train = imputer.fit_transform(training_rows[np.ix_(fold.train, columns)])
     test = imputer.transform(problem.rows[np.ix_(fold.test, columns)])
     y_train = fold.y_train - problem.start[fold.train]
     spared = np.isin(columns, problem.spared)
     if problem.is_site:
         # One flood or one faulty reading would otherwise throw every model that is not a tree.
-        ends = np.quantile(train, [_CLIPPED, 1 - _CLIPPED], axis=0)
-        train, test = (np.where(spared, part, np.clip(part, *ends)) for part in (train, test))
+        low, high = np.quantile(train, [_CLIPPED, 1 - _CLIPPED], axis=0)
+        train, test = (np.where(spared, part, np.clip(part, low, high)) for part in (train, test))
     kept = np.flatnonzero(np.ptp(train, axis=0) > 1e-9 * np.abs(train).max(axis=0))
     if not len(kept):
         kept = np.arange(1)
