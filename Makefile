@@ -12,6 +12,9 @@ test: .venv/.installed-dev
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djlint --check components/templates
+	@# djlint leaves long expressions and prose as they are, so list any line over 160 characters.
+	! grep -rnE '.{161}' components/templates
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
