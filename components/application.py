@@ -10,7 +10,8 @@ from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
 from components import api, data
-from components.explain import callbacks as explain_page
+from components.explain import callbacks as explain_callbacks
+from components.explain import layout as explain_layout
 from components.pages import (
     accounts,
     embed,
@@ -32,7 +33,7 @@ from workflows.admin.first_start import open_for_serving
 from workflows.forecast.open_site import open_site
 from workflows.settings import Settings
 
-_DASH_PAGES = {"explain": explain_page, "record": track_record}
+_DASH_LAYOUTS = {"explain": explain_layout.layout, "record": track_record.layout}
 _ROUTES = (
     api.routes,
     data.routes,
@@ -83,8 +84,9 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     dash.callback(
         Output("page", "children"), Input("location", "pathname"), State("location", "search")
     )(_layout_for)
-    for name, module in _DASH_PAGES.items():
-        module.register(dash)
+    explain_callbacks.register(dash)
+    track_record.register(dash)
+    for name in _DASH_LAYOUTS:
         server.add_url_rule(f"/sites/<site>/{name}", name, _dash_page)
     for routes in _ROUTES:
         server.register_blueprint(routes)
@@ -109,18 +111,19 @@ def _layout_for(path: str, query: str) -> html.Div:
     section = path.rpartition("/")[2]
     if path == url_for("embed.explain"):
         site, _ = access.admit(None, asked.get("key", ""))
-    elif section in _DASH_PAGES:
+    elif section in _DASH_LAYOUTS:
         site, _ = access.admit(site_in(path), None)
         asked.pop("key", None)
     else:
         abort(404)
-    return _DASH_PAGES[section].layout(site, asked)
+    return _DASH_LAYOUTS[section](site, asked)
 
 
 def _explain_failure(error: BloomwheelError | HTTPException) -> ResponseReturnValue:
     status, message = api.status_of(error)
     if request.path.startswith(("/api/", "/_dash")):
-        return {"error": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        return {"error": message}, status, headers
     if isinstance(error, NoModelError) and request.view_args:
         return redirect(url_for("model.show", site=request.view_args["site"]))
     if status == 500:

@@ -1,4 +1,4 @@
-"""Numbers and dates as people type them."""
+"""Numbers, dates and notes as people type them."""
 
 import math
 from datetime import date
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from ingest.text.numbers import Numbers
+
+MAX_NOTE = 500
 
 
 def parse_results(texts: "Iterable[str]") -> "Numbers":
@@ -52,3 +54,10 @@ def parse_past_day(text: str, what: str) -> int:
     if to_date(day).year < FIRST_YEAR or day > today() + 1:
         raise BloomwheelError(f"{what} {to_date(day)} is in the future or before {FIRST_YEAR}.")
     return day
+
+
+def parse_note(text: str) -> str:
+    """A short note or reason, on one line."""
+    if len(text) > MAX_NOTE:
+        raise BloomwheelError(f"Keep it to {MAX_NOTE} characters.")
+    return " ".join(text.replace("\0", "").split())

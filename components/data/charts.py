@@ -15,7 +15,8 @@ from models.daily_values import DailyValue, Flagged
 from models.days import to_date, to_day
 from models.explain import words
 from models.record import STALE_AFTER_DAYS
-from workflows.data.exclusions_and_events import Event, Exclusion
+from workflows.data.events import Event
+from workflows.data.exclusions import Exclusion
 from workflows.data.inventory import PROFILE_STEP, InventoryItem
 
 _TICKS = 6

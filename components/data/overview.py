@@ -11,7 +11,7 @@ from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from workflows import jobs
-from workflows.data import exclusions_and_events, feeds, file_preview, import_log, watched_folder
+from workflows.data import events, exclusions, feeds, file_preview, import_log, watched_folder
 from workflows.data.export import site_csv
 from workflows.data.inventory import inventory_of
 from workflows.issued.corrections import corrections_of
@@ -24,22 +24,20 @@ _CORRECTIONS_SHOWN = 1_000
 def show(site: str, problem: str = "") -> str:
     home = current_home()
     inventory, imports = inventory_of(home, site), import_log.imports_of(home, site)
-    events, exclusions = (
-        exclusions_and_events.events_of(home, site),
-        exclusions_and_events.exclusions_of(home, site),
-    )
+    site_events = events.events_of(home, site)
+    site_exclusions = exclusions.exclusions_of(home, site)
     just = request.args.getlist("imported", int)
     return page(
         "data/overview.html",
         inventory=inventory,
-        coverage=charts.coverage(inventory.variables, exclusions, events),
+        coverage=charts.coverage(inventory.variables, site_exclusions, site_events),
         imports=imports if "all" in request.args else imports[:_IMPORTS_SHOWN],
         import_count=len(imports),
         just_imported=[each for each in imports if each.id in just] if just else None,
         waiting=file_preview.waiting_of(home, site),
         layouts=file_preview.layouts_of(home, site),
-        events=events,
-        event_kinds=exclusions_and_events.EVENT_KINDS,
+        events=site_events,
+        event_kinds=events.EVENT_KINDS,
         feeds=feeds.feeds_of(home, site),
         feed_title=feeds.title_of,
         fetching=jobs.latest_job(home, "fetch", site),
@@ -90,10 +88,9 @@ def change_events(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
     try:
         if key := form.get("remove", type=int):
-            exclusions_and_events.remove_event(home, site, key)
+            events.remove_event(home, site, key)
         else:
-            said = form["kind"], form["day"], form["note"]
-            exclusions_and_events.log_event(home, site, *said, current_author())
+            events.log_event(home, site, form["kind"], form["day"], form["note"], current_author())
     except BloomwheelError as error:
         return show(site, str(error)), 400
     return _back(site, "events")

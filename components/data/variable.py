@@ -9,7 +9,8 @@ from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.days import new_year, to_date
 from models.errors import BloomwheelError
-from workflows.data import exclusions_and_events
+from workflows.data.events import events_of
+from workflows.data.exclusions import exclude, exclusions_of, undo_exclusion
 from workflows.data.inventory import inventory_of, variable_detail
 from workflows.training.review import learnt_from_excluded
 
@@ -26,11 +27,9 @@ def show(site: str, problem: str = "") -> str:
     values = [each for each in history.values if year in (None, to_date(each.sampled).year)]
     first, last = values[0].sampled, values[-1].sampled
     span = charts.Span(new_year(year), new_year(year + 1) - 1) if year else charts.Span(first, last)
-    exclusions = [
-        each for each in exclusions_and_events.exclusions_of(home, site) if each.variable == name
-    ]
+    exclusions = [each for each in exclusions_of(home, site) if each.variable == name]
     flagged = [each for each in history.flagged if span.holds(each.day)]
-    events = exclusions_and_events.events_of(home, site)
+    events = events_of(home, site)
     return page(
         "data/variable.html",
         history=history,
@@ -56,10 +55,17 @@ def change_exclusions(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
     try:
         if key := form.get("undo", type=int):
-            exclusions_and_events.undo_exclusion(home, site, key)
+            undo_exclusion(home, site, key)
         else:
-            said = form["name"], form["first"], form["last"], form["reason"]
-            exclusions_and_events.exclude(home, site, *said, current_author())
+            exclude(
+                home,
+                site,
+                variable=form["name"],
+                first=form["first"],
+                last=form["last"],
+                reason=form["reason"],
+                author=current_author(),
+            )
     except BloomwheelError as error:
         return show(site, str(error)), 400
     return redirect(url_for("data.variable", site=site, name=form["name"]), 303)

@@ -1,1 +1,1 @@
-"""The Explain screen. Each panel is a module; `page` lays them out and wires them up."""
+"""The Explain screen. Each panel is a module; `layout` places them and `callbacks` fills them."""

@@ -1,16 +1,15 @@
-"""The layout of the Explain screen, and the one callback that keeps all of it current."""
+"""The one callback that keeps all of the Explain screen current."""
 
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
-from urllib.parse import urlencode
 
 import orjson
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, no_update
 from pydantic import Field, TypeAdapter, ValidationError
 
-from components.charts.figures import figure, graph
+from components.charts.figures import figure
 from components.explain.actions import perform
 from components.explain.panels import (
     card,
@@ -57,49 +56,6 @@ class Request:
 
 
 _REQUEST, _VIEW = TypeAdapter(Request), TypeAdapter(View)
-
-
-def layout(site: str, asked: dict[str, str]) -> html.Div:
-    def box(name: str, *children: Any) -> html.Div:
-        return html.Div(list(children), className=name)
-
-    def slot(name: str) -> html.Div:
-        return html.Div(id=name)
-
-    # What the address fixes for as long as the page is open.
-    fixed = {
-        "site": site,
-        "pinned": asked.get("version"),
-        "issued": asked.get("issued"),
-        "key": asked.get("key"),
-    }
-    wheel_body = box("wheel-body", graph("wheel"), slot("outline"))
-    tab_body = box("tab-body", graph("tab-plot"), slot("tab"))
-    dependence_side = box("dependence-side", slot("chosen"), graph("dependence"))
-    return html.Div(
-        [
-            slot("toolbar"),
-            slot("message"),
-            box(
-                "columns",
-                box(
-                    "left",
-                    box("panel wheel-panel", slot("wheel-bar"), wheel_body, slot("legend")),
-                    box("panel card-panel", slot("card")),
-                ),
-                box(
-                    "right",
-                    box("panel proposal-panel", slot("proposal")),
-                    box("panel tab-panel", slot("tabs"), tab_body),
-                    box("panel variables-panel", slot("variables"), dependence_side),
-                ),
-            ),
-            dcc.Store("opening", data={"view": fixed, "query": urlencode(asked)}),
-            dcc.Store("request"),
-            dcc.Store("scene"),
-        ],
-        id="explain",
-    )
 
 
 def register(dash: Dash) -> None:

@@ -11,7 +11,7 @@ from models.forecast.summary import Summary
 from models.record import STALE_AFTER_DAYS, Series
 from models.site_status import SiteStatus, Status
 from models.variable_kinds import is_toxin
-from workflows.data.exclusions_and_events import ALGAECIDE, events_of
+from workflows.data.events import ALGAECIDE, events_of
 from workflows.data.watched_folder import watched_of
 from workflows.home import Home
 

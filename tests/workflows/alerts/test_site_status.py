@@ -9,7 +9,7 @@ from models.site_status import Status
 from tests.lakes import LAST_DAY, TARGET
 from workflows.alerts.levels import TypedLevel, add_preset, set_levels
 from workflows.alerts.status_cache import cached_status, site_statuses
-from workflows.data.exclusions_and_events import ALGAECIDE, log_event
+from workflows.data.events import ALGAECIDE, log_event
 from workflows.data.file_import import File, import_files
 from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings

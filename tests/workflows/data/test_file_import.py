@@ -13,7 +13,7 @@ from models.import_choices import Choices, ColumnChoice
 from store.data.records import load_record
 from tests.lakes import TARGET
 from tests.servers import ROOT
-from workflows.data import exclusions_and_events, import_log
+from workflows.data import exclusions, import_log
 from workflows.data.file_import import File, import_files
 from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
@@ -163,22 +163,20 @@ def test_typed_readings_are_converted_checked_and_correctable(empty_home):
 
 def test_excluded_days_leave_the_record_until_undone(empty_home):
     take(empty_home, "date,ph\n2024-07-01,7\n2024-07-02,8\n2024-07-03,9\n")
-    exclusions_and_events.exclude(empty_home, "pond", "ph", "2024-07-02", "2024-07-03", "Fouled")
+    exclusions.exclude(empty_home, "pond", "ph", "2024-07-02", "2024-07-03", "Fouled")
     assert values_of(empty_home, "ph") == [7]
-    exclusions_and_events.undo_exclusion(
-        empty_home, "pond", exclusions_and_events.exclusions_of(empty_home, "pond")[0].id
+    exclusions.undo_exclusion(
+        empty_home, "pond", exclusions.exclusions_of(empty_home, "pond")[0].id
     )
     assert values_of(empty_home, "ph") == [7, 8, 9]
 
 
 def test_a_model_whose_variable_is_wholly_excluded_says_so(home):
     before = summarise_site(home, "lake", None)
-    exclusions_and_events.exclude(home, "lake", TARGET, "2000-01-01", "2021-01-01", "Wrong lake")
+    exclusions.exclude(home, "lake", TARGET, "2000-01-01", "2021-01-01", "Wrong lake")
     with pytest.raises(BloomwheelError, match="no longer has any Cyanobacteria data"):
         summarise_site(home, "lake", None)
-    exclusions_and_events.undo_exclusion(
-        home, "lake", exclusions_and_events.exclusions_of(home, "lake")[0].id
-    )
+    exclusions.undo_exclusion(home, "lake", exclusions.exclusions_of(home, "lake")[0].id)
     assert summarise_site(home, "lake", None).horizons == before.horizons
 
 

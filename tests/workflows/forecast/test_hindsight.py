@@ -7,7 +7,7 @@ from models.days import new_year, to_date
 from models.import_choices import Choices
 from store.data.records import load_record
 from tests.lakes import LAST_DAY, TARGET
-from workflows.data.exclusions_and_events import exclude
+from workflows.data.exclusions import exclude
 from workflows.data.file_import import File, import_files
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.open_site import open_site

@@ -5,7 +5,7 @@ import pytest
 
 from models.days import local_day, start_of, to_date
 from tests.lakes import LAST_DAY, TARGET
-from workflows.data.exclusions_and_events import exclude
+from workflows.data.exclusions import exclude
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.issued.corrections import corrected_since, corrections_of
 from workflows.issued.history import issued_history

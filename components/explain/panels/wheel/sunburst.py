@@ -1,47 +1,19 @@
-"""The wheel: every tree of the meta-ensemble, root inward and leaves outward.
+"""The shape of the wheel, with its labels and hover text. It is drawn once for a model."""
 
-Redrawing a sunburst takes hundreds of milliseconds. So its shape is drawn once for a model, and
-what changes with each what-if or edit is sent as paint, which assets/wheel.js puts on the arcs.
-"""
-
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-
-from components.charts.figures import BLOOM_SCALE, Figure, bloom_rgb, figure, plain
+from components.charts.figures import Figure, figure, plain
+from components.explain.panels.wheel.arcs import arcs_shown
 from components.explain.screen import Screen
-from models.arrays import Flags, Ints
 from models.explain import rules, words
 from models.forecast.edits import Address
 from models.forecast.inputs import InputKind
-from models.forecast.model import MetaEnsemble
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE
-from models.memoize import memoize
 from workflows.home import RELEASE
 
 HUB = "hub"
-_GREY = np.array([176.0, 176.0, 176.0])
-_LIT = np.array([240.0, 162.0, 2.0])
-_NEW_BRANCH = np.array([224.0, 69.0, 123.0])
 _MOST_HUB_LABELS = 20
 _GAP = 0.07
 _LEAST_NEW_ANGLE = 0.06  # a branch under review must be wide enough to click
-# Bits of an arc's state, as assets/wheel.js reads them.
-_ON_PATH, _SELECTED, _DECIDES, _CHANGED, _PRUNED, _IS_LIT, _ENSEMBLE, _NEW = (
-    1 << n for n in range(8)
-)
-
-
-@dataclass(frozen=True, eq=False)
-class _Arcs:
-    """The arcs on show, parents first. An ensemble's own arc has NONE for its tree and node."""
-
-    ensemble: Ints
-    tree: Ints
-    node: Ints
-    holds: Flags  # [arcs, nodes]: whether that node of the arc's tree is a leaf under the arc
 
 
 def key(screen: Screen) -> str:
@@ -55,90 +27,9 @@ def drawing(screen: Screen) -> Figure:
     return screen.home.cache.remember(key(screen), lambda: _draw(screen))
 
 
-def legend(screen: Screen) -> str:
-    start, end = screen.colour_axis.ends
-    ticks = {(at - start) / (end - start): text for at, text in screen.colour_axis.ticks(4).items()}
-    changed = screen.changed_by_discount.any()
-    return screen.render("legend", ticks=ticks, scale=", ".join(BLOOM_SCALE), changed=changed)
-
-
-def paint(screen: Screen) -> dict[str, Any]:
-    """For each arc in the order drawn: six hex digits of colour, and its state bits."""
-    meta_ensemble, votes, view = screen.meta_ensemble, screen.votes, screen.view
-    arcs = _arcs(meta_ensemble, view.focus)
-    e, is_ensemble = arcs.ensemble, arcs.tree == NONE
-    t, n = np.maximum(arcs.tree, 0), np.maximum(arcs.node, 0)
-    edited, original = screen.edited.evaluator, meta_ensemble.evaluator
-
-    log_value = np.where(
-        is_ensemble, votes.log_value[e], votes.start[e] + screen.edited.departure[e, t, n]
-    )
-    tree_trust = edited.forest.weight[e, t] / original.forest.weight[e, t]
-    own_trust = screen.edited.own_trust[e, t, n]
-    trust = np.where(
-        is_ensemble, 1, tree_trust * np.minimum(screen.edited.trust[e, t, n], own_trust)
-    )
-    trust *= (edited.weight / original.weight * ~votes.sits_out)[e]
-    start, end = screen.colour_axis.ends
-    rgb = _GREY + trust[:, None] * (bloom_rgb((log_value - start) / (end - start)) - _GREY)
-
-    rgb[screen.is_offered[e] & (trust > 0)] = _NEW_BRANCH
-    lit = _lit(screen, arcs)
-    rgb[lit] = _LIT
-    on_path = (is_ensemble | arcs.holds[np.arange(len(e)), votes.leaf[e, t]]) & ~votes.sits_out[e]
-    decides = (
-        ~is_ensemble & (t == votes.deciding[e]) & (n == votes.leaf[e, t]) & (votes.share[e] > 0)
-    )
-    state = (
-        _ON_PATH * on_path
-        | _SELECTED * _is_selected(arcs, view.selected)
-        | _DECIDES * decides
-        | _CHANGED * (~is_ensemble & screen.changed_by_discount[e, t, n])
-        | _PRUNED * (trust == 0)
-        | _IS_LIT * lit
-        | _ENSEMBLE * is_ensemble
-        | _NEW * screen.is_offered[e]
-    )
-    return {"fill": rgb.round().astype(np.uint8).tobytes().hex(), "state": state.tolist()}
-
-
-@memoize(8)
-def _arcs(meta_ensemble: MetaEnsemble, focus: Address | None) -> _Arcs:
-    places, holds = [], []
-    nodes = meta_ensemble.means.shape[2]
-    for e, ensemble in enumerate(meta_ensemble.ensembles):
-        if focus and focus.ensemble != e:
-            continue
-        if not focus or focus.tree is None:
-            places.append((e, NONE, NONE))
-            holds.append(np.zeros((1, nodes), np.bool_))
-        for t, tree in enumerate(ensemble.trees):
-            if not focus or focus.tree in (None, t):
-                places += [(e, t, node) for node in range(len(tree.column))]
-                holds.append(np.zeros((len(tree.column), nodes), np.bool_))
-                holds[-1][:, tree.leaves] = tree.holds
-    e_of, t_of, n_of = np.array(places).T
-    return _Arcs(e_of, t_of, n_of, np.concatenate(holds))
-
-
-def _is_selected(arcs: _Arcs, selected: Address | None) -> Flags:
-    if selected is None:
-        return np.zeros(len(arcs.node), np.bool_)
-    same = (arcs.ensemble == selected.ensemble) & (
-        arcs.tree == (NONE if selected.tree is None else selected.tree)
-    )
-    return same if selected.node is None else same & (arcs.node == selected.node)
-
-
-def _lit(screen: Screen, arcs: _Arcs) -> Flags:
-    reads = np.append(screen.day_inputs.columns_of(screen.variable.name), False)
-    columns = screen.meta_ensemble.columns[arcs.ensemble, arcs.tree, arcs.node]
-    return reads[columns] & (arcs.tree != NONE) & screen.view.lit
-
-
 def _draw(screen: Screen) -> Figure:
     meta_ensemble, focus = screen.meta_ensemble, screen.view.focus
-    arcs = _arcs(meta_ensemble, focus)
+    arcs = arcs_shown(meta_ensemble, focus)
     ids, parents, sizes, labels, hovers = [], [], [], [], []
     for e, t, n in zip(arcs.ensemble.tolist(), arcs.tree.tolist(), arcs.node.tolist(), strict=True):
         member = meta_ensemble.members[e]

@@ -1,0 +1,10 @@
+"""The wheel: every tree of the meta-ensemble, root inward and leaves outward.
+
+Redrawing a sunburst takes hundreds of milliseconds. So its shape is drawn once for a model, and
+what changes with each what-if or edit is sent as paint, which assets/wheel.js puts on the arcs.
+"""
+
+from components.explain.panels.wheel.painting import legend, paint
+from components.explain.panels.wheel.sunburst import drawing, key
+
+__all__ = ["drawing", "key", "legend", "paint"]

@@ -1,0 +1,88 @@
+"""The colour and state of each arc, which change with every what-if and edit."""
+
+from typing import Any
+
+import numpy as np
+
+from components.charts.figures import BLOOM_SCALE, bloom_rgb
+from components.explain.panels.wheel.arcs import Arcs, arcs_shown
+from components.explain.screen import Screen
+from models.arrays import Flags
+from models.forecast.edits import Address
+from models.forecast.trees import NONE
+
+_GREY = np.array([176.0, 176.0, 176.0])
+_LIT = np.array([240.0, 162.0, 2.0])
+_NEW_BRANCH = np.array([224.0, 69.0, 123.0])
+
+# Bits of an arc's state, as assets/wheel.js reads them.
+_ON_PATH = 1 << 0
+_SELECTED = 1 << 1
+_DECIDES = 1 << 2
+_CHANGED = 1 << 3
+_PRUNED = 1 << 4
+_IS_LIT = 1 << 5
+_ENSEMBLE = 1 << 6
+_NEW = 1 << 7
+
+
+def legend(screen: Screen) -> str:
+    start, end = screen.colour_axis.ends
+    ticks = {(at - start) / (end - start): text for at, text in screen.colour_axis.ticks(4).items()}
+    changed = screen.changed_by_discount.any()
+    return screen.render("legend", ticks=ticks, scale=", ".join(BLOOM_SCALE), changed=changed)
+
+
+def paint(screen: Screen) -> dict[str, Any]:
+    """For each arc in the order drawn: six hex digits of colour, and its state bits."""
+    meta_ensemble, votes, view = screen.meta_ensemble, screen.votes, screen.view
+    arcs = arcs_shown(meta_ensemble, view.focus)
+    e, is_ensemble = arcs.ensemble, arcs.tree == NONE
+    t, n = np.maximum(arcs.tree, 0), np.maximum(arcs.node, 0)
+    edited, original = screen.edited.evaluator, meta_ensemble.evaluator
+
+    log_value = np.where(
+        is_ensemble, votes.log_value[e], votes.start[e] + screen.edited.departure[e, t, n]
+    )
+    tree_trust = edited.forest.weight[e, t] / original.forest.weight[e, t]
+    own_trust = screen.edited.own_trust[e, t, n]
+    trust = np.where(
+        is_ensemble, 1, tree_trust * np.minimum(screen.edited.trust[e, t, n], own_trust)
+    )
+    trust *= (edited.weight / original.weight * ~votes.sits_out)[e]
+    start, end = screen.colour_axis.ends
+    rgb = _GREY + trust[:, None] * (bloom_rgb((log_value - start) / (end - start)) - _GREY)
+
+    rgb[screen.is_offered[e] & (trust > 0)] = _NEW_BRANCH
+    lit = _lit(screen, arcs)
+    rgb[lit] = _LIT
+    on_path = (is_ensemble | arcs.holds[np.arange(len(e)), votes.leaf[e, t]]) & ~votes.sits_out[e]
+    decides = (
+        ~is_ensemble & (t == votes.deciding[e]) & (n == votes.leaf[e, t]) & (votes.share[e] > 0)
+    )
+    state = (
+        _ON_PATH * on_path
+        | _SELECTED * _is_selected(arcs, view.selected)
+        | _DECIDES * decides
+        | _CHANGED * (~is_ensemble & screen.changed_by_discount[e, t, n])
+        | _PRUNED * (trust == 0)
+        | _IS_LIT * lit
+        | _ENSEMBLE * is_ensemble
+        | _NEW * screen.is_offered[e]
+    )
+    return {"fill": rgb.round().astype(np.uint8).tobytes().hex(), "state": state.tolist()}
+
+
+def _is_selected(arcs: Arcs, selected: Address | None) -> Flags:
+    if selected is None:
+        return np.zeros(len(arcs.node), np.bool_)
+    same = (arcs.ensemble == selected.ensemble) & (
+        arcs.tree == (NONE if selected.tree is None else selected.tree)
+    )
+    return same if selected.node is None else same & (arcs.node == selected.node)
+
+
+def _lit(screen: Screen, arcs: Arcs) -> Flags:
+    reads = np.append(screen.day_inputs.columns_of(screen.variable.name), False)
+    columns = screen.meta_ensemble.columns[arcs.ensemble, arcs.tree, arcs.node]
+    return reads[columns] & (arcs.tree != NONE) & screen.view.lit

@@ -1,0 +1,48 @@
+"""Exclude days of a variable from forecasts and training."""
+
+from models.errors import BloomwheelError, NotFoundError
+from store.data import annotations, records
+from store.data.annotations import Exclusion as Exclusion
+from store.sites import mark_record_changed
+from workflows.home import Home
+from workflows.parsing import parse_note, parse_past_day
+from workflows.sites import read_site, write_site
+
+
+def exclusions_of(home: Home, site_name: str) -> list[Exclusion]:
+    with read_site(home, site_name) as (db, site):
+        return annotations.exclusions_of(db, site)
+
+
+def exclude(
+    home: Home, site_name: str, variable: str, first: str, last: str, reason: str, author: str = ""
+) -> None:
+    """Forecasts and training leave out these days of the variable until it is undone."""
+    first_day = parse_past_day(first, "The first day")
+    last_day = parse_past_day(last, "The last day")
+    if first_day > last_day:
+        raise BloomwheelError("The first day is after the last day.")
+    reason = parse_note(reason)
+    if not reason:
+        raise BloomwheelError("Give a reason, so that others know why these days are left out.")
+    with write_site(home, site_name) as (db, site):
+        if variable not in {each.name for each in records.variables_of(db, site)}:
+            raise NotFoundError(f'This site has no variable "{variable:.80}".')
+        annotations.add(
+            db,
+            annotations.exclusions,
+            site,
+            variable=variable,
+            first_day=first_day,
+            last_day=last_day,
+            reason=reason,
+            author=author,
+        )
+        mark_record_changed(db, site)
+
+
+def undo_exclusion(home: Home, site_name: str, key: int) -> None:
+    with write_site(home, site_name) as (db, site):
+        if not annotations.undo(db, annotations.exclusions, site, key):
+            raise NotFoundError("That exclusion has already been undone.")
+        mark_record_changed(db, site)
