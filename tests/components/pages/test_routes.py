@@ -1,6 +1,7 @@
 import pytest
 
 from components.application import create_server
+from models.forecast.summary import SUMMARY_JSON
 from store.admin.backups import holds_data
 from store.database import writing
 from store.schema import sites
@@ -14,7 +15,7 @@ from workflows.sites import site_names
 
 def test_the_api_gives_the_same_json_as_the_command(client, home):
     answer = client.get("/api/sites/lake/forecast")
-    assert answer.data == summarise_site(home, "lake", None).to_json()
+    assert answer.data == SUMMARY_JSON.to_json(summarise_site(home, "lake", None))
 
 
 @pytest.mark.parametrize(

@@ -194,14 +194,14 @@ def test_the_last_admin_stays_and_a_removed_users_token_dies(server, home):
 
 
 def test_a_fault_logs_no_key(server, key, caplog, monkeypatch):
-    monkeypatch.setattr("components.pages.embed.standing_at", lambda *_: 1 / 0)
+    monkeypatch.setattr("components.pages.embed.cached_status", lambda *_: 1 / 0)
     assert server.test_client().get(f"/embed/card?key={key}").status_code == 500
     assert "ZeroDivisionError" in caplog.text
     assert key not in caplog.text
 
 
 def test_a_fault_says_that_it_is_no_good_news(server, key, monkeypatch):
-    monkeypatch.setattr("components.pages.embed.standing_at", lambda *_: 1 / 0)
+    monkeypatch.setattr("components.pages.embed.cached_status", lambda *_: 1 / 0)
     client = server.test_client()
     page = client.get(f"/embed/card?key={key}").text
     assert "Do not take this as good news" in page
