@@ -22,7 +22,7 @@ from models.json_keys import JsonFormat
 from models.user_roles import Role
 from workflows.admin.health import Health, health_of
 from workflows.alerts.status_cache import site_statuses
-from workflows.data.csv_files import csv_text
+from workflows.data.csv_files import csv_from_dicts
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.what_if import WhatIf, what_if
@@ -94,16 +94,22 @@ def forecast(site: str) -> Response:
     summary = summarise_site(current_home(), site, request.args.get("as_of"))
     if not _wants_csv():
         return Response(SUMMARY_JSON.to_json(summary), mimetype="application/json")
-    header = ["site", "as_of", "unit", "horizon_days", "forecast", "low80", "high80"]
     rows = [
-        (
-            *(summary.site, summary.as_of, summary.unit, horizon),
-            *(peak.forecast, peak.low80, peak.high80, peak.unedited.forecast, summary.simulated),
-            "; ".join(caveat.headline for caveat in peak.caveats),
-        )
+        {
+            "site": summary.site,
+            "as_of": summary.as_of,
+            "unit": summary.unit,
+            "horizon_days": horizon,
+            "forecast": peak.forecast,
+            "low80": peak.low80,
+            "high80": peak.high80,
+            "unedited_forecast": peak.unedited.forecast,
+            "simulated": summary.simulated,
+            "limits": "; ".join(caveat.headline for caveat in peak.caveats),
+        }
         for horizon, peak in summary.horizons.items()
     ]
-    text = csv_text([*header, "unedited_forecast", "simulated", "limits"], rows)
+    text = csv_from_dicts(list(rows[0]), rows)
     return Response(text, mimetype="text/csv")
 
 
@@ -116,9 +122,9 @@ def suppose(site: str) -> Response:
 
 @routes.get("/api/sites/<site>/history")
 def history(site: str) -> Response:
-    days = period(request.args.get("from", ""), request.args.get("to", ""))
+    first, last = period(request.args.get("from", ""), request.args.get("to", ""))
     if _wants_csv():
-        table = forecast_table(history_in_full(current_home(), site, *days))
+        table = forecast_table(history_in_full(current_home(), site, first, last))
         return Response(table, mimetype="text/csv")
     return _json(
         [
@@ -134,7 +140,7 @@ def history(site: str) -> Response:
                     for one in each.decisions
                 ],
             }
-            for each in issued_history(current_home(), site, *days)
+            for each in issued_history(current_home(), site, first, last)
         ]
     )
 

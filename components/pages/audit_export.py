@@ -2,18 +2,65 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from components.charts.samples_chart import chart_of_status
 from components.web.templating import ASSETS, fragment
 from models.days import to_date
-from workflows.data.csv_files import csv_bytes, csv_text
+from workflows.data.csv_files import csv_bytes, csv_from_dicts
 from workflows.home import Home
 from workflows.issued.history import Decision, Issued, Scored, edits_between, history_in_full
 
-_Table = Iterator[Sequence[object]]
+_Rows = Iterator[dict[str, object]]
+
+# Stated apart from the rows, since a table with no rows still has its header.
+_FORECAST_COLUMNS = (
+    "forecast_number",
+    "day",
+    "issued_at_utc",
+    "author",
+    "model_version",
+    "measurement",
+    "unit",
+    "horizon_days",
+    "forecast",
+    "low80",
+    "high80",
+    "unedited_forecast",
+    "observed_peak",
+    "status",
+    "edits_in_force",
+    "recommendation",
+)
+_CHANCE_COLUMNS = (
+    "forecast_number",
+    "horizon_days",
+    "level",
+    "threshold",
+    "unit",
+    "framework",
+    "action",
+    "chance",
+    "unedited_chance",
+)
+_INPUT_COLUMNS = ("forecast_number", "measurement", "unit", "sampled", "value", "qualifier")
+_DECISION_COLUMNS = ("forecast_number", "noted_at_utc", "author", "decision")
+_EDIT_COLUMNS = (
+    "saved_at_utc",
+    "author",
+    "reason",
+    "model_version",
+    "edits",
+    "forecast_day",
+    "unit",
+    "before_7_days",
+    "after_7_days",
+    "before_14_days",
+    "after_14_days",
+    "alerts_lowered",
+)
 
 
 def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
@@ -34,17 +81,17 @@ def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
 def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
     history = history_in_full(home, site, first, last)[::-1]
     tables = {
-        "forecasts": _forecasts(history),
-        "chances": _chances(history),
-        "inputs": _inputs(history),
-        "decisions": _decisions(history),
-        "edits": _edits(home, site, first, last),
+        "forecasts": forecast_table(history),
+        "chances": csv_from_dicts(_CHANCE_COLUMNS, _chances(history)),
+        "inputs": csv_from_dicts(_INPUT_COLUMNS, _inputs(history)),
+        "decisions": csv_from_dicts(_DECISION_COLUMNS, _decisions(history)),
+        "edits": csv_from_dicts(_EDIT_COLUMNS, _edits(home, site, first, last)),
     }
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("README.txt", fragment("audit_readme.txt", site=site, count=len(history)))
-        for name, (header, *rows) in tables.items():
-            archive.writestr(f"{name}.csv", csv_bytes(csv_text(header, rows)))
+        for name, text in tables.items():
+            archive.writestr(f"{name}.csv", csv_bytes(text))
         for each in history:
             name = f"briefings/{to_date(each.issued.day)} forecast {each.issued.id}.html"
             archive.writestr(name, briefing_file(each.issued, each.decisions))
@@ -52,72 +99,95 @@ def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
 
 
 def forecast_table(history: list[Scored[Issued]]) -> str:
-    header, *rows = _forecasts(history)
-    return csv_text(header, rows)
+    return csv_from_dicts(_FORECAST_COLUMNS, _forecasts(history))
 
 
-def _forecasts(history: list[Scored[Issued]]) -> _Table:
-    yield (
-        *("forecast_number", "day", "issued_at_utc", "author", "model_version", "measurement"),
-        *("unit", "horizon_days", "forecast", "low80", "high80", "unedited_forecast"),
-        *("observed_peak", "status", "edits_in_force", "recommendation"),
-    )
+def _forecasts(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
-        issued, briefing, summary = each.issued, each.issued.briefing, each.issued.briefing.summary
+        issued = each.issued
+        briefing, summary = issued.briefing, issued.summary
         edits = "; ".join(
             f"{e.description} ({': '.join(filter(None, [e.author, e.reason]))})"
             for e in briefing.set_aside
         )
         for horizon, peak in summary.horizons.items():
-            yield (
-                *(issued.id, summary.as_of, issued.issued_at, issued.author, summary.model_version),
-                *(summary.label, summary.unit, horizon, peak.forecast, peak.low80, peak.high80),
-                *(peak.unedited.forecast, each.outcomes[horizon], briefing.site_status.headline),
-                *(edits, issued.recommendation),
-            )
+            yield {
+                "forecast_number": issued.id,
+                "day": summary.as_of,
+                "issued_at_utc": issued.issued_at,
+                "author": issued.author,
+                "model_version": summary.model_version,
+                "measurement": summary.label,
+                "unit": summary.unit,
+                "horizon_days": horizon,
+                "forecast": peak.forecast,
+                "low80": peak.low80,
+                "high80": peak.high80,
+                "unedited_forecast": peak.unedited.forecast,
+                "observed_peak": each.outcomes[horizon],
+                "status": briefing.site_status.headline,
+                "edits_in_force": edits,
+                "recommendation": issued.recommendation,
+            }
 
 
-def _chances(history: list[Scored[Issued]]) -> _Table:
-    yield (
-        *("forecast_number", "horizon_days", "level", "threshold", "unit", "framework", "action"),
-        *("chance", "unedited_chance"),
-    )
+def _chances(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
-        for horizon, peak in each.issued.briefing.summary.horizons.items():
-            for edited, plain in zip(peak.chances, peak.unedited.chances, strict=True):
+        for horizon, peak in each.issued.summary.horizons.items():
+            for edited, unedited in zip(peak.chances, peak.unedited.chances, strict=True):
                 level = edited.level
-                yield (
-                    *(each.issued.id, horizon, level.name, level.threshold, level.unit),
-                    *(level.framework, level.action, edited.chance, plain.chance),
-                )
+                yield {
+                    "forecast_number": each.issued.id,
+                    "horizon_days": horizon,
+                    "level": level.name,
+                    "threshold": level.threshold,
+                    "unit": level.unit,
+                    "framework": level.framework,
+                    "action": level.action,
+                    "chance": edited.chance,
+                    "unedited_chance": unedited.chance,
+                }
 
 
-def _inputs(history: list[Scored[Issued]]) -> _Table:
-    yield "forecast_number", "measurement", "unit", "sampled", "value", "qualifier"
+def _inputs(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
         briefing = each.issued.briefing
         known = {one.variable: one for one in (*briefing.inputs, *briefing.site_status.measured)}
-        for variable, one in known.items():
-            result = to_date(one.sampled), one.value, one.qualifier
-            yield each.issued.id, variable.label, variable.unit, *result
+        for variable, measured in known.items():
+            yield {
+                "forecast_number": each.issued.id,
+                "measurement": variable.label,
+                "unit": variable.unit,
+                "sampled": to_date(measured.sampled),
+                "value": measured.value,
+                "qualifier": measured.qualifier,
+            }
 
 
-def _decisions(history: list[Scored[Issued]]) -> _Table:
-    yield "forecast_number", "noted_at_utc", "author", "decision"
+def _decisions(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
         for decision in each.decisions:
-            yield each.issued.id, decision.noted_at, decision.author, decision.text
+            yield {
+                "forecast_number": each.issued.id,
+                "noted_at_utc": decision.noted_at,
+                "author": decision.author,
+                "decision": decision.text,
+            }
 
 
-def _edits(home: Home, site: str, first: int, last: int) -> _Table:
-    yield (
-        *("saved_at_utc", "author", "reason", "model_version", "edits", "forecast_day", "unit"),
-        *("before_7_days", "after_7_days", "before_14_days", "after_14_days", "alerts_lowered"),
-    )
+def _edits(home: Home, site: str, first: int, last: int) -> _Rows:
     for entry in edits_between(home, site, first, last):
-        yield (
-            *(entry.saved_at, entry.author, entry.reason, entry.version),
-            *("; ".join(entry.descriptions), to_date(entry.day), entry.unit),
-            *(side[horizon] for horizon in entry.before for side in (entry.before, entry.after)),
-            "; ".join(entry.lowered),
-        )
+        yield {
+            "saved_at_utc": entry.saved_at,
+            "author": entry.author,
+            "reason": entry.reason,
+            "model_version": entry.version,
+            "edits": "; ".join(entry.descriptions),
+            "forecast_day": to_date(entry.day),
+            "unit": entry.unit,
+            "before_7_days": entry.before[7],
+            "after_7_days": entry.after[7],
+            "before_14_days": entry.before[14],
+            "after_14_days": entry.after[14],
+            "alerts_lowered": "; ".join(entry.lowered),
+        }

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 
@@ -12,6 +12,11 @@ def csv_text(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
     return text.getvalue()
+
+
+def csv_from_dicts(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
+    """Each row is keyed by column. The header is written even when there are no rows."""
+    return csv_text(columns, ([row[column] for column in columns] for row in rows))
 
 
 def csv_bytes(text: str) -> bytes:
