@@ -126,11 +126,14 @@ def series_of(
     columns: tuple[str, ...],
 ) -> Series | None:
     """Without the `excluded` spans of days. None if nothing else is left."""
-    if (replaced := _replaced_guesses(history)).any():
+    replaced = _replaced_guesses(history)
+    if replaced.any():
         history = history[~replaced]
     sampled, known = history["sampled"].astype(np.int64), known_days(history, delay)
     below, above = history["qualifier"] == "<", history["qualifier"] == ">"
-    censored = above.astype(np.int64) - below if (below | above).any() else None
+    censored = None
+    if (below | above).any():
+        censored = np.select([below, above], [-1, 1], default=0).astype(np.int64)
     values = counted_value(history["value"], history["qualifier"])
     whole = Series(variable, sampled, known, values, columns, censored)
     kept = np.ones(len(history), bool)

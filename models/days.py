@@ -48,7 +48,7 @@ def days_of_year(days: Ints) -> Ints:
     year = dates.astype("M8[Y]")
     number = (dates - year).astype(np.int64) + 1
     is_leap = (year + 1).astype("M8[D]") - year.astype("M8[D]") == np.timedelta64(366, "D")
-    return number - (is_leap & (number >= 60))
+    return np.where(is_leap & (number >= 60), number - 1, number)
 
 
 def apart_in_year(one: Floats | Ints, other: Floats | Ints | float) -> Floats:

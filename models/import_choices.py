@@ -95,10 +95,11 @@ class Choices:
 
     def over(self, earlier: "Choices") -> "Choices":
         """These choices, with the earlier ones wherever these say nothing."""
-        said = {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
-        said["roles"] = {**earlier.roles, **self.roles}
-        said["columns"] = {**earlier.columns, **self.columns}
-        return replace(earlier, **said)
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        given = {name: value for name, value in values.items() if value}
+        given["roles"] = {**earlier.roles, **self.roles}
+        given["columns"] = {**earlier.columns, **self.columns}
+        return replace(earlier, **given)
 
 
 class ImportQuestion(BloomwheelError):

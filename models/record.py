@@ -69,13 +69,20 @@ class Series:
 
     def only(self, which: Flags | Ints) -> "Series":
         censored = None if self.censored is None else self.censored[which]
-        entries = (self.sampled[which], self.known[which], self.value[which])
-        return Series(self.variable, *entries, self.columns, censored)
+        return Series(
+            variable=self.variable,
+            sampled=self.sampled[which],
+            known=self.known[which],
+            value=self.value[which],
+            columns=self.columns,
+            censored=censored,
+        )
 
     @property
     def last_result(self) -> tuple[float, str]:
         """The last entry as the lab gave it: a value, or a limit with its "<" or ">"."""
-        value, side = float(self.value[-1]), 0 if self.censored is None else self.censored[-1]
+        value = float(self.value[-1])
+        side = 0 if self.censored is None else self.censored[-1]
         if side < 0:
             return detection_limit(value), "<"
         return value, ">" if side > 0 else ""

@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, DateTime, String, Table, Text, delete
 from store.database import now
 from store.schema import metadata
 
-marks = Table(
+app_state = Table(
     "marks",
     metadata,
     Column("name", String, primary_key=True),
@@ -24,14 +24,15 @@ class StateEntry:
 
 
 def find_state(db: Connection, name: str) -> StateEntry | None:
-    row = db.execute(select(marks.c.value, marks.c.set_at).where(marks.c.name == name)).first()
+    entry = select(app_state.c.value, app_state.c.set_at).where(app_state.c.name == name)
+    row = db.execute(entry).first()
     return StateEntry(*row) if row else None
 
 
 def set_state(db: Connection, name: str, value: str = "") -> None:
     clear_state(db, name)
-    db.execute(insert(marks).values(name=name, value=value, set_at=now()))
+    db.execute(insert(app_state).values(name=name, value=value, set_at=now()))
 
 
 def clear_state(db: Connection, name: str) -> None:
-    db.execute(delete(marks).where(marks.c.name == name))
+    db.execute(delete(app_state).where(app_state.c.name == name))

@@ -133,8 +133,12 @@ def listed_between(db: Connection, site: Site, first: int, last: int) -> list[Is
     rows = db.execute(_newest_first(site, _in_period(first, last)))
     return [
         IssuedListing(
-            *(row.id, row.day, row.issued_at, row.author, row.recommendation),
-            _SUMMED.from_json(row.briefing).summary,
+            id=row.id,
+            day=row.day,
+            issued_at=row.issued_at,
+            author=row.author,
+            recommendation=row.recommendation,
+            summary=_SUMMED.from_json(row.briefing).summary,
         )
         for row in rows
     ]

@@ -69,9 +69,16 @@ class Job:
 
 
 def add_job(db: Connection, site_id: int | None, kind: str, arguments: dict[str, Any]) -> Job:
-    fresh = {"state": State.WAITING, "attempts": 0, "done": 0, "total": 0, "message": ""}
     new = insert(jobs).values(
-        site_id=site_id, kind=kind, arguments=arguments, touched_at=now(), **fresh
+        site_id=site_id,
+        kind=kind,
+        arguments=arguments,
+        state=State.WAITING,
+        attempts=0,
+        done=0,
+        total=0,
+        message="",
+        touched_at=now(),
     )
     row: Any = db.execute(new.returning(jobs)).one()
     return Job(*row)

@@ -113,13 +113,13 @@ def entries(db: Connection) -> list[CatalogueEntry]:
     """Every site's current model and every imported file, by name. No two share a name."""
     files = {
         row.name: CatalogueEntry(
-            row.name,
-            None,
-            row.simulated,
-            row.target_title,
-            _PROFILE.from_plain(row.profile),
-            row.has_samples,
-            row.last_day,
+            name=row.name,
+            site=None,
+            simulated=row.simulated,
+            target_title=row.target_title,
+            profile=_PROFILE.from_plain(row.profile),
+            has_samples=row.has_samples,
+            last_day=row.last_day,
         )
         for row in db.execute(select(*(column for column in _FILES if column.name != "content")))
     }
@@ -139,14 +139,16 @@ def entries(db: Connection) -> list[CatalogueEntry]:
     )
     own = [
         CatalogueEntry(
-            f"{row.name} (site)" if row.name in files else row.name,
-            row.name,
-            row.simulated,
-            row.target_title,
-            Profile(FACTS_JSON.from_plain(row.facts or {}), TRAITS_JSON.from_plain(row.traits)),
-            True,
-            row.last_day,
-            row.lends,
+            name=f"{row.name} (site)" if row.name in files else row.name,
+            site=row.name,
+            simulated=row.simulated,
+            target_title=row.target_title,
+            profile=Profile(
+                FACTS_JSON.from_plain(row.facts or {}), TRAITS_JSON.from_plain(row.traits)
+            ),
+            has_samples=True,
+            last_day=row.last_day,
+            lends=row.lends,
         )
         for row in db.execute(trained)
     ]

@@ -16,7 +16,8 @@ def unpack(packed: bytes) -> bytes:
 
 def pack_array(array: np.ndarray) -> bytes:
     """In NumPy's .npy format, which names its own fields."""
-    np.save(file := io.BytesIO(), array, allow_pickle=False)
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=False)
     return pack(file.getvalue())
 
 

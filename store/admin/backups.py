@@ -51,7 +51,7 @@ def restore_backup(file: Path, engine: Engine, replace: bool) -> None:
 
 
 def holds_data(db: Connection) -> bool:
-    """Whether anyone has stored anything. Marks and jobs appear by merely serving."""
+    """Whether anyone has stored anything. App state and jobs appear by merely serving."""
     tables = (table for table in _tables(db) if table.name not in ("marks", "jobs"))
     return any(db.scalar(select(func.count()).select_from(table)) for table in tables)
 

@@ -91,7 +91,7 @@ def add(db: Connection, table: Table, site: Site, **values: object) -> None:
 
 
 def undo(db: Connection, table: Table, site: Site, key: int) -> bool:
-    """False if there is no such row standing."""
+    """False if there is no such row, or it is already undone."""
     mark_changed(db, site)
     row = (table.c.id == key, table.c.site_id == site.id, table.c.undone_at.is_(None))
     return bool(db.execute(update(table).where(*row).values(undone_at=now())).rowcount)

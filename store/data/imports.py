@@ -1,4 +1,4 @@
-"""Imports: their original bytes, and what each said about each variable."""
+"""Imports: their original bytes, and what each gave for each variable."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -25,7 +25,7 @@ from store.packing import pack, pack_array, unpack, unpack_array
 from store.schema import imports, metadata
 from store.sites import Site, mark_record_changed
 
-# Histories hold only what an import changed. These hold all it said, so that the values can be
+# Histories hold only what an import changed. These hold all it gave, so that the values can be
 # worked out again when an earlier import is undone.
 contributions = Table(
     "contributions",

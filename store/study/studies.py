@@ -101,7 +101,8 @@ def set_job(db: Connection, number: int, job_id: int) -> None:
 def finish(db: Connection, number: int, report: Report, attachment: bytes | None) -> None:
     about = report.about.replace("\0", "")  # which PostgreSQL refuses in text
     values = {"about": about, "zlib_report": pack(_REPORT.to_json(report))}
-    values |= {"attachment": attachment} if attachment else {}
+    if attachment:
+        values["attachment"] = attachment
     db.execute(update(studies).where(_OWN.id == number).values(values))
 
 
@@ -111,8 +112,11 @@ def find_study(db: Connection, number: int) -> Study | None:
 
 def studies_of(db: Connection, site: str | None, table_id: int | None) -> list[Study]:
     """Newest first. With neither a site nor a table, every study."""
-    wanted = [sites.c.name == site] if site else [_OWN.table_id == table_id] if table_id else []
-    return _matching(db, *wanted)
+    if site:
+        return _matching(db, sites.c.name == site)
+    if table_id:
+        return _matching(db, _OWN.table_id == table_id)
+    return _matching(db)
 
 
 def report_of(db: Connection, number: int) -> Report | None:
