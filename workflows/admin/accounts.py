@@ -95,7 +95,8 @@ def signing_key(home: Home) -> str:
     with writing(home.engine) as db:
         if found := app_state.find_state(db, "signing key"):
             return found.value
-        app_state.set_state(db, "signing key", key := secrets.token_hex())
+        key = secrets.token_hex()
+        app_state.set_state(db, "signing key", key)
         return key
 
 

@@ -70,7 +70,8 @@ def add_preset(home: Home, site_name: str, framework: str, variable: str) -> Non
     if preset is None or settings.variables.get(variable) not in settings.suited_to(preset):
         raise BloomwheelError("That framework is for another measurement or unit. Choose again.")
     taken = {(level.variable, level.threshold) for level in settings.levels}
-    unit, (names, published) = settings.variables[variable].unit, zip(*preset.levels, strict=True)
+    unit = settings.variables[variable].unit
+    names, published = zip(*preset.levels, strict=True)
     thresholds = [float(f"{each:.9g}") for each in convert(np.array(published), preset.unit, unit)]
     new = [
         AlertLevel(name, threshold, unit, variable, "", framework)

@@ -34,15 +34,14 @@ class Notice:
 
 
 def notify(home: Home, site_status: SiteStatus, faults: list[str]) -> list[str]:
-    """The channels told. One that fails is tried again by the next run; the others are not."""
+    """The channels notified. Only one that fails is tried again by the next run."""
     level = site_status.level and (site_status.level.variable, site_status.level.threshold)
     quiet = site_status.status in _QUIET and not faults
-    state = (
-        ""
-        if quiet
-        else repr((str(site_status.status), level, site_status.silent_groups, bool(faults)))
-    )
-    notice, told, failures = _notice(home.settings, site_status, faults), [], []
+    state = ""
+    if not quiet:
+        state = repr((str(site_status.status), level, site_status.silent_groups, bool(faults)))
+    notice = _notice(home.settings, site_status, faults)
+    notified, failures = [], []
     for channel, send in _channels(home.settings).items():
         name = f"told {channel} {site_status.site}"
         with home.engine.connect() as db:
@@ -57,15 +56,19 @@ def notify(home: Home, site_status: SiteStatus, faults: list[str]) -> list[str]:
             continue
         with writing(home.engine) as db:
             app_state.set_state(db, name, state)
-        told.append(channel)
+        notified.append(channel)
     if failures:
         raise BloomwheelError(" ".join(failures))
-    return told
+    return notified
 
 
 def _channels(settings: Settings) -> dict[str, Callable[[Settings, Notice], None]]:
-    wanted = {"e-mail": settings.notify_emails, "webhook": settings.webhook_url.get_secret_value()}
-    return {name: send for name, send in (("e-mail", _mail), ("webhook", _post)) if wanted[name]}
+    channels: dict[str, Callable[[Settings, Notice], None]] = {}
+    if settings.notify_emails:
+        channels["e-mail"] = _mail
+    if settings.webhook_url.get_secret_value():
+        channels["webhook"] = _post
+    return channels
 
 
 def _notice(settings: Settings, site_status: SiteStatus, faults: list[str]) -> Notice:
@@ -74,26 +77,23 @@ def _notice(settings: Settings, site_status: SiteStatus, faults: list[str]) -> N
         for each in site_status.measured
     ]
     if summary := site_status.summary:
-        lines += [
-            f"Peak within {horizon} days of {summary.as_of}: about {words.number(peak.forecast)} "
-            f"{summary.unit}, likely {words.number(peak.low80)} to {words.number(peak.high80)}"
-            + (
-                f" ({words.number(peak.unedited.forecast)} before edits)."
-                if summary.edited
-                else "."
+        for horizon, peak in summary.horizons.items():
+            line = (
+                f"Peak within {horizon} days of {summary.as_of}: "
+                f"about {words.number(peak.forecast)} {summary.unit}, "
+                f"likely {words.number(peak.low80)} to {words.number(peak.high80)}"
             )
-            for horizon, peak in summary.horizons.items()
-        ]
+            if summary.edited:
+                line += f" ({words.number(peak.unedited.forecast)} before edits)"
+            lines.append(f"{line}.")
     if site_status.level and site_status.level.action:
         lines.append(f"Action: {site_status.level.action}")
     lines += [*site_status.cautions, *faults]
     if settings.public_url:
         lines.append(f"{settings.public_url.rstrip('/')}/sites/{quote(site_status.site)}/briefing")
-    headline = (
-        "Data could not be taken in"
-        if faults and site_status.status in _QUIET
-        else site_status.headline
-    )
+    headline = site_status.headline
+    if faults and site_status.status in _QUIET:
+        headline = "Data could not be taken in"
     subject = " ".join(f"Bloomwheel, {site_status.site}: {headline}".split())
     return Notice(site_status.site, site_status.status, subject, "\n".join(lines))
 
@@ -104,12 +104,14 @@ def _mail(settings: Settings, notice: Notice) -> None:
     message["To"] = ", ".join(settings.notify_emails)
     message["Date"], message["Message-ID"] = formatdate(), make_msgid(domain="bloomwheel.invalid")
     message.set_content(notice.body, cte="quoted-printable")
-    where, checked = (settings.smtp_host, settings.smtp_port), ssl.create_default_context()
-    with (
-        smtplib.SMTP_SSL(*where, timeout=_TIMEOUT_SECONDS, context=checked)
-        if settings.smtp_security == "tls"
-        else smtplib.SMTP(*where, timeout=_TIMEOUT_SECONDS)
-    ) as server:
+    host, port = settings.smtp_host, settings.smtp_port
+    checked = ssl.create_default_context()
+    server: smtplib.SMTP
+    if settings.smtp_security == "tls":
+        server = smtplib.SMTP_SSL(host, port, timeout=_TIMEOUT_SECONDS, context=checked)
+    else:
+        server = smtplib.SMTP(host, port, timeout=_TIMEOUT_SECONDS)
+    with server:
         if settings.smtp_security == "starttls":
             server.starttls(context=checked)
         if settings.smtp_user:

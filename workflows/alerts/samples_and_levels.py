@@ -23,11 +23,9 @@ def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
     with read_site(home, name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
         version = versions.current_version(db, site)
-    wanted = [
-        *([version.target] if version else []),
-        *(level.variable for level in every_level),
-        *(variable.name for variable in likeliest_targets(s.variable for s in record.values())),
-    ]
+    wanted = [version.target] if version else []
+    wanted += [level.variable for level in every_level]
+    wanted += [variable.name for variable in likeliest_targets(s.variable for s in record.values())]
     series = next((record[each] for each in wanted if each in record), None)
     if series is None:
         return None

@@ -1,4 +1,4 @@
-"""Work out where a site stands: what was measured, what is likely, and what to doubt."""
+"""Work out a site's status: what was measured, what is likely, and which checks fail."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -64,7 +64,9 @@ def status_from_forecast(home: Home, site: OpenSite, forecast: Forecast, on: int
     )
     site_status = _with_warning(site_status, summary)
     if site_status.status is not Status.CLEAR:
-        return replace(site_status, headline=site_status.headline + ", on old data" * is_old)
+        if is_old:
+            return replace(site_status, headline=f"{site_status.headline}, on old data")
+        return site_status
     if checks:
         return replace(site_status, status=checks[0].status, headline=checks[0].headline)
     return site_status
@@ -75,14 +77,16 @@ def latest_values(
 ) -> tuple[Measured, ...]:
     found = []
     for name in names:
-        if name in record and len((known := record[name].known_by(on)).value):
-            value, qualifier = known.last_result
-            own = [each for each in every_level if each.variable == name]
-            passed = [each for each in own if value >= each.threshold and qualifier != "<"]
-            highest = max(passed, key=lambda each: each.threshold, default=None)
-            found.append(
-                Measured(known.variable, int(known.sampled[-1]), value, qualifier, highest)
-            )
+        if name not in record:
+            continue
+        known = record[name].known_by(on)
+        if not len(known.value):
+            continue
+        value, qualifier = known.last_result
+        own = [each for each in every_level if each.variable == name]
+        passed = [each for each in own if value >= each.threshold and qualifier != "<"]
+        highest = max(passed, key=lambda each: each.threshold, default=None)
+        found.append(Measured(known.variable, int(known.sampled[-1]), value, qualifier, highest))
     return tuple(found)
 
 
@@ -153,7 +157,7 @@ def _steps_up(level: AlertLevel, every_level: Iterable[AlertLevel]) -> int:
 
 
 def _drivers(forecast: Forecast) -> dict[str, float]:
-    meta_ensemble = forecast.model_and_data.model.meta_ensembles[_WEEK]
+    meta_ensemble = forecast.model.meta_ensembles[_WEEK]
     evaluator, row = forecast.edited[_WEEK].evaluator, forecast.inputs_by_horizon[_WEEK].row
     return drivers_of(meta_ensemble, evaluator, row).effects
 
@@ -173,10 +177,8 @@ def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, f
             note = " The model has changed since." if retrained else ""
             since = f"the forecast issued for {words.day_name(each.day)}"
             return change_since(since, then, now, old, drivers, variables) + note
-    latest_arrival = (
-        neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False) or forecast.day
-    )
-    day = neighbouring_sample(site.model_and_data, latest_arrival, forward=False)
+    latest_arrival = neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False)
+    day = neighbouring_sample(site.model_and_data, latest_arrival or forecast.day, forward=False)
     try:
         before = forecast_on(site.model_and_data, day, site.saved, {})
     except BloomwheelError:

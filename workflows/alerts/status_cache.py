@@ -1,4 +1,4 @@
-"""Every site's standing, worst first. The worker keeps them in the cache, ready to show."""
+"""Every site's status, worst first. The worker keeps them in the cache, ready to show."""
 
 import logging
 
@@ -44,6 +44,17 @@ def _guarded(home: Home, site: Site) -> SiteStatus:
         return _remembered(home, site)
     except Exception:
         logging.getLogger(__name__).exception("No standing for %s", site.name)
-        why = ("Bloomwheel failed on this site. The server's log has the details.",)
-        status = (Status.UNKNOWN, "No forecast", None, 0.0)
-        return SiteStatus(site.name, site.simulated, today(), *status, why, (), (), (), ())
+        return SiteStatus(
+            site=site.name,
+            simulated=site.simulated,
+            on=today(),
+            status=Status.UNKNOWN,
+            headline="No forecast",
+            level=None,
+            severity=0.0,
+            cautions=("Bloomwheel failed on this site. The server's log has the details.",),
+            silent_groups=(),
+            measured=(),
+            history=(),
+            levels=(),
+        )

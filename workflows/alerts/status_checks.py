@@ -46,7 +46,8 @@ def failed_checks(
         caution = "" if is_old else f"No new data: {words.listed(since, 9)}."
         yield StatusCheck(Status.UNKNOWN, "Data are overdue", caution)
     failed = [each for each in watched_of(home, site_status.site) if each.failed]
-    if names := [f.file_name for f in failed if on - local_day(f.seen_at) <= _REFUSED_DAYS]:
+    names = [each.file_name for each in failed if on - local_day(each.seen_at) <= _REFUSED_DAYS]
+    if names:
         caution = f"Not imported: {words.listed(names)}. The Data screen says why."
         yield StatusCheck(Status.UNKNOWN, "A new file was not imported", caution)
     yield from _inconclusive(site_status)

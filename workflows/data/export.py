@@ -48,7 +48,7 @@ def notes_on(readings: Readings) -> list[str]:
 
 
 def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
-    """The daily values that now stand, of every variable or of one."""
+    """The current daily values, of every variable or of one."""
     text = io.StringIO()
     out = csv.writer(text)
     out.writerow(
@@ -56,7 +56,8 @@ def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
     )
     with read_site(home, site_name) as (db, site):
         delays, exclusions = records.delays_of(db, site), annotations.exclusions_of(db, site)
-        histories = records.histories_of(db, site, *([] if only is None else [only]))
+        names = [] if only is None else [only]
+        histories = records.histories_of(db, site, *names)
     for variable, history in histories.items():
         values = current_values(history.values)
         days, why = values["sampled"], np.full(len(values), "", object)

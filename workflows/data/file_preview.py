@@ -1,5 +1,6 @@
 """Files from the browser: preview what was understood, correct it, and then import them."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -134,15 +135,13 @@ def correct(
 ) -> None:
     """An empty option goes back to what the file says. Roles and columns count where changed."""
     upload, file, before = _opened(home, site_name, upload_id)
-    said = CHOICES.to_plain(before.choices)
-    said |= {name: value.strip() or None for name, value in options.items()}
-    said["roles"] = {
-        **said["roles"],
-        **{k: v for k, v in roles.items() if (k, v) not in before.roles},
-    }
-    if answer := said.pop("role", None):
+    chosen = CHOICES.to_plain(before.choices)
+    chosen |= {name: value.strip() or None for name, value in options.items()}
+    changed = {header: role for header, role in roles.items() if (header, role) not in before.roles}
+    chosen["roles"] = {**chosen["roles"], **changed}
+    if answer := chosen.pop("role", None):
         header, _, role = answer.rpartition("=")
-        said["roles"][header] = role
+        chosen["roles"][header] = role
     for shown in before.columns:
         if typed := columns.get(shown.key):
             old = before.choices.columns.get(shown.key, ColumnChoice())
@@ -152,9 +151,10 @@ def correct(
                 old.group if typed.group == shown.variable.group else typed.group,
                 old.keep if typed.keep == shown.kept else typed.keep,
             )
-            said["columns"] |= {shown.key: new} if new != old else {}
+            if new != old:
+                chosen["columns"][shown.key] = new
     try:
-        choices = CHOICES.from_plain(said)
+        choices = CHOICES.from_plain(chosen)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0]).replace("_", " ")
         raise BloomwheelError(f"That is not a possible choice of {name}.") from error
@@ -228,18 +228,17 @@ def _preview(home: Home, site_name: str, file: File, before: Preview) -> Preview
         answers = tuple((str(value), label) for value, label in asked.answers.items())
         return replace(preview, problem=error.reason, option=asked.option, answers=answers)
     understood = prepared.understood
-    said = {batch.variable: batch.contribution for batch in understood.batches}
-    depths = np.concatenate(
-        [
-            rows.depth
-            for rows in {id(e.column.rows): e.column.rows for e in understood.columns}.values()
-        ]
-    )
+    contributions = {batch.variable: batch.contribution for batch in understood.batches}
+    # Columns of one table share their rows.
+    distinct_rows = {id(each.column.rows): each.column.rows for each in understood.columns}
+    depths = np.concatenate([rows.depth for rows in distinct_rows.values()])
     depths = depths[~np.isnan(depths)]
     return replace(
         preview,
         depths=(float(depths.min()), float(depths.max())) if len(depths) else None,
-        columns=tuple(_column(each, said.get(each.variable), known) for each in understood.columns),
+        columns=tuple(
+            _column(each, contributions.get(each.variable), known) for each in understood.columns
+        ),
         left_out=understood.left_out,
         effect=_effect(home, site_name, prepared),
     )
@@ -266,19 +265,24 @@ def _effect(home: Home, site_name: str, prepared: PreparedFile) -> Imported:
         return effect_of(db, site, prepared.file.name, prepared.understood.batches)
 
 
-def _column(named: Named, said: Contribution | None, known: Sequence[Variable]) -> ColumnPreview:
-    values = said.values if said and named.kept else np.empty(0, DAILY)
-    value, step = values["value"], -(-len(values) // _PLOTTED) or 1
+def _column(
+    named: Named, contribution: Contribution | None, known: Sequence[Variable]
+) -> ColumnPreview:
+    if contribution is None or not named.kept:
+        contribution = Contribution(np.empty(0, DAILY))
+    values = contribution.values
+    value = values["value"]
+    step = max(math.ceil(len(values) / _PLOTTED), 1)
     peaks = values[[at + value[at : at + step].argmax() for at in range(0, len(values), step)]]
     return ColumnPreview(
-        named.column.key,
-        named.unit,
-        named.variable,
-        named.kept,
-        named.variable not in known,
-        int(np.count_nonzero(~np.isnan(named.column.value))),
-        sum(flag.readings for flag in said.flagged) if said and named.kept else 0,
-        tuple(peaks["sampled"].tolist()),
-        tuple(peaks["value"].tolist()),
-        (float(value.min()), float(value.max())) if len(values) else None,
+        key=named.column.key,
+        unit=named.unit,
+        variable=named.variable,
+        kept=named.kept,
+        is_new=named.variable not in known,
+        readings=int(np.count_nonzero(~np.isnan(named.column.value))),
+        flagged=sum(flag.readings for flag in contribution.flagged),
+        days=tuple(peaks["sampled"].tolist()),
+        values=tuple(peaks["value"].tolist()),
+        span=(float(value.min()), float(value.max())) if len(values) else None,
     )

@@ -116,8 +116,16 @@ def _effect(
         corrected[variable.name] = len(replacements(after)[0])
     days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
     variables = tuple(batch.variable for batch in batches)
-    done = Imported(file_name, variables, int(days.min()), int(days.max()), new, corrected.total())
-    return replace(done, corrected_in=tuple(+corrected)), added > 0
+    done = Imported(
+        file=file_name,
+        variables=variables,
+        first_day=int(days.min()),
+        last_day=int(days.max()),
+        new=new,
+        corrected=corrected.total(),
+        corrected_in=tuple(name for name, count in corrected.items() if count),
+    )
+    return done, added > 0
 
 
 def store_batches(

@@ -44,13 +44,12 @@ class VariableDetail:
 
 def inventory_of(home: Home, site_name: str) -> Inventory:
     with read_site(home, site_name) as (db, site):
-        held = []
+        items = []
         for variable, history in records.histories_of(db, site).items():
             values = current_values(history.values)
-            held.append(
-                InventoryItem(variable, values["sampled"].astype(np.int64), *as_tuples(values[-1:]))
-            )
-        return Inventory(site.simulated, bool(versions.current_version(db, site)), tuple(held))
+            (latest,) = as_tuples(values[-1:])
+            items.append(InventoryItem(variable, values["sampled"].astype(np.int64), latest))
+        return Inventory(site.simulated, bool(versions.current_version(db, site)), tuple(items))
 
 
 def variable_detail(home: Home, site_name: str, name: str) -> VariableDetail:
@@ -58,7 +57,7 @@ def variable_detail(home: Home, site_name: str, name: str) -> VariableDetail:
         for variable, history in records.histories_of(db, site, name).items():
             key = records.variables_of(db, site)[variable]
             contributions = [each for _, each in imports.contributions_to(db, key)]
-            # Where imports overlap, the later one speaks for the day.
+            # Where imports overlap, the later one counts for the day.
             flagged = {flag[:2]: flag for each in contributions for flag in each.flagged}
             profile = {(day, depth): v for each in contributions for day, depth, v in each.profile}
             values = tuple(as_tuples(current_values(history.values)))

@@ -70,9 +70,8 @@ def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
         return []
     folder.parent.stat()  # a share that is not mounted is a failure; a site without a folder is not
     paths = [path for path in folder.iterdir() if _is_ready(path)] if folder.is_dir() else []
-    if gone := [
-        name for name, each in seen.items() if each.failed and not (folder / name).exists()
-    ]:
+    gone = [name for name, each in seen.items() if each.failed and not (folder / name).exists()]
+    if gone:
         with writing(home.engine) as db:
             sources.forget_watched(db, site, gone)
     known_layouts = hashlib.sha256()

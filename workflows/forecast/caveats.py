@@ -1,4 +1,4 @@
-"""Reasons to doubt a forecast, to be shown beside it."""
+"""A forecast's caveats, to be shown beside it."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ _SEASON_DAYS = 30
 
 def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
     """The most serious first."""
-    meta_ensemble = forecast.model_and_data.model.meta_ensembles[horizon]
+    meta_ensemble = forecast.model.meta_ensembles[horizon]
     return [
         *_of_borrowing(meta_ensemble),
         *_of_time(forecast, meta_ensemble),
@@ -30,9 +30,8 @@ def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
 
 def is_out_of_date(forecast: Forecast, on: int) -> bool:
     """Whether the 7 days that even the newest forecast covers are over."""
-    is_newest = not forecast.model_and_data.frozen and forecast.day == latest_day(
-        forecast.model_and_data
-    )
+    model_and_data = forecast.model_and_data
+    is_newest = not model_and_data.frozen and forecast.day == latest_day(model_and_data)
     return is_newest and on - forecast.day >= 7
 
 
@@ -53,7 +52,8 @@ def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat
             f"The newest usable data are from {words.day_name(forecast.day)}. This says nothing "
             "about the water today.",
         )
-    if (age := forecast.inputs_by_horizon[meta_ensemble.horizon].age) > meta_ensemble.usual_age + 1:
+    age = forecast.inputs_by_horizon[meta_ensemble.horizon].age
+    if age > meta_ensemble.usual_age + 1:
         yield Caveat(
             "stale",
             f"Latest sample {words.age(age)}",
@@ -97,7 +97,8 @@ def _of_inputs(
 
 def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
     model_and_data = forecast.model_and_data
-    if excluded := dict.fromkeys(each.variable for each in model_and_data.excluded_since_training):
+    excluded = dict.fromkeys(each.variable for each in model_and_data.excluded_since_training)
+    if excluded:
         labels = words.listed([model_and_data.variables[name].label for name in excluded])
         yield Caveat(
             "excluded_since",
@@ -108,8 +109,8 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
         yield Caveat(
             "leans_on_naive",
             "No better than the naive forecast",
-            f"The model has not beaten it here, so {meta_ensemble.naive_share:.0%} of this forecast is "
-            f"simply {words.naive_name(meta_ensemble.naive, meta_ensemble.horizon)}.",
+            f"The model has not beaten it here, so {meta_ensemble.naive_share:.0%} of this "
+            f"forecast is simply {words.naive_name(meta_ensemble.naive, meta_ensemble.horizon)}.",
         )
     days = meta_ensemble.samples.days
     if len(days) < MIN_DAYS:

@@ -37,9 +37,10 @@ def current_values_on(model_and_data: ModelAndData, day: int) -> dict[str, Curre
     measured = {
         name: _current_value(series, day, season) for name, series in model_and_data.record.items()
     }
-    unknown = (np.nan, np.nan, (0.0, 0.0), np.array([0.0, 1.0]))
     gone = {
-        name: CurrentValue(variable, *unknown)
+        name: CurrentValue(
+            variable, value=np.nan, age=np.nan, usual=(0.0, 0.0), seen=np.array([0.0, 1.0])
+        )
         for name, variable in model_and_data.variables.items()
     }
     return {
@@ -91,7 +92,9 @@ def _current_value(series: Series, day: int, season: float) -> CurrentValue:
     low, high = np.quantile(
         in_season if len(in_season) >= _USUAL_SAMPLES else every.value, [0.1, 0.9]
     )
-    value, age = (known.value[-1], day - known.sampled[-1]) if len(known.value) else (np.nan,) * 2
+    value = age = np.nan
+    if len(known.value):
+        value, age = known.value[-1], day - known.sampled[-1]
     return CurrentValue(
         series.variable, float(value), float(age), (low, high), np.sort(every.value)
     )

@@ -30,7 +30,7 @@ _MAX_AUTHOR, _MAX_REASON = 100, 2_000
 
 @dataclass(frozen=True)
 class PastErrors:
-    """The typical size of past errors, as a step in level. None where there are no such days."""
+    """The typical size of past errors, as a step in log value. None without such days."""
 
     trained_on: float | None
     since: float | None
@@ -51,12 +51,8 @@ def check_edit(model_and_data: ModelAndData, edit: Edit) -> None:
 @memoize(1)
 def training_days(model_and_data: ModelAndData) -> Ints:
     """The days that this model was trained on, and those that the next one could be."""
-    days = [
-        meta_ensemble.track.days for meta_ensemble in model_and_data.model.meta_ensembles.values()
-    ]
-    return np.unique(
-        np.concatenate([*days, model_and_data.record[model_and_data.model.target.name].sampled])
-    )
+    days = [each.track.days for each in model_and_data.model.meta_ensembles.values()]
+    return np.unique(np.concatenate([*days, model_and_data.target_series.sampled]))
 
 
 def subject_of(model_and_data: ModelAndData, edit: Edit) -> str:
@@ -102,7 +98,7 @@ def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -
     if address.tree is None:
         return "the other ensembles say the same, or none is left to take its weight"
     if address.node is not None:
-        tree = tree_at(before.model_and_data.model.meta_ensembles[horizon], address)
+        tree = tree_at(before.model.meta_ensembles[horizon], address)
         if address.node not in tree.path(int(was.leaf[e, address.tree])):
             return "this arc is off this day’s path"
         if not was.tree_share[e, address.tree]:
@@ -140,27 +136,26 @@ def save_edits(
         raise BloomwheelError(f"Give your name, in up to {_MAX_AUTHOR} characters.")
     if not 0 < len(reason) <= _MAX_REASON:
         raise BloomwheelError(f"Give a reason for the edits, in up to {_MAX_REASON:,} characters.")
-    model_and_data = site.model_and_data
     for edit in draft:
-        check_edit(model_and_data, edit)
+        check_edit(site.model_and_data, edit)
     before = latest_forecast(site)
     after = before.under(site.saved.after(draft))
     entry = LogEntry(
         revision=len(site.log) + 1,
-        version=model_and_data.version.number,
+        version=site.version.number,
         author=author,
         saved_at=now(),
         reason=reason,
         edits=tuple(draft),
-        descriptions=tuple(describe(model_and_data, edit) for edit in draft),
+        descriptions=tuple(describe(site.model_and_data, edit) for edit in draft),
         day=before.day,
-        unit=model_and_data.model.target.unit,
+        unit=site.model.target.unit,
         before={horizon: outlook.forecast for horizon, outlook in before.outlooks.items()},
         after={horizon: outlook.forecast for horizon, outlook in after.outlooks.items()},
         lowered=after.lowers(before, site.target_levels),
     )
     with writing(home.engine) as db:
-        if versions.current_version(db, site.site) != model_and_data.version:
+        if versions.current_version(db, site.site) != site.version:
             raise ConflictError(
                 "The model was retrained just now. Check your edits and save again."
             )
@@ -176,10 +171,8 @@ def save_edits(
 
 @memoize(4)
 def _days_since(model_and_data: ModelAndData, horizon: int, as_of: int) -> tuple[Floats, Floats]:
-    meta_ensemble, target = (
-        model_and_data.model.meta_ensembles[horizon],
-        model_and_data.record[model_and_data.model.target.name],
-    )
+    meta_ensemble = model_and_data.model.meta_ensembles[horizon]
+    target = model_and_data.target_series
     unseen = target.sampled >= meta_ensemble.samples.days.max(initial=-(2**31)) + horizon
     days = np.unique(target.sampled[unseen])
     rows = fill_missing_changes(

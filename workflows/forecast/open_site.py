@@ -16,7 +16,7 @@ from models.forecast.inputs import SEASON
 from models.forecast.model import Member, Model
 from models.forecast.starting_points import Start
 from models.memoize import memoize
-from models.record import Record, Variable, newest_day
+from models.record import Record, Series, Variable, newest_day
 from store.alerts import levels
 from store.data import annotations, records
 from store.data.annotations import Exclusion
@@ -49,6 +49,10 @@ class ModelAndData:
         # An import can be undone after training, and take with it a variable that rules read.
         gone = {n: Variable(n, capital(n.replace("_", " ")), "", "removed") for n in read}
         return {**gone, **measured, SEASON.name: SEASON}
+
+    @property
+    def target_series(self) -> Series:
+        return self.record[self.model.target.name]
 
     @cached_property
     def newest_day(self) -> int:
@@ -93,7 +97,7 @@ class OpenSite:
 
     @cached_property
     def saved(self) -> Overlay:
-        return saved_overlay(self.log, self.model_and_data.version.number)
+        return saved_overlay(self.log, self.version.number)
 
     @cached_property
     def target_levels(self) -> tuple[AlertLevel, ...]:
@@ -123,18 +127,18 @@ def naming_no_donor(site: OpenSite) -> OpenSite:
 @memoize(1)
 def _naming_no_donor(model_and_data: ModelAndData) -> ModelAndData:
     def renamed(member: Member) -> Member:
-        if (recipe := member.ensemble.recipe).start is not Start.BORROWED:
+        recipe = member.ensemble.recipe
+        if recipe.start is not Start.BORROWED:
             return member
         ensemble = replace(member.ensemble, recipe=replace(recipe, source="another site"))
         return replace(member, ensemble=ensemble)
 
+    model = model_and_data.model
     meta_ensembles = {
         horizon: replace(each, members=tuple(map(renamed, each.members)))
-        for horizon, each in model_and_data.model.meta_ensembles.items()
+        for horizon, each in model.meta_ensembles.items()
     }
-    return replace(
-        model_and_data, model=replace(model_and_data.model, meta_ensembles=meta_ensembles)
-    )
+    return replace(model_and_data, model=replace(model, meta_ensembles=meta_ensembles))
 
 
 def saved_overlay(log: Iterable[LogEntry], version: int) -> Overlay:
@@ -155,10 +159,10 @@ def _model_and_data(home: Home, site: Site, version: Version) -> ModelAndData:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:
         record, exclusions = records.load_record(db, site), annotations.exclusions_of(db, site)
-        model_and_data = ModelAndData(version, model_of(db, version), record, tuple(exclusions))
-    if version.target not in model_and_data.record:
+        model = model_of(db, version)
+    if version.target not in record:
         raise NoModelError(
-            f"{site.name} no longer has any {model_and_data.model.target.label} data. Import them again, or "
+            f"{site.name} no longer has any {model.target.label} data. Import them again, or "
             "train a model for another measurement."
         )
-    return model_and_data
+    return ModelAndData(version, model, record, tuple(exclusions))

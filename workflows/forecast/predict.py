@@ -13,6 +13,7 @@ from models.errors import BloomwheelError
 from models.explain.consensus import Votes, votes_of
 from models.forecast.day_inputs import DayInputs, inputs_on
 from models.forecast.edits import Overlay
+from models.forecast.model import Model
 from models.forecast.outlook import Outlook, outlook_of
 from models.forecast.pruning import Edited, apply_overlay
 from models.memoize import memoize
@@ -32,18 +33,22 @@ class Forecast:
     edited: dict[int, Edited]
     outlooks: dict[int, Outlook]
 
+    @property
+    def model(self) -> Model:
+        return self.model_and_data.model
+
     @cached_property
     def unedited(self) -> "Forecast":
         return self.under(Overlay()) if self.overlay else self
 
     @cached_property
     def as_measured(self) -> "Forecast":
-        return (
-            forecast_on(self.model_and_data, self.day, self.overlay, {}) if self.what_if else self
-        )
+        if not self.what_if:
+            return self
+        return forecast_on(self.model_and_data, self.day, self.overlay, {})
 
     def votes(self, horizon: int) -> Votes:
-        meta_ensemble = self.model_and_data.model.meta_ensembles[horizon]
+        meta_ensemble = self.model.meta_ensembles[horizon]
         return votes_of(
             meta_ensemble, self.edited[horizon].evaluator, self.inputs_by_horizon[horizon].row
         )
@@ -52,7 +57,7 @@ class Forecast:
         return lowered_levels(levels, before.outlooks.values(), self.outlooks.values())
 
     def floor_along(self, horizon: int, variable: str, values: Floats) -> Floats:
-        """The level that a horizon cannot go below, with one variable set to each of `values`."""
+        """The log value that a horizon cannot go below, with a variable at each of `values`."""
         floor = np.zeros(len(values))
         for shorter, day_inputs in self.inputs_by_horizon.items():
             if shorter < horizon:
@@ -87,18 +92,17 @@ def latest_forecast(site: OpenSite) -> Forecast:
 
 def latest_day(model_and_data: ModelAndData) -> int:
     """The latest day with data, or with a result for the target if that is stale by then."""
-    return (
-        model_and_data.frozen[0] if model_and_data.frozen else _latest_day(model_and_data, today())
-    )
+    if model_and_data.frozen:
+        issued_day, _ = model_and_data.frozen
+        return issued_day
+    return _latest_day(model_and_data, today())
 
 
 @memoize(2)
 def _latest_day(model_and_data: ModelAndData, now: int) -> int:
-    arrived = {
-        name: series.known[series.known <= now] for name, series in model_and_data.record.items()
-    }
-    newest = max(int(known.max(initial=0)) for known in arrived.values())
-    target = model_and_data.record[model_and_data.model.target.name].known_by(now)
+    arrived = [series.known[series.known <= now] for series in model_and_data.record.values()]
+    newest = max(int(known.max(initial=0)) for known in arrived)
+    target = model_and_data.target_series.known_by(now)
     if newest - target.sampled[-1] <= STALE_AFTER_DAYS:
         return newest
     return int(target.known[-1])
@@ -106,7 +110,7 @@ def _latest_day(model_and_data: ModelAndData, now: int) -> int:
 
 def neighbouring_sample(model_and_data: ModelAndData, day: int, forward: bool) -> int | None:
     """The next or previous day on which a result for the target arrived. None: the latest day."""
-    arrivals = model_and_data.record[model_and_data.model.target.name].known
+    arrivals = model_and_data.target_series.known
     if not forward:
         return int(arrivals[arrivals < day].max(initial=arrivals.min()))
     later = arrivals[(arrivals > day) & (arrivals < latest_day(model_and_data))]
@@ -122,9 +126,9 @@ def require_past(day: int) -> int:
 @memoize(64)
 def _measured(model_and_data: ModelAndData, day: int, horizon: int) -> DayInputs:
     if model_and_data.frozen:
-        if day != model_and_data.frozen[0]:
+        issued_day, inputs_by_horizon = model_and_data.frozen
+        if day != issued_day:
             raise BloomwheelError("An issued forecast is for one day only.")
-        return model_and_data.frozen[1][horizon]
-    return inputs_on(
-        model_and_data.record, model_and_data.model.meta_ensembles[horizon].inputs, day, horizon
-    )
+        return inputs_by_horizon[horizon]
+    inputs = model_and_data.model.meta_ensembles[horizon].inputs
+    return inputs_on(model_and_data.record, inputs, day, horizon)

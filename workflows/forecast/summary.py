@@ -19,6 +19,7 @@ def summarise_site(home: Home, name: str, as_of: str | None) -> Summary:
 def summarise(site: OpenSite, forecast: Forecast) -> Summary:
     target = site.model.target
     known = site.record[target.name].known_by(forecast.day)
+    value, qualifier = known.last_result
     horizons = {
         horizon: HorizonSummary(
             **vars(_peak(site, outlook)),
@@ -38,7 +39,7 @@ def summarise(site: OpenSite, forecast: Forecast) -> Summary:
         model_version=site.version.number,
         edited=bool(forecast.overlay),
         lowered_by_edits=forecast.lowers(forecast.unedited, site.target_levels),
-        latest=Sample(to_date(known.sampled[-1]), *known.last_result),
+        latest=Sample(to_date(known.sampled[-1]), value, qualifier),
         horizons=horizons,
     )
 

@@ -22,5 +22,5 @@ def _scored(
     if not len(trained_on):
         return None
     first_day = new_year(to_date(trained_on[-1]).year - SCORED_YEARS + 1)
-    target = model_and_data.record[model.target.name]
+    target = model_and_data.target_series
     return track_record(tracks, target, horizon, first_day, model.as_of, levels)

@@ -45,7 +45,8 @@ def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | Non
     model_and_data = site.model_and_data
     day = parse_day(as_of) if as_of else latest_day(model_and_data)
     supposed = {
-        n: require_possible(current_value_of(model_and_data, day, n), v) for n, v in values.items()
+        variable: require_possible(current_value_of(model_and_data, day, variable), value)
+        for variable, value in values.items()
     }
     forecast = forecast_on(model_and_data, day, site.saved, supposed)
     explanations = {}
@@ -54,11 +55,10 @@ def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | Non
         found = drivers_of(site.model.meta_ensembles[horizon], evaluator, row)
         ranked = sorted(found.effects.items(), key=lambda item: -abs(item[1]))
         explanations[horizon] = Explanation(
-            10**found.typical - 1,
-            [
-                Driver(each, model_and_data.variables[each].label, 10**effect)
-                for each, effect in ranked
+            typical=10**found.typical - 1,
+            drivers=[
+                Driver(each, site.variables[each].label, 10**effect) for each, effect in ranked
             ],
-            10 ** (outlook.log_value - outlook.blended),
+            floor_factor=10 ** (outlook.log_value - outlook.blended),
         )
     return WhatIf(supposed, summarise(site, forecast), explanations)

@@ -48,8 +48,14 @@ def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> 
         stored = records.histories_of(db, site)
     found = [
         Correction(
-            *(new.import_id, when[new.import_id], variable, new.sampled),
-            *(old.value, new.value, old.qualifier, new.qualifier),
+            import_id=new.import_id,
+            imported_at=when[new.import_id],
+            variable=variable,
+            sampled=new.sampled,
+            old=old.value,
+            new=new.value,
+            old_qualifier=old.qualifier,
+            new_qualifier=new.qualifier,
         )
         for variable, history in stored.items()
         for old, new in zip(*map(as_tuples, replacements(history.values)), strict=True)
@@ -91,27 +97,33 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
             continue
         frozen = open_issued(home, name, each.id)
         record = frozen.record
-        if (corrected := _corrected(record, corrections)) is None:
+        corrected = _corrected(record, corrections)
+        if corrected is None:
             continue
         before, after = (_again(frozen, values, each.day) for values in (record, corrected))
         shown = {(one.variable.name, one.sampled) for one in each.briefing.site_status.measured}
-        if any((one.variable.name, one.sampled) in shown for one in corrections) or any(
-            not np.array_equal(
-                before.inputs_by_horizon[h].row, after.inputs_by_horizon[h].row, equal_nan=True
-            )
-            for h in before.inputs_by_horizon
-        ):
+        was_shown = any((one.variable.name, one.sampled) in shown for one in corrections)
+        if was_shown or not _same_inputs(before, after):
             affected.append(Affected(each, after.outlooks))
     return affected
+
+
+def _same_inputs(before: Forecast, after: Forecast) -> bool:
+    return all(
+        np.array_equal(inputs.row, after.inputs_by_horizon[horizon].row, equal_nan=True)
+        for horizon, inputs in before.inputs_by_horizon.items()
+    )
 
 
 def _corrected(record: Record, corrections: Sequence[Correction]) -> Record | None:
     """None if the record holds none of the old values."""
     changed = dict(record)
     for each in corrections:
-        if series := changed.get(name := each.variable.name):
+        name = each.variable.name
+        if series := changed.get(name):
             new = counted_value(each.new, each.new_qualifier)
-            if (stale := (series.sampled == each.sampled) & (series.value != new)).any():
+            stale = (series.sampled == each.sampled) & (series.value != new)
+            if stale.any():
                 changed[name] = replace(series, value=np.where(stale, new, series.value))
     return None if changed == record else changed
 

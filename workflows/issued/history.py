@@ -40,7 +40,7 @@ class Scored(Generic[Kept]):
 
 @dataclass(frozen=True)
 class Tally:
-    """Typical misses are root mean square errors, in levels."""
+    """Root mean square errors are in log values."""
 
     forecasts: int
     in_range: int
@@ -83,24 +83,26 @@ def history_in_full(
 def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
     """Each day counts once, by the last forecast issued for it."""
     by_day = {each.issued.day: each for each in reversed(history) if not each.is_late}
-    table = [
-        (outcome, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80)
-        for each in by_day.values()
-        if (outcome := each.outcomes[horizon]) is not None
-        for peak in [each.issued.summary.horizons[horizon]]
-    ]
+    table = []
+    for each in by_day.values():
+        observed = each.outcomes[horizon]
+        if observed is not None:
+            peak = each.issued.summary.horizons[horizon]
+            table.append((observed, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80))
     if not table:
         return None
     outcome, edited, unedited, low, high = to_log(table).T
-    ours, plain, changed = (edited - outcome) ** 2, (unedited - outcome) ** 2, edited != unedited
+    edited_error = (edited - outcome) ** 2
+    unedited_error = (unedited - outcome) ** 2
+    changed = edited != unedited
     return Tally(
         forecasts=len(table),
         in_range=int(((outcome >= low - 1e-9) & (outcome <= high + 1e-9)).sum()),
-        rmse=float(np.sqrt(ours.mean())),
+        rmse=float(np.sqrt(edited_error.mean())),
         changed=int(changed.sum()),
-        helped=int((ours < plain).sum()),
-        edited_rmse=float(np.sqrt(ours[changed].mean())) if changed.any() else None,
-        unedited_rmse=float(np.sqrt(plain[changed].mean())) if changed.any() else None,
+        helped=int((edited_error < unedited_error).sum()),
+        edited_rmse=float(np.sqrt(edited_error[changed].mean())) if changed.any() else None,
+        unedited_rmse=float(np.sqrt(unedited_error[changed].mean())) if changed.any() else None,
     )
 
 

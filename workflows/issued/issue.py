@@ -69,7 +69,8 @@ def issue(
 
 def find_issued(home: Home, name: str, number: int) -> tuple[Issued, list[Decision]]:
     with read_site(home, name) as (db, site):
-        if 0 < number < 2**31 and (found := issued.find_issued(db, site, number)):
+        found = issued.find_issued(db, site, number) if 0 < number < 2**31 else None
+        if found:
             return found, issued.decisions_at(db, site).get(number, [])
     raise NotFoundError(f"{name} has no issued forecast {number}.")
 
@@ -113,19 +114,27 @@ def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
     rows = similar_days(
         meta_ensemble, forecast.inputs_by_horizon[7].row, forecast.day, _SIMILAR_DAYS
     )
-    values = from_log([latest_log_value(samples.rows[rows]), samples.outcome[rows]]).tolist()
+    values = from_log(latest_log_value(samples.rows[rows])).tolist()
+    peaks = from_log(samples.outcome[rows]).tolist()
     briefing = Briefing(
         site_status=site_status,
         summary=site_status.summary,
         inputs=latest_values(site.record, site.model.variables, forecast.day, ()),
-        similar=tuple(map(SimilarDay, samples.days[rows].tolist(), *values)),
+        similar=tuple(map(SimilarDay, samples.days[rows].tolist(), values, peaks)),
         overruled=tuple(each for edit in site.saved.as_edits() for each in _who_set(site, edit)),
         excluded=tuple(_excluded(site.model_and_data)),
         verdict=verdict(track_record_of(site, 7)),
     )
     revision = len(site.log)
     return Issued(
-        0, forecast.day, now(), "", "", revision, _fingerprint(briefing, revision), briefing
+        id=0,
+        day=forecast.day,
+        issued_at=now(),
+        author="",
+        recommendation="",
+        revision=revision,
+        fingerprint=_fingerprint(briefing, revision),
+        briefing=briefing,
     )
 
 
@@ -180,7 +189,7 @@ def _who_set(site: OpenSite, in_force: Edit) -> list[Overruled]:
 def _snapshot(forecast: Forecast) -> IssuedInputs:
     def kept(series: Series) -> Series:
         known = series.known_by(forecast.day)
-        whole = series.variable.name == forecast.model_and_data.model.target.name
+        whole = series.variable.name == forecast.model.target.name
         return known.only(whole | (known.sampled > known.sampled.max(initial=0) - _KEPT_DAYS))
 
     record = {name: kept(series) for name, series in forecast.model_and_data.record.items()}

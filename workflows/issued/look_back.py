@@ -24,7 +24,7 @@ from workflows.sites import read_site
 class KnownValue:
     variable: Variable
     then: DailyValue
-    correction: DailyValue | None  # what stands now, if that differs
+    correction: DailyValue | None  # the current value, if that differs
     exclusion: Exclusion | None
 
     @property
@@ -61,17 +61,17 @@ def known_on(home: Home, name: str, typed: str) -> Known:
     )
     target = version.target if version else ""
     return Known(
-        day,
-        in_force,
-        decisions.get(in_force.id, []) if in_force else [],
-        None if in_force else next(iter(covering), None),
-        sorted(
+        day=day,
+        in_force=in_force,
+        decisions=decisions.get(in_force.id, []) if in_force else [],
+        issued_later=None if in_force else next(iter(covering), None),
+        values=sorted(
             filter(None, found), key=lambda v: (v.variable.name != target, not is_toxin(v.variable))
         ),
-        [each for each in log if 0 <= day - local_day(each.saved_at) <= STALE_AFTER_DAYS],
-        [each for each in events if 0 <= day - each.day <= STALE_AFTER_DAYS],
-        version is not None,
-        site.simulated,
+        edits=[each for each in log if 0 <= day - local_day(each.saved_at) <= STALE_AFTER_DAYS],
+        events=[each for each in events if 0 <= day - each.day <= STALE_AFTER_DAYS],
+        has_model=version is not None,
+        simulated=site.simulated,
     )
 
 

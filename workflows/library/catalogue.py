@@ -61,12 +61,12 @@ def import_model(home: Home, content: bytes, name: str = "") -> CatalogueEntry:
     name, newest = checked_name(name.strip() or donor.name), donor.snapshots[-1]
     with writing(home.engine) as db:
         name = f"{name} (file)" if sites.find_site(db, name) else name
-        held = library.file_names(db)
-        if name in held:
+        taken = library.file_names(db)
+        if name in taken:
             raise ConflictError(
                 f'The library already holds "{name}". Remove that first, or give another name.'
             )
-        if len(held) >= MAX_FILES:
+        if len(taken) >= MAX_FILES:
             raise BloomwheelError(f"The library is full at {MAX_FILES:,} files. Remove some.")
         entry = CatalogueEntry(
             name=name,

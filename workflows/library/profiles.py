@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from models.days import today
 from models.errors import BloomwheelError
 from models.explain import words
+from models.forecast.model import Model
 from models.forecast.training.branches import outside_recipes
 from models.forecast.trees import Recipe
 from models.library.donor_pool import BEST_MATCHES, borrowed
@@ -74,7 +75,24 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
         traits = traits_of(record, chosen.name, min(newest_day(record), today()) + 1)
     profile = Profile(facts, traits)
     donors = ranked(site, profile, entries)
-    held = {
+    weights = _outside_weights(model) if model else {}
+    best = [each.entry.name for each in donors if lends_unasked(each.entry.simulated, site)]
+    suggested = [borrowed(name) for name in best[:BEST_MATCHES]]
+    return SiteLibrary(
+        variables=variables,
+        target=chosen,
+        is_trained=bool(version),
+        profile=profile,
+        donors=donors,
+        uploads=uploads,
+        held=weights,
+        suggested=suggested,
+    )
+
+
+def _outside_weights(model: Model) -> dict[Recipe, dict[int, float]]:
+    """The weight of each borrowed or uploaded ensemble, by horizon."""
+    return {
         recipe: {
             horizon: member.weight
             for horizon, meta_ensemble in model.meta_ensembles.items()
@@ -82,10 +100,7 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
             if member.ensemble.recipe == recipe
         }
         for recipe in outside_recipes(model)
-    } if model else {}  # fmt: skip
-    best = [each.entry.name for each in donors if lends_unasked(each.entry.simulated, site)]
-    suggested = [borrowed(name) for name in best[:BEST_MATCHES]]
-    return SiteLibrary(variables, chosen, bool(version), profile, donors, uploads, held, suggested)
+    }
 
 
 def ranked(site: Site, profile: Profile, entries: Iterable[CatalogueEntry]) -> list[Ranked]:
@@ -110,9 +125,12 @@ def set_facts(home: Home, name: str, typed: Mapping[str, str]) -> None:
     changes: dict[str, object] = {}
     for fact in _WANTED.keys() & typed.keys():
         text = typed[fact].strip().replace("−", "-")
-        changes[fact] = (
-            (text.lower() if fact == "waterbody" else parse_number(text)) if text else None
-        )
+        if not text:
+            changes[fact] = None
+        elif fact == "waterbody":
+            changes[fact] = text.lower()
+        else:
+            changes[fact] = parse_number(text)
     with write_site(home, name) as (db, site):
         try:
             facts = FACTS_JSON.from_plain(FACTS_JSON.to_plain(library.facts_of(db, site)) | changes)

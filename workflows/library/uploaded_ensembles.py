@@ -51,9 +51,7 @@ def add_ensembles(
         read = {int(column) for tree in fitted.trees for column in tree.column[tree.splits]}
         inputs = {place: _input_for(model_and_data, features[place]) for place in read}
         rows = TrainingTable(days[order], values[order], answers[order])
-        uploads.append(
-            adapt(fitted, inputs, rows, Scale(scale), model_and_data.record[target], horizon)
-        )
+        uploads.append(adapt(fitted, inputs, rows, Scale(scale), site.record[target], horizon))
 
     with writing(home.engine) as db:
         taken = set(library.upload_horizons(db, site.site))
@@ -148,7 +146,8 @@ def _input_for(model_and_data: ModelAndData, feature: str) -> Input:
     if name == _DAY_OF_YEAR:
         return Input(SEASON.name, InputKind.DAY_OF_YEAR)
     for suffix, kind in _SUFFIXES.items():
-        if (variable := name.removesuffix(suffix)) in model_and_data.record and variable != target:
+        variable = name.removesuffix(suffix)
+        if variable in model_and_data.record and variable != target:
             return Input(variable, kind)
     raise BloomwheelError(
         f'The ensemble reads "{feature:.100}", which this site does not measure, so it could not '

@@ -52,7 +52,8 @@ class SiteRun:
 
 def run_daily(home: Home, progress: Callable[[int, int], None]) -> list[SiteRun]:
     with writing(home.engine) as db:
-        if (claim := app_state.find_state(db, _RUNNING)) and now() - claim.set_at < _CLAIM:
+        claim = app_state.find_state(db, _RUNNING)
+        if claim and now() - claim.set_at < _CLAIM:
             raise ConflictError("The daily run is already under way. Try again when it has ended.")
         app_state.set_state(db, _RUNNING)
         every = sites.all_sites(db)
@@ -82,7 +83,8 @@ def submit_if_due(home: Home, clock: datetime) -> None:
     if isinstance(due, str) or clock.time() < due:
         return
     with writing(home.engine) as db:
-        if (last := app_state.find_state(db, _SCHEDULED)) and last.value >= day:
+        last = app_state.find_state(db, _SCHEDULED)
+        if last and last.value >= day:
             return
         app_state.set_state(db, _SCHEDULED, day)
         job = jobs.add(db, "daily", None, {})
@@ -105,12 +107,13 @@ def _visit(home: Home, name: str, simulated: bool) -> SiteRun:
     with report.step():
         if not is_out_of_date(latest_forecast(open_site(home, name)), today()):
             number, is_new = issue(home, name, AUTHOR)
-            report.done += [f"issued forecast {number}"] * is_new
+            if is_new:
+                report.done.append(f"issued forecast {number}")
     with report.step():
         if not simulated:
-            told = notify(home, cached_status(home, name), list(report.faults))
-            report.done += [f"notified by {channel}" for channel in told]
-    # The standing has told of these already.
+            channels = notify(home, cached_status(home, name), list(report.faults))
+            report.done += [f"notified by {channel}" for channel in channels]
+    # Added after notifying, since the site's status already reports these.
     report.faults += [f"{each.file}: {each.message}" for each in files if each.file and each.failed]
     with report.step():
         if target := _due_for_training(home, name):
@@ -124,10 +127,8 @@ def _due_for_training(home: Home, name: str) -> str | None:
     """The target, if the last training is old, newer data exist, and none waits for review."""
     site = open_site(home, name)
     with home.engine.connect() as db:
-        waiting, last = (
-            versions.waiting_version(db, site.site),
-            versions.last_trained(db, site.site),
-        )
+        waiting = versions.waiting_version(db, site.site)
+        last = versions.last_trained(db, site.site)
     is_old = today() - local_day(last) >= home.settings.retrain_days
     has_news = site.record[site.model.target.name].known.max() > site.model.as_of
     return site.model.target.name if is_old and has_news and not waiting else None

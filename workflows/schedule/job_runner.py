@@ -35,9 +35,9 @@ class _Stopped(Exception):
 def run(home: Home, job_id: int) -> None:
     """Does nothing unless the job is waiting, so queueing it twice is harmless."""
     job = job_by_id(home, job_id)
-    running = job.state == State.WAITING and _change(
-        home, job, state=State.RUNNING, attempts=job.attempts + 1
-    )
+    if job.state != State.WAITING:
+        return
+    running = _change(home, job, state=State.RUNNING, attempts=job.attempts + 1)
     if not running:
         return
     finished, reported_at = threading.Event(), 0.0

@@ -1,4 +1,4 @@
-"""What the default model would have said in earlier years."""
+"""What the default model would have forecast in earlier years."""
 
 from dataclasses import dataclass
 
@@ -38,10 +38,8 @@ class Backtest:
 
         The values are the forecast, its 80% range and the observed peak, NaN where there is none.
         """
-        days, predicted = (
-            self.tracks[self.horizon].days,
-            replay(self.tracks, self.target, self.horizon),
-        )
+        days = self.tracks[self.horizon].days
+        predicted = replay(self.tracks, self.target, self.horizon)
         observed = peaks(self.target, days, self.horizon, self.as_of)
         table = np.column_stack(
             [predicted.log_value, predicted.quantiles[:, [LOW80, HIGH80]], observed]

@@ -65,11 +65,10 @@ def models_of(home: Home, name: str) -> SiteModels:
 def learnt_from_excluded(home: Home, name: str) -> set[str]:
     """The variables whose excluded days are still in the current model."""
     try:
-        return {
-            each.variable for each in open_site(home, name).model_and_data.excluded_since_training
-        }
+        site = open_site(home, name)
     except NoModelError:
         return set()
+    return {each.variable for each in site.model_and_data.excluded_since_training}
 
 
 def start_training(home: Home, name: str, target: str, author: str) -> Job:
@@ -107,7 +106,7 @@ def _require_variable(home: Home, name: str, target: str) -> None:
 
 def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
     """For each offered branch, by horizon."""
-    model = forecast.model_and_data.model
+    model = forecast.model
     places = [
         (member, Address(horizon, e))
         for horizon, meta_ensemble in model.meta_ensembles.items()
@@ -124,7 +123,10 @@ def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
         alone = keeping(recipe)
         effects[recipe] = {
             at.horizon: BranchEffect(
-                at, member, *(f.outlooks[at.horizon].forecast for f in (bare, alone))
+                address=at,
+                member=member,
+                without=bare.outlooks[at.horizon].forecast,
+                with_branch=alone.outlooks[at.horizon].forecast,
             )
             for member, at in places
             if member.ensemble.recipe == recipe

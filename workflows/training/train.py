@@ -49,12 +49,13 @@ class Trained:
 
     @property
     def about_borrowing(self) -> list[str]:
-        held, notes = outside_recipes(self.model), []
-        if donors := [recipe.source for recipe in held if recipe.start is Start.BORROWED]:
-            doubt = any(each.is_unvalidated for each in self.model.meta_ensembles.values())
-            caution = ", and is not yet validated here" if doubt else ""
+        outside = outside_recipes(self.model)
+        notes = []
+        if donors := [recipe.source for recipe in outside if recipe.start is Start.BORROWED]:
+            is_unvalidated = any(each.is_unvalidated for each in self.model.meta_ensembles.values())
+            caution = ", and is not yet validated here" if is_unvalidated else ""
             notes.append(f"It borrows from {listed(donors, 12)}{caution}.")
-        lost = [r for r in self.model.plan.accepted if not r.is_local and r not in held]
+        lost = [r for r in self.model.plan.accepted if not r.is_local and r not in outside]
         return notes + [
             f"Left out, as it is no longer available: {ensemble_name(r)}." for r in lost
         ]
@@ -118,15 +119,15 @@ def borrow_for_review(
     start = _training_at(home, site, target)
     with home.engine.connect() as db:
         chosen = recipes_for(db, start.site, start.target, donors, uploads)
-    held = outside_recipes(start.predecessor) if start.predecessor else []
-    model = start.train(progress, choosing(start.plan, held, chosen))
+    outside = outside_recipes(start.predecessor) if start.predecessor else []
+    model = start.train(progress, choosing(start.plan, outside, chosen))
     return start.leave_waiting(model, author)
 
 
 def train_as_reviewed(
     home: Home, progress: Progress, site: str, target: str, plan: object, author: str
 ) -> str:
-    """A job. The walk is redone, so that range and track record belong to what was accepted."""
+    """A job. The walk-forward is redone, so that range and track record fit what was accepted."""
     decided = JsonFormat(BranchPlan).from_plain(plan)
     return _outcome(train_site(home, site, target, progress, author, decided))
 
@@ -223,11 +224,13 @@ def find_target(record: Record, column: str) -> str:
     if len(exact) == 1:
         return exact[0]
     wanted = name_of(column)
-    labelled = [
-        name for name, series in record.items() if wanted in map(name_of, series.columns)
-    ] or [name for name, series in record.items() if name_of(series.variable.label) == wanted]
-    if wanted in record or len(labelled) == 1:
-        return wanted if wanted in record else labelled[0]
+    if wanted in record:
+        return wanted
+    labelled = [name for name, series in record.items() if wanted in map(name_of, series.columns)]
+    if not labelled:
+        labelled = [name for name, each in record.items() if name_of(each.variable.label) == wanted]
+    if len(labelled) == 1:
+        return labelled[0]
     nearest = get_close_matches(wanted, list(record), n=len(record) or 1, cutoff=0)
     raise NotFoundError(
         f'This site has no variable "{column}". Give --target one of {listed(nearest, 12)}.'

@@ -26,9 +26,9 @@ WEATHER = {
 
 
 def flow(day, value):
-    said = {"monitoring_location_id": "USGS-01234567", "parameter_code": "00060", "time": day}
-    said |= {"value": value, "unit_of_measure": "ft^3/s", "time_series_id": "abc"}
-    return {"type": "Feature", "id": day, "geometry": None, "properties": said}
+    properties = {"monitoring_location_id": "USGS-01234567", "parameter_code": "00060", "time": day}
+    properties |= {"value": value, "unit_of_measure": "ft^3/s", "time_series_id": "abc"}
+    return {"type": "Feature", "id": day, "geometry": None, "properties": properties}
 
 
 def page(features, onward=None):

@@ -136,10 +136,10 @@ def test_other_names_and_units_join_one_variable_that_answers_to_each_name(empty
 
 
 def test_a_layout_is_remembered_with_its_corrections(empty_home):
-    said = Choices("cp949", station="B", columns={"수온": ColumnChoice("Water temperature (°F)")})
+    first = Choices("cp949", station="B", columns={"수온": ColumnChoice("Water temperature (°F)")})
     week = "date,site,수온\n{0},A,32\n{0},B,{1}\n"
     for text, choices in (
-        (week.format("30/06/2024", 50), said),
+        (week.format("30/06/2024", 50), first),
         (week.format("01/07/2024", 68), Choices()),
     ):
         import_files(empty_home, "pond", [File("a.csv", text.encode("cp949"))], choices)

@@ -29,7 +29,7 @@ def table():
 
 
 def offered(home, content, csv, scale):
-    """The waiting model's basis and 7-day forecaster, and the place of the upload in it."""
+    """The waiting model with its data, its 7-day meta-ensemble, and the upload's place in it."""
     names = uploaded_ensembles.add_ensembles(home, "lake", "mine", content, csv, "peak", 7, scale)
     borrow_for_review(home, lambda *_: None, "lake", *review.with_uploads(home, "lake", names))
     model_and_data = open_site(home, "lake", 2).model_and_data
