@@ -60,7 +60,16 @@ def import_(
     columns = {key: ColumnChoice(name) for key, name in _pairs(column, "--column").items()}
     columns |= dict.fromkeys(skip or [], ColumnChoice(keep=False))
     choices = Choices(
-        *(encoding, dates, decimal, station, group, sheet, depth, depth_unit, units, counts),
+        encoding=encoding,
+        dates=dates,
+        decimal=decimal,
+        station=station,
+        group=group,
+        sheet=sheet,
+        depth=depth,
+        depth_unit=depth_unit,
+        units=units,
+        counts=counts,
         header_line=header_line,
         roles=_roles(role),
         columns=columns,
@@ -84,7 +93,9 @@ def read(
     from workflows.data.file_import import file_at, read_file
 
     choices = Choices(
-        *(encoding, dates, decimal),
+        encoding=encoding,
+        dates=dates,
+        decimal=decimal,
         sheet=sheet,
         depth_unit=depth_unit,
         header_line=header_line,
@@ -107,7 +118,8 @@ def fetch(
 
     home = open_home()
     asked = [(feeds.USGS, gauge) for gauge in usgs or []]
-    asked += [(feeds.OPEN_METEO, weather)] if weather else []
+    if weather:
+        asked.append((feeds.OPEN_METEO, weather))
     asked = [(service, feeds.place_of(service, place)) for service, place in asked]
     if asked and site not in site_names(home):
         create_site(home, site)
@@ -138,13 +150,13 @@ def take_in() -> None:
 
 def _pairs(typed: list[str] | None, option: str) -> dict[str, str]:
     parts = [each.rpartition("=") for each in typed or []]
-    if not all(column and said for column, _, said in parts):
+    if not all(column and meaning for column, _, meaning in parts):
         raise BloomwheelError(f"{option} takes a column's name, an equals sign and what it is.")
-    return {column.strip(): said.strip() for column, _, said in parts}
+    return {column.strip(): meaning.strip() for column, _, meaning in parts}
 
 
 def _roles(typed: list[str] | None) -> dict[str, ColumnRole]:
     try:
-        return {column: ColumnRole(said) for column, said in _pairs(typed, "--role").items()}
+        return {column: ColumnRole(meaning) for column, meaning in _pairs(typed, "--role").items()}
     except ValueError:
         raise BloomwheelError(f"A role is one of: {', '.join(ColumnRole)}.") from None

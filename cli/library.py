@@ -47,8 +47,13 @@ def profile(
     from workflows.library.profiles import set_facts, site_library
 
     home = open_home()
-    sizes = {"depth_m": depth_m, "area_km2": area_km2, "residence_days": residence_days}
-    given = {"waterbody": kind, **sizes, "latitude": latitude}
+    given = {
+        "waterbody": kind,
+        "depth_m": depth_m,
+        "area_km2": area_km2,
+        "residence_days": residence_days,
+        "latitude": latitude,
+    }
     set_facts(home, site, {fact: text for fact, text in given.items() if text is not None})
     found = site_library(home, site).profile
     headings = ("Type", "Mean depth, m", "Area, km²", "Residence time, days", "Latitude")
@@ -137,11 +142,12 @@ def add_ensembles(
     from workflows.training.train import borrow_for_review
 
     home = open_home()
-    files = (
-        file_at(file, MAX_BYTES).content,
-        file_at(table, uploaded_ensembles.MAX_TABLE_BYTES).content,
+    skops = file_at(file, MAX_BYTES).content
+    training_table = file_at(table, uploaded_ensembles.MAX_TABLE_BYTES).content
+    names = uploaded_ensembles.add_ensembles(
+        home, site, file.stem, skops, training_table, outcome, horizon, scale
     )
-    names = uploaded_ensembles.add_ensembles(home, site, file.stem, *files, outcome, horizon, scale)
     with progress_bar(f"Training {site}") as progress:
-        said = borrow_for_review(home, progress, site, *review.with_uploads(home, site, names))
-    print(f"{said} Open the site's Model screen to see the branches on the wheel.")
+        target, donors, uploads = review.with_uploads(home, site, names)
+        message = borrow_for_review(home, progress, site, target, donors, uploads)
+    print(f"{message} Open the site's Model screen to see the branches on the wheel.")

@@ -67,7 +67,10 @@ def backtest(
 
     with progress_bar(f"Backtesting {site}") as progress:
         result = backtest_site(open_home(), site, target, horizon, first_year, progress, borrow)
-    (print_days if csv else print_track_record)(result)
+    if csv:
+        print_days(result)
+    else:
+        print_track_record(result)
 
 
 @app.command()

@@ -24,7 +24,10 @@ def serve_on_loopback(port: int) -> None:
     prefix = server.extensions["bloomwheel"].settings.url_prefix
     print(f"Bloomwheel is at http://{HOST}:{port}{prefix}/ (Ctrl+C stops it)", file=sys.stderr)
     server.extensions["worker"] = start_beside_server()
-    (serve_with_waitress if sys.platform == "win32" else serve_with_gunicorn)(server, port)
+    if sys.platform == "win32":
+        serve_with_waitress(server, port)
+    else:
+        serve_with_gunicorn(server, port)
 
 
 def serve_with_waitress(server: Flask, port: int) -> None:

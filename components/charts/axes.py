@@ -74,10 +74,9 @@ class Axis:
         if self.knee and end - start > 0.8:
             powers = range(math.floor(math.log10(self.knee)), math.ceil(math.log10(self.high)) + 1)
             every = math.ceil((end - start) / count)
-            leading = (1,) if end - start > 2.6 else (1, 3) if end - start > 1.5 else (1, 2, 5)
-            values = [
-                lead * 10.0**power for power in powers[every > 1 :: every] for lead in leading
-            ]
+            leading = _leading_digits(end - start)
+            first = 1 if every > 1 else 0
+            values = [lead * 10.0**power for power in powers[first::every] for lead in leading]
             apart = (end - start) / (3 * count)
             values = [0.0, *(v for v in values if self.low > 0 or self.position(v) > apart)]
         else:
@@ -89,7 +88,7 @@ class Axis:
 
 
 def axis_over(seen: Floats, variable: Variable | None = None, is_target: bool = False) -> Axis:
-    """`seen` is in ascending order. The target's positions are its levels."""
+    """`seen` is in ascending order. The target's positions are its log values."""
     low, high = float(seen[0]), float(seen[-1])
     if is_target and len(seen) < _FEW_SAMPLES:
         low, high = low / 10, high * 10
@@ -97,8 +96,10 @@ def axis_over(seen: Floats, variable: Variable | None = None, is_target: bool = 
     if is_target:
         return Axis(max(low, 0), max(high, 1e-3), knee=1)
     positive = seen[np.searchsorted(seen, 0, side="right") :]
-    if low >= 0 and len(positive) and high > _SKEWED * (middle := positive[len(positive) // 2]):
-        return Axis(low, high, knee=float(middle) / 3)
+    if low >= 0 and len(positive):
+        median = positive[len(positive) // 2]
+        if high > _SKEWED * median:
+            return Axis(low, high, knee=float(median) / 3)
     return Axis(low, high, is_season=variable == SEASON)
 
 
@@ -113,7 +114,7 @@ def log_axis(*log_values: ArrayLike, least: float = 0.1) -> Axis:
 
 
 def factor_axis(steps: Floats, title: str) -> dict[str, Any]:
-    """For steps in level, labelled as multipliers."""
+    """For steps in log value, labelled as multipliers."""
     reach = float(np.abs(steps).max(initial=0))
     times = next(
         choices
@@ -131,6 +132,15 @@ def factor_axis(steps: Floats, title: str) -> dict[str, Any]:
         "tickvals": np.log10(times).tolist(),
         "ticktext": [f"×{words.number(each, 3)}" for each in times],
     }
+
+
+def _leading_digits(decades: float) -> tuple[int, ...]:
+    """The more powers of ten an axis spans, the fewer ticks each one gets."""
+    if decades > 2.6:
+        return (1,)
+    if decades > 1.5:
+        return (1, 3)
+    return (1, 2, 5)
 
 
 def _short(value: float) -> str:

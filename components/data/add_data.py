@@ -19,9 +19,18 @@ from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.sites import create_site
 
 _OPTIONS = (
-    "encoding", "dates", "decimal", "station", "sheet", "depth", "depth_unit", "units", "counts",
-    "header_line", "role",
-)  # fmt: skip
+    "encoding",
+    "dates",
+    "decimal",
+    "station",
+    "sheet",
+    "depth",
+    "depth_unit",
+    "units",
+    "counts",
+    "header_line",
+    "role",
+)
 
 
 @routes.get("/sites/new")
@@ -108,8 +117,8 @@ def accept(site: str) -> ResponseReturnValue:
 @routes.get("/sites/<site>/data/sample")
 def sample_form(site: str, problem: str = "") -> str:
     by_group = defaultdict(list)
-    for held in inventory_of(current_home(), site).variables:
-        by_group[held.variable.group].append(held)
+    for item in inventory_of(current_home(), site).variables:
+        by_group[item.variable.group].append(item)
     return page(
         "data/sample.html",
         by_group=by_group,

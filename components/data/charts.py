@@ -1,5 +1,6 @@
 """The geometry of the Data screen's SVG charts. Positions are percentages of the plot."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,8 +21,18 @@ from workflows.data.exclusions import Exclusion
 from workflows.data.inventory import PROFILE_STEP, InventoryItem
 
 _TICKS = 6
-_STEPS = (("D", 1), ("2D", 2), ("7D", 7), ("14D", 14), ("MS", 30), ("2MS", 61), ("QS", 91),
-          ("6MS", 183), *((f"{n}YS", 365 * n) for n in (1, 2, 5, 10, 20, 100)))  # fmt: skip
+# Spacings of ticks: a pandas frequency, and about how many days that is.
+_STEPS = (
+    ("D", 1),
+    ("2D", 2),
+    ("7D", 7),
+    ("14D", 14),
+    ("MS", 30),
+    ("2MS", 61),
+    ("QS", 91),
+    ("6MS", 183),
+    *((f"{years}YS", 365 * years) for years in (1, 2, 5, 10, 20, 100)),
+)
 _HOVERED = 800  # more points than this are too close to point at
 _PROFILE_COLUMNS, _PROFILE_ROWS, _SHADES = 300, 60, 16
 
@@ -78,13 +89,12 @@ def timeline(span: Span, events: Iterable[Event]) -> Timeline:
     step, days = next(each for each in _STEPS if span.last - span.first <= _TICKS * each[1])
     ticks = []
     for when in pd.date_range(to_date(span.first), to_date(span.last), freq=step):
-        label = (
-            f"{when:%Y}"
-            if days > 360
-            else f"{when:%b %Y}"
-            if days > 20
-            else f"{when.day} {when:%b}"
-        )
+        if days > 360:
+            label = f"{when:%Y}"
+        elif days > 20:
+            label = f"{when:%b %Y}"
+        else:
+            label = f"{when.day} {when:%b}"
         ticks.append((float(span.x(to_day(when.date()))), label))
     return Timeline(ticks, [(float(span.x(e.day)), e) for e in events if span.holds(e.day)])
 
@@ -97,16 +107,15 @@ def coverage(
     ends = [int(each.days[end]) for each in variables for end in (0, -1)]
     span = Span(min(ends), max(ends + [each.day for each in events]))
     groups = defaultdict(list)
-    for held in variables:
+    for item in variables:
         # Days too close to tell apart are drawn as one bar.
-        breaks = np.flatnonzero(np.diff(held.days) > max(1, (span.last - span.first) / 400))
-        runs = zip(held.days[np.r_[0, breaks + 1]], held.days[np.r_[breaks, -1]], strict=True)
-        bars = "".join(
-            "M{} 0h{}v100h-{w}z".format(*(bar := span.stretch(*run)), w=bar[1]) for run in runs
-        )
-        own = [each for each in exclusions if each.variable == held.variable.name]
+        breaks = np.flatnonzero(np.diff(item.days) > max(1, (span.last - span.first) / 400))
+        runs = zip(item.days[np.r_[0, breaks + 1]], item.days[np.r_[breaks, -1]], strict=True)
+        stretches = (span.stretch(first, last) for first, last in runs)
+        bars = "".join(f"M{left} 0h{width}v100h-{width}z" for left, width in stretches)
+        own = [each for each in exclusions if each.variable == item.variable.name]
         excluded = [span.stretch(each.first_day, each.last_day) for each in own]
-        groups[held.variable.group].append((held, bars, excluded))
+        groups[item.variable.group].append((item, bars, excluded))
     return Coverage(timeline(span, events), dict(groups))
 
 
@@ -127,13 +136,15 @@ def series(values: Sequence[DailyValue], flagged: Sequence[Flagged], span: Span)
         return "".join(f"M{x[at]} {y[at]}h0" for at in np.flatnonzero(which))
 
     ticks = axis.ticks()
+    tick_heights = _heights(axis, axis.value(list(ticks))).tolist()
+    points = zip(x.tolist(), y.tolist(), values, strict=True)
     return Plot(
-        list(zip(_heights(axis, axis.value(list(ticks))).tolist(), ticks.values(), strict=True)),
-        "".join(f"{move}{a} {b}" for move, a, b in zip(moves, x, y, strict=True)),
-        dots(~below),
-        dots(below),
-        "".join(f"M{at} 100v-3" for at in span.x(sorted({each.day for each in flagged}))),
-        list(zip(x.tolist(), y.tolist(), values, strict=True)) if len(values) <= _HOVERED else [],
+        ticks=list(zip(tick_heights, ticks.values(), strict=True)),
+        line="".join(f"{move}{a} {b}" for move, a, b in zip(moves, x, y, strict=True)),
+        dots=dots(~below),
+        limits=dots(below),
+        flagged="".join(f"M{at} 100v-3" for at in span.x(sorted({each.day for each in flagged}))),
+        hovered=list(points) if len(values) <= _HOVERED else [],
     )
 
 
@@ -146,7 +157,8 @@ def profile(cells: Mapping[tuple[int, float], float], span: Span) -> DepthProfil
     if table.empty:
         return None
     deepest = float(table["depth"].max()) + PROFILE_STEP / 2
-    days, metres = -(-(span.last - span.first + 1) // _PROFILE_COLUMNS), deepest / _PROFILE_ROWS
+    days = math.ceil((span.last - span.first + 1) / _PROFILE_COLUMNS)
+    metres = deepest / _PROFILE_ROWS
     table["day"] -= (table["day"] - span.first) % days
     if metres > PROFILE_STEP:
         table["depth"] = table["depth"] // metres * metres

@@ -84,13 +84,17 @@ def respond(sent: dict[str, Any]) -> tuple[Any, ...]:
 
 
 def _screen_for(view: View) -> Screen:
-    home, (name, who) = current_home(), admit(view.site, view.key)
+    home = current_home()
+    name, who = admit(view.site, view.key)
     if who.is_embed and (view.pinned or view.issued):
         raise ForbiddenError("This link shows the current forecast only.")
-    site = (
-        open_issued(home, name, view.issued) if view.issued else open_site(home, name, view.pinned)
-    )
-    return Screen(home, naming_no_donor(site) if who.is_embed else site, view, who)
+    if view.issued:
+        site = open_issued(home, name, view.issued)
+    else:
+        site = open_site(home, name, view.pinned)
+    if who.is_embed:
+        site = naming_no_donor(site)
+    return Screen(home, site, view, who)
 
 
 def _draw(screen: Screen, shown: dict[str, int], number: object) -> tuple[Any, ...]:

@@ -125,9 +125,8 @@ class Screen:
         return self.axis_of(name).including(self.value_of(name))
 
     def ensemble_name(self, ensemble: int) -> str:
-        return (
-            f"{ensemble + 1}. {words.ensemble_name(self.meta_ensemble.ensembles[ensemble].recipe)}"
-        )
+        recipe = self.meta_ensemble.ensembles[ensemble].recipe
+        return f"{ensemble + 1}. {words.ensemble_name(recipe)}"
 
     def render(self, template: str, **values: object) -> str:
         return fragment(f"explain/{template}.html", screen=self, view=self.view, **values)

@@ -73,7 +73,8 @@ def sign_out() -> ResponseReturnValue:
 @needs(Role.VIEWER)
 def account() -> ResponseReturnValue:
     home, form, name = current_home(), request.form, visitor().name
-    status, problem, done, token = 200, "", "", ""
+    status = 200
+    problem = done = token = ""
     try:
         if form.get("do") == "password":
             accounts.check_password(home, name, form.get("old", ""), request.remote_addr or "")
@@ -87,15 +88,15 @@ def account() -> ResponseReturnValue:
     except BloomwheelError as error:
         status, problem = status_of(error)
     tokens = keys.keys_of(home, user_name=name)
-    return page(
-        "pages/account.html", problem=problem, done=done, token=token, tokens=tokens
-    ), status
+    html = page("pages/account.html", problem=problem, done=done, token=token, tokens=tokens)
+    return html, status
 
 
 @routes.route("/users", methods=["GET", "POST"])
 @needs(Role.ADMIN)
 def users() -> ResponseReturnValue:
-    home, form, status, problem = current_home(), request.form, 200, ""
+    home, form = current_home(), request.form
+    status, problem = 200, ""
     if request.method == "POST":
         name = form.get("name", "")
         try:
@@ -111,9 +112,8 @@ def users() -> ResponseReturnValue:
             return redirect(url_for(".users"), 303)
         except BloomwheelError as error:
             status, problem = status_of(error)
-    return page(
-        "pages/users.html", users=accounts.all_users(home), roles=Role, problem=problem
-    ), status
+    html = page("pages/users.html", users=accounts.all_users(home), roles=Role, problem=problem)
+    return html, status
 
 
 def _start_session(name: str, password: str) -> None:

@@ -73,8 +73,10 @@ def history(site: str) -> ResponseReturnValue:
     if "export" in request.args:
         content = audit_zip(current_home(), site, *period(first, last))
         return attachment(content, f"{site} audit {first or 'start'} to {last or 'now'}.zip")
-    home, days = current_home(), period(first, last)
-    found, listed = issued_history(home, site, *days), history_in_full(home, site, *days, _LISTED)
+    home = current_home()
+    first_day, last_day = period(first, last)
+    found = issued_history(home, site, first_day, last_day)
+    listed = history_in_full(home, site, first_day, last_day, most=_LISTED)
     tallies = {horizon: each for horizon in HORIZONS if (each := tally(found, horizon))}
     corrections = correcting_imports(home, site) if found else {}
     every = list(chain(*corrections.values()))

@@ -35,11 +35,11 @@ def allow_an_upload(endpoint: str | None, _: object) -> None:
 def show(site: str, problem: str = "") -> str:
     available = profiles.site_library(current_home(), site, request.args.get("target", ""))
     everything = "all" in request.args
-    donors = [
-        (each, recipe)
-        for place, each in enumerate(available.donors)
-        if (recipe := borrowed(each.entry.name)) in available.held or everything or place < _SHOWN
-    ]
+    donors = []
+    for place, donor in enumerate(available.donors):
+        recipe = borrowed(donor.entry.name)
+        if recipe in available.held or everything or place < _SHOWN:
+            donors.append((donor, recipe))
     return page(
         "pages/library.html",
         available=available,
@@ -62,8 +62,9 @@ def act(site: str) -> ResponseReturnValue:
             name = site + model_file.SUFFIX
             return attachment(content, name, "application/gzip")
         if form.get("do") == "borrow":
-            chosen = form.getlist("donor"), form.getlist("upload")
-            review.start_borrowing(home, site, form.get("target", ""), *chosen, current_author())
+            target = form.get("target", "")
+            donors, uploads = form.getlist("donor"), form.getlist("upload")
+            review.start_borrowing(home, site, target, donors, uploads, current_author())
         elif form.get("do") == "upload":
             _upload(site)
         elif "remove" in form:
@@ -79,7 +80,8 @@ def act(site: str) -> ResponseReturnValue:
 
 def _upload(site: str) -> None:
     home, form = current_home(), request.form
-    (file_name, skops), (_, table) = sent_file("skops"), sent_file("table")
+    file_name, skops = sent_file("skops")
+    _, table = sent_file("table")
     names = uploaded_ensembles.add_ensembles(
         home,
         site,
@@ -90,5 +92,5 @@ def _upload(site: str) -> None:
         form.get("horizon", 0, int),
         form.get("scale", ""),
     )
-    chosen = review.with_uploads(home, site, names)
-    review.start_borrowing(home, site, *chosen, current_author())
+    target, donors, uploads = review.with_uploads(home, site, names)
+    review.start_borrowing(home, site, target, donors, uploads, current_author())

@@ -49,7 +49,7 @@ def act(site: str) -> ResponseReturnValue:
             review.start_training(home, site, form.get("target", ""), author)
         elif form.get("do") == "adopt":
             answers = {place: form.get(f"branch-{place}") for place in range(len(form))}
-            choices = {place: said == "accept" for place, said in answers.items() if said}
+            choices = {place: answer == "accept" for place, answer in answers.items() if answer}
             review.adopt(home, site, number, choices, author)
         elif form.get("do") == "dismiss":
             review.dismiss(home, site)

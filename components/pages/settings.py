@@ -44,9 +44,8 @@ def show(
 def change(site: str) -> ResponseReturnValue:
     form, typed = request.form, None
     if form.get("do") == "levels":
-        typed = list(
-            map(TypedLevel, *map(form.getlist, ("name", "threshold", "variable", "action")))
-        )
+        columns = [form.getlist(field) for field in ("name", "threshold", "variable", "action")]
+        typed = [TypedLevel(*row) for row in zip(*columns, strict=False)]
     try:
         _save(site, typed)
     except BloomwheelError as error:

@@ -1,4 +1,4 @@
-"""Track record: what was said against what happened."""
+"""Track record: what was forecast against what happened."""
 
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
@@ -48,9 +48,10 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         "warning_chance": WARNING_CHANCE,
         "quiet_days": QUIET_DAYS,
     }
-    parts = ["verdict", *(["history", "years", "onsets", "chances", "ensembles"] if record else [])]
-    if not record:
-        parts.append("samples")
+    if record:
+        parts = ["verdict", "history", "years", "onsets", "chances", "ensembles"]
+    else:
+        parts = ["verdict", "samples"]
         values["chart"] = chart_of_samples(samples_so_far(current_home(), site.site.name))
     slot = {part: html.Div(id=f"record-{part}") for part in parts}
     panels: list[html.Div | html.Section] = [slot["verdict"]]

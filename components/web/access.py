@@ -81,7 +81,9 @@ def admit(site: str | None, key: str | None) -> tuple[str, Visitor]:
     link = keys.look_up(current_home(), key)
     if link is None or link.site_name is None or site not in (None, link.site_name):
         raise ForbiddenError("This link has been revoked, or is not complete. Ask for a new one.")
-    g.visitor, g.author, g.frame_parent = Visitor(is_embed=True), "", link.parent
+    g.visitor = Visitor(is_embed=True)
+    g.author = ""
+    g.frame_parent = link.parent
     return link.site_name, g.visitor
 
 

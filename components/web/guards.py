@@ -57,7 +57,8 @@ def _locate_requests(server: Flask, settings: Settings) -> None:
         peer = environ.get("REMOTE_ADDR")
         trusted = bool(peer) and any(ip_address(peer) in each for each in settings.trusted_proxies)  # type: ignore[arg-type]
         environ["bloomwheel.via_proxy"] = trusted
-        return (forwarded if trusted else inner)(environ, start_response)
+        application = forwarded if trusted else inner
+        return application(environ, start_response)
 
     server.wsgi_app = locate  # type: ignore[method-assign]
 

@@ -41,9 +41,9 @@ def test_files_go_in_and_a_forecast_and_a_backtest_come_out(run):
     assert all(float(r["low80"]) <= float(r["forecast"]) <= float(r["high80"]) for r in rows)
 
     assert "model version 1" in run("train pond --target Cyanobacteria")
-    said = json.loads(run("forecast pond --json"))
-    week, fortnight = said["horizons"]["7"], said["horizons"]["14"]
-    assert said["as_of"] == "2020-06-15"
+    summary = json.loads(run("forecast pond --json"))
+    week, fortnight = summary["horizons"]["7"], summary["horizons"]["14"]
+    assert summary["as_of"] == "2020-06-15"
     assert week["low80"] < week["forecast"] <= fortnight["forecast"] < fortnight["high80"]
     assert "trained on this day" in run("forecast pond --as-of 2019-07-01")
 

@@ -20,10 +20,13 @@ def test_the_forecast_is_the_same_in_csv_json_and_history(client, home):
 
 def test_a_what_ifs_drivers_multiply_to_its_forecast(client):
     found = client.post("/api/sites/lake/what-if", json={"values": {TARGET: 30}}).json
-    for horizon, told in found["explanations"].items():
-        product = math.prod(each["factor"] for each in told["drivers"]) * told["floor_factor"]
+    for horizon, explanation in found["explanations"].items():
+        product = (
+            math.prod(each["factor"] for each in explanation["drivers"])
+            * explanation["floor_factor"]
+        )
         forecast = found["result"]["horizons"][horizon]["forecast"]
-        assert (told["typical"] + 1) * product == pytest.approx(forecast + 1)
+        assert (explanation["typical"] + 1) * product == pytest.approx(forecast + 1)
         assert forecast < 5000
 
 

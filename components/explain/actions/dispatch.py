@@ -70,7 +70,9 @@ def up_to_date(screen: Screen) -> Screen:
         current = current_value_of(site.model_and_data, screen.forecast.day, name)
         if name in view.what_if:
             require_possible(current, view.what_if[name])
-    return screen if view.draft else changed(screen, seen=len(site.log))
+    if view.draft:
+        return screen
+    return changed(screen, seen=len(site.log))
 
 
 def on_day(screen: Screen, day: int | None) -> Screen:

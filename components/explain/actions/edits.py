@@ -130,8 +130,8 @@ def _propose_days(screen: Screen, days: Iterable[int]) -> Screen:
         edits.check_edit(screen.site.model_and_data, edit)
         overlay = screen.site.saved.after(screen.view.draft)
         all_discounted = all(day in overlay.days for day in chosen)
-        return changed(screen, proposal=replace(edit, trust=float(all_discounted)))
+        return changed(screen, proposal=replace(edit, trust=1.0 if all_discounted else 0.0))
     selected = screen.view.selected
-    return (
-        propose(screen, Edit(0, address=selected)) if selected else changed(screen, proposal=None)
-    )
+    if selected:
+        return propose(screen, Edit(0, address=selected))
+    return changed(screen, proposal=None)

@@ -88,9 +88,8 @@ def focus(screen: Screen, action: Action) -> Screen:
 
 @action_handler
 def rule_page(screen: Screen, action: Action) -> Screen:
-    return changed(
-        screen, rule_page=max(screen.view.rule_page + (action.key == "older") * 2 - 1, 0)
-    )
+    pages = 1 if action.key == "older" else -1
+    return changed(screen, rule_page=max(screen.view.rule_page + pages, 0))
 
 
 def _address(screen: Screen, text: str) -> Address:

@@ -1,4 +1,4 @@
-"""The forecast itself, with the original beside it and the reasons to doubt it."""
+"""The forecast itself, with the original beside it and its caveats."""
 
 from components.explain.screen import Screen
 from models.alert_levels import WARNING_CHANCE

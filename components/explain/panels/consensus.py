@@ -1,4 +1,4 @@
-"""Consensus: what every tree and ensemble says, and which of them are weak."""
+"""Consensus: what every tree and ensemble predicts, and which of them are weak."""
 
 import numpy as np
 
@@ -32,19 +32,18 @@ def panel(screen: Screen) -> Panel:
         for e, member in enumerate(meta_ensemble.members)
         if votes.share[e] and (member.held_out is None or member.held_out.skill <= 0)
     ]
-    thin = [
-        (Address(meta_ensemble.horizon, e, t, int(votes.leaf[e, t])), days)
-        for e, t in np.argwhere(votes.tree_share).tolist()
-        if (days := rules.distinct_days(meta_ensemble, e, t, votes.leaf[e, t])) is not None
-        and days < rules.FEW_DAYS
-    ]
-    speaking = votes.log_value[votes.share > 0]
+    thin = []
+    for e, t in np.argwhere(votes.tree_share).tolist():
+        days = rules.distinct_days(meta_ensemble, e, t, votes.leaf[e, t])
+        if days is not None and days < rules.FEW_DAYS:
+            thin.append((Address(meta_ensemble.horizon, e, t, int(votes.leaf[e, t])), days))
+    predicted = votes.log_value[votes.share > 0]
     html = screen.render(
         "consensus",
         middle=votes.middle(0.8),
-        lowest=speaking.min(),
-        highest=speaking.max(),
-        ensembles=len(speaking),
+        lowest=predicted.min(),
+        highest=predicted.max(),
+        ensembles=len(predicted),
         trees=int((votes.tree_share > 0).sum()),
         unskilled=unskilled,
         thin=sorted(thin, key=lambda item: item[1]),
@@ -56,14 +55,14 @@ def _plot(screen: Screen) -> Figure:
     votes, horizon, selected = screen.votes, screen.view.horizon, screen.view.selected
     e, t = np.nonzero(votes.tree_share)
     log_value, share = np.maximum(votes.tree_log_value[e, t], 0), votes.tree_share[e, t]
-    speaking = np.flatnonzero(votes.share)
-    ensemble_log_value = np.maximum(votes.log_value[speaking], 0)
+    active = np.flatnonzero(votes.share)
+    ensemble_log_value = np.maximum(votes.log_value[active], 0)
     axis = log_axis(log_value, screen.outlook.log_value)
     weight, edges = np.histogram(
         log_value, _BINS, (axis.ends[0] - 1e-9, axis.ends[1] + 1e-9), weights=share
     )
 
-    def says(at: float) -> str:
+    def amount_at(at: float) -> str:
         return plain(words.amount(float(from_log(at)), screen.target))
 
     trees = [Address(horizon, *place) for place in zip(e.tolist(), t.tolist(), strict=True)]
@@ -79,26 +78,27 @@ def _plot(screen: Screen) -> Figure:
         },
         scatter(
             ensemble_log_value,
-            speaking - 0.22,
+            active - 0.22,
             [
                 f"<b>{plain(screen.ensemble_name(each))}</b><br>"
-                f"{says(at)}, weight {votes.share[each]:.0%}"
-                for each, at in zip(speaking.tolist(), ensemble_log_value, strict=True)
+                f"{amount_at(at)}, weight {votes.share[each]:.0%}"
+                for each, at in zip(active.tolist(), ensemble_log_value, strict=True)
             ],
             marker={"symbol": "triangle-down", "size": 9, "color": INK},
-            customdata=[str(Address(horizon, each)) for each in speaking.tolist()],
+            customdata=[str(Address(horizon, each)) for each in active.tolist()],
         ),
         scatter(
             log_value,
             e + 0.14,
             [
-                f"{plain(screen.ensemble_name(tree.ensemble))}, tree {number + 1}<br>{says(at)}"
+                f"{plain(screen.ensemble_name(tree.ensemble))}, tree {number + 1}<br>"
+                f"{amount_at(at)}"
                 for tree, number, at in zip(trees, t, log_value, strict=True)
             ],
             marker={
                 "color": np.where(chosen, WARM, ACCENT).tolist(),
                 "opacity": 0.7,
-                "size": (4 + 4 * np.sqrt(share / share.max()) + 4 * np.array(chosen)).tolist(),
+                "size": (4 + 4 * np.sqrt(share / share.max()) + np.where(chosen, 4, 0)).tolist(),
             },
             customdata=list(map(str, trees)),
         ),

@@ -29,7 +29,8 @@ def panel(screen: Screen) -> Panel:
     x = axis.position(grid).round(6)
     # Far apart on one axis, both curves would look flat. Then the typical one is shifted.
     apart = float(np.mean(average - today))
-    apart *= abs(apart) > 2 * max(np.ptp(today), np.ptp(average))
+    if abs(apart) <= 2 * max(np.ptp(today), np.ptp(average)):
+        apart = 0.0
     y_axis = log_axis(today, average - apart, least=_LEAST_SPAN)
 
     seen = screen.current_values[variable.name].seen
@@ -66,9 +67,8 @@ def panel(screen: Screen) -> Panel:
         clickanywhere=True,
         margin={"l": 58, "t": 16},
     )
-    rules = screen.day_inputs.columns_of(variable.name)[
-        meta_ensemble.columns[meta_ensemble.columns >= 0]
-    ]
+    split_columns = meta_ensemble.columns[meta_ensemble.columns >= 0]
+    rules = screen.day_inputs.columns_of(variable.name)[split_columns]
     html = screen.render(
         "chosen", variable=variable, value=None if isnan(value) else value, rules=int(rules.sum())
     )

@@ -20,33 +20,31 @@ class EditScores:
 
 
 def panel(screen: Screen) -> Panel:
-    site, draft, model_and_data = screen.site, screen.view.draft, screen.site.model_and_data
+    site, draft, horizon = screen.site, screen.view.draft, screen.view.horizon
+    model_and_data = site.model_and_data
 
     def effect(previous: Overlay, current: Overlay) -> EditScores:
-        overlays = (Overlay(), previous, current)
         return EditScores(
-            *(past_errors(model_and_data, screen.view.horizon, each) for each in overlays)
+            original=past_errors(model_and_data, horizon, Overlay()),
+            previous=past_errors(model_and_data, horizon, previous),
+            current=past_errors(model_and_data, horizon, current),
         )
 
-    drafted = [
-        (
-            describe(model_and_data, edit),
-            effect(site.saved.after(draft[:place]), site.saved.after(draft[: place + 1]))
-            if place >= len(draft) - _SCORED
-            else None,
-        )
-        for place, edit in enumerate(draft)
-    ]
-    version = model_and_data.version.number
-    logged = [
-        (
-            entry,
-            effect(*(saved_overlay(site.log[:end], version) for end in (place, place + 1)))
-            if entry.version == version and place >= len(site.log) - _SCORED
-            else None,
-        )
-        for place, entry in enumerate(site.log)
-    ]
+    drafted = []
+    for place, edit in enumerate(draft):
+        scores = None
+        if place >= len(draft) - _SCORED:
+            scores = effect(site.saved.after(draft[:place]), site.saved.after(draft[: place + 1]))
+        drafted.append((describe(model_and_data, edit), scores))
+
+    version = site.version.number
+    logged = []
+    for place, entry in enumerate(site.log):
+        scores = None
+        if entry.version == version and place >= len(site.log) - _SCORED:
+            previous = saved_overlay(site.log[:place], version)
+            scores = effect(previous, saved_overlay(site.log[: place + 1], version))
+        logged.append((entry, scores))
     before = latest_forecast(site)
     after = before.under(screen.forecast.overlay)
     html = screen.render(

@@ -28,7 +28,8 @@ def _ensemble(screen: Screen, e: int) -> Item:
     votes, member = screen.votes, screen.meta_ensemble.members[e]
     address = Address(screen.view.horizon, e)
     notes = ["sits out" if votes.sits_out[e] else f"weight {votes.share[e]:.0%}"]
-    notes += ["new branch"] * int(screen.is_offered[e])
+    if screen.is_offered[e]:
+        notes.append("new branch")
     if member.held_out and member.held_out.skill <= 0:
         notes.append("no better than naive")
     trees = range(len(member.ensemble.trees)) if _is_open(screen, address) else ()
@@ -62,9 +63,11 @@ def _arc(screen: Screen, e: int, t: int, node: int) -> Item:
     on_path = node in tree.path(int(screen.votes.leaf[e, t])) and not screen.votes.sits_out[e]
     is_split = node in tree.splits
     notes = [rules.support(days)]
-    notes += ["on this day’s path"] * on_path
-    notes += ["changed by the discount"] * bool(screen.changed_by_discount[e, t, node])
-    notes += _notes(screen, address, [int(tree.column[node])] * is_split)
+    if on_path:
+        notes.append("on this day’s path")
+    if screen.changed_by_discount[e, t, node]:
+        notes.append("changed by the discount")
+    notes += _notes(screen, address, [int(tree.column[node])] if is_split else [])
     children = (int(tree.left[node]), int(tree.right[node])) if is_split else ()
     return Item(
         address,
@@ -83,7 +86,11 @@ def _is_open(screen: Screen, address: Address) -> bool:
 
 def _notes(screen: Screen, address: Address, columns: list[int]) -> list[str]:
     trust = screen.forecast.overlay.addresses.get(address, 1.0)
-    notes = [] if trust == 1 else [f"{trust:.0%} trust" if trust else "pruned"]
+    notes = []
+    if trust == 0:
+        notes.append("pruned")
+    elif trust != 1:
+        notes.append(f"{trust:.0%} trust")
     if screen.view.lit and screen.day_inputs.columns_of(screen.variable.name)[columns].any():
         notes.append(f"asks about {screen.variable.label}")
     return notes

@@ -54,8 +54,10 @@ def panel(screen: Screen) -> Panel:
     evidence = rules.evidence_for(meta_ensemble, address, split)
     listed = np.flatnonzero(evidence.in_arc)
     first = min(screen.view.rule_page, (len(listed) - 1) // _PAGE) * _PAGE
-    rows, is_own = listed[first : first + _PAGE], not member.ensemble.origin
-    is_plain, days = split.input.kind in _AS_MEASURED, evidence.days[rows].tolist()
+    rows = listed[first : first + _PAGE]
+    days = evidence.days[rows].tolist()
+    is_own = not member.ensemble.origin
+    is_plain = split.input.kind in _AS_MEASURED
     html = screen.render(
         "rule",
         split=split,
@@ -78,9 +80,9 @@ def _measured(screen: Screen, split: Split, days: list[int]) -> list[float]:
     meta_ensemble = screen.meta_ensemble
     lead = screen.day_inputs.columns_of(split.input.variable).argmax()
     values = meta_ensemble.samples.rows[meta_ensemble.samples.days.searchsorted(days), lead]
-    return (
-        from_log(values) if meta_ensemble.inputs[lead].kind is InputKind.LOG_VALUE else values
-    ).tolist()
+    if meta_ensemble.inputs[lead].kind is InputKind.LOG_VALUE:
+        values = from_log(values)
+    return values.tolist()
 
 
 def _is_excluded(screen: Screen, split: Split, day: int) -> bool:
@@ -94,8 +96,8 @@ def _crossing(screen: Screen, split: Split) -> float | None:
     """For a rule on a trend, the value at which it would switch on this day."""
     if split.input.kind in _AS_MEASURED:
         return None
-    at = (np.array([split.column]), np.array([split.threshold]))
-    crossing = float(screen.day_inputs.crossings(split.input.variable, *at)[0])
+    columns, thresholds = np.array([split.column]), np.array([split.threshold])
+    crossing = float(screen.day_inputs.crossings(split.input.variable, columns, thresholds)[0])
     return None if isnan(crossing) else crossing
 
 
@@ -121,14 +123,14 @@ def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | Non
             + plain(f", then a peak of {words.amount(peak, target)}")
             for row, peak in zip(side, from_log(evidence.outcome[side]).tolist(), strict=True)
         ]
+        size = 3.5 + 1.8 * np.sqrt(evidence.draws[side]) + np.where(ticked[side], 3, 0)
+        outline = np.select([ticked[side], discounted[side]], [2, 1], default=0)
         marker = {
             "color": colour,
             "opacity": 0.6 if evidence.in_arc[side].any() else 0.2,
-            "size": (3.5 + 1.8 * np.sqrt(evidence.draws[side]) + 3 * ticked[side])
-            .round(1)
-            .tolist(),
+            "size": size.round(1).tolist(),
             "symbol": np.where(discounted[side], "x-thin-open", symbol).tolist(),
-            "line": {"color": INK, "width": np.where(ticked[side], 2, discounted[side]).tolist()},
+            "line": {"color": INK, "width": outline.tolist()},
         }
         days = [] if origin else evidence.days[side].tolist()
         traces.append(scatter(x[side], followed[side], hover, marker=marker, customdata=days))
@@ -164,7 +166,8 @@ def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[
     title = words.input_name(variable, kind)
     if kind in HISTORY and kind is not InputKind.LOG_VALUE:
         return values, factor_axis(np.nan_to_num(values), title)
-    title += f", {variable.unit}" if variable.unit else ""
+    if variable.unit:
+        title += f", {variable.unit}"
     if kind is InputKind.LOG_VALUE:
         return values, log_axis(values).layout(title)
     axis = axis_over(np.sort(values[~np.isnan(values)]), variable)

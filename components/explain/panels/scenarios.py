@@ -20,10 +20,11 @@ def panel(screen: Screen) -> Panel:
         )
         columns.append((f"“{other.name}”", compared))
     names = dict.fromkeys(name for _, each in columns for name in each.what_if)
-    where = (
-        {"endpoint": "embed.explain"} if view.key else {"endpoint": "explain", "site": view.site}
-    )
-    link = url_for(**where, _external=True) + query_for(view, forecast.day)
+    if view.key:
+        address = url_for("embed.explain", _external=True)
+    else:
+        address = url_for("explain", site=view.site, _external=True)
+    link = address + query_for(view, forecast.day)
     return Panel(
         screen.render("scenarios", saved=saved.values(), columns=columns, names=names, link=link)
     )

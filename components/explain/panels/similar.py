@@ -10,6 +10,8 @@ from models.forecast.target import to_log
 
 _SHOWN = 6
 _DAYS_BEFORE = 28
+_THIS_DAY_LINE = {"color": INK, "width": 2.6}
+_SIMILAR_DAY_LINE = {"color": ACCENT, "width": 1.2}
 
 
 def panel(screen: Screen) -> Panel:
@@ -42,9 +44,7 @@ def panel(screen: Screen) -> Panel:
                 showlegend=each in (day, days[0]),
                 mode="lines+markers",
                 opacity=1 if each == day else 0.5,
-                line={"color": INK, "width": 2.6}
-                if each == day
-                else {"color": ACCENT, "width": 1.2},
+                line=_THIS_DAY_LINE if each == day else _SIMILAR_DAY_LINE,
                 marker={"size": 4},
             )
         )

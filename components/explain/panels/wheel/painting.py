@@ -49,7 +49,7 @@ def paint(screen: Screen) -> dict[str, Any]:
     trust = np.where(
         is_ensemble, 1, tree_trust * np.minimum(screen.edited.trust[e, t, n], own_trust)
     )
-    trust *= (edited.weight / original.weight * ~votes.sits_out)[e]
+    trust *= np.where(votes.sits_out, 0, edited.weight / original.weight)[e]
     start, end = screen.colour_axis.ends
     rgb = _GREY + trust[:, None] * (bloom_rgb((log_value - start) / (end - start)) - _GREY)
 
@@ -61,14 +61,14 @@ def paint(screen: Screen) -> dict[str, Any]:
         ~is_ensemble & (t == votes.deciding[e]) & (n == votes.leaf[e, t]) & (votes.share[e] > 0)
     )
     state = (
-        _ON_PATH * on_path
-        | _SELECTED * _is_selected(arcs, view.selected)
-        | _DECIDES * decides
-        | _CHANGED * (~is_ensemble & screen.changed_by_discount[e, t, n])
-        | _PRUNED * (trust == 0)
-        | _IS_LIT * lit
-        | _ENSEMBLE * is_ensemble
-        | _NEW * screen.is_offered[e]
+        np.where(on_path, _ON_PATH, 0)
+        | np.where(_is_selected(arcs, view.selected), _SELECTED, 0)
+        | np.where(decides, _DECIDES, 0)
+        | np.where(~is_ensemble & screen.changed_by_discount[e, t, n], _CHANGED, 0)
+        | np.where(trust == 0, _PRUNED, 0)
+        | np.where(lit, _IS_LIT, 0)
+        | np.where(is_ensemble, _ENSEMBLE, 0)
+        | np.where(screen.is_offered[e], _NEW, 0)
     )
     return {"fill": rgb.round().astype(np.uint8).tobytes().hex(), "state": state.tolist()}
 
@@ -76,9 +76,8 @@ def paint(screen: Screen) -> dict[str, Any]:
 def _is_selected(arcs: Arcs, selected: Address | None) -> Flags:
     if selected is None:
         return np.zeros(len(arcs.node), np.bool_)
-    same = (arcs.ensemble == selected.ensemble) & (
-        arcs.tree == (NONE if selected.tree is None else selected.tree)
-    )
+    tree = NONE if selected.tree is None else selected.tree
+    same = (arcs.ensemble == selected.ensemble) & (arcs.tree == tree)
     return same if selected.node is None else same & (arcs.node == selected.node)
 
 

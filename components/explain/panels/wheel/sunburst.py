@@ -87,7 +87,9 @@ def _ensemble_label(screen: Screen, e: int) -> str:
         return f"<b>{plain(screen.ensemble_name(e), 14)}</b>"
     if len(screen.meta_ensemble.ensembles) > _MOST_HUB_LABELS:
         return ""
-    return "<br>".join(plain(group[:10]) for group in ("NEW",) * int(screen.is_offered[e]) + groups)
+    if screen.is_offered[e]:
+        groups = ("NEW", *groups)
+    return "<br>".join(plain(group[:10]) for group in groups)
 
 
 def _ensemble_hover(screen: Screen, e: int) -> str:
@@ -124,19 +126,18 @@ def _arc_label(screen: Screen, address: Address) -> str:
     parent = tree.parent[node]
     item = screen.meta_ensemble.inputs[tree.column[parent]]
     variable, above = screen.variables[item.variable], tree.right[parent] == node
-    signs = ("up to", "after") if item.kind is InputKind.DAY_OF_YEAR else ("≤", ">")
+    if item.kind is InputKind.DAY_OF_YEAR:
+        sign = "after" if above else "up to"
+    else:
+        sign = ">" if above else "≤"
     limit = words.input_amount(variable, item.kind, tree.threshold[parent])
     name = words.short_input_name(variable, item.kind)
-    return f"{plain(name, 14)}<br><b>{plain(f'{signs[int(above)]} {limit}', 14)}</b>"
+    return f"{plain(name, 14)}<br><b>{plain(f'{sign} {limit}', 14)}</b>"
 
 
 def _arc_hover(screen: Screen, address: Address) -> str:
-    meta_ensemble, e, t, node = (
-        screen.meta_ensemble,
-        address.ensemble,
-        address.tree or 0,
-        address.node or 0,
-    )
+    meta_ensemble = screen.meta_ensemble
+    e, t, node = address.ensemble, address.tree or 0, address.node or 0
     tree = rules.tree_at(meta_ensemble, address)
     conditions = rules.conditions_to(meta_ensemble, screen.variables, tree, node)
     days = rules.distinct_days(meta_ensemble, e, t, node)
