@@ -1,7 +1,7 @@
 // Paints the drawn sunburst, which is many times faster than having plotly draw it again.
 // It relies on plotly's own markup (g.slice, path.surface, __data__), which a browser test pins.
 (function () {
-  // The state bits of components/explain/wheel.py, lowest first. Each is a class in explain.css.
+  // The state bits of components/explain/panels/wheel/painting.py, lowest first. Each is a class in explain.css.
   const STATES = ["on-path", "selected", "decides", "changed", "pruned", "lit", "ensemble", "new"];
 
   function isDark(hex) {

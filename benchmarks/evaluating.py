@@ -22,7 +22,7 @@ def run(home):
 
     rows = typical[:, None]
     np.testing.assert_allclose(evaluator.predict(typical), reference.predict(typical))
-    ours, theirs = (median_seconds(work, rows) for work in (evaluator.levels, reference.predict))
+    ours, theirs = (median_seconds(work, rows) for work in (evaluator.predict, reference.predict))
     report("One forecast", 1e3 * ours, "ms")
     report("  times faster than scikit-learn", theirs / ours, "x", at_least=50)
 

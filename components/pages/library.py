@@ -38,14 +38,14 @@ def show(site: str, problem: str = "") -> str:
     donors = []
     for place, donor in enumerate(available.donors):
         recipe = borrowed(donor.entry.name)
-        if recipe in available.held or everything or place < _SHOWN:
+        if recipe in available.weights_in_use or everything or place < _SHOWN:
             donors.append((donor, recipe))
     return page(
         "pages/library.html",
         available=available,
         donors=donors,
         uploads={uploaded_recipe(name): horizon for name, horizon in available.uploads.items()},
-        ticked=list(available.held) or available.suggested,
+        ticked=list(available.weights_in_use) or available.suggested,
         traits=described(available.profile),
         waterbodies=list(Waterbody),
         typed=request.form,

@@ -1,4 +1,4 @@
-"""Progress and cancelling, for the `job` macro in templates/job.html."""
+"""Progress and cancelling, for the `job` macro in templates/parts/job.html."""
 
 from flask import Blueprint
 

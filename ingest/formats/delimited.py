@@ -15,7 +15,6 @@ from typing import Any
 import pandas as pd
 
 from ingest.formats.sheets import MAX_CELLS, Sheet, require_size, sheet_of
-from ingest.text.cells import text_of
 from ingest.text.dates import looks_like_date
 from models.errors import BloomwheelError
 from models.import_choices import DecimalMark, ImportQuestion
@@ -29,16 +28,6 @@ _SAMPLED_LINES = 300
 # Up to this many rows are held as text. The rest of a longer file is left to pandas' parser.
 TEXT_ROWS = 3_000
 _BLANKS = ["", "NAN", "NaN", "nan", "NA", "N/A"]
-
-
-def grid_of(content: bytes, encoding: str | None) -> pd.DataFrame:
-    """All of a small table's first sheet as text, indexed by line number."""
-    from ingest.formats.detection import sheets_of  # which imports this module
-
-    for sheet in sheets_of(content, encoding, text_rows=len(content)):
-        if not sheet.cells.empty:
-            return sheet.cells.map(text_of).astype(str)
-    raise BloomwheelError("It is empty. Export it again.")
 
 
 def delimited_sheet(content: bytes, encoding: str, start: str, text_rows: int) -> Sheet:

@@ -3,11 +3,13 @@
 import re
 
 import chardet
+import pandas as pd
 
 from ingest.formats.delimited import TEXT_ROWS, delimited_sheet, open_text
 from ingest.formats.html_and_json import html_sheets, json_sheets
 from ingest.formats.sheets import MAX_BYTES, Sheet
 from ingest.formats.workbooks import is_workbook, workbook_sheets
+from ingest.text.cells import text_of
 from models.errors import BloomwheelError
 
 _WESTERN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
@@ -33,3 +35,11 @@ def sheets_of(content: bytes, encoding: str | None, text_rows: int = TEXT_ROWS) 
 def _detect_encoding(content: bytes) -> str:
     detected = chardet.detect(content, include_encodings=_WESTERN, max_bytes=len(content) or 1)
     return detected["encoding"] or "utf-8"
+
+
+def grid_of(content: bytes, encoding: str | None) -> pd.DataFrame:
+    """All of a small table's first sheet as text, indexed by line number."""
+    for sheet in sheets_of(content, encoding, text_rows=len(content)):
+        if not sheet.cells.empty:
+            return sheet.cells.map(text_of).astype(str)
+    raise BloomwheelError("It is empty. Export it again.")

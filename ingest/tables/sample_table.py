@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ingest.formats.delimited import grid_of
+from ingest.formats.detection import grid_of
 from ingest.text.dates import looks_like_date, parse_times
 from ingest.text.numbers import decimal_mark, parse_numbers
 from models.arrays import Floats

@@ -13,7 +13,7 @@ from ingest.readings import Column, LeftOut, Readings, Rows
 from ingest.tables.taxa import sum_taxa
 from ingest.text.units import convert
 from ingest.values import daily_values, quality, station_and_depth
-from ingest.values.mapping import Named, named
+from ingest.values.mapping import MappedColumn, map_columns
 from ingest.values.variables import adds_up, group_named_by
 from models.daily_values import Contribution
 from models.errors import BloomwheelError
@@ -32,15 +32,15 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False)
-class Understood:
+class ImportBatches:
     batches: tuple[Batch, ...]
-    columns: tuple[Named, ...]
+    columns: tuple[MappedColumn, ...]
     left_out: tuple[LeftOut, ...]
 
 
 def understand(
     readings: Readings, file_name: str, choices: Choices, existing: Iterable[Variable]
-) -> Understood:
+) -> ImportBatches:
     first = readings.tables[0]
     columns, left_out = station_and_depth.at_one_station(readings, choices)
     profiled = station_and_depth.has_profiles(columns)
@@ -49,7 +49,7 @@ def understand(
         left_out += station_and_depth.outside_band(columns, band)
     columns, not_summed = sum_taxa(columns, choices.counts)
     group = first.layout.group or group_named_by(file_name)
-    every = named(
+    every = map_columns(
         columns, first.layout, group, ColumnRole.VALUE in first.roles.values(), choices, existing
     )
 
@@ -75,17 +75,20 @@ def understand(
         raise BloomwheelError(
             "None of its readings is left to store. Check the columns and the band of depth."
         )
-    return Understood(tuple(batches), tuple(every), (*left_out, *not_summed))
+    return ImportBatches(tuple(batches), tuple(every), (*left_out, *not_summed))
 
 
 def _batch(
-    variable: Variable, sources: Sequence[Named], band: tuple[float, float] | None, profiled: bool
+    variable: Variable,
+    sources: Sequence[MappedColumn],
+    band: tuple[float, float] | None,
+    profiled: bool,
 ) -> Batch:
     parts = [
         replace(each.column, value=convert(each.column.value, each.unit, variable.unit))
         for each in sources
     ]
-    column = parts[0] if len(parts) == 1 else joined(parts)
+    column = parts[0] if len(parts) == 1 else concatenate_columns(parts)
     column = daily_values.without_repeats(daily_values.only(column, ~np.isnan(column.value)))
     keep, flagged = quality.check_readings(column, variable)
     in_water = keep & (column.rows.depth < _DEEPEST_PROFILE)
@@ -97,7 +100,7 @@ def _batch(
     return Batch(variable, tuple(sorted(called)), contribution)
 
 
-def joined(parts: Sequence[Column]) -> Column:
+def concatenate_columns(parts: Sequence[Column]) -> Column:
     rows = Rows(*(np.concatenate([getattr(c.rows, f.name) for c in parts]) for f in fields(Rows)))
     order = np.argsort(rows.time, kind="stable")
     return replace(

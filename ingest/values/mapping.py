@@ -19,21 +19,21 @@ _SYSTEMS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Named:
+class MappedColumn:
     column: Column
     unit: str  # of the column's numbers
     variable: Variable
     kept: bool
 
 
-def named(
+def map_columns(
     columns: Sequence[Column],
     layout: Layout,
     group: str | None,
     from_lab: bool,
     choices: Choices,
     existing: Iterable[Variable],
-) -> list[Named]:
+) -> list[MappedColumn]:
     """`group` is what the user, the file's name or its layout says."""
     known = {variable.name: variable for variable in existing}
     by_name = {name_of(key): choice for key, choice in choices.columns.items()}
@@ -68,7 +68,7 @@ def named(
         if kept and converts(unit, variable.unit):
             known[variable.name] = variable
             taken[variable.name, id(column.rows)] = first_unit or unit
-        found.append(Named(column, unit, variable, kept and converts(unit, variable.unit)))
+        found.append(MappedColumn(column, unit, variable, kept and converts(unit, variable.unit)))
     return found
 
 

@@ -178,8 +178,8 @@ def test_published_figures_are_reproduced(run):
     assert found["models"]["quadratic"]["r2"] == pytest.approx(0.8697, abs=5e-5)
 
     twins = pd.read_csv(PAPERS / "twins-dmm" / "Twins.csv", index_col=0).T
-    naive_share = twins[np.loadtxt(PAPERS / "twins-dmm" / "TwinStudy.t") == 0]
-    one = run("study-taxa lean.csv --json", naive_share=naive_share)["dirichlet"][0]
+    lean = twins[np.loadtxt(PAPERS / "twins-dmm" / "TwinStudy.t") == 0]
+    one = run("study-taxa lean.csv --json", lean=lean)["dirichlet"][0]
     assert [one["laplace"], one["bic"], one["aic"]] == pytest.approx([9027, 9333, 9196], rel=1e-3)
 
 

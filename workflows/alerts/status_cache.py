@@ -29,7 +29,7 @@ def cached_status(home: Home, name: str) -> SiteStatus:
 def _remembered(home: Home, site: Site) -> SiteStatus:
     on = today()
     text = home.cache.remember(
-        f"standing {RELEASE} {site} {on}",
+        f"site status {RELEASE} {site} {on}",
         lambda: _SITE_STATUS.to_json(status_of_site(home, site.name, on)).decode(),
     )
     try:
@@ -43,7 +43,7 @@ def _guarded(home: Home, site: Site) -> SiteStatus:
     try:
         return _remembered(home, site)
     except Exception:
-        logging.getLogger(__name__).exception("No standing for %s", site.name)
+        logging.getLogger(__name__).exception("No status for %s", site.name)
         return SiteStatus(
             site=site.name,
             simulated=site.simulated,

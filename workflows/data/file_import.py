@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from ingest.formats.sheets import MAX_BYTES
 from ingest.readings import Readings
 from ingest.tables.reader import read_table, signatures_of
-from ingest.values.batches import Understood, understand
+from ingest.values.batches import ImportBatches, understand
 from ingest.values.station_and_depth import stations_in
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ImportQuestion
@@ -36,7 +36,7 @@ class PreparedFile:
     file: File
     choices: Choices  # with what the file itself settled
     signature: str
-    understood: Understood
+    understood: ImportBatches
     lone_station: str | None  # the only one in the file, where none was chosen
 
 

@@ -11,7 +11,7 @@ from ingest.formats.delimited import ENCODINGS as ENCODINGS
 from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
 from ingest.readings import LeftOut, Readings
 from ingest.text.units import SYMBOLS as SYMBOLS
-from ingest.values.mapping import Named
+from ingest.values.mapping import MappedColumn
 from ingest.values.station_and_depth import stations_in
 from ingest.values.variables import FILE_GROUPS
 from models.daily_values import DAILY, Contribution
@@ -266,7 +266,7 @@ def _effect(home: Home, site_name: str, prepared: PreparedFile) -> Imported:
 
 
 def _column(
-    named: Named, contribution: Contribution | None, known: Sequence[Variable]
+    named: MappedColumn, contribution: Contribution | None, known: Sequence[Variable]
 ) -> ColumnPreview:
     if contribution is None or not named.kept:
         contribution = Contribution(np.empty(0, DAILY))

@@ -10,9 +10,9 @@ from ingest.readings import Column, Rows
 from ingest.tables.layouts import PLAIN
 from ingest.text.cells import name_of
 from ingest.text.units import convert, converts, split_unit, symbol_of
-from ingest.values.batches import Batch, joined
+from ingest.values.batches import Batch, concatenate_columns
 from ingest.values.daily_values import daily_values
-from ingest.values.mapping import named
+from ingest.values.mapping import map_columns
 from ingest.values.variables import adds_up, possible_range
 from models.daily_values import Contribution
 from models.errors import BloomwheelError
@@ -87,7 +87,9 @@ def _understood(reading: TypedReading, known: list[Variable]) -> tuple[Variable,
         raise BloomwheelError(f"{called[0].label} is kept in {units}. Give a unit that fits.")
     choices = Choices(group=reading.group.strip()[:40] or None)
     variable = (
-        fitting[0] if fitting else named([column], PLAIN, None, False, choices, known)[0].variable
+        fitting[0]
+        if fitting
+        else map_columns([column], PLAIN, None, False, choices, known)[0].variable
     )
     if np.isnan(number.value[0]):
         raise BloomwheelError(f'{variable.label}: "{reading.value:.30}" is not a number.')
@@ -101,5 +103,5 @@ def _understood(reading: TypedReading, known: list[Variable]) -> tuple[Variable,
 
 
 def _batch(variable: Variable, columns: list[Column]) -> Batch:
-    values = daily_values(joined(columns), adds_up(variable))
+    values = daily_values(concatenate_columns(columns), adds_up(variable))
     return Batch(variable, (columns[0].header,), Contribution(values))

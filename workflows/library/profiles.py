@@ -56,7 +56,7 @@ class SiteLibrary:
     profile: Profile
     donors: list[Ranked]  # best first
     uploads: dict[str, int]  # each one's horizon, by name
-    held: dict[Recipe, dict[int, float]]  # their weights in the current model, by horizon
+    weights_in_use: dict[Recipe, dict[int, float]]  # their weights in the current model, by horizon
     suggested: list[Recipe]
 
 

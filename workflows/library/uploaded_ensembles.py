@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ingest.formats.delimited import grid_of
+from ingest.formats.detection import grid_of
 from ingest.values.variables import name_of
 from models.arrays import Floats, Ints
 from models.days import FIRST_YEAR, to_date, today

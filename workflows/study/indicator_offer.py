@@ -10,7 +10,7 @@ from store.data import records
 from workflows.data.csv_files import csv_text
 from workflows.data.file_import import File, import_files
 from workflows.home import Home
-from workflows.sites import require_site
+from workflows.sites import read_site
 from workflows.study.stored import Subject, open_study
 
 
@@ -22,8 +22,8 @@ def offer_indicators(home: Home, number: int, grouping: Grouping, site: str | No
         raise BloomwheelError(
             f"Study {number} has no indicator taxa to offer. Study a site's organisms first."
         )
-    with home.engine.connect() as db:
-        record = records.load_record(db, require_site(db, study.site))
+    with read_site(home, study.site) as (db, stored):
+        record = records.load_record(db, stored)
     series = [record[name] for name in offer["variables"][grouping] if name in record]
     content = _dated_table(series, offer["chosen_on"])
     file = File(f"indicator taxa of study {number}.csv", content)

@@ -91,10 +91,14 @@ def with_uploads(home: Home, name: str, new: Sequence[str]) -> tuple[str, list[s
     """The target, donors and uploads that keep the current model's and add the `new` uploads."""
     available = site_library(home, name)
     donors = [
-        each.entry.name for each in available.donors if borrowed(each.entry.name) in available.held
+        each.entry.name
+        for each in available.donors
+        if borrowed(each.entry.name) in available.weights_in_use
     ]
     uploads = [
-        each for each in available.uploads if uploaded_recipe(each) in available.held or each in new
+        each
+        for each in available.uploads
+        if uploaded_recipe(each) in available.weights_in_use or each in new
     ]
     return open_site(home, name).model.target.name, donors, uploads
 
