@@ -8,7 +8,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from components.web.context import sent_file
 from models.errors import BloomwheelError
 from models.study.options import Options
-from workflows.parsing import parse_number
+from workflows.typed_values import parse_number
 
 MAX_UPLOAD_BYTES = 10_000_000
 _FORM_BYTES = 100_000

@@ -14,8 +14,8 @@ from store.alerts import levels
 from store.data import records
 from store.forecast import versions
 from workflows.home import Home
-from workflows.parsing import parse_number
 from workflows.sites import read_site, write_site
+from workflows.typed_values import parse_number
 
 MAX_LEVELS = 20
 _MAX_NAME, _MAX_ACTION = 40, 500

@@ -9,7 +9,7 @@ from models.json_keys import JsonFormat
 from models.site_status import SiteStatus, Status
 from store import sites
 from store.sites import Site
-from workflows.alerts.site_status import status_of_site
+from workflows.alerts.decide_status import status_of_site
 from workflows.home import RELEASE, Home
 from workflows.sites import site_named
 

@@ -4,8 +4,8 @@ from models.errors import BloomwheelError, NotFoundError
 from store.data import annotations
 from store.data.annotations import Event as Event
 from workflows.home import Home
-from workflows.parsing import parse_note, parse_past_day
 from workflows.sites import read_site, write_site
+from workflows.typed_values import parse_note, parse_past_day
 
 CLEANING, PROBE_SWAP, ALGAECIDE = "cleaning", "probe swap", "algaecide treatment"
 EVENT_KINDS = (CLEANING, PROBE_SWAP, ALGAECIDE)

@@ -5,8 +5,8 @@ from store.data import annotations, records
 from store.data.annotations import Exclusion as Exclusion
 from store.sites import mark_record_changed
 from workflows.home import Home
-from workflows.parsing import parse_note, parse_past_day
 from workflows.sites import read_site, write_site
+from workflows.typed_values import parse_note, parse_past_day
 
 
 def exclusions_of(home: Home, site_name: str) -> list[Exclusion]:

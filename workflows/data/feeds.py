@@ -20,8 +20,8 @@ from store.database import now
 from workflows.data.file_import import prepare, read_file
 from workflows.data.import_log import File, store_batches
 from workflows.home import Home
-from workflows.parsing import parse_past_day
 from workflows.sites import read_site, require_real, write_site
+from workflows.typed_values import parse_past_day
 
 USGS, OPEN_METEO = "USGS", "Open-Meteo"
 MAX_FEEDS = 10

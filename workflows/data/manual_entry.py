@@ -23,8 +23,8 @@ from store.data import records
 from workflows.data.csv_files import csv_text
 from workflows.data.import_log import File, Imported, store_batches
 from workflows.home import Home
-from workflows.parsing import parse_past_day, parse_results
 from workflows.sites import require_real, write_site
+from workflows.typed_values import parse_past_day, parse_results
 
 MAX_READINGS = 2_000
 

@@ -7,7 +7,7 @@ from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
-from workflows.parsing import parse_day
+from workflows.typed_values import parse_day
 
 
 def summarise_site(home: Home, name: str, as_of: str | None) -> Summary:

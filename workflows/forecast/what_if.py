@@ -11,7 +11,7 @@ from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on, latest_day
 from workflows.forecast.summary import summarise
 from workflows.home import Home
-from workflows.parsing import parse_day
+from workflows.typed_values import parse_day
 
 
 @json_keys("variable label factor")

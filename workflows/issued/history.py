@@ -17,8 +17,8 @@ from store.forecast.edit_log import LogEntry
 from store.issued import Decision, Issued, IssuedListing
 from store.sites import Site
 from workflows.home import Home
-from workflows.parsing import parse_day
 from workflows.sites import read_site
+from workflows.typed_values import parse_day
 
 __all__ = ["Decision", "Issued"]
 

@@ -21,7 +21,7 @@ from store.database import now, writing
 from store.forecast import edit_log, versions
 from store.issued import Decision, Issued, IssuedInputs
 from store.sites import Site
-from workflows.alerts.site_status import latest_values, status_from_forecast
+from workflows.alerts.decide_status import latest_values, status_from_forecast
 from workflows.forecast.edits import describe
 from workflows.forecast.open_site import ModelAndData, OpenSite, model_of, open_site
 from workflows.forecast.predict import Forecast, latest_forecast

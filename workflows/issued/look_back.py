@@ -16,8 +16,8 @@ from store.forecast.edit_log import LogEntry
 from store.issued import Decision, Issued
 from workflows.forecast.predict import require_past
 from workflows.home import Home
-from workflows.parsing import parse_day
 from workflows.sites import read_site
+from workflows.typed_values import parse_day
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ from store.forecast import versions
 from store.library import CatalogueEntry
 from store.sites import Site
 from workflows.home import Home
-from workflows.parsing import parse_number
 from workflows.sites import read_site, write_site
+from workflows.typed_values import parse_number
 
 _WANTED = {
     "waterbody": f"The type is one of {words.listed(list(Waterbody), 9)}.",
@@ -85,7 +85,7 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
         profile=profile,
         donors=donors,
         uploads=uploads,
-        held=weights,
+        weights_in_use=weights,
         suggested=suggested,
     )
 

@@ -17,8 +17,8 @@ from store import library
 from store.database import writing
 from workflows.forecast.open_site import ModelAndData, open_site
 from workflows.home import Home
-from workflows.parsing import parse_results
 from workflows.sites import write_site
+from workflows.typed_values import parse_results
 
 MAX_TABLE_BYTES, MAX_ROWS = 10_000_000, 20_000
 MAX_UPLOADS = 24

@@ -19,7 +19,7 @@ from models.errors import BloomwheelError, ConflictError
 from models.forecast.edits import Edit
 from workflows.forecast import edits
 from workflows.forecast.open_site import open_site
-from workflows.parsing import parse_day
+from workflows.typed_values import parse_day
 
 
 @action_handler

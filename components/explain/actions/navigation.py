@@ -11,7 +11,7 @@ from models.errors import BloomwheelError
 from models.explain.rules import split_at
 from models.forecast.edits import Address, Edit, check_address
 from workflows.forecast.predict import neighbouring_sample
-from workflows.parsing import parse_day, parse_number
+from workflows.typed_values import parse_day, parse_number
 
 
 @action_handler

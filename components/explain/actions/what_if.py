@@ -14,7 +14,7 @@ from components.explain.view import Action, Message
 from models.errors import BloomwheelError
 from workflows.forecast import scenarios
 from workflows.forecast.current_values import current_value_of, require_possible
-from workflows.parsing import parse_number
+from workflows.typed_values import parse_number
 
 
 @action_handler

@@ -2,7 +2,7 @@
 
 from components.explain.screen import Screen
 from models.alert_levels import WARNING_CHANCE
-from workflows.alerts.site_status import latest_values
+from workflows.alerts.decide_status import latest_values
 from workflows.forecast.caveats import caveats_of
 
 

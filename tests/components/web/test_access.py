@@ -8,7 +8,7 @@ from models.errors import BloomwheelError
 from models.user_roles import Role
 from tests.explain_client import PATH, ExplainClient
 from tests.lakes import LAST_DAY, TARGET
-from tests.workflows.alerts.test_site_status import add
+from tests.workflows.alerts.test_decide_status import add
 from workflows.admin import accounts, keys
 from workflows.forecast.open_site import open_site
 

@@ -9,7 +9,7 @@ from components.pages.audit_export import audit_zip, briefing_file
 from models.errors import ConflictError
 from models.forecast.edits import Address, Edit
 from tests.lakes import LAST_DAY, TARGET
-from tests.workflows.alerts.test_site_status import add
+from tests.workflows.alerts.test_decide_status import add
 from tests.workflows.forecast.test_edits import save
 from workflows.alerts.levels import set_levels
 from workflows.forecast.open_site import open_site

@@ -14,7 +14,7 @@ from pydantic import SecretStr
 from store.jobs import open_jobs
 from tests.lakes import LAST_DAY, TARGET
 from tests.servers import free_port
-from tests.workflows.alerts.test_site_status import FAR, add
+from tests.workflows.alerts.test_decide_status import FAR, add
 from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.data.feeds import OPEN_METEO, add_feed
 from workflows.schedule import daily_run
