@@ -13,6 +13,7 @@ from benchmarks import (
     library,
     load,
     results,
+    skill,
     study,
 )
 from workflows.home import open_home
@@ -26,6 +27,7 @@ ON_ONE_HOME = {
 STANDING_ALONE = {
     "features": features.main,
     "importing": importing.main,
+    "skill": lambda: skill.main(study.DATA / "lakes"),
     "library": lambda: library.main(study.DATA / "lakes"),
     "study": study.main,
     "load": load.main,

@@ -29,7 +29,7 @@ def run(home):
     sweeps = []
     for ago in range(5):
         day_inputs = inputs_on(
-            model_and_data.record, meta_ensemble.inputs, model_and_data.newest_day - 9 * ago, 7
+            model_and_data.record, meta_ensemble, model_and_data.newest_day - 9 * ago
         )
         grid = grid_for(meta_ensemble, day_inputs, VARIABLE, 2, 32)
         sweeps.append((typical, day_inputs.sweep(VARIABLE, grid), day_inputs.columns_of(VARIABLE)))

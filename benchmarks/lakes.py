@@ -1,6 +1,6 @@
 """A folder of real lakes, and scores against truth worked out here from its files.
 
-`index.csv` has the columns name, target and horizons. Each lake is a folder of dated tables.
+`index.csv` has the columns name, target, horizons and lake. Each site is a folder of dated tables.
 """
 
 from dataclasses import dataclass, replace
@@ -22,11 +22,16 @@ class Lake:
     target: str
     horizons: tuple[int, ...]
     record: dict
+    waterbody: str
 
     @property
-    def waterbody(self):
-        """Stations on one waterbody share the first word of their names."""
-        return self.name.split("-")[0]
+    def offset(self):
+        """Of the scale that is scored. It comes from the whole record, and no forecast sees it."""
+        values = self.record[self.target].value
+        return np.quantile(values[values > 0], 0.9) / 100
+
+    def log_values(self, values):
+        return np.log10(np.maximum(values, 0) / self.offset + 1)
 
     def between(self, first_year, last_year):
         """The record with only these calendar years."""
@@ -43,12 +48,12 @@ class Lake:
     def truth(self, horizon):
         """Each day with a sample and another within the horizon. `test` marks those scored."""
         series = self.record[self.target]
-        levels = pd.Series(np.log10(series.value.clip(0) + 1), series.sampled.astype("M8[D]"))
-        daily = levels.asfreq("D")
+        log_values = pd.Series(self.log_values(series.value), series.sampled.astype("M8[D]"))
+        daily = log_values.asfreq("D")
         days = pd.DataFrame(
             {
                 "peak": daily[::-1].rolling(horizon, min_periods=1).max()[::-1].shift(-1),
-                "latest": levels,
+                "latest": log_values,
                 "recent_peak": daily.rolling(horizon, min_periods=1).max(),
             }
         ).dropna()
@@ -61,7 +66,7 @@ class Lake:
 
 def lakes_in(folder):
     lakes = []
-    for row in pd.read_csv(folder / "index.csv", dtype=str).itertuples():
+    for row in pd.read_csv(folder / "index.csv", dtype=str, keep_default_na=False).itertuples():
         record = {}
         for path in sorted((folder / row.name).glob("*.csv")):
             for header, column in pd.read_csv(path, parse_dates=[0], index_col=0).items():
@@ -70,7 +75,9 @@ def lakes_in(folder):
                     variable = replace(_variable(header, path.stem), name=header)
                     days = values.index.to_numpy("M8[D]").astype(int)
                     record[variable.name] = Series(variable, days, days, values.to_numpy(float))
-        lakes.append(Lake(row.name, row.target, tuple(map(int, row.horizons.split())), record))
+        waterbody = row.lake or row.name.split("-")[0]
+        horizons = tuple(map(int, row.horizons.split()))
+        lakes.append(Lake(row.name, row.target, horizons, record, waterbody))
     return lakes
 
 

@@ -55,3 +55,8 @@ def apart_in_year(one: Floats | Ints, other: Floats | Ints | float) -> Floats:
     """Days between days of the year, by the shorter way round."""
     apart = np.abs(one - other)
     return np.minimum(apart, YEAR - apart)
+
+
+def samples_a_week(days: Ints) -> float:
+    """At least 1."""
+    return max(1.0, 7 / float(np.median(np.diff(days)))) if len(days) > 1 else 1.0

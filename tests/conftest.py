@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from models.days import to_date
 from models.forecast.training.train import train
 from models.import_choices import Choices
-from tests.lakes import LAST_DAY, TARGET, files_of, simulated_record
+from tests.lakes import LAST_DAY, TARGET, driven_record, files_of, simulated_record
 from tests.reference import recording_boosters
 from tests.services import postgresql, redis
 from workflows.admin.backups import restore
@@ -39,6 +39,14 @@ def trained(record):
 @pytest.fixture(scope="session")
 def model(trained):
     return trained[0]
+
+
+@pytest.fixture(scope="session")
+def driven():
+    """A model in which outside variables have proved themselves, its boosters and its record."""
+    record = driven_record()
+    with recording_boosters() as boosters:
+        return train(record, TARGET, LAST_DAY, {}), boosters, record
 
 
 @pytest.fixture(scope="session")

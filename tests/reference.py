@@ -10,22 +10,21 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.inspection import partial_dependence
 from sklearn.tree import DecisionTreeRegressor
 
-from models.forecast.inputs import all_inputs
-from models.forecast.starting_points import starting_log_values
+from models.forecast.inputs import all_inputs, calendar_inputs
 from models.forecast.training import boosting
 
 
 @contextmanager
 def recording_boosters():
     """Yields each fitted AdaBoostRegressor and its columns, by its first tree's node means."""
-    boosters = {}
+    boosters, real_export = {}, boosting.export
 
     def export(booster, columns, rows, total):
-        trees = boosting.export(booster, columns, rows, total)
+        trees = real_export(booster, columns, rows, total)
         boosters[trees[0].mean.tobytes()] = booster, columns
         return trees
 
-    with patch("models.forecast.training.candidates.export", export):
+    with patch.object(boosting, "export", export):
         yield boosters
 
 
@@ -38,12 +37,23 @@ def _plain(booster):
     return booster
 
 
+def deepest_step(meta_ensemble, rows):
+    """The furthest that an ensemble may pull each row down: without limit within experience."""
+    scale, log_value, day = meta_ensemble.scale, rows[:, 0], np.rint(rows[:, 7]).astype(int)
+    beyond = np.abs(log_value - np.clip(log_value, *scale.experience))
+    novelty = np.clip((beyond - np.log10(1.5)) / (1 - np.log10(1.5)), 0, 1)
+    if scale.unseen_season is not None:
+        novelty = np.maximum(novelty, scale.unseen_season[day])
+    return np.divide(-0.12, novelty, out=np.full(len(rows), -np.inf), where=novelty > 0)
+
+
 class ScikitMetaEnsemble(RegressorMixin, BaseEstimator):
     """A forecaster's weighted average, for rows with no missing value."""
 
     def __init__(self, meta_ensemble, boosters, record):
         self.meta_ensemble, self.boosters, self.record = meta_ensemble, boosters, record
-        every = all_inputs(record, meta_ensemble.variables[0])
+        target = meta_ensemble.variables[0]
+        every = (*all_inputs(record, target), *calendar_inputs(target))
         place = {item: column for column, item in enumerate(meta_ensemble.inputs)}
         self.parts_ = []
         for member in meta_ensemble.members:
@@ -56,18 +66,12 @@ class ScikitMetaEnsemble(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict(self, X):
-        meta_ensemble = self.meta_ensemble
-        ensembles = sum(
-            member.weight
-            * (
-                starting_log_values(member.ensemble.recipe.start, meta_ensemble.line, X)
-                + booster.predict(X[:, columns])
-            )
+        deepest = deepest_step(self.meta_ensemble, X)
+        step = sum(
+            member.weight * np.maximum(booster.predict(X[:, columns]), deepest)
             for member, booster, columns in self.parts_
         )
-        return (
-            1 - meta_ensemble.naive_share
-        ) * ensembles + meta_ensemble.naive_share * meta_ensemble.naive.predict(X)
+        return X[:, 0] + (1 - self.meta_ensemble.naive_share) * step
 
 
 class _WithOneVariable(RegressorMixin, BaseEstimator):

@@ -11,7 +11,7 @@ from components.charts.figures import plain
 from models.arrays import Floats
 from models.explain import words
 from models.forecast.inputs import SEASON
-from models.forecast.target import from_log
+from models.forecast.scale import from_log, to_log
 from models.record import Variable
 
 _MONTH_STARTS = {1: "Jan", 60: "Mar", 121: "May", 182: "Jul", 244: "Sep", 305: "Nov"}
@@ -31,10 +31,10 @@ class Axis:
 
     def position(self, value: ArrayLike) -> Floats:
         values = np.asarray(value, np.float64)
-        return np.log10(1 + np.maximum(values, 0) / self.knee) if self.knee else values
+        return to_log(values, self.knee) if self.knee else values
 
     def value(self, position: ArrayLike) -> Floats:
-        return self.knee * from_log(position) if self.knee else np.asarray(position, np.float64)
+        return from_log(position, self.knee) if self.knee else np.asarray(position, np.float64)
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -87,14 +87,14 @@ class Axis:
         return [value for value in values if self.low <= value <= self.high]
 
 
-def axis_over(seen: Floats, variable: Variable | None = None, is_target: bool = False) -> Axis:
-    """`seen` is in ascending order. The target's positions are its log values."""
+def axis_over(seen: Floats, variable: Variable | None = None, offset: float | None = None) -> Axis:
+    """`seen` is in ascending order. With the target's `offset`, positions are its log values."""
     low, high = float(seen[0]), float(seen[-1])
-    if is_target and len(seen) < _FEW_SAMPLES:
+    if offset and len(seen) < _FEW_SAMPLES:
         low, high = low / 10, high * 10
-    high = high if high > low else low + 1
-    if is_target:
-        return Axis(max(low, 0), max(high, 1e-3), knee=1)
+    if offset:
+        return Axis(max(low, 0), max(high, 1.1 * low, offset), knee=offset)
+    high = high if high > low else low + (abs(low) or 1)
     positive = seen[np.searchsorted(seen, 0, side="right") :]
     if low >= 0 and len(positive):
         median = positive[len(positive) // 2]
@@ -103,14 +103,14 @@ def axis_over(seen: Floats, variable: Variable | None = None, is_target: bool = 
     return Axis(low, high, is_season=variable == SEASON)
 
 
-def log_axis(*log_values: ArrayLike, least: float = 0.1) -> Axis:
+def log_axis(*log_values: ArrayLike, offset: float, least: float = 0.1) -> Axis:
     """An axis that holds all of `log_values`, and spans at least `least`."""
     every = np.maximum(
         np.concatenate([np.ravel(part) for part in log_values]).astype(np.float64), 0
     )
     low, high = float(np.nanmin(every)), float(np.nanmax(every))
     short = max(least - (high - low), 0) / 2
-    return Axis(float(from_log(low - short)), float(from_log(high + short)), knee=1)
+    return Axis(float(from_log(low - short, offset)), float(from_log(high + short, offset)), offset)
 
 
 def factor_axis(steps: Floats, title: str) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from components.charts.axes import log_axis
 from models.alert_levels import AlertLevel
 from models.arrays import Floats
 from models.days import to_day
+from models.forecast.scale import offset_of, to_log
 from models.forecast.summary import Peak
-from models.forecast.target import to_log
 from models.record import STALE_AFTER_DAYS, Variable
 from models.site_status import SiteStatus
 from workflows.alerts.samples_and_levels import SamplesSoFar
@@ -79,12 +79,12 @@ def chart_of_status(status: SiteStatus) -> SamplesChart | None:
     variable, summary = status.measured[0].variable, status.summary
     peaks = summary.horizons if summary else {}
     now = to_day(summary.as_of) if summary else int(days[-1])
-    drawn, near = to_log(_with_ranges(values, peaks)), np.log10(_NEAR)
+    drawn = _with_ranges(values, peaks)
     levels = [
         level
         for level in status.levels
         if level.variable == variable.name
-        and drawn.min() - near < to_log(level.threshold) < drawn.max() + near
+        and drawn.min() / _NEAR < level.threshold < drawn.max() * _NEAR
     ]
     span = (min(int(days[0]), now - 28), now + 15)
     return _chart(variable, days, values, levels, span, now, peaks)
@@ -104,7 +104,9 @@ def _chart(
     peaks: Mapping[int, Peak],
 ) -> SamplesChart:
     thresholds = [level.threshold for level in levels]
-    axis = log_axis(to_log(_with_ranges(values, peaks)), to_log(thresholds), least=0.4)
+    drawn = np.append(_with_ranges(values, peaks), thresholds)
+    offset = offset_of(drawn) or 1.0
+    axis = log_axis(to_log(drawn, offset), offset=offset, least=0.4)
 
     def x(day: float) -> float:
         return round(float(np.interp(day, span, (2, 97))), 2)

@@ -18,6 +18,7 @@ from models.forecast.day_inputs import DayInputs
 from models.forecast.model import MetaEnsemble
 from models.forecast.outlook import Outlook
 from models.forecast.pruning import Edited
+from models.forecast.scale import from_log
 from models.record import Variable
 from workflows.forecast.current_values import CurrentValue, current_values_on
 from workflows.forecast.open_site import OpenSite
@@ -53,6 +54,14 @@ class Screen:
     @property
     def target(self) -> Variable:
         return self.site.model.target
+
+    @property
+    def offset(self) -> float:
+        return self.site.model.offset
+
+    def value_at(self, log_value: float) -> float:
+        """In the target's unit."""
+        return float(from_log(log_value, self.offset))
 
     @property
     def variables(self) -> dict[str, Variable]:
@@ -93,7 +102,10 @@ class Screen:
     @cached_property
     def colour_axis(self) -> Axis:
         """The span of the bloom scale: the same for every day and horizon of a model."""
-        return log_axis(*(each.usual_peaks for each in self.site.model.meta_ensembles.values()))
+        return log_axis(
+            *(each.usual_peaks for each in self.site.model.meta_ensembles.values()),
+            offset=self.offset,
+        )
 
     @cached_property
     def is_offered(self) -> Flags:
@@ -118,7 +130,9 @@ class Screen:
 
     def axis_of(self, name: str) -> Axis:
         current = self.current_values[name]
-        return axis_over(current.seen, current.variable, name == self.target.name)
+        return axis_over(
+            current.seen, current.variable, self.offset if name == self.target.name else None
+        )
 
     def plot_axis_of(self, name: str) -> Axis:
         """Stretched to hold a what-if that lies beyond the record."""

@@ -23,9 +23,9 @@ from components.web.templating import fragment
 from models.alert_levels import WARNING_CHANCE
 from models.explain import words
 from models.explain.verdict import verdict
+from models.forecast.scale import from_log, to_log
 from models.forecast.scoring.onsets import QUIET_DAYS
 from models.forecast.scoring.track_record import TrackRecord
-from models.forecast.target import from_log, to_log
 from models.record import STALE_AFTER_DAYS, Variable
 from workflows.alerts.samples_and_levels import samples_so_far
 from workflows.forecast.open_site import open_site
@@ -94,7 +94,9 @@ def _history(record: TrackRecord, target: Variable) -> Figure:
         band_y += [*record.low80[run], *record.high80[run[::-1]], None]
         line_x += [*dates[run], None]
         line_y += [*record.forecast[run], None]
-    table = from_log([record.forecast, record.low80, record.high80, record.outcome]).T
+    table = from_log(
+        [record.forecast, record.low80, record.high80, record.outcome], record.offset
+    ).T
     hover = [
         plain(f"{words.day_name(day)}: forecast {words.amount(predicted, target)}")
         + f"<br>Likely {words.number(low)} to {words.number(high)}<br>"
@@ -130,9 +132,13 @@ def _history(record: TrackRecord, target: Variable) -> Figure:
             "range": [str(np.datetime64(int(shown_from), "D")), dates[-1]],
             "rangeslider": {"thickness": 0.1},
         },
-        yaxis=log_axis(record.low80, record.high80, record.outcome).layout(target.title, 7),
+        yaxis=log_axis(record.low80, record.high80, record.outcome, offset=record.offset).layout(
+            target.title, 7
+        ),
         shapes=[
-            rule_line("y", float(to_log(each.level.threshold)), label=each.level.name)
+            rule_line(
+                "y", float(to_log(each.level.threshold, record.offset)), label=each.level.name
+            )
             for each in record.levels
         ],
     )

@@ -19,7 +19,7 @@ from components.charts.figures import (
     scatter,
 )
 from models.explain import words
-from models.forecast.target import from_log
+from models.forecast.scale import from_log
 from models.study.report import Bars, Curves, Dendrogram, HeatMap, Plot, Surface
 
 _COLOURS = (ACCENT, WARM, "#2f8f7a", INK)
@@ -151,7 +151,11 @@ def _bars(plot: Bars) -> Figure:
 def _curves(plot: Curves) -> Figure:
     traces = []
     for place, curve in enumerate(plot.curves):
-        x, y = from_log([curve.x, curve.y]) if plot.scale == "levels" else (curve.x, curve.y)
+        x, y = (
+            from_log([curve.x, curve.y], plot.offset)
+            if plot.scale == "levels"
+            else (curve.x, curve.y)
+        )
         hover = [
             f"{plain(label, 50)}<br>{plain(plot.x_axis)}: {words.number(across, 3)}<br>"
             f"{plain(plot.y_axis)}: {f'{up:.1%}' if plot.percent else words.number(up, 4)}"
@@ -178,7 +182,7 @@ def _curves(plot: Curves) -> Figure:
         else {"exponentformat": "none", "separatethousands": True}
     )
     if plot.scale == "levels":
-        across = up = log_axis(every).layout("")
+        across = up = log_axis(every, offset=plot.offset).layout("")
     elif plot.scale == "doubling":
         across = {"type": "log", "tickvals": plot.curves[0].x.tolist()}
     elif plot.scale == "counts" and every[0].max() < 10:
@@ -233,8 +237,8 @@ def _surface(plot: Surface) -> Figure:
 
 
 def _heat_map(plot: HeatMap) -> Figure:
-    ends, ticks = np.cumsum(plot.blocks) - 0.5, log_axis(plot.log_values).ticks()
-    counts = from_log(plot.log_values)
+    ends, ticks = np.cumsum(plot.blocks) - 0.5, log_axis(plot.log_values, offset=1).ticks()
+    counts = from_log(plot.log_values, 1)
     trace = {
         "type": "heatmap",
         "z": plot.log_values.tolist(),

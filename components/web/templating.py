@@ -10,7 +10,6 @@ from components.web.access import visitor
 from components.web.context import current_home
 from models.days import local_day, to_date, to_day
 from models.explain import words
-from models.forecast.target import from_log
 from models.user_roles import Role
 from workflows.sites import site_names
 
@@ -35,7 +34,6 @@ _templates.filters.update(
     counted=words.count,
     percent=lambda share: f"{share:.0%}".replace("-", "−"),
     decimal=lambda value, places=2: f"{value:.{places}f}".replace("-", "−"),
-    from_log=lambda log_value: float(from_log(log_value)),
     moment=lambda when: f"{when.day} {when:%b %Y, %H:%M} UTC",
     to_date=to_date,
     to_day=to_day,

@@ -35,7 +35,7 @@ class Votes:
 
 
 def votes_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -> Votes:
-    forest = evaluator.forest
+    forest = evaluator.on_day(row)
     reach = forest.reach(row)[0]
     start, share = evaluator.starts(row)[0], evaluator.shares(row)[0]
     answers = forest.answers(reach)

@@ -7,9 +7,9 @@ import numpy as np
 from models.arrays import Flags, Floats
 from models.forecast.day_inputs import DayInputs
 from models.forecast.evaluator import Evaluator
-from models.forecast.inputs import COLUMN, SEASON, InputKind
+from models.forecast.inputs import OWN, SEASON, refresh_calendar
 from models.forecast.model import MetaEnsemble
-from models.forecast.target import from_log, to_log
+from models.forecast.scale import from_log, to_log
 
 _SMOOTH_POINTS = 32
 
@@ -40,6 +40,7 @@ def surface_of(
     rows = np.where(
         day_inputs.columns_of(up), day_inputs.sweep(up, ys)[:, None], day_inputs.sweep(across, xs)
     )
+    rows = refresh_calendar(rows, day_inputs.scale)
     return evaluator.predict(rows.reshape(-1, rows.shape[-1])).reshape(len(ys), len(xs))
 
 
@@ -47,15 +48,16 @@ def grid_for(
     meta_ensemble: MetaEnsemble, day_inputs: DayInputs, variable: str, low: float, high: float
 ) -> Floats:
     """Values from `low` to `high`, with one just either side of every rule's threshold."""
-    steps = steps_in(meta_ensemble, day_inputs, variable, low, high)
     if variable == SEASON.name:
-        days = [np.linspace(low, high, _SMOOTH_POINTS * 2).round(), steps // 1, steps // 1 + 1]
-        return np.unique(np.concatenate(days))
-    # The margin is wider than the rounding to float32 that comes before each comparison.
-    margin = 1e-5 * (np.abs(steps) + (1 if variable == meta_ensemble.variables[0] else high - low))
-    smooth = np.array([low, high])
+        return np.arange(np.ceil(low), high + 1)
+    steps = steps_in(meta_ensemble, day_inputs, variable, low, high)
+    smooth, width = np.array([low, high]), high - low
     if variable == meta_ensemble.variables[0]:
-        smooth = from_log(np.linspace(to_log(low), to_log(high), _SMOOTH_POINTS))
+        width = offset = meta_ensemble.offset
+        start, end = to_log(smooth, offset)
+        smooth = from_log(np.linspace(start, end, _SMOOTH_POINTS), offset)
+    # The margin is wider than the rounding to float32 that comes before each comparison.
+    margin = 1e-5 * (np.abs(steps) + width)
     return np.unique(np.concatenate([smooth, steps - margin, steps + margin]).clip(low, high))
 
 
@@ -65,19 +67,16 @@ def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flag
     The ensembles that take part are those that take part today.
     """
     forest, shares = evaluator.forest, evaluator.shares(swept[:1])[0]
-    # Starting points read only the target's history and the season.
-    history = swept[:, None] if own[COLUMN[InputKind.LOG_VALUE]] else typical[None]
-    season = swept[:, None] if own[COLUMN[InputKind.DAY_OF_YEAR]] else typical[None]
-    average = np.zeros(len(swept)) + evaluator.starting_share(shares, history, season).mean(axis=1)
-
+    departures = np.zeros((len(swept), len(typical), len(shares)))
     moving, fixed = forest.reach(swept, own), forest.reach(typical, ~own)
     for e in np.flatnonzero(shares).tolist():
         # An ensemble needs evaluating again only where one of its own thresholds is crossed.
         crossed = np.append(True, (moving[1:, e] != moving[:-1, e]).any(axis=1))
         reach = moving[crossed, None, e : e + 1] & fixed[:, e : e + 1]
-        means = forest.only(e).departures(reach).mean(axis=(1, 2))
-        average += shares[e] * means[crossed.cumsum() - 1]
-    return average
+        departures[:, :, e] = forest.only(e).departures(reach)[crossed.cumsum() - 1, :, 0]
+    first = slice(len(OWN))
+    pairs = np.where(own[first], swept[:, None, first], typical[:, first])
+    return evaluator.blend(pairs, departures, shares).mean(axis=1)
 
 
 def steps_in(

@@ -37,17 +37,16 @@ def drivers_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -
 
     # The starting points have two players: the target's history, and the season.
     either = (meta_ensemble.typical, row)
-    worth = np.array(
-        [evaluator.starting_share(shares, past, time).mean() for time in either for past in either]
-    )
+    worth = np.array([_starts(evaluator, shares, past, time) for time in either for past in either])
     typical = worth[0]
     effects[:2] = _shapley_matrix(2) @ worth
 
-    masks = evaluator.forest.split_masks(rows)
+    of_day = evaluator.on_day(row)
+    masks = of_day.split_masks(rows)
     owners = meta_ensemble.owner[evaluator.forest.column]
     for e in np.flatnonzero(shares).tolist():
         players = np.unique(owners[:, e])
-        forest = evaluator.forest.only(e)
+        forest = of_day.only(e)
         own = [np.bitwise_and.reduce(masks[:, :, e], 1, where=owners[:, e] == p) for p in players]
         game = _every_coalition if len(players) <= EXACT_PLAYERS else _sampled_orders
         usual, values = game(forest, np.array(own))
@@ -56,6 +55,12 @@ def drivers_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -
     return Drivers(
         float(typical), dict(zip(meta_ensemble.variables, effects.tolist(), strict=True))
     )
+
+
+def _starts(evaluator: Evaluator, shares: Floats, history: Floats, season: Floats) -> float:
+    """The mean forecast before any tree's step, with history and season from different rows."""
+    ensembles = evaluator.starts(history, season) @ shares
+    return float(np.mean(ensembles + (1 - shares.sum()) * evaluator.naive.predict(history)))
 
 
 def _every_coalition(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:

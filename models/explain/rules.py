@@ -10,7 +10,8 @@ from models.explain import words
 from models.forecast.edits import Address
 from models.forecast.inputs import Input
 from models.forecast.model import MetaEnsemble
-from models.forecast.starting_points import Start, starting_log_values
+from models.forecast.scale import from_log
+from models.forecast.starting_points import Start
 from models.forecast.trees import NONE, Tree
 from models.record import Variable
 
@@ -29,17 +30,22 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class RuleEvidence:
     """The training days drawn into a split, newest first."""
 
     days: Ints
     draws: Ints
     value: Floats  # of the split's input
-    start: Floats  # log values
-    outcome: Floats
-    followed: Floats  # the step from start to outcome, on this site's scale
+    start: Floats  # in the unit of the place where they were measured
+    peak: Floats
+    followed: Floats  # the step from start to peak, on this site's scale
     above: Flags
     in_arc: Flags  # False on the other side of the threshold from a chosen leaf
+
+    @property
+    def mean_followed(self) -> float:
+        """The step that really followed the arc's own days, whatever the tree learnt."""
+        return float(np.average(self.followed[self.in_arc], weights=self.draws[self.in_arc]))
 
 
 def tree_at(meta_ensemble: MetaEnsemble, address: Address) -> Tree:
@@ -64,7 +70,9 @@ def condition_at(
     parent = tree.parent[node]
     item = meta_ensemble.inputs[tree.column[parent]]
     above = bool(tree.right[parent] == node)
-    return words.condition(variables[item.variable], item.kind, tree.threshold[parent], above)
+    return words.condition(
+        variables[item.variable], item.kind, tree.threshold[parent], above, meta_ensemble.offset
+    )
 
 
 def conditions_to(
@@ -115,7 +123,7 @@ def support(days: int | None) -> str:
     return f"only {text}" if days < FEW_DAYS else text
 
 
-def evidence_for(meta_ensemble: MetaEnsemble, address: Address, split: Split) -> Evidence:
+def evidence_for(meta_ensemble: MetaEnsemble, address: Address, split: Split) -> RuleEvidence:
     ensemble, tree = address.ensemble, address.tree or 0
     draws, own, above = (
         meta_ensemble.draws_behind(ensemble, tree, int(node))
@@ -129,16 +137,16 @@ def evidence_for(meta_ensemble: MetaEnsemble, address: Address, split: Split) ->
     samples = meta_ensemble.samples
     if fitted.origin and (table := fitted.origin.table):
         days, rows, outcome = table.days, table.rows(len(meta_ensemble.inputs)), table.outcome
-        start, scale = table.start, fitted.origin.scale
+        start, scale, offset = table.start, fitted.origin.scale, fitted.origin.offset
     else:
         days, rows, outcome = samples.days, samples.rows, samples.outcome
-        start, scale = starting_log_values(fitted.recipe.start, meta_ensemble.line, rows), 1.0
-    return Evidence(
+        start, scale, offset = meta_ensemble.sample_starts[:, ensemble], 1.0, meta_ensemble.offset
+    return RuleEvidence(
         days=days[drawn],
         draws=draws[drawn],
         value=rows[drawn, split.column],
-        start=start[drawn],
-        outcome=outcome[drawn],
+        start=from_log(start[drawn], offset),
+        peak=from_log(outcome[drawn], offset),
         followed=scale * (outcome - start)[drawn],
         above=above[drawn] > 0,
         in_arc=own[drawn] > 0,

@@ -1,7 +1,7 @@
 """A meta-ensemble's inputs on one day, and how they follow a what-if."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,18 +9,28 @@ import numpy as np
 from models.arrays import Flags, Floats, Ints
 from models.days import to_date
 from models.errors import BloomwheelError
-from models.forecast.inputs import ABSOLUTE, Input, InputKind, derive_inputs, fill_missing_changes
-from models.forecast.target import from_log, to_log
+from models.forecast.inputs import (
+    ABSOLUTE,
+    SEASON,
+    Input,
+    InputKind,
+    derive_inputs,
+    fill_missing_changes,
+    refresh_calendar,
+)
+from models.forecast.model import MetaEnsemble
+from models.forecast.scale import TargetScale, from_log, to_log
 from models.json_keys import json_keys
 from models.record import STALE_AFTER_DAYS, Record
 
 
-@json_keys("inputs derived age")
+@json_keys("inputs derived age scale")
 @dataclass(frozen=True, eq=False)
 class DayInputs:
     inputs: tuple[Input, ...]
     derived: Floats  # [inputs], before `fill_missing_changes`
     age: float  # of the target's latest sample, in days
+    scale: TargetScale = field(default_factory=TargetScale)
 
     @cached_property
     def row(self) -> Floats:
@@ -35,33 +45,39 @@ class DayInputs:
         for variable, value in values.items():
             if (own := self.columns_of(variable)).any():
                 derived[own] = self._moved(own, np.array([value]))[0]
-        return replace(self, derived=derived)
+        return replace(self, derived=refresh_calendar(derived, self.scale))
 
     def sweep(self, variable: str, values: Floats) -> Floats:
         """[values, inputs]: today's row with one variable set to each of `values`."""
         derived = np.tile(self.derived, (len(values), 1))
         if (own := self.columns_of(variable)).any():
             derived[:, own] = self._moved(own, values)
-        return fill_missing_changes(derived, self.inputs)
+        return fill_missing_changes(refresh_calendar(derived, self.scale), self.inputs)
 
     def crossings(self, variable: str, columns: Ints, thresholds: Floats) -> Floats:
         """The values of a variable at which its inputs reach thresholds. NaN where none does."""
         lead = int(self.columns_of(variable).argmax())
-        offset = self.derived - self.derived[lead]
-        offset[np.isnan(offset) & [item.kind in ABSOLUTE for item in self.inputs]] = 0
-        crossings = thresholds - offset[columns]
-        return from_log(crossings) if self.inputs[lead].kind is InputKind.LOG_VALUE else crossings
+        if variable == SEASON.name:  # its other inputs do not keep step with the date
+            return np.where(columns == lead, thresholds, np.nan)
+        apart = self.derived - self.derived[lead]
+        apart[np.isnan(apart) & [item.kind in ABSOLUTE for item in self.inputs]] = 0
+        crossings = thresholds - apart[columns]
+        is_target = self.inputs[lead].kind is InputKind.LOG_VALUE
+        return from_log(crossings, self.scale.offset) if is_target else crossings
 
     def _moved(self, own: Flags, values: Floats) -> Floats:
         kinds = [item.kind for item, mine in zip(self.inputs, own, strict=True) if mine]
-        new = (to_log(values) if kinds[0] is InputKind.LOG_VALUE else values)[:, None]
+        new = (to_log(values, self.scale.offset) if kinds[0] is InputKind.LOG_VALUE else values)[
+            :, None
+        ]
         now = self.derived[own]
         if np.isnan(now[0]):
             return np.where([kind in ABSOLUTE for kind in kinds], new, np.nan)
         return new + (now - now[0])
 
 
-def inputs_on(record: Record, inputs: tuple[Input, ...], day: int, horizon: int) -> DayInputs:
+def inputs_on(record: Record, meta_ensemble: MetaEnsemble, day: int) -> DayInputs:
+    inputs, scale = meta_ensemble.inputs, meta_ensemble.scale
     target = record[inputs[0].variable]
     age = float(target.recent(np.array([day]), 1)[0][0])
     label, when = target.variable.label, to_date(day)
@@ -76,4 +92,5 @@ def inputs_on(record: Record, inputs: tuple[Input, ...], day: int, horizon: int)
             f"(sampled {to_date(day - int(age))}). Choose a day within {STALE_AFTER_DAYS} days "
             "after a sample, or import newer data."
         )
-    return DayInputs(inputs, derive_inputs(record, inputs, np.array([day]), horizon)[0], age)
+    derived = derive_inputs(record, inputs, np.array([day]), meta_ensemble.horizon, scale)
+    return DayInputs(inputs, derived[0], age, scale)

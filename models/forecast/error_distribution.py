@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.days import YEAR, apart_in_year
-from models.forecast.inputs import COLUMN, InputKind
-from models.forecast.starting_points import latest_log_value, samples_a_week
+from models.days import YEAR, apart_in_year, samples_a_week
+from models.forecast.inputs import COLUMN, InputKind, latest_log_value
 from models.json_keys import json_keys
 
 PROBABILITIES = np.arange(1, 200) / 200
@@ -19,8 +18,10 @@ _VALUE_WIDTH = 0.5  # of the standard deviation of past log values
 _SEASON_WIDTH_DAYS = 35
 _PRIOR_WEEKS = 10
 _VOLATILITY_POWER = 0.3
-_SHORT_RECORD = 0.3
+_SHORT_RECORD, _SHORTNESS = 0.3, 0.16
+_LEAN_DAYS = 30  # independent errors, after which half of their lean is believed
 _MOST_ERRORS = 800
+_NOVEL_RMSE = 0.45  # the further error to allow for, wholly beyond a model's experience
 _PRIOR_RMSE_WEEKS = 40
 # Quantiles of a Laplace distribution with a standard deviation of 1.
 _PRIOR_SHAPE = (
@@ -28,7 +29,7 @@ _PRIOR_SHAPE = (
 )
 
 
-@json_keys("days conditions errors guessed_miss")
+@json_keys("days conditions errors guessed_miss shortness")
 @dataclass(frozen=True, eq=False)
 class ErrorDistribution:
     """Past errors (outcome less forecast) and the conditions they were made in.
@@ -42,18 +43,24 @@ class ErrorDistribution:
     conditions: Floats  # [errors, 3]: log value, day of year, volatility
     errors: Floats
     # The root mean square error that donors lead one to expect; 0 without donors. It gives the
-    # range before there are errors here, and counts for nothing after _GUESSING_WEEKS of them.
+    # range before there are errors here, and counts for nothing after _PRIOR_RMSE_WEEKS of them.
     prior_rmse: float = 0.0
+    # From 0 to 1 as errors get fewer. A short record's lean to one side is mostly the luck of a
+    # season or two, so its shape is averaged with its mirror image, and widened.
+    shortness: float = 0.0
 
-    def offsets(self, rows: Floats) -> Floats:
-        """[rows, probabilities]: quantiles of the error to expect for each row of inputs."""
-        guessed = self.prior_rmse * _PRIOR_SHAPE
+    def quantiles(self, rows: Floats, novelty: Floats) -> Floats:
+        """[rows, probabilities]: of the error to expect for each row of inputs."""
+        return self._within_experience(rows) + _NOVEL_RMSE * novelty[:, None] * _PRIOR_SHAPE
+
+    def _within_experience(self, rows: Floats) -> Floats:
+        prior = self.prior_rmse * _PRIOR_SHAPE
         if not len(self.errors):
-            return np.tile(guessed, (len(rows), 1))
+            return np.tile(prior, (len(rows), 1))
         measured = self._scale(_conditions(rows))[:, None] * self._shape
         trust = len(self.errors) / self._density / _PRIOR_RMSE_WEEKS
         if self.prior_rmse and trust < 1:
-            return trust * measured + (1 - trust) * guessed
+            return trust * measured + (1 - trust) * prior
         return measured
 
     @cached_property
@@ -91,8 +98,9 @@ class ErrorDistribution:
         edge = 1 / (len(standard) + 1)
         shape += np.maximum(np.log(edge / (1 - PROBABILITIES)), 0)
         shape -= np.maximum(np.log(edge / PROBABILITIES), 0)
-        independent = len(standard) / self._density**1.75
-        return shape * (1 + _SHORT_RECORD / np.sqrt(independent))
+        shape = (1 - self.shortness / 2) * shape - self.shortness / 2 * shape[::-1]
+        wider = _SHORT_RECORD / np.sqrt(_independent(self.days)) + _SHORTNESS * self.shortness
+        return shape * (1 + wider)
 
 
 def error_distribution_of(
@@ -103,7 +111,8 @@ def error_distribution_of(
     # Scaling compares every error with every other. In a long daily record neighbours repeat
     # each other, so little is lost by thinning it.
     scored = scored[:: len(scored) // _MOST_ERRORS + 1]
-    return ErrorDistribution(days[scored], _conditions(rows[scored]), errors[scored], prior_rmse)
+    days, shortness = days[scored], _LEAN_DAYS / (_LEAN_DAYS + _independent(days[scored]))
+    return ErrorDistribution(days, _conditions(rows[scored]), errors[scored], prior_rmse, shortness)
 
 
 def chance_of_reaching(quantiles: Floats, log_value: float) -> float:
@@ -116,3 +125,8 @@ def _conditions(rows: Floats) -> Floats:
     return np.column_stack(
         [latest_log_value(rows), rows[:, COLUMN[InputKind.DAY_OF_YEAR]], np.abs(swings).sum(axis=1)]
     )
+
+
+def _independent(days: Ints) -> float:
+    """Daily errors move together, so they count for far fewer."""
+    return len(days) / samples_a_week(days) ** 1.75

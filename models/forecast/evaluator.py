@@ -6,14 +6,20 @@ answered by different rows and joined with `&`, which makes drivers and dependen
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, LeafMasks
-from models.forecast.starting_points import Naive, SeasonalLine, Start, latest_log_value
+from models.forecast.inputs import COLUMN, InputKind, latest_log_value
+from models.forecast.scale import TargetScale
+from models.forecast.starting_points import Naive, SeasonalLine, Start
 from models.forecast.trees import Ensemble
+
+# Wholly beyond a model's experience, rules can lower the forecast by a quarter at most. Some pull
+# is left because a record high does tend to fall back. A push up never fades.
+_NOVEL_PULL = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,27 +84,52 @@ class Forest:
 @dataclass(frozen=True, eq=False)
 class Evaluator:
     forest: Forest
-    line: SeasonalLine
-    on_line: Flags  # [ensembles]: starts from the seasonal line, not the latest log value
     needs: Flags  # [inputs, ensembles]
     weight: Floats  # [ensembles]
+    # The ensembles that do not start from the latest sample, for each line that they start from.
+    lines: dict[SeasonalLine, list[int]]
     naive: Naive = Naive.LATEST
     naive_share: float = 0.0  # the share of the forecast that is left to the naive one
-    other_lines: tuple[tuple[int, SeasonalLine], ...] = ()  # of the ensembles that bring their own
+    scale: TargetScale = field(default_factory=TargetScale)
 
-    def starts(self, rows: Floats) -> Floats:
-        """[rows, ensembles]"""
-        starts = np.where(
-            self.on_line, self.line.predict(rows)[:, None], latest_log_value(rows)[:, None]
-        )
-        for place, line in self.other_lines:
-            starts[:, place] = line.predict(rows)
-        return starts
+    def predict(self, rows: Floats) -> Floats:
+        """[rows]: the weighted average. With no ensemble left, it is the naive forecast."""
+        return self.blend(rows, self.forest.departures(self.forest.reach(rows)), self.shares(rows))
 
     def predict_ensembles(self, rows: Floats) -> Floats:
-        """[rows, ensembles], NaN where an ensemble sits out."""
+        """[rows, ensembles] as they were trained, with no fading. NaN where one sits out."""
         log_values = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
         return np.where(self.sits_out(rows), np.nan, log_values)
+
+    def blend(self, rows: Floats, departures: Floats, shares: Floats) -> Floats:
+        """The forecast from [..., ensembles] departures. Of `rows` it reads the `OWN` inputs."""
+        log_values = np.maximum(self.starts(rows) + departures, self.fade_floor(rows)[..., None])
+        naive = self.naive.predict(rows)
+        return naive + (shares * (log_values - naive[..., None])).sum(axis=-1)
+
+    def novelty(self, rows: Floats) -> Floats:
+        return self.scale.novelty(latest_log_value(rows), rows[..., COLUMN[InputKind.DAY_OF_YEAR]])
+
+    def fade_floor(self, rows: Floats) -> Floats:
+        """The log value below which no rule can pull the forecast: -inf within its experience."""
+        with np.errstate(divide="ignore"):
+            return latest_log_value(rows) - _NOVEL_PULL / self.novelty(rows)
+
+    def on_day(self, row: Floats) -> Forest:
+        """The forest with its answers faded as they are for this one row."""
+        deepest = self.fade_floor(row)[0] - self.starts(row)[0]
+        return replace(self.forest, answer=np.maximum(self.forest.answer, deepest[:, None, None]))
+
+    def starts(self, rows: Floats, season_from: Floats | None = None) -> Floats:
+        """[..., ensembles]. The time of year can be taken from other rows."""
+        shape = np.broadcast_shapes(
+            rows.shape, np.shape(rows if season_from is None else season_from)
+        )
+        starts = np.empty((*shape[:-1], len(self.weight)))
+        starts[:] = latest_log_value(rows)[..., None]
+        for line, places in self.lines.items():
+            starts[..., places] = line.predict(rows, season_from)[..., None]
+        return starts
 
     def sits_out(self, rows: Floats) -> Flags:
         return np.isnan(rows) @ self.needs
@@ -109,43 +140,28 @@ class Evaluator:
         total = weight.sum(axis=1, keepdims=True)
         return (1 - self.naive_share) * weight / np.where(total > 0, total, 1)
 
-    def starting_share(self, shares: Floats, history: Floats, season: Floats) -> Floats:
-        """The forecast before any tree's step, with history and season from different rows."""
-        on_line, ensembles = shares @ self.on_line, shares.sum()
-        return (
-            on_line * self.line.predict(history, season)
-            + (ensembles - on_line) * latest_log_value(history)
-            + (1 - ensembles) * self.naive.predict(history)
-            + sum(
-                shares[place] * (line.predict(history, season) - latest_log_value(history))
-                for place, line in self.other_lines
-            )
-        )
-
-    def predict(self, rows: Floats) -> Floats:
-        """[rows]: the weighted average. With no ensemble left, it is the naive forecast."""
-        log_values = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
-        naive = self.naive.predict(rows)
-        return naive + (self.shares(rows) * (log_values - naive[:, None])).sum(axis=1)
-
 
 def leaf_of(reach: LeafMasks) -> LeafMasks:
     """The position of the one bit that is set."""
     return np.bitwise_count(reach - 1)
 
 
-def evaluator_of(ensembles: Sequence[Ensemble], line: SeasonalLine, inputs: int) -> Evaluator:
-    """An evaluator that weighs the ensembles equally."""
+def evaluator_of(
+    ensembles: Sequence[Ensemble], inputs: int, line: SeasonalLine | None = None
+) -> Evaluator:
+    """An evaluator that weighs the ensembles equally. `line` is the site's own, if it has one."""
     needs = np.zeros((inputs, len(ensembles)), np.bool_)
+    lines: dict[SeasonalLine, list[int]] = {}
     for place, ensemble in enumerate(ensembles):
         needs[ensemble.columns, place] = True
-    on_line = np.array([ensemble.recipe.start is Start.LINE for ensemble in ensembles])
-    others = tuple((e, each.origin.line) for e, each in enumerate(ensembles) if each.origin)
-    weight = np.ones(len(ensembles))
-    return Evaluator(_forest(ensembles), line, on_line, needs, weight, other_lines=others)
+        if ensemble.origin and ensemble.origin.line:
+            lines[ensemble.origin.line] = [place]
+        elif line and ensemble.recipe.start is Start.LINE:
+            lines.setdefault(line, []).append(place)
+    return Evaluator(forest_of(ensembles), needs, np.ones(len(ensembles)), lines)
 
 
-def _forest(ensembles: Sequence[Ensemble]) -> Forest:
+def forest_of(ensembles: Sequence[Ensemble]) -> Forest:
     shape = (len(ensembles), max(len(ensemble.trees) for ensemble in ensembles))
     leaves = max(len(tree.leaves) for ensemble in ensembles for tree in ensemble.trees)
     bits = np.min_scalar_type(2**leaves - 1)

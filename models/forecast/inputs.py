@@ -2,6 +2,7 @@
 
 Each input is a variable's recent value, or the latest value less some earlier ones. So when a
 what-if moves the variable, each of its inputs moves by the same amount or not at all.
+The calendar inputs are then worked out again, since they also depend on the date.
 """
 
 from collections.abc import Sequence
@@ -12,12 +13,14 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.days import days_of_year
-from models.forecast.target import to_log
+from models.forecast.scale import TargetScale, spikes_in, to_log, with_offset
 from models.json_keys import json_keys
 from models.record import Record, Series, Variable
 
 SEASON = Variable("time of year", "Time of year", "", "season")
 MONTH = 30
+HISTORY_DAYS = 365
+HALF_YEAR = 182
 
 
 class InputKind(StrEnum):
@@ -34,6 +37,10 @@ class InputKind(StrEnum):
     LATEST = "latest"
     WEEK_MEAN = "week_mean"
     WEEK_CHANGE = "week_change"
+    # From the date and what is usual for it.
+    OVER_USUAL = "over_usual"  # the latest log value less the usual one for the time of year
+    USUAL_CHANGE = "usual_change"  # from a sample at this time of year to the peak that follows
+    DAY_FROM_JULY = "day_from_july"  # the day of the year, as the other hemisphere has it
 
 
 # Every model's first columns are these, in this order.
@@ -41,6 +48,9 @@ HISTORY = tuple(InputKind)[:7]
 OWN = (*HISTORY, InputKind.DAY_OF_YEAR)
 COLUMN = {kind: column for column, kind in enumerate(OWN)}
 MEASURED = (InputKind.LATEST, InputKind.WEEK_MEAN, InputKind.WEEK_CHANGE)
+# A model's last columns are these, unless the first release trained it.
+CALENDAR = (InputKind.OVER_USUAL, InputKind.USUAL_CHANGE, InputKind.DAY_FROM_JULY)
+DATES = (InputKind.DAY_OF_YEAR, InputKind.DAY_FROM_JULY)
 ABSOLUTE = frozenset(
     {InputKind.LOG_VALUE, InputKind.DAY_OF_YEAR, InputKind.LATEST, InputKind.WEEK_MEAN}
 )
@@ -61,19 +71,69 @@ def all_inputs(record: Record, target: str) -> tuple[Input, ...]:
     )
 
 
-def derive_inputs(record: Record, inputs: Sequence[Input], days: Ints, horizon: int) -> Floats:
+def calendar_inputs(target: str) -> tuple[Input, ...]:
+    return tuple(
+        Input(target if kind is InputKind.OVER_USUAL else SEASON.name, kind) for kind in CALENDAR
+    )
+
+
+def latest_log_value(rows: Floats) -> Floats:
+    return rows[..., COLUMN[InputKind.LOG_VALUE]]
+
+
+def day_of_year_in(rows: Floats) -> Ints:
+    return np.rint(rows[..., COLUMN[InputKind.DAY_OF_YEAR]]).astype(np.int64)
+
+
+def derive_inputs(
+    record: Record, inputs: Sequence[Input], days: Ints, horizon: int, scale: TargetScale
+) -> Floats:
     """[days, inputs], NaN where a value is missing or has nothing earlier to compare with."""
     derived = {SEASON.name: {InputKind.DAY_OF_YEAR: days_of_year(days).astype(np.float64)}}
     table = np.full((len(days), len(inputs)), np.nan)
-    for column, (name, kind) in enumerate((item.variable, item.kind) for item in inputs):
+    for column, item in enumerate(inputs):
+        name = item.variable
         if name not in derived and name in record:
-            series = record[name]
-            derived[name] = (
-                _history(series, days, horizon) if kind in HISTORY else _measured(series, days)
-            )
-        if name in derived:
-            table[:, column] = derived[name][kind]
-    return table
+            if item.kind in HISTORY:
+                window = record[name].recent(days, HISTORY_DAYS)[1]
+                derived[name] = history_inputs(window, horizon, scale)
+            else:
+                derived[name] = _measured(record[name], days)
+        if name in derived and item.kind not in CALENDAR:
+            table[:, column] = derived[name][item.kind]
+    return refresh_calendar(table, scale)
+
+
+def with_calendar(rows: Floats, scale: TargetScale) -> Floats:
+    """The rows with the calendar inputs added as their last columns."""
+    if scale.usual is None:
+        return rows
+    day = day_of_year_in(rows)
+    usual_log_value, usual_step = scale.usual[:, day]
+    calendar = {
+        InputKind.OVER_USUAL: latest_log_value(rows) - usual_log_value,
+        InputKind.USUAL_CHANGE: usual_step,
+        InputKind.DAY_FROM_JULY: (day - HALF_YEAR - 1) % 365 + 1,
+    }
+    return np.concatenate([rows, np.stack([calendar[kind] for kind in CALENDAR], -1)], axis=-1)
+
+
+def refresh_calendar(rows: Floats, scale: TargetScale) -> Floats:
+    """A model's whole rows, with the calendar inputs in line with the target and the date."""
+    return rows if scale.usual is None else with_calendar(rows[..., : -len(CALENDAR)], scale)
+
+
+def rescaled_history(rows: Floats, old: Floats, new: float) -> Floats:
+    """Rows of `OWN` inputs, each with its `old` offset, as they would be with the `new` one.
+
+    It is exact for the inputs that compare with one sample, and close for those with a mean.
+    """
+    latest, ratios = latest_log_value(rows), slice(1, len(HISTORY))
+    rescaled = rows.copy()
+    rescaled[:, COLUMN[InputKind.LOG_VALUE]] = now = with_offset(latest, old, new)
+    earlier = with_offset(latest[:, None] - rows[:, ratios], old[:, None], new)
+    rescaled[:, ratios] = now[:, None] - earlier
+    return rescaled
 
 
 def fill_missing_changes(derived: Floats, inputs: Sequence[Input]) -> Floats:
@@ -86,8 +146,11 @@ def fill_missing_changes(derived: Floats, inputs: Sequence[Input]) -> Floats:
     return rows
 
 
-def _history(target: Series, days: Ints, horizon: int) -> dict[InputKind, Floats]:
-    window = to_log(target.recent(days, 365)[1])
+def history_inputs(values: Floats, horizon: int, scale: TargetScale) -> dict[InputKind, Floats]:
+    """`values` is [days, HISTORY_DAYS], from the latest sample backwards."""
+    window = to_log(values, scale.offset)
+    if scale.drops_spikes:
+        window[spikes_in(window)] = np.nan
     log_value, month = window[:, 0], window[:, 1:MONTH]
     return {
         InputKind.LOG_VALUE: log_value,

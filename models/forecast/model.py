@@ -1,7 +1,7 @@
 """A trained model: everything needed to forecast, explain and edit, as plain data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,17 +10,15 @@ from models.arrays import Floats, Ints, LeafMasks
 from models.days import YEAR
 from models.forecast.error_distribution import ErrorDistribution
 from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
-from models.forecast.inputs import Input
+from models.forecast.inputs import Input, latest_log_value, refresh_calendar, rescaled_history
+from models.forecast.scale import TargetScale, from_log
 from models.forecast.starting_points import (
-    LOCAL_STARTS,
-    STEP,
+    LINE_STEP,
     Naive,
     SeasonalLine,
     Start,
-    latest_log_value,
-    starting_log_values,
 )
-from models.forecast.trees import NONE, BranchPlan, Ensemble, Tree
+from models.forecast.trees import NONE, BranchPlan, Ensemble, Recipe, Tree
 from models.json_keys import json_keys
 from models.record import Variable
 
@@ -39,9 +37,10 @@ class TrainingSamples:
     outcome: Floats  # the peak log value that followed
     weight: Floats
 
-    def departures(self, start: Start, line: SeasonalLine) -> Floats:
-        """What the trees of an ensemble with this starting point are fitted to."""
-        return STEP[start] * (self.outcome - starting_log_values(start, line, self.rows))
+    @cached_property
+    def steps(self) -> Floats:
+        """From the latest log value to the peak."""
+        return self.outcome - latest_log_value(self.rows)
 
 
 @json_keys("days r2 skill skill_by_year")
@@ -73,10 +72,13 @@ class Member:
     trial: BranchTrial | None = None
 
 
-@json_keys("days rows widening fitted_before forecast line guessed_miss")
+@json_keys("days rows widening fitted_before forecast line guessed_miss offset novelty")
 @dataclass(frozen=True, eq=False)
 class PastForecasts:
-    """What the walk forward predicted on each past day, before it knew what followed."""
+    """What the walk forward predicted on each past day, before it knew what followed.
+
+    A day's log values have the offset of the refit that predicted it.
+    """
 
     days: Ints
     rows: Floats  # the target's history and the season
@@ -85,11 +87,21 @@ class PastForecasts:
         Ints  # the first day of the refit that predicted; 0 where only the naive one could
     )
     forecast: Floats
-    line: Floats  # the seasonal line alone
+    line: Floats  # the smoother alone
     prior_rmse: Floats  # see `ErrorDistribution.prior_rmse`
+    offset: Floats | None = None  # the first release had 1
+    novelty: Floats | None = None  # and 0
+
+    def values(self, log_values: Floats) -> Floats:
+        """One of its columns, in the target's unit."""
+        return from_log(log_values, 1.0 if self.offset is None else self.offset)
+
+    def rows_with(self, offset: float) -> Floats:
+        old = np.ones(len(self.days)) if self.offset is None else self.offset
+        return rescaled_history(self.rows, old, offset)
 
 
-@json_keys("horizon inputs samples line members naive lean spread usual_age track")
+@json_keys("horizon inputs samples line members naive lean spread usual_age track scale")
 @dataclass(frozen=True, eq=False)
 class MetaEnsemble:
     """The meta-ensemble for one horizon."""
@@ -97,13 +109,14 @@ class MetaEnsemble:
     horizon: int
     inputs: tuple[Input, ...]
     samples: TrainingSamples
-    line: SeasonalLine
+    line: SeasonalLine | None  # only in a model that the first release trained
     members: tuple[Member, ...]
     naive: Naive
     naive_share: float
     error_distribution: ErrorDistribution
     usual_age: int  # the oldest that the latest sample usually gets, in days
     track: PastForecasts
+    scale: TargetScale = field(default_factory=TargetScale)
 
     def __post_init__(self) -> None:
         # JSON cannot say how wide a table with no rows is.
@@ -111,15 +124,29 @@ class MetaEnsemble:
             empty = replace(self.samples, rows=np.empty((0, len(self.inputs))))
             object.__setattr__(self, "samples", empty)
 
+    @property
+    def offset(self) -> float:
+        return self.scale.offset
+
     @cached_property
     def ensembles(self) -> tuple[Ensemble, ...]:
         return tuple(member.ensemble for member in self.members)
 
     @cached_property
+    def families(self) -> list[list[Member]]:
+        """The members that share a recipe, who are scored together."""
+        by_recipe: dict[Recipe, list[Member]] = {}
+        for member in self.members:
+            by_recipe.setdefault(member.ensemble.recipe, []).append(member)
+        return list(by_recipe.values())
+
+    @cached_property
     def evaluator(self) -> Evaluator:
-        equal = evaluator_of(self.ensembles, self.line, len(self.inputs))
+        equal = evaluator_of(self.ensembles, len(self.inputs), self.line)
         weight = np.array([member.weight for member in self.members])
-        return replace(equal, weight=weight, naive=self.naive, naive_share=self.naive_share)
+        return replace(
+            equal, weight=weight, naive=self.naive, naive_share=self.naive_share, scale=self.scale
+        )
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -141,9 +168,18 @@ class MetaEnsemble:
         """[ensembles, trees, nodes]"""
         return self._by_arc(lambda tree: tree.mean, 0.0)
 
+    def y_train(self, ensemble: int) -> Floats:
+        """[training days]: the steps that one of the site's own ensembles learnt."""
+        fitted = self.ensembles[ensemble]
+        if fitted.y_train is not None:
+            return fitted.y_train
+        share = LINE_STEP if fitted.recipe.start is Start.LINE else 1.0
+        return share * (self.samples.outcome - self.sample_starts[:, ensemble])
+
     @cached_property
-    def sample_departures(self) -> dict[Start, Floats]:
-        return {start: self.samples.departures(start, self.line) for start in LOCAL_STARTS}
+    def sample_starts(self) -> Floats:
+        """[training days, ensembles]"""
+        return self.evaluator.starts(self.samples.rows)
 
     @cached_property
     def sample_leaves(self) -> LeafMasks:
@@ -222,9 +258,12 @@ class MetaEnsemble:
         """The training rows, or failing those the days sampled so far. Every input has a value."""
         rows = self.samples.rows.copy()
         if not len(rows):
-            sampled = self.track.rows[~np.isnan(latest_log_value(self.track.rows))]
+            sampled = self.track.rows_with(self.offset)[
+                ~np.isnan(latest_log_value(self.track.rows))
+            ]
             rows = np.full((len(sampled), len(self.inputs)), np.nan)
             rows[:, : sampled.shape[1]] = sampled
+            rows = refresh_calendar(rows, self.scale)
         for table in (e.origin.table for e in self.ensembles if e.origin and e.origin.table):
             unseen = np.isnan(rows[:, table.columns]).all(axis=0)
             rows[:, table.columns[unseen]] = np.median(table.values[:, unseen], axis=0)
@@ -248,6 +287,16 @@ class Model:
     groups: tuple[str, ...]  # that the site had
     plan: BranchPlan
     meta_ensembles: dict[int, MetaEnsemble]  # by horizon, shortest first
+
+    @property
+    def offset(self) -> float:
+        """The same for every horizon."""
+        return self.meta_ensembles[min(self.meta_ensembles)].offset
+
+    @property
+    def is_from_first_release(self) -> bool:
+        """Then a seasonal line that is not on the wheel makes most of its forecast."""
+        return any(each.line for each in self.meta_ensembles.values())
 
     @property
     def variables(self) -> list[str]:

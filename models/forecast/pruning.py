@@ -78,7 +78,7 @@ def _means_after_discount(meta_ensemble: MetaEnsemble, e: int, t: int, kept: Flo
     ensemble = meta_ensemble.ensembles[e]
     tree, leaf = ensemble.trees[t], meta_ensemble.sample_leaves[:, e, t]
     weight = tree.draws * kept
-    weighted = weight * meta_ensemble.sample_departures[ensemble.recipe.start]
+    weighted = weight * meta_ensemble.y_train(e)
     total, count, lost = (
         tree.holds @ np.bincount(leaf, part, len(tree.leaves))
         for part in (weighted, weight, tree.draws - weight)

@@ -55,7 +55,7 @@ class Tree:
 @json_keys("start groups source")
 @dataclass(frozen=True)
 class Recipe:
-    """What an ensemble is made from. It names the same ensemble from one refit to the next."""
+    """What an ensemble is made from. It is shared by a family, and by later refits."""
 
     start: Start
     groups: tuple[str, ...]
@@ -64,6 +64,9 @@ class Recipe:
     @property
     def is_local(self) -> bool:
         return self.start in LOCAL_STARTS
+
+
+HISTORY_RECIPE = Recipe(Start.LATEST, ())
 
 
 @json_keys("reviewed accepted offered matching")
@@ -84,6 +87,14 @@ class BranchPlan:
     def branches(self) -> tuple[Recipe, ...]:
         return self.accepted + self.offered
 
+    def renewed(self) -> "BranchPlan":
+        """The first release's branches started from the seasonal line. Their groups carry over."""
+
+        def renew(recipes: tuple[Recipe, ...]) -> tuple[Recipe, ...]:
+            return tuple(replace(r, start=Start.LATEST) if r.is_local else r for r in recipes)
+
+        return replace(self, accepted=renew(self.accepted), offered=renew(self.offered))
+
 
 @json_keys("days columns values start outcome")
 @dataclass(frozen=True, eq=False)
@@ -102,20 +113,21 @@ class OriginSamples:
         return rows
 
 
-@json_keys("line table unit stretch reasons shift_days")
+@json_keys("line table unit stretch reasons shift_days offset")
 @dataclass(frozen=True, eq=False)
 class Origin:
     """What an ensemble that was fitted elsewhere brings along, so that a model needs no donor."""
 
-    line: SeasonalLine  # its starting point
+    line: SeasonalLine | None  # its starting point, if not the latest sample
     table: OriginSamples | None  # None when the owner withheld it
     unit: str  # of the table's log values
     scale: float = 1.0  # a step in log value here, for each step there
     reasons: tuple[str, ...] = ()  # why the donor matched
     shift_days: int = 0  # by which the donor's seasons were moved
+    offset: float = 1.0  # of the table's log values
 
 
-@json_keys("recipe trees first_day last_day days origin")
+@json_keys("recipe trees first_day last_day days origin y_train")
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     recipe: Recipe
@@ -124,6 +136,7 @@ class Ensemble:
     last_day: int
     days: int
     origin: Origin | None = None
+    y_train: Floats | None = None  # for each of the site's training days: the step that it learnt
 
     @property
     def arcs(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.days import years_of
-from models.forecast.target import from_log, to_log
+from models.forecast.scale import from_log, to_log
 from models.growth.fitting import Estimate, GrowthFit, estimate_from_log, half_widths, solve
 from models.growth.kinetics import Amount, Forcing, Physiology, grow
 from models.growth.network import search_network
@@ -43,6 +43,7 @@ class Conditions:
     phosphorus: Floats
     horizon: int
     units: tuple[str, str, str]  # of the target, light and phosphorus
+    offset: float = 1.0  # of its log values
 
 
 class _ScaledConditions:
@@ -50,7 +51,7 @@ class _ScaledConditions:
 
     def __init__(self, given: Conditions, train: Ints) -> None:
         self.given = given
-        high = float(np.quantile(from_log(given.log_value[train]), 0.95))
+        high = float(np.quantile(from_log(given.log_value[train], given.offset), 0.95))
         self.cells_scale = (high or 1.0) / _HIGH_CELLS
         self.light, self.light_scale = _scaled(given.light, train, _USUAL_LIGHT, _USUAL_LIGHT)
         self.food, self.food_scale = _scaled(given.phosphorus, train, _USUAL_PHOSPHORUS, _PLENTY)
@@ -73,10 +74,10 @@ class _ScaledConditions:
         temperature, light = (
             np.broadcast_to(each[rows], held) for each in (self.given.temperature, self.light)
         )
-        start = from_log(self.given.log_value[rows]) / self.cells_scale
+        start = from_log(self.given.log_value[rows], self.given.offset) / self.cells_scale
         forcing = Forcing(temperature, light, wind=still, flushing=still, phosphorus_load=still)
         cells, _ = grow(cell, forcing, start, self.food[rows])
-        return to_log(cells[self.first_day - 1 :].max(axis=0) * self.cells_scale)
+        return to_log(cells[self.first_day - 1 :].max(axis=0) * self.cells_scale, self.given.offset)
 
     def estimates(self, point: Floats, half: Floats) -> list[Estimate]:
         cells, light, food = self.given.units

@@ -17,6 +17,7 @@ class Reservoir:
     phosphorus_in: float  # µg/L in the inflow
     residence_days: float
     years: int = 6
+    scum: float = 0.0  # how far a warm, calm spell raises later counts, as a power of e
 
 
 def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
@@ -50,6 +51,9 @@ def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
     load = flushing * reservoir.phosphorus_in * np.exp(0.3 * spells(120)) + from_sediment
     cells, phosphorus = grow(Physiology(), Forcing(water, sunlight, wind, flushing, load), 50, 20)
     cells = cells * np.exp(0.2 * spells(4))  # patches drifting past the intake
+    # Buoyant colonies gather at the surface in the days after a warm, calm spell.
+    still = (water > 14) & (lagged(wind, 4) < 3.0)
+    cells = cells * np.exp(reservoir.scum * lagged(np.append(np.zeros(6), still[:-6]), 3))
 
     fouled = np.convolve((rng.random(count) < 0.006) & (ago > 40), np.ones(12), "same") > 0
     weekly = (ago % 7 == 1) & ((rng.random(count) > 0.06) | (ago < 30))

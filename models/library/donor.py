@@ -1,7 +1,6 @@
-"""What a site lends: its seasonal line and one ensemble, fitted on scale-free inputs.
+"""What a site lends: one ensemble for each horizon, fitted on scale-free inputs.
 
-Scale-free inputs are ratios of the target to its own past, so the sensor's scale cancels. The
-season enters only through the line, which can be turned by half a year as no split on a date can.
+Those are the date, and ratios of the target to its own past, in which the sensor's scale cancels.
 """
 
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ TREE_INPUTS = (
     InputKind.OVER_MONTH_MEAN,
     InputKind.OVER_RECENT_PEAK,
     InputKind.OVER_YEAR_MEAN,
+    InputKind.DAY_OF_YEAR,
 )
 TREE_COLUMNS = np.array([COLUMN[kind] for kind in TREE_INPUTS])
 LEAST_CHANGE = 1e-3
@@ -30,12 +30,12 @@ LEAST_CHANGE = 1e-3
 class DonorModel:
     """For one horizon, on the donor's own scale."""
 
-    line: SeasonalLine
     trees: tuple[Tree, ...]  # their draws count the donor's `DonorSamples`, or are empty
     change: float  # see `typical_change`
     first_day: int
     last_day: int
     days: int
+    line: SeasonalLine | None = None  # what the trees step from, in a version 1 model file
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,7 @@ class DonorSamples:
     days: Ints
     rows: Floats  # [days, the target's history and the season]
     outcome: Floats
+    offset: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.forecast.inputs import Input
+from models.forecast.inputs import COLUMN, OWN, SEASON, Input, InputKind, latest_log_value
 from models.forecast.model import TrainingSamples
-from models.forecast.starting_points import SeasonalLine, Start
+from models.forecast.starting_points import Start
 from models.forecast.training.borrowing import BorrowedEnsemble, typical_change, weeks_of
 from models.forecast.trees import Ensemble, Origin, OriginSamples, Recipe
 from models.library.donor import LEAST_CHANGE, TREE_COLUMNS, Donor, DonorModel
@@ -43,7 +43,12 @@ class DonorPool:
         return any(donor.snapshot_for(horizon, cutoff) for donor in self.donors)
 
     def borrow(
-        self, horizon: int, cutoff: int, inputs: Sequence[Input], samples: TrainingSamples
+        self,
+        horizon: int,
+        cutoff: int,
+        inputs: Sequence[Input],
+        samples: TrainingSamples,
+        offset: float,
     ) -> list[BorrowedEnsemble]:
         site = Profile(self.facts, traits_of(self.record, self.target, cutoff))
         matched = [
@@ -53,11 +58,11 @@ class DonorPool:
         ]
         matched.sort(key=lambda each: (-each[0].score, each[1].name))
         from_donors = [
-            _borrow(donor, snapshot.models[horizon], match, horizon, samples)
+            _borrow(donor, snapshot.models[horizon], match, horizon, inputs, samples)
             for match, donor, snapshot in matched[: self.best]
         ]
         uploaded = [
-            BorrowedEnsemble(upload.reading(inputs))
+            BorrowedEnsemble(upload.for_site(inputs, offset))
             for upload in self.uploads
             if upload.horizon == horizon
             and upload.known_before <= cutoff
@@ -71,42 +76,52 @@ def borrowed(name: str) -> Recipe:
 
 
 def _borrow(
-    donor: Donor, donor_model: DonorModel, match: Match, horizon: int, samples: TrainingSamples
+    donor: Donor,
+    model: DonorModel,
+    match: Match,
+    horizon: int,
+    inputs: Sequence[Input],
+    samples: TrainingSamples,
 ) -> BorrowedEnsemble:
-    change = max(
-        typical_change(samples, _FIRST_SCALE * donor_model.change, _FIRST_SCALE_WEEKS), LEAST_CHANGE
-    )
-    scale = change / donor_model.change
-    season = np.append(0, np.roll(donor_model.line.season[1:], match.shift_days))
-    table, shown = None, 0
+    change = typical_change(samples, _FIRST_SCALE * model.change, _FIRST_SCALE_WEEKS)
+    scale = max(change, LEAST_CHANGE) / model.change
+    date = COLUMN[InputKind.DAY_OF_YEAR]
+    by_column = np.where(np.arange(len(OWN)) == date, 1.0, scale)
+    table, shown, offset = None, 0, 1.0
     if history := donor.histories.get(horizon):
-        shown = int(history.days.searchsorted(donor_model.last_day, side="right"))
+        shown, offset = int(history.days.searchsorted(model.last_day, side="right")), history.offset
         rows = history.rows[:shown]
         table = OriginSamples(
-            history.days[:shown],
-            TREE_COLUMNS,
-            scale * rows[:, TREE_COLUMNS],
-            donor_model.line.predict(rows),
-            history.outcome[:shown],
+            days=history.days[:shown],
+            columns=TREE_COLUMNS,
+            values=(by_column * rows)[:, TREE_COLUMNS],
+            start=latest_log_value(rows),
+            outcome=history.outcome[:shown],
         )
     trees = tuple(
         replace(
             tree,
-            threshold=scale * tree.threshold,
+            threshold=by_column[tree.column] * tree.threshold,
             mean=scale * tree.mean,
             draws=tree.draws[:shown],
         )
-        for tree in donor_model.trees
+        for tree in model.trees
     )
-    line = SeasonalLine(donor_model.line.history, scale * season)
-    origin = Origin(line, table, donor.target.unit, scale, tuple(match.alike), match.shift_days)
+    origin = Origin(
+        line=None,
+        table=table,
+        unit=donor.target.unit,
+        scale=scale,
+        reasons=tuple(match.alike),
+        shift_days=match.shift_days,
+        offset=offset,
+    )
     ensemble = Ensemble(
-        borrowed(donor.name),
-        trees,
-        donor_model.first_day,
-        donor_model.last_day,
-        donor_model.days,
-        origin,
+        borrowed(donor.name), trees, model.first_day, model.last_day, model.days, origin
     )
+    if match.shift_days:
+        new_column = np.arange(len(OWN))
+        new_column[date] = inputs.index(Input(SEASON.name, InputKind.DAY_FROM_JULY))
+        ensemble = ensemble.renumbered(new_column)
     odds = match.score**_MATCH_POWER * (_EVEN_WEEKS / max(weeks_of(samples.days), 1)) ** _FADING
-    return BorrowedEnsemble(ensemble, odds, donor_model.change)
+    return BorrowedEnsemble(ensemble, odds, model.change)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from models.explain import words
+from models.forecast.inputs import HALF_YEAR
 from models.library import profile_words
 from models.library.profile import Measure, Profile, Traits
 
-HALF_YEAR = 182
 # What is not known of both counts as this far apart: neither a match nor a mismatch.
 _UNKNOWN = 0.35
 _ALIKE, _UNLIKE = 0.3, 0.7
@@ -97,12 +97,6 @@ def _of_sampling(site: Traits, donor: Traits, shift: int) -> Iterator[Aspect]:
         1,
         max(0.0, 1 - donor.samples / _AMPLE_SAMPLES),
         (lambda: f"only {words.count(donor.samples, 'sample')}") if short else None,
-    )
-    # A shared unit name does not promise a shared scale, so the log value counts for little.
-    yield Aspect(
-        0.3,
-        _gap(site.typical, donor.typical, 1.5) if same and site.unit == donor.unit else None,
-        lambda: f"typically {profile_words.typical(donor)}",
     )
 
 

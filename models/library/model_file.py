@@ -26,7 +26,7 @@ from models.library.donor import (
 from models.library.profile import FACTS_JSON, TRAITS_JSON, Facts, Traits
 from models.record import Variable
 
-FORMAT, VERSION = "bloomwheel-model", 1
+FORMAT, VERSION = "bloomwheel-model", 2
 SUFFIX = ".bloomwheel.json.gz"
 MAX_BYTES = 20_000_000  # packed or unpacked
 MAX_SNAPSHOTS, MAX_TREES, MAX_NODES, MAX_DAYS = 60, 20, 31, 40_000
@@ -37,6 +37,7 @@ Index = Annotated[int, Field(ge=NONE, le=10**6)]
 Text = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Day = Annotated[date, Field(ge=date(1850, 1, 1), le=date(2200, 1, 1))]
 Horizon = Literal["7", "14"]
+_Slope = Annotated[float, Field(ge=-10, le=10)]
 _Row = Annotated[list[float], Field(min_length=len(OWN), max_length=len(OWN))]
 
 
@@ -48,7 +49,7 @@ class _Part(BaseModel):
 
 class _Tree(_Part):
     input: Annotated[list[Index], Field(max_length=MAX_NODES)]
-    threshold: list[LogValue]
+    threshold: list[Annotated[float, Field(ge=-40, le=366)]]
     left: list[Index]
     right: list[Index]
     mean: list[LogValue]
@@ -73,10 +74,9 @@ class _Tree(_Part):
 
 class _DonorModel(_Part):
     move: Annotated[float, Field(ge=LEAST_CHANGE, le=10)]
-    history: Annotated[
-        list[Annotated[float, Field(ge=-10, le=10)]], Field(min_length=4, max_length=4)
-    ]
-    season: Annotated[list[LogValue], Field(min_length=365, max_length=365)]
+    # The seasonal line of version 1.
+    history: Annotated[list[_Slope], Field(min_length=4, max_length=4)] | None = None
+    season: Annotated[list[LogValue], Field(min_length=365, max_length=365)] | None = None
     trees: Annotated[list[_Tree], Field(min_length=1, max_length=MAX_TREES)]
     first_day: Day
     last_day: Day
@@ -84,17 +84,19 @@ class _DonorModel(_Part):
 
     @model_validator(mode="after")
     def _steps_fit_the_move(self) -> Self:
-        steps = [*self.season, *(mean for tree in self.trees for mean in tree.mean)]
+        steps = [*(self.season or []), *(mean for tree in self.trees for mean in tree.mean)]
         if max(map(abs, steps)) > 100 * self.move:
             raise ValueError("its steps are far larger than its usual move")
         return self
 
     def read(self) -> DonorModel:
-        # The line's first term is the log value itself, which is not scale-free.
-        line = SeasonalLine(np.array([0.0, *self.history]), np.array([0.0, *self.season]))
+        line = None
+        if self.history and self.season:
+            # The line's first term is the log value itself, which is not scale-free.
+            line = SeasonalLine(np.array([0.0, *self.history]), np.array([0.0, *self.season]))
         trees = tuple(tree.read() for tree in self.trees)
         first_day, last_day = to_day(self.first_day), to_day(self.last_day)
-        return DonorModel(line, trees, self.move, first_day, last_day, self.days)
+        return DonorModel(trees, self.move, first_day, last_day, self.days, line)
 
 
 class _Snapshot(_Part):
@@ -115,6 +117,7 @@ class _Samples(_Part):
     days: Annotated[list[Day], Field(min_length=1, max_length=MAX_DAYS)]
     rows: list[_Row]
     peaks: list[LogValue]
+    offset: Annotated[float, Field(gt=0, le=1e30)] = 1.0
 
     @model_validator(mode="after")
     def _is_a_table(self) -> Self:
@@ -131,7 +134,7 @@ class _Samples(_Part):
 
     def read(self) -> DonorSamples:
         days = np.array([to_day(day) for day in self.days])
-        return DonorSamples(days, np.array(self.rows), np.array(self.peaks))
+        return DonorSamples(days, np.array(self.rows), np.array(self.peaks), self.offset)
 
 
 class _Target(_Part):
@@ -157,6 +160,11 @@ class _File(_Part):
             raise ValueError("the editions are not in order of date")
         for snapshot in self.editions:
             for horizon, donor_model in snapshot.horizons.items():
+                if any(
+                    bool(part) != (self.version == 1)
+                    for part in (donor_model.history, donor_model.season)
+                ):
+                    raise ValueError("a seasonal line belongs in version 1, and only there")
                 samples = (self.samples or {}).get(horizon)
                 if {len(tree.draws) for tree in donor_model.trees} != {
                     len(samples.days) if samples else 0
@@ -173,6 +181,7 @@ def write_donor(donor: Donor, with_samples: bool) -> bytes:
             "days": [to_date(day) for day in history.days],
             "rows": history.rows.tolist(),
             "peaks": history.outcome.tolist(),
+            "offset": history.offset,
         }
         for horizon, history in histories.items()
     }
@@ -215,10 +224,10 @@ def read_donor(content: bytes) -> Donor:
         raise BloomwheelError(
             "This is not a Bloomwheel model file. Export one from a Library screen."
         )
-    if document.get("version") != VERSION:
+    if document.get("version") not in (1, VERSION):
         raise BloomwheelError(
             f"This model file has format version {document.get('version')!r:.20}, and this "
-            f"Bloomwheel reads version {VERSION}. Upgrade Bloomwheel, or ask for a new export."
+            f"Bloomwheel reads up to {VERSION}. Upgrade Bloomwheel, or ask for a new export."
         )
     try:
         file = _File.model_validate(document)
@@ -253,8 +262,6 @@ def _written(donor_model: DonorModel, with_draws: bool) -> dict[str, object]:
     ]
     return {
         "move": donor_model.change,
-        "history": donor_model.line.history[1:].tolist(),
-        "season": donor_model.line.season[1:].tolist(),
         "trees": trees,
         "first_day": to_date(donor_model.first_day),
         "last_day": to_date(donor_model.last_day),

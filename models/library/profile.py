@@ -11,7 +11,7 @@ from pydantic import Field
 
 from models.arrays import Floats, Ints
 from models.days import YEAR, days_of_year
-from models.forecast.target import to_log
+from models.forecast.scale import from_log, offset_of, to_log
 from models.json_keys import JsonFormat, json_keys
 from models.record import Record, Series, Variable
 from models.variable_kinds import LIKELY_TARGETS, likeliest_targets
@@ -82,7 +82,7 @@ class Traits:
     interval_days: Positive | None
     # From January: whether it was sampled. None for a month that the record has not lived through.
     months: Annotated[tuple[bool | None, ...], Field(min_length=12, max_length=12)]
-    typical: Annotated[float, Field(ge=0, le=40)] | None  # the mean log value
+    typical: Annotated[float, Field(ge=0, le=40)] | None  # log10(typical value + 1)
     swing: Annotated[float, Field(ge=0, le=40)] | None  # the standard deviation of log values
     peak_day: Annotated[int, Field(ge=1, le=365)] | None
     warmest_day: Annotated[int, Field(ge=1, le=365)] | None
@@ -141,7 +141,9 @@ def measure_of(name: str) -> Measure:
 def traits_of(record: Record, target: str, cutoff: int) -> Traits:
     """From what was known before the day `cutoff`."""
     series = record[target].known_by(cutoff - 1)
-    variable, days, log_values = series.variable, series.sampled, to_log(series.value)
+    variable, days, offset = series.variable, series.sampled, offset_of(series.value) or 1.0
+    log_values = to_log(series.value, offset).round(9)  # so that ties are ties in any unit
+    typical = _rounded(float(from_log(log_values.mean(), offset))) if len(days) else 0.0
     water = _converted(record, cutoff, r"^(water_|w_?)?temp", _CELSIUS)
     warmth = water or _converted(record, cutoff, r"air_temp", _CELSIUS)
     phosphorus = _converted(record, cutoff, r"^(total_p(hosphorus)?|tp)_", _UG_L)
@@ -154,7 +156,7 @@ def traits_of(record: Record, target: str, cutoff: int) -> Traits:
         samples=len(days),
         interval_days=float(np.median(np.diff(days))) if len(days) > 1 else None,
         months=_months(days, cutoff),
-        typical=round(float(log_values.mean()), 1) if enough else None,
+        typical=float(to_log(typical, 1.0)) if enough else None,
         swing=_rounded(log_values.std()) if enough else None,
         peak_day=_peak_day(days, log_values),
         warmest_day=warmest,

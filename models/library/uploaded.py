@@ -10,14 +10,16 @@ from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.explain import words
 from models.forecast.inputs import Input, InputKind
+from models.forecast.scale import offset_of, to_log, with_offset
 from models.forecast.starting_points import Start, constant_line
-from models.forecast.target import peaks, to_log
+from models.forecast.target import peaks
 from models.forecast.trees import NONE, Ensemble, Origin, OriginSamples, Recipe, Tree
 from models.json_keys import json_keys
 from models.record import Series
 
 # An outcome that is typically ten times off the site's own peaks is on some other scale.
 _MAX_DISAGREEMENT = 1.0
+OFFSET = 1.0  # of an upload as it is stored, and of the log that its author may predict
 
 
 class Scale(StrEnum):
@@ -52,9 +54,38 @@ class Uploaded:
     inputs: tuple[Input, ...]
     ensemble: Ensemble  # whose columns count `inputs`
 
-    def reading(self, inputs: Sequence[Input]) -> Ensemble:
-        """The ensemble with its columns counting a site's `inputs`."""
-        return self.ensemble.renumbered(np.array([inputs.index(item) for item in self.inputs], int))
+    def for_site(self, inputs: Sequence[Input], offset: float) -> Ensemble:
+        """The ensemble with a model's offset, and with its columns counting the site's `inputs`."""
+        origin = self.ensemble.origin
+        assert origin and origin.line and origin.table
+        is_log = np.array([item.kind is InputKind.LOG_VALUE for item in self.inputs], bool)
+        old_average = origin.line.season[1]
+        average = float(with_offset(old_average, OFFSET, offset))
+
+        def rescaled(tree: Tree) -> Tree:
+            # A little higher than rounding to float32 can move it, so a value on it goes left.
+            on_target = np.append(is_log, False)[tree.column] & (tree.threshold >= 0)
+            raised = np.where(on_target, tree.threshold, 0) * (1 + 2e-7)
+            moved = with_offset(raised, OFFSET, offset) * (1 + 2e-7)
+            return replace(
+                tree,
+                threshold=np.where(on_target, moved, tree.threshold),
+                mean=with_offset(old_average + tree.mean, OFFSET, offset) - average,
+            )
+
+        values = origin.table.values.copy()
+        values[:, is_log] = with_offset(values[:, is_log], OFFSET, offset)
+        table = replace(
+            origin.table,
+            values=values,
+            start=np.full(len(values), average),
+            outcome=with_offset(origin.table.outcome, OFFSET, offset),
+        )
+        origin = replace(origin, line=constant_line(average), table=table, offset=offset)
+        ensemble = replace(
+            self.ensemble, trees=tuple(map(rescaled, self.ensemble.trees)), origin=origin
+        )
+        return ensemble.renumbered(np.array([inputs.index(item) for item in self.inputs], int))
 
 
 def uploaded_recipe(name: str) -> Recipe:
@@ -74,7 +105,10 @@ def adapt(
     A weighted median commutes with a rising function. So with every leaf turned into a log value,
     the ensemble answers exactly the log value of what scikit-learn predicts.
     """
-    as_log = to_log if scale is Scale.VALUE else np.asarray
+
+    def as_log(predicted: Floats) -> Floats:
+        return to_log(predicted, OFFSET) if scale is Scale.VALUE else predicted
+
     outcome = as_log(table.outcome)
     _require_own_table(fitted, table)
     _require_same_scale(table.days, outcome, target, horizon)
@@ -88,7 +122,9 @@ def adapt(
         column = np.where(tree.column == NONE, NONE, read.searchsorted(tree.column))
         # No log value is below zero, so every day must pass a threshold that is.
         # Rounded as inputs are, so that a value on the threshold still goes left.
-        as_logs = np.where(tree.threshold < 0, -1, to_log(tree.threshold).astype(np.float32))
+        as_logs = np.where(
+            tree.threshold < 0, -1, to_log(tree.threshold, OFFSET).astype(np.float32)
+        )
         return replace(
             tree,
             column=column,
@@ -97,7 +133,7 @@ def adapt(
             draws=np.ones(len(table.days), np.int64),
         )
 
-    values = np.where(is_log, to_log(table.values[:, read]), table.values[:, read])
+    values = np.where(is_log, to_log(table.values[:, read], OFFSET), table.values[:, read])
     rows = OriginSamples(
         table.days, np.arange(len(read)), values, np.full(len(values), average), outcome
     )
@@ -132,7 +168,9 @@ def _require_own_table(fitted: Fitted, table: TrainingTable) -> None:
 def _require_same_scale(days: Ints, outcome: Floats, target: Series, horizon: int) -> None:
     measured = peaks(target, days, horizon, int(target.known.max()))
     both = ~np.isnan(measured)
-    apart = np.abs(outcome - measured)[both].mean() if both.any() else 0
+    offset = offset_of(target.value) or OFFSET
+    differences = with_offset(outcome.clip(max=30), OFFSET, offset) - to_log(measured, offset)
+    apart = np.abs(differences[both]).mean() if both.any() else 0
     if apart > _MAX_DISAGREEMENT or outcome.max() > 30:
         raise BloomwheelError(
             f"The table's outcome is far from this site's own {horizon}-day peaks of "

@@ -7,9 +7,8 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
-from models.forecast.inputs import InputKind
+from models.forecast.inputs import InputKind, latest_log_value
 from models.forecast.model import ENOUGH_DAYS
-from models.forecast.starting_points import latest_log_value
 from models.forecast.training.weighting import MIN_SCORED_DAYS
 from models.growth.batch import fit_batch
 from models.growth.cultures import Cultures
@@ -77,7 +76,7 @@ def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
 
 def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[Problem, Conditions]:
     """The problem, restricted to the days on which a temperature is known."""
-    problem, blank = lake.problem, np.full(len(lake.walk_forward.days), np.nan)
+    problem, blank = lake.problem, np.full(len(lake.table.days), np.nan)
     if lake.target in drivers.values():
         raise BloomwheelError(f"{lake.target.label} is what grows, so it cannot also drive growth.")
     week = {
@@ -88,7 +87,8 @@ def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[P
     warmth = (warmth - 32) / 1.8 if drivers["temperature"].unit == "°F" else warmth
     known = ~np.isnan(warmth + latest_log_value(problem.rows))
     read = [lake.column(variable.name, InputKind.WEEK_MEAN) for variable in drivers.values()]
-    seen, revised = lake.walk_forward.rows[:, read], lake.walk_forward.revised_rows[:, read]
+    assert problem.revised is not None
+    seen, revised = problem.rows[:, read], problem.revised[:, read]
     sound = known & np.isclose(seen, revised, equal_nan=True).all(axis=1)
     folds = [
         Fold(f.train[sound[f.train]], f.test[known[f.test]], f.y_train[sound[f.train]], f.cutoff)
@@ -102,12 +102,13 @@ def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[P
         )
     units = [drivers[each].unit if each in drivers else "" for each in ("light", "phosphorus")]
     conditions = Conditions(
-        days=lake.walk_forward.days,
+        days=lake.table.days,
         log_value=np.nan_to_num(latest_log_value(problem.rows)),
         temperature=np.nan_to_num(warmth),
         light=week.get("light", blank),
         phosphorus=week.get("phosphorus", blank),
-        horizon=lake.walk_forward.horizon,
+        horizon=lake.table.horizon,
+        offset=problem.offset,
         units=(lake.target.unit, units[0], units[1]),
     )
     outcome = np.where(known, problem.outcome, np.nan)

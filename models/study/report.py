@@ -59,7 +59,7 @@ class Curve:
     labels: list[str] | None = None
 
 
-@json_keys("x_axis y_axis curves scale percent diagonal chosen kind")
+@json_keys("x_axis y_axis curves scale percent diagonal chosen kind offset")
 @dataclass(frozen=True, eq=False)
 class Curves:
     x_axis: str
@@ -71,6 +71,7 @@ class Curves:
     diagonal: bool = False
     chosen: float | None = None  # on x
     kind: Literal["curves"] = "curves"
+    offset: float = 1.0  # of log values
 
 
 @json_keys("x_axis y_axis z_axis x y z best edge kind")

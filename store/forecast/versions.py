@@ -16,7 +16,7 @@ from store.packing import pack, unpack
 from store.schema import model_versions
 from store.sites import Site, mark_changed
 
-FORMAT = 1
+FORMAT = 2
 _MODEL = JsonFormat(Model)
 _VERSIONS = model_versions.c
 
@@ -69,6 +69,7 @@ def put_to_use(db: Connection, site: Site, version: Version) -> None:
 
 
 def stop_waiting(db: Connection, site: Site) -> None:
+    mark_changed(db, site)
     db.execute(update(model_versions).where(_VERSIONS.site_id == site.id).values(waiting=False))
 
 

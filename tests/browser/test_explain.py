@@ -17,8 +17,10 @@ from tests.pointing import (
     press,
     settle,
 )
+from tests.workflows.training.test_review import add_a_telling_group
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
+from workflows.training.train import train_site
 
 EXPLAIN = "/sites/lake/explain"
 
@@ -49,6 +51,8 @@ def style_of(page, address, name):
 
 
 def test_select_read_suppose_prune_and_restore(page, home):
+    add_a_telling_group(home)  # so that a measured variable has roots of its own
+    train_site(home, "lake", TARGET, lambda *_: None)
     address, variable, pruned = arc_that_matters(home)
     page.goto("/")
     page.get_by_role("link", name="Explain this forecast").click()

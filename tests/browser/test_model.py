@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from tests.pointing import open_explain
 from tests.workflows.training.test_review import add_a_telling_group
+from workflows.forecast.open_site import open_site
 
 
 def test_train_review_branches_and_roll_back(page, home):
@@ -14,7 +15,10 @@ def test_train_review_branches_and_roll_back(page, home):
     expect(page.get_by_text("Model 2 waits for your review")).to_be_visible()
 
     open_explain(page, page.get_by_role("link", name="See its rules").first.get_attribute("href"))
-    expect(page.locator('[data-state~="new"][data-state~="ensemble"]')).to_have_count(2)
+    ensembles = open_site(home, "lake", 2).model.meta_ensembles[7].ensembles
+    new = [each.recipe for each in ensembles if "qPCR" in each.recipe.groups]
+    assert len(set(new)) == 2
+    expect(page.locator('[data-state~="new"][data-state~="ensemble"]')).to_have_count(len(new))
     expect(page.locator("#toolbar")).to_contain_text("Not the model in use")
     page.get_by_role("link", name="Accept or reject it").click()
     page.get_by_label("Accept").first.check()

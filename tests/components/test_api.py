@@ -26,7 +26,8 @@ def test_a_what_ifs_drivers_multiply_to_its_forecast(client):
             * explanation["floor_factor"]
         )
         forecast = found["result"]["horizons"][horizon]["forecast"]
-        assert (explanation["typical"] + 1) * product == pytest.approx(forecast + 1)
+        offset = explanation["offset"]
+        assert (explanation["typical"] + offset) * product == pytest.approx(forecast + offset)
         assert forecast < 5000
 
 

@@ -6,7 +6,6 @@ first_release_answers.json holds that release's answers to requests about them.
 """
 
 import json
-import lzma
 from dataclasses import dataclass, is_dataclass
 from importlib import import_module
 from pathlib import Path
@@ -18,13 +17,11 @@ from sqlalchemy import text
 
 from components.application import create_server
 from models.json_keys import JsonFormat, json_keys
-from models.library.model_file import read_donor, write_donor
 from models.study.options import Options, StudyKind
-from store import library
 from store.forecast import versions
 from store.packing import unpack
+from tests.releases import restore_first_release
 from tests.samples import csv_of, jar_test
-from workflows.admin.backups import restore
 from workflows.issued.issue import issue
 from workflows.study.start import run_now
 from workflows.study.stored import Subject, open_study
@@ -33,11 +30,8 @@ HERE = Path(__file__).parent
 
 
 @pytest.fixture
-def released(empty_home, tmp_path):
-    backup = tmp_path / "released.backup"
-    backup.write_bytes(lzma.decompress((HERE / "first_release_in_full.backup.xz").read_bytes()))
-    restore(empty_home, backup, replace=False)
-    return empty_home
+def released(empty_home):
+    return restore_first_release(empty_home)
 
 
 def assert_holds(new, old, where=""):
@@ -86,15 +80,13 @@ def test_each_document_is_written_back_with_the_keys_that_it_had(released, colum
         assert_holds(json.loads(form.to_json(form.from_json(document))), json.loads(document))
 
 
-def test_models_and_model_files_are_written_back_with_the_keys_that_they_had(released):
+def test_models_are_written_back_with_the_keys_that_they_had(released):
     with released.engine.connect() as db:
         models = list(map(unpack, db.scalars(text("SELECT zlib_json FROM model_versions"))))
-        file = library.file_content(db, "with samples")
     assert len(models) == 4
     for model in models:
         again = json.loads(versions.to_json(versions.from_json(model)))
         assert_holds(again["model"], json.loads(model)["model"])
-    assert write_donor(read_donor(file), with_samples=True) == file
 
 
 def test_a_stored_study_scores_new_rows(released):

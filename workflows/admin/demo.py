@@ -33,7 +33,12 @@ class _Demo:
 
 
 _DEMOS = (
-    _Demo("demo-heron", _COUNTS, Reservoir(1, 36, phosphorus_in=110, residence_days=90)),
+    # At this one the weather matters enough for the model to prove it.
+    _Demo(
+        "demo-heron",
+        _COUNTS,
+        Reservoir(24, 45, phosphorus_in=60, residence_days=90, years=8, scum=2.2),
+    ),
     _Demo("demo-mill", "phycocyanin_rfu", Reservoir(2, -75, phosphorus_in=60, residence_days=140)),
     _Demo("demo-pine", _COUNTS, Reservoir(3, 95, phosphorus_in=35, residence_days=200)),
 )

@@ -15,10 +15,11 @@ from models.variable_kinds import is_toxin, likeliest_targets
 from store import issued
 from store.alerts import levels
 from store.data import records
+from store.forecast import versions
 from store.sites import Site
 from workflows.alerts.status_checks import failed_checks, silent_groups
 from workflows.forecast.caveats import is_out_of_date
-from workflows.forecast.open_site import OpenSite, open_site
+from workflows.forecast.open_site import OpenSite, model_of, open_site
 from workflows.forecast.predict import Forecast, forecast_on, latest_forecast, neighbouring_sample
 from workflows.forecast.summary import summarise
 from workflows.home import Home
@@ -55,7 +56,7 @@ def status_from_forecast(home: Home, site: OpenSite, forecast: Forecast, on: int
     checks = list(failed_checks(home, measured, summary, silent, is_old))
     site_status = replace(
         measured,
-        cautions=tuple(each.caution for each in checks if each.caution),
+        cautions=(*(each.caution for each in checks if each.caution), *_about_renewal(home, site)),
         silent_groups=tuple(silent),
         summary=summary,
         drivers=drivers,
@@ -186,3 +187,15 @@ def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, f
     then = before.outlooks[_WEEK].forecast
     since = f"what this model gives for {words.day_name(before.day)}"
     return change_since(since, then, now, _drivers(before), drivers, variables)
+
+
+def _about_renewal(home: Home, site: OpenSite) -> list[str]:
+    if not site.model.is_from_first_release:
+        return []
+    with home.engine.connect() as db:
+        waiting = versions.waiting_version(db, site.site)
+        is_ready = waiting and not model_of(db, waiting).is_from_first_release
+    why = "The one in use is from an earlier Bloomwheel, and can forecast a first bloom too low."
+    if is_ready:
+        return [f"A new model is waiting for review on the Model screen. {why}"]
+    return [f"This site needs a new model: see the Model screen. {why}"]

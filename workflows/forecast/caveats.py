@@ -6,15 +6,18 @@ import numpy as np
 
 from models.days import YEAR, apart_in_year, days_of_year, today
 from models.explain import words
-from models.forecast.day_inputs import DayInputs
 from models.forecast.inputs import InputKind
 from models.forecast.model import MIN_DAYS, MetaEnsemble
+from models.forecast.scale import SPIKE_TIMES, from_log, offset_of
 from models.forecast.summary import Caveat
+from models.forecast.target import spike_days
 from workflows.forecast.predict import Forecast, latest_day
 
 _SHORT_RECORD_YEARS = 3
 _SHORT_RECORD_DAYS = 60
 _SEASON_DAYS = 30
+_SPIKE_DAYS = 60
+_NOTICEABLE_NOVELTY = 0.1
 
 
 def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
@@ -23,7 +26,9 @@ def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
     return [
         *_of_borrowing(meta_ensemble),
         *_of_time(forecast, meta_ensemble),
-        *_of_inputs(forecast, meta_ensemble, forecast.inputs_by_horizon[horizon]),
+        *_of_spikes(forecast, meta_ensemble),
+        *_of_experience(forecast, meta_ensemble),
+        *_of_missing_data(forecast, meta_ensemble),
         *_of_model(forecast, meta_ensemble),
     ]
 
@@ -67,31 +72,53 @@ def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat
         )
 
 
-def _of_inputs(
-    forecast: Forecast, meta_ensemble: MetaEnsemble, day_inputs: DayInputs
-) -> Iterator[Caveat]:
-    row, variables = day_inputs.row[0], forecast.model_and_data.variables
+def _of_spikes(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
+    target = forecast.model_and_data.target_series.known_by(forecast.day)
+    offset = meta_ensemble.offset if meta_ensemble.scale.drops_spikes else offset_of(target.value)
+    days = spike_days(target, offset or 1.0)
+    for day in days[days > forecast.day - _SPIKE_DAYS][-1:].tolist():
+        value = words.amount(target.value[target.sampled == day][0], target.variable)
+        effect = "leaves it out" if meta_ensemble.scale.drops_spikes else "still uses it"
+        yield Caveat(
+            "spike",
+            "A sample looks wrong",
+            f"{value} on {words.day_name(day)} is over {SPIKE_TIMES} times the samples on either "
+            f"side. The forecast {effect}. Check it on the Data screen.",
+        )
+
+
+def _of_experience(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
+    row = forecast.inputs_by_horizon[meta_ensemble.horizon].row[0]
     low, high = meta_ensemble.seen_range
     unseen = [
-        variables[item.variable].label
+        forecast.model_and_data.variables[item.variable].label
         for item, outside in zip(meta_ensemble.inputs, (row < low) | (row > high), strict=True)
         if outside and item.kind in (InputKind.LOG_VALUE, InputKind.LATEST)
     ]
+    sentences, outlook = [], forecast.outlooks[meta_ensemble.horizon]
     if unseen and len(meta_ensemble.samples.days) >= MIN_DAYS:
-        yield Caveat(
-            "outside_range",
-            "Outside past experience",
-            f"Beyond anything seen in training: {words.listed(unseen)}.",
-        )
-    out = meta_ensemble.evaluator.sits_out(day_inputs.row)[0]
+        sentences.append(f"Beyond anything seen in training: {words.listed(unseen)}.")
+    if outlook.novelty >= _NOTICEABLE_NOVELTY:
+        sentences.append("The model has seen few days like this, so its range is wider.")
+        if floor := float(from_log(outlook.fade_floor, outlook.offset)):
+            lowest = words.amount(floor, forecast.model.target)
+            sentences.append(f"Rules that would pull it below {lowest} have faded.")
+    if sentences:
+        yield Caveat("outside_range", "Outside past experience", " ".join(sentences))
+
+
+def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
+    rows = forecast.inputs_by_horizon[meta_ensemble.horizon].row
+    out = meta_ensemble.evaluator.sits_out(rows)[0]
     if out.any():
-        lacking = np.isnan(row) & meta_ensemble.evaluator.needs.any(axis=1)
+        lacking = np.isnan(rows[0]) & meta_ensemble.evaluator.needs.any(axis=1)
         names = dict.fromkeys(meta_ensemble.inputs[c].variable for c in np.flatnonzero(lacking))
+        labels = [forecast.model_and_data.variables[name].label for name in names]
         yield Caveat(
             "sitting_out",
             "Part of the model has no data",
-            f"No recent value for {words.listed([variables[name].label for name in names])}, so "
-            f"{out.sum()} of {len(out)} ensembles {'sits' if out.sum() == 1 else 'sit'} out.",
+            f"No recent value for {words.listed(labels)}, so {out.sum()} of {len(out)} ensembles "
+            f"{'sits' if out.sum() == 1 else 'sit'} out.",
         )
 
 

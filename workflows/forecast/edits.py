@@ -11,9 +11,9 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
 from models.explain.rules import name_at, tree_at
 from models.forecast.edits import Edit, Overlay, check_address
-from models.forecast.inputs import derive_inputs, fill_missing_changes
+from models.forecast.inputs import derive_inputs, fill_missing_changes, latest_log_value
 from models.forecast.pruning import apply_overlay
-from models.forecast.starting_points import latest_log_value
+from models.forecast.scale import to_log
 from models.forecast.target import peaks
 from models.memoize import memoize
 from models.record import as_seen
@@ -86,6 +86,8 @@ def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -
         return f"the forecast is held at {floor}, which it cannot go below"
     was, is_now = before.votes(horizon), after.votes(horizon)
     address = edit.address
+    if new.blended <= new.fade_floor + 1e-12:
+        return "this day is beyond the model’s experience, so rules can lower it no further"
     if address is None:
         if (was.tree_log_value != is_now.tree_log_value)[was.tree_share > 0].any():
             return "it moves some trees, but not the middle tree of any ensemble"
@@ -176,9 +178,12 @@ def _days_since(model_and_data: ModelAndData, horizon: int, as_of: int) -> tuple
     unseen = target.sampled >= meta_ensemble.samples.days.max(initial=-(2**31)) + horizon
     days = np.unique(target.sampled[unseen])
     rows = fill_missing_changes(
-        derive_inputs(as_seen(model_and_data.record), meta_ensemble.inputs, days, horizon),
+        derive_inputs(
+            as_seen(model_and_data.record), meta_ensemble.inputs, days, horizon, meta_ensemble.scale
+        ),
         meta_ensemble.inputs,
     )
-    outcome = peaks(target, days, horizon, min(as_of, model_and_data.newest_day))
+    followed = peaks(target, days, horizon, min(as_of, model_and_data.newest_day))
+    outcome = to_log(followed, meta_ensemble.offset)
     usable = ~np.isnan(outcome + latest_log_value(rows))
     return rows[usable], outcome[usable]

@@ -130,5 +130,4 @@ def _measured(model_and_data: ModelAndData, day: int, horizon: int) -> DayInputs
         if day != issued_day:
             raise BloomwheelError("An issued forecast is for one day only.")
         return inputs_by_horizon[horizon]
-    inputs = model_and_data.model.meta_ensembles[horizon].inputs
-    return inputs_on(model_and_data.record, inputs, day, horizon)
+    return inputs_on(model_and_data.record, model_and_data.model.meta_ensembles[horizon], day)

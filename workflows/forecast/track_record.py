@@ -2,6 +2,7 @@
 
 from models.alert_levels import AlertLevel
 from models.days import new_year, to_date
+from models.forecast.scale import offset_of
 from models.forecast.scoring.track_record import TrackRecord, track_record
 from models.forecast.training.weighting import SCORED_YEARS
 from models.memoize import memoize
@@ -23,4 +24,6 @@ def _scored(
         return None
     first_day = new_year(to_date(trained_on[-1]).year - SCORED_YEARS + 1)
     target = model_and_data.target_series
-    return track_record(tracks, target, horizon, first_day, model.as_of, levels)
+    # From the record and not the model, so that two models under review are scored alike.
+    offset = offset_of(target.value) or 1.0
+    return track_record(tracks, target, horizon, first_day, model.as_of, levels, offset)

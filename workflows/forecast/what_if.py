@@ -22,14 +22,15 @@ class Driver:
     factor: float
 
 
-@json_keys("typical drivers floor_factor")
+@json_keys("typical drivers floor_factor offset")
 @dataclass(frozen=True)
 class Explanation:
-    """(typical + 1) times every factor and `floor_factor` is (forecast + 1)."""
+    """(typical + offset) times every factor and `floor_factor` is (forecast + offset)."""
 
     typical: float
     drivers: list[Driver]
     floor_factor: float  # above 1 where the forecast was raised to zero or to the 7-day peak
+    offset: float
 
 
 @json_keys("what_if result explanations")
@@ -55,10 +56,11 @@ def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | Non
         found = drivers_of(site.model.meta_ensembles[horizon], evaluator, row)
         ranked = sorted(found.effects.items(), key=lambda item: -abs(item[1]))
         explanations[horizon] = Explanation(
-            typical=10**found.typical - 1,
+            typical=(10**found.typical - 1) * outlook.offset,
             drivers=[
                 Driver(each, site.variables[each].label, 10**effect) for each, effect in ranked
             ],
             floor_factor=10 ** (outlook.log_value - outlook.blended),
+            offset=outlook.offset,
         )
     return WhatIf(supposed, summarise(site, forecast), explanations)

@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 
 from models.days import local_day, today
 from models.errors import BloomwheelError
-from models.forecast.target import HORIZONS, from_log, peaks, to_log
+from models.forecast.scale import offset_of, to_log
+from models.forecast.target import HORIZONS, peaks
 from store import issued
 from store.data import records
 from store.forecast import edit_log
@@ -91,7 +92,8 @@ def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
             table.append((observed, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80))
     if not table:
         return None
-    outcome, edited, unedited, low, high = to_log(table).T
+    values = np.array(table)
+    outcome, edited, unedited, low, high = to_log(values, offset_of(values[:, :3]) or 1.0).T
     edited_error = (edited - outcome) ** 2
     unedited_error = (unedited - outcome) ** 2
     changed = edited != unedited
@@ -112,7 +114,7 @@ def _scored(db: Connection, site: Site, found: list[Kept]) -> list[Scored[Kept]]
     noted, targets = issued.decisions_at(db, site), {each.summary.target for each in found}
     record, days = records.load_record(db, site, *targets), np.array([each.day for each in found])
     followed = {
-        (name, horizon): from_log(peaks(record[name], days, horizon, today())).tolist()
+        (name, horizon): peaks(record[name], days, horizon, today()).tolist()
         for name in targets & set(record)
         for horizon in HORIZONS
     }

@@ -13,8 +13,8 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain.similar import similar_days
 from models.explain.verdict import verdict
 from models.forecast.edits import Edit
-from models.forecast.starting_points import latest_log_value
-from models.forecast.target import from_log
+from models.forecast.inputs import latest_log_value
+from models.forecast.scale import TargetScale, from_log
 from models.record import Series
 from store import issued, sites
 from store.database import now, writing
@@ -101,9 +101,12 @@ def _frozen_model_and_data(
         used = versions.numbered_version(db, site, version)
         assert used is not None
         snapshot = issued.load_snapshot(db, number)
-        return ModelAndData(
-            used, model_of(db, used), snapshot.record, frozen=(day, snapshot.inputs_by_horizon)
-        )
+        model = model_of(db, used)
+    inputs = {
+        horizon: replace(each, scale=model.meta_ensembles[horizon].scale)
+        for horizon, each in snapshot.inputs_by_horizon.items()
+    }
+    return ModelAndData(used, model, snapshot.record, frozen=(day, inputs))
 
 
 def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
@@ -114,8 +117,8 @@ def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
     rows = similar_days(
         meta_ensemble, forecast.inputs_by_horizon[7].row, forecast.day, _SIMILAR_DAYS
     )
-    values = from_log(latest_log_value(samples.rows[rows])).tolist()
-    peaks = from_log(samples.outcome[rows]).tolist()
+    values = from_log(latest_log_value(samples.rows[rows]), meta_ensemble.offset).tolist()
+    peaks = from_log(samples.outcome[rows], meta_ensemble.offset).tolist()
     briefing = Briefing(
         site_status=site_status,
         summary=site_status.summary,
@@ -193,9 +196,12 @@ def _snapshot(forecast: Forecast) -> IssuedInputs:
         return known.only(whole | (known.sampled > known.sampled.max(initial=0) - _KEPT_DAYS))
 
     record = {name: kept(series) for name, series in forecast.model_and_data.record.items()}
-    return IssuedInputs(
-        {n: s for n, s in record.items() if len(s.value)}, forecast.inputs_by_horizon
-    )
+    # The scale is large, and the model version already holds it.
+    inputs = {
+        horizon: replace(each, scale=TargetScale())
+        for horizon, each in forecast.inputs_by_horizon.items()
+    }
+    return IssuedInputs({n: s for n, s in record.items() if len(s.value)}, inputs)
 
 
 def _text(text: str, what: str, most: int = MAX_TEXT) -> str:

@@ -90,7 +90,10 @@ def remove_model(home: Home, name: str) -> None:
 
 def donor_for(db: Connection, entry: CatalogueEntry, until: int) -> Donor | None:
     if entry.site is None:
-        return replace(read_donor(library.file_content(db, entry.name)), name=entry.name)
+        from models.library.snapshots import as_trees_alone  # which needs scikit-learn
+
+        from_file = as_trees_alone(read_donor(library.file_content(db, entry.name)))
+        return replace(from_file, name=entry.name)
     donor = trained_donor(db, require_site(db, entry.site), until)
     return donor and replace(donor, name=entry.name)
 

@@ -17,6 +17,7 @@ from workflows.alerts.status_cache import site_statuses
 from workflows.data.watched_folder import keep_watch
 from workflows.home import Home, open_home
 from workflows.schedule import daily_run, job_runner
+from workflows.schedule.renewal import submit_renewals
 from workflows.settings import from_environment
 
 _ROUND_SECONDS = 10
@@ -49,6 +50,7 @@ def _keep_house(home: Home) -> None:
     chores: list[Callable[[Home], object]] = [
         health.pulse,
         job_runner.recover,
+        submit_renewals,
         lambda home: daily_run.submit_if_due(home, datetime.now()),
         site_statuses,
     ]

@@ -10,9 +10,10 @@ from models.days import new_year, today
 from models.errors import BloomwheelError
 from models.forecast.error_distribution import HIGH80, LOW80
 from models.forecast.model import PastForecasts
+from models.forecast.scale import offset_of
 from models.forecast.scoring.replay import replay
 from models.forecast.scoring.track_record import TrackRecord, track_record
-from models.forecast.target import HORIZONS, from_log, peaks
+from models.forecast.target import HORIZONS, peaks
 from models.forecast.training import train
 from models.forecast.training.train import Progress
 from models.record import Series, newest_day
@@ -42,14 +43,15 @@ class Backtest:
         predicted = replay(self.tracks, self.target, self.horizon)
         observed = peaks(self.target, days, self.horizon, self.as_of)
         table = np.column_stack(
-            [predicted.log_value, predicted.quantiles[:, [LOW80, HIGH80]], observed]
+            [predicted.forecast, predicted.quantiles[:, [LOW80, HIGH80]], observed]
         )
         shown = np.isin(days, self.target.as_seen.sampled) & (days >= self.first_day)
-        return days[shown], from_log(table[shown])
+        return days[shown], table[shown]
 
     def scored(self) -> TrackRecord | None:
+        offset = offset_of(self.target.known_by(self.as_of).value) or 1.0
         return track_record(
-            self.tracks, self.target, self.horizon, self.first_day, self.as_of, self.levels
+            self.tracks, self.target, self.horizon, self.first_day, self.as_of, self.levels, offset
         )
 
 

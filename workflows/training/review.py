@@ -44,7 +44,8 @@ class BranchEffect:
     """What one offered branch does to one horizon, with no other offered branch."""
 
     address: Address
-    member: Member
+    member: Member  # one of its ensembles
+    weight: float  # of them all
     without: float
     with_branch: float
 
@@ -125,15 +126,16 @@ def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
     bare, effects = keeping(None), {}
     for recipe in fitted_offers(model):
         alone = keeping(recipe)
+        family = [(member, at) for member, at in places if member.ensemble.recipe == recipe]
         effects[recipe] = {
             at.horizon: BranchEffect(
                 address=at,
                 member=member,
+                weight=sum(each.weight for each, other in family if other.horizon == at.horizon),
                 without=bare.outlooks[at.horizon].forecast,
                 with_branch=alone.outlooks[at.horizon].forecast,
             )
-            for member, at in places
-            if member.ensemble.recipe == recipe
+            for member, at in family
         }
     return effects
 

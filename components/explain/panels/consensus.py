@@ -17,7 +17,6 @@ from components.charts.figures import (
 from components.explain.screen import Panel, Screen
 from models.explain import rules, words
 from models.forecast.edits import Address
-from models.forecast.target import from_log
 
 _BINS = 24
 _MOST_NAMED_ROWS = 16
@@ -57,13 +56,13 @@ def _plot(screen: Screen) -> Figure:
     log_value, share = np.maximum(votes.tree_log_value[e, t], 0), votes.tree_share[e, t]
     active = np.flatnonzero(votes.share)
     ensemble_log_value = np.maximum(votes.log_value[active], 0)
-    axis = log_axis(log_value, screen.outlook.log_value)
+    axis = log_axis(log_value, screen.outlook.log_value, offset=screen.offset)
     weight, edges = np.histogram(
         log_value, _BINS, (axis.ends[0] - 1e-9, axis.ends[1] + 1e-9), weights=share
     )
 
     def amount_at(at: float) -> str:
-        return plain(words.amount(float(from_log(at)), screen.target))
+        return plain(words.amount(screen.value_at(at), screen.target))
 
     trees = [Address(horizon, *place) for place in zip(e.tolist(), t.tolist(), strict=True)]
     chosen = [bool(selected and selected.of_tree == tree) for tree in trees]
@@ -104,14 +103,18 @@ def _plot(screen: Screen) -> Figure:
         ),
     ]
     rows = range(len(votes.share))
-    names = [plain(screen.ensemble_name(row)[:26]) for row in rows]
+    named = list(rows)
+    if len(rows) > _MOST_NAMED_ROWS:  # only the first of each family has room
+        recipes = [ensemble.recipe for ensemble in screen.meta_ensemble.ensembles]
+        named = [row for row in rows if recipes.index(recipes[row]) == row][:_MOST_NAMED_ROWS]
+    names = [plain(screen.ensemble_name(row)[:26]) for row in named]
     return figure(
         traces,
         xaxis=axis.layout(f"{horizon}-day peak, {screen.target.unit}".rstrip(", "), 4),
         yaxis={
             "domain": [0, 0.84],
             "range": [len(rows) - 0.4, -0.7],
-            "tickvals": list(rows) if len(rows) <= _MOST_NAMED_ROWS else [],
+            "tickvals": named,
             "ticktext": names,
         },
         yaxis2={"domain": [0.86, 1], "visible": False, "fixedrange": True},

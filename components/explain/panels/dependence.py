@@ -11,7 +11,7 @@ from components.explain.screen import Panel, Screen
 from models.arrays import Floats
 from models.explain import words
 from models.explain.dependence import dependence_of, grid_for
-from models.forecast.target import from_log
+from models.forecast.scale import from_log
 
 _RUG_MARKS = 60
 _LEAST_SPAN = 0.04
@@ -31,7 +31,7 @@ def panel(screen: Screen) -> Panel:
     apart = float(np.mean(average - today))
     if abs(apart) <= 2 * max(np.ptp(today), np.ptp(average)):
         apart = 0.0
-    y_axis = log_axis(today, average - apart, least=_LEAST_SPAN)
+    y_axis = log_axis(today, average - apart, offset=screen.offset, least=_LEAST_SPAN)
 
     seen = screen.current_values[variable.name].seen
     rug = axis.position(seen[np.linspace(0, len(seen) - 1, min(len(seen), _RUG_MARKS)).astype(int)])
@@ -39,7 +39,9 @@ def panel(screen: Screen) -> Panel:
     floor = bottom - 0.1 * (top - bottom)
     hover = [
         plain(f"At {words.amount(at, variable, 3)}: {words.amount(predicted, screen.target)}")
-        for at, predicted in zip(grid.tolist(), from_log(today).tolist(), strict=True)
+        for at, predicted in zip(
+            grid.tolist(), from_log(today, screen.offset).tolist(), strict=True
+        )
     ]
     # The rug is one path: a marker for each of its marks would be slower to draw.
     rug_y = np.tile([floor, floor + 0.05 * (top - bottom), np.nan], len(rug))
@@ -76,7 +78,7 @@ def panel(screen: Screen) -> Panel:
 
 
 def _typical_note(screen: Screen, average: Floats) -> dict[str, Any]:
-    amount = words.amount(float(from_log(average[-1])), screen.target)
+    amount = words.amount(screen.value_at(average[-1]), screen.target)
     return {
         "x": 1,
         "y": 1,

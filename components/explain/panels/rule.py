@@ -11,14 +11,14 @@ from components.charts.figures import ACCENT, INK, WARM, Figure, figure, plain, 
 from components.explain.screen import Panel, Screen
 from models.arrays import Floats
 from models.explain import rules, words
-from models.explain.rules import Evidence, Split
-from models.forecast.inputs import HISTORY, InputKind
-from models.forecast.starting_points import STEP, Start
-from models.forecast.target import from_log
+from models.explain.rules import RuleEvidence, Split
+from models.forecast.inputs import DATES, InputKind
+from models.forecast.scale import from_log
+from models.forecast.starting_points import Start
 from models.forecast.trees import Origin
 from workflows.training.review import branch_effects
 
-_AS_MEASURED = (InputKind.LOG_VALUE, InputKind.LATEST, InputKind.DAY_OF_YEAR)
+_AS_MEASURED = (InputKind.LOG_VALUE, InputKind.LATEST, *DATES)
 _PAGE = 40
 
 
@@ -41,7 +41,6 @@ def panel(screen: Screen) -> Panel:
         "question": rules.question_at(meta_ensemble, screen.variables, tree, node),
         "departure": screen.edited.departure[place],
         "as_trained": tree.mean[node],
-        "step": STEP[member.ensemble.recipe.start],
         "days": rules.distinct_days(meta_ensemble, *place),
         "few_days": rules.FEW_DAYS,
         "on_path": node in tree.path(int(screen.votes.leaf[place[:2]])),
@@ -62,7 +61,7 @@ def panel(screen: Screen) -> Panel:
         "rule",
         split=split,
         is_plain=is_plain,
-        measured=_measured(screen, split, days) if is_own and not is_plain else None,
+        measured=_measured(screen, split, days) if is_own and _is_trend(split) else None,
         excluded=[day for day in days if is_own and _is_excluded(screen, split, day)],
         variable=screen.variables[split.input.variable],
         evidence=evidence,
@@ -75,13 +74,18 @@ def panel(screen: Screen) -> Panel:
     return Panel(html, _plot(screen, split, evidence, member.ensemble.origin))
 
 
+def _is_trend(split: Split) -> bool:
+    """Whether it asks how a measurement compares with something, and not what it is."""
+    return split.input.kind not in (*_AS_MEASURED, InputKind.USUAL_CHANGE)
+
+
 def _measured(screen: Screen, split: Split, days: list[int]) -> list[float]:
     """The values behind a trend, as the model was trained on them."""
     meta_ensemble = screen.meta_ensemble
     lead = screen.day_inputs.columns_of(split.input.variable).argmax()
     values = meta_ensemble.samples.rows[meta_ensemble.samples.days.searchsorted(days), lead]
     if meta_ensemble.inputs[lead].kind is InputKind.LOG_VALUE:
-        values = from_log(values)
+        values = from_log(values, screen.offset)
     return values.tolist()
 
 
@@ -94,14 +98,14 @@ def _is_excluded(screen: Screen, split: Split, day: int) -> bool:
 
 def _crossing(screen: Screen, split: Split) -> float | None:
     """For a rule on a trend, the value at which it would switch on this day."""
-    if split.input.kind in _AS_MEASURED:
+    if not _is_trend(split):
         return None
     columns, thresholds = np.array([split.column]), np.array([split.threshold])
     crossing = float(screen.day_inputs.crossings(split.input.variable, columns, thresholds)[0])
     return None if isnan(crossing) else crossing
 
 
-def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | None) -> Figure:
+def _plot(screen: Screen, split: Split, evidence: RuleEvidence, origin: Origin | None) -> Figure:
     variable, kind = screen.variables[split.input.variable], split.input.kind
     today = screen.day_inputs.row[0, split.column]
     across = np.append(evidence.value, [split.threshold, today])
@@ -119,9 +123,9 @@ def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | Non
             continue
         hover = [
             f"<b>{words.day_name(evidence.days[row])}</b><br>"
-            + plain(words.input_amount(variable, kind, evidence.value[row]))
+            + plain(words.input_amount(variable, kind, evidence.value[row], screen.offset))
             + plain(f", then a peak of {words.amount(peak, target)}")
-            for row, peak in zip(side, from_log(evidence.outcome[side]).tolist(), strict=True)
+            for row, peak in zip(side, evidence.peak[side].tolist(), strict=True)
         ]
         size = 3.5 + 1.8 * np.sqrt(evidence.draws[side]) + np.where(ticked[side], 3, 0)
         outline = np.select([ticked[side], discounted[side]], [2, 1], default=0)
@@ -141,7 +145,7 @@ def _plot(screen: Screen, split: Split, evidence: Evidence, origin: Origin | Non
         {
             "x": x[-2],
             "y": 1,
-            "text": plain(words.input_amount(variable, kind, split.threshold)),
+            "text": plain(words.input_amount(variable, kind, split.threshold, screen.offset)),
             "yanchor": "bottom",
         }
     ]
@@ -164,11 +168,18 @@ def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[
     """Positions for values of the split's input, and the axis that they lie on."""
     variable, kind = screen.variables[split.input.variable], split.input.kind
     title = words.input_name(variable, kind)
-    if kind in HISTORY and kind is not InputKind.LOG_VALUE:
+    if kind in words.RATIOS:
         return values, factor_axis(np.nan_to_num(values), title)
     if variable.unit:
         title += f", {variable.unit}"
     if kind is InputKind.LOG_VALUE:
-        return values, log_axis(values).layout(title)
+        return values, log_axis(values, offset=screen.offset).layout(title)
+    if kind is InputKind.DAY_FROM_JULY:
+        months = {1: "Jul", 62: "Sep", 123: "Nov", 184: "Jan", 243: "Mar", 304: "May"}
+        return values, {
+            "title": {"text": title},
+            "tickvals": list(months),
+            "ticktext": list(months.values()),
+        }
     axis = axis_over(np.sort(values[~np.isnan(values)]), variable)
     return axis.position(values), axis.layout(title)

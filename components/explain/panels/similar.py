@@ -5,8 +5,8 @@ from components.charts.figures import ACCENT, INK, figure, plain, rule_line, sca
 from components.explain.screen import Panel, Screen
 from models.explain import words
 from models.explain.similar import similar_days
-from models.forecast.starting_points import latest_log_value
-from models.forecast.target import to_log
+from models.forecast.inputs import latest_log_value
+from models.forecast.scale import to_log
 
 _SHOWN = 6
 _DAYS_BEFORE = 28
@@ -38,7 +38,7 @@ def panel(screen: Screen) -> Panel:
         traces.append(
             scatter(
                 target.sampled[near] - each,
-                to_log(target.value[near]),
+                to_log(target.value[near], screen.offset),
                 hover,
                 name="This day" if each == day else "Similar days",
                 showlegend=each in (day, days[0]),
@@ -53,7 +53,9 @@ def panel(screen: Screen) -> Panel:
         showlegend=True,
         margin={"t": 24},
         xaxis={"title": {"text": "Days before and after"}, "dtick": 7},
-        yaxis=log_axis(*(trace["y"] for trace in traces)).layout(screen.target.title),
+        yaxis=log_axis(*(trace["y"] for trace in traces), offset=screen.offset).layout(
+            screen.target.title
+        ),
         shapes=[rule_line("x", 0)],
     )
     return Panel(html, plot)

@@ -9,7 +9,7 @@ from models.arrays import Floats
 from models.explain import words
 from models.explain.dependence import steps_in, surface_of
 from models.forecast.inputs import SEASON
-from models.forecast.target import from_log
+from models.forecast.scale import from_log
 from workflows.forecast.current_values import measured_together
 
 _EVEN_CELLS = 14
@@ -39,7 +39,7 @@ def panel(screen: Screen) -> Panel:
     log_values = np.maximum(
         surface_of(screen.edited.evaluator, screen.day_inputs, across, xs, up, ys), 0
     )
-    colours = log_axis(log_values)
+    colours = log_axis(log_values, offset=screen.offset)
     ticks = colours.ticks(4)
     heatmap = {
         "type": "heatmap",
@@ -58,7 +58,7 @@ def panel(screen: Screen) -> Panel:
         "hoverinfo": "text",
         "hovertext": [
             [plain(words.amount(value, screen.target)) for value in row]
-            for row in from_log(log_values).tolist()
+            for row in from_log(log_values, screen.offset).tolist()
         ],
     }
     seen_x, seen_y = measured_together(screen.site.model_and_data, screen.forecast.day, across, up)

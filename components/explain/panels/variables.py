@@ -21,7 +21,7 @@ def html(screen: Screen) -> str:
 
     def heading(name: str) -> tuple[int, str]:
         if name in first:
-            return 0, "Starting point"
+            return 0, "History and season"
         group = words.capital(screen.variables[name].group)
         return (1, group) if name in read else (2, f"{group}: no rule reads these")
 

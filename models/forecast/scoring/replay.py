@@ -1,17 +1,18 @@
 """Give each past day of a track the range that earlier errors would have given it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from models.arrays import Flags, Floats
 from models.days import apart_in_year, days_of_year
-from models.forecast.error_distribution import PROBABILITIES, error_distribution_of
+from models.forecast.error_distribution import HIGH80, LOW80, PROBABILITIES, error_distribution_of
+from models.forecast.inputs import latest_log_value
 from models.forecast.model import PastForecasts
 from models.forecast.outlook import quantiles_around
-from models.forecast.starting_points import latest_log_value
-from models.forecast.target import learnable_peaks
+from models.forecast.scale import from_log, to_log
+from models.forecast.target import trusted_peaks
 from models.record import Series
 
 _SEASON_WIDTH_DAYS = 15
@@ -20,13 +21,16 @@ _EVER = -(2**31)
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """One entry for each day of a track, NaN where there was no forecast."""
+    """One entry for each day of a track, in the target's unit. NaN where there was no forecast."""
 
-    log_value: Floats
+    forecast: Floats
     quantiles: Floats
 
     def on(self, days: Flags) -> "Predictions":
-        return Predictions(self.log_value[days], self.quantiles[days])
+        return Predictions(self.forecast[days], self.quantiles[days])
+
+    def as_log_values(self, offset: float) -> "Predictions":
+        return Predictions(to_log(self.forecast, offset), to_log(self.quantiles, offset))
 
 
 def with_own_errors(
@@ -34,16 +38,17 @@ def with_own_errors(
 ) -> Predictions:
     """Works for any forecast of the track's days, so baselines get their range the same way."""
     quantiles = np.full((len(track.days), len(PROBABILITIES)), np.nan)
-    for cutoff in _cutoffs(track, since):
-        errors = learnable_peaks(target, track.days, horizon, cutoff - 1) - forecast
-        span = track.fitted_before == cutoff
-        error_distribution = error_distribution_of(
-            track.days, track.rows, errors, track.prior_rmse[span][0]
-        )
-        if len(error_distribution.errors) or error_distribution.prior_rmse:
-            offsets = error_distribution.offsets(track.rows[span]) * track.widening[span, None]
-            quantiles[span] = quantiles_around(forecast[span], offsets)
-    return Predictions(np.where(np.isnan(quantiles[:, 0]), np.nan, forecast), quantiles)
+    novelty = np.zeros(len(track.days)) if track.novelty is None else track.novelty
+    for cutoff, span, offset in _refits(track, since):
+        rows, log_values = track.rows_with(offset), to_log(forecast, offset)
+        errors = to_log(trusted_peaks(target, track.days, horizon, cutoff - 1), offset) - log_values
+        distribution = error_distribution_of(track.days, rows, errors, track.prior_rmse[span][0])
+        if len(distribution.errors) or distribution.prior_rmse:
+            spread = distribution.quantiles(rows[span], novelty[span]) * track.widening[span, None]
+            quantiles[span] = from_log(quantiles_around(log_values[span], spread), offset)
+    # Rounding must not leave a forecast outside its own range.
+    within = np.clip(forecast, quantiles[:, LOW80], quantiles[:, HIGH80])
+    return Predictions(within, quantiles)
 
 
 def replay(
@@ -54,16 +59,14 @@ def replay(
     Days before `since` may be left NaN.
     """
     track = tracks[horizon]
-    predicted = with_own_errors(track, track.forecast, target, horizon, since)
+    predicted = with_own_errors(track, track.values(track.forecast), target, horizon, since)
     for shorter, other in tracks.items():
         if shorter < horizon:
-            floor = with_own_errors(other, other.forecast, target, shorter, since)
+            floor = with_own_errors(other, other.values(other.forecast), target, shorter, since)
             _, here, there = np.intersect1d(track.days, other.days, return_indices=True)
-            both = ~np.isnan(predicted.log_value[here] + floor.log_value[there])
+            both = ~np.isnan(predicted.forecast[here] + floor.forecast[there])
             here, there = here[both], there[both]
-            predicted.log_value[here] = np.maximum(
-                predicted.log_value[here], floor.log_value[there]
-            )
+            predicted.forecast[here] = np.maximum(predicted.forecast[here], floor.forecast[there])
             predicted.quantiles[here] = np.maximum(
                 predicted.quantiles[here], floor.quantiles[there]
             )
@@ -72,20 +75,22 @@ def replay(
 
 def usual_for_season(track: PastForecasts, target: Series, horizon: int, since: int) -> Floats:
     """The seasonal forecast: the mean peak around this time of year, in earlier years."""
-    usual = latest_log_value(track.rows).copy()
+    usual = track.values(latest_log_value(track.rows))
     season = days_of_year(track.days)
-    for cutoff in _cutoffs(track, since):
-        outcome = learnable_peaks(target, track.days, horizon, cutoff - 1)
-        known, span = ~np.isnan(outcome), track.fitted_before == cutoff
+    for cutoff, span, offset in _refits(track, since):
+        outcome = to_log(trusted_peaks(target, track.days, horizon, cutoff - 1), offset)
+        known = ~np.isnan(outcome)
         apart = apart_in_year(season[span, None], season[known])
         # The small constant gives the overall mean for a time of year that was never sampled.
         near = np.exp(-((apart / _SEASON_WIDTH_DAYS) ** 2) / 2) + 1e-3
         if known.any():
-            usual[span] = near @ outcome[known] / near.sum(axis=1)
+            usual[span] = from_log(near @ outcome[known] / near.sum(axis=1), offset)
     return usual
 
 
-def _cutoffs(track: PastForecasts, since: int) -> list[int]:
-    return np.unique(
-        track.fitted_before[(track.fitted_before > 0) & (track.days >= since)]
-    ).tolist()
+def _refits(track: PastForecasts, since: int) -> Iterator[tuple[int, Flags, float]]:
+    """Each refit's cutoff, the days that it predicted, and its offset."""
+    wanted = (track.fitted_before > 0) & (track.days >= since)
+    for cutoff in np.unique(track.fitted_before[wanted]).tolist():
+        span = track.fitted_before == cutoff
+        yield cutoff, span, 1.0 if track.offset is None else float(track.offset[span][0])

@@ -11,9 +11,10 @@ from models.arrays import Flags, Floats, Ints
 from models.days import years_of
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
 from models.forecast.model import PastForecasts
+from models.forecast.scale import to_log
 from models.forecast.scoring.onsets import Events, events_of
 from models.forecast.scoring.replay import Predictions, replay, usual_for_season, with_own_errors
-from models.forecast.target import learnable_peaks, to_log
+from models.forecast.target import learnable_peaks
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
 from models.record import Series
 
@@ -26,7 +27,7 @@ _CHANCE_BINS = (0.1, 0.3, 0.5, 0.7, 0.9)
 class Baseline(StrEnum):
     NAIVE = "naive"
     SEASONAL = "seasonal"  # the usual peak for the time of year
-    LINE = "line"  # the seasonal line with no trees
+    LINE = "line"  # the smoother, a seasonal line with no trees
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class LevelScore:
 @dataclass(frozen=True, eq=False)
 class TrackRecord:
     horizon: int
+    offset: float
     days: Ints
     forecast: Floats  # log values
     low80: Floats
@@ -78,40 +80,46 @@ def track_record(
     first_day: int,
     as_of: int,
     levels: Iterable[AlertLevel],
+    offset: float,
 ) -> TrackRecord | None:
-    """None while too few forecasts have an outcome."""
-    track, predicted = tracks[horizon], replay(tracks, target, horizon, first_day)
-    outcome = learnable_peaks(target, track.days, horizon, as_of)
-    scored = ~np.isnan(outcome + predicted.log_value) & (track.days >= first_day)
+    """Scored as log values with one `offset`. None while too few forecasts have an outcome."""
+    track = tracks[horizon]
+    predicted = replay(tracks, target, horizon, first_day).as_log_values(offset)
+    outcome = to_log(learnable_peaks(target, track.days, horizon, as_of), offset)
+    scored = ~np.isnan(outcome + predicted.forecast) & (track.days >= first_day)
     if scored.sum() < MIN_SCORED_DAYS:
         return None
     days, outcome, predicted = track.days[scored], outcome[scored], predicted.on(scored)
+    naive = better_naive(track.rows_with(offset)[scored], outcome)
     plain = {
-        Baseline.NAIVE: better_naive(track.rows[scored], outcome).predict(track.rows),
+        Baseline.NAIVE: track.values(naive.predict(track.rows)),
         Baseline.SEASONAL: usual_for_season(track, target, horizon, first_day),
-        Baseline.LINE: track.line,
+        Baseline.LINE: track.values(track.line),
     }
     others = {
-        name: with_own_errors(track, forecast, target, horizon, first_day).on(scored)
+        name: with_own_errors(track, forecast, target, horizon, first_day)
+        .on(scored)
+        .as_log_values(offset)
         for name, forecast in plain.items()
     }
     years, known = years_of(days), target.known_by(as_of)
     return TrackRecord(
         horizon=horizon,
+        offset=offset,
         days=days,
-        forecast=predicted.log_value,
+        forecast=predicted.forecast,
         low80=np.maximum(predicted.quantiles[:, LOW80], 0),
         high80=predicted.quantiles[:, HIGH80],
         outcome=outcome,
         overall=_score(predicted, others, outcome, years > 0),
         skill_interval=_skill_interval(
-            days, predicted.log_value, others[Baseline.NAIVE].log_value, outcome
+            days, predicted.forecast, others[Baseline.NAIVE].forecast, outcome
         ),
         by_year={
             y: _score(predicted, others, outcome, years == y) for y in np.unique(years).tolist()
         },
         levels=tuple(
-            _level_score(level, predicted, others, outcome, days, known, horizon)
+            _level_score(level, predicted, others, outcome, days, known, horizon, offset)
             for level in levels
         ),
         excluded=int((target.excluded_days > days[0]).sum()),
@@ -127,11 +135,11 @@ def _score(
     return Score(
         days=len(outcome),
         skill={
-            name: skill(predicted.log_value, other.log_value[span], outcome)
+            name: skill(predicted.forecast, other.forecast[span], outcome)
             for name, other in others.items()
         },
         coverage=float(np.mean(beyond <= 1e-9)),
-        rmse=float(np.sqrt(np.mean((predicted.log_value - outcome) ** 2))),
+        rmse=float(np.sqrt(np.mean((predicted.forecast - outcome) ** 2))),
         interval_score=float(np.mean(width + 10 * beyond)),
         naive_interval_score=float(np.mean(naive_width + 10 * naive_beyond)),
     )
@@ -163,8 +171,9 @@ def _level_score(
     days: Ints,
     target: Series,
     horizon: int,
+    offset: float,
 ) -> LevelScore:
-    threshold = float(to_log(level.threshold))
+    threshold = float(to_log(level.threshold, offset))
     reached = outcome >= threshold
 
     def chances(of: Predictions) -> Floats:

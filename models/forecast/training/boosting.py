@@ -8,14 +8,17 @@ from sklearn.ensemble import AdaBoostRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from models.arrays import Floats, Ints
-from models.forecast.trees import NONE, Tree
+from models.forecast.evaluator import forest_of
+from models.forecast.trees import NONE, Ensemble, Tree
 
-TREES = 5
+TREES = 3
 DEPTH = 3
-LEARNING_RATE = 0.2
-INPUTS_PER_SPLIT = 0.3
-LEAF_SHARE = 0.1
-LEAF_DRAWS = 5
+GREEDY_DEPTH = 4
+LEARNING_RATE = 0.1
+INPUTS_PER_SPLIT = 0.6
+GREEDY_INPUTS_PER_SPLIT = 0.7
+LEAF_SHARE = 0.025
+LEAF_DRAWS = 3
 
 
 class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
@@ -34,12 +37,17 @@ class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
 
 
 def boost(
-    rows: Floats, departure: Floats, weight: Floats, seed: int, greedy: bool = False
+    rows: Floats,
+    departure: Floats,
+    weight: Floats,
+    seed: int,
+    depth: int = DEPTH,
+    greedy: bool = False,
 ) -> AdaBoostRegressor:
     """Splits that see only some inputs fit less noise. `greedy` ones find a strong signal."""
     tree = RecordingTree(
-        max_depth=DEPTH,
-        max_features=None if greedy else INPUTS_PER_SPLIT,
+        max_depth=depth,
+        max_features=GREEDY_INPUTS_PER_SPLIT if greedy else INPUTS_PER_SPLIT,
         min_samples_leaf=max(LEAF_DRAWS, int(LEAF_SHARE * len(rows))),
     )
     booster = AdaBoostRegressor(
@@ -70,3 +78,13 @@ def export(booster: AdaBoostRegressor, columns: Ints, rows: Ints, total: int) ->
             )
         )
     return tuple(trees)
+
+
+def rounded(log_values: Floats) -> Floats:
+    """Another unit changes their last bits, and that would be enough to break a tie another way."""
+    return log_values.round(6)
+
+
+def predict_steps(ensemble: Ensemble, rows: Floats) -> Floats:
+    forest = forest_of([ensemble])
+    return forest.departures(forest.reach(rows))[:, 0]

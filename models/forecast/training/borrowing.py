@@ -7,9 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from models.arrays import Ints
+from models.days import samples_a_week
 from models.forecast.inputs import Input
 from models.forecast.model import TrainingSamples
-from models.forecast.starting_points import latest_log_value, samples_a_week
+from models.forecast.starting_points import Start
 from models.forecast.trees import Ensemble
 
 _DONORS_WEEKS = 4  # of local samples that the donors' own errors count as, for the range
@@ -28,6 +29,10 @@ class BorrowedEnsemble:
     odds: float = np.nan  # its weight against all local ensembles, before skill is counted
     donor_change: float = np.nan
 
+    @property
+    def is_borrowed(self) -> bool:
+        return self.ensemble.recipe.start is Start.BORROWED
+
 
 class DonorSource(Protocol):
     """Whatever it lends at a `cutoff` was fitted on what was known before that day."""
@@ -35,7 +40,12 @@ class DonorSource(Protocol):
     def has_donor(self, horizon: int, cutoff: int) -> bool: ...
 
     def borrow(
-        self, horizon: int, cutoff: int, inputs: Sequence[Input], samples: TrainingSamples
+        self,
+        horizon: int,
+        cutoff: int,
+        inputs: Sequence[Input],
+        samples: TrainingSamples,
+        offset: float,
     ) -> list[BorrowedEnsemble]: ...
 
 
@@ -49,16 +59,14 @@ def typical_change(samples: TrainingSamples, prior: float = 0.0, prior_weeks: fl
 
     It is the yardstick that makes sites comparable. `prior` counts as `prior_weeks` of samples.
     """
-    squares = ((samples.outcome - latest_log_value(samples.rows)) ** 2).sum() / samples_a_week(
-        samples.days
-    )
+    squares = (samples.steps**2).sum() / samples_a_week(samples.days)
     weeks = weeks_of(samples.days) + prior_weeks
     return float(np.sqrt((squares + prior_weeks * prior**2) / weeks))
 
 
 def prior_rmse(outside: Sequence[BorrowedEnsemble], samples: TrainingSamples) -> float:
     """The error to expect if borrowing brought no skill at all, and a margin. 0 without donors."""
-    borrowed = [each for each in outside if not np.isnan(each.odds)]
+    borrowed = [each for each in outside if each.is_borrowed]
     if not borrowed:
         return 0.0
     moves, odds = np.array([(each.donor_change, each.odds) for each in borrowed]).T

@@ -14,8 +14,8 @@ def offering(current: Model, new_groups: Sequence[str]) -> BranchPlan:
     partners = [group for member in members for group in member.ensemble.recipe.groups][:1]
     offered = []
     for group in new_groups:
-        offered.append(Recipe(Start.LINE, (group,)))
-        offered += [Recipe(Start.LINE, tuple(sorted([group, partner]))) for partner in partners]
+        offered.append(Recipe(Start.LATEST, (group,)))
+        offered += [Recipe(Start.LATEST, tuple(sorted([group, partner]))) for partner in partners]
     reviewed = (*current.plan.reviewed, *new_groups)
     return replace(current.plan, reviewed=reviewed, offered=tuple(offered))
 

@@ -10,6 +10,7 @@ from models.errors import BloomwheelError, ShortHistoryError
 from models.forecast.model import ENOUGH_DAYS, Model, PastForecasts
 from models.forecast.target import HORIZONS
 from models.forecast.training.borrowing import DonorSource
+from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
 from models.forecast.trees import BranchPlan
 from models.record import Record
@@ -30,12 +31,17 @@ def train(
     donor_source: DonorSource | None = None,
 ) -> Model:
     """Fit every horizon on what was known on `as_of`."""
-    walks = [
-        WalkForward(record, target, horizon, discounts, plan, donor_source) for horizon in HORIZONS
-    ]
+    plan = plan.renewed()
+    tables = [TrainingDays(record, target, horizon, discounts) for horizon in HORIZONS]
+    walks = [WalkForward(table, plan, donor_source) for table in tables]
     for walk in walks:
         if not (walk.borrows(as_of + 1) and walk.target.known.min() <= as_of):
             _require_history(walk, as_of + 1, _SHORT_ADVICE)
+    if tables[0].offset(as_of + 1) is None:
+        raise BloomwheelError(
+            f"{record[target].variable.label} has never been above zero, so there is no scale to "
+            "forecast it on. Train again once it has been."
+        )
     _run(walks, as_of, progress)
     meta_ensembles = {walk.horizon: walk.finish(as_of + 1) for walk in walks}
     groups = tuple(sorted({each.variable.group for name, each in record.items() if name != target}))
@@ -52,7 +58,10 @@ def backtest(
 ) -> dict[int, PastForecasts]:
     """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
     horizons = [each for each in HORIZONS if each <= horizon]
-    walks = [WalkForward(record, target, each, {}, NO_REVIEWS, donor_source) for each in horizons]
+    walks = [
+        WalkForward(TrainingDays(record, target, each, {}), NO_REVIEWS, donor_source)
+        for each in horizons
+    ]
     last_day = int(record[target].sampled[-1])
     years = range(first_year, to_date(last_day).year + 1)
     if not years:
@@ -60,7 +69,7 @@ def backtest(
             f"{record[target].variable.label} was last measured on {to_date(last_day)}. "
             f"Start the backtest in {to_date(last_day).year} or earlier."
         )
-    ready = next((y for y in years if walks[-1].trainable(new_year(y)) >= ENOUGH_DAYS), None)
+    ready = next((y for y in years if walks[-1].table.trainable(new_year(y)) >= ENOUGH_DAYS), None)
     advice = f"Start the backtest in {ready} or later." if ready else "Import more of its history."
     if not walks[-1].borrows(max(new_year(first_year), int(record[target].known.min()))):
         _require_history(walks[-1], new_year(first_year), advice)
@@ -80,7 +89,7 @@ def _run(walks: Sequence[WalkForward], until: int, progress: Progress) -> None:
 
 def _require_history(walk: WalkForward, cutoff: int, advice: str) -> None:
     label = walk.target.variable.label
-    outcomes = walk.outcomes(cutoff)
+    outcomes = walk.table.peaks(cutoff)
     outcomes = outcomes[~np.isnan(outcomes)]
     if len(outcomes) < ENOUGH_DAYS:
         raise ShortHistoryError(

@@ -1,10 +1,11 @@
 """Walk forward through a record, refitting each year on what was known before it.
 
-One walk gives the held-out forecasts that weigh the ensembles, the errors behind the range, the
+One walk gives the evidence that chooses and weighs the ensembles, the errors behind the range, the
 track record and the backtest. The model that is kept is simply the last refit.
 """
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from models.arrays import Flags, Floats, Ints
 from models.days import YEAR, new_year, to_date
 from models.forecast.error_distribution import error_distribution_of
 from models.forecast.evaluator import Evaluator, evaluator_of
-from models.forecast.inputs import OWN, all_inputs, derive_inputs, fill_missing_changes
+from models.forecast.inputs import OWN, calendar_inputs, latest_log_value, with_calendar
 from models.forecast.model import (
     ENOUGH_DAYS,
     MIN_DAYS,
@@ -24,15 +25,18 @@ from models.forecast.model import (
     TrainingSamples,
 )
 from models.forecast.outlook import widening
-from models.forecast.starting_points import NO_CHANGE, fit_line, latest_log_value
-from models.forecast.target import lead_in_days, learnable_peaks
+from models.forecast.scale import from_log, to_log
+from models.forecast.starting_points import Naive
 from models.forecast.training import weighting
+from models.forecast.training.boosting import predict_steps
 from models.forecast.training.borrowing import BorrowedEnsemble, DonorSource, prior_rmse, weeks_of
-from models.forecast.training.candidates import fit_candidates
+from models.forecast.training.evidence import Evidence
+from models.forecast.training.experience import scale_of
+from models.forecast.training.local import MAX_ARCS, LocalEnsembles, fit_local
+from models.forecast.training.smoother import Smoother, fit_smoother
+from models.forecast.training.training_days import TrainingDays
 from models.forecast.trees import BranchPlan, Ensemble, Recipe
-from models.record import Record, as_seen
 
-_HALF_LIFE_YEARS = 6
 # While the record is short it is refitted as it grows, at these counts of samples.
 _EARLY_REFITS = (16 * 1.4 ** np.arange(10)).astype(int)
 # A site that borrows has a forecast from its first sample on.
@@ -43,225 +47,232 @@ _PATIENCE_WEEKS = 52
 
 @dataclass(frozen=True, eq=False)
 class _Refit:
+    """Log values are on the scale of `evaluator`."""
+
+    rows: Floats  # of every day, as they were seen
+    outcome: Floats  # of every day; NaN where it may not be learnt from
     samples: TrainingSamples
-    candidates: list[Ensemble]
-    evaluator: Evaluator  # of every candidate, with no weight on those left out
-    outcome: Floats
-    scored: Flags
+    smoother: Smoother | None
+    trials: dict[Recipe, Ensemble]
+    ensembles: list[Ensemble]
+    evaluator: Evaluator
+    scored: Flags  # the days of `evidence`
+    evidence: Evidence
     prior_rmse: float
 
 
 class WalkForward:
-    """The walk for one horizon. A `cutoff` is the first day that a refit knows nothing about."""
+    """The walk for one horizon. Each refit has its own offset, so the walk keeps plain values."""
 
     def __init__(
-        self,
-        record: Record,
-        target: str,
-        horizon: int,
-        discounts: Mapping[int, float],
-        plan: BranchPlan,
-        donor_source: DonorSource | None = None,
+        self, table: TrainingDays, plan: BranchPlan, donor_source: DonorSource | None = None
     ) -> None:
-        self.target, self.horizon, self.plan, self.donor_source = (
-            record[target],
-            horizon,
-            plan,
-            donor_source,
-        )
-        self.inputs = all_inputs(record, target)
-        self.groups = [record[name].variable.group for name in sorted(record) if name != target]
-        seen = self.target.as_seen
-        self.days = np.union1d(seen.sampled, lead_in_days(seen, horizon))
-        # A refit learns from the record as it now stands, but forecasts from what was seen then.
-        self.rows = self.revised_rows = self._derive(as_seen(record))
-        if any(series.unrevised for series in record.values()):
-            self.revised_rows = self._derive(record)
-        self.age = seen.recent(self.days, 1)[0]
-        self.is_excluded = np.isin(self.days, self.target.excluded_days)
-        self.trust = np.array([discounts.get(day, 1.0) for day in self.days.tolist()])
+        self.table, self.plan, self.donor_source = table, plan, donor_source
+        self.target, self.horizon, self.days = table.target, table.horizon, table.days
+        self.inputs = (*table.inputs, *calendar_inputs(self.target.variable.name))
+        self.by_recipe: dict[Recipe, Floats] = defaultdict(self._blank)
+        self.trials: dict[Recipe, Floats] = defaultdict(self._blank)
+        self.blended = self._blank()  # with nothing left to the naive forecast
+        # The forecast with no offered branch (None), and with each one alone.
+        self.with_offer = {recipe: self._blank() for recipe in (None, *plan.offered)}
+        self._track: PastForecasts | None = None
 
-        self.predictions_by_recipe: dict[Recipe, Floats] = {}
-        self.blended = np.full(len(self.days), np.nan)
-        # The blend with no offered branch (None), and with each one alone.
-        self.trials = {recipe: self.blended.copy() for recipe in (None, *plan.offered)}
-        self.track = PastForecasts(
-            days=self.days,
-            rows=self.rows[:, : len(OWN)],
-            widening=np.ones(len(self.days)),
-            fitted_before=np.zeros(len(self.days), np.int64),
-            forecast=latest_log_value(self.rows).copy(),
-            line=latest_log_value(self.rows).copy(),
-            prior_rmse=np.zeros(len(self.days)),
-        )
+    @property
+    def track(self) -> PastForecasts:
+        return self._track_from(int(self.days[-1]) + 1)
 
     def cutoffs(self, until: int) -> list[int]:
         """Each new year, and a few days in between until a new year has enough behind it."""
         years = np.unique([to_date(day).year for day in self.days[self.days <= until]])
         yearly = [new_year(year) for year in years[1:].tolist()]
-        settled = next(
-            (cutoff for cutoff in yearly if self.trainable(cutoff) >= ENOUGH_DAYS), until + 1
-        )
+        ready = (each for each in yearly if self.table.trainable(each) >= ENOUGH_DAYS)
+        settled = next(ready, until + 1)
         arrivals = np.unique(self.target.known)
         counts = _BORROWING_REFITS if self.donor_source else _EARLY_REFITS
         early = arrivals[counts[len(arrivals) > counts]]
-        cutoffs = {*yearly, *early[early < settled].tolist()}
-        return sorted(
-            cutoff
-            for cutoff in cutoffs
-            if self.trainable(cutoff) >= MIN_DAYS or self.borrows(cutoff)
-        )
+        # Zeros alone give no scale, so a site that began with them is refitted when it has one.
+        first_above_zero = np.sort(self.target.known[self.target.value > 0])[:1]
+        early = np.append(early, first_above_zero)
+        return sorted(filter(self._can_refit, {*yearly, *early[early < settled].tolist()}))
 
     def borrows(self, cutoff: int) -> bool:
         return self.donor_source is not None and self.donor_source.has_donor(self.horizon, cutoff)
 
-    def trainable(self, cutoff: int) -> int:
-        return int((~np.isnan(self.outcomes(cutoff))).sum())
-
-    def outcomes(self, cutoff: int) -> Floats:
-        """[days]: the peaks that a refit may learn from."""
-        outcome = learnable_peaks(self.target, self.days, self.horizon, cutoff - 1)
-        no_start = np.isnan(latest_log_value(self.rows) + latest_log_value(self.revised_rows))
-        return np.where(no_start | self.is_excluded | (self.trust == 0), np.nan, outcome)
-
-    def samples(self, outcome: Floats) -> TrainingSamples:
-        """The days that have an `outcome`. Older ones weigh less."""
-        known = ~np.isnan(outcome)
-        days = self.days[known]
-        weight = self.trust[known] * 0.5 ** ((days[-1:] - days) / YEAR / _HALF_LIFE_YEARS)
-        return TrainingSamples(days, self.revised_rows[known], outcome[known], weight)
-
     def run(self, cutoffs: list[int], on_refit: Callable[[], None]) -> None:
         for cutoff, end in zip(cutoffs, [*cutoffs[1:], self.days[-1] + 1], strict=False):
-            self._predict(self._refit(cutoff), cutoff, (self.days >= cutoff) & (self.days < end))
+            span = (self.days >= cutoff) & (self.days < end) & ~np.isnan(self.table.latest)
+            self._predict(self._refit(cutoff), cutoff, span)
             on_refit()
 
     def finish(self, cutoff: int) -> MetaEnsemble:
-        """The last refit, holding only the ensembles chosen and the inputs that they read."""
-        refit = self._refit(cutoff)
-        evaluator, scored = refit.evaluator, refit.scored
-        chosen = sorted(np.flatnonzero(evaluator.weight), key=lambda e: -evaluator.weight[e])
-        columns = self._columns_for([refit.candidates[place] for place in chosen])
+        """The last refit, holding only the inputs that its ensembles read."""
+        refit, track = self._refit(cutoff), self._track_from(cutoff)
+        evaluator, evidence = refit.evaluator, refit.evidence
+        columns = self._columns_for(refit.ensembles)
         new_column = columns.searchsorted(np.arange(len(self.inputs)))
-        predicted = self._predictions(refit.candidates)[scored]
-        naive = evaluator.naive.predict(self.rows[scored])
-        errors = refit.outcome - self.track.forecast
-        members = tuple(
-            Member(
-                refit.candidates[place].renumbered(new_column),
-                float(evaluator.weight[place]),
-                weighting.held_out(
-                    predicted[:, place], naive, refit.outcome[scored], self.days[scored]
-                ),
-                self._trial(refit.candidates[place].recipe, naive, refit),
+        rows = refit.rows[refit.scored]
+        naive = weighting.better_naive(rows, evidence.outcome).predict(rows)
+        members = []
+        family_weight: dict[Recipe, float] = defaultdict(float)
+        for ensemble, weight in zip(refit.ensembles, evaluator.weight, strict=True):
+            family_weight[ensemble.recipe] += weight
+        order = [-family_weight[ensemble.recipe] for ensemble in refit.ensembles]
+        for place in np.argsort(order, kind="stable"):
+            ensemble = refit.ensembles[place]
+            predicted = evidence.by_recipe.get(ensemble.recipe, np.full(len(rows), np.nan))
+            members.append(
+                Member(
+                    ensemble.renumbered(new_column),
+                    float(evaluator.weight[place]),
+                    weighting.held_out(predicted, naive, evidence.outcome, evidence.days),
+                    self._branch_trial(ensemble.recipe, naive, refit),
+                )
             )
-            for place in chosen
-        )
+        errors = refit.outcome - to_log(track.values(track.forecast), evaluator.scale.offset)
         return MetaEnsemble(
             horizon=self.horizon,
             inputs=tuple(self.inputs[column] for column in columns),
             samples=replace(refit.samples, rows=refit.samples.rows[:, columns]),
-            line=evaluator.line,
-            members=members,
-            naive=evaluator.naive,
+            line=None,
+            members=tuple(members),
+            naive=Naive.LATEST,
             naive_share=evaluator.naive_share,
             error_distribution=error_distribution_of(
-                self.days, self.rows, errors, refit.prior_rmse
+                self.days, refit.rows, errors, refit.prior_rmse
             ),
-            usual_age=self._usual_age(cutoff),
-            track=self.track,
+            usual_age=self.table.usual_age(cutoff),
+            track=track,
+            scale=evaluator.scale,
         )
 
-    def _derive(self, record: Record) -> Floats:
-        return fill_missing_changes(
-            derive_inputs(record, self.inputs, self.days, self.horizon), self.inputs
-        )
+    def _blank(self) -> Floats:
+        return np.full(len(self.days), np.nan)
+
+    def _offset(self, cutoff: int) -> float | None:
+        """A refit on the day of the first value above zero has only that value to go by."""
+        return self.table.offset(cutoff) or self.table.offset(cutoff + 1)
+
+    def _can_refit(self, cutoff: int) -> bool:
+        has_data = self.table.trainable(cutoff) >= MIN_DAYS or self.borrows(cutoff)
+        return has_data and self._offset(cutoff) is not None
+
+    def _track_from(self, first_cutoff: int) -> PastForecasts:
+        """It starts with the naive forecast for every day, on the first refit's scale."""
+        if self._track is None:
+            offset = self._offset(first_cutoff) or 1.0
+            rows = self.table.rows(offset)[0][:, : len(OWN)]
+            self._track = PastForecasts(
+                days=self.days,
+                rows=rows,
+                widening=np.ones(len(self.days)),
+                fitted_before=np.zeros(len(self.days), np.int64),
+                forecast=latest_log_value(rows).copy(),
+                line=latest_log_value(rows).copy(),
+                prior_rmse=np.zeros(len(self.days)),
+                offset=np.full(len(self.days), offset),
+                novelty=np.zeros(len(self.days)),
+            )
+        return self._track
 
     def _refit(self, cutoff: int) -> _Refit:
-        outcome = self.outcomes(cutoff)
-        samples = self.samples(outcome)
-        days = samples.days
-        line, local = NO_CHANGE, []
-        if len(days) >= MIN_DAYS:
-            line = fit_line(samples.rows, samples.outcome, samples.weight, days)
-            local = fit_candidates(samples, line, self.groups, self.plan)
+        offset, peaks = self._offset(cutoff), self.table.peaks(cutoff)
+        assert offset is not None
+        seen, revised = self.table.rows(offset)
+        samples = self.table.samples(revised, peaks, offset)
+        first_known = int(self.target.known.min())
+        so_far = to_log(self.target.known_by(max(cutoff - 1, first_known)).value, offset)
+        scale = scale_of(samples, offset, so_far, self.borrows(cutoff))
+        samples = replace(samples, rows=with_calendar(samples.rows, scale))
+
+        last_day = samples.days[-1] if len(samples.days) else cutoff
+        recent = self.days > last_day - weighting.SCORED_YEARS * YEAR
+        scored = recent & ~np.isnan(peaks + self.blended)
+        track = self._track_from(cutoff)
+        evidence = Evidence(
+            days=self.days[scored],
+            outcome=to_log(peaks[scored], offset),
+            smoothed=to_log(track.values(track.line)[scored], offset),
+            by_recipe={key: to_log(each[scored], offset) for key, each in self.by_recipe.items()},
+            trials={key: to_log(each[scored], offset) for key, each in self.trials.items()},
+        )
+
         outside: list[BorrowedEnsemble] = []
         if self.donor_source:
-            outside = self.donor_source.borrow(self.horizon, cutoff, self.inputs, samples)
-        candidates = [*local, *(each.ensemble for each in outside)]
-        is_branch = np.array(
-            [each.recipe in self.plan.branches or not each.recipe.is_local for each in candidates]
-        )
-        odds = np.array([*(np.nan for _ in local), *(each.odds for each in outside)])
+            outside = self.donor_source.borrow(self.horizon, cutoff, self.inputs, samples, offset)
+        smoother, local = None, LocalEnsembles({}, {})
+        if len(samples.days) >= MIN_DAYS:
+            smoother = fit_smoother(samples)
+            arcs = MAX_ARCS - sum(each.ensemble.arcs for each in outside if each.is_borrowed)
+            smoothed = smoother.steps(samples.rows)
+            local = fit_local(samples, smoothed, self.table.groups, self.plan, evidence, arcs)
 
-        recent = self.days > (days[-1] if len(days) else cutoff) - weighting.SCORED_YEARS * YEAR
-        scored = recent & ~np.isnan(outcome + self.blended)
-        rows, truth, predicted = (
-            self.rows[scored],
-            outcome[scored],
-            self._predictions(candidates)[scored],
-        )
-        naive = weighting.better_naive(rows, truth)
+        latest = latest_log_value(seen[scored])
+        weights = weighting.with_outside(local.weights, outside, evidence, latest)
         naive_share = 0.0
-        if weeks_of(self.days[scored]) >= _PATIENCE_WEEKS:
-            naive_share = weighting.naive_share_of(self.blended[scored], naive.predict(rows), truth)
+        # Past losses say nothing against a variable that has only now proved itself.
+        if weeks_of(evidence.days) >= _PATIENCE_WEEKS and not local.has_proof:
+            blended = to_log(self.blended[scored], offset)
+            naive_share = weighting.naive_share_of(blended, latest, evidence.outcome)
         evaluator = replace(
-            evaluator_of(candidates, line, len(self.inputs)),
-            weight=weighting.weigh(
-                candidates,
-                predicted,
-                naive.predict(rows),
-                truth,
-                self.days[scored],
-                is_branch,
-                odds,
-            ),
-            naive=naive,
+            evaluator_of(list(weights), len(self.inputs)),
+            weight=np.array(list(weights.values())),
             naive_share=naive_share,
+            scale=scale,
         )
-        return _Refit(samples, candidates, evaluator, outcome, scored, prior_rmse(outside, samples))
+        return _Refit(
+            rows=with_calendar(seen, scale),
+            outcome=to_log(peaks, offset),
+            samples=samples,
+            smoother=smoother,
+            trials=local.trials,
+            ensembles=list(weights),
+            evaluator=evaluator,
+            scored=scored,
+            evidence=evidence,
+            prior_rmse=prior_rmse(outside, samples),
+        )
 
     def _predict(self, refit: _Refit, cutoff: int, span: Flags) -> None:
-        span = span & ~np.isnan(latest_log_value(self.rows))
-        rows, evaluator = self.rows[span], refit.evaluator
-        for ensemble, predicted in zip(
-            refit.candidates, evaluator.predict_ensembles(rows).T, strict=True
-        ):
-            self.predictions_by_recipe.setdefault(ensemble.recipe, np.full(len(span), np.nan))[
-                span
-            ] = predicted
-        self.blended[span] = np.maximum(replace(evaluator, naive_share=0.0).predict(rows), 0)
-        self.track.forecast[span] = np.maximum(evaluator.predict(rows), 0)
-        self.track.line[span] = evaluator.line.predict(rows)
-        self.track.widening[span] = widening(self.age[span], self._usual_age(cutoff), self.horizon)
-        self.track.fitted_before[span] = cutoff
-        self.track.prior_rmse[span] = refit.prior_rmse
-        for tried, blended in self.trials.items() if self.plan.offered else ():
-            others = set(self.plan.offered) - {tried}
-            left_out = [each.recipe in others for each in refit.candidates]
-            weight = np.where(left_out, 0, evaluator.weight)
-            blended[span] = np.maximum(replace(evaluator, weight=weight).predict(rows), 0)
+        rows, evaluator, track = refit.rows[span], refit.evaluator, self._track_from(cutoff)
+        offset, latest = evaluator.scale.offset, latest_log_value(refit.rows[span])
+        for recipe, trial in refit.trials.items():
+            values = from_log(latest + predict_steps(trial, rows), offset)
+            values[np.isnan(rows[:, trial.columns]).any(axis=1)] = np.nan
+            self.trials[recipe][span] = self.by_recipe[recipe][span] = values
+        predicted = evaluator.predict_ensembles(rows)
+        for recipe in {ensemble.recipe for ensemble in refit.ensembles}:
+            family = [ensemble.recipe == recipe for ensemble in refit.ensembles]
+            self.by_recipe[recipe][span] = from_log(predicted[:, family].mean(axis=1), offset)
+        self.blended[span] = from_log(replace(evaluator, naive_share=0.0).predict(rows), offset)
+        if self.plan.offered:
+            for tried, values in self.with_offer.items():
+                others = set(self.plan.offered) - {tried}
+                left_out = [ensemble.recipe in others for ensemble in refit.ensembles]
+                alone = replace(evaluator, weight=np.where(left_out, 0, evaluator.weight))
+                values[span] = from_log(alone.predict(rows), offset)
 
-    def _trial(self, recipe: Recipe, naive: Floats, refit: _Refit) -> BranchTrial | None:
-        if recipe not in self.plan.offered or refit.scored.sum() < weighting.MIN_SCORED_DAYS:
+        assert track.offset is not None and track.novelty is not None
+        track.rows[span] = rows[:, : len(OWN)]
+        track.offset[span] = offset
+        track.forecast[span] = np.maximum(evaluator.predict(rows), 0)
+        track.line[span] = latest + refit.smoother.steps(rows) if refit.smoother else latest
+        track.novelty[span] = evaluator.novelty(rows)
+        usual_age = self.table.usual_age(cutoff)
+        track.widening[span] = widening(self.table.age[span], usual_age, self.horizon)
+        track.fitted_before[span] = cutoff
+        track.prior_rmse[span] = refit.prior_rmse
+
+    def _branch_trial(self, recipe: Recipe, naive: Floats, refit: _Refit) -> BranchTrial | None:
+        if recipe not in self.plan.offered or len(naive) < weighting.MIN_SCORED_DAYS:
             return None
-        outcome = refit.outcome[refit.scored]
-        blends = (self.trials[tried][refit.scored] for tried in (None, recipe))
-        return BranchTrial(*(weighting.skill(blended, naive, outcome) for blended in blends))
 
-    def _predictions(self, candidates: list[Ensemble]) -> Floats:
-        silent = np.full(len(self.days), np.nan)
-        return np.column_stack(
-            [self.predictions_by_recipe.get(each.recipe, silent) for each in candidates]
-        )
+        def skill_with(offer: Recipe | None) -> float:
+            forecast = to_log(self.with_offer[offer][refit.scored], refit.evaluator.scale.offset)
+            return weighting.skill(forecast, naive, refit.evidence.outcome)
 
-    def _usual_age(self, cutoff: int) -> int:
-        known = self.target.known_by(cutoff - 1)
-        waits = known.known[1:] - known.sampled[:-1]
-        return int(np.median(waits) if len(waits) else self.horizon) - 1
+        return BranchTrial(without=skill_with(None), with_branch=skill_with(recipe))
 
     def _columns_for(self, ensembles: list[Ensemble]) -> Ints:
         read = {self.inputs[column].variable for each in ensembles for column in each.columns}
-        return np.flatnonzero(
-            [place < len(OWN) or item.variable in read for place, item in enumerate(self.inputs)]
-        )
+        read |= {item.variable for item in self.inputs[: len(OWN)]}
+        return np.flatnonzero([item.variable in read for item in self.inputs])

@@ -1,93 +1,59 @@
-"""Choose and weigh the meta-ensemble from forecasts made for later days than were fitted on."""
+"""Weigh borrowed and uploaded ensembles, and score forecasts, on days later than the fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from models.arrays import Flags, Floats, Ints
-from models.days import YEAR, years_of
+from models.arrays import Floats, Ints
+from models.days import YEAR, samples_a_week, years_of
 from models.forecast.model import HeldOut
-from models.forecast.starting_points import Naive, Start, samples_a_week
-from models.forecast.trees import Ensemble
+from models.forecast.starting_points import Naive
+from models.forecast.training.borrowing import BorrowedEnsemble
+from models.forecast.training.evidence import Evidence
+from models.forecast.trees import HISTORY_RECIPE, Ensemble
 
-MAX_ENSEMBLES = 12  # of at most 76 arcs each
 MIN_SCORED_DAYS = 10
 SCORED_YEARS = 10
 
-_PRIOR = {Start.LINE: 1.0, Start.LATEST: 0.5, Start.BORROWED: 1.0, Start.TABLE: 1.0}
 _HALF_LIFE_YEARS = 4
 # Most lakes have a few hundred rows, so held-out skill moves the weights only part of the way.
 _SHARPNESS = 0.75
 _PRIOR_WEEKS = 20
 _WIDEST_LOG_RATIO = 4.0
+_UPLOAD_ODDS = 1 / 12  # against all local ensembles: about as much as one of them
 
 
-def weigh(
-    candidates: Sequence[Ensemble],
-    predicted: Floats,
-    naive: Floats,
-    outcome: Floats,
-    days: Ints,
-    is_branch: Flags,
-    odds: Floats,
-) -> Floats:
-    """Weights that sum to 1, and are 0 for candidates left out. Branches are never left out.
-
-    `predicted` is [days, candidates], NaN where one sat out. `outcome` has no NaN. `odds` is the
-    weight of a borrowed ensemble against all local ones together before skill is counted, and NaN
-    for any other.
-    """
-    prior = np.array([_PRIOR[candidate.recipe.start] for candidate in candidates])
-    log_values, is_borrowed = np.maximum(predicted, 0), ~np.isnan(odds)
-    usual = np.where(is_branch, 0, prior)
-    pool = ~np.isnan(log_values) @ usual
-    has_prediction = pool > 0
+def with_outside(
+    local: Mapping[Ensemble, float],
+    outside: Sequence[BorrowedEnsemble],
+    evidence: Evidence,
+    latest: Floats,
+) -> dict[Ensemble, float]:
+    """Weights that add up to 1. `latest` holds the latest log value on the evidence's days."""
+    blank = np.full(len(evidence.days), np.nan)
     # Before the site had ensembles of its own, donors are compared with the naive forecast.
-    pooled = np.divide(
-        np.nansum(log_values * usual, axis=1), pool, out=naive.copy(), where=has_prediction
-    )
-    merit = np.log(prior) + np.where(
-        is_borrowed,
-        _gain(log_values, pooled, outcome, days),
-        _gain(
-            log_values[has_prediction],
-            pooled[has_prediction],
-            outcome[has_prediction],
-            days[has_prediction],
-        ),
-    )
-    usual_merit = np.where(is_branch, -np.inf, merit)
-    local = [] if is_branch.all() else _choose(candidates, usual_merit)
-    chosen = [*local, *np.flatnonzero(is_branch)]
-    ratio = merit[chosen] - merit[local or chosen].max()
-    weights = np.zeros(len(candidates))
-    weights[chosen] = np.exp(np.clip(ratio, -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO))
-    weights[is_borrowed] *= odds[is_borrowed] * max(prior[local].sum(), 1)
-    return weights / weights.sum()
+    own = evidence.by_recipe.get(HISTORY_RECIPE, blank)
+    own = np.where(np.isnan(own), latest, own)
+    weights = dict(local)
+    for each in outside:
+        gain = _gain(evidence.by_recipe.get(each.ensemble.recipe, blank), own, evidence)
+        odds = each.odds if each.is_borrowed else _UPLOAD_ODDS
+        weights[each.ensemble] = odds * np.exp(np.clip(gain, -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO))
+    total = sum(weights.values())
+    return {ensemble: weight / total for ensemble, weight in weights.items()}
 
 
-def _gain(log_values: Floats, pooled: Floats, outcome: Floats, days: Ints) -> Floats:
-    """[candidates]: what their skill adds to the logarithm of their weight."""
+def _gain(predicted: Floats, own: Floats, evidence: Evidence) -> float:
+    """What an ensemble's skill over the site's `own` forecast adds to the log of its weight."""
+    days, outcome = evidence.days, evidence.outcome
     if len(days) < MIN_SCORED_DAYS:
-        return np.zeros(log_values.shape[1])
+        return 0.0
     weight = 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS) / samples_a_week(days)
-    pooled_error = (pooled - outcome) ** 2
-    # Each is compared with the pool on its own days, so sitting out hard days earns nothing.
-    gain = weight @ np.nan_to_num(pooled_error[:, None] - (log_values - outcome[:, None]) ** 2)
-    gain /= np.average(pooled_error, weights=weight) + 1e-12
-    return _SHARPNESS * gain / np.sqrt(weight.sum() + _PRIOR_WEEKS)
-
-
-def _choose(candidates: Sequence[Ensemble], merit: Floats) -> list[int]:
-    """History alone, then the best that brings in each further group, then the best of the rest."""
-    ranked: list[int] = np.argsort(-merit, kind="stable")[: np.isfinite(merit).sum()].tolist()
-    chosen = [next(place for place in ranked if not candidates[place].recipe.groups)]
-    covered: set[str] = set()
-    for place in ranked:
-        if not covered.issuperset(candidates[place].recipe.groups):
-            chosen.append(place)
-            covered.update(candidates[place].recipe.groups)
-    return list(dict.fromkeys(chosen + ranked))[:MAX_ENSEMBLES]
+    own_error = (own - outcome) ** 2
+    # It is compared on its own days, so sitting out hard days earns nothing.
+    gain = weight @ np.nan_to_num(own_error - (predicted - outcome) ** 2)
+    gain /= np.average(own_error, weights=weight) + 1e-12
+    return float(_SHARPNESS * gain / np.sqrt(weight.sum() + _PRIOR_WEEKS))
 
 
 def better_naive(rows: Floats, outcome: Floats) -> Naive:

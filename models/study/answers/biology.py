@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats
 from models.explain import words
-from models.forecast.target import from_log
+from models.forecast.scale import from_log
 from models.growth.cultures import Cultures
 from models.growth.fitting import Estimate
 from models.json_keys import JsonFormat
@@ -114,7 +114,9 @@ def lake_report(
     )
     rows = problem.tested
     truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
-    table = from_log(np.column_stack([truth, *(trial.predicted[name][rows] for name in MODELS)]))
+    table = from_log(
+        np.column_stack([truth, *(trial.predicted[name][rows] for name in MODELS)]), problem.offset
+    )
     rmse = np.sqrt(np.mean((trial.predicted["kinetics"][rows] - truth) ** 2))
     curve = Curve(
         MODELS["kinetics"], truth, trial.predicted["kinetics"][rows], has_line=False, labels=labels
@@ -125,7 +127,16 @@ def lake_report(
         "Observed against predicted",
         f"The growth model typically misses by a factor of {words.number(10**rmse)}.",
         "A perfect forecast lies on the dotted line.",
-        [Curves(f"Observed {problem.outcome_name}", "Predicted", [curve], "levels", diagonal=True)],
+        [
+            Curves(
+                f"Observed {problem.outcome_name}",
+                "Predicted",
+                [curve],
+                "levels",
+                diagonal=True,
+                offset=problem.offset,
+            )
+        ],
         ResultTable(
             ["Day", "Observed", *MODELS.values()],
             [[label, *row] for label, row in zip(labels, table.tolist(), strict=True)],

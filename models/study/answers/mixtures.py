@@ -4,7 +4,7 @@ import numpy as np
 
 from models.arrays import Ints
 from models.explain import words
-from models.forecast.target import to_log
+from models.forecast.scale import to_log
 from models.study.community.grouping import Community
 from models.study.community.taxa import Taxa
 from models.study.options import GROUPINGS, Grouping
@@ -71,7 +71,7 @@ def heat_map(taxa: Taxa, community: Community) -> Answer:
         "Count",
         [taxa.samples[each] for each in order],
         names,
-        to_log(taxa.counts[np.ix_(order, places)].T).round(3),
+        to_log(taxa.counts[np.ix_(order, places)].T, 1).round(3),
         np.bincount(kind).tolist(),
     )
     return Answer(

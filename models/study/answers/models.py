@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.explain import words
-from models.forecast.target import from_log
+from models.forecast.scale import from_log
 from models.study.prediction.learners import NAMES
 from models.study.prediction.metrics import (
     METRICS,
@@ -185,7 +185,7 @@ def observed_against_predicted(
     error = board[drawn[0]]["rmse"].value
     typical = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
     table = np.column_stack([truth, *pooled.values()])
-    table = from_log(table) if problem.is_site else table
+    table = from_log(table, problem.offset) if problem.is_site else table
     return Answer(
         "predictions",
         StudyQuestion.MODELS,
@@ -203,6 +203,7 @@ def observed_against_predicted(
                 ],
                 "levels" if problem.is_site else "plain",
                 diagonal=True,
+                offset=problem.offset,
             )
             for name in drawn
         ],

@@ -10,7 +10,7 @@ from sklearn.mixture import GaussianMixture
 
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
-from models.forecast.target import to_log
+from models.forecast.scale import to_log
 from models.study.community.associations import Associations, associate
 from models.study.community.dirichlet import Mixture, fit_mixtures
 from models.study.options import MIN_TAXA, Grouping
@@ -101,7 +101,7 @@ def community_of(
     """`counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations."""
     counts = counts / _one_count(counts)
     common = common_taxa(counts)
-    log_values = to_log(counts[:, common])
+    log_values = to_log(counts[:, common], 1)
     associations = associate(counts[:, common] if raw else log_values, 400 if thorough else 40)
     progress(3, 10)
     tree, gaussians = tree_of(associations.distance), gaussians_of(log_values.T)

@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.forecast.inputs import InputKind
-from models.forecast.target import to_log
+from models.forecast.scale import to_log
 from models.json_keys import json_keys
 from models.record import Series
 from models.study.community.grouping import MIN_SAMPLES, community_of
@@ -46,7 +46,9 @@ def compare_in_table(problem: Problem, counts: Floats, raw: bool, progress: Prog
     folds = problem.splits[:_MOST_FOLDS]
     about = f"{problem.outcome_name}, on {len(folds)} splits of {len(counts):,} samples."
     problem = replace(problem, about=about)
-    return _compare(problem, folds, to_log(counts), lambda fold: counts[fold.train], raw, progress)
+    return _compare(
+        problem, folds, to_log(counts, 1), lambda fold: counts[fold.train], raw, progress
+    )
 
 
 def compare_at_site(
@@ -63,7 +65,7 @@ def compare_at_site(
     def known(fold: Fold) -> Floats:
         return counts_known_by(series, fold.cutoff - 1)[1]
 
-    return _compare(problem, problem.folds, to_log(latest), known, raw, progress)
+    return _compare(problem, problem.folds, to_log(latest, 1), known, raw, progress)
 
 
 def choose_offer(series: list[Series], as_of: int, raw: bool) -> Offer:

@@ -38,6 +38,7 @@ class Problem:
     start: Floats  # amounts are learned as departures from this
     naive: Floats | None = None  # only a site has one
     spared: tuple[int, ...] = ()  # columns that a site's screening never drops
+    offset: float = 1.0  # of a site's log values
     revised: Floats | None = None  # a site's rows after exclusions and corrections, to learn from
 
     @property

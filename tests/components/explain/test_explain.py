@@ -191,9 +191,11 @@ def test_any_actions_leave_a_whole_screen_and_undo_restores_exactly(open_tab, ac
 
 def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, client, home):
     imports = {each.imported.file: each.id for each in imports_of(home, "lake")}
-    undo_import(home, "lake", imports["weather.csv"])
-    tab = open_tab().do("variable", "air_temp_c")
-    assert "sit out" in tab.html["card"]
+    site = open_site(home, "lake")
+    read = site.variables[site.model.meta_ensembles[7].variables[-1]]
+    undo_import(home, "lake", imports[f"{read.group}.csv"])
+    tab = open_tab().do("variable", read.name)
+    assert re.search("ensembles sits? out", tab.html["card"])
     for each in Tab:
         assert tab.do("tab", each.name).html["tab"]
     undo_import(home, "lake", imports["algae.csv"])

@@ -12,21 +12,21 @@ RANGES = {TARGET: (0, 1e5), SEASON.name: (1, 365), "water_temp_c": (2, 32)}
 
 
 @pytest.fixture
-def meta_ensemble(model):
-    return model.meta_ensembles[7]
+def meta_ensemble(driven):
+    return driven[0].meta_ensembles[7]
 
 
 @pytest.fixture
-def day_inputs(meta_ensemble, record):
-    return inputs_on(record, meta_ensemble.inputs, LAST_DAY, 7)
+def day_inputs(meta_ensemble, driven):
+    return inputs_on(driven[2], meta_ensemble, LAST_DAY)
 
 
 @pytest.mark.parametrize("variable", RANGES)
-def test_dependence_equals_scikit_learns(trained, record, meta_ensemble, day_inputs, variable):
+def test_dependence_equals_scikit_learns(driven, meta_ensemble, day_inputs, variable):
     grid = grid_for(meta_ensemble, day_inputs, variable, *RANGES[variable])
     grid = grid[:: len(grid) // 15 + 1]
     found = dependence_of(meta_ensemble, meta_ensemble.evaluator, day_inputs, variable, grid)
-    reference = ScikitMetaEnsemble(meta_ensemble, trained[1], record)
+    reference = ScikitMetaEnsemble(meta_ensemble, *driven[1:])
     swept, own = day_inputs.sweep(variable, grid), day_inputs.columns_of(variable)
     expected = scikit_dependence(reference, meta_ensemble.typical, swept, own)
     assert np.ptp(expected) > 0.001

@@ -4,17 +4,14 @@ import pytest
 from models.explain.drivers import drivers_of
 from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.pruning import apply_overlay
-from models.forecast.training.train import train
-from tests.lakes import LAST_DAY, TARGET
 from tests.reference import shapley_by_orders
 
 EDITS = [Edit(0.0, Address(7, 1)), Edit(0.4, Address(7, 0, 2)), Edit(0.5, Address(7, 2, 0, 0))]
 
 
 @pytest.fixture(scope="module")
-def small(record):
-    names = (TARGET, "water_temp_c", "ph", "air_temp_c", "inflow_m3_s")
-    return train({name: record[name] for name in names}, TARGET, LAST_DAY, {})
+def small(driven):
+    return driven[0]
 
 
 @pytest.mark.parametrize("edits", [[], EDITS])
@@ -31,6 +28,7 @@ def test_drivers_are_the_shapley_values_of_the_edited_forecast(small, edits, day
     ]
     found = drivers_of(meta_ensemble, evaluator, row)
     assert players == 6
+    assert not evaluator.novelty(meta_ensemble.typical).any()
     assert found.typical == pytest.approx(worth[0])
     expected = shapley_by_orders(worth, players)
     np.testing.assert_allclose(list(found.effects.values()), expected, atol=1e-12)

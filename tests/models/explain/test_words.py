@@ -34,7 +34,7 @@ def test_numbers_have_two_significant_digits(value, text):
             False,
             "Water temperature fell by 2 °C or more over the week",
         ),
-        (COUNTS, InputKind.LOG_VALUE, 2, True, "Cyanobacteria is above 99 cells/mL"),
+        (COUNTS, InputKind.LOG_VALUE, 2, True, "Cyanobacteria is above 495 cells/mL"),
         (
             COUNTS,
             InputKind.SINCE_PREVIOUS,
@@ -46,4 +46,4 @@ def test_numbers_have_two_significant_digits(value, text):
     ],
 )
 def test_rules_read_in_real_units(variable, kind, threshold, above, text):
-    assert words.condition(variable, kind, threshold, above) == text
+    assert words.condition(variable, kind, threshold, above, offset=5) == text

@@ -6,7 +6,7 @@ from sklearn.ensemble import AdaBoostRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from models.forecast.evaluator import evaluator_of
-from models.forecast.starting_points import STEP, SeasonalLine, Start, starting_log_values
+from models.forecast.starting_points import Start
 from models.forecast.training.boosting import RecordingTree, boost, export
 from models.forecast.trees import Ensemble, Recipe
 from tests.reference import ScikitMetaEnsemble
@@ -16,7 +16,7 @@ def departures(booster, rows, trained_on):
     columns = np.arange(rows.shape[1])
     trees = export(booster, columns, np.arange(trained_on), trained_on)
     ensemble = Ensemble(Recipe(Start.LATEST, ()), trees, 0, 0, trained_on)
-    forest = evaluator_of([ensemble], SeasonalLine(np.zeros(5), np.zeros(366)), len(columns)).forest
+    forest = evaluator_of([ensemble], len(columns)).forest
     return forest.departures(forest.reach(rows))[:, 0]
 
 
@@ -55,22 +55,22 @@ def test_a_trained_model_equals_the_weighted_average_of_its_boosters(trained, re
 
 def test_the_rows_behind_every_node_reproduce_its_mean(model):
     for meta_ensemble in model.meta_ensembles.values():
-        samples = meta_ensemble.samples
         for e, ensemble in enumerate(meta_ensemble.ensembles):
-            start = ensemble.recipe.start
-            gap = samples.outcome - starting_log_values(start, meta_ensemble.line, samples.rows)
             for t, tree in enumerate(ensemble.trees):
                 assert tree.draws.sum() == ensemble.days
                 for node, mean in enumerate(tree.mean):
-                    drawn = np.average(gap, weights=meta_ensemble.draws_behind(e, t, node))
-                    assert STEP[start] * drawn == pytest.approx(mean, abs=1e-10)
+                    drawn = np.average(
+                        ensemble.y_train, weights=meta_ensemble.draws_behind(e, t, node)
+                    )
+                    assert drawn == pytest.approx(mean, abs=1e-10)
 
 
 def test_an_ensemble_with_missing_data_sits_out_and_the_rest_are_renormalised(model):
     meta_ensemble = model.meta_ensembles[7]
     evaluator, row = meta_ensemble.evaluator, meta_ensemble.typical[:1].copy()
     before = evaluator.predict_ensembles(row)[0]
-    missing = max(ensemble.columns.max() for ensemble in meta_ensemble.ensembles)
+    read = np.concatenate([ensemble.columns for ensemble in meta_ensemble.ensembles])
+    missing = read[meta_ensemble.owner[read] > 1].max()  # neither the target nor the season
     row[0, missing] = np.nan
     stays = np.array([missing not in ensemble.columns for ensemble in meta_ensemble.ensembles])
     assert 0 < stays.sum() < len(stays)

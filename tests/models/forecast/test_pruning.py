@@ -8,6 +8,7 @@ from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.outlook import outlook_of
 from models.forecast.pruning import apply_overlay
 from tests.lakes import LAST_DAY
+from tests.reference import deepest_step
 
 
 def edits_of(model, trust=None):
@@ -41,7 +42,7 @@ def by_the_definition(model, overlay, row):
     kept = np.array([overlay.days.get(day, 1.0) for day in meta_ensemble.samples.days.tolist()])
     predicted, weights = [], []
     for e, member in enumerate(meta_ensemble.members):
-        departures = meta_ensemble.sample_departures[member.ensemble.recipe.start]
+        departures = member.ensemble.y_train
         answers, tree_weights = [], []
         for t, tree in enumerate(member.ensemble.trees):
 
@@ -67,11 +68,9 @@ def by_the_definition(model, overlay, row):
                 tree_weights.append(tree.weight * overlay.addresses.get(Address(7, e, t), 1.0))
         if any(tree_weights):
             median = np.quantile(answers, 0.5, weights=tree_weights, method="inverted_cdf")
-            predicted.append(meta_ensemble.evaluator.starts(row[None])[0, e] + median)
+            predicted.append(row[0] + max(median, deepest_step(meta_ensemble, row[None])[0]))
             weights.append(member.weight * overlay.addresses.get(Address(7, e), 1.0))
-    return (
-        np.average(predicted, weights=weights) if any(weights) else meta_ensemble.naive.predict(row)
-    )
+    return np.average(predicted, weights=weights) if any(weights) else row[0]
 
 
 @given(st.data())
@@ -101,7 +100,7 @@ def test_no_edits_yield_nan_change_the_model_or_put_14_days_below_7(model, recor
     day, outlooks = LAST_DAY - data.draw(st.integers(0, 400)), [None]
     for horizon, meta_ensemble in model.meta_ensembles.items():
         evaluator = apply_overlay(model, horizon, overlay).evaluator
-        day_inputs = inputs_on(record, meta_ensemble.inputs, day, horizon)
+        day_inputs = inputs_on(record, meta_ensemble, day)
         outlooks.append(outlook_of(meta_ensemble, evaluator, day_inputs, outlooks[-1]))
     _, week, fortnight = outlooks
     assert week.low80 <= week.forecast <= fortnight.forecast <= fortnight.high80
@@ -111,7 +110,7 @@ def test_no_edits_yield_nan_change_the_model_or_put_14_days_below_7(model, recor
 def test_dropping_everything_leaves_the_starting_point_and_says_so(model, record):
     meta_ensemble = model.meta_ensembles[7]
     overlay = Overlay(days=dict.fromkeys(meta_ensemble.samples.days.tolist(), 0.0))
-    day_inputs = inputs_on(record, meta_ensemble.inputs, LAST_DAY, 7)
+    day_inputs = inputs_on(record, meta_ensemble, LAST_DAY)
     outlook = outlook_of(
         meta_ensemble, apply_overlay(model, 7, overlay).evaluator, day_inputs, None
     )

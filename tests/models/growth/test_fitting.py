@@ -6,7 +6,7 @@ from scipy import stats
 
 from ingest.tables.sample_table import read_samples
 from models.errors import BloomwheelError
-from models.forecast.target import to_log
+from models.forecast.scale import to_log
 from models.growth.batch import fit_batch, simulate_readings
 from models.growth.cultures import cultures_in
 from models.growth.fitting import half_widths, solve
@@ -111,7 +111,7 @@ def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
     for day in range(260):
         week = Forcing(*(np.full(7, each) for each in (warmth[day], light[day], 0, 0, 0)))
         peaks.append(grow(cell, week, 10 ** log_value[day] - 1, food[day])[0][-1])
-    truth, train = to_log(peaks), np.arange(200)
+    truth, train = to_log(peaks, 1.0), np.arange(200)
     given = Conditions(
         7 * np.arange(260), log_value, warmth, light, food, 7, ("cells/mL", "MJ", "µg/L")
     )

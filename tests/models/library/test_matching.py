@@ -32,8 +32,12 @@ def profile(record, **facts):
 
 def test_traits_are_read_from_the_data_in_common_units():
     traits = profile(lake()).traits
-    assert (traits.measure, traits.interval_days, traits.typical) == (Measure.CELLS, 7, 3)
-    assert traits.swing == pytest.approx(0.5**0.5, abs=0.01)
+    assert (traits.measure, traits.interval_days) == (Measure.CELLS, 7)
+    counts = lake()["cyano_cells_ml"].value
+    offset = np.sort(counts)[93] / 100  # the 90th percentile of 105 samples
+    logs = np.log10(counts + offset)
+    assert 10**traits.typical - 1 == pytest.approx(round(10 ** logs.mean() - offset, -2))
+    assert traits.swing == pytest.approx(logs.std(), abs=0.01)
     assert traits.peak_day == pytest.approx(221, abs=4)
     assert (traits.phosphorus_ug_l, traits.summer_water_c) == (50, 24)
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from models.days import to_date
 from models.errors import BloomwheelError
-from models.forecast.target import to_log
+from models.forecast.scale import to_log
 from models.forecast.training.train import train
 from models.library.donor_pool import DonorPool
 from models.library.model_file import MAX_BYTES, read_donor, write_donor
@@ -50,10 +50,12 @@ def test_a_file_lends_exactly_what_its_site_does(donor, neighbour, with_samples)
 
 
 def test_a_file_gives_no_sample_away_unless_asked(donor, record):
+    offset = donor.histories[7].offset
+
     def exposed(with_samples):
         text = gzip.decompress(write_donor(donor, with_samples)).decode()
         numbers = {round(float(n), 6) for n in re.findall(r"\d+\.\d{6,}", text)}
-        levels = {round(level, 6) for level in to_log(record[TARGET].value).tolist()}
+        levels = {round(level, 6) for level in to_log(record[TARGET].value, offset).tolist()}
         days = [day for day in record[TARGET].sampled if str(to_date(day)) in text]
         return len(numbers & levels), len(days), "draws" in text
 
@@ -77,6 +79,8 @@ def test_a_file_gives_no_sample_away_unless_asked(donor, record):
         ((*TREE, "weight"), 0, "greater than 0"),
         ((*TREE, "draws"), [1], "draws do not match"),
         ((*LENDABLE, "season"), [0], "at least 365"),
+        ((*LENDABLE, "season"), [0] * 365, "belongs in version 1"),
+        (("version",), 1, "belongs in version 1"),
         ((*LENDABLE, "last_day"), "2100-01-01", "before its own date"),
         (("editions", -1, "traits", "months"), [], "at least 12"),
         (("facts", "latitude"), 100, "facts.latitude"),
@@ -84,7 +88,7 @@ def test_a_file_gives_no_sample_away_unless_asked(donor, record):
         (("samples", "7", "rows", 0, 7), 900, "impossible value"),
         (("samples",), None, "draws do not match"),
         (("surprise",), 1, "not permitted"),
-        (("version",), 2, "Upgrade"),
+        (("version",), 3, "Upgrade"),
         (("format",), "other", "not a Bloomwheel model file"),
     ],
 )

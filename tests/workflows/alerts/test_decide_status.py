@@ -57,7 +57,9 @@ def test_a_silent_feed_or_missing_levels_are_never_clear(home, set_today):
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 6, 100)
     found = cached_status(home, "lake")
     assert found.status is Status.UNKNOWN
-    assert set(found.silent_groups) == {"hydrology", "sonde", "weather"}
+    site = open_site(home, "lake")
+    read = {site.variables[name].group for name in site.model.variables}
+    assert set(found.silent_groups) == {"hydrology", "sonde", "weather"} & read != set()
 
 
 def test_the_change_is_measured_from_the_last_issued_forecast(home, set_today):

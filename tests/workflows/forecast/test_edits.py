@@ -116,7 +116,7 @@ def test_past_errors_keep_days_since_training_apart(empty_home):
     counts, meta_ensemble = model_and_data.record[TARGET], model_and_data.model.meta_ensembles[7]
     errors = [
         forecast_on(model_and_data, int(day), Overlay(), {}).outlooks[7].log_value
-        - np.log10(peak + 1)
+        - np.log10(peak / meta_ensemble.offset + 1)
         for day, then, peak in zip(
             counts.sampled, counts.sampled[1:], counts.value[1:], strict=False
         )

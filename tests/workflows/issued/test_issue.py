@@ -69,8 +69,11 @@ def test_edited_and_unedited_are_scored_when_the_outcome_arrives(home, set_today
     history = issued_history(home, "lake", *EVER)
     assert history[0].outcomes == {7: pytest.approx(99_999), 14: None}
     found = tally(history, 7)
-    assert found.edited_rmse == pytest.approx(5 - forecast.outlooks[7].log_value)
-    assert found.unedited_rmse == pytest.approx(5 - forecast.unedited.outlooks[7].log_value)
+    edited, unedited = (each.outlooks[7].forecast for each in (forecast, forecast.unedited))
+    offset = max(edited, unedited) / 100  # the 90th percentile of these two and the outcome
+    assert edited != unedited
+    assert found.edited_rmse == pytest.approx(np.log10((99_999 + offset) / (edited + offset)))
+    assert found.unedited_rmse == pytest.approx(np.log10((99_999 + offset) / (unedited + offset)))
 
 
 def test_the_audit_export_is_plain_files_whose_text_stays_text(home):

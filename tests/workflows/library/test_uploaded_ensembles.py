@@ -14,7 +14,7 @@ from models.errors import BloomwheelError
 from models.explain import drivers, rules
 from models.forecast.day_inputs import inputs_on
 from models.forecast.edits import Address
-from models.forecast.target import from_log
+from models.forecast.scale import from_log
 from tests.lakes import TARGET
 from tests.library import booster_on, training_table, upload_of
 from workflows.forecast.open_site import open_site
@@ -52,12 +52,11 @@ def test_an_upload_answers_as_scikit_learn_does_and_lists_the_rows_at_each_arc(
     )
     later = training_table("2019-12-31")["2019":].drop(columns="peak")
     days = [to_day(when.date()) for when in later.index]
-    rows = np.vstack(
-        [inputs_on(model_and_data.record, meta_ensemble.inputs, day, 7).row for day in days]
-    )
+    rows = np.vstack([inputs_on(model_and_data.record, meta_ensemble, day).row for day in days])
     predicted = meta_ensemble.evaluator.predict_ensembles(rows)[:, e]
+    predicted = from_log(predicted, meta_ensemble.offset)
     np.testing.assert_allclose(
-        from_log(predicted) if scale == "value" else predicted, booster.predict(later)
+        predicted if scale == "value" else np.log10(predicted + 1), booster.predict(later)
     )
 
     reached = booster.estimators_[2].decision_path(table.drop(columns="peak").to_numpy()).toarray()

@@ -15,6 +15,9 @@ _GREY = np.array([176.0, 176.0, 176.0])
 _LIT = np.array([240.0, 162.0, 2.0])
 _NEW_BRANCH = np.array([224.0, 69.0, 123.0])
 
+_TICKS_APART = 0.22  # of the legend's width, which a label needs
+_FADED = 0.15  # the share of its colour that is left to a rule that no longer applies
+
 # Bits of an arc's state, as assets/wheel.js reads them.
 _ON_PATH = 1 << 0
 _SELECTED = 1 << 1
@@ -28,7 +31,11 @@ _NEW = 1 << 7
 
 def legend(screen: Screen) -> str:
     start, end = screen.colour_axis.ends
-    ticks = {(at - start) / (end - start): text for at, text in screen.colour_axis.ticks(4).items()}
+    ticks: dict[float, str] = {}
+    for at, text in screen.colour_axis.ticks(4).items():
+        share = (at - start) / (end - start)
+        if share - max(ticks, default=-1.0) >= _TICKS_APART:
+            ticks[share] = text
     changed = screen.changed_by_discount.any()
     return screen.render("legend", ticks=ticks, scale=", ".join(BLOOM_SCALE), changed=changed)
 
@@ -50,6 +57,8 @@ def paint(screen: Screen) -> dict[str, Any]:
         is_ensemble, 1, tree_trust * np.minimum(screen.edited.trust[e, t, n], own_trust)
     )
     trust *= np.where(votes.sits_out, 0, edited.weight / original.weight)[e]
+    has_faded = ~is_ensemble & (log_value < screen.outlook.fade_floor)
+    trust *= np.where(has_faded, _FADED, 1)
     start, end = screen.colour_axis.ends
     rgb = _GREY + trust[:, None] * (bloom_rgb((log_value - start) / (end - start)) - _GREY)
 

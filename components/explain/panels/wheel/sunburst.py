@@ -5,13 +5,13 @@ from components.explain.panels.wheel.arcs import arcs_shown
 from components.explain.screen import Screen
 from models.explain import rules, words
 from models.forecast.edits import Address
-from models.forecast.inputs import InputKind
+from models.forecast.inputs import DATES
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE
 from workflows.home import RELEASE
 
 HUB = "hub"
-_MOST_HUB_LABELS = 20
+_MOST_HUB_LABELS = 28
 _GAP = 0.07
 _LEAST_NEW_ANGLE = 0.06  # a branch under review must be wide enough to click
 
@@ -98,7 +98,7 @@ def _ensemble_hover(screen: Screen, e: int) -> str:
     data = words.listed([*fitted.recipe.groups, "history", "season"], 9)
     lines = [
         f"Data: {'its own training table' if fitted.recipe.start is Start.TABLE else data}",
-        f"Starts from {words.STARTS[fitted.recipe.start]}",
+        f"Starts from {words.starting_point(fitted)}",
         f"Trained on {words.count(fitted.days, 'day')}, {words.day_name(fitted.first_day)} to "
         f"{words.day_name(fitted.last_day)}",
     ]
@@ -126,11 +126,9 @@ def _arc_label(screen: Screen, address: Address) -> str:
     parent = tree.parent[node]
     item = screen.meta_ensemble.inputs[tree.column[parent]]
     variable, above = screen.variables[item.variable], tree.right[parent] == node
-    if item.kind is InputKind.DAY_OF_YEAR:
-        sign = "after" if above else "up to"
-    else:
-        sign = ">" if above else "≤"
-    limit = words.input_amount(variable, item.kind, tree.threshold[parent])
+    at_most, over = ("up to", "after") if item.kind in DATES else ("≤", ">")
+    sign = over if above else at_most
+    limit = words.input_amount(variable, item.kind, tree.threshold[parent], screen.offset)
     name = words.short_input_name(variable, item.kind)
     return f"{plain(name, 14)}<br><b>{plain(f'{sign} {limit}', 14)}</b>"
 

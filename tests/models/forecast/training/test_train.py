@@ -7,8 +7,8 @@ from models.days import new_year
 from models.errors import BloomwheelError
 from models.forecast.day_inputs import inputs_on
 from models.forecast.outlook import outlook_of
+from models.forecast.scale import to_log
 from models.forecast.scoring.replay import replay
-from models.forecast.target import to_log
 from models.forecast.training.train import backtest, train
 from models.forecast.training.weighting import naive_share_of
 from models.record import Series
@@ -56,10 +56,10 @@ def test_changing_data_after_a_day_changes_nothing_said_up_to_it(record, day, de
 
 
 def test_a_forecast_for_a_past_day_ignores_what_came_later(record, model):
-    day, inputs = LAST_DAY - 300, model.meta_ensembles[7].inputs
+    day, meta_ensemble = LAST_DAY - 300, model.meta_ensembles[7]
     later = with_another_future(record, day)
     np.testing.assert_array_equal(
-        inputs_on(later, inputs, day, 7).row, inputs_on(record, inputs, day, 7).row
+        inputs_on(later, meta_ensemble, day).row, inputs_on(record, meta_ensemble, day).row
     )
 
 
@@ -70,28 +70,35 @@ def test_the_backtest_says_what_a_model_trained_that_new_year_would_have_said(re
     predicted = replay(tracks, record[TARGET], 14)
     for day in record[TARGET].sampled[-12::4].tolist():
         outlook = None
-        for horizon, each in model.meta_ensembles.items():
-            day_inputs = inputs_on(record, each.inputs, day, horizon)
+        for each in model.meta_ensembles.values():
+            day_inputs = inputs_on(record, each, day)
             outlook = outlook_of(each, each.evaluator, day_inputs, outlook)
         row = np.searchsorted(tracks[14].days, day)
-        np.testing.assert_allclose(predicted.quantiles[row], outlook.quantiles, atol=1e-9)
+        said = to_log(predicted.quantiles[row], model.offset)
+        np.testing.assert_allclose(said, np.maximum(outlook.quantiles, 0), atol=1e-9)
 
 
 def test_a_late_result_is_unseen_by_model_and_baseline_until_it_arrives(record, model):
-    late, inputs = delayed(record, 3), model.meta_ensembles[7].inputs
-    days, levels = late[TARGET].sampled[-3:-1], to_log(late[TARGET].value[-3:-1])
-    assert inputs_on(late, inputs, days[1] + 2, 7).row[0, 0] == levels[0]
-    assert inputs_on(late, inputs, days[1] + 3, 7).row[0, 0] == levels[1]
+    late, meta_ensemble = delayed(record, 3), model.meta_ensembles[7]
+    days, values = late[TARGET].sampled[-3:-1], late[TARGET].value[-3:-1]
+    levels = to_log(values, model.offset)
+    assert inputs_on(late, meta_ensemble, days[1] + 2).row[0, 0] == levels[0]
+    assert inputs_on(late, meta_ensemble, days[1] + 3).row[0, 0] == levels[1]
     track = backtest(late, TARGET, 7, 2020)[7]
-    assert track.rows[np.searchsorted(track.days, days[1]), 0] == levels[0]
+    row = np.searchsorted(track.days, days[1])
+    assert track.rows[row, 0] == to_log(values[0], track.offset[row])
 
 
 def test_the_model_is_small_diverse_and_repeatable(record, model):
     for meta_ensemble in model.meta_ensembles.values():
         combinations = [ensemble.recipe.groups for ensemble in meta_ensemble.ensembles]
         assert meta_ensemble.arcs <= 1000
-        assert () in combinations
-        assert set().union(*combinations) == {"weather", "hydrology", "sonde", "nutrients"}
+        assert combinations.count(()) >= 15
+        assert len(on_trial := [groups for groups in combinations if groups]) == 2
+        assert len(set().union(*on_trial)) == 2
+        assert len({e.trees[0].mean.tobytes() for e in meta_ensemble.ensembles}) == len(
+            combinations
+        )
         assert sum(member.weight for member in meta_ensemble.members) == pytest.approx(1)
     assert to_json(train(record, TARGET, LAST_DAY, {})) == to_json(model)
 
@@ -131,8 +138,8 @@ def test_a_discounted_day_is_left_out_of_the_next_training(record, model):
 def test_a_lone_series_trains_at_any_usual_sampling_interval(gap):
     days = new_year(2015) + gap * np.arange(60)
     record = {"counts": series("counts", days, np.random.default_rng(gap).random(60) * 1000)}
-    for horizon, each in train(record, "counts", days[-1], {}).meta_ensembles.items():
-        day_inputs = inputs_on(record, each.inputs, days[-1], horizon)
+    for each in train(record, "counts", days[-1], {}).meta_ensembles.values():
+        day_inputs = inputs_on(record, each, days[-1])
         outlook = outlook_of(each, each.evaluator, day_inputs, None)
         assert outlook.low80 <= outlook.forecast <= outlook.high80 < 1e5
 

@@ -34,7 +34,7 @@ def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
     options, names = Options(above_mean=classes), FOR_CLASSES if classes else FOR_AMOUNTS
     lake = site_problem_of(record, TARGET, LAST_DAY, options)
     fold = lake.problem.folds[1]
-    day = lake.walk_forward.days[fold.test[2]] + 1
+    day = lake.table.days[fold.test[2]] + 1
     changed = site_problem_of(
         {n: scrambled(s, day) for n, s in record.items()}, TARGET, LAST_DAY, options
     )
@@ -42,11 +42,7 @@ def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
         predict_folds(replace(each.problem, folds=each.problem.folds[1:2]), names, ignore_progress)
         for each in (lake, changed)
     )
-    assert (
-        lake.walk_forward.days[fold.train].max() + 7
-        < fold.cutoff
-        <= lake.walk_forward.days[fold.test].min()
-    )
+    assert lake.table.days[fold.train].max() + 7 < fold.cutoff <= lake.table.days[fold.test].min()
     assert changed.threshold == lake.threshold
     for name in names:
         np.testing.assert_allclose(after[name][0][:3], before[name][0][:3], err_msg=name)
@@ -58,7 +54,9 @@ def test_our_skill_on_the_leaderboard_is_the_track_records(record):
     problem = lake.problem
     ours = scores(problem, problem.folds, by_fold(problem, our_forecasts(lake, ignore_progress)[0]))
     tracks = train.backtest(record, TARGET, 7, 2019)
-    theirs = track_record(tracks, record[TARGET], 7, problem.folds[0].cutoff, LAST_DAY, [])
+    theirs = track_record(
+        tracks, record[TARGET], 7, problem.folds[0].cutoff, LAST_DAY, [], problem.offset
+    )
     assert ours["skill"].value == pytest.approx(theirs.overall.skill[Baseline.NAIVE], abs=0.01)
 
 
