@@ -11,7 +11,7 @@ from urllib.request import Request
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.homes import VARIABLE
+from benchmarks.homes import TARGET
 from benchmarks.results import median_seconds, memory_of_children, report
 from cli.serve import THREADS, WORKERS
 from models.forecast.edits import Overlay
@@ -62,16 +62,16 @@ def _compare(browser, home, url, peer):
 
         def what_if():
             value = _values.uniform(3, 30)
-            answers.append((value, tab.do("type_value", VARIABLE, repr(value)).forecast))
+            answers.append((value, tab.do("type_value", TARGET, repr(value)).forecast))
 
         return what_if
 
     rate = _rate([client() for _ in range(CLIENTS)])
     model_and_data = open_site(home, "usual").model_and_data
-    for value, said in answers:
-        own = forecast_on(model_and_data, None, Overlay(), {VARIABLE: value}).outlooks[7].forecast
-        assert abs(said - own) < 1e-9, "a client got an answer that was not its own"
-    assert len({said for _, said in answers}) > 1
+    for value, answered in answers:
+        own = forecast_on(model_and_data, None, Overlay(), {TARGET: value}).outlooks[7].forecast
+        assert abs(answered - own) < 1e-9, "a client got an answer that was not its own"
+    assert len({answered for _, answered in answers}) > 1
     report("Whole what-ifs a second, ten clients", rate, "/s")
     report("  times the peer's forest", rate / peer["forest"][1], "x", at_least=5)
 
@@ -81,7 +81,7 @@ def _scale(browser, url):
     for site in "small", "many-rows", "many-arcs":
         tab = _tab(url, site)
         server[site] = median_seconds(
-            lambda value, tab=tab: tab.do("type_value", VARIABLE, repr(value)),
+            lambda value, tab=tab: tab.do("type_value", TARGET, repr(value)),
             _values.uniform(3, 30, 30).tolist(),
         )
     report("Server time for a what-if, 500 rows", 1e3 * server["small"], "ms")
@@ -93,7 +93,7 @@ def _scale(browser, url):
 
 
 def _time_what_ifs(page):
-    box, times = page.locator(f"[data-do=type_value][data-key={VARIABLE}]"), []
+    box, times = page.locator(f"[data-do=type_value][data-key={TARGET}]"), []
     for value in _values.uniform(3, 30, REPEATS):
         box.fill(f"{value:.4f}")
         box.press("Enter")
