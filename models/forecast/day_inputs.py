@@ -67,10 +67,9 @@ class DayInputs:
 
     def _moved(self, own: Flags, values: Floats) -> Floats:
         kinds = [item.kind for item, mine in zip(self.inputs, own, strict=True) if mine]
-        new = (to_log(values, self.scale.offset) if kinds[0] is InputKind.LOG_VALUE else values)[
-            :, None
-        ]
-        now = self.derived[own]
+        if kinds[0] is InputKind.LOG_VALUE:
+            values = to_log(values, self.scale.offset)
+        new, now = values[:, None], self.derived[own]
         if np.isnan(now[0]):
             return np.where([kind in ABSOLUTE for kind in kinds], new, np.nan)
         return new + (now - now[0])
