@@ -7,6 +7,6 @@ control_socket_disable = True
 
 
 def when_ready(arbiter):
-    from workflows.schedule.worker import start_beside_server
+    from workflows.schedule.supervisor import start_beside_server
 
-    arbiter.bloomwheel_worker = start_beside_server()
+    start_beside_server()

@@ -43,7 +43,7 @@
     draftKey = `draft ${JSON.stringify(first)}`;
     view = { ...first, ...stored() };
     waiting.push({ do: "open_link", value: query });
-    listenToPlots();
+    Object.keys(PLOT_EVENTS).forEach(listenTo);
     return nextRequest();
   }
 
@@ -110,13 +110,11 @@
   };
 
   // Dash loads plotly late, and says nothing when a plot is first drawn.
-  function listenToPlots() {
-    const plots = Object.keys(PLOT_EVENTS).map((id) => document.querySelector(`#${id} .js-plotly-plot`));
-    if (!plots.every((plot) => plot?.on)) return requestAnimationFrame(listenToPlots);
-    Object.values(PLOT_EVENTS).forEach((events, place) => {
-      for (const [name, handler] of Object.entries(events)) plots[place].on(name, handler);
-    });
-    PLOT_EVENTS.wheel.plotly_afterplot();
+  function listenTo(id) {
+    const plot = document.querySelector(`#${id} .js-plotly-plot`);
+    if (!plot?.on) return requestAnimationFrame(() => listenTo(id));
+    for (const [name, handler] of Object.entries(PLOT_EVENTS[id])) plot.on(name, handler);
+    PLOT_EVENTS[id].plotly_afterplot?.();
   }
 
   function actionOf(control) {

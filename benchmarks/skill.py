@@ -19,11 +19,11 @@ import pandas as pd
 
 from benchmarks import lakes, results
 from benchmarks.results import report
-from models.alert_levels import WARNING_CHANCE
+from models.alerts.levels import DEFAULT_TRIGGER_CHANCE
 from models.forecast import target
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
 from models.forecast.scale import from_log
-from models.forecast.scoring.onsets import events_of
+from models.forecast.scoring.onsets import days_at_level, events_of
 from models.forecast.scoring.replay import replay
 from models.forecast.training import boosting, evidence, local, smoother
 from models.forecast.training.train import train
@@ -120,14 +120,8 @@ def _score_case(lake, model, horizon):
     bloom = float(lake.log_values(100 * lake.offset))
     from_bloom, to_bloom = truth.latest >= bloom, truth.peak >= bloom
     chances = np.array([chance_of_reaching(each, bloom) for each in predicted.quantiles])
-    events = events_of(
-        series,
-        float(from_log(bloom, lake.offset)),
-        horizon,
-        truth.day.to_numpy(),
-        chances >= WARNING_CHANCE,
-        to_bloom.to_numpy(),
-    )
+    at_bloom = days_at_level(series, float(from_log(bloom, lake.offset)))
+    events = events_of(at_bloom, horizon, truth.day.to_numpy(), chances >= DEFAULT_TRIGGER_CHANCE)
     return {
         "waterbody": lake.waterbody,
         "site": lake.name,

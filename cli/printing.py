@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -44,13 +45,14 @@ def print_forecast(summary: "Summary", as_json: bool) -> None:
     if as_json:
         sys.stdout.buffer.write(SUMMARY_JSON.to_json(summary) + b"\n")
         return
-    unit, number = summary.unit, words.number
+    unit = summary.unit
+    thresholds = [each.level.threshold for each in summary.horizons[7].chances]
+    number = partial(words.number, thresholds=thresholds)
     simulated = " (simulated data)" if summary.simulated else ""
     print(f"{summary.site}{simulated}: {summary.label} as of {summary.as_of}")
     latest = summary.latest
-    print(
-        f"Latest sample: {words.result(latest.value, latest.qualifier, unit)} on {latest.sampled}"
-    )
+    result = words.result(latest.value, latest.qualifier, unit, thresholds)
+    print(f"Latest sample: {result} on {latest.sampled}")
     for horizon, peak in summary.horizons.items():
         lead = "about" if peak.has_model else "no model left; the naive forecast is"
         print(
@@ -62,7 +64,7 @@ def print_forecast(summary: "Summary", as_json: bool) -> None:
         for item in peak.chances:
             print(
                 f"  Chance of {item.level.name} ({number(item.level.threshold, 6)} {unit}): "
-                f"{words.chance(item.chance)}"
+                f"{words.chance(item.chance, item.level.trigger_chance)}"
             )
     if summary.lowered_by_edits:
         print(f"Saved edits lower an alert: {words.listed(summary.lowered_by_edits)}.")

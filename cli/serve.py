@@ -7,7 +7,7 @@ from flask import Flask
 
 from components.application import create_server
 from models.errors import BloomwheelError
-from workflows.schedule.worker import start_beside_server
+from workflows.schedule.supervisor import start_beside_server
 
 HOST = "127.0.0.1"
 WORKERS, THREADS = 2, 4
@@ -23,7 +23,7 @@ def serve_on_loopback(port: int) -> None:
     server = create_server(single_user=True)
     prefix = server.extensions["bloomwheel"].settings.url_prefix
     print(f"Bloomwheel is at http://{HOST}:{port}{prefix}/ (Ctrl+C stops it)", file=sys.stderr)
-    server.extensions["worker"] = start_beside_server()
+    start_beside_server()
     if sys.platform == "win32":
         serve_with_waitress(server, port)
     else:

@@ -10,9 +10,11 @@ from werkzeug.exceptions import HTTPException
 from components.pages.audit_export import forecast_table
 from components.web.access import needs
 from components.web.context import current_author, current_home
+from models.alerts.active_levels import ActiveLevel
 from models.errors import (
     BloomwheelError,
     ConflictError,
+    DatabaseDownError,
     ForbiddenError,
     NotFoundError,
     TooManyError,
@@ -36,6 +38,7 @@ _STATUSES = {
     NotFoundError: 404,
     ConflictError: 409,
     TooManyError: 429,
+    DatabaseDownError: 503,
     BloomwheelError: 400,
 }
 
@@ -68,6 +71,15 @@ Body = TypeVar("Body", bound=_Body)
 @routes.get("/healthz")
 @needs(None)
 def health() -> Response:
+    """For a load balancer: only the loss of the database is a failure."""
+    found = health_of(current_home())
+    return _json(_HEALTH.to_plain(found), 503 if found.status == "failing" else 200)
+
+
+@routes.get("/healthz/strict")
+@needs(None)
+def strict_health() -> Response:
+    """For a monitor: every problem is a failure."""
     found = health_of(current_home())
     return _json(_HEALTH.to_plain(found), 200 if found.status == "ok" else 503)
 
@@ -82,6 +94,8 @@ def sites() -> Response:
                 "status": each.status,
                 "headline": each.headline,
                 "cautions": each.cautions,
+                "due_now": [_action(one) for one in each.active if one.is_due],
+                "prepare_for": [_action(one) for one in each.active if not one.is_due],
                 "as_of": each.summary and each.summary.as_of,
             }
             for each in site_statuses(current_home())
@@ -159,6 +173,17 @@ def status_of(error: BloomwheelError | HTTPException) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.code or 500, error.description or ""
     return next(code for kind, code in _STATUSES.items() if isinstance(error, kind)), str(error)
+
+
+def _action(active: ActiveLevel) -> dict[str, object]:
+    level = active.level
+    return {
+        "level": level.name,
+        "variable": level.variable,
+        "action": level.action,
+        "evidence": active.evidence,
+        "on_old_data": active.is_old,
+    }
 
 
 def _body(kind: type[Body]) -> Body:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from models.alerts.measured import Measured
+from models.alerts.site_status import SiteStatus
 from models.explain import words
 from models.forecast.edits import Edit
 from models.forecast.summary import Summary
 from models.json_keys import json_keys
-from models.site_status import Measured, SiteStatus
 
 
 @json_keys("edit description author reason")

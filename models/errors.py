@@ -27,3 +27,7 @@ class ForbiddenError(BloomwheelError):
 
 class TooManyError(BloomwheelError):
     """A limit of rate was reached."""
+
+
+class DatabaseDownError(BloomwheelError):
+    """The database cannot be written to for now. The same work may succeed later."""

@@ -13,6 +13,6 @@ def counted_value(result: ArrayLike, qualifier: ArrayLike) -> Floats:
     return np.where(np.asarray(qualifier) == "<", _SHARE_OF_LIMIT, 1.0) * np.asarray(result)
 
 
-def detection_limit(counted: float) -> float:
+def detection_limit(counted: Floats) -> Floats:
     """The limit behind a non-detect's counted value."""
     return counted / _SHARE_OF_LIMIT

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.arrays import Flags, Floats, Ints
 from models.json_keys import json_keys
@@ -79,13 +80,16 @@ class Series:
         )
 
     @property
+    def results(self) -> tuple[Floats, NDArray[np.str_]]:
+        """As the lab gave them: values or limits, and each limit's "<" or ">"."""
+        side = np.zeros(len(self.value)) if self.censored is None else self.censored
+        values = np.where(side < 0, detection_limit(self.value), self.value)
+        return values, np.select([side < 0, side > 0], ["<", ">"], "")
+
+    @property
     def last_result(self) -> tuple[float, str]:
-        """The last entry as the lab gave it: a value, or a limit with its "<" or ">"."""
-        value = float(self.value[-1])
-        side = 0 if self.censored is None else self.censored[-1]
-        if side < 0:
-            return detection_limit(value), "<"
-        return value, ">" if side > 0 else ""
+        values, qualifiers = self.only(np.array([-1])).results
+        return float(values[0]), str(qualifiers[0])
 
     def recent(self, days: Ints, span: int) -> tuple[Floats, Floats]:
         """Look back from the latest sample known on each of `days`.

@@ -8,6 +8,9 @@ from models.record import Variable
 # What is usually forecast, best first.
 LIKELY_TARGETS = ("cyanobacteria_cells", "phycocyanin", "cyanobacteria", "biovolume", "chloro")
 _TOXIN = re.compile("microcystin|cylindrospermopsin|nodularin|toxin", re.IGNORECASE)
+# These two match a variable's name, whose words are joined by underscores.
+ODOUR_COMPOUND = r"geosmin|isoborneol|(^|_)2?mib(_|$)"
+TOXIN_GENE = r"(^|_)((mcy|sxt|cyr|nda)_?[a-j]?|ana_?[acf])(_|$)"
 
 
 def likeliest_targets(variables: Iterable[Variable]) -> list[Variable]:
@@ -19,4 +22,13 @@ def likeliest_targets(variables: Iterable[Variable]) -> list[Variable]:
 
 
 def is_toxin(variable: Variable) -> bool:
-    return bool(_TOXIN.search(f"{variable.label} {variable.group}"))
+    named = _TOXIN.search(f"{variable.label} {variable.group}")
+    return bool(named) and not is_early_sign(variable)
+
+
+def is_early_sign(variable: Variable) -> bool:
+    """Geosmin, MIB or a toxin gene. Each can rise before counts or toxins do."""
+    is_gene_count = re.search(r"(^|_)(genes?|copies|gc)(_|$)", variable.name)
+    if is_gene_count and _TOXIN.search(variable.label):
+        return True
+    return bool(re.search(f"{ODOUR_COMPOUND}|{TOXIN_GENE}", variable.name))

@@ -1,4 +1,4 @@
-"""Small named facts that every process shares: pulses, leases, the signing key, what was sent."""
+"""Small named facts that every process shares: pulses, leases, plans and the signing key."""
 
 from dataclasses import dataclass
 from datetime import datetime

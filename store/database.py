@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DataError, OperationalError
 
-from models.errors import BloomwheelError
+from models.errors import BloomwheelError, DatabaseDownError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 # Read from the file names, which spares every command the time that Alembic takes to import.
@@ -68,7 +68,8 @@ def writing(engine: Engine) -> Iterator[Connection]:
                 db.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
             yield db
     except (OperationalError, DataError) as error:
-        raise BloomwheelError(f"Nothing was stored. The database said: {error.orig}.") from error
+        kind = DatabaseDownError if isinstance(error, OperationalError) else BloomwheelError
+        raise kind(f"Nothing was stored. The database said: {error.orig}.") from error
 
 
 def copy_sqlite(engine: Engine, file: Path) -> None:
@@ -81,6 +82,11 @@ def copy_sqlite(engine: Engine, file: Path) -> None:
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def is_recent(moment: datetime, within: timedelta) -> bool:
+    """A moment far in the future is not: the clock that wrote it was ahead."""
+    return abs(now() - moment) < within
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

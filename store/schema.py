@@ -111,6 +111,8 @@ alert_levels = Table(
     Column("variable", String, nullable=False),
     Column("action", Text, nullable=False),
     Column("framework", String, nullable=False),
+    Column("trigger_chance", Double, nullable=False, server_default="0.2"),
+    Column("samples_in_a_row", Integer, nullable=False, server_default="1"),
 )
 
 # Append-only.

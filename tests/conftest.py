@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from models.days import to_date
 from models.forecast.training.train import train
 from models.import_choices import Choices
+from tests.inboxes import inboxes, with_settings
 from tests.lakes import LAST_DAY, TARGET, driven_record, files_of, simulated_record
 from tests.reference import recording_boosters
 from tests.services import postgresql, redis
@@ -104,7 +105,7 @@ def empty_home(tmp_path, backend):
 def set_today(monkeypatch):
     """Makes the given day today. The stocked home's data end on LAST_DAY."""
 
-    def set_today(day):
+    def set_today(day, at=None):
         class Calendar(date):
             @classmethod
             def today(cls):
@@ -113,9 +114,18 @@ def set_today(monkeypatch):
         class Clock(datetime):
             @classmethod
             def now(cls, zone):
-                return datetime.combine(to_date(day), datetime.now().time()).astimezone(zone)
+                return datetime.combine(to_date(day), at or datetime.now().time()).astimezone(zone)
 
         monkeypatch.setattr("models.days.date", Calendar)
         monkeypatch.setattr("store.database.datetime", Clock)
 
     return set_today
+
+
+@pytest.fixture
+def wired(home, set_today):
+    """Real inboxes, with the `home` that notifies them, on the last day of its data."""
+    set_today(LAST_DAY)
+    with inboxes() as got:
+        got.home = with_settings(home, **got.settings)
+        yield got

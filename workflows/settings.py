@@ -47,6 +47,7 @@ class Settings(BaseSettings):
     smtp_user: str = ""
     smtp_password: SecretStr = SecretStr("")
     webhook_url: SecretStr = SecretStr("")
+    webhook_format: Literal["plain", "teams"] = "plain"
 
 
 def from_environment() -> Settings:

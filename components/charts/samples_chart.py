@@ -7,16 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from components.charts.axes import log_axis
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel
+from models.alerts.site_status import SiteStatus
 from models.arrays import Floats
 from models.days import to_day
+from models.explain import words
 from models.forecast.scale import offset_of, to_log
 from models.forecast.summary import Peak
 from models.record import STALE_AFTER_DAYS, Variable
-from models.site_status import SiteStatus
 from workflows.alerts.samples_and_levels import SamplesSoFar
 
 _MOST_SAMPLES = 400
@@ -28,7 +28,8 @@ _NEAR = 20
 @dataclass(frozen=True)
 class SampleMark:
     day: int
-    value: float
+    result: str
+    is_limit: bool
     x: float
     y: float
     follows_gap: bool  # no line leads to it
@@ -55,20 +56,16 @@ class SamplesChart:
     first_day: int
     now: float  # where the forecast starts
 
-    @property
-    def reached(self) -> AlertLevel | None:
-        """The highest, by the latest sample."""
-        passed = [level for level, _ in self.levels if self.samples[-1].value >= level.threshold]
-        return max(passed, key=lambda level: level.threshold, default=None)
 
-
-def chart_of_samples(so_far: SamplesSoFar | None) -> SamplesChart | None:
+def chart_of_samples(so_far: SamplesSoFar) -> SamplesChart:
     """A site's record so far, with every level."""
-    if so_far is None:
-        return None
-    days, values = so_far.series.sampled[-_MOST_SAMPLES:], so_far.series.value[-_MOST_SAMPLES:]
-    span = (int(days[0]), int(max(days[-1], days[0] + _LEAST_DAYS)))
-    return _chart(so_far.series.variable, days, values, so_far.levels, span, int(days[-1]), {})
+    series = so_far.series
+    values, qualifiers = series.results
+    results = list(zip(series.sampled.tolist(), values.tolist(), qualifiers.tolist(), strict=True))
+    results = results[-_MOST_SAMPLES:]
+    first, last = results[0][0], results[-1][0]
+    span = (first, max(last, first + _LEAST_DAYS))
+    return _chart(series.variable, results, so_far.levels, span, last, {})
 
 
 def chart_of_status(status: SiteStatus) -> SamplesChart | None:
@@ -76,6 +73,8 @@ def chart_of_status(status: SiteStatus) -> SamplesChart | None:
     if not status.history:
         return None
     days, values = np.array(status.history).T
+    qualifiers = status.history_qualifiers or [""] * len(days)  # version 0.1.0 kept none
+    results = [(*each, sign) for each, sign in zip(status.history, qualifiers, strict=True)]
     variable, summary = status.measured[0].variable, status.summary
     peaks = summary.horizons if summary else {}
     now = to_day(summary.as_of) if summary else int(days[-1])
@@ -87,7 +86,7 @@ def chart_of_status(status: SiteStatus) -> SamplesChart | None:
         and drawn.min() / _NEAR < level.threshold < drawn.max() * _NEAR
     ]
     span = (min(int(days[0]), now - 28), now + 15)
-    return _chart(variable, days, values, levels, span, now, peaks)
+    return _chart(variable, results, levels, span, now, peaks)
 
 
 def _with_ranges(values: Floats, peaks: Mapping[int, Peak]) -> Floats:
@@ -96,13 +95,14 @@ def _with_ranges(values: Floats, peaks: Mapping[int, Peak]) -> Floats:
 
 def _chart(
     variable: Variable,
-    days: ArrayLike,
-    values: Floats,
+    results: Sequence[tuple[int, float, str]],
     levels: Sequence[AlertLevel],
     span: tuple[int, int],
     now: int,
     peaks: Mapping[int, Peak],
 ) -> SamplesChart:
+    """Each result is a day, a value or limit, and its qualifier."""
+    days, values = np.array([(day, value) for day, value, _ in results]).T
     thresholds = [level.threshold for level in levels]
     drawn = np.append(_with_ranges(values, peaks), thresholds)
     offset = offset_of(drawn) or 1.0
@@ -117,13 +117,19 @@ def _chart(
     def y(value: float) -> float:
         return height(float(axis.position(value)))
 
-    days = np.asarray(days, np.int64)
     gaps = np.diff(days, prepend=-np.inf) > STALE_AFTER_DAYS
     return SamplesChart(
         variable=variable,
         samples=[
-            SampleMark(day, value, x(day), y(value), gap)
-            for day, value, gap in zip(days.tolist(), values.tolist(), gaps.tolist(), strict=True)
+            SampleMark(
+                day=day,
+                result=words.result(value, qualifier, variable.unit, thresholds),
+                is_limit=bool(qualifier),
+                x=x(day),
+                y=y(value),
+                follows_gap=gap,
+            )
+            for (day, value, qualifier), gap in zip(results, gaps.tolist(), strict=True)
         ],
         peaks=[
             PeakMark(horizon, x(now + horizon), y(peak.forecast), y(peak.low80), y(peak.high80))

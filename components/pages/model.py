@@ -28,13 +28,14 @@ def show(site: str, problem: str = "") -> str:
             proposal = _review(site, models.waiting.number, bool(models.current))
         except NoModelError as error:
             problem = problem or str(error)
-    chart = None if models.current else chart_of_samples(samples_so_far(current_home(), site))
+    so_far = None if models.current else samples_so_far(current_home(), site)
     outdated = review.learnt_from_excluded(current_home(), site)
     return page(
         "pages/model.html",
         models=models,
         review=proposal,
-        chart=chart,
+        so_far=so_far,
+        chart=so_far and chart_of_samples(so_far),
         problem=problem,
         outdated=outdated,
     )

@@ -7,6 +7,7 @@ from components.charts.samples_chart import chart_of_status
 from components.web.context import current_home
 from components.web.templating import page
 from workflows.admin.first_start import remove_demo_sites
+from workflows.admin.health import problems_of
 from workflows.alerts.status_cache import site_statuses
 
 routes = Blueprint("today", __name__)
@@ -15,6 +16,7 @@ routes = Blueprint("today", __name__)
 def respond() -> str:
     return page(
         "pages/today.html",
+        problems=problems_of(current_home()),
         cards=[(each, chart_of_status(each)) for each in site_statuses(current_home())],
     )
 

@@ -20,7 +20,6 @@ from components.charts.figures import (
 from components.charts.samples_chart import chart_of_samples
 from components.web.context import current_home
 from components.web.templating import fragment
-from models.alert_levels import WARNING_CHANCE
 from models.explain import words
 from models.explain.verdict import verdict
 from models.forecast.scale import from_log, to_log
@@ -45,14 +44,14 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         "horizon": horizon,
         "verdict": verdict(record),
         "meta_ensemble": site.model.meta_ensembles[horizon],
-        "warning_chance": WARNING_CHANCE,
         "quiet_days": QUIET_DAYS,
     }
     if record:
         parts = ["verdict", "history", "years", "onsets", "chances", "ensembles"]
     else:
         parts = ["verdict", "samples"]
-        values["chart"] = chart_of_samples(samples_so_far(current_home(), site.site.name))
+        so_far = samples_so_far(current_home(), site.site.name)
+        values |= {"so_far": so_far, "chart": so_far and chart_of_samples(so_far)}
     slot = {part: html.Div(id=f"record-{part}") for part in parts}
     panels: list[html.Div | html.Section] = [slot["verdict"]]
     if record:

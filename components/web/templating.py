@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from components.web.access import visitor
 from components.web.context import current_home
+from models.alerts.levels import thresholds_for
 from models.days import local_day, to_date, to_day
 from models.explain import words
 from models.user_roles import Role
@@ -23,7 +24,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(words=words, url_for=url_for)
+_templates.globals.update(words=words, thresholds_for=thresholds_for, url_for=url_for)
 _templates.filters.update(
     number=words.number,
     amount=words.amount,
@@ -34,7 +35,7 @@ _templates.filters.update(
     counted=words.count,
     percent=lambda share: f"{share:.0%}".replace("-", "−"),
     decimal=lambda value, places=2: f"{value:.{places}f}".replace("-", "−"),
-    moment=lambda when: f"{when.day} {when:%b %Y, %H:%M} UTC",
+    moment=words.moment,
     to_date=to_date,
     to_day=to_day,
     local_day=local_day,

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from ingest.text.cells import name_of as name_of
 from ingest.text.units import ending_of
 from models.record import Variable
+from models.variable_kinds import ODOUR_COMPOUND, TOXIN_GENE
 
 _LARGEST = 1e12
 # A known variable's name, and a pattern of the other ways in which files write it.
@@ -61,6 +62,7 @@ _PHRASES = {
     "tss": "suspended solids", "chlorophyll a": "chlorophyll-a", "chl a": "chlorophyll-a",
     "chla": "chlorophyll-a", "nitrate nitrite": "nitrate + nitrite", "ph": "pH",
     "par": "light (PAR)", "cdom": "CDOM", "16s": "16S", "mcye": "mcyE gene", "sxta": "sxtA gene",
+    "mcya": "mcyA gene", "cyra": "cyrA gene", "anac": "anaC gene", "mib": "MIB", "2 mib": "2-MIB",
     "secchi depth": "Secchi depth", "secchi": "Secchi depth", "solar radiation": "solar radiation",
     "solar": "solar radiation", "cloud cover": "cloud cover", "cloud": "cloud cover",
     "as n": "as N", "as p": "as P", "fdom": "fDOM", "orp": "ORP", "tds": "dissolved solids",
@@ -78,7 +80,8 @@ FILE_GROUPS = {
 }  # fmt: skip
 # Where the file's name says nothing, the first of these that a column's name matches.
 _COLUMN_GROUPS = {
-    "qPCR": r"copies",
+    "qPCR": f"copies|{TOXIN_GENE}",
+    "taste and odour": ODOUR_COMPOUND,
     "toxins": r"microcystin|cylindrospermopsin|anatoxin|saxitoxin",
     "weather": r"air_temp|wind|precip|rain|humidity|solar|sunshine|cloud|snow",
     "algae": r"cells_m?l|biovolume|cyanobacteria",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime
 
 from models.days import to_date
 from models.forecast.inputs import HALF_YEAR, SEASON, InputKind
@@ -39,9 +40,16 @@ _SHORT_NAMES = {
 }
 
 
-def number(value: float, digits: int = 2) -> str:
-    """Rounded to significant digits, never in exponent form: "23,000", "4.5", "0.012"."""
+def number(value: float, digits: int = 2, thresholds: Sequence[float] = ()) -> str:
+    """Rounded to significant digits, never in exponent form: "23,000", "4.5", "0.012".
+
+    It gets more digits where rounding would take it across one of the `thresholds`.
+    """
+    exact = float(f"{value:.10g}")
     rounded = float(f"{value:.{digits}g}")
+    while any((rounded >= each) != (exact >= each) for each in thresholds) and digits < 10:
+        digits += 1
+        rounded = float(f"{value:.{digits}g}")
     if abs(rounded) < 1e-9:
         return "0"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(rounded))))
@@ -56,9 +64,12 @@ def digits_to_tell(first: float, second: float) -> int:
     return next((n for n in range(2, 5) if number(first, n) != number(second, n)), 5)
 
 
-def result(value: float, qualifier: str, unit: str) -> str:
-    """A measurement as the lab gave it."""
-    text = f"{number(value, 3)} {unit}".strip()
+def result(
+    value: float, qualifier: str, unit: str, thresholds: Sequence[float] = (), digits: int = 3
+) -> str:
+    """A measurement as the lab gave it. A whole number keeps all of its digits."""
+    digits = max(digits, len(str(int(abs(value)))))
+    text = f"{number(value, digits, thresholds)} {unit}".strip()
     if qualifier == "<":
         return f"not detected (below {text})" if value else "not detected"
     return f"over {text}" if qualifier else text
@@ -79,15 +90,22 @@ def factor(step: float) -> str:
     return f"×{times:.2f}" if 0.1 <= times < 2 else f"×{number(times)}"
 
 
-def chance(probability: float) -> str:
+def chance(probability: float, trigger: float = 0.0) -> str:
+    """One that is just short of the `trigger` chance is not rounded up to it."""
     if probability < 0.01:
         return "under 1%"
+    if probability < trigger <= round(probability, 2):
+        probability = math.floor(probability * 100) / 100
     return "over 99%" if probability > 0.99 else f"{probability:.0%}"
 
 
 def day_name(day: int) -> str:
     when = to_date(day)
     return f"{when.day} {when:%b %Y}"
+
+
+def moment(when: datetime) -> str:
+    return f"{when.day} {when:%b %Y, %H:%M} UTC"
 
 
 def age(days: float) -> str:

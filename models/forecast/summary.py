@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel
 from models.json_keys import JsonFormat, json_keys
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 
 from sqlalchemy import Connection, delete, insert, select
 
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel
 from store.schema import alert_levels
 from store.sites import Site, mark_changed
 

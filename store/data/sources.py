@@ -113,10 +113,12 @@ def feeds_of(db: Connection, site: Site) -> list[Feed]:
 
 
 def put_feed(db: Connection, site: Site, feed: Feed) -> None:
+    mark_changed(db, site)
     _put(db, feeds, site, vars(feed))
 
 
 def remove_feed(db: Connection, site: Site, service: str, place: str) -> None:
+    mark_changed(db, site)
     db.execute(delete(feeds).filter_by(site_id=site.id, service=service, place=place))
 
 

@@ -83,7 +83,7 @@ def test_a_training_whose_worker_is_killed_runs_again(home, backend, monkeypatch
         wait_for(lambda: jobs.job_by_id(home, job.id).state == "running")
         first.kill()
     assert review.models_of(home, "lake").waiting is None
-    monkeypatch.setattr(job_runner, "SILENT_AFTER", timedelta(seconds=-1))
+    monkeypatch.setattr(job_runner, "SILENT_AFTER", timedelta(0))
     job_runner.recover(home)
     with worker() as second:
         try:

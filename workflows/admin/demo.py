@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from models.alert_levels import PRESETS, AlertLevel
+from models.alerts.levels import AlertLevel
+from models.alerts.presets import PRESETS
 from models.days import today
 from models.forecast.trees import BranchPlan
 from models.growth.simulation import Reservoir, simulate
@@ -65,7 +66,13 @@ def _example_levels() -> list[AlertLevel]:
     preset = PRESETS[0]
     return [
         AlertLevel(
-            name, threshold, preset.unit, _COUNTS, f"{action} (An example.)", preset.framework
+            name,
+            threshold,
+            preset.unit,
+            _COUNTS,
+            f"{action} (An example.)",
+            preset.framework,
+            samples_in_a_row=preset.samples_in_a_row,
         )
         for (name, threshold), action in zip(preset.levels, _EXAMPLE_ACTIONS, strict=True)
     ]

@@ -9,6 +9,7 @@ from models.errors import BloomwheelError
 from store import app_state, sites
 from store.database import writing
 from store.site_removal import remove_site
+from workflows.admin.health import await_worker
 from workflows.home import Home, open_home
 from workflows.settings import Settings
 
@@ -26,6 +27,7 @@ def open_for_serving(settings: Settings | None = None) -> Home:
         url = {"BLOOMWHEEL_DATABASE_URL": home.settings.database_url.get_secret_value()}
         if subprocess.run(command, cwd=Path(__file__).parents[2], env=os.environ | url).returncode:
             raise BloomwheelError("The demo sites could not be made. Import a site, then serve.")
+    await_worker(home)
     return home
 
 

@@ -1,201 +1,166 @@
 """Work out a site's status: what was measured, what is likely, and which checks fail."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from models.alert_levels import WARNING_CHANCE, AlertLevel
+from sqlalchemy.exc import SQLAlchemyError
+
+from models.alerts.active_levels import ActiveLevel, in_order, likely_levels, measured_levels
+from models.alerts.levels import AlertLevel, levels_for
+from models.alerts.measured import Measured, latest_of
+from models.alerts.site_status import SiteStatus, Status
 from models.errors import BloomwheelError
-from models.explain import words
-from models.explain.drivers import drivers_of
-from models.explain.reasons import change_since, reasons_for
-from models.forecast.summary import Summary
-from models.record import Record
-from models.site_status import Measured, SiteStatus, Status
-from models.variable_kinds import is_toxin, likeliest_targets
-from store import issued
+from models.record import Record, Series
+from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
 from store.alerts import levels
 from store.data import records
 from store.forecast import versions
 from store.sites import Site
-from workflows.alerts.status_checks import failed_checks, silent_groups
+from workflows.alerts.status_checks import (
+    ALL_CLEAR,
+    StatusCheck,
+    checks_of_forecast,
+    checks_of_results,
+    checks_of_site,
+    no_forecast,
+    silent_groups,
+)
+from workflows.alerts.status_reasons import with_reasons
 from workflows.forecast.caveats import is_out_of_date
-from workflows.forecast.open_site import OpenSite, model_of, open_site
-from workflows.forecast.predict import Forecast, forecast_on, latest_forecast, neighbouring_sample
+from workflows.forecast.open_site import OpenSite, open_site
+from workflows.forecast.predict import Forecast, latest_forecast
 from workflows.forecast.summary import summarise
 from workflows.home import Home
 from workflows.sites import read_site
 
-HISTORY_DAYS = 56
-_WEEK = 7
+FAULT = "Bloomwheel failed on this site. The server's log has the details."
+_HISTORY_DAYS = 56
+_GRACE_DAYS = 1  # a sample can be dated by a clock that is ahead of this machine's
 
 
 def status_of_site(home: Home, name: str, on: int) -> SiteStatus:
+    """Whatever goes wrong with the forecast, the results are still judged."""
     try:
         site = open_site(home, name)
         return status_from_forecast(home, site, latest_forecast(site), on)
+    except SQLAlchemyError:
+        raise
     except BloomwheelError as error:
-        with read_site(home, name) as (db, bare):
-            record, every_level = records.load_record(db, bare), levels.levels_of(db, bare)
-        names = [each.name for each in likeliest_targets(s.variable for s in record.values())]
-        site_status = _measured_status(bare, record, names[:1], every_level, on)
-        why = str(error) if record else "This site has no data yet."
-        if site_status.status is Status.CLEAR:
-            site_status = replace(site_status, status=Status.UNKNOWN, headline="No forecast")
-        return replace(site_status, cautions=(why,))
+        return _status_without_forecast(home, name, on, str(error))
+    except Exception:
+        logging.getLogger(__name__).exception("No forecast for %s", name)
+        return _status_without_forecast(home, name, on, FAULT)
 
 
 def status_from_forecast(home: Home, site: OpenSite, forecast: Forecast, on: int) -> SiteStatus:
-    record, target = site.record, site.model.target
-    summary = summarise(site, forecast)
-    read = [record[name] for name in sorted(site.model.variables) if name in record]
-    silent, is_old = silent_groups(read, target.name, on), is_out_of_date(forecast, on)
-    drivers = _drivers(forecast)
-    latest = latest_values(record, drivers, forecast.day, ())
-    results = {each.variable.name: each.result for each in latest}
-    measured = _measured_status(site.site, record, [target.name], site.levels, on)
-    checks = list(failed_checks(home, measured, summary, silent, is_old))
-    site_status = replace(
-        measured,
-        cautions=(*(each.caution for each in checks if each.caution), *_about_renewal(home, site)),
-        silent_groups=tuple(silent),
-        summary=summary,
-        drivers=drivers,
-        reasons=reasons_for(drivers, site.variables, results),
-        change=_change(home, site, forecast, drivers),
+    target, summary = site.model.target, summarise(site, forecast)
+    silent = silent_groups(site, on)
+    found = _from_results(site.site, site.record, [target.name], site.levels, on)
+    likely = likely_levels(summary, target, is_out_of_date(forecast, on))
+    found = replace(
+        found, active=(*found.active, *likely), silent_groups=tuple(silent), summary=summary
     )
-    site_status = _with_warning(site_status, summary)
-    if site_status.status is not Status.CLEAR:
-        if is_old:
-            return replace(site_status, headline=f"{site_status.headline}, on old data")
-        return site_status
-    if checks:
-        return replace(site_status, status=checks[0].status, headline=checks[0].headline)
-    return site_status
+    checks = [
+        *checks_of_results(found),
+        *checks_of_forecast(home, site, forecast, silent, on),
+        *checks_of_site(home, site.site, on),
+    ]
+    return with_reasons(home, site, forecast, _decide(found, checks))
 
 
-def latest_values(
-    record: Record, names: Iterable[str], on: int, every_level: Sequence[AlertLevel]
-) -> tuple[Measured, ...]:
-    found = []
-    for name in names:
-        if name not in record:
-            continue
-        known = record[name].known_by(on)
-        if not len(known.value):
-            continue
-        value, qualifier = known.last_result
-        own = [each for each in every_level if each.variable == name]
-        passed = [each for each in own if value >= each.threshold and qualifier != "<"]
-        highest = max(passed, key=lambda each: each.threshold, default=None)
-        found.append(Measured(known.variable, int(known.sampled[-1]), value, qualifier, highest))
-    return tuple(found)
+def _status_without_forecast(home: Home, name: str, on: int, why: str) -> SiteStatus:
+    with read_site(home, name) as (db, site):
+        record, every_level = records.load_record(db, site), levels.levels_of(db, site)
+        was_trained = versions.current_version(db, site) is not None
+    names = [each.name for each in likeliest_targets(s.variable for s in record.values())]
+    found = _from_results(site, record, names[:1], every_level, on)
+    checks = [
+        *checks_of_results(found),
+        no_forecast(why if record else "This site has no data yet.", was_trained),
+        *checks_of_site(home, site, on),
+    ]
+    return _decide(found, checks)
 
 
-def _measured_status(
+def _from_results(
     site: Site, record: Record, first: list[str], every_level: tuple[AlertLevel, ...], on: int
 ) -> SiteStatus:
     toxins = [name for name, series in record.items() if is_toxin(series.variable)]
-    names = dict.fromkeys([*first, *toxins, *(level.variable for level in every_level)])
-    measured = latest_values(record, names, on, every_level)
-    history: tuple[tuple[int, float], ...] = ()
-    if measured:
-        known = record[measured[0].variable.name].known_by(on)
-        recent = known.sampled > known.sampled[-1] - HISTORY_DAYS
-        history = tuple(
-            zip(known.sampled[recent].tolist(), known.value[recent].tolist(), strict=True)
-        )
-    site_status = SiteStatus(
+    always = [*first, *toxins, *(level.variable for level in every_level)]
+    early_signs = [name for name, series in record.items() if is_early_sign(series.variable)]
+    shown: list[tuple[Series, Measured]] = []
+    for name in dict.fromkeys([*always, *early_signs]):
+        if name in record and len((known := record[name].known_by(on + _GRACE_DAYS)).value):
+            latest = latest_of(known, every_level)
+            if name in always or not latest.is_old(on):
+                shown.append((known, latest))
+    found = SiteStatus(
         site=site.name,
         simulated=site.simulated,
         on=on,
         status=Status.CLEAR,
-        headline="No alert level expected",
-        level=None,
-        severity=0.0,
-        cautions=(),
-        silent_groups=(),
-        measured=measured,
-        history=history,
+        headline=ALL_CLEAR,
+        measured=tuple(latest for _, latest in shown),
         levels=every_level,
+        active=tuple(
+            each for known, _ in shown for each in measured_levels(known, every_level, on)
+        ),
     )
-    over = [
-        replace(
-            site_status,
-            status=Status.TOXIN if is_toxin(each.variable) else Status.ALERT,
-            headline=f"{each.variable.label} measured at or above “{each.reached.name}”",
-            level=each.reached,
-            severity=_steps_up(each.reached, every_level) + 1,
-        )
-        for each in measured
-        if each.reached
-    ]
-    return min(over, key=lambda each: each.rank, default=site_status)
+    return _with_history(found, shown[0][0]) if shown else found
 
 
-def _with_warning(site_status: SiteStatus, summary: Summary) -> SiteStatus:
-    """A warning of a higher level outranks a lower one that was measured, but never a toxin."""
-    longest = max(summary.horizons)
-    chances = summary.horizons[longest].chances
-    warned = [
-        replace(
-            site_status,
-            status=Status.ALERT,
-            headline=f"{words.capital(words.chance(each.chance))} chance of “{each.level.name}” "
-            f"within {longest} days",
-            level=each.level,
-            severity=_steps_up(each.level, site_status.levels) + each.chance,
-        )
-        for each in chances
-        if each.chance >= WARNING_CHANCE
-    ]
-    closeness = max((each.chance for each in chances), default=0.0)
-    quiet = replace(site_status, severity=site_status.severity or closeness)
-    return min([quiet, *warned], key=lambda each: each.rank)
+def _with_history(found: SiteStatus, known: Series) -> SiteStatus:
+    recent = known.only(known.sampled > known.sampled[-1] - _HISTORY_DAYS)
+    values, qualifiers = recent.results
+    return replace(
+        found,
+        history=tuple(zip(recent.sampled.tolist(), values.tolist(), strict=True)),
+        history_qualifiers=tuple(qualifiers.tolist()),
+    )
 
 
-def _steps_up(level: AlertLevel, every_level: Iterable[AlertLevel]) -> int:
-    return sum(e.variable == level.variable and e.threshold < level.threshold for e in every_level)
+def _decide(found: SiteStatus, checks: Sequence[StatusCheck]) -> SiteStatus:
+    """An active level decides the status, and failing that the most serious check."""
+    active = in_order(found.active)
+    concerning: list[ActiveLevel | StatusCheck] = [*active, *checks]
+    found = replace(
+        found,
+        active=active,
+        severity=_severity(found, active),
+        cautions=tuple(each.caution for each in checks if each.caution),
+        concerns=tuple(each.concern for each in concerning if each.concern and not each.is_old),
+        old_concerns=tuple(each.concern for each in concerning if each.concern and each.is_old),
+    )
+    if active:
+        return replace(found, status=status_for(active), headline=headline_for(active))
+    worst = min(checks, key=lambda each: list(Status).index(each.status), default=found)
+    return replace(found, status=worst.status, headline=worst.headline)
 
 
-def _drivers(forecast: Forecast) -> dict[str, float]:
-    meta_ensemble = forecast.model.meta_ensembles[_WEEK]
-    evaluator, row = forecast.edited[_WEEK].evaluator, forecast.inputs_by_horizon[_WEEK].row
-    return drivers_of(meta_ensemble, evaluator, row).effects
+def status_for(active: Sequence[ActiveLevel]) -> Status:
+    """`active` is in order."""
+    return Status.TOXIN if active[0].is_measured_toxin else Status.ALERT
 
 
-def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, float]) -> str:
-    """Against the last forecast issued for an earlier day, or else the one for the last sample."""
-    with home.engine.connect() as db:
-        earlier = issued.issued_between(
-            db, site.site, forecast.day - HISTORY_DAYS, forecast.day - 1, 1
-        )
-    now, variables = forecast.outlooks[_WEEK].forecast, site.variables
-    for each in earlier:
-        summary, old = each.briefing.summary, each.briefing.site_status.drivers or {}
-        if summary.target == site.model.target.name:
-            then = summary.horizons[_WEEK].forecast
-            retrained = summary.model_version != site.version.number
-            note = " The model has changed since." if retrained else ""
-            since = f"the forecast issued for {words.day_name(each.day)}"
-            return change_since(since, then, now, old, drivers, variables) + note
-    latest_arrival = neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False)
-    day = neighbouring_sample(site.model_and_data, latest_arrival or forecast.day, forward=False)
-    try:
-        before = forecast_on(site.model_and_data, day, site.saved, {})
-    except BloomwheelError:
-        return ""
-    then = before.outlooks[_WEEK].forecast
-    since = f"what this model gives for {words.day_name(before.day)}"
-    return change_since(since, then, now, _drivers(before), drivers, variables)
+def headline_for(active: Iterable[ActiveLevel]) -> str:
+    """Each variable's highest level. Old ones are named only where there is nothing newer."""
+    ordered = in_order(active)
+    is_old = ordered[0].is_old
+    highest: dict[str, float] = {}
+    parts = []
+    for each in ordered:
+        level = each.level
+        if each.is_old == is_old and level.threshold > highest.get(level.variable, 0):
+            highest[level.variable] = level.threshold
+            parts.append(each.headline)
+    return "; ".join(parts) + (", on old data" if is_old else "")
 
 
-def _about_renewal(home: Home, site: OpenSite) -> list[str]:
-    if not site.model.is_from_first_release:
-        return []
-    with home.engine.connect() as db:
-        waiting = versions.waiting_version(db, site.site)
-        is_ready = waiting and not model_of(db, waiting).is_from_first_release
-    why = "The one in use is from an earlier Bloomwheel, and can forecast a first bloom too low."
-    if is_ready:
-        return [f"A new model is waiting for review on the Model screen. {why}"]
-    return [f"This site needs a new model: see the Model screen. {why}"]
+def _severity(found: SiteStatus, active: Sequence[ActiveLevel]) -> float:
+    """The number of levels that are due for one variable, plus the chance of the next."""
+    due = [each.level for each in active if each.is_due and each.is_old == active[0].is_old]
+    steps = max((len(levels_for(level.variable, due)) for level in due), default=0)
+    chances = found.summary.horizons[max(found.summary.horizons)].chances if found.summary else []
+    nearest = max((each.chance for each in chances if each.level not in due), default=0.0)
+    return (1 if active else 0) + steps + nearest

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ingest.text.units import convert, converts
-from models.alert_levels import PRESETS, AlertLevel, Preset
+from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel
+from models.alerts.presets import PRESETS, Preset
 from models.errors import BloomwheelError
 from models.record import Variable
 from models.variable_kinds import likeliest_targets
@@ -17,7 +18,7 @@ from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_number
 
-MAX_LEVELS = 20
+MAX_LEVELS, MAX_IN_A_ROW = 20, 10
 _MAX_NAME, _MAX_ACTION = 40, 500
 
 
@@ -46,6 +47,8 @@ class TypedLevel:
     threshold: str
     variable: str
     action: str
+    trigger_percent: str = ""  # these two have their defaults when left empty
+    samples_in_a_row: str = ""
 
 
 def settings_of(home: Home, site_name: str) -> SiteSettings:
@@ -74,7 +77,14 @@ def add_preset(home: Home, site_name: str, framework: str, variable: str) -> Non
     names, published = zip(*preset.levels, strict=True)
     thresholds = [float(f"{each:.9g}") for each in convert(np.array(published), preset.unit, unit)]
     new = [
-        AlertLevel(name, threshold, unit, variable, "", framework)
+        AlertLevel(
+            name,
+            threshold,
+            unit,
+            variable,
+            framework=framework,
+            samples_in_a_row=preset.samples_in_a_row,
+        )
         for name, threshold in zip(names, thresholds, strict=True)
         if (variable, threshold) not in taken
     ]
@@ -98,7 +108,24 @@ def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
     # A level keeps its framework's name only while it keeps its threshold.
     frameworks = {(level.variable, level.threshold): level.framework for level in settings.levels}
     framework = frameworks.get((variable.name, threshold), "")
-    return AlertLevel(name, threshold, variable.unit, variable.name, row.action.strip(), framework)
+    percent = row.trigger_percent.replace("%", "").strip() or f"{DEFAULT_TRIGGER_CHANCE * 100:g}"
+    in_a_row = row.samples_in_a_row.strip() or "1"
+    return AlertLevel(
+        name=name,
+        threshold=threshold,
+        unit=variable.unit,
+        variable=variable.name,
+        action=row.action.strip(),
+        framework=framework,
+        trigger_chance=_whole(percent, 99, f"The chance, in percent, that warns of {name}") / 100,
+        samples_in_a_row=_whole(in_a_row, MAX_IN_A_ROW, f"The samples in a row for {name}"),
+    )
+
+
+def _whole(text: str, most: int, what: str) -> int:
+    if text not in map(str, range(1, most + 1)):
+        raise BloomwheelError(f"{what} must be a whole number from 1 to {most}.")
+    return int(text)
 
 
 def _store(home: Home, site_name: str, new: Sequence[AlertLevel]) -> None:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel, levels_for
+from models.alerts.measured import Measured, latest_of
 from models.record import Series
 from models.variable_kinds import likeliest_targets
 from store.alerts import levels
@@ -17,6 +18,10 @@ class SamplesSoFar:
     series: Series
     levels: tuple[AlertLevel, ...]
 
+    @property
+    def latest(self) -> Measured:
+        return latest_of(self.series, self.levels)
+
 
 def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
     """Of the model's target, else of what has alert levels, else of the likeliest target."""
@@ -29,5 +34,5 @@ def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
     series = next((record[each] for each in wanted if each in record), None)
     if series is None:
         return None
-    own = tuple(level for level in every_level if level.variable == series.variable.name)
+    own = tuple(levels_for(series.variable.name, every_level))
     return SamplesSoFar(series.known_by(int(series.known.max())), own)

@@ -1,15 +1,18 @@
 """Every site's status, worst first. The worker keeps them in the cache, ready to show."""
 
 import logging
+from dataclasses import replace
 
 from pydantic import ValidationError
+from sqlalchemy.exc import SQLAlchemyError
 
+from models.alerts.site_status import SiteStatus, Status
 from models.days import today
 from models.json_keys import JsonFormat
-from models.site_status import SiteStatus, Status
 from store import sites
 from store.sites import Site
-from workflows.alerts.decide_status import status_of_site
+from workflows.alerts.decide_status import FAULT, status_of_site
+from workflows.alerts.undelivered import sites_owed_a_warning
 from workflows.home import RELEASE, Home
 from workflows.sites import site_named
 
@@ -18,16 +21,34 @@ _SITE_STATUS = JsonFormat(SiteStatus)
 
 def site_statuses(home: Home) -> list[SiteStatus]:
     with home.engine.connect() as db:
-        every = sites.all_sites(db)
-    return sorted((_guarded(home, site) for site in every), key=lambda each: each.rank)
+        every, owed = sites.all_sites(db), sites_owed_a_warning(home, db)
+    found = [_unless_owed(remembered_status(home, site), owed) for site in every]
+    return sorted(found, key=lambda each: each.rank)
 
 
 def cached_status(home: Home, name: str) -> SiteStatus:
-    return _remembered(home, site_named(home, name))
+    return with_owed_warnings(home, remembered_status(home, site_named(home, name)))
 
 
-def _remembered(home: Home, site: Site) -> SiteStatus:
+def with_owed_warnings(home: Home, site_status: SiteStatus) -> SiteStatus:
+    with home.engine.connect() as db:
+        return _unless_owed(site_status, sites_owed_a_warning(home, db))
+
+
+def remembered_status(home: Home, site: Site) -> SiteStatus:
+    """Whatever has become of its notices. One site's fault must not hide the others."""
     on = today()
+    try:
+        return _remembered(home, site, on)
+    except SQLAlchemyError:
+        raise
+    except Exception:
+        logging.getLogger(__name__).exception("No status for %s", site.name)
+        failed = SiteStatus(site.name, site.simulated, on, Status.UNKNOWN, "No forecast")
+        return replace(failed, cautions=(FAULT,), concerns=(failed.headline,))
+
+
+def _remembered(home: Home, site: Site, on: int) -> SiteStatus:
     text = home.cache.remember(
         f"site status {RELEASE} {site} {on}",
         lambda: _SITE_STATUS.to_json(status_of_site(home, site.name, on)).decode(),
@@ -38,23 +59,8 @@ def _remembered(home: Home, site: Site) -> SiteStatus:
         return status_of_site(home, site.name, on)
 
 
-def _guarded(home: Home, site: Site) -> SiteStatus:
-    """One site's fault must not hide the others."""
-    try:
-        return _remembered(home, site)
-    except Exception:
-        logging.getLogger(__name__).exception("No status for %s", site.name)
-        return SiteStatus(
-            site=site.name,
-            simulated=site.simulated,
-            on=today(),
-            status=Status.UNKNOWN,
-            headline="No forecast",
-            level=None,
-            severity=0.0,
-            cautions=("Bloomwheel failed on this site. The server's log has the details.",),
-            silent_groups=(),
-            measured=(),
-            history=(),
-            levels=(),
-        )
+def _unless_owed(site_status: SiteStatus, owed: set[str]) -> SiteStatus:
+    if site_status.site in owed and site_status.status in (Status.CLEAR, Status.NO_LEVELS):
+        headline = "A warning has not reached everyone yet"
+        return replace(site_status, status=Status.UNKNOWN, headline=headline)
+    return site_status

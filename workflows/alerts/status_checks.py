@@ -1,23 +1,34 @@
-"""Reasons why a site with no alert is still not an all-clear."""
+"""Reasons why a site with no active level is still not an all-clear."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from models.alerts.levels import levels_for
+from models.alerts.measured import latest_of
+from models.alerts.site_status import SiteStatus, Status
 from models.days import local_day
 from models.explain import words
-from models.forecast.summary import Summary
-from models.record import STALE_AFTER_DAYS, Series
-from models.site_status import SiteStatus, Status
+from models.record import Series
 from models.variable_kinds import is_toxin
+from store.alerts import faults
+from store.data import sources
+from store.forecast import versions
+from store.sites import Site
 from workflows.data.events import ALGAECIDE, events_of
-from workflows.data.watched_folder import watched_of
+from workflows.data.feeds import title_of
+from workflows.forecast.caveats import is_out_of_date, is_target_unseen
+from workflows.forecast.open_site import OpenSite, model_of
+from workflows.forecast.predict import Forecast
 from workflows.home import Home
 
+ALL_CLEAR = "No alert level expected"
+_NOT_TAKEN_IN = "Data could not be taken in"
 TREATMENT_DAYS = 21
 _GRACE_DAYS = 2
 _REFUSED_DAYS = 7
+_JUMP_TIMES = 1_000
 
 
 @dataclass(frozen=True)
@@ -25,35 +36,84 @@ class StatusCheck:
     status: Status
     headline: str
     caution: str = ""  # shown whatever the status
+    about: str = ""  # tells it from another with the same headline, so that each gets a notice
+    notifies: bool = True
+    is_old: bool = False
+
+    @property
+    def concern(self) -> str:
+        if not self.notifies:
+            return ""
+        return f"{self.headline} ({self.about})" if self.about else self.headline
 
 
-def failed_checks(
-    home: Home, site_status: SiteStatus, summary: Summary, silent: dict[str, int], is_old: bool
+def no_forecast(why: str, was_trained: bool) -> StatusCheck:
+    """A site that is still being set up is no news."""
+    return StatusCheck(Status.UNKNOWN, "No forecast", why, notifies=was_trained)
+
+
+def checks_of_results(found: SiteStatus) -> Iterator[StatusCheck]:
+    for each in found.measured:
+        label, is_old = each.variable.label, each.is_old(found.on)
+        result = f"{label}: {each.result(found.levels)}"
+        sample = f"{label}, {words.day_name(each.sampled)}"
+        if open_level := each.not_ruled_out(found.levels):
+            caution = f"{result}. That does not rule out “{open_level.name}”."
+            headline = "A result is not conclusive"
+            yield StatusCheck(Status.UNKNOWN, headline, caution, sample, is_old=is_old)
+        if is_old or levels_for(each.variable.name, found.levels):
+            continue
+        caution = f"{result}, with no alert level to judge it by."
+        if is_toxin(each.variable) and each.is_detected:
+            headline = "A toxin was found: set its alert level"
+            yield StatusCheck(Status.UNKNOWN, headline, caution, sample)
+        elif each.new_high:
+            yield StatusCheck(Status.UNKNOWN, f"{label} is at a new high", caution, sample)
+
+
+def checks_of_forecast(
+    home: Home, site: OpenSite, forecast: Forecast, silent: dict[str, int], on: int
 ) -> Iterator[StatusCheck]:
-    """The most serious first. `site_status` holds the measurements."""
-    on, with_levels = site_status.on, {level.variable for level in site_status.levels}
-    toxins = [
-        each.variable.label
-        for each in site_status.measured
-        if is_toxin(each.variable) and each.variable.name not in with_levels
-        if each.value > 0 and each.qualifier != "<" and on - each.sampled <= STALE_AFTER_DAYS
-    ]
-    if toxins:
-        caution = f"Found, with no alert level to judge it by: {words.listed(toxins)}."
-        yield StatusCheck(Status.UNKNOWN, "A toxin was found: set its alert level", caution)
+    known = forecast.model_and_data.target_series.known_by(forecast.day)
+    is_old = is_out_of_date(forecast, on)
     if silent or is_old:
         since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
         caution = "" if is_old else f"No new data: {words.listed(since, 9)}."
-        yield StatusCheck(Status.UNKNOWN, "Data are overdue", caution)
-    failed = [each for each in watched_of(home, site_status.site) if each.failed]
+        groups = words.listed(sorted(silent), 9)
+        yield StatusCheck(Status.UNKNOWN, "Data are overdue", caution, groups)
+    if caution := _jump(known):
+        yield StatusCheck(Status.UNKNOWN, "Check the latest sample", caution, is_old=is_old)
+    if is_target_unseen(forecast):
+        headline = "The latest sample is outside the model’s experience"
+        yield StatusCheck(Status.UNKNOWN, headline, is_old=is_old)
+    if not all(outlook.has_model for outlook in forecast.outlooks.values()):
+        yield StatusCheck(Status.UNKNOWN, "No model left")
+    if not site.target_levels:
+        yield StatusCheck(Status.NO_LEVELS, "No alert levels are set", notifies=False)
+    if site.model.is_from_first_release:
+        yield StatusCheck(Status.CLEAR, ALL_CLEAR, _about_renewal(home, site), notifies=False)
+
+
+def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
+    """Whether its data are getting in, and whether it has been treated."""
+    with home.engine.connect() as db:
+        files, feeds = sources.watched_of(db, site), sources.feeds_of(db, site)
+        site_faults = faults.faults_of(db, site)
+    failed = [each for each in files if each.failed]
     names = [each.file_name for each in failed if on - local_day(each.seen_at) <= _REFUSED_DAYS]
     if names:
         caution = f"Not imported: {words.listed(names)}. The Data screen says why."
-        yield StatusCheck(Status.UNKNOWN, "A new file was not imported", caution)
-    yield from _inconclusive(site_status)
-    if not all(peak.has_model for peak in summary.horizons.values()):
-        yield StatusCheck(Status.UNKNOWN, "No model left")
-    treated = [each.day for each in events_of(home, site_status.site) if each.kind == ALGAECIDE]
+        yield StatusCheck(Status.UNKNOWN, "A new file was not imported", caution, names[0])
+    for feed in feeds:
+        if feed.failed:
+            caution = f"Nothing came from {title_of(feed)}. The Data screen says why."
+            yield StatusCheck(Status.UNKNOWN, _NOT_TAKEN_IN, caution, title_of(feed))
+    if faults.FOLDER in site_faults:
+        caution = "Its watched folder cannot be opened, so new results may be waiting there."
+        yield StatusCheck(Status.UNKNOWN, _NOT_TAKEN_IN, caution, "the watched folder")
+    if why := site_faults.get(faults.DAILY_RUN):
+        yield StatusCheck(Status.UNKNOWN, "The daily run failed here", f"The daily run: {why}")
+    treated = [each.day for each in events_of(home, site.name) if each.kind == ALGAECIDE]
     if treated and on - treated[-1] <= TREATMENT_DAYS:
         yield StatusCheck(
             Status.TREATED,
@@ -61,21 +121,20 @@ def failed_checks(
             f"Algaecide was applied on {words.day_name(treated[-1])}. Dying cells can release "
             "toxins, so a falling count is not an all-clear.",
         )
-    if summary.target not in with_levels:
-        yield StatusCheck(Status.NO_LEVELS, "No alert levels are set")
 
 
-def silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int]:
-    """Groups whose next delivery is overdue, with the day of their last one."""
+def silent_groups(site: OpenSite, on: int) -> dict[str, int]:
+    """Groups that the model reads and whose next delivery is overdue, with their last day."""
     by_group: dict[str, list[tuple[int, bool]]] = {}
     silent = {}
-    for series in read:
+    for name in sorted(set(site.model.variables) & set(site.record)):
+        series = site.record[name]
         arrivals = series.arrivals(on)[-30:]
         if len(arrivals) < 2:
             continue
         last, gap = int(arrivals[-1]), float(np.median(np.diff(arrivals)))
         # The target is needed on time. Anything else may miss one delivery.
-        is_target = series.variable.name == target
+        is_target = name == site.model.target.name
         overdue = on - last > gap * (1 if is_target else 2) + _GRACE_DAYS
         by_group.setdefault(series.variable.group, []).append((last, overdue))
         if is_target and overdue:
@@ -86,15 +145,26 @@ def silent_groups(read: Iterable[Series], target: str, on: int) -> dict[str, int
     return silent
 
 
-def _inconclusive(site_status: SiteStatus) -> Iterator[StatusCheck]:
-    """Results that are only a limit, and leave open whether the first level was reached."""
-    for each in site_status.measured:
-        own = [level for level in site_status.levels if level.variable == each.variable.name]
-        first = min(own, key=lambda level: level.threshold, default=None)
-        if first is None or each.reached:
-            continue
-        if each.qualifier == ">" or (each.qualifier == "<" and each.value > first.threshold):
-            caution = (
-                f"{each.variable.label}: {each.result}. That does not rule out “{first.name}”."
-            )
-            yield StatusCheck(Status.UNKNOWN, "A result is not conclusive", caution)
+def _jump(known: Series) -> str:
+    """A wrong unit or a slipped decimal point looks like this. Zero counts as the least found."""
+    positive = known.value[known.value > 0]
+    if len(known.value) < 2 or not len(positive):
+        return ""
+    before, latest = np.maximum(known.value[-2:], positive.min())
+    if max(before, latest) < _JUMP_TIMES * min(before, latest):
+        return ""
+    first, second = (latest_of(known.only(np.array([place])), ()).result() for place in (-2, -1))
+    return (
+        f"{known.variable.label} has {'jumped' if latest > before else 'fallen'} a thousandfold or "
+        f"more, from {first} to {second}. Check the value and its unit."
+    )
+
+
+def _about_renewal(home: Home, site: OpenSite) -> str:
+    with home.engine.connect() as db:
+        waiting = versions.waiting_version(db, site.site)
+        is_ready = waiting and not model_of(db, waiting).is_from_first_release
+    why = "The one in use is from an earlier Bloomwheel, and can forecast a first bloom too low."
+    if is_ready:
+        return f"A new model is waiting for review on the Model screen. {why}"
+    return f"This site needs a new model: see the Model screen. {why}"

@@ -10,7 +10,7 @@ from ingest.text.cells import name_of
 from ingest.values.batches import Batch
 from models.daily_values import current_values, same_value
 from models.days import YEAR, local_day, to_date, today
-from models.errors import BloomwheelError
+from models.errors import BloomwheelError, DatabaseDownError
 from models.import_choices import Choices
 from models.record import STALE_AFTER_DAYS
 from store.data import records, sources
@@ -91,6 +91,8 @@ def fetch_feeds(
         progress(done, len(feeds))
         try:
             feed = _fetch(home, site_name, feed)
+        except DatabaseDownError:
+            raise
         except BloomwheelError as error:
             feed = replace(feed, failed=True, message=str(error))
         with write_site(home, site_name) as (db, site):

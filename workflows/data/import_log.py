@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from ingest.values.batches import Batch
 from ingest.values.daily_values import changes
 from ingest.values.variables import adds_up
+from models.alerts.active_levels import newly_reached
 from models.daily_values import (
     DAILY,
     DailyValues,
@@ -27,6 +28,7 @@ from models.errors import ConflictError, NotFoundError
 from models.explain import words
 from models.json_keys import JsonFormat, json_keys
 from models.record import Variable
+from store.alerts import levels, outbox
 from store.data import imports, records
 from store.data.imports import Import
 from store.data.records import ValueHistory
@@ -137,7 +139,10 @@ def store_batches(
     author: str,
     left_out: tuple[str, ...] = (),
 ) -> Imported:
-    """Without a digest, it is a repeat when it changes no value."""
+    """Without a digest, it is a repeat when it changes no value.
+
+    Every value is stored here, so this is where a result at an alert level enters the outbox.
+    """
     stored = _histories_for(db, site, batches)
     done, has_news = _effect(stored, file.name, batches)
     if digest is None and not has_news:
@@ -147,7 +152,7 @@ def store_batches(
     import_id = imports.add_import(
         db, site, file.name, file.sealed[1], digest or uuid4().hex, author, summary
     )
-    keys = records.variables_of(db, site)
+    keys, alert_levels, reached = records.variables_of(db, site), levels.levels_of(db, site), []
     for batch in batches:
         variable, values = batch.variable, batch.contribution.values.copy()
         values["import_id"], values["imported"] = import_id, today()
@@ -156,6 +161,9 @@ def store_batches(
         imports.add_contribution(db, key, import_id, batch.columns, contribution)
         history = _with(stored.get(variable, _NO_HISTORY), variable, batch.columns, values)
         records.put_history(db, key, history)
+        reached += newly_reached(variable, history.values, import_id, alert_levels, today())
+    if reached:
+        outbox.add_results(db, site, reached)
     return replace(done, id=import_id)
 
 

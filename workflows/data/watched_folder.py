@@ -1,20 +1,20 @@
 """Import the files that appear in a site's watched folder. They are never moved or changed."""
 
 import hashlib
-import logging
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from models.errors import BloomwheelError
+from models.errors import BloomwheelError, DatabaseDownError
 from models.import_choices import Choices
+from store.alerts import faults
 from store.data import sources
 from store.data.sources import RememberedLayout, WatchedFile
 from store.database import now, writing
 from workflows.data.file_import import UnreadableError, file_at, import_files, recall
 from workflows.home import Home
-from workflows.sites import read_site, site_names
+from workflows.sites import read_site, site_names, write_site
 
 ROUND_SECONDS = 60
 # A file that changed more recently may still be being copied.
@@ -29,6 +29,9 @@ class FolderImport:
     failed: bool
     message: str
 
+    def __str__(self) -> str:
+        return f"{self.file}: {self.message}" if self.file else self.message
+
 
 def folder_of(home: Home, site_name: str) -> Path | None:
     root = home.settings.watch_folder
@@ -42,24 +45,32 @@ def watched_of(home: Home, site_name: str) -> list[WatchedFile]:
 
 def import_folder(home: Home, site_name: str | None = None) -> list[FolderImport]:
     """For one site or all. A file or folder that fails is reported, and does not stop the rest."""
+    if not home.settings.watch_folder:
+        return []
     outcomes = []
     for name in [site_name] if site_name else site_names(home):
+        fault = ""
         try:
             outcomes += _import_site_folder(home, name)
         except OSError as error:
-            outcomes.append(
-                FolderImport(name, "", True, f"Cannot open its folder: {error.strerror}.")
-            )
+            fault = f"The watched folder {error.filename} cannot be opened: {error.strerror}."
+            outcomes.append(FolderImport(name, "", True, fault))
+        _set_fault(home, name, fault)
     return outcomes
 
 
-def keep_watch(home: Home) -> None:
-    while home.settings.watch_folder:
-        try:
-            import_folder(home)
-        except Exception:
-            logging.getLogger(__name__).exception("The watched folder could not be taken in")
-        time.sleep(ROUND_SECONDS)
+def watch_once(home: Home) -> None:
+    """The worker's round. Once it watches no folder, none is missing."""
+    if home.settings.watch_folder:
+        import_folder(home)
+        return
+    for name in site_names(home):
+        _set_fault(home, name, "")
+
+
+def _set_fault(home: Home, site_name: str, message: str) -> None:
+    with write_site(home, site_name) as (db, site):
+        faults.set_fault(db, site, faults.FOLDER, message)
 
 
 def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
@@ -68,8 +79,11 @@ def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
         seen = {each.file_name: each for each in sources.watched_of(db, site)}
     if not (folder := folder_of(home, site_name)):
         return []
-    folder.parent.stat()  # a share that is not mounted is a failure; a site without a folder is not
-    paths = [path for path in folder.iterdir() if _is_ready(path)] if folder.is_dir() else []
+    folder.parent.stat()
+    # A site need not have a folder, but one that has held files must not vanish.
+    if not seen and not folder.is_dir():
+        return []
+    paths = [path for path in folder.iterdir() if _is_ready(path)]
     gone = [name for name, each in seen.items() if each.failed and not (folder / name).exists()]
     if gone:
         with writing(home.engine) as db:
@@ -107,6 +121,8 @@ def _import(
         if not recall(file, Choices(), layouts):
             return True, "Its layout is new. Add one file like it on the Data screen first."
         return False, f"{import_files(home, site_name, [file], Choices())[0]}."
+    except DatabaseDownError:
+        raise  # nothing is wrong with the file, so it is tried again
     except UnreadableError as error:
         return True, f"{error.reason} Add it on the Data screen."
     except BloomwheelError as error:

@@ -40,6 +40,27 @@ def is_out_of_date(forecast: Forecast, on: int) -> bool:
     return is_newest and on - forecast.day >= 7
 
 
+def is_target_unseen(forecast: Forecast) -> bool:
+    """Whether the latest sample is higher or lower than any that the model has learnt from."""
+    return any(
+        forecast.model.target.name in _unseen_variables(forecast, meta_ensemble)
+        for meta_ensemble in forecast.model.meta_ensembles.values()
+    )
+
+
+def _unseen_variables(forecast: Forecast, meta_ensemble: MetaEnsemble) -> list[str]:
+    """A model that only borrows has too few days of its own to tell."""
+    if len(meta_ensemble.samples.days) < MIN_DAYS:
+        return []
+    row = forecast.inputs_by_horizon[meta_ensemble.horizon].row[0]
+    low, high = meta_ensemble.seen_range
+    return [
+        item.variable
+        for item, outside in zip(meta_ensemble.inputs, (row < low) | (row > high), strict=True)
+        if outside and item.kind in (InputKind.LOG_VALUE, InputKind.LATEST)
+    ]
+
+
 def _of_borrowing(meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
     if meta_ensemble.is_unvalidated:
         yield Caveat(
@@ -88,15 +109,10 @@ def _of_spikes(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cave
 
 
 def _of_experience(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
-    row = forecast.inputs_by_horizon[meta_ensemble.horizon].row[0]
-    low, high = meta_ensemble.seen_range
-    unseen = [
-        forecast.model_and_data.variables[item.variable].label
-        for item, outside in zip(meta_ensemble.inputs, (row < low) | (row > high), strict=True)
-        if outside and item.kind in (InputKind.LOG_VALUE, InputKind.LATEST)
-    ]
+    variables = forecast.model_and_data.variables
+    unseen = [variables[name].label for name in _unseen_variables(forecast, meta_ensemble)]
     sentences, outlook = [], forecast.outlooks[meta_ensemble.horizon]
-    if unseen and len(meta_ensemble.samples.days) >= MIN_DAYS:
+    if unseen:
         sentences.append(f"Beyond anything seen in training: {words.listed(unseen)}.")
     if outlook.novelty >= _NOTICEABLE_NOVELTY:
         sentences.append("The model has seen few days like this, so its range is wider.")

@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
 
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel, levels_for
 from models.errors import NoModelError, NotFoundError
 from models.explain.words import capital
 from models.forecast.day_inputs import DayInputs
@@ -101,7 +101,7 @@ class OpenSite:
 
     @cached_property
     def target_levels(self) -> tuple[AlertLevel, ...]:
-        return tuple(level for level in self.levels if level.variable == self.model.target.name)
+        return tuple(levels_for(self.model.target.name, self.levels))
 
 
 def open_site(home: Home, name: str, number: int | None = None) -> OpenSite:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from models.alert_levels import AlertLevel, lowered_levels
+from models.alerts.levels import AlertLevel, lowered_levels
 from models.arrays import Floats
 from models.days import to_date, today
 from models.errors import BloomwheelError

@@ -1,6 +1,6 @@
 """The track record of a site's current model."""
 
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel
 from models.days import new_year, to_date
 from models.forecast.scale import offset_of
 from models.forecast.scoring.track_record import TrackRecord, track_record

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import orjson
 
+from models.alerts.measured import latest_values
 from models.briefing import Briefing, Excluded, Overruled, SimilarDay
 from models.days import today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
@@ -21,7 +22,8 @@ from store.database import now, writing
 from store.forecast import edit_log, versions
 from store.issued import Decision, Issued, IssuedInputs
 from store.sites import Site
-from workflows.alerts.decide_status import latest_values, status_from_forecast
+from workflows.alerts.decide_status import status_from_forecast
+from workflows.alerts.status_cache import with_owed_warnings
 from workflows.forecast.edits import describe
 from workflows.forecast.open_site import ModelAndData, OpenSite, model_of, open_site
 from workflows.forecast.predict import Forecast, latest_forecast
@@ -110,7 +112,7 @@ def _frozen_model_and_data(
 
 
 def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
-    site_status = status_from_forecast(home, site, forecast, today())
+    site_status = with_owed_warnings(home, status_from_forecast(home, site, forecast, today()))
     assert site_status.summary is not None
     meta_ensemble = site.model.meta_ensembles[7]
     samples = meta_ensemble.samples

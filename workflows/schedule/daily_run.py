@@ -1,31 +1,40 @@
-"""The daily run: take in new data, issue forecasts, retrain when due, and notify."""
+"""The daily run: take in new data, issue forecasts, send notices, and retrain when due.
+
+Every step changes nothing when it is repeated, so a run that was interrupted simply starts again.
+"""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
+
+from sqlalchemy.exc import OperationalError
 
 from models.days import local_day, today
-from models.errors import BloomwheelError, ConflictError, NoModelError
-from store import app_state, sites
-from store.database import now, writing
+from models.errors import BloomwheelError, ConflictError, DatabaseDownError, NoModelError
+from store import app_state
+from store.alerts import faults
+from store.database import is_recent, writing
 from store.forecast import versions
-from workflows import jobs
-from workflows.alerts.notices import notify
-from workflows.alerts.status_cache import cached_status
+from workflows.alerts.send_notices import send_notices
+from workflows.alerts.write_notices import write_notices
 from workflows.data.feeds import fetch_feeds
-from workflows.data.watched_folder import FolderImport, import_folder
+from workflows.data.watched_folder import import_folder
 from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.home import Home
 from workflows.issued.issue import issue
+from workflows.schedule.daily_schedule import plan_next_run
+from workflows.schedule.heartbeat import HEARTBEAT_SECONDS, beating
+from workflows.sites import site_names, write_site
 
 AUTHOR = "The daily run"
-_RUNNING, _SCHEDULED = "daily run under way", "daily run scheduled for"
-# A run renews its claim at every site, so one that is silent for this long has died.
-_CLAIM = timedelta(minutes=10)
+_RUNNING = "daily run under way"
+# A run renews its claim with every heartbeat, so one that is silent for this long has died.
+CLAIM = timedelta(seconds=4 * HEARTBEAT_SECONDS)
 
 
 @dataclass
@@ -38,9 +47,11 @@ class SiteRun:
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        """A failure is noted, and stops neither the site's other steps nor other sites."""
+        """A failure is noted and stops nothing else, unless it is the database that has failed."""
         try:
             yield
+        except (DatabaseDownError, OperationalError):
+            raise
         except NoModelError:
             pass
         except BloomwheelError as error:
@@ -51,57 +62,67 @@ class SiteRun:
 
 
 def run_daily(home: Home, progress: Callable[[int, int], None]) -> list[SiteRun]:
-    with writing(home.engine) as db:
-        claim = app_state.find_state(db, _RUNNING)
-        if claim and now() - claim.set_at < _CLAIM:
-            raise ConflictError("The daily run is already under way. Try again when it has ended.")
-        app_state.set_state(db, _RUNNING)
-        every = sites.all_sites(db)
-    reports: list[SiteRun] = []
-    try:
-        for site in every:
-            progress(len(reports), len(every))
-            reports.append(_visit(home, site.name, site.simulated))
-            with writing(home.engine) as db:
-                app_state.set_state(db, _RUNNING)
-    finally:
-        with writing(home.engine) as db:
-            app_state.clear_state(db, _RUNNING)
-    return reports
+    """Training comes last, so that it delays no other site's forecast."""
+    with _one_run_at_a_time(home):
+        names, reports = site_names(home), {}
+        for place, name in enumerate(names):
+            progress(place, 2 * len(names))
+            reports[name] = _visit(home, name)
+        _notify(home, reports)
+        plan_next_run(home)
+        for place, report in enumerate(reports.values(), len(names)):
+            progress(place, 2 * len(names))
+            _retrain_if_due(home, report)
+    return list(reports.values())
 
 
 def daily_job(home: Home, progress: Callable[[int, int], None]) -> str:
     reports = run_daily(home, progress)
-    if faults := [f"{each.site}: {fault}" for each in reports for fault in each.faults]:
-        raise BloomwheelError(" ".join(faults))
+    if failures := [f"{each.site}: {fault}" for each in reports for fault in each.faults]:
+        raise BloomwheelError(" ".join(failures))
     return "The daily run is done."
 
 
-def submit_if_due(home: Home, clock: datetime) -> None:
-    """Once a day, however many workers there are. `clock` is the local time."""
-    due, day = home.settings.daily_at, str(clock.date())
-    if isinstance(due, str) or clock.time() < due:
-        return
+@contextmanager
+def _one_run_at_a_time(home: Home) -> Iterator[None]:
+    """Waits long enough for a dead run's claim to lapse."""
+
+    def renew() -> None:
+        with writing(home.engine) as db:
+            app_state.set_state(db, _RUNNING)
+
+    deadline = time.monotonic() + CLAIM.total_seconds() + 1
+    while not _claim(home):
+        if time.monotonic() > deadline:
+            raise ConflictError("The daily run is already under way. Try again when it has ended.")
+        time.sleep(0.5)
+    try:
+        with beating(renew):
+            yield
+    finally:
+        with writing(home.engine) as db:
+            app_state.clear_state(db, _RUNNING)
+
+
+def _claim(home: Home) -> bool:
     with writing(home.engine) as db:
-        last = app_state.find_state(db, _SCHEDULED)
-        if last and last.value >= day:
-            return
-        app_state.set_state(db, _SCHEDULED, day)
-        job = jobs.add(db, "daily", None, {})
-    jobs.enqueue(home, job)
+        claim = app_state.find_state(db, _RUNNING)
+        if claim and is_recent(claim.set_at, CLAIM):
+            return False
+        app_state.set_state(db, _RUNNING)
+        return True
 
 
-def _visit(home: Home, name: str, simulated: bool) -> SiteRun:
+def _visit(home: Home, name: str) -> SiteRun:
     report = SiteRun(name)
-    files: list[FolderImport] = []
+    not_taken_in: list[str] = []  # the site's status already reports these
     with report.step():
-        files = import_folder(home, name)
-        report.done += [f"{each.file}: {each.message}" for each in files if not each.failed]
-        report.faults += [each.message for each in files if not each.file]
+        for file in import_folder(home, name):
+            (not_taken_in if file.failed else report.done).append(str(file))
     with report.step():
         for feed in fetch_feeds(home, name):
             if feed.failed:
-                report.faults.append(str(feed))
+                not_taken_in.append(str(feed))
             elif feed.brought_data:
                 report.done.append(str(feed))
     with report.step():
@@ -109,18 +130,30 @@ def _visit(home: Home, name: str, simulated: bool) -> SiteRun:
             number, is_new = issue(home, name, AUTHOR)
             if is_new:
                 report.done.append(f"issued forecast {number}")
+    with report.step(), write_site(home, name) as (db, site):
+        faults.set_fault(db, site, faults.DAILY_RUN, " ".join(report.faults))
+    report.faults += not_taken_in
+    return report
+
+
+def _notify(home: Home, reports: dict[str, SiteRun]) -> None:
+    """The worker does this all day. This is for a home that has none."""
+    write_notices(home)
+    for delivery, failure in send_notices(home, at_once=True).items():
+        name, recipient = delivery.notice.site, delivery.recipient
+        report = reports.setdefault(name, SiteRun(name))
+        if failure:
+            report.faults.append(f"A notice did not reach {recipient}. {failure}")
+        else:
+            report.done.append(f"notified {recipient}")
+
+
+def _retrain_if_due(home: Home, report: SiteRun) -> None:
     with report.step():
-        if not simulated:
-            channels = notify(home, cached_status(home, name), list(report.faults))
-            report.done += [f"notified by {channel}" for channel in channels]
-    # Added after notifying, since the site's status already reports these.
-    report.faults += [f"{each.file}: {each.message}" for each in files if each.file and each.failed]
-    with report.step():
-        if target := _due_for_training(home, name):
+        if target := _due_for_training(home, report.site):
             from workflows.training.train import train_for_review
 
-            report.done.append(train_for_review(home, lambda *_: None, name, target, AUTHOR))
-    return report
+            report.done.append(train_for_review(home, lambda *_: None, report.site, target, AUTHOR))
 
 
 def _due_for_training(home: Home, name: str) -> str | None:

@@ -1,30 +1,22 @@
 """Run a job in the worker, and bring back those that a dead worker left."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import timedelta
 
 from models.errors import BloomwheelError
 from store import jobs
-from store.database import now, writing
+from store.database import is_recent, writing
 from store.jobs import Job, State
 from workflows.data.feeds import fetch_job
 from workflows.home import Home
 from workflows.jobs import enqueue, job_by_id
 from workflows.schedule.daily_run import daily_job
-
-HEARTBEAT_SECONDS = 3
-
+from workflows.schedule.heartbeat import beating
 
 SILENT_AFTER = timedelta(seconds=30)
-
-
 MAX_ATTEMPTS = 2
-
-
 _PROGRESS_SECONDS = 0.3
 
 
@@ -40,12 +32,7 @@ def run(home: Home, job_id: int) -> None:
     running = _change(home, job, state=State.RUNNING, attempts=job.attempts + 1)
     if not running:
         return
-    finished, reported_at = threading.Event(), 0.0
-
-    def beat() -> None:
-        while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(BloomwheelError):
-                _change(home, running)
+    reported_at = 0.0
 
     def progress(done: int, total: int) -> None:
         nonlocal reported_at
@@ -54,9 +41,9 @@ def run(home: Home, job_id: int) -> None:
             if not _change(home, running, done=done, total=total):
                 raise _Stopped
 
-    threading.Thread(target=beat, daemon=True).start()
     try:
-        message = _handler(job.kind)(home, progress, **job.arguments)
+        with beating(lambda: _change(home, running)):
+            message = _handler(job.kind)(home, progress, **job.arguments)
         _change(home, running, state=State.DONE, message=message)
     except _Stopped:
         pass
@@ -66,14 +53,12 @@ def run(home: Home, job_id: int) -> None:
         logging.getLogger(__name__).exception("Job %s failed", job_id)
         message = "It failed through a fault in Bloomwheel. The worker's log has the details."
         _change(home, running, state=State.FAILED, message=message)
-    finally:
-        finished.set()
 
 
 def recover(home: Home) -> None:
     """Queue again what the queue lost or a dead worker left. A second interruption is a failure."""
     with home.engine.connect() as db:
-        silent = [job for job in jobs.open_jobs(db) if now() - job.touched_at > SILENT_AFTER]
+        silent = [job for job in jobs.open_jobs(db) if not is_recent(job.touched_at, SILENT_AFTER)]
     for job in silent:
         if job.attempts >= MAX_ATTEMPTS:
             _change(home, job, state=State.FAILED, message="It was interrupted twice. Try again.")

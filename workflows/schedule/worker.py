@@ -1,66 +1,55 @@
-"""The process that runs jobs."""
+"""The process that runs jobs, sends notices and watches the folder."""
 
 import logging
 import os
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
-from pathlib import Path
 
 from workflows import jobs
 from workflows.admin import health
+from workflows.alerts.send_notices import send_notices
 from workflows.alerts.status_cache import site_statuses
-from workflows.data.watched_folder import keep_watch
+from workflows.alerts.write_notices import write_notices, write_result_notices
+from workflows.data import watched_folder
 from workflows.home import Home, open_home
-from workflows.schedule import daily_run, job_runner
+from workflows.schedule import job_runner
+from workflows.schedule.daily_schedule import submit_if_due
 from workflows.schedule.renewal import submit_renewals
-from workflows.settings import from_environment
 
-_ROUND_SECONDS = 10
+Chore = Callable[[Home], object]
 _THREADS = 2
+# The seconds between rounds, and a round's chores. Each round has a thread of its own.
+_ROUNDS: list[tuple[float, list[Chore]]] = [
+    (1, [write_result_notices, send_notices]),
+    (10, [health.pulse, job_runner.recover, submit_renewals, submit_if_due]),
+    (10, [write_notices, site_statuses]),
+    (watched_folder.ROUND_SECONDS, [watched_folder.watch_once]),
+]
 
 
 def work(home: Home) -> None:
     """Runs until the process is stopped."""
-    threading.Thread(target=_keep_house, args=[home], daemon=True).start()
-    threading.Thread(target=keep_watch, args=[home], daemon=True).start()
+    for seconds, chores in _ROUNDS:
+        threading.Thread(target=_repeat, args=[home, seconds, chores], daemon=True).start()
     huey, _ = jobs.open_queue(home, partial(job_runner.run, home))
     huey.create_consumer(workers=_THREADS, max_delay=0.5, periodic=False).run()
 
 
-def start_beside_server() -> subprocess.Popen[bytes] | None:
-    """A worker that ends when this process does, however that happens. Keep what is returned."""
-    settings = from_environment()
-    if not settings.run_worker:
-        return None
-    home = str(settings.home.expanduser().absolute())
-    return subprocess.Popen(
-        [sys.executable, "-m", __name__],
-        stdin=subprocess.PIPE,
-        cwd=Path(__file__).parents[2],
-        env={**os.environ, "BLOOMWHEEL_HOME": home},
-    )
-
-
-def _keep_house(home: Home) -> None:
-    chores: list[Callable[[Home], object]] = [
-        health.pulse,
-        job_runner.recover,
-        submit_renewals,
-        lambda home: daily_run.submit_if_due(home, datetime.now()),
-        site_statuses,
-    ]
+def _repeat(home: Home, seconds: float, chores: list[Chore]) -> None:
+    failing: set[Chore] = set()  # logged once each, so that an outage does not fill the log
     while True:
         for chore in chores:
             try:
                 chore(home)
+                failing.discard(chore)
             except Exception:
-                logging.getLogger(__name__).exception("One of the worker's chores failed")
-        time.sleep(_ROUND_SECONDS)
+                if chore not in failing:
+                    logging.getLogger(__name__).exception("The worker failed to %s", chore.__name__)
+                failing.add(chore)
+        time.sleep(seconds)
 
 
 def _end_with_parent() -> None:

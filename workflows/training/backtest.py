@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel
 from models.arrays import Floats, Ints
 from models.days import new_year, today
 from models.errors import BloomwheelError

@@ -1,8 +1,7 @@
 """The forecast itself, with the original beside it and its caveats."""
 
 from components.explain.screen import Screen
-from models.alert_levels import WARNING_CHANCE
-from workflows.alerts.decide_status import latest_values
+from models.alerts.measured import latest_values
 from workflows.forecast.caveats import caveats_of
 
 
@@ -18,5 +17,4 @@ def html(screen: Screen) -> str:
         lowered=forecast.lowers(forecast.unedited, screen.site.target_levels),
         caveats=caveats_of(forecast, horizon),
         latest=latest,
-        warning_chance=WARNING_CHANCE,
     )

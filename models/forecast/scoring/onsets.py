@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.alerts.levels import Judgement, judge
 from models.arrays import Flags, Ints
 from models.days import years_of
 from models.record import Series
@@ -43,14 +44,21 @@ class Events:
         return float(np.median(warned)) if warned else None
 
 
-def events_of(
-    target: Series, threshold: float, horizon: int, days: Ints, warned: Flags, reached: Flags
-) -> Events:
-    """`days` are forecast days, each with whether it `warned` and the level was then `reached`.
+def days_at_level(target: Series, threshold: float) -> Ints:
+    return target.sampled[judge(*target.results, threshold) == Judgement.REACHED]
+
+
+def is_followed_by(high: Ints, days: Ints, horizon: int) -> Flags:
+    """Whether one of the `high` days is among the `horizon` days after each of `days`."""
+    return high.searchsorted(days + horizon, "right") > high.searchsorted(days, "right")
+
+
+def events_of(high: Ints, horizon: int, days: Ints, warned: Flags) -> Events:
+    """`high` are the days sampled at a level. `days` are forecast days, some of which `warned`.
 
     A false alarm is an unbroken run of warnings that began outside a bloom and was never borne out.
     """
-    high = target.sampled[target.value >= threshold]
+    reached = is_followed_by(high, days, horizon)
     starts = high[np.diff(high, prepend=-np.inf) > QUIET_DAYS]
     onsets = []
     for start in starts[(starts > days[0]) & (starts <= days[-1] + horizon)].tolist():

@@ -6,13 +6,13 @@ from enum import StrEnum
 
 import numpy as np
 
-from models.alert_levels import WARNING_CHANCE, AlertLevel
+from models.alerts.levels import AlertLevel
 from models.arrays import Flags, Floats, Ints
 from models.days import years_of
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
 from models.forecast.model import PastForecasts
 from models.forecast.scale import to_log
-from models.forecast.scoring.onsets import Events, events_of
+from models.forecast.scoring.onsets import Events, days_at_level, events_of, is_followed_by
 from models.forecast.scoring.replay import Predictions, replay, usual_for_season, with_own_errors
 from models.forecast.target import learnable_peaks
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
@@ -119,8 +119,7 @@ def track_record(
             y: _score(predicted, others, outcome, years == y) for y in np.unique(years).tolist()
         },
         levels=tuple(
-            _level_score(level, predicted, others, outcome, days, known, horizon, offset)
-            for level in levels
+            _level_score(level, predicted, others, days, known, horizon, offset) for level in levels
         ),
         excluded=int((target.excluded_days > days[0]).sum()),
     )
@@ -167,14 +166,14 @@ def _level_score(
     level: AlertLevel,
     predicted: Predictions,
     others: Mapping[Baseline, Predictions],
-    outcome: Floats,
     days: Ints,
     target: Series,
     horizon: int,
     offset: float,
 ) -> LevelScore:
     threshold = float(to_log(level.threshold, offset))
-    reached = outcome >= threshold
+    high = days_at_level(target, level.threshold)
+    reached = is_followed_by(high, days, horizon)
 
     def chances(of: Predictions) -> Floats:
         return np.array([chance_of_reaching(quantiles, threshold) for quantiles in of.quantiles])
@@ -192,5 +191,5 @@ def _level_score(
             ChanceBin(chance[inside].mean(), reached[inside].mean(), int(inside.sum()))
             for inside in (bins == number for number in np.unique(bins))
         ),
-        events=events_of(target, level.threshold, horizon, days, chance >= WARNING_CHANCE, reached),
+        events=events_of(high, horizon, days, chance >= level.trigger_chance),
     )

@@ -18,6 +18,8 @@ RANK = {"nobody": 0, "embed": 0, "viewer": 1, "editor": 2, "admin": 3}
 # The rank that a route needs, where it is not 1 to read and 2 to write.
 EXCEPTIONS = {
     "/healthz": 0,
+    "/healthz/strict": 0,
+    "/sites/<site>/settings/notices": 3,
     "/sign-in": 0,
     "/<path:path>": 0,
     "/account": 1,

@@ -1,12 +1,15 @@
 import os
+import re
 from dataclasses import replace
 
 import pytest
 
+from components.application import create_server
+from models.alerts.site_status import Status
 from models.days import to_date
 from models.import_choices import Choices
-from models.site_status import Status
 from tests.lakes import LAST_DAY, TARGET
+from workflows.admin.keys import make_key
 from workflows.alerts.levels import TypedLevel, add_preset, set_levels
 from workflows.alerts.status_cache import cached_status, site_statuses
 from workflows.data.events import ALGAECIDE, log_event
@@ -18,6 +21,7 @@ from workflows.forecast.open_site import open_site
 from workflows.issued.issue import issue
 
 FAR = TypedLevel("Far", "1e9", TARGET, "")
+TOXIN = "microcystin_ug_l"
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +37,7 @@ def add(home, site, file, column, day, value):
 def test_a_warning_carries_the_utilitys_action_and_three_reasons(home):
     set_levels(home, "lake", [TypedLevel("Act", "8000", TARGET, "Call the plant"), FAR])
     found = cached_status(home, "lake")
-    assert (found.status, found.level.action) == (Status.ALERT, "Call the plant")
+    assert (found.status, found.active[0].level.action) == (Status.ALERT, "Call the plant")
     assert found.measured[0].value < 8000
     assert len(found.reasons) == 3
 
@@ -118,7 +122,7 @@ def test_a_result_that_is_a_limit_is_shown_and_judged_as_one(home, result, statu
     add(home, "lake", "toxins.csv", "microcystin_ug_l", LAST_DAY, result)
     set_levels(home, "lake", [FAR, TypedLevel("Children", "0.3", "microcystin_ug_l", "")])
     found = cached_status(home, "lake")
-    assert (found.status, found.measured[1].result) == (status, shown)
+    assert (found.status, found.measured[1].result()) == (status, shown)
 
 
 def test_a_result_that_comes_sooner_than_the_labs_usual_delay_counts_at_once(home):
@@ -136,7 +140,7 @@ def test_a_framework_is_applied_in_the_sites_own_unit_of_the_same_quantity(home)
         (3e5, "µm³/mL"),
         (4e6, "µm³/mL"),
     ]
-    assert found.level.name == "Alert 1"
+    assert found.active[0].level.name == "Alert 1"
 
 
 @pytest.mark.parametrize(("result", "status"), [("4", Status.UNKNOWN), ("<0.3", Status.CLEAR)])
@@ -169,3 +173,108 @@ def test_correcting_an_old_sample_does_not_end_a_silence(home, set_today):
     enter_readings(home, "lake", [fix])
     found = cached_status(home, "lake")
     assert (found.status, "algae" in found.silent_groups) == (Status.UNKNOWN, True)
+
+
+def page_of(home, path):
+    text = create_server(home.settings, single_user=True).test_client().get(path).text
+    return " ".join(re.sub("<[^>]+>", " ", text).split())
+
+
+def test_what_is_due_stands_apart_from_what_to_prepare_for_on_every_screen(home):
+    latest = cached_status(home, "lake").measured[0].value
+    thresholds = {"Watch": latest / 4, "Caution": latest / 2, "Warning": 8000}
+    set_levels(
+        home, "lake", [TypedLevel(n, f"{t:.0f}", TARGET, f"Do {n}") for n, t in thresholds.items()]
+    )
+    key = make_key(home, "Intranet", site_name="lake")
+    for path in "/", "/sites/lake/briefing", f"/embed/card?key={key}":
+        due, _, prepare = page_of(home, path).partition("Due now")[2].partition("Prepare for")
+        assert (re.findall(r"Do (\w+)", due), re.findall(r"Do (\w+)", prepare)) == (
+            ["Caution", "Watch"],
+            ["Warning"],
+        )
+
+
+def test_each_level_warns_from_its_own_chance(home):
+    set_levels(home, "lake", [TypedLevel("Act", "20000", TARGET, "")])
+    percent = int(100 * cached_status(home, "lake").summary.horizons[14].chances[0].chance)
+    for trigger, status in (percent, Status.ALERT), (percent + 1, Status.CLEAR):
+        set_levels(home, "lake", [TypedLevel("Act", "20000", TARGET, "", f"{trigger} %")])
+        assert cached_status(home, "lake").status is status
+
+
+@pytest.mark.parametrize(
+    ("results", "cause"),
+    [("2", "unconfirmed"), ("2 3", "measured"), ("2 1 3", "unconfirmed"), ("2 <5 3", "measured")],
+)
+def test_a_level_can_need_samples_in_a_row(empty_home, results, cause):
+    for day, result in enumerate(results.split(), LAST_DAY - 5):
+        add(empty_home, "pond", "toxins.csv", TOXIN, day, result)
+    set_levels(empty_home, "pond", [TypedLevel("Advisory", "1.6", TOXIN, "", "", "2")])
+    found = cached_status(empty_home, "pond")
+    assert (found.status, found.active[0].cause) == (Status.TOXIN, cause)
+
+
+@pytest.mark.parametrize(
+    ("before", "latest", "headline"),
+    [
+        (3e5, 2e6, "The latest sample is outside the model’s experience"),
+        (30, 30_000, "Check the latest sample"),
+        (30_000, 30, "Check the latest sample"),
+        (3_000, 30_000, "No alert level expected"),
+    ],
+)
+def test_a_value_that_the_model_cannot_vouch_for_is_never_clear(home, before, latest, headline):
+    set_levels(home, "lake", [replace(FAR, threshold="1e11")])
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY - 1, before)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY, latest)
+    assert cached_status(home, "lake").headline == headline
+
+
+def test_an_old_result_masks_no_new_one_at_its_own_site_or_another(home):
+    for site in "lake", "a-pond":
+        add(home, site, "toxins.csv", TOXIN, LAST_DAY - 500, 9)
+        set_levels(home, site, [TypedLevel("Advisory", "1.6", TOXIN, "")])
+    set_levels(
+        home, "lake", [TypedLevel("Advisory", "1.6", TOXIN, ""), replace(FAR, threshold="1e6")]
+    )
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY, 1_500_000)
+    assert [each.headline for each in site_statuses(home)] == [
+        "Cyanobacteria measured at or above “Far”",
+        "Microcystin measured at or above “Advisory”, on old data",
+    ]
+
+
+def test_a_new_high_in_geosmin_is_shown_and_is_not_clear(home):
+    set_levels(home, "lake", [FAR])
+    add(home, "lake", "lab.csv", "Geosmin (ng/L)", LAST_DAY - 14, 12)
+    add(home, "lake", "lab.csv", "Geosmin (ng/L)", LAST_DAY - 7, 4)
+    assert cached_status(home, "lake").status is Status.CLEAR
+    add(home, "lake", "lab.csv", "Geosmin (ng/L)", LAST_DAY, 85)
+    assert cached_status(home, "lake").headline == "Geosmin is at a new high"
+    for path in "/", "/sites/lake/briefing":
+        assert re.search("Geosmin: 85 ng/L .* the year before reached 12 ng/L", page_of(home, path))
+
+
+@pytest.mark.parametrize(
+    ("result", "sentence"),
+    [
+        ("<5000", "(below 5,000 cells/mL) , on 15 Jun 2020. That does not rule out the Caution"),
+        (">500", "over 500 cells/mL , on 15 Jun 2020. That does not rule out the Caution"),
+        ("9996", "9,996 cells/mL , on 15 Jun 2020. ▲ It has reached the Caution level."),
+    ],
+)
+def test_the_model_screen_judges_as_today_does(empty_home, result, sentence):
+    add(empty_home, "pond", "algae.csv", TARGET, LAST_DAY, result)
+    add_preset(empty_home, "pond", "Korea, supply waters", TARGET)
+    text = page_of(empty_home, "/sites/pond/model")
+    assert sentence in text
+    assert "below every" not in text
+
+
+def test_a_broken_model_hides_no_toxin(home):
+    add(home, "lake", "toxins.csv", TOXIN, LAST_DAY, 9)
+    set_levels(home, "lake", [TypedLevel("Advisory", "1.6", TOXIN, "")])
+    with home.engine.begin() as db:
+        db.exec_driver_sql("UPDATE model_versions SET digest = 'x', zlib_json = x'00'")
+    assert cached_status(home, "lake").status is Status.TOXIN

@@ -1,58 +1,20 @@
-import email
-import email.policy
-import json
-import threading
-from dataclasses import replace
-from datetime import datetime
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
+from datetime import time, timedelta
 
 import pytest
-from aiosmtpd.controller import Controller
-from pydantic import SecretStr
+from sqlalchemy.exc import OperationalError
 
+from models.errors import ConflictError
 from store.jobs import open_jobs
+from tests.inboxes import DUTY, with_settings
 from tests.lakes import LAST_DAY, TARGET
 from tests.servers import free_port
 from tests.workflows.alerts.test_decide_status import FAR, add
+from workflows.admin.health import health_of
 from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.data.feeds import OPEN_METEO, add_feed
-from workflows.schedule import daily_run
+from workflows.schedule import daily_run, heartbeat, job_runner
+from workflows.schedule.daily_schedule import submit_if_due
 from workflows.training.review import models_of
-
-
-@pytest.fixture
-def wired(home, set_today):
-    """The home, notifying real SMTP and HTTP servers."""
-    set_today(LAST_DAY)
-    got = SimpleNamespace(mail=[], posts=[], status=200)
-
-    class Mailbox:
-        async def handle_DATA(self, server, session, envelope):
-            got.mail.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
-
-    class Hook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            got.posts += [body] * (got.status == 200)
-            self.send_response(got.status)
-            self.end_headers()
-
-    smtp, http = Controller(Mailbox(), "127.0.0.1", free_port()), HTTPServer(("127.0.0.1", 0), Hook)
-    smtp.start()
-    threading.Thread(target=http.serve_forever, args=[0.02]).start()
-    settings = {
-        "notify_emails": ("duty@utility.example",),
-        "smtp_host": "127.0.0.1",
-        "smtp_port": smtp.port,
-        "smtp_security": "none",
-        "webhook_url": SecretStr(f"http://127.0.0.1:{http.server_port}/secret-path"),
-    }
-    got.home = replace(home, settings=home.settings.model_copy(update=settings))
-    yield got
-    smtp.stop()
-    http.shutdown()
 
 
 def run(home):
@@ -62,42 +24,21 @@ def run(home):
 @pytest.mark.both_backends
 def test_each_change_of_state_is_told_once_and_a_second_run_does_nothing(wired, set_today):
     home = wired.home
-    set_levels(home, "lake", [TypedLevel("<b>Act\nBcc: x", "100", TARGET, "Call <!channel>")])
-    assert run(home)["lake"].done == [
-        "issued forecast 1",
-        "notified by e-mail",
-        "notified by webhook",
-    ]
+    set_levels(home, "lake", [TypedLevel("Act", "100", TARGET, "Call")])
+    wired.hook_status = 500
+    first = run(home)["lake"]
+    assert first.done == ["issued forecast 1", f"notified {DUTY}"]
+    assert "did not reach the webhook in the settings" in first.faults[0]
+    wired.hook_status = 200
+    assert run(home)["lake"].done == ["notified the webhook in the settings"]
     assert run(home)["lake"].done == []
-    (mail,), (post,) = wired.mail, wired.posts
-    assert (mail.get_content_type(), mail["Bcc"]) == ("text/plain", None)
-    assert "Action: Call <!channel>" in mail.get_content()
-    assert "<" not in post["text"]
 
     set_levels(home, "lake", [FAR])
     for days_later in 0, 1, 6, 7:
         set_today(LAST_DAY + days_later)
         run(home)
-    assert [post["status"] for post in wired.posts] == ["alert", "clear", "unknown"]
-    assert len(wired.mail) == 3
-
-
-def test_a_failed_channel_is_retried_alone_and_its_address_is_not_shown(wired):
-    wired.status = 500
-    (fault,) = run(wired.home)["lake"].faults
-    assert "webhook was not delivered" in fault
-    assert "secret-path" not in fault
-    wired.status = 200
-    assert run(wired.home)["lake"].done == ["notified by webhook"]
-    assert len(wired.mail) == 1
-
-
-def test_mail_is_not_sent_in_the_clear_by_default(wired):
-    settings = wired.home.settings.model_copy(update={"smtp_security": "starttls"})
-    assert (
-        "e-mail was not delivered" in run(replace(wired.home, settings=settings))["lake"].faults[0]
-    )
-    assert wired.mail == []
+    assert [post["status"] for post in wired.posts][:3] == ["alert", "clear", "unknown"]
+    assert len(wired.mail) == len(wired.posts)
 
 
 def test_one_sites_failure_does_not_stop_the_rest(wired):
@@ -121,20 +62,59 @@ def test_a_due_retraining_waits_for_review_and_is_not_repeated(home, set_today):
     assert models_of(home, "lake").current.number == 1
 
 
-def test_the_schedule_starts_one_run_a_day_at_the_set_time(empty_home):
-    counts = []
-    for day, hour in (1, 5), (1, 6), (1, 23), (2, 1), (2, 9):
-        daily_run.submit_if_due(empty_home, datetime(2020, 6, day, hour))
+@pytest.fixture
+def runs_at(empty_home, set_today):
+    """Sets the clock, and does what a worker would. Gives the number of daily runs that began."""
+
+    def runs_at(day, hour, minute=0):
+        set_today(LAST_DAY + day, time(hour, minute))
+        for _ in range(2):
+            submit_if_due(empty_home)
         with empty_home.engine.connect() as db:
-            counts.append(len(open_jobs(db)))
-    assert counts == [0, 1, 1, 1, 2]
+            waiting = open_jobs(db)
+        for job in waiting:
+            job_runner.run(empty_home, job.id)
+        return len(waiting)
+
+    return runs_at
+
+
+def test_the_schedule_starts_one_run_a_day_and_catches_up(runs_at):
+    times = [(1, 5), (1, 6), (1, 23), (2, 1), (2, 9), (4, 2), (4, 6)]
+    assert [runs_at(*each) for each in times] == [0, 1, 0, 0, 1, 1, 1]
+
+
+def test_a_clock_that_was_a_month_ahead_blocks_no_run(runs_at):
+    assert [runs_at(*each) for each in [(31, 7), (0, 7), (0, 8), (1, 7)]] == [1, 1, 0, 1]
+
+
+def test_a_run_that_loses_the_database_starts_again_and_is_overdue_meanwhile(
+    empty_home, runs_at, monkeypatch
+):
+    def outage(*_):
+        raise OperationalError("SELECT", None, Exception("the database system is shutting down"))
+
+    add(empty_home, "pond", "algae.csv", TARGET, LAST_DAY, 5)
+    with monkeypatch.context() as during:
+        during.setattr(daily_run, "fetch_feeds", outage)
+        assert [runs_at(1, 6), runs_at(1, 6, 1), runs_at(1, 8)] == [1, 1, 1]
+    assert health_of(empty_home).problems == ("daily_run_overdue",)
+    assert [runs_at(1, 8, 1), runs_at(1, 8, 2)] == [1, 0]
+    assert health_of(empty_home).problems == ()
+
+
+def test_a_run_takes_over_from_a_dead_one_but_not_from_a_live_one(empty_home, monkeypatch):
+    monkeypatch.setattr(daily_run, "CLAIM", timedelta(seconds=1))
+    monkeypatch.setattr(heartbeat, "HEARTBEAT_SECONDS", 0.05)
+    with daily_run._one_run_at_a_time(empty_home), pytest.raises(ConflictError):
+        run(empty_home)
+    assert daily_run._claim(empty_home)  # and then dies
+    assert run(empty_home) == {}
 
 
 def test_a_dead_feed_is_told_once(wired):
     nowhere = f"http://127.0.0.1:{free_port()}"
-    home = replace(
-        wired.home, settings=wired.home.settings.model_copy(update={"open_meteo_url": nowhere})
-    )
+    home = with_settings(wired.home, open_meteo_url=nowhere)
     set_levels(home, "lake", [FAR])
     add_feed(home, "lake", OPEN_METEO, "45,-90")
     assert run(home)["lake"].faults == run(home)["lake"].faults != []

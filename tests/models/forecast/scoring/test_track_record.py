@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import brier_score_loss, mean_squared_error
 
-from models.alert_levels import AlertLevel
+from models.alerts.levels import AlertLevel
 from models.explain.verdict import verdict
 from models.forecast.error_distribution import (
     HIGH80,
@@ -13,7 +13,7 @@ from models.forecast.error_distribution import (
     error_distribution_of,
 )
 from models.forecast.scale import to_log
-from models.forecast.scoring.onsets import Onset, events_of
+from models.forecast.scoring.onsets import Onset, days_at_level, events_of
 from models.forecast.scoring.replay import replay
 from models.forecast.scoring.track_record import Baseline, track_record
 from tests.lakes import LAST_DAY, TARGET, series
@@ -68,8 +68,7 @@ def test_onsets_are_counted_once_as_caught_missed_or_unwatched():
     high = {35, 42, 56, 140, 300}
     counts = series("counts", days, [5000 if day in high else 10 for day in days])
     warned = np.isin(days, [21, 28, 35, 63, 98, 105])
-    reached = np.array([any(0 < each - day <= 14 for each in high) for day in days])
-    events = events_of(counts, 1000, 14, days, warned, reached)
+    events = events_of(days_at_level(counts, 1000), 14, days, warned)
     assert events.onsets == (Onset(35, True, 14), Onset(140, True, 0), Onset(300, False, 0))
     assert (events.caught, events.missed, events.unwatched) == (1, 1, 1)
     # The warning on day 63 trails a bloom. Those on days 98 and 105 are one false alarm.

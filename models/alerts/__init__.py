@@ -1,0 +1,1 @@
+"""Alert levels, how results and forecasts compare with them, and a site's status."""

@@ -1,0 +1,62 @@
+"""Where a site stands on one day, as Today shows it and as an issued forecast keeps it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from models.alerts.active_levels import ActiveLevel
+from models.alerts.levels import AlertLevel
+from models.alerts.measured import Measured
+from models.forecast.summary import Summary
+from models.json_keys import json_keys
+
+
+class Status(StrEnum):
+    """Worst first. Only CLEAR is good news."""
+
+    TOXIN = "toxin"  # a measured toxin is at or above a level
+    ALERT = "alert"  # another measurement is, or the forecast warns of one
+    UNKNOWN = "unknown"  # a status check has failed
+    TREATED = "treated"  # counts cannot be trusted after an algaecide
+    NO_LEVELS = "no_levels"
+    CLEAR = "clear"
+
+    @property
+    def is_warning(self) -> bool:
+        return self in (Status.TOXIN, Status.ALERT)
+
+
+@json_keys(
+    "site simulated on status headline severity cautions silent_groups measured history "
+    "history_qualifiers levels active concerns old_concerns summary pushes reasons change level"
+)
+@dataclass(frozen=True)
+class SiteStatus:
+    site: str
+    simulated: bool
+    on: int  # the calendar day, which can be later than the forecast's
+    status: Status
+    headline: str
+    severity: float = 0.0  # orders sites of the same status
+    cautions: tuple[str, ...] = ()
+    silent_groups: tuple[str, ...] = ()
+    # The target first, then toxins, early signs and whatever has levels.
+    measured: tuple[Measured, ...] = ()
+    history: tuple[tuple[int, float], ...] = ()  # days and results of the first measured variable
+    history_qualifiers: tuple[str, ...] = ()
+    levels: tuple[AlertLevel, ...] = ()
+    active: tuple[ActiveLevel, ...] = ()  # the most pressing first
+    # What recipients should know of, as phrases that stay the same while it lasts.
+    concerns: tuple[str, ...] = ()
+    old_concerns: tuple[str, ...] = ()  # those that rest on old data, and so are no news
+    summary: Summary | None = None
+    drivers: dict[str, float] | None = None  # the 7-day drivers
+    reasons: tuple[str, ...] = ()
+    change: str = ""
+    # A briefing that version 0.1.0 issued has this one level in place of `active`.
+    only_level: AlertLevel | None = None
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """A warning that rests on old data alone comes after every other warning."""
+        is_old = bool(self.active) and self.active[0].is_old
+        return list(Status).index(Status.UNKNOWN if is_old else self.status), -self.severity

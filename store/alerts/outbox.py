@@ -1,0 +1,193 @@
+"""The outbox: new results that wait for their notice, and each notice's way to each recipient."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    DateTime,
+    ForeignKey,
+    Integer,
+    Row,
+    String,
+    Table,
+    Text,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from models.alerts.active_levels import ActiveLevel
+from models.alerts.notices import Channel, Notice, NoticeKind, Recipient
+from models.alerts.site_status import Status
+from models.json_keys import JsonFormat
+from store.database import now
+from store.schema import metadata, sites
+from store.sites import Site
+
+_REACHED = JsonFormat(list[ActiveLevel])
+
+# These name no recipient, since the process that imports may not have the worker's settings.
+new_results = Table(
+    "new_results",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), nullable=False),
+    Column("stored_at", DateTime, nullable=False),
+    Column("reached", JSON, nullable=False),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
+    Column("message_id", String, nullable=False),  # the same for all recipients of a notice
+    Column("written_at", DateTime, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("status", String, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("channel", String, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("state", String, nullable=False, index=True),
+    Column("attempts", Integer, nullable=False),
+    Column("tried_at", DateTime),
+    Column("reason", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+
+class DeliveryState(StrEnum):
+    WAITING = "waiting"
+    SENDING = "sending"
+    SENT = "sent"
+    STOPPED = "stopped"
+
+
+_OPEN = deliveries.c.state.in_([DeliveryState.WAITING, DeliveryState.SENDING])
+_WITH_SITE = select(deliveries, sites.c.name.label("site")).join(sites)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One notice to one recipient."""
+
+    id: int
+    message_id: str
+    written_at: datetime
+    notice: Notice
+    recipient: Recipient
+    state: DeliveryState
+    attempts: int
+    tried_at: datetime | None
+    reason: str  # why it last failed, or was stopped
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in (DeliveryState.WAITING, DeliveryState.SENDING)
+
+    @property
+    def is_untried(self) -> bool:
+        """Whether its next answer is only moments away."""
+        return self.tried_at is None or self.state is DeliveryState.SENDING
+
+
+def add_results(db: Connection, site: Site, reached: list[ActiveLevel]) -> None:
+    row = {"site_id": site.id, "stored_at": now(), "reached": _REACHED.to_plain(reached)}
+    db.execute(insert(new_results), row)
+
+
+def take_results(db: Connection, site: Site) -> list[ActiveLevel]:
+    """Oldest first. They are removed, so their notice must be added in the same transaction."""
+    own = select(new_results.c.reached).filter_by(site_id=site.id).order_by(new_results.c.id)
+    found = [each for reached in db.scalars(own) for each in _REACHED.from_plain(reached)]
+    db.execute(delete(new_results).filter_by(site_id=site.id))
+    return found
+
+
+def results_waiting_since(db: Connection) -> dict[int, datetime]:
+    """By site id."""
+    oldest = select(new_results.c.site_id, func.min(new_results.c.stored_at))
+    return {key: since for key, since in db.execute(oldest.group_by(new_results.c.site_id))}
+
+
+def add_notice(db: Connection, site: Site, notice: Notice, to: Sequence[Recipient]) -> None:
+    shared = {
+        "site_id": site.id,
+        "message_id": uuid4().hex,
+        "written_at": now(),
+        "kind": notice.kind,
+        "status": notice.status,
+        "subject": notice.subject,
+        "body": notice.body,
+        "state": DeliveryState.WAITING,
+        "attempts": 0,
+        "reason": "",
+    }
+    for recipient in to:
+        db.execute(insert(deliveries), shared | vars(recipient))
+
+
+def open_deliveries(db: Connection, site: Site | None = None) -> list[Delivery]:
+    """Oldest first."""
+    found = _WITH_SITE.where(_OPEN).order_by(deliveries.c.id)
+    if site:
+        found = found.where(deliveries.c.site_id == site.id)
+    return list(map(_delivery, db.execute(found)))
+
+
+def latest_deliveries(db: Connection, site: Site, most: int) -> list[Delivery]:
+    own = _WITH_SITE.where(deliveries.c.site_id == site.id)
+    return list(map(_delivery, db.execute(own.order_by(deliveries.c.id.desc()).limit(most))))
+
+
+def claim(db: Connection, delivery: Delivery) -> bool:
+    """False if another sender has taken it since it was read."""
+    unchanged = (_OPEN, deliveries.c.attempts == delivery.attempts)
+    taken = update(deliveries).where(deliveries.c.id == delivery.id, *unchanged)
+    values = {"state": DeliveryState.SENDING, "attempts": delivery.attempts + 1, "tried_at": now()}
+    return db.execute(taken.values(values)).rowcount == 1
+
+
+def mark_sent(db: Connection, delivery: Delivery) -> None:
+    sent = update(deliveries).filter_by(id=delivery.id)
+    db.execute(sent.values(state=DeliveryState.SENT, tried_at=now(), reason=""))
+
+
+def mark_failed(db: Connection, delivery: Delivery, reason: str) -> None:
+    failed = update(deliveries).filter_by(id=delivery.id).where(_OPEN)
+    db.execute(failed.values(state=DeliveryState.WAITING, tried_at=now(), reason=reason))
+
+
+def stop(db: Connection, which: Iterable[Delivery], reason: str) -> None:
+    chosen = update(deliveries).where(deliveries.c.id.in_([each.id for each in which]), _OPEN)
+    db.execute(chosen.values(state=DeliveryState.STOPPED, reason=reason))
+
+
+def hurry(db: Connection, which: Iterable[Delivery]) -> None:
+    """End their wait after a failure."""
+    chosen = update(deliveries).where(deliveries.c.id.in_([each.id for each in which]))
+    db.execute(chosen.filter_by(state=DeliveryState.WAITING).values(tried_at=None))
+
+
+def _delivery(row: Row[Any]) -> Delivery:
+    return Delivery(
+        id=row.id,
+        message_id=row.message_id,
+        written_at=row.written_at,
+        notice=Notice(row.site, NoticeKind(row.kind), Status(row.status), row.subject, row.body),
+        recipient=Recipient(Channel(row.channel), row.address),
+        state=DeliveryState(row.state),
+        attempts=row.attempts,
+        tried_at=row.tried_at,
+        reason=row.reason,
+    )
