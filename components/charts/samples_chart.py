@@ -21,6 +21,7 @@ from workflows.alerts.samples_and_levels import SamplesSoFar
 
 _MOST_SAMPLES = 400
 _LEAST_DAYS = 14
+_TICKS_APART = 11  # percent of the height
 # On a card, an alert level that is more than this many times from all else would flatten the chart.
 _NEAR = 20
 
@@ -136,7 +137,15 @@ def _chart(
             for horizon, peak in peaks.items()
         ],
         levels=[(level, y(level.threshold)) for level in levels],
-        ticks={height(position): text for position, text in axis.ticks(4).items()},
+        ticks=_spaced({height(position): text for position, text in axis.ticks(4).items()}),
         first_day=span[0],
         now=x(now),
     )
+
+
+def _spaced(ticks: dict[float, str]) -> dict[float, str]:
+    kept: dict[float, str] = {}
+    for y, text in sorted(ticks.items()):
+        if y - max(kept, default=-np.inf) >= _TICKS_APART:
+            kept[y] = text
+    return kept

@@ -44,13 +44,17 @@ class ActiveLevel:
         return self.cause is Cause.MEASURED
 
     @property
+    def is_forecast(self) -> bool:
+        return self.cause is Cause.FORECAST
+
+    @property
     def is_measured_toxin(self) -> bool:
-        return is_toxin(self.variable) and self.cause is not Cause.FORECAST
+        return is_toxin(self.variable) and not self.is_forecast
 
     @property
     def concern(self) -> str:
         """Stays the same from day to day, while the chance or the result moves."""
-        if self.cause is Cause.FORECAST:
+        if self.is_forecast:
             return f"{self.variable.label} likely to reach “{self.level.name}”"
         return self.headline
 

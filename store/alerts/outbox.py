@@ -117,7 +117,7 @@ def take_results(db: Connection, site: Site) -> list[ActiveLevel]:
 def results_waiting_since(db: Connection) -> dict[int, datetime]:
     """By site id."""
     oldest = select(new_results.c.site_id, func.min(new_results.c.stored_at))
-    return {key: since for key, since in db.execute(oldest.group_by(new_results.c.site_id))}
+    return dict(db.execute(oldest.group_by(new_results.c.site_id)).all())
 
 
 def add_notice(db: Connection, site: Site, notice: Notice, to: Sequence[Recipient]) -> None:

@@ -128,12 +128,14 @@ def _decide(found: SiteStatus, checks: Sequence[StatusCheck]) -> SiteStatus:
         found,
         active=active,
         severity=_severity(found, active),
-        cautions=tuple(each.caution for each in checks if each.caution),
+        cautions=tuple(dict.fromkeys(each.caution for each in checks if each.caution)),
         concerns=tuple(each.concern for each in concerning if each.concern and not each.is_old),
         old_concerns=tuple(each.concern for each in concerning if each.concern and each.is_old),
     )
     if active:
-        return replace(found, status=status_for(active), headline=headline_for(active))
+        # A chance never shares the headline with a measurement, which looks different.
+        alike = [each for each in active if each.is_forecast == active[0].is_forecast]
+        return replace(found, status=status_for(active), headline=headline_for(alike))
     worst = min(checks, key=lambda each: list(Status).index(each.status), default=found)
     return replace(found, status=worst.status, headline=worst.headline)
 

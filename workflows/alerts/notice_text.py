@@ -1,5 +1,6 @@
 """What a notice says."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
@@ -35,7 +36,8 @@ def status_notice(
     causes = [f"New: {concern}." for concern in sorted(begun)]
     causes += [f"No longer: {concern}." for concern in sorted(ended)]
     body = _body(settings, site_status, causes, site_status.active)
-    subject = _subject(site_status.site, site_status.headline)
+    headline = headline_for(site_status.active) if site_status.active else site_status.headline
+    subject = _subject(site_status.site, headline)
     return Notice(site_status.site, NoticeKind.STATUS, site_status.status, subject, body)
 
 
@@ -46,7 +48,8 @@ def trial_notice(site: str, status: Status, author: str) -> Notice:
 
 
 def _subject(site: str, headline: str) -> str:
-    return " ".join(f"Bloomwheel, {site}: {headline}".split())
+    """On one line, with straight quotes, which need no encoding in a mail header."""
+    return " ".join(re.sub("[“”]", '"', f"Bloomwheel, {site}: {headline}").split())
 
 
 def _body(

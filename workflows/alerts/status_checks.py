@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.alerts.levels import levels_for
-from models.alerts.measured import latest_of
+from models.alerts.measured import Measured, latest_of
 from models.alerts.site_status import SiteStatus, Status
 from models.days import local_day
 from models.explain import words
@@ -53,22 +53,24 @@ def no_forecast(why: str, was_trained: bool) -> StatusCheck:
 
 
 def checks_of_results(found: SiteStatus) -> Iterator[StatusCheck]:
+    unjudged: dict[Measured, str] = {}  # with a headline for each
     for each in found.measured:
         label, is_old = each.variable.label, each.is_old(found.on)
-        result = f"{label}: {each.result(found.levels)}"
-        sample = f"{label}, {words.day_name(each.sampled)}"
-        if open_level := each.not_ruled_out(found.levels):
-            caution = f"{result}. That does not rule out “{open_level.name}”."
+        if level := each.not_ruled_out(found.levels):
+            result = each.result(found.levels)
+            caution = f"{label}: {result}. That does not rule out “{level.name}”."
             headline = "A result is not conclusive"
-            yield StatusCheck(Status.UNKNOWN, headline, caution, sample, is_old=is_old)
+            yield StatusCheck(Status.UNKNOWN, headline, caution, _sample(each), is_old=is_old)
         if is_old or levels_for(each.variable.name, found.levels):
             continue
-        caution = f"{result}, with no alert level to judge it by."
         if is_toxin(each.variable) and each.is_detected:
-            headline = "A toxin was found: set its alert level"
-            yield StatusCheck(Status.UNKNOWN, headline, caution, sample)
+            unjudged[each] = "A toxin was found: set its alert level"
         elif each.new_high:
-            yield StatusCheck(Status.UNKNOWN, f"{label} is at a new high", caution, sample)
+            unjudged[each] = f"{label} is at a new high"
+    labels = words.listed([each.variable.label for each in unjudged])
+    caution = f"Found, with no alert level to judge it by: {labels}."
+    for each, headline in unjudged.items():
+        yield StatusCheck(Status.UNKNOWN, headline, caution, _sample(each))
 
 
 def checks_of_forecast(
@@ -143,6 +145,10 @@ def silent_groups(site: OpenSite, on: int) -> dict[str, int]:
         if all(overdue for _, overdue in members):
             silent.setdefault(group, max(last for last, _ in members))
     return silent
+
+
+def _sample(measured: Measured) -> str:
+    return f"{measured.variable.label} {measured.result()}, {words.day_name(measured.sampled)}"
 
 
 def _jump(known: Series) -> str:

@@ -252,4 +252,4 @@ def test_a_result_gets_out_with_the_daily_run_off_and_after_the_worker_is_killed
         importing = [*BLOOMWHEEL, "import", "lake", file]
         subprocess.run(importing, cwd=ROOT, env=environment(home.settings.home), check=True)
         wait_for(lambda: got.mail and got.posts)
-    assert got.subjects() == ["Microcystin measured at or above “Advisory”"]
+    assert got.subjects() == ['Microcystin measured at or above "Advisory"']

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from itertools import count
 from types import SimpleNamespace
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from sqlalchemy import event
@@ -151,8 +151,7 @@ def test_every_warning_arrives_once_and_no_site_is_clear_meanwhile(
             seen["results"] += len(self.high)
 
     with inboxes() as got:
-        run_state_machine_as_test(
-            Utility, settings=settings(max_examples=15, stateful_step_count=30)
-        )
-    print(seen)
+        # Shrinking a failure would take many minutes.
+        limits = settings(max_examples=15, stateful_step_count=30, phases=[Phase.generate])
+        run_state_machine_as_test(Utility, settings=limits)
     assert all(seen[each] for each in ("results", "repeats", "held back", "clear")), seen
