@@ -1,31 +1,42 @@
-// Sends what the user does on the Explain screen to the server, and shows the answer.
-// A control names its action in data-do. All logic is in components/explain/actions.py.
+// Calls the Explain screen's controls, one at a time, and shows their answers.
+// The controls are the Dash callbacks of components/explain/callbacks.py and actions/.
 (function () {
   const PATIENCE_MS = 20000;
+  const NO_ANSWER = "The server did not answer, so that change was not applied. Try again.";
   const bloomwheel = () => window.dash_clientside.bloomwheel;
   const root = () => document.getElementById("explain");
-  let view, paint, timer, draftKey;
-  let shown = {};
   const waiting = [];
+  let view, paint, marker, timer, draftKey;
+  let shown = {}; // a checksum of each part on screen, so that the server draws only what changes
+  let fragments = {};
+  let awaited = {}; // the plots that the last answers have set off
   let number = 0;
-  let busy = false;
+  let calling = null;
 
-  function nextRequest() {
-    busy = true;
-    root().setAttribute("aria-busy", "true");
-    timer = setTimeout(() => show({ number, failure: "The server did not answer. Try again." }), PATIENCE_MS);
-    return { number: ++number, view, shown, actions: waiting.splice(0) };
+  function showBusy() {
+    const busy = Boolean(calling) || Object.keys(awaited).length > 0;
+    root().ariaBusy = String(busy);
+    clearTimeout(timer);
+    if (busy) timer = setTimeout(() => fail(NO_ANSWER), PATIENCE_MS);
   }
 
-  // One request at a time: each needs the view that the one before it returns.
+  function requestFor(call) {
+    calling = call;
+    showBusy();
+    return { number: ++number, view, shown, arguments: call.given };
+  }
+
+  // Each call needs the view that the one before it returns.
   function flush() {
-    if (!busy && waiting.length) window.dash_clientside.set_props("request", { data: nextRequest() });
+    if (calling || !waiting.length) return;
+    const call = waiting.shift();
+    window.dash_clientside.set_props(call.name, { data: requestFor(call) });
   }
 
-  function send(action, replacesLast) {
+  function call(name, given = {}, replacesLast = false) {
     const last = waiting.at(-1);
-    if (replacesLast && last && last.do === action.do && last.key === action.key) waiting.pop();
-    waiting.push(action);
+    if (replacesLast && last?.name === name && last.given.variable === given.variable) waiting.pop();
+    waiting.push({ name, given });
     flush();
   }
 
@@ -39,125 +50,79 @@
     }
   }
 
-  function open({ view: first, query }) {
-    draftKey = `draft ${JSON.stringify(first)}`;
+  function open({ view: first, query, user }) {
+    draftKey = `draft ${JSON.stringify([user, first])}`;
     view = { ...first, ...stored() };
-    waiting.push({ do: "open_link", value: query });
-    Object.keys(PLOT_EVENTS).forEach(listenTo);
-    return nextRequest();
+    bloomwheel().listenToPlots(redrawn);
+    // Dash says nothing of a request that failed.
+    new PerformanceObserver((list) => {
+      const lost = ({ name, responseStatus }) => name.includes("_dash-update") && (responseStatus === 0 || responseStatus >= 400);
+      if (list.getEntries().some(lost)) fail(NO_ANSWER);
+    }).observe({ type: "resource" });
+    return requestFor({ name: "open_link", given: { query } });
+  }
+
+  // Every control goes back to what the server last said, so that none shows a change that was lost.
+  function fail(text) {
+    const notice = Object.assign(document.createElement("p"), { className: "notice problem", role: "alert" });
+    notice.textContent = text;
+    bloomwheel().fill(fragments, true);
+    document.getElementById("message").replaceChildren(notice);
+    [calling, awaited, shown, waiting.length] = [null, {}, {}, 0];
+    number++;
+    showBusy();
+    if (view.horizon) window.dash_clientside.set_props("horizon", { value: view.horizon });
+    window.dash_clientside.set_props("display", { value: view.outline ? "outline" : "wheel" });
   }
 
   function show(scene) {
-    if (!scene || scene.number !== number) return;
-    clearTimeout(timer);
-    if (scene.failure) {
-      const notice = Object.assign(document.createElement("p"), { className: "notice problem", role: "alert" });
-      notice.textContent = scene.failure;
-      document.getElementById("message").replaceChildren(notice);
-      shown = {};
-    } else {
-      ({ view, shown, paint } = scene);
-      const { version, draft, undone, seen } = view;
-      stored({ version, draft, undone, seen });
-      if (location.search !== scene.query) history.replaceState(null, "", location.pathname + scene.query);
-      Object.assign(root().dataset, { tab: view.tab, plotted: scene.plotted, outline: view.outline });
-      const chosen = document.querySelector(".variable.chosen")?.dataset.search;
-      bloomwheel().fill(scene.fragments);
-      bloomwheel().paintWheel(paint);
-      filterVariables();
-      revealChosenVariable(chosen);
+    if (scene.number !== number) return;
+    if (scene.failure) return fail(scene.failure);
+    ({ view, shown, marker } = scene);
+    const { version, draft, undone, seen } = view;
+    stored({ version, draft, undone, seen });
+    if (location.search !== scene.query) history.replaceState(null, "", location.pathname + scene.query);
+    const state = { tab: view.tab, outline: view.outline, plotted: scene.plotted ?? root().dataset.plotted };
+    for (const [name, value] of Object.entries(state)) {
+      if (root().dataset[name] !== String(value)) root().dataset[name] = value;
     }
-    busy = false;
-    root().setAttribute("aria-busy", "false");
+    Object.assign(awaited, scene.awaited);
+    Object.assign(fragments, scene.fragments);
+    const chosen = document.querySelector(".variable.chosen")?.dataset.search;
+    bloomwheel().fill(scene.fragments, calling.name === "choose_day");
+    if (scene.paint) bloomwheel().paintWheel((paint = scene.paint));
+    if (!awaited.dependence) bloomwheel().placeMarker(marker);
+    bloomwheel().afterAnswer(calling, chosen);
+    calling = null;
+    showBusy();
     flush();
   }
 
-  function revealChosenVariable(before) {
-    const row = document.querySelector(".variable.chosen");
-    if (row && row.dataset.search !== before && !row.contains(document.activeElement)) {
-      row.closest(".list").scrollTop = row.offsetTop - 60;
+  function showPlot({ plot, checksum, html, plotted, failure }) {
+    if (awaited[plot] !== checksum) return;
+    if (failure) return fail(failure);
+    delete awaited[plot];
+    if (plot === "rule") {
+      root().dataset.rulePlotted = plotted;
+      bloomwheel().fill({ "rule-tab": html });
     }
+    showBusy();
   }
 
-  function filterVariables() {
-    const wanted = document.getElementById("search").value.toLowerCase().split(/\s+/);
-    for (const row of document.querySelectorAll(".variable")) {
-      row.hidden = !wanted.every((word) => row.dataset.search.includes(word));
-    }
+  function redrawn(plot) {
+    if (plot === "wheel" && paint) bloomwheel().paintWheel(paint, true);
+    if (plot === "dependence-plot") bloomwheel().placeMarker(marker);
   }
 
-  const PLOT_EVENTS = {
-    wheel: {
-      plotly_afterplot: () => paint && bloomwheel().paintWheel(paint),
-      plotly_sunburstclick: ({ points: [{ id }] }) => {
-        send({ do: "select", key: id === "hub" ? "" : id, value: "explain" });
-        return false; // a click selects and does not zoom
-      },
-    },
-    dependence: {
-      plotly_click: ({ xvals }) => send({ do: "point_at_dependence", numbers: xvals }),
-    },
-    "tab-plot": {
-      plotly_click: ({ points: [point], xvals, yvals }) => {
-        if (view.tab === "Two variables") send({ do: "point_at_surface", numbers: [xvals[0], yvals[0]] });
-        if (view.tab === "Consensus" && point) send({ do: "select", key: point.customdata });
-      },
-      plotly_selected: (lasso) => {
-        const days = (lasso?.points || []).map((point) => point.customdata).filter(Number.isFinite);
-        if (days.length) send({ do: "lasso_days", numbers: days });
-      },
-    },
-  };
-
-  // Dash loads plotly late, and says nothing when a plot is first drawn.
-  function listenTo(id) {
-    const plot = document.querySelector(`#${id} .js-plotly-plot`);
-    if (!plot?.on) return requestAnimationFrame(() => listenTo(id));
-    for (const [name, handler] of Object.entries(PLOT_EVENTS[id])) plot.on(name, handler);
-    PLOT_EVENTS[id].plotly_afterplot?.();
+  function chooseHorizon(days) {
+    if (calling || days !== view.horizon) call("choose_horizon", { days });
   }
 
-  function actionOf(control) {
-    const { do: name, key = "", value = "" } = control.dataset;
-    return { do: name, key, value: control.matches("input, select") ? control.value : value };
+  function chooseDisplay(display) {
+    const outline = display === "outline";
+    if (calling || outline !== Boolean(view.outline)) call("choose_display", { outline });
   }
-
-  function commit(field) {
-    field.removeAttribute("data-typing");
-    send(actionOf(field));
-  }
-
-  document.addEventListener("click", ({ target }) => {
-    const button = target.closest("button[data-do]");
-    if (button) send(actionOf(button));
-  });
-
-  document.addEventListener("input", ({ target }) => {
-    if (target.id === "search") return filterVariables();
-    if (target.matches("[data-do][type=range]")) send({ ...actionOf(target), numbers: [target.valueAsNumber] }, true);
-    if (target.matches("[data-do=type_value]")) target.setAttribute("data-typing", "");
-  });
-
-  document.addEventListener("change", ({ target }) => {
-    // A date box reports every keystroke of a year, from 0002 on.
-    const unfinished = target.type === "date" && target.value < "1000";
-    if (target.matches("[data-do]:not([type=range])") && !unfinished) commit(target);
-  });
-
-  document.addEventListener("submit", (event) => {
-    if (!event.target.dataset.do) return;
-    event.preventDefault();
-    send({ do: event.target.dataset.do, form: Object.fromEntries(new FormData(event.target)) });
-  });
-
-  document.addEventListener("keydown", (event) => {
-    const key = event.key.toLowerCase();
-    const typing = event.target.matches("input:not([type=range], [type=checkbox])");
-    if (!root() || typing || !(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
-    event.preventDefault();
-    send({ do: key === "z" && !event.shiftKey ? "undo" : "redo" });
-  });
 
   window.dash_clientside = window.dash_clientside || {};
-  window.dash_clientside.bloomwheel = { ...window.dash_clientside.bloomwheel, open, show };
+  window.dash_clientside.bloomwheel = { ...bloomwheel(), call, open, show, showPlot, chooseHorizon, chooseDisplay };
 })();

@@ -51,7 +51,7 @@ def _compare(browser, home, url, peer):
         for name, ours in ("What-if", _time_what_ifs(page)), ("Prune", _time_prunes(page)):
             report(f"{name} until painted", ours, "ms")
             report(
-                "  times faster than the peer's forest", peer["forest"][0] / ours, "x", at_least=2
+                "  times faster than the peer's forest", peer["forest"][0] / ours, "x", at_least=3
             )
             report("  times faster than its AdaBoost", peer["adaboost"][0] / ours, "x", at_least=6)
 
@@ -62,7 +62,7 @@ def _compare(browser, home, url, peer):
 
         def what_if():
             value = _values.uniform(3, 30)
-            answers.append((value, tab.do("type_value", TARGET, repr(value)).forecast))
+            answers.append((value, tab.type(TARGET, repr(value)).forecast))
 
         return what_if
 
@@ -81,7 +81,7 @@ def _scale(browser, url):
     for site in "small", "many-rows", "many-arcs":
         tab = _tab(url, site)
         server[site] = median_seconds(
-            lambda value, tab=tab: tab.do("type_value", TARGET, repr(value)),
+            lambda value, tab=tab: tab.type(TARGET, repr(value)),
             _values.uniform(3, 30, 30).tolist(),
         )
     report("Server time for a what-if, 500 rows", 1e3 * server["small"], "ms")
@@ -93,7 +93,7 @@ def _scale(browser, url):
 
 
 def _time_what_ifs(page):
-    box, times = page.locator(f"[data-do=type_value][data-key={TARGET}]"), []
+    box, times = page.locator(f"[data-variable={TARGET}]"), []
     for value in _values.uniform(3, 30, REPEATS):
         box.fill(f"{value:.4f}")
         box.press("Enter")
@@ -108,11 +108,11 @@ def _time_prunes(page):
         click_arc(page, f"7-{ensemble}")
         press(page, "Drivers")
         page.evaluate("painted()")
-        before = page.inner_html("#tab"), page.inner_html("#dependence")
+        before = page.inner_html("#tab"), page.inner_html("#dependence-plot")
         page.click("#make-edit")
         times.append(page.evaluate("painted()"))
         assert page.inner_html("#tab") != before[0]
-        assert page.inner_html("#dependence") != before[1]
+        assert page.inner_html("#dependence-plot") != before[1]
     return statistics.median(times)
 
 
@@ -167,7 +167,10 @@ def _post(url, body):
 
 
 def _tab(url, site):
-    return ExplainClient(lambda body: _post(url, json.dumps(body)), site).do("open_link")
+    tab = ExplainClient(
+        lambda body: _post(url, json.dumps(body)), lambda path: json.load(fetch(url + path)), site
+    )
+    return tab.do("open_link")
 
 
 def _rate(clients):

@@ -134,14 +134,13 @@ def _explaining(page, timed):
     with timed("Explain, first visit", A_MOMENT):
         open_explain(page, "/sites/lake/explain")
     with timed("What-if", AT_ONCE):
-        box = page.locator(f"[data-do=type_value][data-key={VARIABLE}]")
+        box = page.locator(f"[data-variable={VARIABLE}]")
         box.fill("21.5")
         box.press("Enter")
         settle(page)
     for tab in "Consensus", "Similar days", "Two variables", "Edits":
         with timed(tab, AT_ONCE):
-            page.locator("#tabs button", has_text=tab).click()
-            settle(page)
+            press(page, tab)
     with timed("Explain an arc's samples", A_MOMENT):
         open_explain(page, "/sites/lake/explain?arc=7-0-0-0")
     with timed("Prune", AT_ONCE):

@@ -13,7 +13,9 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.homes import TARGET, VARIABLE, add_site, files_for
 from benchmarks.results import memory_of_children, missed, report
+from models.forecast.edits import Edit
 from models.import_choices import Choices
+from models.json_keys import JsonFormat
 from models.user_roles import Role
 from store import sites
 from store.database import writing
@@ -96,15 +98,15 @@ def _load(home, url, pid):
             # Half of the visits go to three sites, so that editors collide.
             site = f"site-{rng.integers(3 if rng.random() < 0.5 else SITES)}"
             ask("/" if rng.random() < 0.3 else f"/api/sites/{site}/forecast")
-            tab = ExplainClient(lambda body: ask(PATH, body), site).do("open_link")
+            tab = ExplainClient(lambda body: ask(PATH, body), ask, site).do("open_link")
             for value in rng.uniform(3, 30, 6).tolist():
-                assert tab.do("type_value", VARIABLE, repr(value)).view["what_if"] == {
-                    VARIABLE: value
-                }
-            tab.do("select", f"7-{rng.integers(8)}-{rng.integers(3)}-0").do("make_edit")
+                assert tab.type(VARIABLE, repr(value)).view["what_if"] == {VARIABLE: value}
+            tab.do("select_arc", arc=f"7-{rng.integers(8)}-{rng.integers(3)}-0").press(
+                "proposal", "(?:Prune|Discount|Set|Restore)"
+            )
             reason, draft = f"{name} {len(saved)} {rng.random()}", tab.view["draft"]
             while tab.view["draft"]:
-                tab.do("save", form={"reason": reason})
+                tab.do("save_draft", reason=reason)
             saved.extend([(site, name, reason, json.dumps(draft))] * bool(draft))
 
     with ThreadPoolExecutor(CLIENTS) as pool:
@@ -134,4 +136,4 @@ def _load(home, url, pid):
 
 
 def _as_sent(edit):
-    return vars(edit) | {"address": vars(edit.address)}
+    return JsonFormat(Edit).to_plain(edit)

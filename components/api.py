@@ -26,6 +26,7 @@ from workflows.admin.health import Health, health_of
 from workflows.alerts.status_cache import site_statuses
 from workflows.data.csv_files import csv_from_dicts
 from workflows.data.manual_entry import TypedReading, enter_readings
+from workflows.forecast.rules import RuleListing, list_rules
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.what_if import WhatIf, what_if
 from workflows.issued.history import history_in_full, issued_history, period
@@ -33,6 +34,7 @@ from workflows.issued.history import history_in_full, issued_history, period
 routes = Blueprint("api", __name__)
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _HEALTH, _WHAT_IF = JsonFormat(Health), JsonFormat(WhatIf)
+_RULES = JsonFormat(list[RuleListing])
 _STATUSES = {
     ForbiddenError: 403,
     NotFoundError: 404,
@@ -50,6 +52,7 @@ class _Body(BaseModel):
 class _WhatIf(_Body):
     values: dict[str, Number] = Field({}, max_length=500)
     as_of: str | None = None
+    prune: list[str] = Field([], max_length=20_000)
 
 
 class _Reading(_Body):
@@ -131,7 +134,14 @@ def forecast(site: str) -> Response:
 @needs(Role.VIEWER)
 def suppose(site: str) -> Response:
     body = _body(_WhatIf)
-    return _json(_WHAT_IF.to_plain(what_if(current_home(), site, body.values, body.as_of)))
+    answer = what_if(current_home(), site, body.values, body.as_of, body.prune)
+    return _json(_WHAT_IF.to_plain(answer))
+
+
+@routes.get("/api/sites/<site>/rules")
+def rules(site: str) -> Response:
+    as_of, horizon = request.args.get("as_of"), request.args.get("horizon", "7")
+    return _json(_RULES.to_plain(list_rules(current_home(), site, as_of, horizon)))
 
 
 @routes.get("/api/sites/<site>/history")

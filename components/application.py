@@ -33,7 +33,7 @@ from workflows.admin.first_start import open_for_serving
 from workflows.forecast.open_site import open_site
 from workflows.settings import Settings
 
-_DASH_LAYOUTS = {"explain": explain_layout.layout, "record": track_record.layout}
+_DASH_PAGES = ("explain", "record")
 _ROUTES = (
     api.routes,
     data.routes,
@@ -86,7 +86,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     )(_layout_for)
     explain_callbacks.register(dash)
     track_record.register(dash)
-    for name in _DASH_LAYOUTS:
+    for name in _DASH_PAGES:
         server.add_url_rule(f"/sites/<site>/{name}", name, _dash_page)
     for routes in _ROUTES:
         server.register_blueprint(routes)
@@ -106,17 +106,22 @@ def _dash_page(site: str) -> ResponseReturnValue:
     return current_app.extensions["dash"].index()
 
 
+@access.needs(None)  # it calls `admit`
 def _layout_for(path: str, query: str) -> html.Div:
     asked = dict(parse_qsl(query.lstrip("?")))
     section = path.rpartition("/")[2]
     if path == url_for("embed.explain"):
         site, _ = access.admit(None, asked.get("key", ""))
-    elif section in _DASH_LAYOUTS:
+    elif section in _DASH_PAGES:
         site, _ = access.admit(site_in(path), None)
         asked.pop("key", None)
     else:
         abort(404)
-    return _DASH_LAYOUTS[section](site, asked)
+    return (
+        track_record.layout(site, asked)
+        if section == "record"
+        else explain_layout.layout(site, asked, query)
+    )
 
 
 def _explain_failure(error: BloomwheelError | HTTPException) -> ResponseReturnValue:

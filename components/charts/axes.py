@@ -134,6 +134,15 @@ def factor_axis(steps: Floats, title: str) -> dict[str, Any]:
     }
 
 
+def spaced(ticks: dict[float, str], apart: float) -> dict[float, str]:
+    """Without the labels that would touch another."""
+    kept: dict[float, str] = {}
+    for at, text in sorted(ticks.items()):
+        if at - max(kept, default=-np.inf) >= apart:
+            kept[at] = text
+    return kept
+
+
 def _leading_digits(decades: float) -> tuple[int, ...]:
     """The more powers of ten an axis spans, the fewer ticks each one gets."""
     if decades > 2.6:

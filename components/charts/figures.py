@@ -1,5 +1,6 @@
 """The one look of every plot. Figures are plain dictionaries: validating them is slow."""
 
+from collections.abc import Sequence
 from html import escape
 from textwrap import wrap
 from typing import Any
@@ -17,7 +18,8 @@ ACCENT, SOFT, WARM = "#1b5fa8", "#9db4c8", "#c2570c"
 FONT = "Inter, 'Segoe UI', system-ui, sans-serif"
 # Darker is more. Lightness falls steadily, so it reads without colour vision and in print.
 BLOOM_SCALE = ("#8fd3bb", "#4fb3b3", "#3589ae", "#3a5a9f", "#4a2c7d")
-_BLOOM_RGB = np.array([list(bytes.fromhex(colour[1:])) for colour in BLOOM_SCALE], np.float64)
+# Down is blue and up is orange, which differ with every common kind of colour blindness.
+PUSH_SCALE = ("#14508f", "#5c9fd6", "#efe9d9", "#f09a3e", "#b3440a")
 
 _AXIS = {
     "gridcolor": GRID,
@@ -102,7 +104,12 @@ def plain(text: str, width: int | None = None) -> str:
     )
 
 
+def rgb_on(scale: Sequence[str], shares: Floats) -> Floats:
+    """[..., 3]: colours for positions from 0 to 1 on a scale."""
+    stops = np.linspace(0, 1, len(scale))
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in scale]).T
+    return np.stack([np.interp(shares, stops, channel) for channel in channels], axis=-1)
+
+
 def bloom_rgb(shares: Floats) -> Floats:
-    """[..., 3]: colours for positions from 0 to 1 on the bloom scale."""
-    stops = np.linspace(0, 1, len(BLOOM_SCALE))
-    return np.stack([np.interp(shares, stops, channel) for channel in _BLOOM_RGB.T], axis=-1)
+    return rgb_on(BLOOM_SCALE, shares)

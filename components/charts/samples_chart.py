@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from components.charts.axes import log_axis
+from components.charts.axes import log_axis, spaced
 from models.alerts.levels import AlertLevel
 from models.alerts.site_status import SiteStatus
 from models.arrays import Floats
@@ -137,15 +137,7 @@ def _chart(
             for horizon, peak in peaks.items()
         ],
         levels=[(level, y(level.threshold)) for level in levels],
-        ticks=_spaced({height(position): text for position, text in axis.ticks(4).items()}),
+        ticks=spaced({height(at): text for at, text in axis.ticks(4).items()}, _TICKS_APART),
         first_day=span[0],
         now=x(now),
     )
-
-
-def _spaced(ticks: dict[float, str]) -> dict[float, str]:
-    kept: dict[float, str] = {}
-    for y, text in sorted(ticks.items()):
-        if y - max(kept, default=-np.inf) >= _TICKS_APART:
-            kept[y] = text
-    return kept

@@ -1,28 +1,35 @@
 """A view together with the forecast that it is looking at: what every panel draws from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from components.charts.axes import Axis, axis_over, log_axis
+from components.charts.axes import Axis, axis_over
 from components.charts.figures import Figure
+from components.explain.controls import calls
 from components.explain.view import Message, View
 from components.web.access import Visitor
 from components.web.templating import fragment
+from models.alerts.levels import AlertLevel
+from models.alerts.measured import Measured, latest_of
 from models.arrays import Flags
 from models.explain import words
 from models.explain.consensus import Votes
 from models.explain.drivers import Drivers, drivers_of
+from models.explain.leading_rules import DayRule
 from models.forecast.day_inputs import DayInputs
+from models.forecast.edits import Overlay
 from models.forecast.model import MetaEnsemble
 from models.forecast.outlook import Outlook
 from models.forecast.pruning import Edited
 from models.forecast.scale import from_log
+from models.memoize import memoize
 from models.record import Variable
+from models.user_roles import Role
 from workflows.forecast.current_values import CurrentValue, current_values_on
-from workflows.forecast.open_site import OpenSite
-from workflows.forecast.predict import Forecast, forecast_on
+from workflows.forecast.open_site import ModelAndData, OpenSite
+from workflows.forecast.predict import Forecast, forecast_on, latest_day
 from workflows.home import Home
 
 
@@ -41,9 +48,46 @@ class Screen:
     message: Message | None = None
 
     @cached_property
+    def day(self) -> int:
+        return latest_day(self.site.model_and_data) if self.view.day is None else self.view.day
+
+    @property
+    def is_latest(self) -> bool:
+        return self.day >= latest_day(self.site.model_and_data)
+
+    @property
+    def can_save(self) -> bool:
+        return self.visitor.may(Role.EDITOR) and self.site.is_current
+
+    @cached_property
+    def overlay(self) -> Overlay:
+        """The saved edits, and then the draft."""
+        return self.site.saved.after(self.view.draft)
+
+    @cached_property
     def forecast(self) -> Forecast:
-        overlay = self.site.saved.after(self.view.draft)
-        return forecast_on(self.site.model_and_data, self.view.day, overlay, self.view.what_if)
+        return forecast_on(self.site.model_and_data, self.day, self.overlay, self.view.what_if)
+
+    @cached_property
+    def latest(self) -> Measured:
+        return _latest_sample(self.site.model_and_data, self.day, self.site.levels)
+
+    @property
+    def thresholds(self) -> list[float]:
+        return [level.threshold for level in self.site.target_levels]
+
+    @cached_property
+    def rules_under_edits(self) -> list[DayRule]:
+        return self.forecast.rules(self.view.horizon)
+
+    @cached_property
+    def day_rules(self) -> list[DayRule]:
+        """As they stand before any of them is pruned."""
+        if not self.overlay.rules:
+            return self.rules_under_edits
+        return self.forecast.under(replace(self.overlay, steps={}, rules={})).rules(
+            self.view.horizon
+        )
 
     @cached_property
     def proposed(self) -> Forecast:
@@ -93,19 +137,11 @@ class Screen:
 
     @cached_property
     def current_values(self) -> dict[str, CurrentValue]:
-        return current_values_on(self.site.model_and_data, self.forecast.day)
+        return current_values_on(self.site.model_and_data, self.day)
 
     @property
     def variable(self) -> Variable:
         return self.variables[self.view.variable or self.target.name]
-
-    @cached_property
-    def colour_axis(self) -> Axis:
-        """The span of the bloom scale: the same for every day and horizon of a model."""
-        return log_axis(
-            *(each.usual_peaks for each in self.site.model.meta_ensembles.values()),
-            offset=self.offset,
-        )
 
     @cached_property
     def is_offered(self) -> Flags:
@@ -129,10 +165,7 @@ class Screen:
         return self.view.what_if.get(name, current.value if current.fresh else float("nan"))
 
     def axis_of(self, name: str) -> Axis:
-        current = self.current_values[name]
-        return axis_over(
-            current.seen, current.variable, self.offset if name == self.target.name else None
-        )
+        return _axis(self.current_values[name], self.offset if name == self.target.name else None)
 
     def plot_axis_of(self, name: str) -> Axis:
         """Stretched to hold a what-if that lies beyond the record."""
@@ -142,5 +175,23 @@ class Screen:
         recipe = self.meta_ensemble.ensembles[ensemble].recipe
         return f"{ensemble + 1}. {words.ensemble_name(recipe)}"
 
+    def view_with(self, *fields: str) -> View:
+        """The view with only those fields kept, and those that say which model it is of."""
+        kept = ("site", "pinned", "issued", "key", "version", *fields)
+        return View(**{name: getattr(self.view, name) for name in kept})
+
     def render(self, template: str, **values: object) -> str:
-        return fragment(f"explain/{template}.html", screen=self, view=self.view, **values)
+        name = f"explain/{template}.html"
+        return fragment(name, screen=self, view=self.view, calls=calls, **values)
+
+
+@memoize(2)
+def _axis(current: CurrentValue, offset: float | None) -> Axis:
+    return axis_over(current.seen, current.variable, offset)
+
+
+@memoize(4)
+def _latest_sample(
+    model_and_data: ModelAndData, day: int, levels: tuple[AlertLevel, ...]
+) -> Measured:
+    return latest_of(model_and_data.target_series.known_by(day), levels)

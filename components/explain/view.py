@@ -12,17 +12,20 @@ from models.forecast.edits import Address, Edit
 from workflows.forecast.edits import MAX_DRAFT
 
 WHAT_IF_PREFIX = "set."
+MOST_COMPARED = 3
 Edits = Annotated[tuple[Edit, ...], Field(max_length=MAX_DRAFT)]
 
 
 class Tab(StrEnum):
+    """The first four stay in view, and the rest are under "More"."""
+
     DRIVERS = "Drivers"
     RULE = "Rule explanation"
     CONSENSUS = "Consensus"
+    EDITS = "Edits"
     SIMILAR = "Similar days"
     SURFACE = "Two variables"
     SCENARIOS = "Scenarios"
-    EDITS = "Edits"
 
 
 @dataclass(frozen=True)
@@ -37,28 +40,18 @@ class View:
     tab: Tab = Tab.DRIVERS
     outline: bool = False
     selected: Address | None = None
+    rule: int | None = None  # the number of the leading rule that `selected` stands for
     focus: Address | None = None
     rule_page: Annotated[int, Field(ge=0)] = 0
     variable: str | None = None
     lit: bool = False  # whether the arcs that use `variable` are lit
     second_variable: str | None = None
     what_if: dict[str, FiniteFloat] = field(default_factory=dict)
-    compared: str | None = None  # a saved scenario
+    compared: Annotated[tuple[str, ...], Field(max_length=MOST_COMPARED)] = ()  # saved scenarios
     proposal: Edit | None = None  # shown with its effect, and not yet made
     draft: Edits = ()
     undone: Edits = ()
     seen: Annotated[int, Field(ge=0)] = 0  # entries in the log when the draft was begun
-
-
-@dataclass(frozen=True)
-class Action:
-    """One thing that the user did. `do` names a function in `actions`."""
-
-    do: str
-    key: str = ""
-    value: str = ""
-    numbers: tuple[FiniteFloat, ...] = ()
-    form: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -70,14 +63,25 @@ class Message:
 
 
 def query_for(view: View, day: int) -> str:
-    """The query string that reproduces a day, horizon and what-if. Drafts stay private."""
-    fixed = {"key": view.key, "version": view.pinned, "issued": view.issued}
-    query: dict[str, object] = {name: value for name, value in fixed.items() if value}
-    if view.day is not None or view.what_if:
-        query["day"] = to_date(day)
-    if view.horizon != 7:
-        query["days"] = view.horizon
-    if view.what_if:
-        query["model"] = view.version
+    """The query string that reproduces what is on screen. Drafts stay private."""
+    is_of_model = view.what_if or view.selected or view.focus
+    query: dict[str, object] = {
+        "key": view.key,
+        "version": view.pinned,
+        "issued": view.issued,
+        "day": to_date(day) if view.day is not None or view.what_if else None,
+        "days": view.horizon if view.horizon != 7 else None,
+        "model": view.version if is_of_model else None,
+        "show": "outline" if view.outline else None,
+        "focus": view.focus,
+        "rule": view.rule,
+        "arc": view.selected,
+        "variable": view.variable,
+        "against": view.second_variable,
+        "compare": view.compared or None,
+        # An arc alone opens its rule.
+        "tab": view.tab.name.lower() if view.tab is not Tab.DRIVERS or view.selected else None,
+    }
     query |= {WHAT_IF_PREFIX + name: repr(value) for name, value in view.what_if.items()}
-    return f"?{urlencode(query)}" if query else ""
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"?{urlencode(given, doseq=True)}" if given else ""

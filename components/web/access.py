@@ -22,11 +22,6 @@ View = TypeVar("View", bound=Callable[..., Any])
 CALLBACK = "/_dash-update-component"
 # Dash's scripts and page skeleton hold no data, and an embed needs them.
 _STATIC = ("/assets/", "/_dash-component-suites/", "/_dash-layout", "/_dash-dependencies")
-# The callbacks that an embed uses. Each calls `admit` itself.
-_SELF_GUARDED = (
-    "page.children",
-    "..scene.data...wheel.figure...tab-plot.figure...dependence.figure..",
-)
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,7 @@ class Account(UserMixin):  # type: ignore[misc]
 
 
 def needs(role: Role | None) -> Callable[[View], View]:
-    """None opens a route to anyone."""
+    """None opens a route or a Dash callback to anyone, so one that holds data must `admit`."""
 
     def mark(view: View) -> View:
         view.needs = role  # type: ignore[attr-defined]
@@ -105,7 +100,8 @@ def _authorise() -> ResponseReturnValue | None:
         body = request.get_json(silent=True)
         if not isinstance(body, dict):
             abort(400)
-        needed = None if body.get("output") in _SELF_GUARDED else Role.VIEWER
+        callback = current_app.extensions["dash"].callback_map.get(str(body.get("output")), {})
+        needed = getattr(callback.get("callback"), "needs", Role.VIEWER)
     if view is None or needed is None or g.visitor.may(needed):
         return None
     if account is not None:

@@ -27,7 +27,8 @@ class Status(StrEnum):
 
 @json_keys(
     "site simulated on status headline severity cautions silent_groups measured history "
-    "history_qualifiers levels active concerns old_concerns summary pushes reasons change level"
+    "history_qualifiers levels active concerns old_concerns summary pushes move reasons change "
+    "level"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -50,6 +51,7 @@ class SiteStatus:
     old_concerns: tuple[str, ...] = ()  # those that rest on old data, and so are no news
     summary: Summary | None = None
     drivers: dict[str, float] | None = None  # the 7-day drivers
+    move: str = ""  # what the reasons explain
     reasons: tuple[str, ...] = ()
     change: str = ""
     # A briefing that version 0.1.0 issued has this one level in place of `active`.

@@ -1,24 +1,64 @@
-"""Drivers as short sentences."""
+"""From the latest sample to the forecast, a driver at a time, in every screen's words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+import numpy as np
+
+from models.arrays import Floats
 from models.explain import words
-from models.forecast.inputs import SEASON
+from models.explain.drivers import Drivers
+from models.forecast.inputs import SEASON, latest_log_value
+from models.forecast.model import MetaEnsemble
+from models.forecast.outlook import Outlook
 from models.record import Variable
 
-_NOTICEABLE = 0.004  # in log values: 1%
+NOTICEABLE = np.log10(1.015)  # anything less would read as 1%
 
 
-def reasons_for(
-    effects: Mapping[str, float], variables: Mapping[str, Variable], results: Mapping[str, str]
-) -> tuple[str, ...]:
-    """The three strongest. `effects` has the target first."""
-    ranked = sorted(effects, key=lambda name: -abs(effects[name]))[:3]
+@dataclass(frozen=True)
+class Step:
+    label: str
+    effect: float  # in log values
+    variable: str = ""
+
+
+def steps_to_forecast(
+    meta_ensemble: MetaEnsemble,
+    drivers: Drivers,
+    row: Floats,
+    outlook: Outlook,
+    variables: Mapping[str, Variable],
+) -> list[Step]:
+    """They add up from the latest log value to the forecast's. The strongest come first.
+
+    These are the drivers of the move. The latest sample is all the target's own, so its distance
+    from a typical day's comes out of the target's share.
+    """
+    target, usual = meta_ensemble.variables[0], latest_log_value(meta_ensemble.typical).mean()
+    effects = {**drivers.effects}
+    effects[target] -= latest_log_value(row)[0] - usual
+    steps = [Step(_label(name, target, variables), effects[name], name) for name in effects]
+    steps.append(
+        Step(f"The usual {meta_ensemble.horizon}-day change here", drivers.typical - usual)
+    )
+    steps.sort(key=lambda each: -abs(each.effect))
+    floor = "zero" if outlook.unadjusted == 0 else "the 7-day peak"
+    last = [
+        Step(f"The floor at {floor}", outlook.unadjusted - outlook.blended),
+        Step("The adjustment by hand", outlook.log_value - outlook.unadjusted),
+    ]
+    return steps + [each for each in last if each.effect]
+
+
+def reasons_for(steps: Sequence[Step], results: Mapping[str, str]) -> tuple[str, ...]:
+    """The three strongest. `results` has the value to quote for a variable."""
+    ranked = sorted(steps, key=lambda each: -abs(each.effect))[:3]
     return tuple(
-        f"{words.capital(_subject(name, effects, variables))}{_at(results.get(name))} "
-        f"{'raises' if effects[name] > 0 else 'lowers'} the forecast {_by(effects[name])}."
-        for name in ranked
-        if effects[name]
+        f"{each.label}{_at(results.get(each.variable))} "
+        f"{'raises' if each.effect > 0 else 'lowers'} it {_by(each.effect)}."
+        for each in ranked
+        if abs(each.effect) >= NOTICEABLE
     )
 
 
@@ -47,6 +87,12 @@ def _subject(name: str, effects: Mapping[str, float], variables: Mapping[str, Va
     return "the time of year" if name == SEASON.name else variables[name].label
 
 
+def _label(name: str, target: str, variables: Mapping[str, Variable]) -> str:
+    if name == target:
+        return "The run of recent samples"
+    return "The time of year" if name == SEASON.name else words.capital(variables[name].label)
+
+
 def _at(result: str | None) -> str:
     if not result:
         return ""
@@ -54,8 +100,6 @@ def _at(result: str | None) -> str:
 
 
 def _by(effect: float) -> str:
-    if abs(effect) < _NOTICEABLE:
-        return "by under 1%"
     if abs(effect) < 0.3:
         return f"by {abs(10**effect - 1):.0%}"
     return f"{words.number(10 ** abs(effect))}-fold"

@@ -1,18 +1,21 @@
 """An arc's rule in words, and the training days behind it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.explain import words
-from models.forecast.edits import Address
-from models.forecast.inputs import Input
-from models.forecast.model import MetaEnsemble
+from models.explain.conditions import Condition, in_units, round_between, sentences
+from models.forecast.edits import Address, Edit
+from models.forecast.inputs import DATES, Input
+from models.forecast.model import MetaEnsemble, Model
+from models.forecast.rule_paths import rule_number
 from models.forecast.scale import from_log
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE, Tree
+from models.memoize import memoize
 from models.record import Variable
 
 # A leaf that rests on fewer distinct days than this may be an accident of a few samples.
@@ -21,12 +24,13 @@ FEW_DAYS = 8
 
 @dataclass(frozen=True)
 class Split:
-    """The question that an arc asks, or for a leaf, the question that led to it."""
+    """The question that leads to an arc, or for a root, the question that it asks."""
 
     node: int
     column: int
     input: Input
     threshold: float
+    limit: float  # the threshold as it is worded
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ class RuleEvidence:
     peak: Floats
     followed: Floats  # the step from start to peak, on this site's scale
     above: Flags
-    in_arc: Flags  # False on the other side of the threshold from a chosen leaf
+    in_arc: Flags  # False on the other side of the threshold from the chosen arc
 
     @property
     def mean_followed(self) -> float:
@@ -52,42 +56,84 @@ def tree_at(meta_ensemble: MetaEnsemble, address: Address) -> Tree:
     return meta_ensemble.ensembles[address.ensemble].trees[address.tree or 0]
 
 
-def split_at(meta_ensemble: MetaEnsemble, address: Address) -> Split | None:
+def split_at(
+    meta_ensemble: MetaEnsemble, address: Address, row: Floats | None = None
+) -> Split | None:
     """None for an ensemble, and for a tree that never splits."""
-    tree, node = tree_at(meta_ensemble, address), address.node or 0
-    if tree.column[node] == NONE:
-        node = int(tree.parent[node])
-    if address.tree is None or node == NONE:
+    tree = tree_at(meta_ensemble, address)
+    node = int(tree.parent[address.node]) if address.node else 0
+    if address.tree is None or tree.column[node] == NONE:
         return None
     column = int(tree.column[node])
-    return Split(node, column, meta_ensemble.inputs[column], float(tree.threshold[node]))
-
-
-def condition_at(
-    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], tree: Tree, node: int
-) -> str:
-    """What sends a day from the node's parent to the node."""
-    parent = tree.parent[node]
-    item = meta_ensemble.inputs[tree.column[parent]]
-    above = bool(tree.right[parent] == node)
-    return words.condition(
-        variables[item.variable], item.kind, tree.threshold[parent], above, meta_ensemble.offset
-    )
+    limit = _limit(meta_ensemble, replace(address, node=node), row)
+    return Split(node, column, meta_ensemble.inputs[column], float(tree.threshold[node]), limit)
 
 
 def conditions_to(
-    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], tree: Tree, node: int
+    meta_ensemble: MetaEnsemble,
+    variables: Mapping[str, Variable],
+    address: Address,
+    row: Floats | None = None,
 ) -> list[str]:
-    return [condition_at(meta_ensemble, variables, tree, step) for step in tree.path(node)[1:]]
+    """What sends a day from the root to the arc. Rounding keeps `row` on its own side too."""
+    path = tree_at(meta_ensemble, address).path(address.node or 0)[1:]
+    steps = [_condition(meta_ensemble, replace(address, node=node), row) for node in path]
+    return sentences(steps, variables)
+
+
+def condition_at(
+    meta_ensemble: MetaEnsemble,
+    variables: Mapping[str, Variable],
+    address: Address,
+    row: Floats | None = None,
+) -> str:
+    """What sends a day from the arc's parent to the arc."""
+    return sentences([_condition(meta_ensemble, address, row)], variables)[0]
 
 
 def question_at(
-    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], tree: Tree, node: int
+    meta_ensemble: MetaEnsemble,
+    variables: Mapping[str, Variable],
+    address: Address,
+    row: Floats | None = None,
 ) -> str | None:
-    """What the node asks next, worded as its "above" side. None at a leaf."""
+    """What the arc asks next, worded as its "above" side. None at a leaf."""
+    tree, node = tree_at(meta_ensemble, address), address.node or 0
     if tree.column[node] == NONE:
         return None
-    return condition_at(meta_ensemble, variables, tree, int(tree.right[node]))
+    return condition_at(meta_ensemble, variables, replace(address, node=int(tree.right[node])), row)
+
+
+def typical_arc(meta_ensemble: MetaEnsemble, rule: Edit) -> Address:
+    """One of a rule's arcs whose threshold is middling, and has few digits."""
+
+    def threshold(arc: Address) -> float:
+        tree = tree_at(meta_ensemble, arc)
+        return float(tree.threshold[tree.parent[arc.node]])
+
+    def digits(arc: Address) -> int:
+        split = split_at(meta_ensemble, arc)
+        return len(repr(split.limit).strip("0.")) if split else 0
+
+    return min(sorted(rule.arcs, key=threshold)[(len(rule.arcs) - 1) // 2 :][:3], key=digits)
+
+
+def rule_sentence(
+    meta_ensemble: MetaEnsemble,
+    variables: Mapping[str, Variable],
+    rule: Edit,
+    row: Floats | None = None,
+) -> str:
+    if rule.arcs[0].node == 0:
+        return "every day starts with the trees’ average step"
+    return condition_at(meta_ensemble, variables, typical_arc(meta_ensemble, rule), row)
+
+
+def is_one_rule(model: Model, arcs: Sequence[Address]) -> bool:
+    meta_ensemble = model.meta_ensembles[arcs[0].horizon]
+    if any(arc.node is None or arc.horizon != meta_ensemble.horizon for arc in arcs):
+        return False
+    return len({rule_number(tree_at(meta_ensemble, arc), arc.node or 0) for arc in arcs}) == 1
 
 
 def name_at(
@@ -101,11 +147,10 @@ def name_at(
         name = f"tree {address.tree + 1} of {name}"
     if address.node is None:
         return name
-    tree = tree_at(meta_ensemble, address)
-    if question := question_at(meta_ensemble, variables, tree, address.node):
-        return f"the split on whether {question}, in {name}"
-    where = conditions_to(meta_ensemble, variables, tree, address.node)[-1:] or ["every day ends"]
-    return f"the leaf where {where[0]}, in {name}"
+    if address.node == 0:
+        return f"the root of {name}"
+    part = "arc" if question_at(meta_ensemble, variables, address) else "leaf"
+    return f"the {part} where {condition_at(meta_ensemble, variables, address)}, in {name}"
 
 
 def distinct_days(meta_ensemble: MetaEnsemble, ensemble: int, tree: int, node: int) -> int | None:
@@ -134,12 +179,12 @@ def evidence_for(meta_ensemble: MetaEnsemble, address: Address, split: Split) ->
         )
     )
     drawn, fitted = np.flatnonzero(draws)[::-1], meta_ensemble.ensembles[ensemble]
-    samples = meta_ensemble.samples
+    samples, rows = meta_ensemble.samples, _rows_of(meta_ensemble, ensemble)
     if fitted.origin and (table := fitted.origin.table):
-        days, rows, outcome = table.days, table.rows(len(meta_ensemble.inputs)), table.outcome
+        days, outcome = table.days, table.outcome
         start, scale, offset = table.start, fitted.origin.scale, fitted.origin.offset
     else:
-        days, rows, outcome = samples.days, samples.rows, samples.outcome
+        days, outcome = samples.days, samples.outcome
         start, scale, offset = meta_ensemble.sample_starts[:, ensemble], 1.0, meta_ensemble.offset
     return RuleEvidence(
         days=days[drawn],
@@ -151,3 +196,50 @@ def evidence_for(meta_ensemble: MetaEnsemble, address: Address, split: Split) ->
         above=above[drawn] > 0,
         in_arc=own[drawn] > 0,
     )
+
+
+def _condition(meta_ensemble: MetaEnsemble, address: Address, row: Floats | None) -> Condition:
+    split = split_at(meta_ensemble, address, row)
+    assert split is not None
+    above = bool(tree_at(meta_ensemble, address).right[split.node] == address.node)
+    return Condition(split.input, split.limit, above)
+
+
+def _limit(meta_ensemble: MetaEnsemble, asking: Address, row: Floats | None) -> float:
+    tree = tree_at(meta_ensemble, asking)
+    column, threshold = tree.column[asking.node], tree.threshold[asking.node]
+    kind = meta_ensemble.inputs[column].kind
+    if kind in DATES:
+        return float(np.floor(threshold))
+    below, above = _nearest_days(meta_ensemble, asking)
+    if row is not None and not np.isnan(value := row[0, column]):
+        if np.float32(value) <= threshold:
+            below = max(below, value)
+        else:
+            above = min(above, value)
+    with np.errstate(over="ignore"):
+        limits = in_units(kind, np.array([threshold, below, above]), meta_ensemble.offset).tolist()
+    return round_between(*limits)
+
+
+@memoize(20_000)
+def _nearest_days(meta_ensemble: MetaEnsemble, asking: Address) -> tuple[float, float]:
+    """The values nearest to a split's threshold on each side, among the days drawn into it."""
+    if distinct_days(meta_ensemble, asking.ensemble, asking.tree or 0, 0) is None:
+        return -np.inf, np.inf
+    tree, node = tree_at(meta_ensemble, asking), asking.node or 0
+    values = _rows_of(meta_ensemble, asking.ensemble)[:, tree.column[node]]
+    left, right = (
+        values[meta_ensemble.draws_behind(asking.ensemble, asking.tree or 0, int(side)) > 0]
+        for side in (tree.left[node], tree.right[node])
+    )
+    return float(left.max(initial=-np.inf)), float(right.min(initial=np.inf))
+
+
+@memoize(64)
+def _rows_of(meta_ensemble: MetaEnsemble, ensemble: int) -> Floats:
+    """The training rows that an ensemble's draws count."""
+    origin = meta_ensemble.ensembles[ensemble].origin
+    if origin and origin.table:
+        return origin.table.rows(len(meta_ensemble.inputs))
+    return meta_ensemble.samples.rows

@@ -5,24 +5,23 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from models.days import to_date
-from models.forecast.inputs import HALF_YEAR, SEASON, InputKind
+from models.forecast.inputs import SEASON, InputKind
 from models.forecast.model import BranchTrial
-from models.forecast.scale import from_log
 from models.forecast.starting_points import Naive, Start
 from models.forecast.trees import Ensemble, Recipe
 from models.record import Variable
 
 SOURCES = {Start.BORROWED: "Borrowed", Start.TABLE: "Uploaded"}
-_COMPARED_WITH = {
+COMPARED_WITH = {
     InputKind.SINCE_PREVIOUS: "the sample before",
     InputKind.SINCE_WEEK: "its level a week before",
     InputKind.OVER_MONTH_MEAN: "its average over the past month",
     InputKind.OVER_MONTH_LOW: "its lowest in the past month",
     InputKind.OVER_RECENT_PEAK: "its recent peak",
-    InputKind.OVER_USUAL: "its usual value for the time of year",
+    InputKind.OVER_USUAL: "the usual for the date",
     InputKind.OVER_YEAR_MEAN: "its average over the past year",
 }
-RATIOS = (*_COMPARED_WITH, InputKind.USUAL_CHANGE)
+RATIOS = (*COMPARED_WITH, InputKind.USUAL_CHANGE)
 _SHORT_NAMES = {
     InputKind.LOG_VALUE: "Latest sample",
     InputKind.SINCE_PREVIOUS: "Against the sample before",
@@ -153,8 +152,8 @@ def naive_name(naive: Naive, horizon: int) -> str:
 
 
 def input_name(variable: Variable, kind: InputKind) -> str:
-    if kind in _COMPARED_WITH:
-        return f"{variable.label}, relative to {_COMPARED_WITH[kind]}"
+    if kind in COMPARED_WITH:
+        return f"{variable.label}, relative to {COMPARED_WITH[kind]}"
     if kind is InputKind.USUAL_CHANGE:
         return "Usual rise or fall at this time of year"
     detail = {InputKind.WEEK_MEAN: ", 7-day average", InputKind.WEEK_CHANGE: ", change over a week"}
@@ -163,48 +162,3 @@ def input_name(variable: Variable, kind: InputKind) -> str:
 
 def short_input_name(variable: Variable, kind: InputKind) -> str:
     return _SHORT_NAMES.get(kind, "{}").format(variable.label)
-
-
-def input_amount(
-    variable: Variable, kind: InputKind, value: float, offset: float, unit: bool = True
-) -> str:
-    if kind in RATIOS:
-        return factor(value)
-    if kind is InputKind.LOG_VALUE:
-        value = float(from_log(value, offset))
-    elif kind is InputKind.DAY_FROM_JULY:
-        value = (value + HALF_YEAR - 1) % 365 + 1
-    text = amount(value, variable, 3)
-    text = text if unit else text.removesuffix(variable.unit).strip()
-    return f"+{text}" if kind is InputKind.WEEK_CHANGE and value > 0 else text
-
-
-def condition(
-    variable: Variable, kind: InputKind, threshold: float, above: bool, offset: float
-) -> str:
-    """One side of a split: "Water temperature is above 22.4 °C"."""
-    label, limit = variable.label, input_amount(variable, kind, threshold, offset)
-    side = "above" if above else "at most"
-    if kind is InputKind.DAY_OF_YEAR:
-        return f"the date is {'after' if above else 'on or before'} {limit}"
-    if kind is InputKind.DAY_FROM_JULY:
-        return (
-            f"the date is after {limit}, up to 1 Jul"
-            if above
-            else f"the date is from 2 Jul to {limit}"
-        )
-    if kind is InputKind.USUAL_CHANGE:
-        return f"at this time of year the peak is usually {side} {limit[1:]} times the sample"
-    if kind in _COMPARED_WITH:
-        return f"{label} is {side} {limit[1:]} times {_COMPARED_WITH[kind]}"
-    if kind is InputKind.WEEK_MEAN:
-        return f"{label} averaged {side} {limit} over the week"
-    if kind is InputKind.WEEK_CHANGE:
-        size = amount(abs(threshold), variable, 3)
-        rose, fell = f"rose by more than {size}", f"fell by {size} or more"
-        if threshold >= 0:
-            change = rose if above else f"fell, or rose by at most {size},"
-        else:
-            change = f"rose, or fell by less than {size}," if above else fell
-        return f"{label} {change} over the week"
-    return f"{label} is {side} {limit}"

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, TypeVar
 
-import numpy as np
 from pydantic import Field
 
 from models.errors import BloomwheelError
@@ -13,6 +12,7 @@ from models.forecast.model import Model
 from models.json_keys import json_keys
 
 Key = TypeVar("Key")
+MOST_ADJUSTED = 1_000
 
 
 @json_keys("horizon ensemble tree node")
@@ -26,13 +26,18 @@ class Address:
     node: int | None = None
 
     def __str__(self) -> str:
-        parts = (self.horizon, self.ensemble, self.tree, self.node)
+        parts = (
+            self.horizon,
+            self.ensemble,
+            self.tree,
+            self.node,
+        )
         return "-".join(str(part) for part in parts if part is not None)
 
     @classmethod
     def parse(cls, text: str) -> "Address":
         if not re.fullmatch(r"[0-9]{1,6}(-[0-9]{1,6}){1,3}", text):
-            raise BloomwheelError(f"This model has no arc {text}. Choose one on the wheel.")
+            raise BloomwheelError(f"This model has no arc {text:.40}. Choose one on the wheel.")
         return cls(*map(int, text.split("-")))
 
     @property
@@ -44,15 +49,40 @@ class Address:
         return replace(self, node=None)
 
 
-@json_keys("trust address variable days")
+@json_keys("variable horizon day factor")
+@dataclass(frozen=True)
+class Adjustment:
+    """A person's own factor on one horizon's forecast. It lasts from `day` for that horizon."""
+
+    variable: str  # the target that it was made for
+    horizon: int
+    day: Annotated[int, Field(ge=-50_000, le=100_000)]
+    factor: Annotated[float, Field(ge=1 / MOST_ADJUSTED, le=MOST_ADJUSTED)]
+
+    @property
+    def last_day(self) -> int:
+        return self.day + self.horizon - 1
+
+
+@json_keys("trust address variable days arcs adjustment")
 @dataclass(frozen=True)
 class Edit:
-    """Set the trust in one part of the wheel, in every rule on a variable, or in training days."""
+    """Set the trust in one part of the wheel, a rule, every rule on a variable, or training days.
+
+    For an adjustment, the trust is that in the model's own number: 0 makes it, and 1 ends it.
+    """
 
     trust: Annotated[float, Field(ge=0, le=1)]
     address: Address | None = None
     variable: str | None = None
     days: tuple[int, ...] = ()
+    arcs: tuple[Address, ...] = ()  # of a rule. The trust is in each one's step from its parent
+    adjustment: Adjustment | None = None
+
+    @property
+    def addresses(self) -> tuple[Address, ...]:
+        """An edit that has any belongs to one version of the model."""
+        return (self.address,) if self.address else self.arcs
 
 
 @dataclass(frozen=True)
@@ -62,25 +92,59 @@ class Overlay:
     addresses: Mapping[Address, float] = field(default_factory=dict)
     variables: Mapping[str, float] = field(default_factory=dict)
     days: Mapping[int, float] = field(default_factory=dict)
+    adjustments: Mapping[int, Adjustment] = field(default_factory=dict)  # by horizon
+    steps: Mapping[Address, float] = field(default_factory=dict)  # of the arcs of rules
+    # For each of those, the edit that last set it.
+    rules: Mapping[Address, Edit] = field(default_factory=dict, compare=False)
 
     def __bool__(self) -> bool:
-        return bool(self.addresses or self.variables or self.days)
+        return self.changes_trees or bool(self.adjustments)
 
     def __hash__(self) -> int:
-        parts = (self.addresses, self.variables, self.days)
+        parts = (self.addresses, self.variables, self.days, self.adjustments, self.steps)
         return hash(tuple(frozenset(part.items()) for part in parts))
 
+    @property
+    def changes_trees(self) -> bool:
+        return bool(self.addresses or self.variables or self.days or self.steps)
+
+    @property
+    def edits_to_arcs(self) -> int:
+        """How many will end with this version of the model."""
+        return sum(bool(edit.addresses) for edit in self.as_edits())
+
+    def on(self, day: int, target: str) -> "Overlay":
+        """Without the adjustments that have ended, have not begun, or were for another target."""
+        adjustments = {
+            horizon: each
+            for horizon, each in self.adjustments.items()
+            if each.day <= day <= each.last_day and each.variable == target
+        }
+        return replace(self, adjustments=adjustments)
+
+    def factor(self, horizon: int) -> float:
+        return self.adjustments[horizon].factor if horizon in self.adjustments else 1.0
+
     def trust_in(self, edit: Edit) -> float:
-        """The trust now given to what an edit is about. For several days, their mean."""
-        if edit.address:
-            return self.addresses.get(edit.address, 1.0)
+        """The trust now given to what an edit is about. For several arcs or days, their mean."""
+        if edit.adjustment:
+            return 0.0 if edit.adjustment in self.adjustments.values() else 1.0
         if edit.variable:
             return self.variables.get(edit.variable, 1.0)
-        return float(np.mean([self.days.get(day, 1.0) for day in edit.days] or 1.0))
+        if edit.address:
+            return self.addresses.get(edit.address, 1.0)
+        each = [self.steps.get(arc, 1.0) for arc in edit.arcs]
+        each += [self.days.get(day, 1.0) for day in edit.days]
+        return sum(each) / len(each) if each else 1.0
 
     def as_edits(self) -> list[Edit]:
         """The fewest edits that give this overlay."""
+        by_rule: dict[Edit, list[Address]] = {}
+        for arc, rule in self.rules.items():
+            by_rule.setdefault(rule, []).append(arc)
         return [
+            *(Edit(0.0, adjustment=each) for each in self.adjustments.values()),
+            *(replace(rule, arcs=tuple(arcs)) for rule, arcs in by_rule.items()),
             *(Edit(trust, address=address) for address, trust in self.addresses.items()),
             *(Edit(trust, variable=variable) for variable, trust in self.variables.items()),
             *(
@@ -91,14 +155,25 @@ class Overlay:
 
     def after(self, edits: Iterable[Edit]) -> "Overlay":
         addresses, variables, days = dict(self.addresses), dict(self.variables), dict(self.days)
+        adjustments, rules = dict(self.adjustments), dict(self.rules)
         for edit in edits:
             if edit.address:
                 addresses[edit.address] = edit.trust
+            rules.update(dict.fromkeys(edit.arcs, edit))
             if edit.variable:
                 variables[edit.variable] = edit.trust
             days.update(dict.fromkeys(edit.days, edit.trust))
+            if (made := edit.adjustment) and edit.trust < 1:
+                adjustments[made.horizon] = made
+            elif made and adjustments.get(made.horizon) == made:
+                del adjustments[made.horizon]
         return Overlay(
-            _below_full_trust(addresses), _below_full_trust(variables), _below_full_trust(days)
+            addresses=_below_full_trust(addresses),
+            variables=_below_full_trust(variables),
+            days=_below_full_trust(days),
+            adjustments=adjustments,
+            steps={arc: rule.trust for arc, rule in rules.items() if rule.trust < 1},
+            rules={arc: rule for arc, rule in rules.items() if rule.trust < 1},
         )
 
 

@@ -56,10 +56,13 @@ class Forest:
         place = (below >= 0.5 * below[..., -1:]).argmax(axis=-1)
         return _pick(order, place)
 
+    def median(self, answers: Floats) -> Floats:
+        """[..., ensembles]"""
+        return _pick(answers, self.deciding(answers))
+
     def departures(self, reach: LeafMasks) -> Floats:
         """[..., ensembles]"""
-        answers = self.answers(reach)
-        return _pick(answers, self.deciding(answers))
+        return self.median(self.answers(reach))
 
     def only(self, ensemble: int) -> "Forest":
         one = slice(ensemble, ensemble + 1)

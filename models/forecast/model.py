@@ -1,6 +1,5 @@
 """A trained model: everything needed to forecast, explain and edit, as plain data."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,6 +10,7 @@ from models.days import YEAR
 from models.forecast.error_distribution import ErrorDistribution
 from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
 from models.forecast.inputs import Input, latest_log_value, refresh_calendar, rescaled_history
+from models.forecast.rule_paths import Paths, RuleRecord, paths_of
 from models.forecast.scale import TargetScale, from_log
 from models.forecast.starting_points import (
     LINE_STEP,
@@ -18,7 +18,7 @@ from models.forecast.starting_points import (
     SeasonalLine,
     Start,
 )
-from models.forecast.trees import NONE, BranchPlan, Ensemble, Recipe, Tree
+from models.forecast.trees import NONE, BranchPlan, Ensemble, Recipe, by_arc, means_of
 from models.json_keys import json_keys
 from models.record import Variable
 
@@ -101,7 +101,7 @@ class PastForecasts:
         return rescaled_history(self.rows, old, offset)
 
 
-@json_keys("horizon inputs samples line members naive lean spread usual_age track scale")
+@json_keys("horizon inputs samples line members naive lean spread usual_age track scale rules")
 @dataclass(frozen=True, eq=False)
 class MetaEnsemble:
     """The meta-ensemble for one horizon."""
@@ -117,6 +117,7 @@ class MetaEnsemble:
     usual_age: int  # the oldest that the latest sample usually gets, in days
     track: PastForecasts
     scale: TargetScale = field(default_factory=TargetScale)
+    rule_records: tuple[RuleRecord, ...] | None = None  # the first release kept none
 
     def __post_init__(self) -> None:
         # JSON cannot say how wide a table with no rows is.
@@ -161,12 +162,16 @@ class MetaEnsemble:
     @cached_property
     def columns(self) -> Ints:
         """[ensembles, trees, nodes]: the input that each arc splits on."""
-        return self._by_arc(lambda tree: tree.column, NONE)
+        return by_arc(self.ensembles, lambda tree: tree.column, NONE)
 
     @cached_property
     def means(self) -> Floats:
         """[ensembles, trees, nodes]"""
-        return self._by_arc(lambda tree: tree.mean, 0.0)
+        return means_of(self.ensembles)
+
+    @cached_property
+    def paths(self) -> Paths:
+        return paths_of(self.ensembles)
 
     def y_train(self, ensemble: int) -> Floats:
         """[training days]: the steps that one of the site's own ensembles learnt."""
@@ -217,17 +222,6 @@ class MetaEnsemble:
         """The standard deviation of each input in training."""
         return np.nanstd(self._seen_rows, axis=0)
 
-    @cached_property
-    def usual_peaks(self) -> Floats:
-        """The peaks seen in training. While those are few, also the range around each sample."""
-        if len(self.samples.days) >= ENOUGH_DAYS:
-            return self.samples.outcome
-        around = (
-            latest_log_value(self._seen_rows)[:, None]
-            + np.array([-1, 1]) * self.error_distribution.prior_rmse
-        )
-        return np.append(self.samples.outcome, np.maximum(around, 0))
-
     @property
     def borrowed_weight(self) -> float:
         return sum(m.weight for m in self.members if m.ensemble.recipe.start is Start.BORROWED)
@@ -268,14 +262,6 @@ class MetaEnsemble:
             unseen = np.isnan(rows[:, table.columns]).all(axis=0)
             rows[:, table.columns[unseen]] = np.median(table.values[:, unseen], axis=0)
         return rows
-
-    def _by_arc(self, part: Callable[[Tree], np.ndarray], padding: float) -> np.ndarray:
-        *trees, leaves = self.evaluator.forest.answer.shape
-        padded = np.full((*trees, 2 * leaves - 1), padding)
-        for e, ensemble in enumerate(self.ensembles):
-            for t, tree in enumerate(ensemble.trees):
-                padded[e, t, : len(tree.column)] = part(tree)
-        return padded
 
 
 @json_keys("target as_of discounts groups plan forecasters")

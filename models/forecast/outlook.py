@@ -16,7 +16,8 @@ from models.forecast.scale import from_log, to_log
 @dataclass(frozen=True, eq=False)
 class Outlook:
     blended: float  # the weighted average of the ensembles, as a log value
-    log_value: float  # the same, but never below zero or a shorter horizon's log value
+    unadjusted: float  # the same, but never below zero or a shorter horizon's log value
+    log_value: float  # after any adjustment by hand
     quantiles: Floats
     has_model: bool  # False when every ensemble is dropped or sits out
     offset: float
@@ -44,29 +45,33 @@ def outlook_of(
     evaluator: Evaluator,
     day_inputs: DayInputs,
     shorter: Outlook | None,
+    factor: float = 1.0,
 ) -> Outlook:
-    """A peak over 14 days cannot be below the peak over the first 7, given as `shorter`."""
-    blended = float(evaluator.predict(day_inputs.row)[0])
-    log_value = max(blended, 0.0)
+    """`shorter` is the outlook for the first 7 of 14 days, and `factor` an adjustment by hand."""
+    blended, offset = float(evaluator.predict(day_inputs.row)[0]), meta_ensemble.offset
+    floor = shorter.log_value if shorter else 0.0
     wider = widening(day_inputs.age, meta_ensemble.usual_age, meta_ensemble.horizon)
     novelty = evaluator.novelty(day_inputs.row)
     errors = meta_ensemble.error_distribution.quantiles(day_inputs.row, novelty)[0]
-    quantiles = quantiles_around(log_value, errors * wider)
-    if shorter:
-        log_value, quantiles = (
-            max(log_value, shorter.log_value),
-            np.maximum(quantiles, shorter.quantiles),
-        )
-    has_model = bool(evaluator.shares(day_inputs.row).any())
+    quantiles = quantiles_around(max(blended, 0.0), errors * wider)
     return Outlook(
         blended=blended,
-        log_value=log_value,
-        quantiles=quantiles,
-        has_model=has_model,
-        offset=meta_ensemble.offset,
+        unadjusted=max(blended, floor),
+        log_value=float(finished(blended, floor, factor)),
+        quantiles=finished(quantiles, shorter.quantiles if shorter else -np.inf, factor),
+        has_model=bool(evaluator.shares(day_inputs.row).any()),
+        offset=offset,
         novelty=float(novelty[0]),
         fade_floor=float(evaluator.fade_floor(day_inputs.row)[0]),
     )
+
+
+def finished(blended: ArrayLike, floor: ArrayLike, factor: float) -> Floats:
+    """Log values as they are forecast. A peak is never below a shorter horizon's, its `floor`."""
+    log_value = np.maximum(blended, floor)
+    if factor == 1:
+        return log_value
+    return np.maximum(to_log(factor * from_log(log_value, 1.0), 1.0), floor)
 
 
 def quantiles_around(log_value: ArrayLike, errors: Floats) -> Floats:

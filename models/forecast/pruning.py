@@ -1,6 +1,7 @@
 """Prune arcs and discount days: the evaluator that a model has under an overlay of edits."""
 
 from dataclasses import dataclass, replace
+from math import isnan
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from models.arrays import Floats
 from models.forecast.edits import Overlay
 from models.forecast.evaluator import Evaluator
 from models.forecast.model import MetaEnsemble, Model
-from models.forecast.trees import Tree
+from models.forecast.trees import NONE, Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +26,16 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
     meta_ensemble = model.meta_ensembles[horizon]
     original = meta_ensemble.evaluator
     mean = meta_ensemble.means
-    if not overlay:
+    if not overlay.changes_trees:
         return Edited(original, mean, np.ones(mean.shape), np.ones(mean.shape))
 
     weight, tree_weight = original.weight.copy(), original.forest.weight.copy()
     by_input = [overlay.variables.get(item.variable, 1.0) for item in meta_ensemble.inputs]
     own_trust = np.array([*by_input, 1.0])[meta_ensemble.columns]  # a leaf's column is -1
+    own_step = np.ones(mean.shape)
+    for arc, trust in overlay.steps.items():
+        if arc.horizon == horizon:
+            own_step[arc.ensemble, arc.tree, arc.node] = trust
     for address, trust in overlay.addresses.items():
         if address.horizon != horizon:
             continue
@@ -45,7 +50,7 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
     discounting = bool((kept < 1).any())
     departure, step_trust = mean.copy(), np.ones(mean.shape)
     answer = original.forest.answer.copy()
-    for e, t in zip(*np.nonzero((own_trust < 1).any(axis=2) | discounting), strict=True):
+    for e, t in zip(*np.nonzero((own_trust * own_step < 1).any(axis=2) | discounting), strict=True):
         if t >= len(trees := meta_ensemble.ensembles[e].trees):
             continue
         tree = trees[t]
@@ -55,7 +60,9 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
         means = _means_after_discount(meta_ensemble, e, t, kept) if refit else tree.mean
         if np.isnan(means[0]):
             tree_weight[e, t] = 0
-        departure[e, t, nodes], step_trust[e, t, nodes] = _descend(tree, means, own_trust[e, t])
+        departure[e, t, nodes], step_trust[e, t, nodes] = _descend(
+            tree, means, own_trust[e, t], own_step[e, t]
+        )
         answer[e, t, : len(tree.leaves)] = departure[e, t, tree.leaves]
 
     weight[~tree_weight.any(axis=1)] = 0
@@ -87,15 +94,20 @@ def _means_after_discount(meta_ensemble: MetaEnsemble, e: int, t: int, kept: Flo
     return np.where(lost > 0, total / np.where(count > 0, count, np.nan), tree.mean)
 
 
-def _descend(tree: Tree, mean: Floats, own_trust: Floats) -> tuple[Floats, Floats]:
-    departure, trust = np.nan_to_num(mean), np.ones(len(mean))
-    for node in range(1, len(mean)):
-        parent = tree.parent[node]
-        trust[node] = trust[parent] * own_trust[parent]
-        if node in tree.leaves:
-            trust[node] *= own_trust[node]
-        if np.isnan(mean[node]):
+def _descend(
+    tree: Tree, mean: Floats, own_trust: Floats, own_step: Floats
+) -> tuple[list[float], Floats]:
+    """What each node predicts, and the share of its step that it takes."""
+    means, own, step = mean.tolist(), own_trust.tolist(), own_step.tolist()
+    departure, trust = [0.0 if isnan(each) else each for each in means], [1.0] * len(means)
+    departure[0] *= step[0]
+    for node, (parent, column) in enumerate(zip(tree.parent.tolist(), tree.column, strict=True)):
+        if parent == NONE:
+            continue
+        trust[node] = trust[parent] * own[parent] * (own[node] if column == NONE else 1)
+        share = trust[node] * step[node]
+        if isnan(means[node]):
             trust[node], departure[node] = 0.0, departure[parent]
-        elif trust[node] < 1:
-            departure[node] = departure[parent] + trust[node] * (mean[node] - mean[parent])
-    return departure, trust
+        elif share < 1 or departure[parent] != means[parent]:
+            departure[node] = departure[parent] + share * (means[node] - means[parent])
+    return departure, np.array(trust) * own_step[: len(trust)]

@@ -1,5 +1,6 @@
 """Fitted trees and ensembles as flat arrays. A node of a tree is an arc of the wheel."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -156,3 +157,20 @@ class Ensemble:
             table = replace(origin.table, columns=new_column[origin.table.columns])
             origin = replace(origin, table=table)
         return replace(self, trees=trees, origin=origin)
+
+
+def by_arc(
+    ensembles: Sequence[Ensemble], part: Callable[[Tree], np.ndarray], padding: float
+) -> np.ndarray:
+    """[ensembles, trees, nodes]: one of each tree's arrays, padded to one shape."""
+    trees = max(len(ensemble.trees) for ensemble in ensembles)
+    nodes = max(len(tree.column) for ensemble in ensembles for tree in ensemble.trees)
+    padded = np.full((len(ensembles), trees, nodes), padding)
+    for e, ensemble in enumerate(ensembles):
+        for t, tree in enumerate(ensemble.trees):
+            padded[e, t, : len(tree.column)] = part(tree)
+    return padded
+
+
+def means_of(ensembles: Sequence[Ensemble]) -> Floats:
+    return by_arc(ensembles, lambda tree: tree.mean, 0.0)

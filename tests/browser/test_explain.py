@@ -57,7 +57,7 @@ def test_select_read_suppose_prune_and_restore(page, home):
     page.goto("/")
     page.get_by_role("link", name="Explain this forecast").click()
     open_explain(page, page.url)
-    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    assert page.locator(".wheel-panel").bounding_box()["height"] > 500
     original, arcs = forecast(page), page.locator("#wheel g.slice").count()
 
     hover_arc(page, address.of_ensemble)
@@ -67,13 +67,13 @@ def test_select_read_suppose_prune_and_restore(page, home):
     click_arc(page, address)
     expect(page.locator("#rule")).to_contain_text(f"Next it asks whether {variable.label}")
     expect(page.locator(".samples tbody tr").first).to_contain_text(re.compile(r"\d+ \w{3} 20\d\d"))
-    expect(page.locator("#tab-plot .point").first).to_be_visible()
+    expect(page.locator("#rule-plot .point").first).to_be_visible()
     expect(page.locator("#chosen h2")).to_contain_text(variable.label)
     assert page.locator("#wheel g.slice").count() == arcs, "a click must not zoom"
 
     supposed = set()
     for across in 0.05, 0.95:
-        click_plot(page, "dependence", across, 0.4)
+        click_plot(page, "dependence-plot", across, 0.4)
         expect(page.locator("#card")).to_contain_text("What-if, not the forecast")
         supposed.add(forecast(page))
     assert len(supposed) == 2
@@ -113,7 +113,8 @@ def test_the_keyboard_alone_prunes_undoes_and_saves_and_a_draft_survives_a_reloa
 
     open_explain(page, EXPLAIN)
     original = forecast(page)
-    enter("text=Outline")
+    page.get_by_role("radio", name="Wheel").focus()
+    page.keyboard.press("ArrowRight")
     enter("#outline button")
     for wanted in "Tree 1", "Every day":
         page.keyboard.press("Tab")
@@ -145,10 +146,10 @@ def test_days_are_discounted_by_lasso_and_by_ticking(page):
     click_arc(page, "7-0-0-0")
     page.locator(".samples input").first.check()
     expect(page.locator("#proposal")).to_contain_text("The training day")
-    page.mouse.move(*in_plot(page, "tab-plot", 0.02, 0.02))
+    page.mouse.move(*in_plot(page, "rule-plot", 0.02, 0.02))
     page.mouse.down()
     for corner in (0.98, 0.02), (0.98, 0.45), (0.02, 0.45):
-        page.mouse.move(*in_plot(page, "tab-plot", *corner), steps=6)
+        page.mouse.move(*in_plot(page, "rule-plot", *corner), steps=6)
     page.mouse.up()
     expect(page.locator("#proposal")).to_contain_text(re.compile(r"\d+ training days from"))
     expect(page.locator('[data-state~="changed"]').first).to_be_attached()
@@ -159,10 +160,10 @@ def test_days_are_discounted_by_lasso_and_by_ticking(page):
 def test_panels_light_select_and_set_one_another(page):
     open_explain(page, EXPLAIN)
     page.locator(".drivers").get_by_role("button", name="Time of year").click()
-    rules = int(
-        re.search(r"\d+", page.locator("#chosen:has-text('Time of year') button").inner_text())[0]
+    splits = re.search(
+        r"\d+", page.get_attribute("#chosen:has-text('Time of year') button", "title")
     )
-    expect(page.locator('[data-state~="lit"]')).to_have_count(rules)
+    expect(page.locator('[data-state~="lit"]')).to_have_count(2 * int(splits[0]))
 
     press(page, "Consensus")
     box = (
@@ -171,7 +172,7 @@ def test_panels_light_select_and_set_one_another(page):
     centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     point_at(page, *centre)
     page.mouse.click(*centre)
-    expect(page.locator("#proposal .subject")).to_contain_text(re.compile(r"Tree \d of ensemble 1"))
+    expect(page.locator("#proposal .about")).to_contain_text(re.compile(r"Tree \d of ensemble 1"))
 
     press(page, "Two variables")
     page.wait_for_selector("#tab-plot .hm")
@@ -194,6 +195,72 @@ def test_variables_are_searched_typed_and_slid(page):
     press(page, "Changed: reset")
     expect(box).to_have_value(measured)
     assert TARGET not in page.url
+
+
+def test_a_leading_rule_lights_its_arcs_and_a_double_click_prunes_it_once(page, home):
+    open_explain(page, EXPLAIN)
+    original, row = forecast(page), page.locator(".leading li").nth(1)
+    row.hover()
+    expect(page.locator("[data-pointed]")).to_have_count(
+        len(row.get_attribute("data-arcs").split())
+    )
+    row.get_by_role("button", name="Prune").dblclick(delay=200)
+    assert forecast(page) != original
+    expect(page.locator("#toolbar")).to_contain_text("Save 1 edit")
+
+
+def test_a_date_is_typed_slowly_and_a_change_made_offline_is_taken_back(browser, page):
+    open_explain(page, EXPLAIN)
+    page.get_by_label("Day of the forecast").focus()
+    page.keyboard.type("07152019", delay=200)
+    expect(page.locator("#card h2")).to_contain_text("15 Jul 2019")
+
+    with browser.new_context() as context:  # its failed request is no fault
+        cut_off = context.new_page()
+        open_explain(cut_off, page.url)
+        box = cut_off.locator(f"[data-variable={TARGET}]")
+        measured = box.input_value()
+        context.set_offline(True)
+        box.fill("123")
+        box.press("Enter")
+        expect(cut_off.locator("#message")).to_contain_text("was not applied")
+        expect(box).to_have_value(measured)
+        context.set_offline(False)
+        box.fill("123")
+        box.press("Enter")
+        expect(cut_off.locator("#card")).to_contain_text("What-if")
+
+
+def test_the_keyboard_reaches_distrust_soon_and_the_outline_keeps_its_marks(page):
+    open_explain(page, f"{EXPLAIN}?arc=7-0-0-0&show=outline")
+    page.locator(".samples input").first.focus()
+    for key in "ArrowDown", "Space":
+        page.keyboard.press(key)
+    expect(page.locator(".samples input").nth(1)).to_be_checked()
+    settle(page)
+    for _ in range(8):
+        page.keyboard.press("Tab")
+        if "Distrust" in page.locator(":focus").inner_text():
+            break
+    page.keyboard.press("Enter")
+    expect(page.locator("#make-edit")).to_be_focused()
+    press(page, re.compile(r"^2\. "))
+    expect(page.locator("#outline")).to_contain_text("asks about")
+
+
+def test_nothing_is_cut_off_and_a_tap_brings_its_answer_into_view(page):
+    clipped = """() => [...document.querySelectorAll("#card, #tab, #rule-tab, .limits, #leading-rules")]
+        .filter((each) => each.checkVisibility({visibilityProperty: true}))
+        .filter((each) => each.scrollWidth > each.clientWidth + 1
+            || (!each.id.endsWith("tab") && each.scrollHeight > each.clientHeight + 1))
+        .map((each) => each.id || each.className)"""
+    for width in 1280, 400:
+        page.set_viewport_size({"width": width, "height": 800})
+        open_explain(page, f"{EXPLAIN}?set.air_temp_c=44")
+        assert page.evaluate(clipped) == []
+        page.locator(".leading .sentence").nth(1).click()
+        expect(page.locator("#rule")).to_be_in_viewport()
+        assert page.evaluate(clipped) == []
 
 
 @pytest.mark.parametrize("width", [1440, 400])

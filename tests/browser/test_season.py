@@ -49,7 +49,7 @@ def test_from_files_to_what_did_you_know(page):
 
     go(page, "Today")
     card = page.locator(".site", has_text="Intake")
-    expect(card).to_contain_text("chance of “Warning”")
+    expect(card.locator(".actions.prepare")).to_contain_text("Warning:")
     open_explain(page, card.get_by_role("link", name="Explain this forecast").get_attribute("href"))
     expect(page.locator(".variable", has_text="Turbidity")).to_contain_text("not used")
     click_arc(page, page.locator('[data-state~="decides"]').first.get_attribute("data-arc"))

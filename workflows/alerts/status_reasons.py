@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from models.alerts.levels import thresholds_for
 from models.alerts.measured import latest_values
 from models.alerts.site_status import SiteStatus
 from models.errors import BloomwheelError
 from models.explain import words
-from models.explain.drivers import drivers_of
-from models.explain.reasons import change_since, reasons_for
+from models.explain.drivers import Drivers, drivers_of
+from models.explain.reasons import change_since, reasons_for, steps_to_forecast
 from store import issued
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast, forecast_on, neighbouring_sample
@@ -18,21 +19,25 @@ _LOOK_BACK_DAYS = 56
 
 
 def with_reasons(home: Home, site: OpenSite, forecast: Forecast, found: SiteStatus) -> SiteStatus:
-    drivers = _drivers(forecast)
-    latest = latest_values(site.record, drivers, forecast.day, ())
+    drivers, outlook, target = _drivers(forecast), forecast.outlooks[_WEEK], site.model.target
+    meta_ensemble, row = site.model.meta_ensembles[_WEEK], forecast.inputs_by_horizon[_WEEK].row
+    steps = steps_to_forecast(meta_ensemble, drivers, row, outlook, site.variables)
+    latest = latest_values(site.record, drivers.effects, forecast.day, ())
     results = {each.variable.name: each.result(site.levels) for each in latest}
+    peak = words.number(outlook.forecast, thresholds=thresholds_for(target.name, site.levels))
     return replace(
         found,
-        drivers=drivers,
-        reasons=reasons_for(drivers, site.variables, results),
-        change=_change(home, site, forecast, drivers),
+        drivers=drivers.effects,
+        move=f"From the latest sample, {results.pop(target.name)}, to a 7-day peak of about {peak}",
+        reasons=reasons_for(steps, results),
+        change=_change(home, site, forecast, drivers.effects),
     )
 
 
-def _drivers(forecast: Forecast) -> dict[str, float]:
+def _drivers(forecast: Forecast) -> Drivers:
     meta_ensemble = forecast.model.meta_ensembles[_WEEK]
     evaluator, row = forecast.edited[_WEEK].evaluator, forecast.inputs_by_horizon[_WEEK].row
-    return drivers_of(meta_ensemble, evaluator, row).effects
+    return drivers_of(meta_ensemble, evaluator, row)
 
 
 def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, float]) -> str:
@@ -58,4 +63,4 @@ def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, f
         return ""
     then = before.outlooks[_WEEK].forecast
     since = f"what this model gives for {words.day_name(before.day)}"
-    return change_since(since, then, now, _drivers(before), drivers, variables)
+    return change_since(since, then, now, _drivers(before).effects, drivers, variables)

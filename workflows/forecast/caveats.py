@@ -24,6 +24,7 @@ def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
     """The most serious first."""
     meta_ensemble = forecast.model.meta_ensembles[horizon]
     return [
+        *_of_adjustments(forecast, horizon),
         *_of_borrowing(meta_ensemble),
         *_of_time(forecast, meta_ensemble),
         *_of_spikes(forecast, meta_ensemble),
@@ -59,6 +60,19 @@ def _unseen_variables(forecast: Forecast, meta_ensemble: MetaEnsemble) -> list[s
         for item, outside in zip(meta_ensemble.inputs, (row < low) | (row > high), strict=True)
         if outside and item.kind in (InputKind.LOG_VALUE, InputKind.LATEST)
     ]
+
+
+def _of_adjustments(forecast: Forecast, horizon: int) -> Iterator[Caveat]:
+    arrivals = forecast.model_and_data.target_series.arrivals(forecast.day)
+    for each in forecast.overlay.adjustments.values():
+        if each.horizon <= horizon:
+            detail = (
+                f"The {each.horizon}-day peak is multiplied by {words.number(each.factor, 6)} "
+                f"until {words.day_name(each.last_day)}."
+            )
+            if arrivals[-1] > each.day:
+                detail += " A newer sample has come in since, which the model already counts."
+            yield Caveat("adjusted", "Adjusted by hand", detail)
 
 
 def _of_borrowing(meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:

@@ -9,8 +9,8 @@ from models.arrays import Floats, Ints
 from models.days import today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
-from models.explain.rules import name_at, tree_at
-from models.forecast.edits import Edit, Overlay, check_address
+from models.explain.rules import is_one_rule, name_at, rule_sentence, tree_at
+from models.forecast.edits import MOST_ADJUSTED, Adjustment, Edit, Overlay, check_address
 from models.forecast.inputs import derive_inputs, fill_missing_changes, latest_log_value
 from models.forecast.pruning import apply_overlay
 from models.forecast.scale import to_log
@@ -19,10 +19,11 @@ from models.memoize import memoize
 from models.record import as_seen
 from store.database import now, writing
 from store.forecast import edit_log, versions
-from store.forecast.edit_log import LogEntry
+from store.forecast.edit_log import LogEntry as LogEntry
 from workflows.forecast.open_site import ModelAndData, OpenSite
-from workflows.forecast.predict import Forecast, latest_forecast
+from workflows.forecast.predict import Forecast, latest_day, latest_forecast
 from workflows.home import Home
+from workflows.typed_values import parse_number
 
 MAX_DRAFT = 200
 _MAX_AUTHOR, _MAX_REASON = 100, 2_000
@@ -38,14 +39,49 @@ class PastErrors:
 
 
 def check_edit(model_and_data: ModelAndData, edit: Edit) -> None:
-    if [bool(edit.address), bool(edit.variable), bool(edit.days)].count(True) != 1:
-        raise BloomwheelError("An edit is about one arc, one variable, or some training days.")
-    if edit.address:
-        check_address(model_and_data.model, edit.address)
+    """A variable or day that has gone can still be restored."""
+    model = model_and_data.model
+    if sum(map(bool, [edit.address, edit.arcs, edit.variable, edit.days, edit.adjustment])) != 1:
+        raise BloomwheelError(
+            "An edit is about one arc, rule, variable, adjustment or set of days."
+        )
+    for address in edit.addresses:
+        check_address(model, address)
+    if edit.arcs and not is_one_rule(model, edit.arcs):
+        raise BloomwheelError("The arcs of a rule all ask the same thing.")
+    if (made := edit.adjustment) and (
+        made.variable != model.target.name or made.horizon not in model.meta_ensembles
+    ):
+        raise BloomwheelError("That adjustment was for another forecast.")
+    if edit.trust == 1:
+        return
     if edit.variable and edit.variable not in model_and_data.variables:
         raise NotFoundError(f'This site has no variable "{edit.variable}".')
     if edit.days and not np.isin(edit.days, training_days(model_and_data)).all():
         raise BloomwheelError("Only days that the model can train on can be discounted.")
+
+
+def adjustment_of(forecast: Forecast, horizon: int, typed: str) -> Edit:
+    """`typed` is a factor on the model's own number, such as 3, ×3 or 0.5."""
+    factor = parse_number(typed.strip().strip("x×X*"))
+    if not 1 / MOST_ADJUSTED <= factor <= MOST_ADJUSTED or factor == 1:
+        raise BloomwheelError(
+            f"Give a factor other than 1, from {1 / MOST_ADJUSTED:g} to {MOST_ADJUSTED:,}: 3 for "
+            "three times the forecast, or 0.5 for half."
+        )
+    if forecast.day != latest_day(forecast.model_and_data):
+        raise BloomwheelError("Only the latest forecast can be adjusted by hand.")
+    if not forecast.outlooks[horizon].unadjusted:
+        raise BloomwheelError("No factor moves a forecast of zero. Enter what you saw as a sample.")
+    made = Adjustment(forecast.model.target.name, horizon, forecast.day, factor)
+    return Edit(0.0, adjustment=made)
+
+
+def peak_after(model_and_data: ModelAndData, day: int, horizon: int) -> float | None:
+    """What really followed, once it is known."""
+    as_of = min(today(), model_and_data.newest_day)
+    (peak,) = peaks(model_and_data.target_series, np.array([day]), horizon, as_of).tolist()
+    return None if np.isnan(peak) else peak
 
 
 @memoize(1)
@@ -59,8 +95,16 @@ def subject_of(model_and_data: ModelAndData, edit: Edit) -> str:
     if edit.address:
         meta_ensemble = model_and_data.model.meta_ensembles[edit.address.horizon]
         return name_at(meta_ensemble, model_and_data.variables, edit.address)
+    if edit.arcs:
+        meta_ensemble = model_and_data.model.meta_ensembles[edit.arcs[0].horizon]
+        sentence = rule_sentence(meta_ensemble, model_and_data.variables, edit)
+        return f"the rule “{sentence}”, in {words.count(len(edit.arcs), 'arc')}"
+    if made := edit.adjustment:
+        days = f"{words.day_name(made.day)} to {words.day_name(made.last_day)}"
+        return f"the {made.horizon}-day forecast by ×{words.number(made.factor, 6)}, {days}"
     if edit.variable:
-        return f"every rule on {model_and_data.variables[edit.variable].label}"
+        variable = model_and_data.variables.get(edit.variable)
+        return f"every rule on {variable.label if variable else edit.variable}"
     first, last = words.day_name(min(edit.days)), words.day_name(max(edit.days))
     if len(edit.days) == 1:
         return f"the training day {first}"
@@ -70,7 +114,9 @@ def subject_of(model_and_data: ModelAndData, edit: Edit) -> str:
 def describe(model_and_data: ModelAndData, edit: Edit) -> str:
     dropped = "Discounted" if edit.days else "Pruned"
     verb = {0.0: dropped, 1.0: "Restored"}.get(edit.trust, f"Gave {edit.trust:.0%} trust to")
-    horizon = f", {edit.address.horizon}-day forecast" if edit.address else ""
+    if edit.adjustment:
+        verb = "Adjusted" if edit.trust < 1 else "Ended the adjustment of"
+    horizon = f", {edit.addresses[0].horizon}-day forecast" if edit.addresses else ""
     return f"{verb} {subject_of(model_and_data, edit)}{horizon}"
 
 
@@ -141,6 +187,8 @@ def save_edits(
     for edit in draft:
         check_edit(site.model_and_data, edit)
     before = latest_forecast(site)
+    if any(e.adjustment and e.trust < 1 and e.adjustment.last_day < before.day for e in draft):
+        raise BloomwheelError("An adjustment in this draft has already ended. Undo it first.")
     after = before.under(site.saved.after(draft))
     entry = LogEntry(
         revision=len(site.log) + 1,

@@ -145,7 +145,7 @@ def saved_overlay(log: Iterable[LogEntry], version: int) -> Overlay:
     """Edits to variables and days outlive a model version. Edits to its arcs do not."""
     edits: list[Edit] = []
     for entry in log:
-        edits += [edit for edit in entry.edits if entry.version == version or not edit.address]
+        edits += [edit for edit in entry.edits if entry.version == version or not edit.addresses]
     return Overlay().after(edits)
 
 

@@ -1,6 +1,6 @@
 """A site's forecast for one day, with or without edits and what-ifs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,10 +11,12 @@ from models.arrays import Floats
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.explain.consensus import Votes, votes_of
+from models.explain.leading_rules import DayRule, rules_of
 from models.forecast.day_inputs import DayInputs, inputs_on
 from models.forecast.edits import Overlay
+from models.forecast.evaluator import Evaluator
 from models.forecast.model import Model
-from models.forecast.outlook import Outlook, outlook_of
+from models.forecast.outlook import Outlook, finished, outlook_of
 from models.forecast.pruning import Edited, apply_overlay
 from models.memoize import memoize
 from models.record import STALE_AFTER_DAYS
@@ -56,14 +58,23 @@ class Forecast:
     def lowers(self, before: "Forecast", levels: Iterable[AlertLevel]) -> tuple[str, ...]:
         return lowered_levels(levels, before.outlooks.values(), self.outlooks.values())
 
-    def floor_along(self, horizon: int, variable: str, values: Floats) -> Floats:
-        """The log value that a horizon cannot go below, with a variable at each of `values`."""
-        floor = np.zeros(len(values))
-        for shorter, day_inputs in self.inputs_by_horizon.items():
-            if shorter < horizon:
-                rows = day_inputs.sweep(variable, values)
-                floor = np.maximum(floor, self.edited[shorter].evaluator.predict(rows))
-        return floor
+    def rules(self, horizon: int) -> list[DayRule]:
+        floor = max((o.log_value for h, o in self.outlooks.items() if h < horizon), default=0.0)
+        return rules_of(
+            self.model.meta_ensembles[horizon],
+            self.edited[horizon],
+            self.inputs_by_horizon[horizon].row,
+            lambda blended: finished(blended, floor, self.overlay.factor(horizon)),
+        )
+
+    def log_values(self, horizon: int, blend: Callable[[Evaluator, DayInputs], Floats]) -> Floats:
+        """Many what-ifs at once, exactly as each would be forecast. `blend` evaluates them."""
+        found = np.zeros(1)
+        for each, day_inputs in self.inputs_by_horizon.items():
+            if each <= horizon:
+                blended = blend(self.edited[each].evaluator, day_inputs)
+                found = finished(blended, found, self.overlay.factor(each))
+        return found
 
     def under(self, overlay: Overlay) -> "Forecast":
         return forecast_on(self.model_and_data, self.day, overlay, self.what_if)
@@ -73,13 +84,18 @@ def forecast_on(
     model_and_data: ModelAndData, day: int | None, overlay: Overlay, what_if: Mapping[str, float]
 ) -> Forecast:
     day = require_past(latest_day(model_and_data) if day is None else day)
+    overlay = overlay.on(day, model_and_data.model.target.name)
     inputs_by_horizon, edited, outlooks = {}, {}, {}
     shorter = None
     for horizon, meta_ensemble in model_and_data.model.meta_ensembles.items():
         inputs_by_horizon[horizon] = _measured(model_and_data, day, horizon).with_what_if(what_if)
-        edited[horizon] = apply_overlay(model_and_data.model, horizon, overlay)
+        edited[horizon] = _edited(model_and_data.model, horizon, overlay)
         shorter = outlook_of(
-            meta_ensemble, edited[horizon].evaluator, inputs_by_horizon[horizon], shorter
+            meta_ensemble,
+            edited[horizon].evaluator,
+            inputs_by_horizon[horizon],
+            shorter,
+            overlay.factor(horizon),
         )
         outlooks[horizon] = shorter
     return Forecast(model_and_data, day, overlay, what_if, inputs_by_horizon, edited, outlooks)
@@ -115,6 +131,11 @@ def neighbouring_sample(model_and_data: ModelAndData, day: int, forward: bool) -
         return int(arrivals[arrivals < day].max(initial=arrivals.min()))
     later = arrivals[(arrivals > day) & (arrivals < latest_day(model_and_data))]
     return int(later.min()) if len(later) else None
+
+
+@memoize(16)
+def _edited(model: Model, horizon: int, overlay: Overlay) -> Edited:
+    return apply_overlay(model, horizon, overlay)
 
 
 def require_past(day: int) -> int:

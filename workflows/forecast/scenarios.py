@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 
 from models.errors import BloomwheelError, ConflictError
+from models.forecast.edits import Overlay
 from store.database import writing
 from store.forecast import scenarios
 from store.forecast.scenarios import Scenario
+from workflows.forecast.current_values import current_value_of
 from workflows.forecast.open_site import OpenSite
+from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
 
 MAX_SCENARIOS = 100
@@ -16,6 +19,13 @@ _MAX_NAME = 60
 def saved_scenarios(home: Home, site: OpenSite) -> dict[str, Scenario]:
     with home.engine.connect() as db:
         return {scenario.name: scenario for scenario in scenarios.scenarios_of(db, site.site)}
+
+
+def forecast_of(site: OpenSite, scenario: Scenario, overlay: Overlay) -> Forecast:
+    """Fails if the site has since lost one of its variables, or the data for its day."""
+    for name in scenario.what_if:
+        current_value_of(site.model_and_data, scenario.day, name)
+    return forecast_on(site.model_and_data, scenario.day, overlay, scenario.what_if)
 
 
 def save_scenario(

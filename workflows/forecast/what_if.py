@@ -1,12 +1,14 @@
 """A what-if with its drivers, for programs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from models.explain.drivers import drivers_of
+from models.forecast.edits import Address, Edit, check_address
 from models.forecast.summary import Summary
 from models.json_keys import json_keys
 from workflows.forecast.current_values import current_value_of, require_possible
+from workflows.forecast.influence import notes_on_what_if
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on, latest_day
 from workflows.forecast.summary import summarise
@@ -29,19 +31,23 @@ class Explanation:
 
     typical: float
     drivers: list[Driver]
-    floor_factor: float  # above 1 where the forecast was raised to zero or to the 7-day peak
+    floor_factor: float  # from raising the forecast to zero or the 7-day peak, or an adjustment
     offset: float
 
 
-@json_keys("what_if result explanations")
+@json_keys("what_if result explanations notes")
 @dataclass(frozen=True)
 class WhatIf:
     what_if: dict[str, float]
     result: Summary
     explanations: dict[int, Explanation]
+    notes: list[str]
 
 
-def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | None) -> WhatIf:
+def what_if(
+    home: Home, name: str, values: Mapping[str, float], as_of: str | None, prune: Iterable[str] = ()
+) -> WhatIf:
+    """`prune` holds the arcs of rules, whose steps are taken away, or whole trees or ensembles."""
     site = open_site(home, name)
     model_and_data = site.model_and_data
     day = parse_day(as_of) if as_of else latest_day(model_and_data)
@@ -49,7 +55,13 @@ def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | Non
         variable: require_possible(current_value_of(model_and_data, day, variable), value)
         for variable, value in values.items()
     }
-    forecast = forecast_on(model_and_data, day, site.saved, supposed)
+    addresses = list(map(Address.parse, prune))
+    for address in addresses:
+        check_address(site.model, address)
+    pruned = [
+        Edit(0.0, each) if each.node is None else Edit(0.0, arcs=(each,)) for each in addresses
+    ]
+    forecast = forecast_on(model_and_data, day, site.saved.after(pruned), supposed)
     explanations = {}
     for horizon, outlook in forecast.outlooks.items():
         evaluator, row = forecast.edited[horizon].evaluator, forecast.inputs_by_horizon[horizon].row
@@ -63,4 +75,5 @@ def what_if(home: Home, name: str, values: Mapping[str, float], as_of: str | Non
             floor_factor=10 ** (outlook.log_value - outlook.blended),
             offset=outlook.offset,
         )
-    return WhatIf(supposed, summarise(site, forecast), explanations)
+    notes = notes_on_what_if(site, day, min(explanations), supposed)
+    return WhatIf(supposed, summarise(site, forecast), explanations, notes)

@@ -126,7 +126,9 @@ def _draft(home: Home, site: OpenSite, forecast: Forecast) -> Issued:
         summary=site_status.summary,
         inputs=latest_values(site.record, site.model.variables, forecast.day, ()),
         similar=tuple(map(SimilarDay, samples.days[rows].tolist(), values, peaks)),
-        overruled=tuple(each for edit in site.saved.as_edits() for each in _who_set(site, edit)),
+        overruled=tuple(
+            each for edit in forecast.overlay.as_edits() for each in _who_set(site, edit)
+        ),
         excluded=tuple(_excluded(site.model_and_data)),
         verdict=verdict(track_record_of(site, 7)),
     )
@@ -177,11 +179,14 @@ def _who_set(site: OpenSite, in_force: Edit) -> list[Overruled]:
     found, days_left = [], set(in_force.days)
     for entry in reversed(site.log):
         for edit in reversed(entry.edits):
-            if edit.address and entry.version != site.version.number:
+            if edit.addresses and entry.version != site.version.number:
                 continue
             days = tuple(sorted(days_left.intersection(edit.days)))
             days_left.difference_update(days)
-            if days or (edit == in_force and not edit.days):
+            is_same = replace(edit, arcs=in_force.arcs) == in_force and {*in_force.arcs} <= {
+                *edit.arcs
+            }
+            if days or (is_same and not edit.days):
                 part = replace(in_force, days=days)
                 found.append(
                     Overruled(part, describe(site.model_and_data, part), entry.author, entry.reason)

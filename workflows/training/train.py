@@ -197,7 +197,7 @@ class _Training:
         ]
         if overlay.days:
             carried.append(f"discounts on {count(len(overlay.days), 'training day')}")
-        return Trained(version.number, model, tuple(carried), len(overlay.addresses))
+        return Trained(version.number, model, tuple(carried), overlay.edits_to_arcs)
 
     def leave_waiting(self, model: Model, author: str) -> str:
         with writing(self.home.engine) as db:

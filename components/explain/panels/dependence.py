@@ -1,34 +1,70 @@
 """The chosen variable, and how the forecast depends on it."""
 
+from dataclasses import replace
 from math import isnan
 from typing import Any
 
 import numpy as np
 
 from components.charts.axes import log_axis
-from components.charts.figures import ACCENT, MUTED, SOFT, WARM, figure, plain, rule_line, scatter
+from components.charts.figures import ACCENT, MUTED, SOFT, figure, plain, scatter
 from components.explain.screen import Panel, Screen
+from components.explain.view import View
 from models.arrays import Floats
 from models.explain import words
-from models.explain.dependence import dependence_of, grid_for
+from models.explain.dependence import average_over, grid_for
 from models.forecast.scale import from_log
+from models.record import Variable
 
 _RUG_MARKS = 60
-_LEAST_SPAN = 0.04
+_TYPICAL_POINTS = 48
+_LEAST_SPAN = 0.15  # so that a variable that does little looks flat
+
+
+def inputs(screen: Screen) -> View:
+    """Moving the plotted variable leaves its curve as it is, unless that stretches the axis."""
+    name = screen.variable.name
+    stretches = screen.plot_axis_of(name) != screen.axis_of(name)
+    what_if = {key: value for key, value in screen.view.what_if.items() if key != name or stretches}
+    return replace(screen.view_with("day", "horizon", "draft"), variable=name, what_if=what_if)
+
+
+def marker(screen: Screen) -> dict[str, float] | None:
+    """Where this forecast lies on the plot."""
+    name = screen.variable.name
+    if isnan(value := screen.value_of(name)):
+        return None
+    return {"x": float(screen.plot_axis_of(name).position(value)), "y": screen.outlook.log_value}
+
+
+def heading(screen: Screen) -> str:
+    variable, columns = screen.variable, screen.meta_ensemble.columns
+    value = screen.value_of(variable.name)
+    splits = screen.day_inputs.columns_of(variable.name)[columns[columns >= 0]]
+    return screen.render(
+        "chosen", variable=variable, value=None if isnan(value) else value, splits=int(splits.sum())
+    )
 
 
 def panel(screen: Screen) -> Panel:
     variable, meta_ensemble, horizon = screen.variable, screen.meta_ensemble, screen.view.horizon
-    value, axis = screen.value_of(variable.name), screen.plot_axis_of(variable.name)
-    grid = grid_for(meta_ensemble, screen.day_inputs, variable.name, axis.low, axis.high)
-    curves = dependence_of(
-        meta_ensemble, screen.edited.evaluator, screen.day_inputs, variable.name, grid
+    name, axis = variable.name, screen.plot_axis_of(variable.name)
+    grids = [
+        grid_for(screen.site.model.meta_ensembles[each], day_inputs, name, axis.low, axis.high)
+        for each, day_inputs in screen.forecast.inputs_by_horizon.items()
+        if each <= horizon
+    ]
+    grid = np.unique(np.concatenate(grids))
+    today = screen.forecast.log_values(horizon, lambda e, day: e.predict(day.sweep(name, grid)))
+    # The typical day's curve is only a backdrop, so it needs no step in its exact place.
+    coarse = axis.value(np.linspace(*axis.ends, _TYPICAL_POINTS))
+    own, swept = screen.day_inputs.columns_of(name), screen.day_inputs.sweep(name, coarse)
+    average = np.maximum(
+        average_over(screen.edited.evaluator, meta_ensemble.typical, swept, own), 0
     )
-    today = np.maximum(curves.today, screen.forecast.floor_along(horizon, variable.name, grid))
-    average = np.maximum(curves.average, 0)
     x = axis.position(grid).round(6)
     # Far apart on one axis, both curves would look flat. Then the typical one is shifted.
-    apart = float(np.mean(average - today))
+    apart = float(np.mean(average - np.interp(coarse, grid, today)))
     if abs(apart) <= 2 * max(np.ptp(today), np.ptp(average)):
         apart = 0.0
     y_axis = log_axis(today, average - apart, offset=screen.offset, least=_LEAST_SPAN)
@@ -37,44 +73,41 @@ def panel(screen: Screen) -> Panel:
     rug = axis.position(seen[np.linspace(0, len(seen) - 1, min(len(seen), _RUG_MARKS)).astype(int)])
     bottom, top = y_axis.ends
     floor = bottom - 0.1 * (top - bottom)
-    hover = [
-        plain(f"At {words.amount(at, variable, 3)}: {words.amount(predicted, screen.target)}")
-        for at, predicted in zip(
-            grid.tolist(), from_log(today, screen.offset).tolist(), strict=True
-        )
-    ]
     # The rug is one path: a marker for each of its marks would be slower to draw.
     rug_y = np.tile([floor, floor + 0.05 * (top - bottom), np.nan], len(rug))
+    at = "day %{x}" if axis.is_season else f"%{{customdata[0]:,.3~r}} {_unit(variable)}"
+    peak = f"%{{customdata[1]:,.3~r}} {_unit(screen.target)}"
     traces = [
         scatter(rug.repeat(3), rug_y, line={"color": MUTED, "width": 0.7}),
         scatter(
-            x,
+            axis.position(coarse).round(6),
             (average - apart).round(5),
             line={"color": SOFT, "width": 1.8, "dash": "dash", "simplify": False},
         ),
-        scatter(x, today.round(5), hover, line={"color": ACCENT, "width": 2.2, "simplify": False}),
+        scatter(
+            x,
+            today.round(5),
+            line={"color": ACCENT, "width": 2.2, "simplify": False},
+            customdata=np.column_stack([grid, from_log(today, screen.offset)]).tolist(),
+            hoverinfo=None,
+            hovertemplate=f"At {at}: {peak}<extra></extra>",
+        ),
     ]
-    shapes = []
-    if not isnan(value):
-        at = float(axis.position(value))
-        traces.append(scatter([at], [screen.outlook.log_value], marker={"color": WARM, "size": 10}))
-        shapes.append(rule_line("x", at, WARM))
     plot = figure(
         traces,
         xaxis=axis.layout(variable.title) | {"automargin": False},
         yaxis=y_axis.layout(f"{horizon}-day peak", 4)
         | {"range": [floor, top + 0.06 * (top - bottom)], "automargin": False},
-        shapes=shapes,
         annotations=[_typical_note(screen, average)] if apart else [],
         clickanywhere=True,
-        margin={"l": 58, "t": 16},
+        margin={"l": 58, "r": 10, "t": 16, "b": 38},
     )
-    split_columns = meta_ensemble.columns[meta_ensemble.columns >= 0]
-    rules = screen.day_inputs.columns_of(variable.name)[split_columns]
-    html = screen.render(
-        "chosen", variable=variable, value=None if isnan(value) else value, rules=int(rules.sum())
-    )
-    return Panel(html, plot)
+    return Panel("", plot)
+
+
+def _unit(variable: Variable) -> str:
+    """As text that a hover template cannot read as a field."""
+    return plain(variable.unit).replace("%", "&#37;")
 
 
 def _typical_note(screen: Screen, average: Floats) -> dict[str, Any]:

@@ -1,46 +1,39 @@
-"""Drivers: from the typical forecast to this one, a variable at a time."""
+"""Drivers: from the latest sample to the forecast, a variable at a time."""
 
-from dataclasses import dataclass
 from itertools import accumulate
 from math import isnan
 
 from components.explain.screen import Panel, Screen
 from models.explain import words
+from models.explain.reasons import NOTICEABLE, Step, steps_to_forecast
+from models.forecast.inputs import latest_log_value
 
 _NAMED = 7
 
 
-@dataclass(frozen=True)
-class Step:
-    label: str
-    effect: float
-    variable: str = ""
-    value: str = ""
-
-
 def panel(screen: Screen) -> Panel:
-    drivers, outlook = screen.drivers, screen.outlook
-    ranked = sorted(drivers.effects.items(), key=lambda item: -abs(item[1]))
-    ranked = [(name, effect) for name, effect in ranked if effect]
-    named = _NAMED if len(ranked) > _NAMED + 1 else len(ranked)
-    steps = [_step(screen, name, effect) for name, effect in ranked[:named]]
-    if rest := ranked[named:]:
-        steps.append(Step(f"{len(rest)} smaller drivers", sum(effect for _, effect in rest)))
-    if outlook.log_value > outlook.blended:
-        floor = "zero" if outlook.log_value == 0 else "the 7-day peak"
-        steps.append(Step(f"Cannot be below {floor}", outlook.log_value - outlook.blended))
-    running = list(accumulate((step.effect for step in steps), initial=drivers.typical))
-    return Panel(
-        screen.render(
-            "drivers",
-            steps=zip(steps, running[1:], strict=True),
-            typical=drivers.typical,
-            largest=max([abs(step.effect) for step in steps] + [0.05]),
-        )
+    row = screen.day_inputs.row
+    every = steps_to_forecast(
+        screen.meta_ensemble, screen.drivers, row, screen.outlook, screen.variables
     )
+    small = [each for each in every if each.variable and abs(each.effect) < NOTICEABLE]
+    small += [each for each in every if each.variable and each not in small][_NAMED:]
+    steps = [each for each in every if each not in small]
+    if rest := [each.effect for each in small if each.effect]:
+        steps.append(Step(words.count(len(rest), "smaller driver"), sum(rest)))
+    start = float(latest_log_value(row)[0])
+    running = list(accumulate((step.effect for step in steps), initial=start))[1:]
+    values = [_value(screen, step.variable) for step in steps]
+    html = screen.render(
+        "drivers",
+        start=start,
+        steps=zip(steps, values, running, strict=True),
+        largest=max([abs(step.effect) for step in steps] + [0.05]),
+    )
+    return Panel(html)
 
 
-def _step(screen: Screen, name: str, effect: float) -> Step:
-    variable, value = screen.variables[name], screen.value_of(name)
-    label = f"{variable.label} so far" if variable == screen.target else variable.label
-    return Step(label, effect, name, "" if isnan(value) else words.amount(value, variable, 3))
+def _value(screen: Screen, name: str) -> str:
+    if name in ("", screen.target.name) or isnan(value := screen.value_of(name)):
+        return ""
+    return words.amount(value, screen.variables[name], 3)

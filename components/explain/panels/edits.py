@@ -1,10 +1,13 @@
 """Edits: the private draft, what is in force, and the log."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from components.explain.screen import Panel, Screen
+from models.explain import words
 from models.forecast.edits import Overlay
-from workflows.forecast.edits import PastErrors, describe, past_errors
+from models.forecast.scale import to_log
+from workflows.forecast.edits import LogEntry, PastErrors, describe, past_errors, peak_after
 from workflows.forecast.open_site import saved_overlay
 from workflows.forecast.predict import latest_forecast
 
@@ -33,7 +36,7 @@ def panel(screen: Screen) -> Panel:
     drafted = []
     for place, edit in enumerate(draft):
         scores = None
-        if place >= len(draft) - _SCORED:
+        if place >= len(draft) - _SCORED and not edit.adjustment:
             scores = effect(site.saved.after(draft[:place]), site.saved.after(draft[: place + 1]))
         drafted.append((describe(model_and_data, edit), scores))
 
@@ -41,19 +44,36 @@ def panel(screen: Screen) -> Panel:
     logged = []
     for place, entry in enumerate(site.log):
         scores = None
-        if entry.version == version and place >= len(site.log) - _SCORED:
+        is_of_model = entry.version == version and not all(e.adjustment for e in entry.edits)
+        if is_of_model and place >= len(site.log) - _SCORED:
             previous = saved_overlay(site.log[:place], version)
             scores = effect(previous, saved_overlay(site.log[: place + 1], version))
-        logged.append((entry, scores))
+        logged.append((entry, scores, list(_outcomes(screen, entry))))
     before = latest_forecast(site)
-    after = before.under(screen.forecast.overlay)
+    after = before.under(screen.overlay)
     html = screen.render(
         "edits",
         drafted=drafted[::-1],
         logged=logged[::-1],
-        in_force=[describe(model_and_data, edit) for edit in screen.forecast.overlay.as_edits()],
+        in_force=[(e, describe(model_and_data, e)) for e in screen.forecast.overlay.as_edits()],
         before=before,
         after=after,
         lowered=after.lowers(before, site.target_levels),
     )
     return Panel(html)
+
+
+def _outcomes(screen: Screen, entry: LogEntry) -> Iterator[str]:
+    """How each adjustment in the entry did against the peak that followed."""
+    for edit in entry.edits:
+        made = edit.adjustment
+        if not made or edit.trust == 1 or made.variable != screen.target.name:
+            continue
+        peak = peak_after(screen.site.model_and_data, entry.day, made.horizon)
+        if peak is None:
+            yield "It will be scored once its days are over and a sample from them is in."
+            continue
+        values = [peak, entry.before[made.horizon], entry.after[made.horizon]]
+        observed, before, after = to_log(values, screen.offset)
+        closer = "closer" if abs(after - observed) < abs(before - observed) else "no closer"
+        yield f"The peak was {words.amount(peak, screen.target, 3)}, so it came {closer}."

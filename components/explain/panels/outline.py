@@ -19,6 +19,8 @@ class Item:
 
 def html(screen: Screen) -> str:
     """Only the branch that holds the selection is opened."""
+    if not screen.view.outline:
+        return ""
     focus = screen.view.focus
     shown = [focus.ensemble] if focus else range(len(screen.meta_ensemble.members))
     return screen.render("outline", items=[_ensemble(screen, e) for e in shown])
@@ -58,7 +60,7 @@ def _tree(screen: Screen, e: int, t: int) -> Item:
 def _arc(screen: Screen, e: int, t: int, node: int) -> Item:
     meta_ensemble, address = screen.meta_ensemble, Address(screen.view.horizon, e, t, node)
     tree = rules.tree_at(meta_ensemble, address)
-    name = rules.condition_at(meta_ensemble, screen.variables, tree, node) if node else "every day"
+    name = rules.condition_at(meta_ensemble, screen.variables, address) if node else "every day"
     days = rules.distinct_days(meta_ensemble, e, t, node)
     on_path = node in tree.path(int(screen.votes.leaf[e, t])) and not screen.votes.sits_out[e]
     is_split = node in tree.splits
@@ -67,7 +69,7 @@ def _arc(screen: Screen, e: int, t: int, node: int) -> Item:
         notes.append("on this day’s path")
     if screen.changed_by_discount[e, t, node]:
         notes.append("changed by the discount")
-    notes += _notes(screen, address, [int(tree.column[node])] if is_split else [])
+    notes += _notes(screen, address, [int(tree.column[tree.parent[node]])] if node else [])
     children = (int(tree.left[node]), int(tree.right[node])) if is_split else ()
     return Item(
         address,

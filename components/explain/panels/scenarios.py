@@ -4,8 +4,8 @@ from flask import url_for
 
 from components.explain.screen import Panel, Screen
 from components.explain.view import query_for
-from workflows.forecast.predict import forecast_on
-from workflows.forecast.scenarios import saved_scenarios
+from models.errors import BloomwheelError
+from workflows.forecast.scenarios import forecast_of, saved_scenarios
 
 
 def panel(screen: Screen) -> Panel:
@@ -14,11 +14,12 @@ def panel(screen: Screen) -> Panel:
     columns = [("As measured", forecast.as_measured)]
     if view.what_if:
         columns.append(("This what-if", forecast))
-    if other := saved.get(view.compared or ""):
-        compared = forecast_on(
-            screen.site.model_and_data, other.day, forecast.overlay, other.what_if
-        )
-        columns.append((f"“{other.name}”", compared))
+    problems = []
+    for other in (saved[name] for name in view.compared if name in saved):
+        try:
+            columns.append((f"“{other.name}”", forecast_of(screen.site, other, screen.overlay)))
+        except BloomwheelError as error:
+            problems.append(f"“{other.name}” cannot be shown. {error}")
     names = dict.fromkeys(name for _, each in columns for name in each.what_if)
     if view.key:
         address = url_for("embed.explain", _external=True)
@@ -26,5 +27,12 @@ def panel(screen: Screen) -> Panel:
         address = url_for("explain", site=view.site, _external=True)
     link = address + query_for(view, forecast.day)
     return Panel(
-        screen.render("scenarios", saved=saved.values(), columns=columns, names=names, link=link)
+        screen.render(
+            "scenarios",
+            saved=saved.values(),
+            columns=columns,
+            names=names,
+            link=link,
+            problems=problems,
+        )
     )

@@ -36,8 +36,8 @@ def panel(screen: Screen) -> Panel:
     x_edges, y_edges = _edges(screen, across), _edges(screen, up)
     xs = x_axis.value((x_edges[1:] + x_edges[:-1]) / 2)
     ys = y_axis.value((y_edges[1:] + y_edges[:-1]) / 2)
-    log_values = np.maximum(
-        surface_of(screen.edited.evaluator, screen.day_inputs, across, xs, up, ys), 0
+    log_values = screen.forecast.log_values(
+        screen.view.horizon, lambda evaluator, day: surface_of(evaluator, day, across, xs, up, ys)
     )
     colours = log_axis(log_values, offset=screen.offset)
     ticks = colours.ticks(4)
@@ -91,8 +91,13 @@ def panel(screen: Screen) -> Panel:
 
 
 def _edges(screen: Screen, name: str) -> Floats:
-    """Cell edges as positions. Every rule's threshold is one, so steps fall in the right place."""
+    """Cell edges as positions. They are rules' thresholds, so that steps fall in their places."""
     axis = screen.plot_axis_of(name)
-    steps = steps_in(screen.meta_ensemble, screen.day_inputs, name, axis.low, axis.high)
+    every = [
+        steps_in(screen.site.model.meta_ensembles[horizon], inputs, name, axis.low, axis.high)
+        for horizon, inputs in screen.forecast.inputs_by_horizon.items()
+        if horizon <= screen.view.horizon
+    ]
+    steps = np.unique(np.concatenate(every))
     steps = steps[:: len(steps) // _MOST_STEPS + 1]
     return np.union1d(np.linspace(*axis.ends, _EVEN_CELLS + 1), axis.position(steps))

@@ -33,7 +33,7 @@ def train(
     """Fit every horizon on what was known on `as_of`."""
     plan = plan.renewed()
     tables = [TrainingDays(record, target, horizon, discounts) for horizon in HORIZONS]
-    walks = [WalkForward(table, plan, donor_source) for table in tables]
+    walks = [WalkForward(table, plan, donor_source, tries_rules=True) for table in tables]
     for walk in walks:
         if not (walk.borrows(as_of + 1) and walk.target.known.min() <= as_of):
             _require_history(walk, as_of + 1, _SHORT_ADVICE)

@@ -33,6 +33,7 @@ from models.forecast.training.borrowing import BorrowedEnsemble, DonorSource, pr
 from models.forecast.training.evidence import Evidence
 from models.forecast.training.experience import scale_of
 from models.forecast.training.local import MAX_ARCS, LocalEnsembles, fit_local
+from models.forecast.training.rule_records import RuleTrials
 from models.forecast.training.smoother import Smoother, fit_smoother
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.trees import BranchPlan, Ensemble, Recipe
@@ -65,8 +66,14 @@ class WalkForward:
     """The walk for one horizon. Each refit has its own offset, so the walk keeps plain values."""
 
     def __init__(
-        self, table: TrainingDays, plan: BranchPlan, donor_source: DonorSource | None = None
+        self,
+        table: TrainingDays,
+        plan: BranchPlan,
+        donor_source: DonorSource | None = None,
+        tries_rules: bool = False,
     ) -> None:
+        """Only a walk that `tries_rules` can say how each rule did, which takes a little longer."""
+        self.rule_trials = RuleTrials(table.days) if tries_rules else None
         self.table, self.plan, self.donor_source = table, plan, donor_source
         self.target, self.horizon, self.days = table.target, table.horizon, table.days
         self.inputs = (*table.inputs, *calendar_inputs(self.target.variable.name))
@@ -129,9 +136,15 @@ class WalkForward:
                 )
             )
         errors = refit.outcome - to_log(track.values(track.forecast), evaluator.scale.offset)
+        inputs, records = tuple(self.inputs[column] for column in columns), None
+        if self.rule_trials:
+            every = self.rule_trials.records(
+                self.inputs, errors, refit.outcome, evaluator.scale.offset
+            )
+            records = tuple(each for each in every if each.input in (None, *inputs))
         return MetaEnsemble(
             horizon=self.horizon,
-            inputs=tuple(self.inputs[column] for column in columns),
+            inputs=inputs,
             samples=replace(refit.samples, rows=refit.samples.rows[:, columns]),
             line=None,
             members=tuple(members),
@@ -143,6 +156,7 @@ class WalkForward:
             usual_age=self.table.usual_age(cutoff),
             track=track,
             scale=evaluator.scale,
+            rule_records=records,
         )
 
     def _blank(self) -> Floats:
@@ -250,6 +264,9 @@ class WalkForward:
                 left_out = [ensemble.recipe in others for ensemble in refit.ensembles]
                 alone = replace(evaluator, weight=np.where(left_out, 0, evaluator.weight))
                 values[span] = from_log(alone.predict(rows), offset)
+
+        if self.rule_trials:
+            self.rule_trials.add(refit.ensembles, evaluator, rows, span)
 
         assert track.offset is not None and track.novelty is not None
         track.rows[span] = rows[:, : len(OWN)]

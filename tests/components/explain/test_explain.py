@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from components.explain.view import Tab
 from models.days import to_date
 from models.import_choices import Choices
-from tests.explain_client import PATH, ExplainClient
+from tests.explain_client import ExplainClient
 from tests.lakes import LAST_DAY, TARGET, files_of
 from workflows.data.file_import import File, import_files
 from workflows.data.import_log import imports_of, undo_import
@@ -20,18 +20,13 @@ from workflows.training.train import train_site
 @pytest.fixture
 def open_tab(client):
     def open_tab(query="", site="lake"):
-        tab = ExplainClient(lambda body: client.post(PATH, json=body).json, site)
-        return tab.do("open_link", value=query)
+        return ExplainClient.on(client, site).do("open_link", query=query)
 
     return open_tab
 
 
-def prune(tab, address):
-    return tab.do("select", address).do("make_edit")
-
-
 def save(tab, author):
-    return tab.do("save", form={"author": author, "reason": "Why"})
+    return tab.do("save_draft", author=author, reason="Why")
 
 
 def test_the_wheel_holds_every_arc_and_one_opaque_path_for_each_tree(open_tab, home):
@@ -39,14 +34,13 @@ def test_the_wheel_holds_every_arc_and_one_opaque_path_for_each_tree(open_tab, h
     wheel = tab.figures["wheel"]["data"][0]
     assert len(wheel["ids"]) == meta_ensemble.arcs + 1
     opaque = {
-        id_
-        for id_, state in zip(wheel["ids"], tab.scene["paint"]["state"], strict=False)
-        if state & 1
+        id_ for id_, state in zip(wheel["ids"], tab.paint["state"], strict=False) if state & 1
     }
     parent = dict(zip(wheel["ids"], wheel["parents"], strict=True))
     assert all(parent[arc] in opaque | {"hub"} for arc in opaque)
     leaves = opaque - set(wheel["parents"])
     assert len(leaves) == sum(len(ensemble.trees) for ensemble in meta_ensemble.ensembles)
+    assert sum(map(bool, wheel["labels"])) > len(leaves)
     for wanted in "Data:", "Trained on", "Held-out R²", "Skill over the naive forecast", "Weight":
         assert wanted in wheel["hovertext"][0]
 
@@ -55,21 +49,23 @@ def test_the_screen_agrees_with_the_api_and_a_draft_is_private(open_tab, home):
     issued = summarise_site(home, "lake", None).horizons[7].forecast
     tab = open_tab()
     assert tab.forecast == issued
-    assert prune(tab, "7-0").forecast != issued
+    assert tab.prune("7-0").forecast != issued
     assert open_tab().forecast == issued
     assert save(tab, "Operator").forecast == summarise_site(home, "lake", None).horizons[7].forecast
     assert open_tab().forecast == tab.forecast
 
 
 def test_the_preview_is_what_the_edit_then_does(open_tab):
-    tab = open_tab().do("select", "7-1").do("trust", numbers=[30])
+    tab = open_tab().do("select_arc", arc="7-1").do("propose_trust", value=30)
     promised = re.search(r"to <b>(.*?)</b>", tab.html["proposal"])[1]
-    assert f">{promised}</b>" in tab.do("make_edit").html["card"]
+    assert (
+        f">{promised}</b>" in tab.press("proposal", "(?:Prune|Discount|Set|Restore)").html["card"]
+    )
     assert tab.view["draft"][0]["trust"] == 0.3
 
 
 def test_a_second_editor_is_told_and_then_both_edits_stand(open_tab, home):
-    first, second = prune(open_tab(), "7-0"), prune(open_tab(), "7-1")
+    first, second = open_tab().prune("7-0"), open_tab().prune("7-1")
     save(first, "Day shift")
     assert "Day shift saved edits while" in save(second, "Night shift").html["message"]
     assert len(open_site(home, "lake").log) == 1
@@ -78,9 +74,14 @@ def test_a_second_editor_is_told_and_then_both_edits_stand(open_tab, home):
 
 
 def test_retraining_under_an_open_draft_says_what_was_lost(open_tab, home):
-    tab = prune(open_tab(), "7-0").do("doubt_variable", "ph").do("make_edit")
+    tab = (
+        open_tab()
+        .prune("7-0")
+        .do("distrust_variable", variable="ph")
+        .press("proposal", "(?:Prune|Discount|Set|Restore)")
+    )
     train_site(home, "lake", TARGET, lambda *_: None)
-    assert "retrained. 1 unsaved edit" in tab.do("tab", "EDITS").html["message"]
+    assert "retrained. 1 unsaved edit" in tab.do("choose_tab", tab=Tab.EDITS).html["message"]
     assert [edit["variable"] for edit in tab.view["draft"]] == ["ph"]
 
 
@@ -88,33 +89,33 @@ def test_a_range_of_days_is_discounted_and_the_changed_arcs_are_marked(open_tab)
     tab = open_tab()
     dates = {"first": str(to_date(LAST_DAY - 400)), "last": str(to_date(LAST_DAY - 300))}
     before = tab.forecast
-    marked = sum(
-        bool(state & 8) for state in tab.do("range_of_days", form=dates).scene["paint"]["state"]
-    )
+    marked = sum(bool(state & 8) for state in tab.do("choose_days", **dates).paint["state"])
     assert marked > 50
     assert f"It changes {marked} arcs" in tab.html["proposal"]
-    assert tab.forecast == before != tab.do("make_edit").forecast
+    assert (
+        tab.forecast == before != tab.press("proposal", "(?:Prune|Discount|Set|Restore)").forecast
+    )
 
 
 def test_a_link_reproduces_a_what_if_which_is_marked_as_one(open_tab):
-    tab = open_tab().do("horizon", "14").do("type_value", TARGET, "12,345")
-    tab.do("type_value", "water_temp_c", "27,5")
+    tab = open_tab().do("choose_horizon", days=14).type(TARGET, "12,345")
+    tab.type("water_temp_c", "27,5")
     assert tab.view["what_if"] == {TARGET: 12345, "water_temp_c": 27.5}
     again = open_tab(tab.scene["query"])
     assert again.forecast == tab.forecast
     assert "What-if, not the forecast" in again.html["card"]
-    assert again.do("reset", TARGET).view["what_if"] == {"water_temp_c": 27.5}
-    assert "What-if" not in again.do("reset").html["card"]
+    assert again.do("reset_what_if", variable=TARGET).view["what_if"] == {"water_temp_c": 27.5}
+    assert "What-if" not in again.do("reset_what_if").html["card"]
 
 
 def test_scenarios_are_saved_and_compared(open_tab):
-    tab = open_tab().do("type_value", TARGET, "50").do("save_scenario", form={"name": "Clear"})
+    tab = open_tab().type(TARGET, "50").do("save_scenario", name="Clear")
     clear = tab.forecast
-    tab.do("type_value", TARGET, "90000").do("tab", "SCENARIOS").do("compare_scenario", "Clear")
-    assert all(
-        text in tab.html["tab"] for text in ("As measured", "50 cells/mL", "90,000 cells/mL")
+    tab.type(TARGET, "90000").do("choose_tab", tab=Tab.SCENARIOS).do(
+        "compare_scenario", name="Clear", wanted=True
     )
-    assert open_tab().do("open_scenario", "Clear").forecast == clear
+    assert all(text in tab.tab for text in ("As measured", "50 cells/mL", "90,000 cells/mL"))
+    assert open_tab().do("open_scenario", name="Clear").forecast == clear
 
 
 @pytest.mark.parametrize(
@@ -129,14 +130,14 @@ def test_scenarios_are_saved_and_compared(open_tab):
     ],
 )
 def test_a_bad_value_gets_a_message_at_its_field(open_tab, name, typed, wanted):
-    tab = open_tab().do("type_value", name, typed)
-    assert wanted in tab.html["variables"]
-    assert tab.html["variables"].count('aria-invalid="true"') == 1
+    tab = open_tab().type(name, typed)
+    assert wanted in tab.variables
+    assert tab.variables.count('aria-invalid="true"') == 1
     assert tab.view["what_if"] == {}
 
 
 def test_a_day_with_no_data_keeps_the_screen_and_says_so(open_tab):
-    tab = open_tab().do("day", value="1990-01-01")
+    tab = open_tab().do("choose_day", value="1990-01-01")
     assert "No forecast for 1990-01-01" in tab.html["message"]
     assert tab.view["day"] is None
 
@@ -149,9 +150,9 @@ def test_markup_in_a_header_or_group_stays_text(open_tab, home):
     ]
     import_files(home, "odd", files, Choices(group=markup))
     train_site(home, "odd", TARGET, lambda *_: None)
-    tab = open_tab(site="odd").do("variable", "air_a_href_x_y_a")
+    tab = open_tab(site="odd").do("choose_variable", value="air_a_href_x_y_a")
     for each in Tab:
-        everything = json.dumps([tab.do("tab", each.name).html, tab.figures])
+        everything = json.dumps([tab.do("choose_tab", tab=each).html, tab.figures])
         assert "&lt;a href" in everything
         assert "<a href='x'" not in everything.lower()
 
@@ -160,33 +161,81 @@ NAMES = st.sampled_from([TARGET, "ph", "water_temp_c", "precipitation_mm", "time
 ADDRESSES = st.lists(st.integers(0, 4), min_size=1, max_size=3).map(
     lambda p: "-".join(map(str, [7, *p]))
 )
-NUMBERS = st.lists(st.floats(-10, 400), min_size=2, max_size=2)
-PLAIN = (
-    "make_edit undo redo discard reset step rule_page point_at_dependence point_at_surface trust"
-)
-ACTIONS = st.one_of(
-    st.tuples(st.sampled_from(PLAIN.split()), st.just(""), NUMBERS),
-    st.tuples(st.sampled_from(["variable", "slide", "doubt_variable"]), NAMES, NUMBERS),
-    st.tuples(st.sampled_from(["select", "focus"]), ADDRESSES, NUMBERS),
-    st.tuples(st.just("tab"), st.sampled_from(list(Tab.__members__)), NUMBERS),
-    st.tuples(
-        st.sampled_from(["horizon", "outline", "restore"]),
-        st.sampled_from(["14", "on", "0"]),
-        NUMBERS,
-    ),
+NUMBER = st.floats(-10, 400)
+
+
+def call(name, **arguments):
+    return st.tuples(st.just(name), st.fixed_dictionaries(arguments))
+
+
+CALLS = st.one_of(
+    *map(call, ["undo_edit", "redo_edit", "discard_draft", "reset_what_if"]),
+    call("prune_arc", trust=st.sampled_from([0, 0.5, 1])),
+    call("prune_rule", number=st.integers(0, 20), trust=st.sampled_from([0, 1])),
+    call("select_rule", number=st.integers(0, 20)),
+    call("adjust_by_hand", factor=st.just("3")),
+    call("step_to_sample", forward=st.booleans()),
+    call("point_at_dependence", x=NUMBER),
+    call("point_at_surface", x=NUMBER, y=NUMBER),
+    call("choose_variable", value=NAMES),
+    call("distrust_variable", variable=NAMES),
+    call("slide_what_if", variable=NAMES, value=NUMBER),
+    call("select_arc", arc=ADDRESSES, explain=st.booleans()),
+    call("focus_on", arc=ADDRESSES),
+    call("choose_tab", tab=st.sampled_from(Tab)),
+    call("choose_horizon", days=st.sampled_from([7, 14])),
+    call("choose_display", outline=st.booleans()),
 )
 
 
-@settings(max_examples=30)
-@given(st.lists(ACTIONS, min_size=8, max_size=16))
-def test_any_actions_leave_a_whole_screen_and_undo_restores_exactly(open_tab, actions):
+@settings(max_examples=15)
+@given(st.lists(CALLS, min_size=8, max_size=16))
+def test_any_calls_leave_the_screen_as_if_it_were_drawn_afresh(open_tab, client, calls):
     tab = open_tab()
-    for action, key, numbers in actions:
-        tab.do(action, key, numbers=numbers)
+    for name, arguments in calls:
+        tab.do(name, **arguments)
         assert not re.search(r"\bnan\b", " ".join(tab.html.values()))
-    before = tab.html["card"]
-    prune(tab, f"{tab.view['horizon']}-3").do("undo")
-    assert tab.html["card"] == before
+    fresh = ExplainClient.on(client, **tab.view).do("turn_page", page=0)
+    assert {slot: tab.html[slot] for slot in fresh.html} | {"message": ""} == fresh.html | {
+        "message": ""
+    }
+    assert (tab.paint, tab.figures["dependence-plot"]) == (
+        fresh.paint,
+        fresh.figures["dependence-plot"],
+    )
+
+
+def test_the_address_holds_the_tab_the_selection_and_every_comparison(open_tab):
+    tab = open_tab()
+    for name, count in ("Clear", "50"), ("Thick", "90000"):
+        tab.type(TARGET, count).do("save_scenario", name=name)
+        tab.do("compare_scenario", name=name, wanted=True)
+    tab.press("leading-rules", "[A-Z][a-z]+ ").do("choose_tab", tab=Tab.SCENARIOS)
+    again = open_tab(tab.scene["query"])
+    assert again.view == tab.view | {"day": LAST_DAY}
+    assert (tab.view["rule"] is not None, "“Clear”" in again.tab, "“Thick”" in again.tab) == (
+        True,
+    ) * 3
+
+
+def test_a_draft_a_saved_edit_and_a_scenario_outlive_their_variable(open_tab, client, home):
+    def doubting():
+        return open_tab().do("distrust_variable", variable="air_temp_c").do("prune_arc", trust=0)
+
+    tab = doubting().type("air_temp_c", "30").do("save_scenario", name="Hot")
+    save(doubting(), "Operator")
+    weather = next(e.id for e in imports_of(home, "lake") if e.imported.file == "weather.csv")
+    undo_import(home, "lake", weather)
+    train_site(home, "lake", TARGET, lambda *_: None)
+    assert (
+        "1 unsaved edit no longer applied"
+        in tab.do("choose_tab", tab=Tab.SCENARIOS).html["message"]
+    )
+    assert "“Hot” cannot be shown" in tab.do("compare_scenario", name="Hot", wanted=True).tab
+    assert "no longer applies" in tab.do("open_scenario", name="Hot").html["message"]
+    assert client.get("/sites/lake/briefing").status_code == 200
+    save(tab.do("choose_tab", tab=Tab.EDITS).press("tab", "Restore"), "Operator")
+    assert not open_site(home, "lake").saved
 
 
 def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, client, home):
@@ -194,9 +243,9 @@ def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, clie
     site = open_site(home, "lake")
     read = site.variables[site.model.meta_ensembles[7].variables[-1]]
     undo_import(home, "lake", imports[f"{read.group}.csv"])
-    tab = open_tab().do("variable", read.name)
+    tab = open_tab().do("choose_variable", value=read.name)
     assert re.search("ensembles sits? out", tab.html["card"])
     for each in Tab:
-        assert tab.do("tab", each.name).html["tab"]
+        assert tab.do("choose_tab", tab=each).tab
     undo_import(home, "lake", imports["algae.csv"])
     assert "no longer has any Cyanobacteria data" in client.get("/").text

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from components.explain.view import Tab
-from tests.explain_client import PATH, ExplainClient
+from tests.explain_client import ExplainClient
 from tests.lakes import TARGET
 from tests.library import add_young_site, upload_of
 from tests.servers import ROOT
@@ -21,7 +21,7 @@ MARKUP = "<img src=x>"
 
 
 def explain(client, site, **view):
-    tab = ExplainClient(lambda body: client.post(PATH, json=body).json, site)
+    tab = ExplainClient.on(client, site)
     tab.view |= view
     return tab.do("open_link")
 
@@ -41,11 +41,19 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
     tab = explain(client, "young")
     assert "not yet validated here" in tab.html["card"]
     before = tab.forecast
-    assert "Borrowed from lake" in tab.do("select", "7-0-0-0").do("tab", "RULE").html["tab"]
-    assert tab.do("select", "7-0").do("trust", value="50").do("make_edit").view["draft"]
+    assert (
+        "Borrowed from lake"
+        in tab.do("select_arc", arc="7-0-0-0").do("choose_tab", tab=Tab.RULE).tab
+    )
+    assert (
+        tab.do("select_arc", arc="7-0")
+        .do("propose_trust", value=50)
+        .press("proposal", "(?:Prune|Discount|Set|Restore)")
+        .view["draft"]
+    )
     for each in Tab:
-        assert tab.do("tab", each.name).html["tab"]
-    assert tab.do("undo").do("type_value", TARGET, "900000").forecast > before
+        assert tab.do("choose_tab", tab=each).tab
+    assert tab.do("undo_edit").type(TARGET, "900000").forecast > before
 
 
 def test_an_embed_shows_neither_a_donors_samples_nor_its_name(client, home):
@@ -53,10 +61,14 @@ def test_an_embed_shows_neither_a_donors_samples_nor_its_name(client, home):
     train_site(home, "young", TARGET, lambda *_: None)
     key = keys.make_key(home, "Intranet", site_name="young")
     for view, is_shown in ({}, True), ({"key": key}, False):
-        tab = explain(client, "young", **view).do("select", "7-0-0-0").do("tab", "RULE")
-        assert ('class="samples"' in tab.html["tab"]) == is_shown
-        assert bool(tab.figures["tab-plot"]["data"]) == is_shown
-        tab.do("make_edit").do("outline", "on")
+        tab = (
+            explain(client, "young", **view)
+            .do("select_arc", arc="7-0-0-0")
+            .do("choose_tab", tab=Tab.RULE)
+        )
+        assert ('class="samples"' in tab.tab) == is_shown
+        assert bool(tab.figures["rule-plot"]["data"]) == is_shown
+        tab.press("proposal", "(?:Prune|Discount|Set|Restore)").do("choose_display", outline=True)
         drawn = [str((tab.do("tab", name).html, tab.figures)) for name in ("CONSENSUS", "EDITS")]
         assert any(re.search(r"\blake\b", each) for each in drawn) == is_shown
 
@@ -70,9 +82,13 @@ def test_a_file_without_samples_says_so_and_its_name_stays_text(client, home):
     client.post("/sites/young/library", data={"do": "borrow", "target": TARGET, "donor": MARKUP})
     work(home, "young")
     pages += [client.get(f"/sites/young/{name}").text for name in ("model", "library")]
-    tab = explain(client, "young", pinned=1).do("outline", "on").do("select", "7-0-0-1")
-    assert "samples were withheld" in tab.do("tab", "RULE").html["tab"]
-    pages += [tab.html["tab"], tab.html["outline"], str(tab.figures["wheel"])]
+    tab = (
+        explain(client, "young", pinned=1)
+        .do("choose_display", outline=True)
+        .do("select_arc", arc="7-0-0-1")
+    )
+    assert "samples were withheld" in tab.do("choose_tab", tab=Tab.RULE).tab
+    pages += [tab.tab, tab.html["outline"], str(tab.figures["wheel"])]
     assert all("&lt;img" in page and "<img src=x" not in page for page in pages)
 
 
@@ -86,11 +102,15 @@ def test_an_upload_says_that_its_draws_are_unknown(client, home):
     work(home, "lake")
     ensembles = open_site(home, "lake", 2).model.meta_ensembles[7].ensembles
     e = next(place for place, each in enumerate(ensembles) if each.origin)
-    tab = explain(client, "lake", pinned=2).do("select", f"7-{e}-0-1").do("tab", "RULE")
-    assert "true draws are unknown" in tab.html["tab"]
-    assert "tick_day" not in tab.html["tab"]
+    tab = (
+        explain(client, "lake", pinned=2)
+        .do("select_arc", arc=f"7-{e}-0-1")
+        .do("choose_tab", tab=Tab.RULE)
+    )
+    assert "true draws are unknown" in tab.tab
+    assert "tick_day" not in tab.tab
     for each in Tab:
-        assert tab.do("tab", each.name).html["tab"]
+        assert tab.do("choose_tab", tab=each).tab
 
 
 def test_only_the_upload_routes_take_large_requests(client, home):

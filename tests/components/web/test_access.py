@@ -2,6 +2,7 @@ import re
 from ipaddress import ip_network
 
 import pytest
+from dash import Input, Output
 
 from components.application import create_server
 from models.errors import BloomwheelError
@@ -93,11 +94,13 @@ def test_every_route_admits_exactly_those_it_should(server, home, key, who):
 def test_every_callback_admits_exactly_those_it_should(server, home, key, who):
     client, dash = client_for(server, home, who, key), server.extensions["dash"]
     add(home, "other", "algae.csv", TARGET, LAST_DAY, 5)
-    served = {each["output"] for each in dash._callback_list if not each["clientside_function"]}
-    explain = next(output for output in served if "scene.data" in output)
-    for output in served - {"page.children", explain}:
-        refused = client.post(PATH, json={"output": output}).status_code == 401
-        assert refused == (RANK[who] == 0)
+    dash.callback(Output("page", "title"), Input("page", "id"))(str)  # one that nobody has marked
+    assert (client.post(PATH, json={"output": "page.title"}).status_code == 401) == (not RANK[who])
+    if not RANK[who]:
+        stranger = ExplainClient.on(client, "other", key=key if who == "embed" else None)
+        for store in set(stranger.callbacks) - {"location", "page"}:
+            answer = stranger._call(store, {"view": stranger.view})
+            assert re.search("signed out|This link", str(answer)), store
 
     def layout(path):
         body = {
@@ -116,7 +119,7 @@ def test_every_callback_admits_exactly_those_it_should(server, home, key, who):
     assert (layout("/embed/explain") == 200) == (who == "embed")
 
     def tab(site, **view):
-        found = ExplainClient(lambda body: client.post(PATH, json=body).json, site)
+        found = ExplainClient.on(client, site)
         found.view |= view | ({"key": key} if who == "embed" else {})
         return found.do("open_link")
 
@@ -125,9 +128,14 @@ def test_every_callback_admits_exactly_those_it_should(server, home, key, who):
             tab("lake")
         return
     before = contents(home)
-    lake = tab("lake").do("type_value", "ph", "9").do("select", "7-0").do("make_edit")
-    lake.do("save_scenario", form={"name": "Mine"}).do("remove_scenario", "Mine")
-    lake.do("save", form={"author": "Someone else", "reason": "Why"})
+    lake = (
+        tab("lake")
+        .type("ph", "9")
+        .do("select_arc", arc="7-0")
+        .press("proposal", "(?:Prune|Discount|Set|Restore)")
+    )
+    lake.do("save_scenario", name="Mine").do("remove_scenario", name="Mine")
+    lake.do("save_draft", author="Someone else", reason="Why")
     if RANK[who] >= 2:
         assert [entry.author for entry in open_site(home, "lake").log] == [who]
     else:

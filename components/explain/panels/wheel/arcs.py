@@ -18,6 +18,7 @@ class Arcs:
     ensemble: Ints
     tree: Ints
     node: Ints
+    parent: Ints  # the node that asks about it; NONE for a root
     holds: Flags  # [arcs, nodes]: whether that node of the arc's tree is a leaf under the arc
 
 
@@ -29,12 +30,12 @@ def arcs_shown(meta_ensemble: MetaEnsemble, focus: Address | None) -> Arcs:
         if focus and focus.ensemble != e:
             continue
         if not focus or focus.tree is None:
-            places.append((e, NONE, NONE))
+            places.append((e, NONE, NONE, NONE))
             holds.append(np.zeros((1, nodes), np.bool_))
         for t, tree in enumerate(ensemble.trees):
             if not focus or focus.tree in (None, t):
-                places += [(e, t, node) for node in range(len(tree.column))]
+                places += [(e, t, node, parent) for node, parent in enumerate(tree.parent.tolist())]
                 holds.append(np.zeros((len(tree.column), nodes), np.bool_))
                 holds[-1][:, tree.leaves] = tree.holds
-    e_of, t_of, n_of = np.array(places).T
-    return Arcs(e_of, t_of, n_of, np.concatenate(holds))
+    e_of, t_of, n_of, parent_of = np.array(places).T
+    return Arcs(e_of, t_of, n_of, parent_of, np.concatenate(holds))

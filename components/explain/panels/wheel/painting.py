@@ -4,18 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from components.charts.figures import BLOOM_SCALE, bloom_rgb
+from components.charts.figures import PUSH_SCALE, rgb_on
 from components.explain.panels.wheel.arcs import Arcs, arcs_shown
 from components.explain.screen import Screen
 from models.arrays import Flags
 from models.forecast.edits import Address
+from models.forecast.model import MetaEnsemble
 from models.forecast.trees import NONE
+from models.memoize import memoize
 
 _GREY = np.array([176.0, 176.0, 176.0])
-_LIT = np.array([240.0, 162.0, 2.0])
+_LIT = np.array([122.0, 63.0, 196.0])
 _NEW_BRANCH = np.array([224.0, 69.0, 123.0])
 
-_TICKS_APART = 0.22  # of the legend's width, which a label needs
+_LEAST_REACH = 0.05
 _FADED = 0.15  # the share of its colour that is left to a rule that no longer applies
 
 # Bits of an arc's state, as assets/wheel.js reads them.
@@ -30,14 +32,20 @@ _NEW = 1 << 7
 
 
 def legend(screen: Screen) -> str:
-    start, end = screen.colour_axis.ends
-    ticks: dict[float, str] = {}
-    for at, text in screen.colour_axis.ticks(4).items():
-        share = (at - start) / (end - start)
-        if share - max(ticks, default=-1.0) >= _TICKS_APART:
-            ticks[share] = text
-    changed = screen.changed_by_discount.any()
-    return screen.render("legend", ticks=ticks, scale=", ".join(BLOOM_SCALE), changed=changed)
+    return screen.render(
+        "legend",
+        reach=_reach(screen.meta_ensemble),
+        scale=", ".join(PUSH_SCALE),
+        changed=screen.changed_by_discount.any(),
+    )
+
+
+@memoize(1)
+def _reach(meta_ensemble: MetaEnsemble) -> float:
+    """The step that has the full colour: the same for every day, and passed by few leaves."""
+    trees = (tree for ensemble in meta_ensemble.ensembles for tree in ensemble.trees)
+    steps = np.concatenate([tree.mean[tree.leaves] for tree in trees])
+    return max(float(np.quantile(np.abs(steps), 0.8)), _LEAST_REACH)
 
 
 def paint(screen: Screen) -> dict[str, Any]:
@@ -59,12 +67,14 @@ def paint(screen: Screen) -> dict[str, Any]:
     trust *= np.where(votes.sits_out, 0, edited.weight / original.weight)[e]
     has_faded = ~is_ensemble & (log_value < screen.outlook.fade_floor)
     trust *= np.where(has_faded, _FADED, 1)
-    start, end = screen.colour_axis.ends
-    rgb = _GREY + trust[:, None] * (bloom_rgb((log_value - start) / (end - start)) - _GREY)
+    push = np.clip((log_value - votes.start[e]) / _reach(meta_ensemble), -1, 1)
+    # The square root gives a small push enough colour to show its direction.
+    colour = rgb_on(PUSH_SCALE, 0.5 + 0.5 * np.sign(push) * np.sqrt(np.abs(push)))
+    rgb = _GREY + trust[:, None] * (colour - _GREY)
 
     rgb[screen.is_offered[e] & (trust > 0)] = _NEW_BRANCH
     lit = _lit(screen, arcs)
-    rgb[lit] = _LIT
+    rgb[lit & (trust > 0)] = _LIT
     on_path = (is_ensemble | arcs.holds[np.arange(len(e)), votes.leaf[e, t]]) & ~votes.sits_out[e]
     decides = (
         ~is_ensemble & (t == votes.deciding[e]) & (n == votes.leaf[e, t]) & (votes.share[e] > 0)
@@ -91,6 +101,12 @@ def _is_selected(arcs: Arcs, selected: Address | None) -> Flags:
 
 
 def _lit(screen: Screen, arcs: Arcs) -> Flags:
+    """The arcs whose condition is the chosen rule's, or is about the lit variable."""
+    meta_ensemble, view = screen.meta_ensemble, screen.view
+    lit = np.zeros(meta_ensemble.means.shape, np.bool_)
+    for rule in screen.day_rules if view.rule is not None else ():
+        lit[tuple(rule.places.T)] = rule.number == view.rule
     reads = np.append(screen.day_inputs.columns_of(screen.variable.name), False)
-    columns = screen.meta_ensemble.columns[arcs.ensemble, arcs.tree, arcs.node]
-    return reads[columns] & (arcs.tree != NONE) & screen.view.lit
+    asked = reads[meta_ensemble.columns[arcs.ensemble, arcs.tree, arcs.parent]] & view.lit
+    of_rule = lit[arcs.ensemble, arcs.tree, arcs.node] & (arcs.tree != NONE)
+    return of_rule | (asked & (arcs.parent != NONE))

@@ -1,0 +1,32 @@
+"""Controls: the callbacks that change the view, and how a template names one."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from markupsafe import Markup
+from pydantic_core import to_json
+
+Control = TypeVar("Control", bound=Callable[..., Any])
+CONTROLS: dict[str, Callable[..., Any]] = {}
+
+
+def control(function: Control) -> Control:
+    """It takes the screen and typed arguments, and returns the screen as it should now be.
+
+    `wiring` makes it a Dash callback of the same name, whose input is a store of that name.
+    """
+    CONTROLS[function.__name__] = function
+    return function
+
+
+def calls(name: str, /, **arguments: object) -> Markup:
+    """The attributes with which an element calls a control.
+
+    A field adds what it holds as `value`, and a form adds its fields by name.
+    """
+    if name not in CONTROLS:
+        raise LookupError(f"There is no control called {name}.")
+    attributes = Markup('data-callback="{}"').format(name)
+    if arguments:
+        attributes += Markup(' data-arguments="{}"').format(to_json(arguments).decode())
+    return attributes

@@ -1,0 +1,129 @@
+"""Make Dash callbacks of the controls and plots: read the request, admit it, and answer it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any
+
+from dash import Dash, Input, Output, no_update
+from pydantic import ConfigDict, TypeAdapter, ValidationError, validate_call
+
+from components.charts.figures import figure
+from components.explain.actions.common import up_to_date
+from components.explain.controls import CONTROLS
+from components.explain.scene import FIGURES, checksum, draw
+from components.explain.screen import Panel, Screen
+from components.explain.view import Message, View, query_for
+from components.web.access import admit, needs
+from components.web.context import current_home
+from models.errors import BloomwheelError, ForbiddenError
+from workflows.forecast.open_site import naming_no_donor, open_site
+from workflows.issued.issue import open_issued
+
+# The part of the view that a plot is drawn from, or None while it is out of sight.
+PlotInputs = Callable[[Screen], View | None]
+_PLOTS: dict[str, PlotInputs] = {}
+
+
+@dataclass(frozen=True)
+class Request:
+    view: View
+    arguments: dict[str, Any] = field(default_factory=dict)
+    # A checksum of the inputs of each part that the browser shows.
+    shown: dict[str, int] = field(default_factory=dict)
+
+
+_REQUEST, _VIEW = TypeAdapter(Request), TypeAdapter(View)
+
+
+def add_plot(dash: Dash, plot: Callable[[Screen], Panel], name: str, inputs: PlotInputs) -> None:
+    @needs(None)  # `_screen_for` admits it
+    @wraps(plot)
+    def callback(sent: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        drawn = {"plot": name, "checksum": sent.get("checksum")}
+        try:
+            panel = plot(up_to_date(_screen_for(_REQUEST.validate_python(sent).view)))
+        except (BloomwheelError, ValidationError) as error:
+            return no_update, drawn | {"failure": _said(error)}
+        drawn |= {"html": panel.html, "plotted": panel.figure is not None}
+        return panel.figure or figure([]), drawn
+
+    _PLOTS[name] = inputs
+    dash.callback(
+        Output(f"{name}-plot", "figure"),
+        Output(f"{name}-drawn", "data"),
+        Input(f"{name}-inputs", "data"),
+        prevent_initial_call=True,
+    )(callback)
+
+
+def add_controls(dash: Dash) -> None:
+    """After the plots, whose inputs they set."""
+    outputs = [("scene", "data"), *((name, "figure") for name in FIGURES)]
+    outputs += [(f"{name}-inputs", "data") for name in _PLOTS]
+    for name, function in CONTROLS.items():
+        dash.callback(
+            *(Output(*each, allow_duplicate=True) for each in outputs),
+            Input(name, "data"),
+            prevent_initial_call=True,
+        )(_as_callback(function, len(outputs)))
+
+
+def _as_callback(function: Callable[..., Screen], outputs: int) -> Callable[..., list[Any]]:
+    checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
+
+    @needs(None)  # `_screen_for` admits it
+    @wraps(function)
+    def callback(sent: dict[str, Any]) -> list[Any]:
+        try:
+            request = _REQUEST.validate_python(sent)
+            screen = up_to_date(_screen_for(request.view))
+            try:
+                screen = checked(screen, **request.arguments)
+            except BloomwheelError as error:  # the view stays as it was
+                screen = replace(screen, message=Message(str(error)))
+            return _answer(screen, request.shown, sent.get("number"))
+        except (BloomwheelError, ValidationError) as error:
+            failure = {"number": sent.get("number"), "failure": _said(error)}
+            return [failure, *[no_update] * (outputs - 1)]
+
+    return callback
+
+
+def _answer(screen: Screen, shown: dict[str, int], number: object) -> list[Any]:
+    scene, figures = draw(screen, shown)
+    plots = {}
+    for name, inputs in _PLOTS.items():
+        if view := inputs(screen):
+            key = scene["shown"][f"{name}-plot"] = checksum(screen, view)
+            if key != shown.get(f"{name}-plot"):
+                plots[name] = {"view": _VIEW.dump_python(view, mode="json"), "checksum": key}
+    scene |= {
+        "number": number,
+        "view": _VIEW.dump_python(screen.view, mode="json"),
+        "query": query_for(screen.view, screen.forecast.day),
+        "awaited": {name: each["checksum"] for name, each in plots.items()},
+    }
+    return [
+        scene,
+        *(figures.get(name, no_update) for name in FIGURES),
+        *(plots.get(name, no_update) for name in _PLOTS),
+    ]
+
+
+def _screen_for(view: View) -> Screen:
+    home = current_home()
+    name, who = admit(view.site, view.key)
+    if who.is_embed and (view.pinned or view.issued):
+        raise ForbiddenError("This link shows the current forecast only.")
+    if view.issued:
+        site = open_issued(home, name, view.issued)
+    else:
+        site = open_site(home, name, view.pinned)
+    if who.is_embed:
+        site = naming_no_donor(site)
+    return Screen(home, site, view, who)
+
+
+def _said(error: Exception) -> str:
+    return str(error) if isinstance(error, BloomwheelError) else "Reload this page."

@@ -1,0 +1,150 @@
+"""Leading rules, drivers, honest what-ifs and adjustments by hand."""
+
+import re
+
+import pytest
+
+from models.days import to_date
+from tests.explain_client import ExplainClient
+from tests.lakes import LAST_DAY, TARGET
+from tests.workflows.alerts.test_decide_status import add
+from workflows.alerts.status_cache import cached_status
+from workflows.forecast.open_site import open_site
+from workflows.forecast.summary import summarise_site
+from workflows.issued.issue import draft_briefing
+
+API = "/api/sites/lake"
+
+
+@pytest.fixture
+def tab(client, set_today):
+    set_today(LAST_DAY)
+    return ExplainClient.on(client).do("open_link")
+
+
+def text_of(html):
+    return " ".join(re.sub("<[^>]+>", " ", html).split())
+
+
+@pytest.mark.parametrize("horizon", [7, 14])
+def test_a_rules_factor_is_what_pruning_its_arcs_undoes(client, home, horizon):
+    offset = open_site(home, "lake").model.offset
+
+    def forecast(**body):
+        answer = client.post(f"{API}/what-if", json=body).json
+        return answer["result"]["horizons"][str(horizon)]["forecast"] + offset
+
+    rules = client.get(f"{API}/rules?horizon={horizon}").json
+    sizes = [max(rule["factor"], 1 / rule["factor"]) for rule in rules]
+    assert len(rules) > 5
+    assert sizes == pytest.approx(sorted(sizes, reverse=True))
+    for rule in rules[:6]:
+        assert forecast() / forecast(prune=rule["arcs"]) == pytest.approx(rule["factor"])
+    assert re.fullmatch(r"Helped in \d of \d later years", rules[0]["later_years"])
+    assert client.get(f"{API}/rules?horizon=9").status_code == 400
+    assert client.post(f"{API}/what-if", json={"prune": ["7-0-0-999"]}).status_code == 400
+
+
+def test_the_five_leading_rules_make_most_of_the_move_and_each_is_one_edit(tab, home):
+    start, latest = tab.forecast, summarise_site(home, "lake", None).latest.value
+    listed = re.findall(r'aria-label="Prune the rule: (.*?)"', tab.html["leading-rules"])
+    for _ in listed:
+        tab.press("leading-rules", "Prune")
+    assert re.findall(r'"Restore the rule: (.*?)"', tab.html["leading-rules"]) == listed
+    assert len(tab.view["draft"]) == len(listed) == 5
+    assert abs(tab.forecast - latest) < abs(start - latest) / 2
+    tab.do("save_draft", author="Operator", reason="Why")
+    assert [each.description[:16] for each in draft_briefing(home, "lake").briefing.overruled] == [
+        "Pruned the rule "
+    ] * 5
+    for _ in listed:
+        tab.do("choose_tab", tab="Edits").press("tab", "Restore")
+    assert tab.forecast == start
+
+
+def test_a_repeated_prune_changes_nothing(tab):
+    pruned = tab.prune("7-0").forecast
+    assert (tab.do("prune_arc", trust=0).forecast, len(tab.view["draft"])) == (pruned, 1)
+
+
+def test_a_fall_is_explained_as_a_fall_in_the_same_words_on_today(tab, home, set_today):
+    set_today(LAST_DAY + 150)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY + 150, 40_000)
+    assert tab.do("choose_tab", tab="Drivers").forecast < 40_000
+    assert re.search(
+        r"The latest sample 40,000 The (run of recent samples|time of year).{0,8} ×0\.",
+        text_of(tab.tab),
+    )
+    reasons = cached_status(home, "lake").reasons
+    subject, verb, _ = reasons[0].partition(" lowers it")
+    assert verb
+    assert f"40,000 {subject}" in text_of(tab.tab)
+    assert not any(re.search(r"by [01]%", reason) for reason in reasons)
+
+
+def test_arcs_are_orange_where_they_push_up_and_blue_where_they_push_down(tab, home):
+    meta_ensemble, checked = open_site(home, "lake").model.meta_ensembles[7], set()
+    for place, arc in enumerate(tab.figures["wheel"]["data"][0]["ids"]):
+        if (
+            arc.count("-") == 3
+            and abs(step := meta_ensemble.means[*map(int, arc.split("-")[1:])]) > 0.05
+        ):
+            red, _, blue = bytes.fromhex(tab.paint["fill"][6 * place :][:6])
+            checked.add(step > 0)
+            assert (red > blue) == (step > 0)
+    assert checked == {True, False}
+
+
+def test_a_what_if_on_a_variable_that_has_not_helped_says_so(tab, client):
+    assert "has not helped" not in tab.type(TARGET, "9000").html["card"]
+    assert "changes the past week, not the next" in tab.html["card"]
+    assert "Air temperature has not helped" in tab.type("air_temp_c", "30").html["card"]
+    notes = client.post(f"{API}/what-if", json={"values": {"air_temp_c": 30}}).json["notes"]
+    assert notes[1].startswith("Air temperature has not helped")
+
+
+def test_an_adjustment_is_signed_shown_scored_and_ends_with_its_horizon(tab, home, set_today):
+    own = tab.forecast
+    for refused in "1", "0", "a lot":
+        assert not tab.do("adjust_by_hand", factor=refused).view["draft"]
+    assert tab.do("adjust_by_hand", factor="3x").forecast == pytest.approx(3 * own)
+    assert "The adjustment by hand" in tab.tab
+    tab.do("save_draft", author="Operator", reason="Scum at the intake")
+    week, fortnight = summarise_site(home, "lake", None).horizons.values()
+    assert (week.forecast, week.unedited.forecast) == pytest.approx((3 * own, own))
+    assert week.high80 == pytest.approx(3 * week.unedited.high80)
+    assert (week.caveats[0].kind, fortnight.forecast >= week.forecast) == ("adjusted", True)
+    (overruled,) = draft_briefing(home, "lake").briefing.overruled
+    assert (overruled.author, "×3, 15 Jun 2020 to 21 Jun" in overruled.description) == (
+        "Operator",
+        True,
+    )
+    assert not summarise_site(home, "lake", str(to_date(LAST_DAY - 1))).edited
+
+    for day, is_edited in (LAST_DAY + 6, True), (LAST_DAY + 7, False):
+        set_today(day)
+        add(home, "lake", "algae.csv", TARGET, day, round(2.5 * own))
+        assert summarise_site(home, "lake", None).edited == is_edited
+    assert "so it came closer" in tab.do("choose_tab", tab="Edits").tab
+
+
+def test_two_variables_gives_what_the_card_then_gives(tab):
+    """Even where the 14-day peak is held at the 7-day one."""
+    tab.do("adjust_by_hand", factor="50").do("choose_horizon", days=14)
+    cells = tab.do("choose_tab", tab="Two variables").figures["tab-plot"]["data"][0]
+    x, y = (sum(cells[axis][3:5]) / 2 for axis in "xy")
+    hovered = float(cells["hovertext"][3][3].split()[0].replace(",", ""))
+    assert tab.do("point_at_surface", x=x, y=y).forecast == pytest.approx(hovered, rel=0.15)
+
+
+def test_each_plot_is_drawn_again_only_when_its_own_inputs_change(tab):
+    def fired(control, **arguments):
+        return set(tab.do(control, **arguments).scene["awaited"])
+
+    assert fired("choose_tab", tab="Consensus") == set()
+    assert "card" not in tab.scene["fragments"]
+    assert fired("type_what_if", variable=TARGET, value="9000") == set()
+    assert fired("choose_variable", value="ph") == {"dependence"}
+    assert fired("select_arc", arc="7-0", explain=True) == {"rule"}
+    assert fired("propose_trust", value=50) == set()
+    assert fired("prune_arc", trust=0.5) == {"dependence", "rule"}

@@ -1,0 +1,89 @@
+"""The rules that a day meets: in words, with their factors, and the samples behind an arc."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.errors import BloomwheelError
+from models.explain import words
+from models.explain.leading_rules import DayRule
+from models.explain.rules import rule_sentence
+from models.forecast.inputs import SEASON, InputKind
+from models.forecast.model import MetaEnsemble
+from models.forecast.scale import from_log
+from models.json_keys import json_keys
+from models.record import Series
+from workflows.forecast.open_site import ModelAndData, open_site
+from workflows.forecast.predict import Forecast, forecast_on
+from workflows.home import Home
+from workflows.typed_values import parse_day
+
+
+@json_keys("text factor arcs later_years")
+@dataclass(frozen=True)
+class RuleListing:
+    text: str
+    factor: float  # (forecast + offset) over the same with its arcs pruned
+    arcs: list[str]
+    later_years: str
+
+
+@dataclass(frozen=True, eq=False)
+class SamplesBehind:
+    """For each training day: the variable's latest value then, and the day that it was sampled."""
+
+    value: Floats
+    sampled: Floats  # NaN where the record no longer holds that value
+
+
+def list_rules(home: Home, name: str, as_of: str | None, horizon: str) -> list[RuleListing]:
+    site = open_site(home, name)
+    if horizon not in map(str, site.model.meta_ensembles):
+        raise BloomwheelError("The horizon is 7 or 14.")
+    forecast = forecast_on(site.model_and_data, parse_day(as_of) if as_of else None, site.saved, {})
+    return [
+        RuleListing(
+            text=text_of(forecast, rule),
+            factor=10**rule.effect,
+            arcs=list(map(str, rule.edit.arcs)),
+            later_years=rule.later_years,
+        )
+        for rule in forecast.rules(int(horizon))
+    ]
+
+
+def text_of(forecast: Forecast, rule: DayRule) -> str:
+    row = forecast.inputs_by_horizon[rule.meta_ensemble.horizon].row
+    variables = forecast.model_and_data.variables
+    return words.capital(rule_sentence(rule.meta_ensemble, variables, rule.edit, row))
+
+
+def samples_behind(
+    model_and_data: ModelAndData, meta_ensemble: MetaEnsemble, variable: str, days: Ints
+) -> SamplesBehind:
+    """A lab's result stands for up to three weeks, so many training days can share one sample."""
+    name = meta_ensemble.variables[0] if variable == SEASON.name else variable
+    lead = [item.variable for item in meta_ensemble.inputs].index(name)
+    value = meta_ensemble.samples.rows[meta_ensemble.samples.days.searchsorted(days), lead]
+    is_target = meta_ensemble.inputs[lead].kind is InputKind.LOG_VALUE
+    if is_target:
+        value = from_log(value, meta_ensemble.offset)
+    sampled = np.full(len(days), np.nan)
+    if series := model_and_data.record.get(name):
+        for version in series.as_seen, series:
+            age, latest = version.recent(days, 1)
+            latest = np.maximum(latest, 0) if is_target else latest
+            sampled = np.where(_same(latest[:, 0], value), days - age, sampled)
+    return SamplesBehind(value, sampled)
+
+
+def day_of_peak(target: Series, day: int, horizon: int, peak: float) -> int | None:
+    """None where the record no longer holds that value."""
+    follows = (target.sampled > day) & (target.sampled <= day + horizon)
+    found = target.sampled[follows & _same(np.maximum(target.value, 0), np.array(peak))]
+    return int(found[0]) if len(found) else None
+
+
+def _same(recorded: Floats, trained_on: Floats) -> np.ndarray:
+    return np.isclose(recorded, trained_on, rtol=1e-6, atol=0)
