@@ -1,23 +1,26 @@
 // Calls the Explain screen's controls, one at a time, and shows their answers.
 // The controls are the Dash callbacks of components/explain/callbacks.py and actions/.
 (function () {
+  const SLOW_MS = 400;
   const PATIENCE_MS = 20000;
   const NO_ANSWER = "The server did not answer, so that change was not applied. Try again.";
   const bloomwheel = () => window.dash_clientside.bloomwheel;
   const root = () => document.getElementById("explain");
   const waiting = [];
-  let view, paint, marker, timer, draftKey;
+  let view, paint, marker, addressTimer, draftKey;
+  let timers = [];
   let shown = {}; // a checksum of each part on screen, so that the server draws only what changes
   let fragments = {};
-  let awaited = {}; // the plots that the last answers have set off
+  let awaited = []; // the plots that the last answer has set off
   let number = 0;
   let calling = null;
 
   function showBusy() {
-    const busy = Boolean(calling) || Object.keys(awaited).length > 0;
+    const busy = Boolean(calling) || awaited.length > 0;
     root().ariaBusy = String(busy);
-    clearTimeout(timer);
-    if (busy) timer = setTimeout(() => fail(NO_ANSWER), PATIENCE_MS);
+    timers.forEach(clearTimeout);
+    if (!busy) return root().classList.remove("slow");
+    timers = [setTimeout(() => root().classList.add("slow"), SLOW_MS), setTimeout(() => fail(NO_ANSWER), PATIENCE_MS)];
   }
 
   function requestFor(call) {
@@ -28,7 +31,7 @@
 
   // Each call needs the view that the one before it returns.
   function flush() {
-    if (calling || !waiting.length) return;
+    if (calling || awaited.length || !waiting.length) return;
     const call = waiting.shift();
     window.dash_clientside.set_props(call.name, { data: requestFor(call) });
   }
@@ -68,45 +71,54 @@
     notice.textContent = text;
     bloomwheel().fill(fragments, true);
     document.getElementById("message").replaceChildren(notice);
-    [calling, awaited, shown, waiting.length] = [null, {}, {}, 0];
+    [calling, awaited, shown, waiting.length] = [null, [], {}, 0];
     number++;
     showBusy();
     if (view.horizon) window.dash_clientside.set_props("horizon", { value: view.horizon });
     window.dash_clientside.set_props("display", { value: view.outline ? "outline" : "wheel" });
   }
 
+  // Browsers limit how often the address may change, and a slider would pass that limit.
+  function showAddress(query) {
+    const write = () => history.replaceState(null, "", location.pathname + query);
+    clearTimeout(addressTimer);
+    if (location.search === query) return;
+    if (calling.name === "slide_what_if") addressTimer = setTimeout(write, 300);
+    else write();
+  }
+
   function show(scene) {
     if (scene.number !== number) return;
     if (scene.failure) return fail(scene.failure);
-    ({ view, shown, marker } = scene);
+    ({ view, shown, marker, awaited } = scene);
     const { version, draft, undone, seen } = view;
     stored({ version, draft, undone, seen });
-    if (location.search !== scene.query) history.replaceState(null, "", location.pathname + scene.query);
+    showAddress(scene.query);
     const state = { tab: view.tab, outline: view.outline, plotted: scene.plotted ?? root().dataset.plotted };
     for (const [name, value] of Object.entries(state)) {
       if (root().dataset[name] !== String(value)) root().dataset[name] = value;
     }
-    Object.assign(awaited, scene.awaited);
     Object.assign(fragments, scene.fragments);
     const chosen = document.querySelector(".variable.chosen")?.dataset.search;
     bloomwheel().fill(scene.fragments, calling.name === "choose_day");
     if (scene.paint) bloomwheel().paintWheel((paint = scene.paint));
-    if (!awaited.dependence) bloomwheel().placeMarker(marker);
+    if (!awaited.includes("dependence")) bloomwheel().placeMarker(marker);
     bloomwheel().afterAnswer(calling, chosen);
     calling = null;
     showBusy();
     flush();
   }
 
-  function showPlot({ plot, checksum, html, plotted, failure }) {
-    if (awaited[plot] !== checksum) return;
+  function showPlot({ plot, html, plotted, failure }) {
+    if (!awaited.includes(plot)) return;
     if (failure) return fail(failure);
-    delete awaited[plot];
+    awaited = awaited.filter((each) => each !== plot);
     if (plot === "rule") {
       root().dataset.rulePlotted = plotted;
       bloomwheel().fill({ "rule-tab": html });
     }
     showBusy();
+    flush();
   }
 
   function redrawn(plot) {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks import (
     evaluating,
+    evidence,
     explaining,
     features,
     homes,
@@ -28,6 +29,7 @@ STANDING_ALONE = {
     "features": features.main,
     "importing": importing.main,
     "skill": lambda: skill.main(study.DATA / "lakes"),
+    "evidence": lambda: evidence.main(study.DATA / "lakes"),
     "library": lambda: library.main(study.DATA / "lakes"),
     "study": study.main,
     "load": load.main,

@@ -61,7 +61,8 @@ def rule_explanation(screen: Screen) -> Panel:
 def register(dash: Dash) -> None:
     wiring.add_plot(dash, partial_dependence, "dependence", dependence.inputs)
     wiring.add_plot(dash, rule_explanation, "rule", rule.inputs)
-    wiring.add_controls(dash)
+    # A prune always changes that curve, and a second request would add a fifth to its time.
+    wiring.add_controls(dash, dict.fromkeys([prune_arc, prune_rule], partial_dependence))
 
     def in_browser(function: str, *dependencies: Input | Output, at_start: bool = False) -> None:
         script = ClientsideFunction("bloomwheel", function)

@@ -1,6 +1,6 @@
 """Make Dash callbacks of the controls and plots: read the request, admit it, and answer it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any
@@ -20,6 +20,7 @@ from models.errors import BloomwheelError, ForbiddenError
 from workflows.forecast.open_site import naming_no_donor, open_site
 from workflows.issued.issue import open_issued
 
+Plot = Callable[[Screen], Panel]
 # The part of the view that a plot is drawn from, or None while it is out of sight.
 PlotInputs = Callable[[Screen], View | None]
 _PLOTS: dict[str, PlotInputs] = {}
@@ -36,11 +37,11 @@ class Request:
 _REQUEST, _VIEW = TypeAdapter(Request), TypeAdapter(View)
 
 
-def add_plot(dash: Dash, plot: Callable[[Screen], Panel], name: str, inputs: PlotInputs) -> None:
+def add_plot(dash: Dash, plot: Plot, name: str, inputs: PlotInputs) -> None:
     @needs(None)  # `_screen_for` admits it
     @wraps(plot)
     def callback(sent: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        drawn = {"plot": name, "checksum": sent.get("checksum")}
+        drawn: dict[str, Any] = {"plot": name}
         try:
             panel = plot(up_to_date(_screen_for(_REQUEST.validate_python(sent).view)))
         except (BloomwheelError, ValidationError) as error:
@@ -57,19 +58,23 @@ def add_plot(dash: Dash, plot: Callable[[Screen], Panel], name: str, inputs: Plo
     )(callback)
 
 
-def add_controls(dash: Dash) -> None:
-    """After the plots, whose inputs they set."""
-    outputs = [("scene", "data"), *((name, "figure") for name in FIGURES)]
-    outputs += [(f"{name}-inputs", "data") for name in _PLOTS]
+def add_controls(dash: Dash, with_dependence: Mapping[Callable[..., Screen], Plot]) -> None:
+    """After the plots, whose inputs they set. Some controls draw the dependence plot themselves."""
     for name, function in CONTROLS.items():
+        plot = with_dependence.get(function)
+        figures = [*FIGURES, "dependence-plot"] if plot else FIGURES
+        outputs = [("scene", "data"), *((each, "figure") for each in figures)]
+        outputs += [(f"{each}-inputs", "data") for each in _PLOTS]
         dash.callback(
             *(Output(*each, allow_duplicate=True) for each in outputs),
             Input(name, "data"),
             prevent_initial_call=True,
-        )(_as_callback(function, len(outputs)))
+        )(_as_callback(function, plot, [component for component, _ in outputs]))
 
 
-def _as_callback(function: Callable[..., Screen], outputs: int) -> Callable[..., list[Any]]:
+def _as_callback(
+    function: Callable[..., Screen], plot: Plot | None, outputs: list[str]
+) -> Callable[..., list[Any]]:
     checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
 
     @needs(None)  # `_screen_for` admits it
@@ -82,33 +87,33 @@ def _as_callback(function: Callable[..., Screen], outputs: int) -> Callable[...,
                 screen = checked(screen, **request.arguments)
             except BloomwheelError as error:  # the view stays as it was
                 screen = replace(screen, message=Message(str(error)))
-            return _answer(screen, request.shown, sent.get("number"))
+            answer = _answer(screen, request.shown, plot)
         except (BloomwheelError, ValidationError) as error:
-            failure = {"number": sent.get("number"), "failure": _said(error)}
-            return [failure, *[no_update] * (outputs - 1)]
+            answer = {"scene": {"failure": _said(error)}}
+        answer["scene"]["number"] = sent.get("number")
+        return [answer.get(component, no_update) for component in outputs]
 
     return callback
 
 
-def _answer(screen: Screen, shown: dict[str, int], number: object) -> list[Any]:
+def _answer(screen: Screen, shown: dict[str, int], dependence: Plot | None) -> dict[str, Any]:
+    """By component."""
     scene, figures = draw(screen, shown)
-    plots = {}
+    scene["view"] = _VIEW.dump_python(screen.view, mode="json")
+    scene["query"], scene["awaited"] = query_for(screen.view, screen.day), []
+    answer: dict[str, Any] = {"scene": scene, **figures}
     for name, inputs in _PLOTS.items():
-        if view := inputs(screen):
-            key = scene["shown"][f"{name}-plot"] = checksum(screen, view)
-            if key != shown.get(f"{name}-plot"):
-                plots[name] = {"view": _VIEW.dump_python(view, mode="json"), "checksum": key}
-    scene |= {
-        "number": number,
-        "view": _VIEW.dump_python(screen.view, mode="json"),
-        "query": query_for(screen.view, screen.forecast.day),
-        "awaited": {name: each["checksum"] for name, each in plots.items()},
-    }
-    return [
-        scene,
-        *(figures.get(name, no_update) for name in FIGURES),
-        *(plots.get(name, no_update) for name in _PLOTS),
-    ]
+        if not (view := inputs(screen)):
+            continue
+        scene["shown"][f"{name}-plot"] = key = checksum(screen, view)
+        if key == shown.get(f"{name}-plot"):
+            continue
+        if dependence and name == "dependence":
+            answer["dependence-plot"] = dependence(replace(screen, view=view)).figure
+        else:
+            scene["awaited"].append(name)
+            answer[f"{name}-inputs"] = {"view": _VIEW.dump_python(view, mode="json")}
+    return answer
 
 
 def _screen_for(view: View) -> Screen:

@@ -73,7 +73,7 @@ def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flag
         # An ensemble needs evaluating again only where one of its own thresholds is crossed.
         crossed = np.append(True, (moving[1:, e] != moving[:-1, e]).any(axis=1))
         reach = moving[crossed, None, e : e + 1] & fixed[:, e : e + 1]
-        departures[:, :, e] = forest.only(e).departures(reach)[crossed.cumsum() - 1, :, 0]
+        departures[:, :, e] = forest.only([e]).departures(reach)[crossed.cumsum() - 1, :, 0]
     first = slice(len(OWN))
     pairs = np.where(own[first], swept[:, None, first], typical[:, first])
     return evaluator.blend(pairs, departures, shares).mean(axis=1)

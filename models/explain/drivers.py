@@ -16,7 +16,7 @@ from models.arrays import Floats, Ints, LeafMasks
 from models.forecast.evaluator import Evaluator, Forest
 from models.forecast.model import MetaEnsemble
 
-EXACT_PLAYERS = 8
+EXACT_PLAYERS, _FEW_PLAYERS = 8, 4
 _ORDERS_A_ROUND = 4  # for each typical day; each is also walked backwards
 _FEWEST_ROUNDS, _MOST_ROUNDS = 2, 40
 _TOLERANCE = 0.009  # the standard error to reach, as a share of the ensemble's largest effect
@@ -44,14 +44,22 @@ def drivers_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -
     of_day = evaluator.on_day(row)
     masks = of_day.split_masks(rows)
     owners = meta_ensemble.owner[evaluator.forest.column]
+    by_players: dict[tuple[int, ...], list[int]] = {}
     for e in np.flatnonzero(shares).tolist():
-        players = np.unique(owners[:, e])
-        forest = of_day.only(e)
-        own = [np.bitwise_and.reduce(masks[:, :, e], 1, where=owners[:, e] == p) for p in players]
-        game = _every_coalition if len(players) <= EXACT_PLAYERS else _sampled_orders
-        usual, values = game(forest, np.array(own))
-        typical += shares[e] * usual
-        effects[players] += shares[e] * values
+        by_players.setdefault(tuple(np.unique(owners[:, e]).tolist()), []).append(e)
+    for players, alike in by_players.items():
+        is_exact = len(players) <= EXACT_PLAYERS
+        # Ensembles that read the same few variables are played together, which is quicker.
+        for some in [alike] if len(players) <= _FEW_PLAYERS else [[e] for e in alike]:
+            splits, owner = masks[:, :, some], owners[:, some]
+            own = np.array([np.bitwise_and.reduce(splits, 1, where=owner == p) for p in players])
+            if is_exact:
+                usual, values = _every_coalition(of_day.only(some), own, shares[some])
+            else:
+                usual, values = _sampled_orders(of_day.only(some), own[:, :, 0])
+                usual, values = shares[some[0]] * usual, shares[some[0]] * values
+            typical += usual
+            effects[list(players)] += values
     return Drivers(
         float(typical), dict(zip(meta_ensemble.variables, effects.tolist(), strict=True))
     )
@@ -63,21 +71,22 @@ def _starts(evaluator: Evaluator, shares: Floats, history: Floats, season: Float
     return float(np.mean(ensembles + (1 - shares.sum()) * evaluator.naive.predict(history)))
 
 
-def _every_coalition(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:
-    """An ensemble's typical departure, and its players' Shapley values.
+def _every_coalition(forest: Forest, masks: LeafMasks, shares: Floats) -> tuple[float, Floats]:
+    """Ensembles' share of the typical departure, and their players' Shapley values.
 
-    `masks` is [players, today and then each typical day, trees]: the leaves that the player's
-    splits leave in reach. Bit p of a coalition's number is set when player p has today's value.
+    `masks` is [players, today and then each typical day, ensembles, trees]: the leaves that the
+    player's splits leave in reach. Bit p of a coalition's number is set when player p has today's
+    value.
     """
     reach = ~np.zeros((1, *masks[0, 1:].shape), masks.dtype)
     for own in masks:
         reach = np.concatenate([reach & own[1:], reach & own[0]])
-    worth = forest.departures(reach[:, :, None]).mean(axis=(1, 2))
+    worth = forest.departures(reach).mean(axis=1) @ shares
     return worth[0], _shapley_matrix(len(masks)) @ worth
 
 
 def _sampled_orders(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:
-    """The same, estimated by turning each typical day into today one player at a time.
+    """The same for one ensemble, estimated by turning typical days into today a player at a time.
 
     Every such walk ends at today's answer, so the values add up exactly however few are taken.
     """

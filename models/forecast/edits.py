@@ -95,7 +95,7 @@ class Overlay:
     adjustments: Mapping[int, Adjustment] = field(default_factory=dict)  # by horizon
     steps: Mapping[Address, float] = field(default_factory=dict)  # of the arcs of rules
     # For each of those, the edit that last set it.
-    rules: Mapping[Address, Edit] = field(default_factory=dict, compare=False)
+    rules: Mapping[Address, Edit] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return self.changes_trees or bool(self.adjustments)

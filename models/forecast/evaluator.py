@@ -64,15 +64,14 @@ class Forest:
         """[..., ensembles]"""
         return self.median(self.answers(reach))
 
-    def only(self, ensemble: int) -> "Forest":
-        one = slice(ensemble, ensemble + 1)
+    def only(self, ensembles: list[int]) -> "Forest":
         return Forest(
-            self.column[:, one],
-            self.threshold[:, one],
-            self.if_left[:, one],
-            self.if_right[:, one],
-            self.answer[one],
-            self.weight[one],
+            self.column[:, ensembles],
+            self.threshold[:, ensembles],
+            self.if_left[:, ensembles],
+            self.if_right[:, ensembles],
+            self.answer[ensembles],
+            self.weight[ensembles],
         )
 
     @cached_property

@@ -199,7 +199,7 @@ class MetaEnsemble:
             if ensemble.origin:
                 table, width = ensemble.origin.table, len(self.inputs)
                 rows = table.rows(width) if table else np.empty((0, width))
-                leaves[e] = leaf_of(self.evaluator.forest.only(e).reach(rows))[:, 0]
+                leaves[e] = leaf_of(self.evaluator.forest.only([e]).reach(rows))[:, 0]
         return tuple(leaves)
 
     @cached_property

@@ -249,7 +249,8 @@ def test_the_keyboard_reaches_distrust_soon_and_the_outline_keeps_its_marks(page
 
 
 def test_nothing_is_cut_off_and_a_tap_brings_its_answer_into_view(page):
-    clipped = """() => [...document.querySelectorAll("#card, #tab, #rule-tab, .limits, #leading-rules")]
+    clipped = """() => [...document
+        .querySelectorAll("#card, #tab, #rule-tab, .limits, #leading-rules")]
         .filter((each) => each.checkVisibility({visibilityProperty: true}))
         .filter((each) => each.scrollWidth > each.clientWidth + 1
             || (!each.id.endsWith("tab") && each.scrollHeight > each.clientHeight + 1))

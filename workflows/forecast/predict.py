@@ -85,6 +85,14 @@ def forecast_on(
 ) -> Forecast:
     day = require_past(latest_day(model_and_data) if day is None else day)
     overlay = overlay.on(day, model_and_data.model.target.name)
+    return _forecast(model_and_data, day, overlay, tuple(what_if.items()))
+
+
+@memoize(24)  # an edit's preview, and the forecast before any edit, are asked for again and again
+def _forecast(
+    model_and_data: ModelAndData, day: int, overlay: Overlay, values: tuple[tuple[str, float], ...]
+) -> Forecast:
+    what_if = dict(values)
     inputs_by_horizon, edited, outlooks = {}, {}, {}
     shorter = None
     for horizon, meta_ensemble in model_and_data.model.meta_ensembles.items():

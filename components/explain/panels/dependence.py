@@ -16,8 +16,10 @@ from models.explain.dependence import average_over, grid_for
 from models.forecast.scale import from_log
 from models.record import Variable
 
+# With these, plotly does not measure the labels of an axis, which takes a third of its time.
+_UNMEASURED = {"automargin": False, "ticklabeloverflow": "allow", "tickangle": 0}
 _RUG_MARKS = 60
-_TYPICAL_POINTS = 48
+_TYPICAL_POINTS = 32
 _LEAST_SPAN = 0.15  # so that a variable that does little looks flat
 
 
@@ -95,9 +97,9 @@ def panel(screen: Screen) -> Panel:
     ]
     plot = figure(
         traces,
-        xaxis=axis.layout(variable.title) | {"automargin": False},
+        xaxis=axis.layout(variable.title) | _UNMEASURED,
         yaxis=y_axis.layout(f"{horizon}-day peak", 4)
-        | {"range": [floor, top + 0.06 * (top - bottom)], "automargin": False},
+        | {"range": [floor, top + 0.06 * (top - bottom)], **_UNMEASURED},
         annotations=[_typical_note(screen, average)] if apart else [],
         clickanywhere=True,
         margin={"l": 58, "r": 10, "t": 16, "b": 38},

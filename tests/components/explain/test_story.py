@@ -147,4 +147,7 @@ def test_each_plot_is_drawn_again_only_when_its_own_inputs_change(tab):
     assert fired("choose_variable", value="ph") == {"dependence"}
     assert fired("select_arc", arc="7-0", explain=True) == {"rule"}
     assert fired("propose_trust", value=50) == set()
-    assert fired("prune_arc", trust=0.5) == {"dependence", "rule"}
+    curve = tab.figures["dependence-plot"]
+    assert fired("prune_arc", trust=0.5) == {"rule"}
+    assert tab.figures["dependence-plot"] != curve
+    assert fired("undo_edit") == {"dependence", "rule"}

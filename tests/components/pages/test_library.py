@@ -69,7 +69,10 @@ def test_an_embed_shows_neither_a_donors_samples_nor_its_name(client, home):
         assert ('class="samples"' in tab.tab) == is_shown
         assert bool(tab.figures["rule-plot"]["data"]) == is_shown
         tab.press("proposal", "(?:Prune|Discount|Set|Restore)").do("choose_display", outline=True)
-        drawn = [str((tab.do("tab", name).html, tab.figures)) for name in ("CONSENSUS", "EDITS")]
+        drawn = [
+            str((tab.do("choose_tab", tab=name).html, tab.figures))
+            for name in (Tab.CONSENSUS, Tab.EDITS)
+        ]
         assert any(re.search(r"\blake\b", each) for each in drawn) == is_shown
 
 
