@@ -125,7 +125,9 @@ def rule_sentence(
     row: Floats | None = None,
 ) -> str:
     if rule.arcs[0].node == 0:
-        return "every day starts with the trees’ average step"
+        roots = [meta_ensemble.means[arc.ensemble, arc.tree, 0] for arc in rule.arcs]
+        side = "above" if sum(roots) > 0 else "below"
+        return f"whatever the day, the peak has averaged {side} the latest sample"
     return condition_at(meta_ensemble, variables, typical_arc(meta_ensemble, rule), row)
 
 

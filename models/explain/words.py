@@ -151,14 +151,5 @@ def naive_name(naive: Naive, horizon: int) -> str:
     return f"the highest sample of the past {horizon} days"
 
 
-def input_name(variable: Variable, kind: InputKind) -> str:
-    if kind in COMPARED_WITH:
-        return f"{variable.label}, relative to {COMPARED_WITH[kind]}"
-    if kind is InputKind.USUAL_CHANGE:
-        return "Usual rise or fall at this time of year"
-    detail = {InputKind.WEEK_MEAN: ", 7-day average", InputKind.WEEK_CHANGE: ", change over a week"}
-    return variable.label + detail.get(kind, "")
-
-
 def short_input_name(variable: Variable, kind: InputKind) -> str:
     return _SHORT_NAMES.get(kind, "{}").format(variable.label)
