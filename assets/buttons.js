@@ -29,3 +29,30 @@ document.addEventListener("submit", (event) => {
 addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll("button[aria-busy]")) button.ariaBusy = null;
 });
+
+// Only the question about the chosen target's lab is asked.
+function followTarget() {
+  for (const part of document.querySelectorAll("[data-for-targets]")) {
+    part.hidden = !part.dataset.forTargets.split(" ").includes(part.closest("form").elements.target.value);
+  }
+}
+document.addEventListener("change", followTarget);
+followTarget();
+
+// A draft briefing prints and saves with the recommendation that has been typed beside it.
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.shownIn) return;
+  document.querySelector(target.dataset.shownIn).textContent = target.value.trim() || "None given.";
+  const link = document.getElementById("save-file");
+  const address = new URL(link.href);
+  address.searchParams.set("text", target.value);
+  link.href = address;
+});
+
+// Leaving a page asks first where it would lose a longer text.
+let isSending = false;
+document.addEventListener("submit", () => (isSending = true));
+addEventListener("beforeunload", (event) => {
+  const isTyped = [...document.querySelectorAll("form[method=post] textarea")].some((box) => box.value !== box.defaultValue);
+  if (isTyped && !isSending) event.preventDefault();
+});

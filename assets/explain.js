@@ -9,6 +9,7 @@
   const waiting = [];
   let view, paint, marker, addressTimer, draftKey;
   let timers = [];
+  let typed = {}; // by the name of its field, so that it outlives a change of tab and a reload
   let shown = {}; // a checksum of each part on screen, so that the server draws only what changes
   let fragments = {};
   let awaited = []; // the plots that the last answer has set off
@@ -55,7 +56,8 @@
 
   function open({ view: first, query, user }) {
     draftKey = `draft ${JSON.stringify([user, first])}`;
-    view = { ...first, ...stored() };
+    view = { ...first, ...stored()?.view };
+    typed = stored()?.typed ?? {};
     bloomwheel().listenToPlots(redrawn);
     // Dash says nothing of a request that failed.
     new PerformanceObserver((list) => {
@@ -91,8 +93,9 @@
     if (scene.number !== number) return;
     if (scene.failure) return fail(scene.failure);
     ({ view, shown, marker, awaited } = scene);
-    const { version, draft, undone, seen } = view;
-    stored({ version, draft, undone, seen });
+    const { version, draft, undone, seen, token } = view;
+    if (!draft.length) delete typed.reason;
+    stored({ view: { version, draft, undone, seen, token }, typed });
     showAddress(scene.query);
     const state = { tab: view.tab, outline: view.outline, plotted: scene.plotted ?? root().dataset.plotted };
     for (const [name, value] of Object.entries(state)) {
@@ -101,6 +104,7 @@
     Object.assign(fragments, scene.fragments);
     const chosen = document.querySelector(".variable.chosen")?.dataset.search;
     bloomwheel().fill(scene.fragments, calling.name === "choose_day");
+    restoreTyped();
     if (scene.paint) bloomwheel().paintWheel((paint = scene.paint));
     if (!awaited.includes("dependence")) bloomwheel().placeMarker(marker);
     bloomwheel().afterAnswer(calling, chosen);
@@ -108,6 +112,23 @@
     showBusy();
     flush();
   }
+
+  function restoreTyped() {
+    for (const field of document.querySelectorAll("#tab [data-keep]")) field.value ||= typed[field.name] ?? "";
+  }
+
+  document.addEventListener("input", ({ target }) => {
+    if (!view || !target.matches("#tab [data-keep]")) return;
+    typed[target.name] = target.value;
+    stored({ ...stored(), typed });
+  });
+
+  // The draft follows a link to another screen and back, but would end with its tab.
+  let followedAt = -Infinity;
+  document.addEventListener("click", ({ target }) => target.closest("a[href]") && (followedAt = performance.now()));
+  addEventListener("beforeunload", (event) => {
+    if (view?.draft?.length && !view.key && performance.now() - followedAt > 1000) event.preventDefault();
+  });
 
   function showPlot({ plot, html, plotted, failure }) {
     if (!awaited.includes(plot)) return;

@@ -26,11 +26,13 @@
     field.value = field.defaultValue;
   }
 
-  document.addEventListener("click", ({ target, detail }) => {
+  document.addEventListener("click", (event) => {
+    const { target, detail } = event;
+    // By a double click's second half, Prune may have become Restore, or Save have met a conflict.
+    if (detail > 1 && target.closest("[data-once]")) return event.preventDefault();
     if (target.closest("[data-close]")) return target.closest(".notice").remove();
     const button = target.closest("button[data-callback]");
-    // By a double click's second half, Prune may have become Restore.
-    if (!button || (detail > 1 && "once" in button.dataset)) return;
+    if (!button) return;
     button.closest("[popover]")?.hidePopover();
     send(button);
   });

@@ -15,7 +15,7 @@ def run(home):
     model_and_data = open_site(home, "usual").model_and_data
     with recording_boosters() as boosters:
         meta_ensemble = train(
-            model_and_data.record, TARGET, model_and_data.newest_day, {}
+            model_and_data.record, TARGET, model_and_data.newest_day
         ).meta_ensembles[7]
     evaluator, typical = meta_ensemble.evaluator, meta_ensemble.typical
     reference = ScikitMetaEnsemble(meta_ensemble, boosters, model_and_data.record)

@@ -103,7 +103,7 @@ def _score_lake(lake, setting):
         for module, name, value in SETTINGS[setting]:
             stack.enter_context(patch.object(module, name, value))
         started = time.perf_counter()
-        model = train(lake.record, lake.target, newest_day(lake.record), {})
+        model = train(lake.record, lake.target, newest_day(lake.record))
         seconds = time.perf_counter() - started
     return [_score_case(lake, model, horizon) | {"seconds": seconds} for horizon in lake.horizons]
 

@@ -59,6 +59,9 @@ def backtest(
     horizon: Annotated[int, typer.Option(help="7 or 14 days.")] = 7,
     csv: Annotated[bool, typer.Option("--csv", help="Print every day's forecast.")] = False,
     borrow: Borrow = False,
+    scored: Annotated[
+        bool, typer.Option("--scored", help="Print the days that are scored.")
+    ] = False,
 ) -> None:
     """Refit once a year on earlier data only, and say how the forecasts did."""
     from cli.printing import print_days, print_track_record, progress_bar
@@ -67,7 +70,11 @@ def backtest(
 
     with progress_bar(f"Backtesting {site}") as progress:
         result = backtest_site(open_home(), site, target, horizon, first_year, progress, borrow)
-    if csv:
+    if scored:
+        from workflows.forecast.track_record import scored_days_csv
+
+        print(scored_days_csv(result.scored()), end="")
+    elif csv:
         print_days(result)
     else:
         print_track_record(result)

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from dash import Dash, Input, Output, State, dcc, html
-from flask import Flask, abort, current_app, redirect, request, url_for
+from flask import Flask, abort, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
@@ -24,7 +24,7 @@ from components.pages import (
     track_record,
 )
 from components.study import routes as study_routes
-from components.web import access, guards, job_routes
+from components.web import access, forms, guards, job_routes
 from components.web.context import current_home
 from components.web.templating import ASSETS, fragment, page, site_in
 from models.errors import BloomwheelError, NoModelError
@@ -46,6 +46,7 @@ _ROUTES = (
     model.routes,
     settings.routes,
     today.routes,
+    track_record.routes,
     study_routes.routes,
 )
 
@@ -65,6 +66,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     Compress(server)
     guards.install(server, home.settings)
     access.install(server)
+    forms.install(server)
     accounts.install(server, signing_key(home))
     # A connection must not be inherited by forked workers.
     home.engine.dispose()
@@ -111,7 +113,7 @@ def _layout_for(path: str, query: str) -> html.Div:
     asked = dict(parse_qsl(query.lstrip("?")))
     section = path.rpartition("/")[2]
     if path == url_for("embed.explain"):
-        site, _ = access.admit(None, asked.get("key", ""))
+        site, _ = access.admit_to_wheel(None, asked.get("key", ""))
     elif section in _DASH_PAGES:
         site, _ = access.admit(site_in(path), None)
         asked.pop("key", None)
@@ -129,6 +131,10 @@ def _explain_failure(error: BloomwheelError | HTTPException) -> ResponseReturnVa
     if request.path.startswith(("/api/", "/_dash")):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         return {"error": message}, status, headers
+    if status == 401:
+        return accounts.ask_to_sign_in_again(), status
+    if request.blueprint == "embed":
+        g.frame_parent = "*"  # it holds nothing, and should show wherever the link was
     if isinstance(error, NoModelError) and request.view_args:
         return redirect(url_for("model.show", site=request.view_args["site"]))
     if status == 500:

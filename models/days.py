@@ -42,11 +42,15 @@ def years_of(days: Ints) -> Ints:
     return days.astype("M8[D]").astype("M8[Y]").astype(np.int64) + EPOCH.year
 
 
+def day_numbers(days: Ints) -> Ints:
+    """From 1 to 366."""
+    dates = days.astype("M8[D]")
+    return (dates - dates.astype("M8[Y]")).astype(np.int64) + 1
+
+
 def days_of_year(days: Ints) -> Ints:
     """From 1 to 365. 29 February shares a number with the 28th, so a number is always one date."""
-    dates = days.astype("M8[D]")
-    year = dates.astype("M8[Y]")
-    number = (dates - year).astype(np.int64) + 1
+    number, year = day_numbers(days), days.astype("M8[D]").astype("M8[Y]")
     is_leap = (year + 1).astype("M8[D]") - year.astype("M8[D]") == np.timedelta64(366, "D")
     return np.where(is_leap & (number >= 60), number - 1, number)
 

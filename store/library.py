@@ -1,5 +1,6 @@
 """The library: sites' facts and traits, imported model files, and uploaded ensembles."""
 
+import zlib
 from dataclasses import dataclass
 
 from sqlalchemy import (
@@ -206,3 +207,9 @@ def load_upload(db: Connection, site: Site, name: str) -> Uploaded:
 def remove_upload(db: Connection, site: Site, name: str) -> bool:
     gone = delete(uploaded_ensembles).where(_UPLOADS.site_id == site.id, _UPLOADS.name == name)
     return bool(db.execute(gone).rowcount)
+
+
+def upload_digests(db: Connection, site: Site) -> dict[str, str]:
+    """Short, and enough to tell an upload from an earlier one of the same name."""
+    rows = db.execute(select(uploaded_ensembles).filter_by(site_id=site.id).order_by("name"))
+    return {row.name: f"{zlib.crc32(row.zlib_json):08x}" for row in rows}

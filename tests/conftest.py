@@ -34,7 +34,7 @@ def record():
 def trained(record):
     """A model, and the scikit-learn objects that it was exported from."""
     with recording_boosters() as boosters:
-        return train(record, TARGET, LAST_DAY, {}), boosters
+        return train(record, TARGET, LAST_DAY), boosters
 
 
 @pytest.fixture(scope="session")
@@ -47,7 +47,7 @@ def driven():
     """A model in which outside variables have proved themselves, its boosters and its record."""
     record = driven_record()
     with recording_boosters() as boosters:
-        return train(record, TARGET, LAST_DAY, {}), boosters, record
+        return train(record, TARGET, LAST_DAY), boosters, record
 
 
 @pytest.fixture(scope="session")

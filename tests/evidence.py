@@ -37,15 +37,16 @@ def _faults(screen, arc):
     whole = rules.conditions_to(meta_ensemble, variables, arc)
     if len({re.sub(rf"(above|at most) {_NUMBER}", "", each) for each in whole}) < len(whole):
         yield f"asks the same thing twice: {whole}"
-    if any(
-        re.search(r"by (more than )?0 |(above|at most) −(?!.*°C)|no time|nan", e) for e in whole
-    ):
+    if any(re.search(r"by (more than )?0 |no time|\bnan\b", each) for each in whole):
         yield f"nonsense: {whole}"
     split, sentence = (
         rules.split_at(meta_ensemble, arc),
         rules.condition_at(meta_ensemble, variables, arc),
     )
     evidence = rules.evidence_for(meta_ensemble, arc, split)
+    is_measured = split.input.kind in (InputKind.LATEST, InputKind.WEEK_MEAN)
+    if is_measured and split.limit < screen.site.record[split.input.variable].value.min():
+        yield f"is below every value on record: {sentence}"
     for row in sample_rows(screen, split, evidence, np.flatnonzero(evidence.in_arc).tolist(), True):
         if not _meets(sentence, split.input.kind, row.value):
             yield f"{row.value} is listed under: {sentence}"

@@ -52,6 +52,7 @@ class View:
     draft: Edits = ()
     undone: Edits = ()
     seen: Annotated[int, Field(ge=0)] = 0  # entries in the log when the draft was begun
+    token: Annotated[str, Field(max_length=40)] = ""  # stays with a draft until it is saved
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from components.explain.controls import CONTROLS
 from components.explain.scene import FIGURES, checksum, draw
 from components.explain.screen import Panel, Screen
 from components.explain.view import Message, View, query_for
-from components.web.access import admit, needs
+from components.web.access import admit_to_wheel, needs
 from components.web.context import current_home
 from models.errors import BloomwheelError, ForbiddenError
-from workflows.forecast.open_site import naming_no_donor, open_site
+from workflows.forecast.open_site import naming_no_donor, naming_no_staff, open_site
 from workflows.issued.issue import open_issued
 
 Plot = Callable[[Screen], Panel]
@@ -118,7 +118,7 @@ def _answer(screen: Screen, shown: dict[str, int], dependence: Plot | None) -> d
 
 def _screen_for(view: View) -> Screen:
     home = current_home()
-    name, who = admit(view.site, view.key)
+    name, who = admit_to_wheel(view.site, view.key)
     if who.is_embed and (view.pinned or view.issued):
         raise ForbiddenError("This link shows the current forecast only.")
     if view.issued:
@@ -127,6 +127,8 @@ def _screen_for(view: View) -> Screen:
         site = open_site(home, name, view.pinned)
     if who.is_embed:
         site = naming_no_donor(site)
+    if not who.sees_names:
+        site = naming_no_staff(site)
     return Screen(home, site, view, who)
 
 

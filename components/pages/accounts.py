@@ -1,16 +1,19 @@
 """Signing in, one's own password and API tokens, and the list of users."""
 
 import re
+from dataclasses import dataclass
 from datetime import timedelta
 
 from flask import Blueprint, Flask, abort, redirect, request, session, url_for
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from flask_login import login_user, logout_user
+from pydantic import TypeAdapter, ValidationError
 
 from components.api import status_of
 from components.web.access import Account, Visitor, is_single_user, needs, visitor
 from components.web.context import current_home
+from components.web.forms import TOKEN, seen
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.user_roles import Role
@@ -18,6 +21,23 @@ from workflows.admin import accounts, keys
 
 routes = Blueprint("accounts", __name__)
 SESSION = timedelta(hours=12)
+_OUR_PATH = r"/(?![/\\])[^\x00-\x1f]*"
+_UNTYPED = ("do", "seen", "as_seen", "variable", "number")
+
+
+@dataclass(frozen=True)
+class Unsent:
+    """A form that met an expired sign-in."""
+
+    path: str
+    fields: list[tuple[str, str]]
+
+    @property
+    def typed(self) -> list[str]:
+        return [value for name, value in self.fields if value and name not in _UNTYPED]
+
+
+_UNSENT = TypeAdapter(Unsent)
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -48,17 +68,48 @@ def _only_with_sign_in() -> None:
 @routes.route("/sign-in", methods=["GET", "POST"])
 @needs(None)
 def sign_in() -> ResponseReturnValue:
-    home, status, problem = current_home(), 200, ""
-    if request.method == "POST":
-        try:
-            _start_session(request.form.get("name", ""), request.form.get("password", ""))
-            wanted = request.args.get("next", "")
-            is_ours = re.fullmatch(r"/(?![/\\])[^\x00-\x1f]*", wanted)
-            return redirect(request.script_root + (wanted if is_ours else "/"), 303)
-        except BloomwheelError as error:
-            status, problem = status_of(error)
-    has_admin = any(user.role == Role.ADMIN for user in accounts.all_users(home))
-    return page("pages/sign_in.html", problem=problem, has_admin=has_admin), status
+    if request.method != "POST":
+        return _sign_in_page("", None)
+    unsent = _unsent_in(request.form.get("unsent", ""))
+    try:
+        _start_session(request.form.get("name", ""), request.form.get("password", ""))
+    except BloomwheelError as error:
+        status, problem = status_of(error)
+        return _sign_in_page(problem, unsent), status
+    if unsent:
+        return page("pages/send_again.html", unsent=unsent)
+    wanted = request.args.get("next", "")
+    return redirect(request.script_root + (wanted if re.fullmatch(_OUR_PATH, wanted) else "/"), 303)
+
+
+def ask_to_sign_in_again() -> str:
+    """For a form whose sign-in has expired. What was typed rides along, but no password."""
+    problem = "Your sign-in has expired, so nothing was saved."
+    fields = [each for each in request.form.items(multi=True) if each[0] != TOKEN]
+    if request.files or request.blueprint == "accounts" or not fields:
+        return _sign_in_page(f"{problem} Sign in, and then try again.", None)
+    unsent = Unsent(request.full_path.rstrip("?"), fields)
+    return _sign_in_page(f"{problem} Sign in, and you can send what you typed again.", unsent)
+
+
+def _sign_in_page(problem: str, unsent: Unsent | None) -> str:
+    has_admin = any(user.role == Role.ADMIN for user in accounts.all_users(current_home()))
+    kept = _UNSENT.dump_json(unsent).decode() if unsent else ""
+    return page(
+        "pages/sign_in.html",
+        problem=problem,
+        has_admin=has_admin,
+        unsent=kept,
+        next_path=request.args.get("next"),
+    )
+
+
+def _unsent_in(text: str) -> Unsent | None:
+    try:
+        unsent = _UNSENT.validate_json(text)
+    except ValidationError:
+        return None
+    return unsent if re.fullmatch(_OUR_PATH, unsent.path) else None
 
 
 @routes.post("/sign-out")
@@ -72,24 +123,36 @@ def sign_out() -> ResponseReturnValue:
 @routes.route("/account", methods=["GET", "POST"])
 @needs(Role.VIEWER)
 def account() -> ResponseReturnValue:
-    home, form, name = current_home(), request.form, visitor().name
-    status = 200
-    problem = done = token = ""
-    try:
-        if form.get("do") == "password":
-            accounts.check_password(home, name, form.get("old", ""), request.remote_addr or "")
-            accounts.set_user(home, name, None, form.get("new", ""))
-            _start_session(name, form["new"])
-            done = "Your password is changed."
-        elif form.get("do") == "token":
-            token = keys.make_key(home, form.get("label", ""), user_name=name)
-        elif "revoke" in form:
-            keys.revoke(home, form.get("revoke", 0, int), user_name=name)
-    except BloomwheelError as error:
-        status, problem = status_of(error)
-    tokens = keys.keys_of(home, user_name=name)
-    html = page("pages/account.html", problem=problem, done=done, token=token, tokens=tokens)
+    home, name, status, problem = current_home(), visitor().name, 200, ""
+    if request.method == "POST":
+        try:
+            return redirect(_change_account(name), 303)
+        except BloomwheelError as error:
+            status, problem = status_of(error)
+    html = page(
+        "pages/account.html",
+        problem=problem,
+        done="Your password is changed." if "changed" in request.args else "",
+        token=keys.just_made(home, request.args.get("made", ""), user_name=name),
+        tokens=keys.keys_of(home, user_name=name),
+    )
     return html, status
+
+
+def _change_account(name: str) -> str:
+    """Returns the address to go to."""
+    home, form = current_home(), request.form
+    if form.get("do") == "password":
+        accounts.check_password(home, name, form.get("old", ""), request.remote_addr or "")
+        accounts.set_user(home, name, None, form.get("new", ""))
+        _start_session(name, form["new"])
+        return url_for(".account", changed=1)
+    if "revoke" in form:
+        keys.revoke(home, form.get("revoke", 0, int), user_name=name)
+        return url_for(".account")
+    return url_for(
+        ".account", made=keys.make_key_to_show(home, form.get("label", ""), user_name=name)
+    )
 
 
 @routes.route("/users", methods=["GET", "POST"])
@@ -101,18 +164,23 @@ def users() -> ResponseReturnValue:
         name = form.get("name", "")
         try:
             if form.get("do") == "remove":
-                accounts.remove_user(home, name)
-            elif form.get("do") == "add" and accounts.user_where(
-                home, name=accounts.account_name(name)
-            ):
-                raise BloomwheelError(f'There is already a user "{name}". Change them in the list.')
+                accounts.remove_user(home, name, seen())
             else:
-                role = form.get("role", None, Role)
-                accounts.set_user(home, name, role, form.get("password") or None)
+                role, password = form.get("role", None, Role), form.get("password") or None
+                accounts.set_user(
+                    home, name, role, password, [] if form.get("do") == "add" else seen()
+                )
             return redirect(url_for(".users"), 303)
         except BloomwheelError as error:
             status, problem = status_of(error)
-    html = page("pages/users.html", users=accounts.all_users(home), roles=Role, problem=problem)
+    html = page(
+        "pages/users.html",
+        users=accounts.all_users(home),
+        roles=Role,
+        problem=problem,
+        described=accounts.described,
+        posted=form,
+    )
     return html, status
 
 

@@ -1,11 +1,11 @@
 """Read-only views for an intranet's iframe. A key in the address is all that they need."""
 
-from flask import Blueprint, current_app, request
+from flask import Blueprint, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.charts.samples_chart import chart_of_status
 from components.pages import settings
-from components.web.access import admit, needs
+from components.web.access import admit, admit_to_wheel, needs
 from components.web.context import current_home
 from components.web.templating import page
 from models.errors import BloomwheelError
@@ -33,19 +33,21 @@ def card() -> str:
 @routes.get("/explain")
 @needs(None)
 def explain() -> str:
-    admit(None, request.args.get("key", ""))
+    admit_to_wheel(None, request.args.get("key", ""))
     return current_app.extensions["dash"].index()
 
 
 @link_routes.post("/sites/<site>/embed-links")
 @needs(Role.ADMIN)
 def change(site: str) -> ResponseReturnValue:
-    if "revoke" in request.form:
-        keys.revoke(current_home(), request.form.get("revoke", 0, int), site_name=site)
-        return settings.show(site)
-    label, address = request.form.get("label", ""), request.form.get("page", "")
+    home, form, receipt = current_home(), request.form, None
     try:
-        key = keys.make_key(current_home(), label, address, site_name=site)
+        if "revoke" in form:
+            keys.revoke(home, form.get("revoke", 0, int), site_name=site)
+        else:
+            shows = keys.Shows(wheel="wheel" in form, names="names" in form)
+            label, address = form.get("label", ""), form.get("page", "")
+            receipt = keys.make_key_to_show(home, label, address, shows, site_name=site)
     except BloomwheelError as error:
         return settings.show(site, problem=str(error)), 400
-    return settings.show(site, new_key=key)
+    return redirect(url_for("settings.show", site=site, made=receipt, _anchor="embed"), 303)

@@ -5,9 +5,11 @@ from pathlib import PurePath
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from components.api import status_of
 from components.pages.library_files import FORM_BYTES
 from components.web.context import current_author, current_home, sent_file
 from components.web.downloads import attachment
+from components.web.forms import seen
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.library import model_file, skops_file
@@ -48,6 +50,8 @@ def show(site: str, problem: str = "") -> str:
         ticked=list(available.weights_in_use) or available.suggested,
         traits=described(available.profile),
         waterbodies=list(Waterbody),
+        described_facts=profiles.described(available.profile.facts),
+        described_uploads=uploaded_ensembles.described_uploads(current_home(), site),
         typed=request.form,
         problem=problem,
     )
@@ -68,11 +72,13 @@ def act(site: str) -> ResponseReturnValue:
         elif form.get("do") == "upload":
             _upload(site)
         elif "remove" in form:
-            uploaded_ensembles.remove_ensemble(home, site, form["remove"])
+            uploaded_ensembles.remove_ensemble(home, site, form["remove"], seen())
         else:
-            profiles.set_facts(home, site, form)
+            profiles.set_facts(home, site, form, seen())
+            if review.follow_latitude(home, site, current_author()):
+                return redirect(url_for("model.show", site=site), 303)
     except BloomwheelError as error:
-        return show(site, str(error)), 400
+        return show(site, str(error)), status_of(error)[0]
     if form.get("do") in ("borrow", "upload"):
         return redirect(url_for("model.show", site=site), 303)
     return redirect(url_for(".show", site=site, target=request.args.get("target")), 303)

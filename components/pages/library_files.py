@@ -3,7 +3,9 @@
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from components.api import status_of
 from components.web.context import current_home, sent_file
+from components.web.forms import seen
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.library import model_file
@@ -25,6 +27,7 @@ def show(problem: str = "") -> str:
     return page(
         "pages/library_files.html",
         entries=catalogue.catalogue(current_home()),
+        described=catalogue.described,
         added=request.args.get("added"),
         back=request.args.get("for"),
         problem=problem,
@@ -36,10 +39,10 @@ def act() -> ResponseReturnValue:
     query = {"for": request.args.get("for")}
     try:
         if "remove" in request.form:
-            catalogue.remove_model(current_home(), request.form["remove"])
+            catalogue.remove_model(current_home(), request.form["remove"], seen())
         else:
             content, name = sent_file("file")[1], request.form.get("name", "")
             query["added"] = catalogue.import_model(current_home(), content, name).name
     except BloomwheelError as error:
-        return show(str(error)), 400
+        return show(str(error)), status_of(error)[0]
     return redirect(url_for(".show", **query), 303)  # type: ignore[arg-type]

@@ -5,12 +5,16 @@ from typing import Any
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from components.api import status_of
 from components.charts.samples_chart import chart_of_samples
 from components.web.context import current_author, current_home
+from components.web.forms import seen
 from components.web.templating import page
 from models.errors import BloomwheelError, NoModelError
 from models.forecast.training.branches import unfitted_groups, unfitted_sources
+from models.forecast.training.differences import differences
 from workflows.alerts.samples_and_levels import samples_so_far
+from workflows.data import lab_delays
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.forecast.track_record import track_record_of
@@ -38,6 +42,8 @@ def show(site: str, problem: str = "") -> str:
         chart=so_far and chart_of_samples(so_far),
         problem=problem,
         outdated=outdated,
+        unset_delays=lab_delays.unset_delays(current_home(), site),
+        max_delay=lab_delays.MAX_DELAY_DAYS,
     )
 
 
@@ -47,17 +53,21 @@ def act(site: str) -> ResponseReturnValue:
     number = min(form.get("number", 0, int), 2**31 - 1)
     try:
         if form.get("do") == "train":
-            review.start_training(home, site, form.get("target", ""), author)
+            target = form.get("target", "")
+            for each in lab_delays.unset_delays(home, site, target):
+                if days := form.get(f"delay for {each.variable.group}", "").strip():
+                    lab_delays.set_delays(home, site, {each.variable.group: days})
+            review.start_training(home, site, target, author, form.getlist("again"))
         elif form.get("do") == "adopt":
             answers = {place: form.get(f"branch-{place}") for place in range(len(form))}
             choices = {place: answer == "accept" for place, answer in answers.items() if answer}
-            review.adopt(home, site, number, choices, author)
+            review.adopt(home, site, number, choices, author, seen())
         elif form.get("do") == "dismiss":
-            review.dismiss(home, site)
+            review.dismiss(home, site, seen())
         else:
-            review.roll_back(home, site, number)
+            review.roll_back(home, site, number, seen())
     except BloomwheelError as error:
-        return show(site, str(error)), 400
+        return show(site, str(error)), status_of(error)[0]
     return redirect(url_for(".show", site=site), 303)
 
 
@@ -69,6 +79,13 @@ def _review(site: str, number: int, has_model: bool) -> dict[str, Any]:
         "sides": [
             (each, latest_forecast(each), {h: track_record_of(each, h) for h in forecast.outlooks})
             for each in filter(None, (current, proposed))
+        ],
+        "differences": differences(current.model if current else None, proposed.model),
+        "untested": [
+            each
+            for one in proposed.model.meta_ensembles.values()
+            for each in one.members
+            if each.is_untested
         ],
         "branches": review.branch_effects(forecast),
         "unfitted": unfitted_groups(proposed.model),

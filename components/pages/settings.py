@@ -6,17 +6,18 @@ from itertools import zip_longest
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from components.web.access import is_single_user, needs
+from components.api import status_of
+from components.web.access import is_single_user, needs, visitor
 from components.web.context import current_author, current_home
+from components.web.forms import seen
 from components.web.templating import page
 from models.alerts.levels import AlertLevel
 from models.alerts.presets import PRESETS
 from models.errors import BloomwheelError
-from models.explain import words
 from models.user_roles import Role
 from workflows.admin import keys
 from workflows.alerts import levels
-from workflows.alerts.levels import SiteSettings, TypedLevel
+from workflows.alerts.levels import SiteSettings, TypedLevel, as_typed
 from workflows.alerts.notice_log import notice_log, send_test, stop_trying, try_now
 from workflows.alerts.recipients import add_recipients, remove_recipient
 from workflows.data import lab_delays
@@ -29,11 +30,12 @@ def show(
     site: str,
     problem: str = "",
     typed: list[TypedLevel] | None = None,
-    new_key: str = "",
     notice_problem: str = "",
 ) -> str:
     home = current_home()
-    settings = levels.settings_of(home, site)
+    settings, delays = levels.settings_of(home, site), lab_delays.delays_of(home, site)
+    receipt = request.args.get("made", "") if visitor().may(Role.ADMIN) else ""
+    new_key = keys.just_made(home, receipt, site_name=site)
     return page(
         "pages/settings.html",
         settings=settings,
@@ -43,12 +45,17 @@ def show(
         log=notice_log(home, site),
         notice_problem=notice_problem,
         posted=request.form,
-        delays=lab_delays.delays_of(home, site),
+        typed_days=dict(zip(*map(request.form.getlist, ("group", "days")), strict=False)),
+        delays=delays,
         max_delay=lab_delays.MAX_DELAY_DAYS,
         problem=problem,
         saved=request.args.get("saved", "") if request.method == "GET" else "",
         links=keys.keys_of(home, site_name=site),
         new_key=new_key,
+        new_link=keys.look_up(home, new_key),
+        described_levels=levels.described(settings.levels),
+        described_delays=lab_delays.described(delays),
+        suggested={e.variable.group: e.suggested for e in lab_delays.unset_delays(home, site)},
         single_user=is_single_user(),
         parents=home.settings.frame_parents,
     )
@@ -56,15 +63,30 @@ def show(
 
 @routes.post("")
 def change(site: str) -> ResponseReturnValue:
-    form, typed = request.form, None
-    if form.get("do") == "levels":
-        columns = {field.name: form.getlist(field.name) for field in fields(TypedLevel)}
-        typed = [TypedLevel(*row) for row in zip_longest(*columns.values(), fillvalue="")]
+    """A framework's Add is a button of the levels' form, so what was typed there is saved too."""
+    home, form, typed = current_home(), request.form, None
     try:
-        _save(site, typed)
+        if form.get("do") == "delays":
+            delays = zip(form.getlist("group"), form.getlist("days"), strict=False)
+            lab_delays.set_delays(
+                home, site, {g: days for g, days in delays if days.strip()}, seen()
+            )
+        else:
+            columns = [form.getlist(field.name) for field in fields(TypedLevel)]
+            rows = [TypedLevel(*row) for row in zip_longest(*columns, fillvalue="")]
+            typed = [
+                row for place, row in enumerate(rows) if str(place) not in form.getlist("remove")
+            ]
+            framework = form.get("framework", "")
+            preset = (
+                (framework, form.get(f"measurement for {framework}", "")) if framework else None
+            )
+            levels.set_levels(home, site, typed, seen(), preset)
     except BloomwheelError as error:
-        return show(site, str(error), typed), 400
-    return redirect(url_for(".show", site=site, saved=form.get("do")), 303)
+        if typed is not None:
+            typed = levels.with_colleagues_changes(levels.settings_of(home, site), typed, seen())
+        return show(site, str(error), typed), status_of(error)[0]
+    return redirect(url_for(".show", site=site, saved=form.get("do", "levels")), 303)
 
 
 @routes.post("/notices")
@@ -87,33 +109,10 @@ def change_notices(site: str) -> ResponseReturnValue:
     return redirect(url_for(".show", site=site, _anchor="notices"), 303)
 
 
-def _save(site: str, typed: list[TypedLevel] | None) -> None:
-    home, form = current_home(), request.form
-    if typed is not None:
-        removed = form.getlist("remove")
-        kept = [row for place, row in enumerate(typed) if str(place) not in removed]
-        levels.set_levels(home, site, kept)
-    elif form.get("do") == "preset":
-        levels.add_preset(home, site, form["framework"], form["variable"])
-    else:
-        delays = dict(zip(form.getlist("group"), form.getlist("days"), strict=False))
-        lab_delays.set_delays(home, site, delays)
-
-
 def _rows(settings: SiteSettings, typed: list[TypedLevel] | None) -> list[tuple[TypedLevel, str]]:
     """Each row of the form with its framework. After a mistake, the rows are as they were typed."""
+    blank = replace(as_typed(AlertLevel("", 0, "", settings.target)), threshold="")
     if typed is not None:
-        return [(row, "") for row in typed]
-    blank = replace(_as_typed(AlertLevel("", 0, "", settings.target)), threshold="")
-    return [*((_as_typed(level), level.framework) for level in settings.levels), (blank, "")]
-
-
-def _as_typed(level: AlertLevel) -> TypedLevel:
-    return TypedLevel(
-        name=level.name,
-        threshold=words.number(level.threshold, 12),
-        variable=level.variable,
-        action=level.action,
-        trigger_percent=f"{level.trigger_chance * 100:.0f}",
-        samples_in_a_row=str(level.samples_in_a_row),
-    )
+        filled = [(row, "") for row in typed if row.is_filled]
+        return [*filled, (blank, "")]
+    return [*((as_typed(level), level.framework) for level in settings.levels), (blank, "")]

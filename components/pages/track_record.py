@@ -2,6 +2,7 @@
 
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from flask import Blueprint, Response, request
 
 from components.charts.axes import log_axis
 from components.charts.figures import (
@@ -19,6 +20,7 @@ from components.charts.figures import (
 )
 from components.charts.samples_chart import chart_of_samples
 from components.web.context import current_home
+from components.web.downloads import attachment
 from components.web.templating import fragment
 from models.explain import words
 from models.explain.verdict import verdict
@@ -27,9 +29,12 @@ from models.forecast.scoring.onsets import QUIET_DAYS
 from models.forecast.scoring.track_record import TrackRecord
 from models.record import STALE_AFTER_DAYS, Variable
 from workflows.alerts.samples_and_levels import samples_so_far
+from workflows.data.csv_files import csv_bytes
+from workflows.data.lab_delays import unset_delays
 from workflows.forecast.open_site import open_site
-from workflows.forecast.track_record import track_record_of
+from workflows.forecast.track_record import scored_days_csv, track_record_of
 
+routes = Blueprint("track_record", __name__)
 _YEARS_SHOWN = 3
 _LEVEL_STYLES = ((ACCENT, "circle"), (WARM, "square"), (INK, "diamond"), (MUTED, "triangle-up"))
 
@@ -45,6 +50,7 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         "verdict": verdict(record),
         "meta_ensemble": site.model.meta_ensembles[horizon],
         "quiet_days": QUIET_DAYS,
+        "unset_delay": unset_delays(current_home(), name, site.model.target.name),
     }
     if record:
         parts = ["verdict", "history", "years", "onsets", "chances", "ensembles"]
@@ -73,6 +79,13 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         [*panels, dcc.Store("fragments", data=fragments), dcc.Store("filled")],
         className="sheet record",
     )
+
+
+@routes.get("/sites/<site>/record/days.csv")
+def scored_days(site: str) -> Response:
+    horizon = 14 if request.args.get("days") == "14" else 7
+    text = scored_days_csv(track_record_of(open_site(current_home(), site), horizon))
+    return attachment(csv_bytes(text), f"{site} scored days {horizon}.csv")
 
 
 def register(dash: Dash) -> None:

@@ -29,6 +29,8 @@ class Visitor:
     name: str = ""
     role: Role | None = None
     is_embed: bool = False
+    sees_wheel: bool = True
+    sees_names: bool = True
 
     def may(self, role: str) -> bool:
         return self.role is not None and self.role.covers(Role(role))
@@ -76,10 +78,17 @@ def admit(site: str | None, key: str | None) -> tuple[str, Visitor]:
     link = keys.look_up(current_home(), key)
     if link is None or link.site_name is None or site not in (None, link.site_name):
         raise ForbiddenError("This link has been revoked, or is not complete. Ask for a new one.")
-    g.visitor = Visitor(is_embed=True)
+    g.visitor = Visitor(is_embed=True, sees_wheel=link.shows_wheel, sees_names=link.shows_names)
     g.author = ""
     g.frame_parent = link.parent
     return link.site_name, g.visitor
+
+
+def admit_to_wheel(site: str | None, key: str | None) -> tuple[str, Visitor]:
+    name, who = admit(site, key)
+    if not who.sees_wheel:
+        raise ForbiddenError("This link shows the forecast card only.")
+    return name, who
 
 
 def _authorise() -> ResponseReturnValue | None:
@@ -108,6 +117,8 @@ def _authorise() -> ResponseReturnValue | None:
         raise ForbiddenError(f"That needs the {needed} role. Ask an admin.")
     if reads and not request.path.startswith(("/api/", "/_")):
         return redirect(url_for("accounts.sign_in", next=request.full_path.rstrip("?")))
+    if not request.path.startswith(("/api/", "/_")) and not request.authorization:
+        _require_own_page(must_say=True)  # or another site's form could be sent on after sign-in
     raise Unauthorized("Sign in, or send an API token as: Authorization: Bearer TOKEN")
 
 

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from components.web.access import visitor
 from components.web.context import current_home
+from components.web.forms import seen_field, with_tokens
 from models.alerts.levels import thresholds_for
 from models.days import local_day, to_date, to_day
 from models.explain import words
@@ -24,7 +25,9 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(words=words, thresholds_for=thresholds_for, url_for=url_for)
+_templates.globals.update(
+    words=words, seen_field=seen_field, thresholds_for=thresholds_for, url_for=url_for
+)
 _templates.filters.update(
     number=words.number,
     amount=words.amount,
@@ -51,7 +54,7 @@ def page(template: str, **values: object) -> str:
     who = visitor()
     sites = site_names(current_home()) if who.may(Role.VIEWER) else []
     site = (request.view_args or {}).get("site")
-    return fragment(
+    html = fragment(
         template,
         sites=sites,
         site=site if site in sites else None,
@@ -61,6 +64,7 @@ def page(template: str, **values: object) -> str:
         embedded=request.blueprint == "embed",
         **values,
     )
+    return with_tokens(html)
 
 
 def site_in(path: str) -> str:

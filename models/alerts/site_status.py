@@ -28,7 +28,7 @@ class Status(StrEnum):
 @json_keys(
     "site simulated on status headline severity cautions silent_groups measured history "
     "history_qualifiers levels active concerns old_concerns summary pushes move reasons change "
-    "level"
+    "waiting_model level"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -54,6 +54,7 @@ class SiteStatus:
     move: str = ""  # what the reasons explain
     reasons: tuple[str, ...] = ()
     change: str = ""
+    waiting_model: int = 0  # the number of one that waits for review
     # A briefing that version 0.1.0 issued has this one level in place of `active`.
     only_level: AlertLevel | None = None
 

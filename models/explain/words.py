@@ -33,6 +33,7 @@ _SHORT_NAMES = {
     InputKind.OVER_USUAL: "Against the usual",
     InputKind.USUAL_CHANGE: "Usual change",
     InputKind.DAY_OF_YEAR: "Date",
+    InputKind.DAY_NUMBER: "Date",
     InputKind.DAY_FROM_JULY: "Date, from July",
     InputKind.WEEK_MEAN: "{}, week",
     InputKind.WEEK_CHANGE: "{} change",

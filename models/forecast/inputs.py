@@ -12,7 +12,7 @@ from enum import StrEnum
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.days import days_of_year
+from models.days import day_numbers, days_of_year
 from models.forecast.scale import TargetScale, spikes_in, to_log, with_offset
 from models.json_keys import json_keys
 from models.record import Record, Series, Variable
@@ -41,6 +41,7 @@ class InputKind(StrEnum):
     OVER_USUAL = "over_usual"  # the latest log value less the usual one for the time of year
     USUAL_CHANGE = "usual_change"  # from a sample at this time of year to the peak that follows
     DAY_FROM_JULY = "day_from_july"  # the day of the year, as the other hemisphere has it
+    DAY_NUMBER = "day_number"  # the same from 1 to 366, as an upload's author counts it
 
 
 # Every model's first columns are these, in this order.
@@ -50,7 +51,7 @@ COLUMN = {kind: column for column, kind in enumerate(OWN)}
 MEASURED = (InputKind.LATEST, InputKind.WEEK_MEAN, InputKind.WEEK_CHANGE)
 # A model's last columns are these, unless the first release trained it.
 CALENDAR = (InputKind.OVER_USUAL, InputKind.USUAL_CHANGE, InputKind.DAY_FROM_JULY)
-DATES = (InputKind.DAY_OF_YEAR, InputKind.DAY_FROM_JULY)
+DATES = (InputKind.DAY_OF_YEAR, InputKind.DAY_FROM_JULY, InputKind.DAY_NUMBER)
 ABSOLUTE = frozenset(
     {InputKind.LOG_VALUE, InputKind.DAY_OF_YEAR, InputKind.LATEST, InputKind.WEEK_MEAN}
 )
@@ -68,6 +69,7 @@ def all_inputs(record: Record, target: str) -> tuple[Input, ...]:
         *(Input(target, kind) for kind in HISTORY),
         Input(SEASON.name, InputKind.DAY_OF_YEAR),
         *(Input(name, kind) for name in sorted(record) if name != target for kind in MEASURED),
+        Input(SEASON.name, InputKind.DAY_NUMBER),
     )
 
 
@@ -89,7 +91,8 @@ def derive_inputs(
     record: Record, inputs: Sequence[Input], days: Ints, horizon: int, scale: TargetScale
 ) -> Floats:
     """[days, inputs], NaN where a value is missing or has nothing earlier to compare with."""
-    derived = {SEASON.name: {InputKind.DAY_OF_YEAR: days_of_year(days).astype(np.float64)}}
+    dates = {InputKind.DAY_OF_YEAR: days_of_year(days), InputKind.DAY_NUMBER: day_numbers(days)}
+    derived = {SEASON.name: {kind: each.astype(np.float64) for kind, each in dates.items()}}
     table = np.full((len(days), len(inputs)), np.nan)
     for column, item in enumerate(inputs):
         name = item.variable

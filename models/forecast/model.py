@@ -71,6 +71,11 @@ class Member:
     held_out: HeldOut | None
     trial: BranchTrial | None = None
 
+    @property
+    def is_untested(self) -> bool:
+        """Whether it was fitted elsewhere, and has had too few later days here to be scored on."""
+        return self.held_out is None and not self.ensemble.recipe.is_local
+
 
 @json_keys("days rows widening fitted_before forecast line guessed_miss offset novelty")
 @dataclass(frozen=True, eq=False)
@@ -269,7 +274,7 @@ class MetaEnsemble:
 class Model:
     target: Variable
     as_of: int  # trained on what was known on this day
-    discounts: dict[int, float]  # the trust that training gave to discounted days
+    discounts: dict[int, float]  # the trust that the first release's training gave to some days
     groups: tuple[str, ...]  # that the site had
     plan: BranchPlan
     meta_ensembles: dict[int, MetaEnsemble]  # by horizon, shortest first
@@ -283,6 +288,14 @@ class Model:
     def is_from_first_release(self) -> bool:
         """Then a seasonal line that is not on the wheel makes most of its forecast."""
         return any(each.line for each in self.meta_ensembles.values())
+
+    @property
+    def groups_in_play(self) -> list[str]:
+        """Those that its ensembles may read: all but the ones whose branches were rejected."""
+        in_branches = {group for recipe in self.plan.branches for group in recipe.groups}
+        return [
+            each for each in self.groups if each not in self.plan.reviewed or each in in_branches
+        ]
 
     @property
     def variables(self) -> list[str]:

@@ -85,7 +85,11 @@ class Uploaded:
         ensemble = replace(
             self.ensemble, trees=tuple(map(rescaled, self.ensemble.trees)), origin=origin
         )
-        return ensemble.renumbered(np.array([inputs.index(item) for item in self.inputs], int))
+        read = [
+            replace(item, kind=InputKind.DAY_NUMBER) if item.kind is InputKind.DAY_OF_YEAR else item
+            for item in self.inputs
+        ]
+        return ensemble.renumbered(np.array([inputs.index(item) for item in read], int))
 
 
 def uploaded_recipe(name: str) -> Recipe:

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from sqlalchemy import (
+    Boolean,
     Column,
     ColumnElement,
     Connection,
@@ -13,9 +14,11 @@ from sqlalchemy import (
     String,
     Table,
     delete,
+    false,
     func,
     insert,
     select,
+    true,
 )
 
 from store.database import now
@@ -42,6 +45,8 @@ keys = Table(
     Column("site_name", ForeignKey("sites.name")),
     Column("created_at", DateTime, nullable=False),
     Column("parent", String, nullable=False),  # the origin that may frame an embed, or empty
+    Column("shows_wheel", Boolean, nullable=False, server_default=true()),
+    Column("shows_names", Boolean, nullable=False, server_default=false()),
 )
 
 sign_in_attempts = Table(
@@ -71,6 +76,16 @@ class Key:
     site_name: str | None
     created_at: datetime
     parent: str
+    shows_wheel: bool
+    shows_names: bool
+
+
+@dataclass(frozen=True)
+class Shows:
+    """What an embed link shows beside the card."""
+
+    wheel: bool = False
+    names: bool = False  # of staff, and their reasons
 
 
 def find_users(db: Connection, **equal: str) -> list[User]:
@@ -90,9 +105,13 @@ def find_keys(db: Connection, **equal: object) -> list[Key]:
     return [Key(*row) for row in db.execute(select(keys).filter_by(**equal).order_by("id"))]
 
 
-def add_key(db: Connection, digest: str, label: str, parent: str, **owner: str) -> None:
+def add_key(
+    db: Connection, digest: str, label: str, parent: str, shows: Shows, **owner: str
+) -> None:
     row = {"digest": digest, "label": label, "created_at": now(), "parent": parent}
-    db.execute(insert(keys).values(row | owner))
+    db.execute(
+        insert(keys).values(row | owner).values(shows_wheel=shows.wheel, shows_names=shows.names)
+    )
 
 
 def remove_key(db: Connection, key_id: int, **owner: str) -> None:

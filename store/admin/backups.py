@@ -11,6 +11,7 @@ from sqlalchemy.exc import DatabaseError
 from models.errors import BloomwheelError
 from store.database import connect, copy_sqlite, sqlite_url, writing
 
+_INCIDENTAL = ("marks", "jobs", "writes", "last_ids")
 _ROWS_AT_ONCE = 5_000
 _BLOBS_AT_ONCE = 10
 
@@ -51,8 +52,8 @@ def restore_backup(file: Path, engine: Engine, replace: bool) -> None:
 
 
 def holds_data(db: Connection) -> bool:
-    """Whether anyone has stored anything. App state and jobs appear by merely serving."""
-    tables = (table for table in _tables(db) if table.name not in ("marks", "jobs"))
+    """Whether anyone has stored anything. Some tables fill by merely serving."""
+    tables = (table for table in _tables(db) if table.name not in _INCIDENTAL)
     return any(db.scalar(select(func.count()).select_from(table)) for table in tables)
 
 

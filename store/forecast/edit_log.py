@@ -12,7 +12,7 @@ from store.sites import Site, mark_changed
 
 
 @json_keys(
-    "revision version author saved_at reason edits descriptions day unit before after lowered"
+    "revision version author saved_at reason edits descriptions day unit before after lowered token"
 )
 @dataclass(frozen=True)
 class LogEntry:
@@ -28,6 +28,7 @@ class LogEntry:
     before: dict[int, float]  # the forecast for `day`, by horizon
     after: dict[int, float]
     lowered: tuple[str, ...]  # the alert levels that it made less likely
+    token: str = ""  # of the draft, so that a repeated save is known for one
 
 
 _ENTRY = JsonFormat(LogEntry)

@@ -63,7 +63,8 @@ def add_version(db: Connection, site: Site, model: Model, author: str = "") -> V
 
 
 def put_to_use(db: Connection, site: Site, version: Version) -> None:
-    mark_changed(db, site)
+    """Any other that was waiting was made to follow the last model, and so waits no longer."""
+    stop_waiting(db, site)
     change = update(model_versions).where(_VERSIONS.id == version.id)
     db.execute(change.values(waiting=False, turn=_next(db, site, _VERSIONS.turn)))
 

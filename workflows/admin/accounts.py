@@ -1,19 +1,21 @@
 """Users and what they may do."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from models.errors import BloomwheelError, NotFoundError, TooManyError
+from models.errors import BloomwheelError, ConflictError, NotFoundError, TooManyError
 from models.user_roles import Role
 from store import app_state
 from store.admin import accounts
 from store.admin.accounts import User
 from store.database import now, writing
 from workflows.home import Home
+from workflows.writes import require_unchanged
 
 SHORTEST_PASSWORD, _LONGEST_PASSWORD, _LONGEST_NAME = 12, 200, 100
 LOCKOUT = timedelta(minutes=15)
@@ -31,7 +33,13 @@ def user_where(home: Home, **equal: str) -> User | None:
         return next(iter(accounts.find_users(db, **equal)), None)
 
 
-def set_user(home: Home, name: str, role: Role | None, password: str | None) -> User:
+def set_user(
+    home: Home,
+    name: str,
+    role: Role | None,
+    password: str | None,
+    seen: Sequence[str] | None = None,
+) -> User:
     """Add or change a user. A new password signs them out everywhere."""
     name = account_name(name)
     if not name.isprintable() or not 0 < len(name) <= _LONGEST_NAME:
@@ -43,6 +51,9 @@ def set_user(home: Home, name: str, role: Role | None, password: str | None) -> 
     hashed = generate_password_hash(password) if password else None
     with writing(home.engine) as db:
         users = {user.name: user for user in accounts.find_users(db)}
+        if seen == [] and name in users:
+            raise ConflictError(f'There is already a user "{name}". Change them in the list.')
+        require_unchanged(seen, described(users.get(name)))
         user = users.get(name, User(name, Role.VIEWER, "", secrets.token_hex()))
         user = replace(user, role=role or user.role)
         if hashed:
@@ -53,14 +64,19 @@ def set_user(home: Home, name: str, role: Role | None, password: str | None) -> 
     return user
 
 
-def remove_user(home: Home, name: str) -> None:
+def remove_user(home: Home, name: str, seen: Sequence[str] | None = None) -> None:
     name = account_name(name)
     with writing(home.engine) as db:
         users = {user.name: user for user in accounts.find_users(db)}
+        require_unchanged(seen, described(users.get(name)))
         if name not in users:
             raise NotFoundError(f'There is no user "{name}".')
         _keep_an_admin(users, {other: user for other, user in users.items() if other != name})
         accounts.remove_user(db, name)
+
+
+def described(user: User | None) -> list[str]:
+    return [f"the {user.role} {user.name}"] if user else []
 
 
 def end_sessions(home: Home, name: str) -> None:

@@ -56,7 +56,7 @@ def add_demo_sites(home: Home) -> None:
                 file = File(f"simulated-{group}.csv", table.to_csv().encode())
                 store_readings(db, site, file, read_file(file, Choices()), Choices())
             record = records.load_record(db, site)
-            model = train_on(record, demo.target, {}, lambda *_: None, BranchPlan())
+            model = train_on(record, demo.target, lambda *_: None, BranchPlan())
             versions.put_to_use(db, site, add_model(db, site, model, record))
             if demo.target == _COUNTS:
                 levels.replace_levels(db, site, _example_levels())

@@ -1,26 +1,35 @@
 """API tokens and embed links: random keys that are shown once and can be revoked."""
 
+import base64
 import hashlib
+import hmac
 import re
 import secrets
+from datetime import timedelta
 
 from models.errors import BloomwheelError
 from store.admin import accounts
 from store.admin.accounts import Key
-from store.database import writing
+from store.admin.accounts import Shows as Shows
+from store.database import is_recent, writing
+from workflows.admin.accounts import signing_key
 from workflows.home import Home
 from workflows.sites import require_site
 
 MAX_KEYS, _LONGEST_LABEL = 50, 80
+_SHOWN_FOR = timedelta(minutes=5)
+_CARD_ALONE = Shows()
 
 
-def make_key(home: Home, label: str, page: str = "", **owner: str) -> str:
+def make_key(
+    home: Home, label: str, page: str = "", shows: Shows = _CARD_ALONE, key: str = "", **owner: str
+) -> str:
     """The owner is a `user_name` for an API token, or a `site_name` for an embed link.
 
     An embed link may be framed by any page on the same host as the address `page`.
     """
     parent = _origin_of(page.strip()) if page.strip() else ""
-    label, key = label.strip(), secrets.token_urlsafe(32)
+    label, key = label.strip(), key or secrets.token_urlsafe(32)
     if not 0 < len(label) <= _LONGEST_LABEL:
         raise BloomwheelError(f"Say what it is for, in up to {_LONGEST_LABEL} characters.")
     with writing(home.engine) as db:
@@ -30,8 +39,31 @@ def make_key(home: Home, label: str, page: str = "", **owner: str) -> str:
             raise BloomwheelError("Only a user on the list can have a token. Ask an admin.")
         if len(accounts.find_keys(db, **owner)) >= MAX_KEYS:
             raise BloomwheelError(f"There can be up to {MAX_KEYS}. Revoke one first.")
-        accounts.add_key(db, _digest(key), label, parent, **owner)
+        accounts.add_key(db, _digest(key), label, parent, shows, **owner)
     return key
+
+
+def make_key_to_show(
+    home: Home, label: str, page: str = "", shows: Shows = _CARD_ALONE, **owner: str
+) -> str:
+    """Returns a receipt, with which `just_made` gives the key to its owner for a few minutes."""
+    receipt = secrets.token_urlsafe(32)
+    make_key(home, label, page, shows, _key_for(home, receipt), **owner)
+    return receipt
+
+
+def just_made(home: Home, receipt: str, **owner: str) -> str:
+    """Empty once those minutes are over, or the key has been revoked."""
+    key = _key_for(home, receipt) if receipt else ""
+    found = keys_of(home, digest=_digest(key), **owner)
+    return key if found and is_recent(found[0].created_at, _SHOWN_FOR) else ""
+
+
+def _key_for(home: Home, receipt: str) -> str:
+    signed = hmac.digest(
+        signing_key(home).encode(), f"key {receipt}".encode(errors="replace"), "sha256"
+    )
+    return base64.urlsafe_b64encode(signed).decode().rstrip("=")
 
 
 def keys_of(home: Home, **owner: str) -> list[Key]:

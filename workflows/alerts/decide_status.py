@@ -66,6 +66,9 @@ def status_from_forecast(home: Home, site: OpenSite, forecast: Forecast, on: int
         *checks_of_forecast(home, site, forecast, silent, on),
         *checks_of_site(home, site.site, on),
     ]
+    with home.engine.connect() as db:
+        if waiting := versions.waiting_version(db, site.site):
+            found = replace(found, waiting_model=waiting.number)
     return with_reasons(home, site, forecast, _decide(found, checks))
 
 

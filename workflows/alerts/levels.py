@@ -1,7 +1,7 @@
 """Set a site's alert levels, by hand or from a published framework."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ingest.text.units import convert, converts
 from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel
 from models.alerts.presets import PRESETS, Preset
 from models.errors import BloomwheelError
+from models.explain import words
 from models.record import Variable
 from models.variable_kinds import likeliest_targets
 from store.alerts import levels
@@ -17,6 +18,7 @@ from store.forecast import versions
 from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_number
+from workflows.writes import require_unchanged
 
 MAX_LEVELS, MAX_IN_A_ROW = 20, 10
 _MAX_NAME, _MAX_ACTION = 40, 500
@@ -50,6 +52,10 @@ class TypedLevel:
     trigger_percent: str = ""  # these two have their defaults when left empty
     samples_in_a_row: str = ""
 
+    @property
+    def is_filled(self) -> bool:
+        return bool((self.name + self.threshold + self.action).strip())
+
 
 def settings_of(home: Home, site_name: str) -> SiteSettings:
     with read_site(home, site_name) as (db, site):
@@ -60,15 +66,64 @@ def settings_of(home: Home, site_name: str) -> SiteSettings:
         return SiteSettings(variables, levels.levels_of(db, site), target)
 
 
-def set_levels(home: Home, site_name: str, typed: Sequence[TypedLevel]) -> None:
-    """Replace all of the site's levels. A row with no name, threshold or action is left out."""
+def set_levels(
+    home: Home,
+    site_name: str,
+    typed: Sequence[TypedLevel],
+    seen: Sequence[str] | None = None,
+    preset: tuple[str, str] | None = None,
+) -> None:
+    """Replace all of the site's levels. A `preset` to add is a framework and its variable."""
     settings = settings_of(home, site_name)
-    filled = [row for row in typed if (row.name + row.threshold + row.action).strip()]
-    _store(home, site_name, [_level(row, settings) for row in filled])
+    new = [_level(row, settings) for row in typed if row.is_filled]
+    if preset:
+        new += _of_preset(replace(settings, levels=tuple(new)), *preset)
+    _store(home, site_name, new, seen)
 
 
 def add_preset(home: Home, site_name: str, framework: str, variable: str) -> None:
     settings = settings_of(home, site_name)
+    new = [*settings.levels, *_of_preset(settings, framework, variable)]
+    _store(home, site_name, new, described(settings.levels))
+
+
+def as_typed(level: AlertLevel) -> TypedLevel:
+    return TypedLevel(
+        name=level.name,
+        threshold=words.number(level.threshold, 12),
+        variable=level.variable,
+        action=level.action,
+        trigger_percent=f"{level.trigger_chance * 100:.0f}",
+        samples_in_a_row=str(level.samples_in_a_row),
+    )
+
+
+def described(every_level: Iterable[AlertLevel]) -> list[str]:
+    return [_described(as_typed(level)) for level in every_level]
+
+
+def with_colleagues_changes(
+    settings: SiteSettings, typed: Sequence[TypedLevel], seen: Sequence[str] | None
+) -> list[TypedLevel]:
+    """The user's rows, with what a colleague has added since, and less what they have removed."""
+    if seen is None:
+        return list(typed)
+    stored = list(map(as_typed, settings.levels))
+    removed = set(seen) - set(map(_described, stored))
+    kept = [row for row in typed if _described(row) not in removed]
+    known = {*seen, *map(_described, kept)}
+    return kept + [row for row in stored if _described(row) not in known]
+
+
+def _described(row: TypedLevel) -> str:
+    action = f", “{row.action}”" if row.action else ""
+    return (
+        f"{row.name} ({row.threshold} of {row.variable}, from {row.trigger_percent}%, "
+        f"{row.samples_in_a_row} in a row{action})"
+    )
+
+
+def _of_preset(settings: SiteSettings, framework: str, variable: str) -> list[AlertLevel]:
     preset = next((preset for preset in PRESETS if preset.framework == framework), None)
     if preset is None or settings.variables.get(variable) not in settings.suited_to(preset):
         raise BloomwheelError("That framework is for another measurement or unit. Choose again.")
@@ -76,7 +131,7 @@ def add_preset(home: Home, site_name: str, framework: str, variable: str) -> Non
     unit = settings.variables[variable].unit
     names, published = zip(*preset.levels, strict=True)
     thresholds = [float(f"{each:.9g}") for each in convert(np.array(published), preset.unit, unit)]
-    new = [
+    return [
         AlertLevel(
             name,
             threshold,
@@ -88,7 +143,6 @@ def add_preset(home: Home, site_name: str, framework: str, variable: str) -> Non
         for name, threshold in zip(names, thresholds, strict=True)
         if (variable, threshold) not in taken
     ]
-    _store(home, site_name, [*settings.levels, *new])
 
 
 def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
@@ -128,8 +182,11 @@ def _whole(text: str, most: int, what: str) -> int:
     return int(text)
 
 
-def _store(home: Home, site_name: str, new: Sequence[AlertLevel]) -> None:
+def _store(
+    home: Home, site_name: str, new: Sequence[AlertLevel], seen: Sequence[str] | None
+) -> None:
     if len(new) > MAX_LEVELS:
         raise BloomwheelError(f"A site has up to {MAX_LEVELS} alert levels. Remove some first.")
     with write_site(home, site_name) as (db, site):
+        require_unchanged(seen, described(levels.levels_of(db, site)))
         levels.replace_levels(db, site, new)

@@ -1,18 +1,35 @@
 """How long each group's results take to arrive."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+import numpy as np
+
+from models.daily_values import NOT_REPORTED, DailyValues
 from models.errors import BloomwheelError
 from models.explain import words
-from models.record import STALE_AFTER_DAYS
+from models.record import STALE_AFTER_DAYS, Variable
 from store.data import records
 from workflows.home import Home
 from workflows.sites import read_site, write_site
+from workflows.writes import require_unchanged
 
 MAX_DELAY_DAYS = STALE_AFTER_DAYS
+_AT_ONCE = ("sonde", "weather", "hydrology", "field")  # groups that go to no lab
+_FEWEST_ARRIVALS = 3
 
 
-def set_delays(home: Home, site_name: str, typed: Mapping[str, str]) -> None:
+@dataclass(frozen=True)
+class UnsetDelay:
+    """A lab's variable whose results count as known on the day of sampling, for want of a delay."""
+
+    variable: Variable
+    suggested: int | None  # the usual wait for those that have come in one at a time
+
+
+def set_delays(
+    home: Home, site_name: str, typed: Mapping[str, str], seen: Sequence[str] | None = None
+) -> None:
     groups = list(delays_of(home, site_name))
     for group, days in typed.items():
         if group not in groups:
@@ -22,12 +39,40 @@ def set_delays(home: Home, site_name: str, typed: Mapping[str, str]) -> None:
                 f"The delay for {group} must be a whole number of days from 0 to {MAX_DELAY_DAYS}."
             )
     with write_site(home, site_name) as (db, site):
-        delays = {group: int(days) for group, days in typed.items()}
-        records.set_delays(db, site, delays)
+        require_unchanged(seen, described(records.delays_of(db, site)))
+        records.set_delays(db, site, {group: int(days) for group, days in typed.items()})
 
 
-def delays_of(home: Home, site_name: str) -> dict[str, int]:
-    """In days, for every group of the site."""
+def delays_of(home: Home, site_name: str) -> dict[str, int | None]:
+    """In days, for every group of the site. None where nobody has said, which counts as none."""
     with read_site(home, site_name) as (db, site):
         groups = sorted({variable.group for variable in records.variables_of(db, site)})
-        return dict.fromkeys(groups, 0) | records.delays_of(db, site)
+        return {**dict.fromkeys(groups), **records.delays_of(db, site)}
+
+
+def described(delays: Mapping[str, int | None]) -> list[str]:
+    return [f"{group}: {words.count(n, 'day')}" for group, n in delays.items() if n is not None]
+
+
+def unset_delays(home: Home, site_name: str, *names: str) -> list[UnsetDelay]:
+    """Of the variables named, or else of them all."""
+    with read_site(home, site_name) as (db, site):
+        delays, histories = records.delays_of(db, site), records.histories_of(db, site, *names)
+    return [
+        UnsetDelay(variable, _usual_wait(history.values))
+        for variable, history in histories.items()
+        if variable.group not in (*delays, *_AT_ONCE)
+        and np.mean(history.values["reported"] == NOT_REPORTED) > 0.5
+    ]
+
+
+def _usual_wait(history: DailyValues) -> int | None:
+    """From report dates, and from imports that brought only the latest few days."""
+    first = history[np.diff(history["sampled"], prepend=NOT_REPORTED) != 0]
+    dated = first["reported"] != NOT_REPORTED
+    waits = np.where(dated, first["reported"], first["imported"]) - first["sampled"]
+    imports, sizes = np.unique(first["import_id"], return_counts=True)
+    telling = (dated | np.isin(first["import_id"], imports[sizes <= 3])) & (waits <= MAX_DELAY_DAYS)
+    if telling.sum() < _FEWEST_ARRIVALS:
+        return None
+    return max(int(np.ceil(np.median(waits[telling]))), 0)

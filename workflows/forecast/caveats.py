@@ -162,6 +162,24 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
             "Train again",
             f"The model learnt from days of {labels} that have since been excluded.",
         )
+    if built_in := forecast.model.discounts:
+        yield Caveat(
+            "trained_with_edits",
+            "Edits are built into this model",
+            f"It was trained with {words.count(len(built_in), 'day')} discounted. Its forecast "
+            "before edits and its track record include that, and Restore cannot undo it. "
+            "Train again.",
+        )
+    untested = [each for each in meta_ensemble.members if each.is_untested]
+    if untested and not meta_ensemble.is_unvalidated:
+        names = words.listed([words.ensemble_name(each.ensemble.recipe) for each in untested])
+        weight = words.chance(sum(each.weight for each in untested))
+        yield Caveat(
+            "untested",
+            "Part of the model is untested",
+            f"{names} has not been tried on later days here, so the track record says nothing of "
+            f"it. It has {weight} of the weight.",
+        )
     if meta_ensemble.naive_share:
         yield Caveat(
             "leans_on_naive",

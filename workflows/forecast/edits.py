@@ -172,7 +172,13 @@ def past_errors(model_and_data: ModelAndData, horizon: int, overlay: Overlay) ->
 
 
 def save_edits(
-    home: Home, site: OpenSite, draft: Sequence[Edit], seen: int, author: str, reason: str
+    home: Home,
+    site: OpenSite,
+    draft: Sequence[Edit],
+    seen: int,
+    author: str,
+    reason: str,
+    token: str = "",
 ) -> LogEntry:
     """`seen` is how many entries the log had when the author last looked at it."""
     author, reason = author.strip(), reason.strip()
@@ -203,13 +209,17 @@ def save_edits(
         before={horizon: outlook.forecast for horizon, outlook in before.outlooks.items()},
         after={horizon: outlook.forecast for horizon, outlook in after.outlooks.items()},
         lowered=after.lowers(before, site.target_levels),
+        token=token,
     )
     with writing(home.engine) as db:
         if versions.current_version(db, site.site) != site.version:
             raise ConflictError(
                 "The model was retrained just now. Check your edits and save again."
             )
-        if newer := edit_log.entries_of(db, site.site)[min(seen, len(site.log)) :]:
+        log = edit_log.entries_of(db, site.site)
+        if repeated := [each for each in log if token and each.token == token]:
+            return repeated[0]
+        if newer := log[min(seen, len(site.log)) :]:
             authors = words.listed(list(dict.fromkeys(each.author for each in newer)))
             raise ConflictError(
                 f"Not saved yet: {authors} saved edits while you were editing. They are in the "

@@ -124,6 +124,10 @@ def naming_no_donor(site: OpenSite) -> OpenSite:
     return replace(site, model_and_data=_naming_no_donor(site.model_and_data))
 
 
+def naming_no_staff(site: OpenSite) -> OpenSite:
+    return replace(site, log=tuple(replace(e, author="Staff", reason="") for e in site.log))
+
+
 @memoize(1)
 def _naming_no_donor(model_and_data: ModelAndData) -> ModelAndData:
     def renamed(member: Member) -> Member:

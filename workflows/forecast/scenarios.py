@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from models.errors import BloomwheelError, ConflictError
+from models.explain import words
 from models.forecast.edits import Overlay
 from store.database import writing
 from store.forecast import scenarios
@@ -11,6 +12,7 @@ from workflows.forecast.current_values import current_value_of
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
+from workflows.writes import require_unchanged
 
 MAX_SCENARIOS = 100
 _MAX_NAME = 60
@@ -37,7 +39,10 @@ def save_scenario(
     if not 0 < len(name) <= _MAX_NAME:
         raise BloomwheelError(f"Give the scenario a name, in up to {_MAX_NAME} characters.")
     with writing(home.engine) as db:
-        taken = [scenario.name for scenario in scenarios.scenarios_of(db, site.site)]
+        saved = scenarios.scenarios_of(db, site.site)
+        if Scenario(name, day, dict(what_if)) in saved:
+            return
+        taken = [scenario.name for scenario in saved]
         if name in taken:
             raise ConflictError(f'There is already a scenario "{name}". Choose another name.')
         if len(taken) >= MAX_SCENARIOS:
@@ -45,6 +50,15 @@ def save_scenario(
         scenarios.add_scenario(db, site.site, Scenario(name, day, dict(what_if)))
 
 
-def remove_scenario(home: Home, site: OpenSite, name: str) -> None:
+def described(scenario: Scenario) -> str:
+    values = ", ".join(f"{name} {value:g}" for name, value in sorted(scenario.what_if.items()))
+    return f"{scenario.name} ({words.day_name(scenario.day)}: {values})"
+
+
+def remove_scenario(home: Home, site: OpenSite, name: str, seen: str | None = None) -> None:
     with writing(home.engine) as db:
+        if current := [
+            described(e) for e in scenarios.scenarios_of(db, site.site) if e.name == name
+        ]:
+            require_unchanged(None if seen is None else [seen], current)
         scenarios.remove_scenario(db, site.site, name)

@@ -2,15 +2,41 @@
 
 from models.alerts.levels import AlertLevel
 from models.days import new_year, to_date
-from models.forecast.scale import offset_of
+from models.forecast.scale import from_log, offset_of
 from models.forecast.scoring.track_record import TrackRecord, track_record
 from models.forecast.training.weighting import SCORED_YEARS
 from models.memoize import memoize
+from workflows.data.csv_files import csv_text
 from workflows.forecast.open_site import ModelAndData, OpenSite
 
 
 def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
     return _scored(site.model_and_data, horizon, site.target_levels)
+
+
+def scored_days_csv(record: TrackRecord | None) -> str:
+    """Every scored day, in the target's unit. Skill is on log(value / offset + 1)."""
+    header = [
+        "date",
+        "forecast",
+        "low80",
+        "high80",
+        "observed",
+        "naive",
+        "offset",
+        "sampled_that_day",
+    ]
+    if record is None:
+        return csv_text(header, [])
+    columns = [record.forecast, record.low80, record.high80, record.outcome, record.naive]
+    table = from_log(columns, record.offset).T.tolist()
+    rows = [
+        [to_date(day), *(float(f"{each:.10g}") for each in [*values, record.offset]), sampled]
+        for day, values, sampled in zip(
+            record.days.tolist(), table, record.is_sampled.tolist(), strict=True
+        )
+    ]
+    return csv_text(header, rows)
 
 
 @memoize(4)

@@ -55,9 +55,10 @@ class Tally:
 def period(first: str, last: str) -> tuple[int, int]:
     """Typed dates as days. A blank one is no limit."""
     days = (parse_day(first) if first else _EVER[0], parse_day(last) if last else _EVER[1])
+    days = (min(days[0], _EVER[1]), max(days[1], _EVER[0]))
     if days[0] > days[1]:
         raise BloomwheelError("The period ends before it starts. Swap the dates.")
-    return days
+    return max(days[0], _EVER[0]), min(days[1], _EVER[1])
 
 
 def edits_between(home: Home, name: str, first: int, last: int) -> list[LogEntry]:

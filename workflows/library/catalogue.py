@@ -1,12 +1,13 @@
 """What the library holds, and model files in and out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from models.days import today
 from models.errors import BloomwheelError, ConflictError, NoModelError, NotFoundError
+from models.explain import words
 from models.forecast.model import ENOUGH_DAYS, Model
 from models.library.checks import checked_name
 from models.library.donor import Donor
@@ -23,6 +24,7 @@ from store.sites import Site
 from workflows.forecast.open_site import saved_overlay
 from workflows.home import Home
 from workflows.sites import read_site, require_site
+from workflows.writes import require_unchanged
 
 MAX_FILES = 2_000
 
@@ -81,9 +83,18 @@ def import_model(home: Home, content: bytes, name: str = "") -> CatalogueEntry:
     return entry
 
 
-def remove_model(home: Home, name: str) -> None:
+def described(entries: Iterable[CatalogueEntry]) -> list[str]:
+    """The imported files among them."""
+    files = (each for each in entries if not each.site)
+    return [
+        f"{each.name} ({each.target_title}, to {words.day_name(each.last_day)})" for each in files
+    ]
+
+
+def remove_model(home: Home, name: str, seen: Sequence[str] | None = None) -> None:
     """Models that borrow from it keep working. Their next training goes without it."""
     with writing(home.engine) as db:
+        require_unchanged(seen, described(library.entries(db)))
         if not library.remove_file(db, name):
             raise NotFoundError(f'The library holds no imported file "{name:.100}".')
 

@@ -1,6 +1,6 @@
 """A site's profile, and the library ranked against it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pydantic import ValidationError
@@ -16,6 +16,7 @@ from models.library.matching import Match, match_of
 from models.library.profile import (
     FACTS_JSON,
     NO_TRAITS,
+    Facts,
     Profile,
     Waterbody,
     traits_of,
@@ -30,6 +31,7 @@ from store.sites import Site
 from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_number
+from workflows.writes import require_unchanged
 
 _WANTED = {
     "waterbody": f"The type is one of {words.listed(list(Waterbody), 9)}.",
@@ -57,7 +59,10 @@ class SiteLibrary:
     donors: list[Ranked]  # best first
     uploads: dict[str, int]  # each one's horizon, by name
     weights_in_use: dict[Recipe, dict[int, float]]  # their weights in the current model, by horizon
-    suggested: list[Recipe]
+    suggested: list[Recipe]  # only for a site that has no model yet
+    wrongly_shifted: list[
+        str
+    ]  # donors whose seasons the model in use has otherwise than they match
 
 
 def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
@@ -86,8 +91,24 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
         donors=donors,
         uploads=uploads,
         weights_in_use=weights,
-        suggested=suggested,
+        suggested=[] if version else suggested,
+        wrongly_shifted=list(_wrongly_shifted(model, donors)) if model else [],
     )
+
+
+def _wrongly_shifted(model: Model, donors: Iterable[Ranked]) -> Iterator[str]:
+    ensembles = (each for one in model.meta_ensembles.values() for each in one.ensembles)
+    shifts = {each.recipe: each.origin.shift_days for each in ensembles if each.origin}
+    for each in donors:
+        if shifts.get(borrowed(each.entry.name), each.match.shift_days) != each.match.shift_days:
+            yield each.entry.name
+
+
+def described(facts: Facts) -> list[str]:
+    plain = FACTS_JSON.to_plain(facts)
+    return [
+        f"{fact.replace('_', ' ')} {plain[fact]}" for fact in _WANTED if plain[fact] is not None
+    ]
 
 
 def _outside_weights(model: Model) -> dict[Recipe, dict[int, float]]:
@@ -120,7 +141,9 @@ def lends_unasked(is_simulated: bool, site: Site) -> bool:
     return site.simulated or not is_simulated
 
 
-def set_facts(home: Home, name: str, typed: Mapping[str, str]) -> None:
+def set_facts(
+    home: Home, name: str, typed: Mapping[str, str], seen: Sequence[str] | None = None
+) -> None:
     """Changes the facts that `typed` names. An empty text clears one."""
     changes: dict[str, object] = {}
     for fact in _WANTED.keys() & typed.keys():
@@ -132,6 +155,7 @@ def set_facts(home: Home, name: str, typed: Mapping[str, str]) -> None:
         else:
             changes[fact] = parse_number(text)
     with write_site(home, name) as (db, site):
+        require_unchanged(seen, described(library.facts_of(db, site)))
         try:
             facts = FACTS_JSON.from_plain(FACTS_JSON.to_plain(library.facts_of(db, site)) | changes)
         except ValidationError as error:

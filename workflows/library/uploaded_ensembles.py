@@ -1,7 +1,10 @@
 """Add a data scientist's own scikit-learn ensembles to a site."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+from sqlalchemy import Connection
 
 from ingest.formats.detection import grid_of
 from ingest.values.variables import name_of
@@ -15,10 +18,12 @@ from models.library.skops_file import read_ensembles
 from models.library.uploaded import Fitted, Scale, TrainingTable, adapt
 from store import library
 from store.database import writing
+from store.sites import Site
 from workflows.forecast.open_site import ModelAndData, open_site
 from workflows.home import Home
-from workflows.sites import write_site
+from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_results
+from workflows.writes import require_unchanged
 
 MAX_TABLE_BYTES, MAX_ROWS = 10_000_000, 20_000
 MAX_UPLOADS = 24
@@ -67,9 +72,21 @@ def add_ensembles(
     return [fitted.name for fitted in ensembles]
 
 
-def remove_ensemble(home: Home, site_name: str, name: str) -> None:
+def described_uploads(home: Home, site_name: str) -> list[str]:
+    with read_site(home, site_name) as (db, site):
+        return _described(db, site)
+
+
+def _described(db: Connection, site: Site) -> list[str]:
+    return [f"{name} (file {digest})" for name, digest in library.upload_digests(db, site).items()]
+
+
+def remove_ensemble(
+    home: Home, site_name: str, name: str, seen: Sequence[str] | None = None
+) -> None:
     """A model that holds it keeps it. The next training goes without it."""
     with write_site(home, site_name) as (db, site):
+        require_unchanged(seen, _described(db, site))
         if not library.remove_upload(db, site, name):
             raise NotFoundError(f'{site_name} has no uploaded ensemble "{name:.100}".')
 

@@ -1,7 +1,10 @@
 """Start a training, review the model that it proposes, and go back to an earlier one."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+
+from sqlalchemy import Connection
 
 from models.errors import BloomwheelError, ConflictError, NoModelError
 from models.explain import words
@@ -18,14 +21,16 @@ from store.data import records
 from store.database import writing
 from store.forecast import versions
 from store.forecast.versions import Version
-from store.jobs import Job
+from store.jobs import Job, State
+from store.sites import Site
 from workflows import jobs
-from workflows.forecast.open_site import open_site
+from workflows.forecast.open_site import model_of, open_site
 from workflows.forecast.predict import Forecast
 from workflows.home import Home
 from workflows.library.donors import recipes_for
 from workflows.library.profiles import site_library
 from workflows.sites import read_site, write_site
+from workflows.writes import require_unchanged
 
 _TRAINING_JOBS = ("train", "borrow", "adopt")
 
@@ -36,7 +41,12 @@ class SiteModels:
     current: Version | None
     waiting: Version | None
     used: list[Version]
-    job: Job | None
+    job: Job | None  # the latest, unless its outcome has been overtaken
+    rejected: list[str]  # groups
+
+    @property
+    def described(self) -> list[str]:
+        return _described(self.current, self.waiting)
 
 
 @dataclass(frozen=True)
@@ -55,12 +65,18 @@ def models_of(home: Home, name: str) -> SiteModels:
         variables = list(records.variables_of(db, site))
         current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
         used = versions.used_versions(db, site)
+        model = model_of(db, current) if current else None
 
+    rejected = [each for each in model.groups if each not in model.groups_in_play] if model else []
     variables = likeliest_targets(variables)
     variables.sort(key=lambda variable: not (current and variable.name == current.target))
     latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
     job = max(latest, key=lambda each: each.id, default=None)
-    return SiteModels(variables, current, waiting, used, job)
+    if job and job.state == State.DONE:
+        outcomes = [f"Model {current.number} is now in use"] if current and not waiting else []
+        outcomes += [f"review. Model {waiting.number} is"] if waiting else []
+        job = job if any(each in job.message for each in outcomes) else None
+    return SiteModels(variables, current, waiting, used, job, rejected)
 
 
 def learnt_from_excluded(home: Home, name: str) -> set[str]:
@@ -72,9 +88,24 @@ def learnt_from_excluded(home: Home, name: str) -> set[str]:
     return {each.variable for each in site.model_and_data.excluded_since_training}
 
 
-def start_training(home: Home, name: str, target: str, author: str) -> Job:
+def start_training(
+    home: Home, name: str, target: str, author: str, again: Sequence[str] = ()
+) -> Job:
+    """`again` holds rejected groups to offer once more."""
     _require_variable(home, name, target)
-    return jobs.submit(home, "train", name, site=name, target=target, author=author)
+    return jobs.submit(
+        home, "train", name, site=name, target=target, author=author, again=list(again)
+    )
+
+
+def follow_latitude(home: Home, name: str, author: str) -> bool:
+    """Train for review if a donor's seasons should no longer be as the model in use has them."""
+    available = site_library(home, name)
+    if not (available.wrongly_shifted and available.target):
+        return False
+    with suppress(ConflictError):  # a training is under way, and Library says that one is needed
+        start_training(home, name, available.target.name, author)
+    return True
 
 
 def start_borrowing(
@@ -140,13 +171,22 @@ def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
     return effects
 
 
-def adopt(home: Home, name: str, number: int, choices: Mapping[int, bool], author: str) -> None:
+def adopt(
+    home: Home,
+    name: str,
+    number: int,
+    choices: Mapping[int, bool],
+    author: str,
+    seen: Sequence[str] | None = None,
+) -> None:
     """`choices` accepts or rejects each offered branch, by its place among them."""
     site = open_site(home, name, number)
     offers = fitted_offers(site.model)
     if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
         raise BloomwheelError(f"Accept or reject the branch {words.ensemble_name(undecided[0])}.")
     with writing(home.engine) as db:
+        require_unchanged(seen, _state(db, site.site))
+        current = versions.current_version(db, site.site)
         if versions.waiting_version(db, site.site) != site.version:
             raise ConflictError(f"Model {number} is no longer waiting for review.")
         if not site.model.plan.offered:
@@ -162,18 +202,31 @@ def adopt(home: Home, name: str, number: int, choices: Mapping[int, bool], autho
         target=target,
         plan=JsonFormat(BranchPlan).to_plain(plan),
         author=author,
+        reviewed=number,
+        replaces=current.number if current else 0,
     )
 
 
-def dismiss(home: Home, name: str) -> None:
+def dismiss(home: Home, name: str, seen: Sequence[str] | None = None) -> None:
     with write_site(home, name) as (db, site):
+        require_unchanged(seen, _state(db, site))
         versions.stop_waiting(db, site)
 
 
-def roll_back(home: Home, name: str, number: int) -> None:
+def roll_back(home: Home, name: str, number: int, seen: Sequence[str] | None = None) -> None:
     """The saved edits to that version's arcs come back with it."""
     with write_site(home, name) as (db, site):
+        require_unchanged(seen, _state(db, site))
         used = {version.number: version for version in versions.used_versions(db, site)}
         if number not in used:
             raise BloomwheelError(f"Model {number} was never in use. Choose one from the list.")
         versions.put_to_use(db, site, used[number])
+
+
+def _state(db: Connection, site: Site) -> list[str]:
+    return _described(versions.current_version(db, site), versions.waiting_version(db, site))
+
+
+def _described(current: Version | None, waiting: Version | None) -> list[str]:
+    in_use = [f"model {current.number} in use"] if current else []
+    return in_use + ([f"model {waiting.number} waiting for review"] if waiting else [])

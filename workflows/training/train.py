@@ -13,12 +13,14 @@ from models.forecast.model import Model
 from models.forecast.starting_points import Start
 from models.forecast.training import train
 from models.forecast.training.borrowing import DonorSource
-from models.forecast.training.branches import choosing, offering, outside_recipes
+from models.forecast.training.branches import choosing, offering, offering_again, outside_recipes
+from models.forecast.training.differences import differences, is_same_fit
 from models.forecast.training.train import Progress
 from models.forecast.trees import BranchPlan
 from models.json_keys import JsonFormat
 from models.library.profile import Measure, measure_of
 from models.record import Record, newest_day
+from store import library
 from store.data import records
 from store.database import writing
 from store.forecast import edit_log, versions
@@ -67,18 +69,15 @@ def train_site(
     target: str,
     progress: Progress,
     author: str = "",
-    plan: BranchPlan | None = None,
     borrow: bool = False,
 ) -> Trained:
     """Train both horizons, and make the result the site's current model.
 
-    Without a `plan`, earlier decisions on branches stand, and new groups are taken in unasked.
+    Earlier decisions on branches stand, and new groups are taken in unasked.
     It borrows from the best matches if told to `borrow`, or if it is too young to do without.
     """
     start = _training_at(home, site_name, target)
-    if plan:
-        model = start.train(progress, plan)
-    elif borrow:
+    if borrow:
         model = start.train(progress, _matching(start.plan))
         if not any(each.borrowed_weight for each in model.meta_ensembles.values()):
             raise BloomwheelError(
@@ -91,18 +90,21 @@ def train_site(
 
 
 def train_for_review(
-    home: Home, progress: Progress, site: str, target: str, author: str = ""
+    home: Home,
+    progress: Progress,
+    site: str,
+    target: str,
+    author: str = "",
+    again: Sequence[str] = (),
 ) -> str:
-    """A job. A site's first model goes straight into use. A later one waits for review."""
+    """A job. A site's first model goes straight into use. A later one waits for review.
+
+    The rejected groups in `again` are offered once more.
+    """
     start = _training_at(home, site, target)
     if start.current is None or start.current.target.name not in start.record:
         return _outcome(start.put_to_use(start.train_or_borrow(progress, start.plan), author))
-    plan = start.plan
-    if start.predecessor:
-        groups = {
-            each.variable.group for name, each in start.record.items() if name != start.target
-        }
-        plan = offering(start.predecessor, sorted(groups - set(start.predecessor.groups)))
+    plan = start.offering_what_is_new(start.plan, start.predecessor, again)
     return start.leave_waiting(start.train_or_borrow(progress, plan), author)
 
 
@@ -120,27 +122,48 @@ def borrow_for_review(
     with home.engine.connect() as db:
         chosen = recipes_for(db, start.site, start.target, donors, uploads)
     outside = outside_recipes(start.predecessor) if start.predecessor else []
-    model = start.train(progress, choosing(start.plan, outside, chosen))
-    return start.leave_waiting(model, author)
+    plan = start.offering_what_is_new(choosing(start.plan, outside, chosen), start.predecessor)
+    return start.leave_waiting(start.train(progress, plan), author)
 
 
 def train_as_reviewed(
-    home: Home, progress: Progress, site: str, target: str, plan: object, author: str
+    home: Home,
+    progress: Progress,
+    site: str,
+    target: str,
+    plan: object,
+    author: str,
+    reviewed: int = 0,
+    replaces: int = 0,
 ) -> str:
-    """A job. The walk-forward is redone, so that range and track record fit what was accepted."""
-    decided = JsonFormat(BranchPlan).from_plain(plan)
-    return _outcome(train_site(home, site, target, progress, author, decided))
+    """A job. The walk-forward is redone, so that range and track record fit what was accepted.
+
+    The result waits in its turn if it holds anything that the `reviewed` version did not, or if the
+    model in use is no longer the one that it `replaces`.
+    """
+    start = _training_at(home, site, target)
+    with home.engine.connect() as db:
+        version = versions.numbered_version(db, start.site, reviewed)
+        seen = versions.load_model(db, version) if version else start.predecessor
+    decided = start.offering_what_is_new(JsonFormat(BranchPlan).from_plain(plan), seen)
+    model = start.train(progress, decided)
+    news = differences(seen, model)
+    with home.engine.connect() as db:
+        current = versions.current_version(db, start.site)
+    is_overtaken = version and (current.number if current else 0) != replaces
+    if model.plan.offered or news.comes or is_overtaken:
+        return f"Something changed after your review. {start.leave_waiting(model, author)}"
+    return _outcome(start.put_to_use(model, author))
 
 
 def train_on(
     record: Record,
     target: str,
-    discounts: dict[int, float],
     progress: Progress,
     plan: BranchPlan,
     donor_source: DonorSource | None = None,
 ) -> Model:
-    return train.train(record, target, _as_of(record), discounts, progress, plan, donor_source)
+    return train.train(record, target, _as_of(record), progress, plan, donor_source)
 
 
 def _as_of(record: Record) -> int:
@@ -170,11 +193,33 @@ class _Training:
     def plan(self) -> BranchPlan:
         return self.predecessor.plan if self.predecessor else BranchPlan()
 
+    def offering_what_is_new(
+        self, plan: BranchPlan, known: Model | None, again: Sequence[str] = ()
+    ) -> BranchPlan:
+        """As branches: groups that the `known` model never saw, and uploads that have changed."""
+        if known is None:
+            return plan
+        groups = {each.variable.group for name, each in self.record.items() if name != self.target}
+        rejected = set(again) - set(known.groups_in_play)
+        plan = offering(plan, known, sorted(groups - (set(known.groups) - rejected)))
+        held = [e for one in known.meta_ensembles.values() for e in one.ensembles]
+        with self.home.engine.connect() as db:
+            stored = library.upload_horizons(db, self.site, self.target)
+            swapped = [
+                each.recipe
+                for each in held
+                if each.recipe.start is Start.TABLE and each.recipe.source in stored
+                if not is_same_fit(
+                    each, library.load_upload(db, self.site, each.recipe.source).ensemble
+                )
+            ]
+        return offering_again(plan, swapped)
+
     def train(self, progress: Progress, plan: BranchPlan) -> Model:
         record, target = self.record, self.target
         with self.home.engine.connect() as db:
             donor_pool = donor_pool_for(db, self.site, record, target, plan, _as_of(record))
-        return train_on(record, target, dict(self.overlay.days), progress, plan, donor_pool)
+        return train_on(record, target, progress, plan, donor_pool)
 
     def train_or_borrow(self, progress: Progress, plan: BranchPlan) -> Model:
         try:

@@ -1,5 +1,6 @@
 """The steps that controls share."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any
@@ -18,6 +19,7 @@ from workflows.forecast import edits
 from workflows.forecast.current_values import current_value_of, require_possible
 from workflows.forecast.predict import forecast_on
 
+SAVED = Message("Saved. Everyone now sees these edits.", is_problem=False)
 Trust = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -32,6 +34,7 @@ def require_editor(screen: Screen) -> None:
 
 def up_to_date(screen: Screen) -> Screen:
     """Drop what no longer applies, after a retraining or an undone import, and say so."""
+    screen = _without_what_was_saved(screen)
     view, site = screen.view, screen.site
     is_retrained = view.version != site.version.number
 
@@ -68,6 +71,17 @@ def up_to_date(screen: Screen) -> Screen:
     )
     screen = with_what_if(screen, view.what_if)
     return changed(screen, Message(" ".join(news))) if news else screen
+
+
+def _without_what_was_saved(screen: Screen) -> Screen:
+    """A save can go through and its answer be lost. The log then holds the draft's token."""
+    view = screen.view
+    for entry in screen.site.log if view.token else ():
+        if entry.token == view.token:
+            rest = tuple(edit for edit in view.draft if edit not in entry.edits)
+            token = secrets.token_hex(16) if rest else ""
+            return changed(screen, SAVED, draft=rest, undone=(), token=token, seen=entry.revision)
+    return screen
 
 
 def with_what_if(screen: Screen, values: dict[str, float]) -> Screen:
@@ -153,7 +167,12 @@ def with_edit(screen: Screen, edit: Edit) -> Screen:
 
 
 def with_draft(screen: Screen, draft: tuple[Edit, ...], undone: tuple[Edit, ...]) -> Screen:
-    screen = changed(screen, draft=draft, undone=undone[-edits.MAX_DRAFT :])
+    screen = changed(
+        screen,
+        draft=draft,
+        undone=undone[-edits.MAX_DRAFT :],
+        token=screen.view.token or secrets.token_hex(16),
+    )
     return propose(screen, screen.view.proposal) if screen.view.proposal else screen
 
 

@@ -94,17 +94,19 @@ def discard_draft(screen: Screen) -> Screen:
 
 
 @control
-def save_draft(screen: Screen, reason: str, author: str = "") -> Screen:
+def save_draft(screen: Screen, reason: str, author: str = "", seen: int | None = None) -> Screen:
+    """`seen` is the length of the log that the form was drawn beside."""
     require_editor(screen)
     view, author = screen.view, screen.visitor.name or author
+    if not view.draft:
+        return screen
+    seen, message = view.seen if seen is None else seen, None
     try:
-        entry = edits.save_edits(screen.home, screen.site, view.draft, view.seen, author, reason)
+        edits.save_edits(screen.home, screen.site, view.draft, seen, author, reason, view.token)
     except ConflictError as error:
-        screen = up_to_date(replace(screen, site=open_site(screen.home, view.site)))
-        return changed(screen, Message(str(error)), seen=len(screen.site.log))
-    done = Message("Saved. Everyone now sees these edits.", is_problem=False)
-    screen = replace(screen, site=open_site(screen.home, view.site))
-    return changed(screen, done, draft=(), undone=(), seen=entry.revision)
+        message = Message(str(error))
+    screen = up_to_date(replace(screen, site=open_site(screen.home, view.site)))
+    return changed(screen, message, seen=len(screen.site.log))
 
 
 def _propose_days(screen: Screen, days: Iterable[int]) -> Screen:

@@ -33,7 +33,7 @@ def compare_scenario(screen: Screen, name: str, wanted: bool) -> Screen:
 
 
 @control
-def remove_scenario(screen: Screen, name: str) -> Screen:
+def remove_scenario(screen: Screen, name: str, seen: str | None = None) -> Screen:
     require_editor(screen)
-    scenarios.remove_scenario(screen.home, screen.site, name)
+    scenarios.remove_scenario(screen.home, screen.site, name, seen)
     return compare_scenario(screen, name, wanted=False)

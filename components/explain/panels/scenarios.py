@@ -5,7 +5,7 @@ from flask import url_for
 from components.explain.screen import Panel, Screen
 from components.explain.view import query_for
 from models.errors import BloomwheelError
-from workflows.forecast.scenarios import forecast_of, saved_scenarios
+from workflows.forecast.scenarios import described, forecast_of, saved_scenarios
 
 
 def panel(screen: Screen) -> Panel:
@@ -34,5 +34,6 @@ def panel(screen: Screen) -> Panel:
             names=names,
             link=link,
             problems=problems,
+            described=described,
         )
     )

@@ -71,6 +71,8 @@ class TrackRecord:
     by_year: dict[int, Score]
     levels: tuple[LevelScore, ...]
     excluded: int  # samples in its span that are no peak to score against
+    is_sampled: Flags  # False on a day between samples, scored so that the next sample is in reach
+    naive: Floats
 
 
 def track_record(
@@ -122,6 +124,8 @@ def track_record(
             _level_score(level, predicted, others, days, known, horizon, offset) for level in levels
         ),
         excluded=int((target.excluded_days > days[0]).sum()),
+        is_sampled=np.isin(days, target.as_seen.sampled),
+        naive=others[Baseline.NAIVE].forecast,
     )
 
 

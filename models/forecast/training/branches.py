@@ -8,7 +8,7 @@ from models.forecast.starting_points import Start
 from models.forecast.trees import BranchPlan, Recipe
 
 
-def offering(current: Model, new_groups: Sequence[str]) -> BranchPlan:
+def offering(plan: BranchPlan, current: Model, new_groups: Sequence[str]) -> BranchPlan:
     """Each new group alone, and together with the group that now carries the most weight."""
     members = current.meta_ensembles[min(current.meta_ensembles)].members
     partners = [group for member in members for group in member.ensemble.recipe.groups][:1]
@@ -16,8 +16,14 @@ def offering(current: Model, new_groups: Sequence[str]) -> BranchPlan:
     for group in new_groups:
         offered.append(Recipe(Start.LATEST, (group,)))
         offered += [Recipe(Start.LATEST, tuple(sorted([group, partner]))) for partner in partners]
-    reviewed = (*current.plan.reviewed, *new_groups)
-    return replace(current.plan, reviewed=reviewed, offered=tuple(offered))
+    reviewed = tuple(dict.fromkeys([*plan.reviewed, *new_groups]))
+    return replace(plan, reviewed=reviewed, offered=tuple(dict.fromkeys([*plan.offered, *offered])))
+
+
+def offering_again(plan: BranchPlan, recipes: Collection[Recipe]) -> BranchPlan:
+    accepted = tuple(each for each in plan.accepted if each not in recipes)
+    again = (each for each in plan.accepted if each in recipes)
+    return replace(plan, accepted=accepted, offered=(*plan.offered, *again))
 
 
 def outside_recipes(model: Model) -> list[Recipe]:

@@ -1,6 +1,6 @@
 """Train a model, or backtest one, from a site's record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -25,14 +25,13 @@ def train(
     record: Record,
     target: str,
     as_of: int,
-    discounts: Mapping[int, float],
     progress: Progress = lambda done, total: None,
     plan: BranchPlan = NO_REVIEWS,
     donor_source: DonorSource | None = None,
 ) -> Model:
-    """Fit every horizon on what was known on `as_of`."""
+    """Fit every horizon on what was known on `as_of`. No edit plays a part in it."""
     plan = plan.renewed()
-    tables = [TrainingDays(record, target, horizon, discounts) for horizon in HORIZONS]
+    tables = [TrainingDays(record, target, horizon) for horizon in HORIZONS]
     walks = [WalkForward(table, plan, donor_source, tries_rules=True) for table in tables]
     for walk in walks:
         if not (walk.borrows(as_of + 1) and walk.target.known.min() <= as_of):
@@ -45,7 +44,7 @@ def train(
     _run(walks, as_of, progress)
     meta_ensembles = {walk.horizon: walk.finish(as_of + 1) for walk in walks}
     groups = tuple(sorted({each.variable.group for name, each in record.items() if name != target}))
-    return Model(record[target].variable, as_of, dict(discounts), groups, plan, meta_ensembles)
+    return Model(record[target].variable, as_of, {}, groups, plan, meta_ensembles)
 
 
 def backtest(
@@ -59,7 +58,7 @@ def backtest(
     """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
     horizons = [each for each in HORIZONS if each <= horizon]
     walks = [
-        WalkForward(TrainingDays(record, target, each, {}), NO_REVIEWS, donor_source)
+        WalkForward(TrainingDays(record, target, each), NO_REVIEWS, donor_source)
         for each in horizons
     ]
     last_day = int(record[target].sampled[-1])

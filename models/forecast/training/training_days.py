@@ -29,15 +29,20 @@ class TrainingDays:
     """
 
     def __init__(
-        self, record: Record, target: str, horizon: int, discounts: Mapping[int, float]
+        self,
+        record: Record,
+        target: str,
+        horizon: int,
+        discounts: Mapping[int, float] | None = None,
     ) -> None:
+        """A site lends its trees with no overlay, so those are fitted with its `discounts`."""
         self.target, self.horizon = record[target], horizon
         self.inputs = all_inputs(record, target)
         self.groups = [record[name].variable.group for name in sorted(record) if name != target]
         seen = self.target.as_seen
         self.days = np.union1d(seen.sampled, lead_in_days(seen, horizon))
         self.age = seen.recent(self.days, 1)[0]
-        self.trust = np.array([discounts.get(day, 1.0) for day in self.days.tolist()])
+        self.trust = np.array([(discounts or {}).get(day, 1.0) for day in self.days.tolist()])
         self._seen = self._revised = self._parts(as_seen(record))
         if any(series.unrevised for series in record.values()):
             self._revised = self._parts(record)

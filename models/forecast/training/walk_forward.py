@@ -14,7 +14,7 @@ from models.arrays import Flags, Floats, Ints
 from models.days import YEAR, new_year, to_date
 from models.forecast.error_distribution import error_distribution_of
 from models.forecast.evaluator import Evaluator, evaluator_of
-from models.forecast.inputs import OWN, calendar_inputs, latest_log_value, with_calendar
+from models.forecast.inputs import OWN, InputKind, calendar_inputs, latest_log_value, with_calendar
 from models.forecast.model import (
     ENOUGH_DAYS,
     MIN_DAYS,
@@ -280,7 +280,8 @@ class WalkForward:
         track.prior_rmse[span] = refit.prior_rmse
 
     def _branch_trial(self, recipe: Recipe, naive: Floats, refit: _Refit) -> BranchTrial | None:
-        if recipe not in self.plan.offered or len(naive) < weighting.MIN_SCORED_DAYS:
+        tried = ~np.isnan(refit.evidence.by_recipe.get(recipe, np.empty(0)))
+        if recipe not in self.plan.offered or tried.sum() < weighting.MIN_SCORED_DAYS:
             return None
 
         def skill_with(offer: Recipe | None) -> float:
@@ -292,4 +293,8 @@ class WalkForward:
     def _columns_for(self, ensembles: list[Ensemble]) -> Ints:
         read = {self.inputs[column].variable for each in ensembles for column in each.columns}
         read |= {item.variable for item in self.inputs[: len(OWN)]}
-        return np.flatnonzero([item.variable in read for item in self.inputs])
+        kept = np.array(
+            [e.variable in read and e.kind is not InputKind.DAY_NUMBER for e in self.inputs]
+        )
+        kept[np.concatenate([each.columns for each in ensembles])] = True
+        return np.flatnonzero(kept)

@@ -8,7 +8,7 @@ from models.arrays import Floats, Ints
 from models.days import YEAR, samples_a_week, years_of
 from models.forecast.model import HeldOut
 from models.forecast.starting_points import Naive
-from models.forecast.training.borrowing import BorrowedEnsemble
+from models.forecast.training.borrowing import BorrowedEnsemble, weeks_of
 from models.forecast.training.evidence import Evidence
 from models.forecast.trees import HISTORY_RECIPE, Ensemble
 
@@ -21,6 +21,7 @@ _SHARPNESS = 0.75
 _PRIOR_WEEKS = 20
 _WIDEST_LOG_RATIO = 4.0
 _UPLOAD_ODDS = 1 / 12  # against all local ensembles: about as much as one of them
+_UNTESTED_ODDS = 1 / 100  # for all uploads together, until they have been tried on later days
 
 
 def with_outside(
@@ -35,9 +36,15 @@ def with_outside(
     own = evidence.by_recipe.get(HISTORY_RECIPE, blank)
     own = np.where(np.isnan(own), latest, own)
     weights = dict(local)
+    uploads = sum(not each.is_borrowed for each in outside)
     for each in outside:
-        gain = _gain(evidence.by_recipe.get(each.ensemble.recipe, blank), own, evidence)
-        odds = each.odds if each.is_borrowed else _UPLOAD_ODDS
+        predicted = evidence.by_recipe.get(each.ensemble.recipe, blank)
+        gain, odds = _gain(predicted, own, evidence), each.odds
+        if not each.is_borrowed:
+            tested = evidence.days[~np.isnan(predicted)]
+            weeks = weeks_of(tested) if len(tested) >= MIN_SCORED_DAYS else 0
+            odds = np.interp(weeks, (0, _PRIOR_WEEKS), (_UNTESTED_ODDS / uploads, _UPLOAD_ODDS))
+            gain = gain if weeks else 0.0
         weights[each.ensemble] = odds * np.exp(np.clip(gain, -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO))
     total = sum(weights.values())
     return {ensemble: weight / total for ensemble, weight in weights.items()}

@@ -30,9 +30,7 @@ def donor_pool(record, *donors, facts=NO_FACTS):
 
 
 def trained(record, *donors, facts=NO_FACTS):
-    return train(
-        record, TARGET, LAST_DAY, {}, donor_source=donor_pool(record, *donors, facts=facts)
-    )
+    return train(record, TARGET, LAST_DAY, donor_source=donor_pool(record, *donors, facts=facts))
 
 
 def last_days(record, days):

@@ -36,7 +36,7 @@ def altered(text, path, value):
 def borrowing(neighbour, donor):
     young = between(neighbour, LAST_DAY - 60, LAST_DAY)
     donor_source = DonorPool(young, TARGET, NO_FACTS, [donor])
-    return train(young, TARGET, LAST_DAY, {}, donor_source=donor_source).meta_ensembles[7]
+    return train(young, TARGET, LAST_DAY, donor_source=donor_source).meta_ensembles[7]
 
 
 @pytest.mark.parametrize("with_samples", [False, True])

@@ -65,7 +65,7 @@ def test_a_forecast_for_a_past_day_ignores_what_came_later(record, model):
 
 def test_the_backtest_says_what_a_model_trained_that_new_year_would_have_said(record):
     cutoff = new_year(2020)
-    model = train({n: s.known_by(cutoff - 1) for n, s in record.items()}, TARGET, cutoff - 1, {})
+    model = train({n: s.known_by(cutoff - 1) for n, s in record.items()}, TARGET, cutoff - 1)
     tracks = backtest(record, TARGET, 14, 2020)
     predicted = replay(tracks, record[TARGET], 14)
     for day in record[TARGET].sampled[-12::4].tolist():
@@ -100,7 +100,7 @@ def test_the_model_is_small_diverse_and_repeatable(record, model):
             combinations
         )
         assert sum(member.weight for member in meta_ensemble.members) == pytest.approx(1)
-    assert to_json(train(record, TARGET, LAST_DAY, {})) == to_json(model)
+    assert to_json(train(record, TARGET, LAST_DAY)) == to_json(model)
 
 
 def test_the_group_that_holds_the_signal_gets_the_most_weight():
@@ -112,7 +112,7 @@ def test_the_group_that_holds_the_signal_gets_the_most_weight():
         "cause": series("cause", days, cause, "nutrients"),
         "noise": series("noise", days, rng.normal(size=400), "weather"),
     }
-    members = train(record, "counts", days[-1], {}).meta_ensembles[7].members
+    members = train(record, "counts", days[-1]).meta_ensembles[7].members
     assert sum(m.weight for m in members if "nutrients" in m.ensemble.recipe.groups) > 0.8
 
 
@@ -124,7 +124,7 @@ def test_a_model_that_loses_to_the_naive_forecast_leans_on_it():
     rng = np.random.default_rng(3)
     days = new_year(2012) + 7 * np.arange(300)
     walk = {"counts": series("counts", days, 10 ** (5 + rng.normal(0, 0.1, 300).cumsum()))}
-    meta_ensemble = train(walk, "counts", days[-1], {}).meta_ensembles[7]
+    meta_ensemble = train(walk, "counts", days[-1]).meta_ensembles[7]
     assert meta_ensemble.naive_share >= 0.5
     assert meta_ensemble.evaluator.shares(meta_ensemble.typical[:1]).sum() <= 0.5
 
@@ -138,7 +138,7 @@ def test_a_discounted_day_is_left_out_of_the_next_training(record, model):
 def test_a_lone_series_trains_at_any_usual_sampling_interval(gap):
     days = new_year(2015) + gap * np.arange(60)
     record = {"counts": series("counts", days, np.random.default_rng(gap).random(60) * 1000)}
-    for each in train(record, "counts", days[-1], {}).meta_ensembles.values():
+    for each in train(record, "counts", days[-1]).meta_ensembles.values():
         day_inputs = inputs_on(record, each, days[-1])
         outlook = outlook_of(each, each.evaluator, day_inputs, None)
         assert outlook.low80 <= outlook.forecast <= outlook.high80 < 1e5

@@ -90,7 +90,7 @@ def test_a_clean_lakes_first_bloom_is_not_forecast_away(noise, retrained):
     values = 55 * 10 ** np.random.default_rng(0).normal(0, noise, 250)
     values[-3:] = 500, 3_000, 9_000
     record = {TARGET: series(TARGET, WEEKS[:250], values)}
-    model = train(record, TARGET, WEEKS[249 if retrained else 246], {})
+    model = train(record, TARGET, WEEKS[249 if retrained else 246])
     for horizon in 7, 14:
         for day, latest in (WEEKS[248], 3_000), (WEEKS[249], 9_000):
             outlook = outlook_on(model, record, day, horizon)
@@ -105,7 +105,7 @@ def test_a_borrowed_first_season_that_keeps_doubling_is_not_forecast_away(record
     days = new_year(2021) + start + 7 * np.arange(weeks)
     young = {TARGET: series(TARGET, days, np.maximum(7_200 / 2.0 ** np.arange(weeks)[::-1], 50))}
     pool = DonorPool(young, TARGET, NO_FACTS, [donor_of(record)])
-    outlook = outlook_on(train(young, TARGET, days[-1], {}, donor_source=pool), young, days[-1])
+    outlook = outlook_on(train(young, TARGET, days[-1], donor_source=pool), young, days[-1])
     assert outlook.forecast >= 3_600
     assert outlook.high80 >= 14_400
 
@@ -117,7 +117,7 @@ def test_one_wild_value_is_forecast_as_if_it_had_not_been_sampled(model, record,
     for horizon in 7, 14:
         found, expected = (outlook_on(model, each, LAST_DAY, horizon) for each in (wild, without))
         np.testing.assert_array_equal(found.quantiles, expected.quantiles)
-    retrained = outlook_on(train(wild, TARGET, LAST_DAY, {}), wild, LAST_DAY)
+    retrained = outlook_on(train(wild, TARGET, LAST_DAY), wild, LAST_DAY)
     clean = outlook_on(model, record, LAST_DAY)
     assert retrained.forecast == pytest.approx(clean.forecast, rel=0.35)
     assert retrained.high80 == pytest.approx(clean.high80, rel=0.5)
@@ -153,7 +153,7 @@ def lake_with(effect, seed):
 
 def test_a_variable_that_has_proved_itself_is_learnt_in_full():
     record = lake_with(0.5, seed=0)
-    own = train(record, TARGET, WEEKS[-1], {}).meta_ensembles[7]
+    own = train(record, TARGET, WEEKS[-1]).meta_ensembles[7]
     day_inputs = inputs_on(record, own, WEEKS[-1])
     low, high = own.evaluator.predict(day_inputs.sweep("cause", np.array([-1.0, 1.0])))
     assert high - low == pytest.approx(0.5, abs=0.1)
@@ -162,7 +162,7 @@ def test_a_variable_that_has_proved_itself_is_learnt_in_full():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_variables_that_are_noise_get_little_weight_and_few_arcs(seed):
-    for own in train(lake_with(0, seed), TARGET, WEEKS[-1], {}).meta_ensembles.values():
+    for own in train(lake_with(0, seed), TARGET, WEEKS[-1]).meta_ensembles.values():
         on_trial = [member for member in own.members if member.ensemble.recipe.groups]
         assert sum(member.weight for member in on_trial) <= 0.021
         assert sum(member.ensemble.arcs for member in on_trial) <= 100
