@@ -31,8 +31,10 @@
   }
 
   // Importing while a correction is typed but not applied would silently lose it.
+  const unapplied = new Set();
   for (const form of document.querySelectorAll("[data-corrections]")) {
     form.addEventListener("input", () => {
+      unapplied.add(form);
       form.querySelector("[data-apply]").classList.add("primary");
       const button = document.querySelector("[data-import] button");
       button.disabled = true;
@@ -41,8 +43,31 @@
     });
   }
 
+  // Every form loads the page again, so what is typed under the other files is applied first.
+  const applyOthers = async (others, form, button) => {
+    const status = document.querySelector(".bar [data-status]");
+    for (const other of others) {
+      const body = new URLSearchParams(new FormData(other));
+      const reply = await fetch(other.action, { method: "POST", body }).catch(() => null);
+      if (!reply?.ok) {
+        status.textContent = "Another file's corrections could not be applied. Apply those first.";
+        other.scrollIntoView();
+        return;
+      }
+      unapplied.delete(other);
+    }
+    form.requestSubmit(button);
+  };
+
   document.addEventListener("submit", (event) => {
     const form = event.target;
+    const isRemoval = (other) => event.submitter?.value === "remove" && other.action === form.action;
+    const others = [...unapplied].filter((other) => other !== form && !isRemoval(other));
+    if (others.length) {
+      event.preventDefault();
+      applyOthers(others, form, event.submitter);
+      return;
+    }
     if (form.matches("[data-import]")) {
       Object.assign(form.querySelector("button"), { disabled: true, textContent: "Importing…" });
     }

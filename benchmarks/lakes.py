@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ingest.text.quantities import stem_of
 from ingest.text.units import split_unit, symbol_of
-from ingest.values.variables import stem_of, variable_of
+from ingest.values.variables import variable_of
 from models.days import new_year
 from models.record import Series
 

@@ -28,6 +28,12 @@ HeaderLine = Annotated[int | None, typer.Option(min=1, help="The line of column 
 Roles = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN=ROLE", help="Such as Basin=station.")
 ]
+FlagAnswers = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=COLUMN|COLUMN:CODE=MEANING", help="Such as Flag=pH or Flag:X=reject."
+    ),
+]
 
 
 @app.command("import")
@@ -46,6 +52,7 @@ def import_(
     counts: Annotated[str | None, typer.Option(help="The unit of taxon counts.")] = None,
     header_line: HeaderLine = None,
     role: Roles = None,
+    flag: FlagAnswers = None,
     column: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN=NAME", help='Such as "T1=Water temperature (°F)".'),
@@ -73,6 +80,7 @@ def import_(
         header_line=header_line,
         roles=_roles(role),
         columns=columns,
+        flags=_pairs(flag, "--flag"),
     )
     print_imports(import_files(open_home(), site, [file_at(path) for path in files], choices))
 
@@ -87,10 +95,11 @@ def read(
     depth_unit: DepthIn = None,
     header_line: HeaderLine = None,
     role: Roles = None,
+    flag: FlagAnswers = None,
 ) -> None:
     """Print a file's readings as CSV, in its own units. Stores nothing."""
     from cli.data_printing import print_readings
-    from workflows.data.file_import import file_at, read_file
+    from workflows.data.file_import import file_at, read_as_told
 
     choices = Choices(
         encoding=encoding,
@@ -100,8 +109,9 @@ def read(
         depth_unit=depth_unit,
         header_line=header_line,
         roles=_roles(role),
+        flags=_pairs(flag, "--flag"),
     )
-    print_readings(file.name, read_file(file_at(file), choices))
+    print_readings(file.name, read_as_told(file_at(file), choices))
 
 
 @app.command()
@@ -110,6 +120,9 @@ def fetch(
     usgs: Annotated[list[str] | None, typer.Option(metavar="GAUGE", help="A site number.")] = None,
     weather: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Open-Meteo.")] = None,
     since: Annotated[str, typer.Option(metavar="DATE", help="Default: the first sample.")] = "",
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Move the weather to a new place.")
+    ] = False,
 ) -> None:
     """Fetch USGS daily values and Open-Meteo weather. The site remembers its feeds."""
     from workflows.data import feeds
@@ -124,7 +137,7 @@ def fetch(
     if asked and site not in site_names(home):
         create_site(home, site)
     for service, place in asked or [(f.service, f.place) for f in feeds.feeds_of(home, site)]:
-        feeds.add_feed(home, site, service, place, since)
+        feeds.add_feed(home, site, service, place, since, replace)
     outcomes = feeds.fetch_feeds(home, site)
     if not outcomes:
         raise BloomwheelError(f"{site} has no feeds. Add one with --usgs or --weather.")

@@ -6,12 +6,18 @@ from collections.abc import Sequence
 from workflows.data.export import Readings, notes_on, readings_csv
 from workflows.data.file_import import Imported
 
+_CORRECTIONS_LISTED = 20
+
 
 def print_imports(imports: Sequence[Imported]) -> None:
     for done in imports:
         print(f"{done.file}: {done}")
         for reason in done.left_out:
             print(f"{done.file}: left out {reason}", file=sys.stderr)
+        for replaced in done.replaced[:_CORRECTIONS_LISTED]:
+            print(f"{done.file}: corrected {replaced}", file=sys.stderr)
+        for doubt in done.doubts:
+            print(f"{done.file}: to check: {doubt.text}", file=sys.stderr)
 
 
 def print_readings(file_name: str, readings: Readings) -> None:

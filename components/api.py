@@ -25,6 +25,7 @@ from models.user_roles import Role
 from workflows.admin.health import Health, health_of
 from workflows.alerts.status_cache import site_statuses
 from workflows.data.csv_files import csv_from_dicts
+from workflows.data.import_effect import POSTED
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.what_if import WhatIf, what_if
@@ -165,7 +166,7 @@ def post_readings(site: str) -> Response:
         TypedReading(**each.model_dump() | {"value": str(each.value)})
         for each in _body(_Readings).readings
     ]
-    done = enter_readings(current_home(), site, typed, current_author(), "Posted to the API")
+    done = enter_readings(current_home(), site, typed, current_author(), POSTED)
     return _json({"new": done.new, "corrected": done.corrected}, 200 if done.repeated else 201)
 
 

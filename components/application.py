@@ -7,6 +7,7 @@ from dash import Dash, Input, Output, State, dcc, html
 from flask import Flask, abort, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_compress import Compress
+from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from components import api, data
@@ -96,6 +97,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))
     server.register_error_handler(BloomwheelError, _explain_failure)
     server.register_error_handler(HTTPException, _explain_failure)
+    server.register_error_handler(OperationalError, _explain_outage)
     guards.send_headers(server, home.settings, dash.csp_hashes())
     return server
 
@@ -117,6 +119,14 @@ def _layout_for(path: str, query: str) -> html.Div:
     else:
         abort(404)
     return _DASH_LAYOUTS[section](site, asked)
+
+
+def _explain_outage(error: OperationalError) -> ResponseReturnValue:
+    """A 503, so that a logger tries again. The usual page would itself need the database."""
+    current_app.logger.error("The database cannot be read: %s", error.orig)
+    if request.path.startswith(("/api/", "/_dash")):
+        return {"error": "The database cannot be reached for now. Try again later."}, 503
+    return fragment("pages/fault.html", root=request.script_root), 503
 
 
 def _explain_failure(error: BloomwheelError | HTTPException) -> ResponseReturnValue:

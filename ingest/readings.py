@@ -1,7 +1,7 @@
 """What a file was understood to say."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from models.json_keys import json_keys
 
 Times = NDArray[np.datetime64]
 _LISTED_LINES = 500
+# As a qualifier: a result that cannot be read, or that its file calls suspect.
+DOUBTED = "?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,8 @@ class Rows:
     reported: Times  # NaT where the file gives no report date
     station: Ints  # a place in `ReadingTable.stations`
     depth: Floats  # metres; NaN where the file gives none
-    sample: Ints  # tells apart bottles filled at one time and place
+    sample: Ints  # the `code_of` its name, which tells apart bottles filled at one time and place
+    part: Ints  # in a sum of taxa, the `code_of` the taxon. Otherwise 0.
 
     def take(self, which: Flags | Ints) -> "Rows":
         return Rows(*(getattr(self, each.name)[which] for each in fields(self)))
@@ -50,6 +53,7 @@ class Column:
     qualifier: NDArray[np.str_]  # "<" or ">" where `value` is a limit of the method
     taxon: Taxon | None = None
     group: str | None = None
+    doubted: Mapping[tuple[int, int], str] = field(default_factory=dict)  # why, by line and time
 
     @property
     def key(self) -> str:
@@ -71,6 +75,16 @@ class LeftOut:
         line, cell = self.lines[0]
         others = f" and {self.count - 1:,} more" if self.count > 1 else ""
         return f'line {line} ("{cell}"){others}: {self.reason}'
+
+
+@json_keys("day variable text")
+@dataclass(frozen=True)
+class Doubt:
+    """Something about a result that a person should check."""
+
+    day: int
+    variable: str  # its name, where that is known
+    text: str
 
 
 def lines_left_out(cells: pd.Series, reason: str) -> list[LeftOut]:
@@ -95,10 +109,12 @@ class ReadingTable:
     left_out: tuple[LeftOut, ...]
     settled: Choices  # what the file itself showed about its dates and numbers
     depth_unit_unknown: bool = False
-    divider: str = ""  # a column of unknown role that tells apart rows of one time and place
+    divider: str = ""  # a column of unknown role that sorts the rows of one series into classes
+    doubts: tuple[Doubt, ...] = ()  # about rows that could not be placed
 
 
 @dataclass(frozen=True, eq=False)
 class Readings:
     tables: tuple[ReadingTable, ...]
     left_out: tuple[LeftOut, ...] = ()  # sheets that hold no readings
+    sheets: tuple[str, ...] = ()  # all that the workbook has

@@ -3,18 +3,23 @@
 import logging
 import math
 import re
+from collections.abc import Mapping
 from datetime import date
 
 import httpx
 import pandas as pd
 
 from ingest.formats.html_and_json import MAX_DOCUMENT_BYTES
-from ingest.tables.layouts import USGS_PARAMETERS
+from ingest.tables.layouts import USGS_PARAMETERS, USGS_STATISTICS
 from models.errors import BloomwheelError
 
 MAX_USGS_ROWS = 400_000
-_MEAN, _SUM = "00003", "00006"
+# The mean and the total, the median (usual for pH), and the reading at midnight (for lake levels).
+_STATISTICS = ["00003", "00006", "00008", "32400"]
+_CELSIUS, _FAHRENHEIT = "00010", "00011"
 _USGS_COLUMNS = ["monitoring_location_id", "time", "parameter_code", "value", "unit_of_measure"]
+_USGS_DETAILS = ["time_series_id", "statistic_id", "qualifier"]
+_WAITS = {"minutely": "in a minute", "hourly": "in an hour", "daily": "tomorrow"}
 _WEATHER = (
     "temperature_2m_max,temperature_2m_min,temperature_2m_mean,precipitation_sum,"
     "wind_speed_10m_max,shortwave_radiation_sum"
@@ -32,7 +37,9 @@ def usgs_gauge(typed: str) -> str:
 
 
 def coordinates(typed: str) -> str:
-    parts = re.findall(r"[-+]?[0-9]+(?:\.[0-9]+)?", typed.replace("−", "-"))
+    parts = re.findall(
+        r"[-+]?[0-9]+(?:\.[0-9]+)?", re.sub(r"[-\u2010-\u2015\u2212\uff0d]\s*", "-", typed)
+    )
     numbers = [float(part) for part in parts] if not re.search("[A-Za-z]", typed) else []
     if len(numbers) != 2 or math.fabs(numbers[0]) > 90 or math.fabs(numbers[1]) > 180:
         raise BloomwheelError(
@@ -42,8 +49,14 @@ def coordinates(typed: str) -> str:
     return f"{numbers[0]:.4f},{numbers[1]:.4f}"
 
 
-def usgs_daily(url: str, gauge: str, first: date, last: date) -> bytes:
-    """Daily means and totals as CSV, or nothing. dataretrieval follows the pages and retries."""
+def usgs_daily(
+    url: str, gauge: str, first: date, last: date, named: Mapping[str, str]
+) -> tuple[bytes, dict[str, str]]:
+    """Daily values as CSV, or nothing. dataretrieval follows the pages and retries.
+
+    `named` holds what sets each series' name apart, by the start of its id. It is given back with
+    the new series added.
+    """
     # On import it warns that geopandas is absent, which matters only for maps.
     logging.getLogger("dataretrieval").setLevel(logging.ERROR)
     import dataretrieval
@@ -59,34 +72,62 @@ def usgs_daily(url: str, gauge: str, first: date, last: date) -> bytes:
             table, _ = waterdata.get_daily(
                 monitoring_location_id=gauge,
                 parameter_code=list(USGS_PARAMETERS),
-                statistic_id=[_MEAN, _SUM],
+                statistic_id=_STATISTICS,
                 time=f"{first}/{last}",
-                properties=[*_USGS_COLUMNS, "time_series_id"],
+                properties=[*_USGS_COLUMNS, *_USGS_DETAILS],
                 skip_geometry=True,
                 max_rows=MAX_USGS_ROWS + 1,
             )
         if len(table) > MAX_USGS_ROWS:
             raise BloomwheelError(f"USGS has over {MAX_USGS_ROWS:,} values. Fetch fewer years.")
-        return _one_series_each(table.dropna(subset="value"))
+        return _one_series_each(table.reindex(columns=_USGS_COLUMNS + _USGS_DETAILS), named)
     except (RateLimited, QuotaExhausted) as error:
         raise BloomwheelError(
             "USGS has had too many requests from here. Try again in an hour, or set API_USGS_PAT "
             "to a key of your own."
         ) from error
     except (DataRetrievalError, httpx.HTTPError, ValueError, KeyError) as error:
-        cause = " ".join(str(error.__cause__ or error).split())
-        raise BloomwheelError(f"USGS gave no usable answer ({cause:.200}).") from error
+        raise BloomwheelError(f"USGS gave no usable answer ({_cause(error)}).") from error
 
 
-def _one_series_each(table: pd.DataFrame) -> bytes:
+def _one_series_each(table: pd.DataFrame, named: Mapping[str, str]) -> tuple[bytes, dict[str, str]]:
     """A gauge may measure one thing at two depths. Those are never averaged together."""
+    table, names = table.dropna(subset="value"), dict(named)
     if table.empty:
-        return b""
-    at_once = table.groupby(["parameter_code", "time"])["time_series_id"].transform("nunique") > 1
-    doubled = table["parameter_code"].isin(table["parameter_code"][at_once])
-    series = ("sensor " + table["time_series_id"].str[:6]).where(doubled, "")
-    rows = table[_USGS_COLUMNS].assign(statistic_id=series)
-    return rows.sort_values(["time", "parameter_code", "statistic_id"]).to_csv(index=False).encode()
+        return b"", names
+    in_celsius = table["time"].isin(table["time"][table["parameter_code"] == _CELSIUS])
+    table = table[~((table["parameter_code"] == _FAHRENHEIT) & in_celsius)]
+    table = table.assign(
+        series=table["time_series_id"].str[:6],
+        statistic=table["statistic_id"].map(lambda code: USGS_STATISTICS.get(code, "")),
+        qualifier=table["qualifier"].map(_flag_of),
+    )
+    for _, own in table.groupby(["parameter_code", "statistic"]):
+        is_doubled = own.duplicated("time").any() or any(map(names.get, own["series"].unique()))
+        for series in own["series"].unique():
+            names.setdefault(series, f"sensor {series}" if is_doubled else "")
+    apart = (table["statistic"] + " " + table["series"].map(names)).str.strip()
+    rows = table[[*_USGS_COLUMNS, "qualifier"]].assign(statistic_id=apart)
+    rows = rows.sort_values(["time", "parameter_code", "statistic_id"])
+    return rows.to_csv(index=False).encode(), names
+
+
+def _flag_of(qualifiers: object) -> str:
+    """A reading under ice is of no use until USGS has put an estimate in its place."""
+    codes = re.findall("[A-Z]{3,}", str(qualifiers))
+    return ";".join([*codes, "rejected"] if "ICE" in codes and "ESTIMATED" not in codes else codes)
+
+
+def _cause(error: BaseException) -> str:
+    """Never empty, and without an address, which may hold a key."""
+    chain = [each for each in (error.__cause__, error) if each]
+    if any(isinstance(each, httpx.TimeoutException | TimeoutError) for each in chain):
+        return "it took too long"
+    text = (
+        next(filter(None, map(str, chain)), "")
+        or f"the connection failed: {type(chain[0]).__name__}"
+    )
+    return " ".join(re.sub(r"\?\S+|apikey=\S+", "", text).split())[:200]
 
 
 def open_meteo_daily(url: str, place: str, first: date, last: date) -> bytes:
@@ -95,14 +136,24 @@ def open_meteo_daily(url: str, place: str, first: date, last: date) -> bytes:
     query = {"latitude": latitude, "longitude": longitude, "daily": _WEATHER, "timezone": "auto"}
     query |= {"start_date": str(first), "end_date": str(last), "wind_speed_unit": "ms"}
     try:
-        reply = httpx.get(httpx.URL(url).copy_merge_params(query), timeout=_PATIENCE_SECONDS)
+        # A paid key is sent on to the service's "customer-" host. httpx would log it.
+        logging.getLogger("httpx").setLevel(logging.WARNING)
+        address = httpx.URL(url).copy_merge_params(query)
+        reply = httpx.get(address, timeout=_PATIENCE_SECONDS, follow_redirects=True)
         if reply.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            raise BloomwheelError("Open-Meteo has had too many requests from here. Try tomorrow.")
+            when = next(
+                (then for word, then in _WAITS.items() if word in reply.text.lower()), "later"
+            )
+            raise BloomwheelError(
+                f"Open-Meteo has had too many requests from here. Try again {when}."
+            )
         if len(reply.content) > MAX_DOCUMENT_BYTES or reply.is_server_error:
             raise BloomwheelError(f"Open-Meteo gave no usable answer (HTTP {reply.status_code}).")
         answer = reply.json()
         if not reply.is_success:
-            raise BloomwheelError(f"Open-Meteo refused the request: {answer['reason']!s:.200}")
+            reason, key = str(answer["reason"]), address.params.get("apikey")
+            reason = reason.replace(key, "…") if key else reason
+            raise BloomwheelError(f"Open-Meteo refused the request: {reason:.200}")
         series = [values for name, values in answer.get("daily", {}).items() if name != "time"]
         return reply.content if any(v is not None for each in series for v in each) else b""
     except (
@@ -113,4 +164,4 @@ def open_meteo_daily(url: str, place: str, first: date, last: date) -> bytes:
         AttributeError,
         TypeError,
     ) as error:
-        raise BloomwheelError(f"Open-Meteo gave no usable answer ({error!s:.200}).") from error
+        raise BloomwheelError(f"Open-Meteo gave no usable answer ({_cause(error)}).") from None

@@ -1,7 +1,7 @@
 """A variable's daily values, with every version that imports have given of them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,28 @@ DAILY = np.dtype(
 DailyValues = NDArray[np.void]
 
 
+# The single results behind the daily values of a series that is sampled, not logged.
+RESULT = np.dtype(
+    [
+        ("sampled", "<i4"),
+        ("second", "<i4"),  # of the day; 0 where no time is given
+        ("sample", "<i8"),  # a code for its name; 0 where it has none
+        ("depth", "<f4"),  # metres; -1 where none is given
+        ("part", "<i8"),  # in a sum of taxa, a code for the taxon; otherwise 0
+        ("reported", "<i4"),
+        ("value", "<f8"),
+        ("qualifier", "<U1"),
+    ]
+)
+NONE_SEEN = 1  # as the part: the sample was counted, and held none of the sum's taxa
+# An array of RESULT in order of time.
+SampleResults = NDArray[np.void]
+
+
+def no_results() -> SampleResults:
+    return np.empty(0, RESULT)
+
+
 class Flagged(NamedTuple):
     """How many of one day's sensor readings failed one quality test."""
 
@@ -62,6 +84,7 @@ class Contribution:
     values: DailyValues
     flagged: tuple[Flagged, ...] = ()
     profile: tuple[tuple[int, float, float], ...] = ()  # day, depth in metres, value
+    results: SampleResults = field(default_factory=no_results)  # none from a logger
 
 
 def as_tuples(values: DailyValues) -> list[DailyValue]:

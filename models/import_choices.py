@@ -8,7 +8,7 @@ from shlex import quote
 from models.errors import BloomwheelError
 from models.json_keys import json_keys
 
-ALL = "all"  # as a sheet or a depth band
+ALL = "all"  # as a sheet, a depth band, or what a flag is about
 SCORES = "scores"  # as the unit of taxon counts that must not be added up
 
 
@@ -57,7 +57,16 @@ class ColumnRole(StrEnum):
     SAMPLE_TYPE = "sample-type"
     TAXON = "taxon"
     DIVISION = "division"
+    FACTOR = "factor"  # what a tally is multiplied by
     IGNORED = "ignored"
+
+
+class Sampling(StrEnum):
+    """How a series was measured."""
+
+    LOGGER = "logger"  # many readings a day
+    DAILY = "daily"  # a value for every day
+    SAMPLES = "samples"  # now and then
 
 
 @json_keys("name unit group keep")
@@ -73,7 +82,7 @@ class ColumnChoice:
 
 @json_keys(
     "encoding dates decimal station group sheet depth depth_unit units counts header_line "
-    "roles columns"
+    "roles columns flags sheets_seen sampling"
 )
 @dataclass(frozen=True)
 class Choices:
@@ -92,6 +101,10 @@ class Choices:
     header_line: int | None = None
     roles: Mapping[str, ColumnRole] = field(default_factory=dict)
     columns: Mapping[str, ColumnChoice] = field(default_factory=dict)
+    # By a column of flags, the column that it is about. By "column:code", what that code means.
+    flags: Mapping[str, str] = field(default_factory=dict)
+    sheets_seen: tuple[str, ...] = ()  # those that the workbook had when `sheet` was chosen
+    sampling: Sampling | None = None  # of earlier files, for one that is too short to show it
 
     def over(self, earlier: "Choices") -> "Choices":
         """These choices, with the earlier ones wherever these say nothing."""
@@ -99,6 +112,7 @@ class Choices:
         given = {name: value for name, value in values.items() if value}
         given["roles"] = {**earlier.roles, **self.roles}
         given["columns"] = {**earlier.columns, **self.columns}
+        given["flags"] = {**earlier.flags, **self.flags}
         return replace(earlier, **given)
 
 

@@ -46,6 +46,8 @@ variables = Table(
     Column("label", String, nullable=False),
     Column("unit", String, nullable=False),
     Column("group_name", String, nullable=False),
+    # The variable that took over its values. The row stays, so that its name still leads there.
+    Column("merged_into", String),
     UniqueConstraint("site_id", "name"),
 )
 
@@ -81,6 +83,7 @@ histories = Table(
     Column("columns", JSON, nullable=False),  # what the files called it
     Column("last_sampled", Integer, nullable=False),
     Column("zlib_npy", LargeBinary, nullable=False),  # see models.daily_values
+    Column("zlib_results", LargeBinary),  # the single results behind the current values
 )
 
 model_versions = Table(

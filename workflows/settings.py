@@ -34,7 +34,8 @@ class Settings(BaseSettings):
 
     watch_folder: Path | None = None
     usgs_url: str = "https://api.waterdata.usgs.gov"
-    open_meteo_url: str = "https://archive-api.open-meteo.com/v1/archive"
+    # Not shown, since it may end in a paid key.
+    open_meteo_url: str = Field(default="https://archive-api.open-meteo.com/v1/archive", repr=False)
 
     daily_at: time | Literal["off"] = time(6)
     retrain_days: int = Field(default=90, ge=1)

@@ -1,6 +1,7 @@
 """Create sites, and find one to read or write."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -36,10 +37,12 @@ def create_site(home: Home, name: str) -> None:
 
 
 def require_site_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w .-]{0,62}(?<![ .])", name):
+    """A site's name is also part of its address, and the name of its watched folder."""
+    plain = "".join("a" if unicodedata.category(each) in ("Mn", "Mc") else each for each in name)
+    if not re.fullmatch(r"\w[\w .,'’()&+–-]{0,62}(?<![ .])", plain):
         raise BloomwheelError(
-            f'"{name:.80}" cannot be a site name. Use up to 63 letters, digits, spaces, dots and '
-            "hyphens, starting with a letter or digit."
+            f'"{name:.80}" cannot be a site name. Use up to 63 letters, digits, spaces and '
+            "the marks . , ' ( ) & + -, starting with a letter or digit."
         )
 
 

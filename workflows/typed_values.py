@@ -50,9 +50,12 @@ def parse_day(text: str, what: str = "") -> int:
 def parse_past_day(text: str, what: str) -> int:
     """A day on which something was sampled or done."""
     day = parse_day(text, what)
-    # A day of grace, since the user's clock may be ahead of this machine's.
-    if to_date(day).year < FIRST_YEAR or day > today() + 1:
-        raise BloomwheelError(f"{what} {to_date(day)} is in the future or before {FIRST_YEAR}.")
+    if day > today():
+        raise BloomwheelError(
+            f"{what} {to_date(day)} is in the future: today is {to_date(today())}."
+        )
+    if to_date(day).year < FIRST_YEAR:
+        raise BloomwheelError(f"{what} {to_date(day)} is before {FIRST_YEAR}.")
     return day
 
 

@@ -30,6 +30,8 @@ _OPTIONS = (
     "counts",
     "header_line",
     "role",
+    "flag",
+    "column",
 )
 
 
@@ -68,6 +70,7 @@ def review(site: str, problem: str = "") -> ResponseReturnValue:
         "data/review.html",
         waiting=waiting,
         ready=[each for each in waiting if each.preview.effect],
+        clashes=file_preview.clashes_among(waiting),
         stations=file_preview.stations_of(current_home(), site, waiting),
         problem=problem,
         roles=list(ColumnRole),

@@ -11,7 +11,16 @@ from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from workflows import jobs
-from workflows.data import events, exclusions, feeds, file_preview, import_log, watched_folder
+from workflows.data import (
+    events,
+    exclusions,
+    feeds,
+    file_preview,
+    import_log,
+    merging,
+    remembered_layouts,
+    watched_folder,
+)
 from workflows.data.export import site_csv
 from workflows.data.inventory import inventory_of
 from workflows.issued.corrections import corrections_of
@@ -35,7 +44,9 @@ def show(site: str, problem: str = "") -> str:
         import_count=len(imports),
         just_imported=[each for each in imports if each.id in just] if just else None,
         waiting=file_preview.waiting_of(home, site),
-        layouts=file_preview.layouts_of(home, site),
+        layouts=remembered_layouts.layouts_of(home, site),
+        doubted=import_log.doubts_of(home, site),
+        pairs=[] if inventory.simulated else merging.likely_pairs(home, site),
         events=site_events,
         event_kinds=events.EVENT_KINDS,
         feeds=feeds.feeds_of(home, site),
@@ -83,6 +94,12 @@ def undo(site: str, key: int) -> ResponseReturnValue:
     return _back(site, "imports")
 
 
+@routes.post("/sites/<site>/data/imports/<int:key>/checked")
+def mark_checked(site: str, key: int) -> ResponseReturnValue:
+    import_log.mark_checked(current_home(), site, key)
+    return _back(site, "to-check")
+
+
 @routes.post("/sites/<site>/data/events")
 def change_events(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
@@ -113,7 +130,7 @@ def change_feeds(site: str) -> ResponseReturnValue:
 
 @routes.post("/sites/<site>/data/layouts")
 def forget_layout(site: str) -> ResponseReturnValue:
-    file_preview.forget_layout(current_home(), site, request.form["signature"])
+    remembered_layouts.forget_layout(current_home(), site, request.form["signature"])
     return _back(site, "layouts")
 
 

@@ -12,6 +12,7 @@ from models.errors import BloomwheelError
 from workflows.data.events import events_of
 from workflows.data.exclusions import exclude, exclusions_of, undo_exclusion
 from workflows.data.inventory import inventory_of, variable_detail
+from workflows.data.merging import merge, pairs_for
 from workflows.training.review import learnt_from_excluded
 
 _VALUES_LISTED = 400
@@ -29,11 +30,13 @@ def show(site: str, problem: str = "") -> str:
     span = charts.Span(new_year(year), new_year(year + 1) - 1) if year else charts.Span(first, last)
     exclusions = [each for each in exclusions_of(home, site) if each.variable == name]
     flagged = [each for each in history.flagged if span.holds(each.day)]
-    events = events_of(home, site)
+    events, inventory = events_of(home, site), inventory_of(home, site)
     return page(
         "data/variable.html",
         history=history,
-        variables=[each.variable for each in inventory_of(home, site).variables],
+        variables=[each.variable for each in inventory.variables],
+        pairs=[] if inventory.simulated else pairs_for(home, site, name),
+        into=request.values.get("into"),
         years=years,
         year=year,
         plot=charts.series(values, flagged, span),
@@ -69,3 +72,13 @@ def change_exclusions(site: str) -> ResponseReturnValue:
     except BloomwheelError as error:
         return show(site, str(error)), 400
     return redirect(url_for("data.variable", site=site, name=form["name"]), 303)
+
+
+@routes.post("/sites/<site>/data/merges")
+def merge_variables(site: str) -> ResponseReturnValue:
+    form = request.form
+    try:
+        merge(current_home(), site, form["name"], form["into"])
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return redirect(url_for("data.variable", site=site, name=form["into"]), 303)

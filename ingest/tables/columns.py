@@ -8,21 +8,23 @@ import numpy as np
 import pandas as pd
 
 from ingest.formats.sheets import MAX_COLUMNS
-from ingest.readings import Column, LeftOut, Rows, Taxon, lines_left_out
+from ingest.readings import DOUBTED, Column, LeftOut, Rows, Taxon, lines_left_out
 from ingest.tables.body import Body
+from ingest.tables.contents import labels_in
 from ingest.tables.headers import date_parts
 from ingest.tables.layouts import USGS_STATISTICS, meaning_of, usgs_meaning
-from ingest.tables.taxa import taxon_named_by
-from ingest.text.cells import distinct, matching, name_of, texts
-from ingest.text.numbers import NOT_DETECTED, Numbers
-from ingest.text.units import convert, converts, split_unit, symbol_of
+from ingest.tables.results import COMPANIONS, ColumnResults, companions_of, results_in
+from ingest.tables.taxa import TAXON_FORM, is_per_volume, taxon_named_by
+from ingest.text.cells import matching, name_of, texts
+from ingest.text.numbers import Numbers
+from ingest.text.quantities import is_known_quantity, is_vague, quantity_in
+from ingest.text.units import converts, is_unit, split_unit, symbol_of
+from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
-from models.import_choices import ColumnRole
+from models.import_choices import ColumnRole, ImportQuestion
 
-_BELOW = rf"^(<|u[jm]?$|(?:{NOT_DETECTED})$)|below (\w+ ){{0,2}}(quant|detect|report)"
-_ABOVE = r"^>|above (\w+ ){0,2}(quant|detect|report|operat)"
-_REJECTED = r"^(r|rej|rejected)$"
 _FRACTIONS = {"^(unfiltered|total)": "total", "^(filtered|dissolved)": "dissolved", "^none$": ""}
+_FEW = 3  # a column of more words than this, and no number, holds no results
 _KEYS = (
     ColumnRole.VARIABLE,
     ColumnRole.FRACTION,
@@ -34,58 +36,91 @@ _KEYS = (
 
 
 def wide_columns(body: Body, rows: Rows) -> list[Column]:
-    header = body.header
-    columns: dict[int, Column] = {}
-    parts = [] if body.places(ColumnRole.DATE) else list(date_parts(header.names).values())
-    signs = []
-    for place in body.places(ColumnRole.MEASUREMENT):
-        name, cells = header.names[place], body.cells[place]
-        if place in parts:
-            continue
-        if cells.dtype.kind == "O" and {"<", ">"} & set(distinct(cells)[1]):
-            signs.append(place)
-        elif numbers := _measured(body, name or f"number {place + 1}", cells):
-            if not name:
-                body.left_out.append(LeftOut(f"column {place + 1}, which has no name"))
-                continue
-            meaning, unit = meaning_of(header.layout, header.preamble, name)
-            if header.units[place] and meaning and not name_of(name).endswith(name_of(unit)):
-                meaning = name
-            unit = header.units[place] or unit
-            taxon = taxon_named_by(name, meaning)
-            columns[place] = Column(
-                name, meaning, unit, rows, numbers.value, numbers.qualifier, taxon
-            )
-    for place in signs:
-        _apply_signs(body, place, columns)
+    header, columns = body.header, []
+    measured = _measured(body)
+    for place, companions in companions_of(body, list(measured)).items():
+        name = header.names[place]
+        meaning, unit = meaning_of(header.layout, header.preamble, name)
+        if header.units[place] and meaning and not name_of(name).endswith(name_of(unit)):
+            meaning = name
+        unit = header.units[place] or unit
+        found = results_in(body, rows, place, measured[place], companions, unit)
+        taxon = taxon_named_by(name, meaning)
+        whole = Column(
+            name, meaning, unit, rows, found.value, found.qualifier, taxon, doubted=found.doubted
+        )
+        for column in _by_unit(whole, found):
+            is_unnamed = meaning and is_vague(meaning)
+            columns.append(_named_above(body, place, column) if is_unnamed else column)
     seen: Counter[str] = Counter()
-    for place, column in columns.items():
+    for place, column in enumerate(columns):
         seen[column.key] += 1
         if seen[column.key] > 1:
             columns[place] = replace(column, header=f"{column.header} #{seen[column.key]}")
-    return list(columns.values())
+    return columns
 
 
-def _apply_signs(body: Body, place: int, columns: dict[int, Column]) -> None:
-    """A column of "<" belongs to the column that it is named after, or else to the next."""
-    name = f"_{name_of(body.header.names[place])}_"
-    named = [p for p, each in columns.items() if f"_{name_of(each.meaning)}_" in name]
-    owner = min(named or columns, key=lambda p: (abs(p - place), p < place), default=None)
-    if owner is not None:
-        columns[owner].qualifier[matching(body.cells[place], _BELOW)] = "<"
-        columns[owner].qualifier[matching(body.cells[place], _ABOVE)] = ">"
+def _measured(body: Body) -> dict[int, Numbers]:
+    """The columns of unknown role that hold results. Those that hold text are noted as left out."""
+    header, found = body.header, {}
+    parts = [] if body.places(ColumnRole.DATE) else list(date_parts(header.names).values())
+    for place in body.places(ColumnRole.MEASUREMENT):
+        if place in parts:
+            continue
+        name, cells = header.names[place], body.cells[place]
+        numbers = body.numbers(cells)
+        read, bad = np.count_nonzero(~np.isnan(numbers.value)), cells[numbers.unreadable]
+        # However many of its results are unreadable, a column that is named for them is kept.
+        is_result = is_unit(header.units[place] or split_unit(name)[1] or "?")
+        is_result |= is_known_quantity(name)
+        is_result &= bool(read) or len(bad) <= _FEW or bool(matching(bad, r"\d").any())
+        is_result |= bool((numbers.qualifier != "").any())
+        if len(bad) > read and not is_result:
+            reason = (
+                f'the column "{name or place + 1}", which holds text such as "{bad.iloc[0]!s:.40}"'
+            )
+            body.left_out.append(LeftOut(reason))
+        elif (read or len(bad)) and not name:
+            body.left_out.append(LeftOut(f"column {place + 1}, which has no name"))
+        elif read or len(bad):
+            found[place] = numbers
+    return found
 
 
-def _measured(body: Body, name: str, cells: pd.Series) -> Numbers | None:
-    """None for a column that is empty or holds text."""
-    numbers = body.numbers(cells)
-    read, bad = np.count_nonzero(~np.isnan(numbers.value)), cells[numbers.unreadable]
-    if len(bad) > read:
-        reason = f'the column "{name}", which holds text such as "{bad.iloc[0]!s:.40}"'
-        body.left_out.append(LeftOut(reason))
-        return None
-    body.left_out.extend(lines_left_out(bad, f'not a number in "{name}"'))
-    return numbers if read else None
+def _by_unit(whole: Column, found: ColumnResults) -> list[Column]:
+    if found.units is None:
+        return [whole]
+    given = _given(found)
+    units = found.units.iloc[given].map(symbol_of).to_numpy()
+    if not whole.unit and len(stated := set(units) - {""}) == 1:
+        units[:] = stated.pop()
+    return [
+        replace(
+            whole,
+            unit=unit,
+            rows=whole.rows.take(at),
+            value=whole.value[at],
+            qualifier=whole.qualifier[at],
+        )
+        for unit in pd.unique(units)
+        for at in [given[units == unit]]
+    ]
+
+
+def _given(found: ColumnResults) -> Ints:
+    return np.flatnonzero(~np.isnan(found.value) | (found.qualifier == DOUBTED))
+
+
+def _named_above(body: Body, place: int, column: Column) -> Column:
+    """A column called "Value" is often named in the lines above it."""
+    above = body.header.preamble.split("\n")[:-1]
+    over_it = [cells[place] for cells in body.header.above if place < len(cells)]
+    for lines in (over_it, above):
+        if len(named := {quantity_in(line) for line in lines} - {""}) == 1:
+            return replace(column, meaning=named.pop())
+    if symbol_of(column.unit) in ("°C", "°F"):
+        return replace(column, meaning="Temperature")
+    return column
 
 
 def long_columns(body: Body, rows: Rows) -> list[Column]:
@@ -93,32 +128,75 @@ def long_columns(body: Body, rows: Rows) -> list[Column]:
     header, columns = body.header, []
     keys = pd.DataFrame({role: body.text(role) for role in _KEYS})
     keys[ColumnRole.TAXON] = _taxon_names(body)
-    for place in body.places(ColumnRole.VALUE) or body.places(ColumnRole.MEASUREMENT):
-        name, cells = header.names[place], body.cells[place]
-        measure, unit = split_unit(name)
-        units = body.text(ColumnRole.UNIT).replace("", header.units[place] or unit)
-        if body.places(ColumnRole.VALUE):
-            numbers, units = _results(body, cells, units)
-        elif measured := name and _measured(body, name, cells):
-            numbers = measured
-        else:
-            continue
-        read = np.flatnonzero(~np.isnan(numbers.value))
-        by_key = keys.assign(unit=units).iloc[read].groupby([*_KEYS, "unit"], sort=False).indices
+    companions = [place for role in COMPANIONS for place in body.places(role)]
+    measured = {place: body.numbers(body.cells[place]) for place in body.places(ColumnRole.VALUE)}
+    if measured:
+        _note_unused(body)
+    measured, factor = _tallied(body, measured or _measured(body))
+    for place, numbers in measured.items():
+        measure, unit = split_unit(header.names[place])
+        unit = header.units[place] or unit
+        found = results_in(body, rows, place, numbers, companions, unit)
+        value = found.value if factor is None else _multiplied(rows, found, factor)
+        given = _given(found)
+        units = unit if found.units is None else found.units.to_numpy()
+        by_key = keys.assign(unit=units).iloc[given].groupby([*_KEYS, "unit"], sort=False).indices
         if len(by_key) > 5 * MAX_COLUMNS:
             raise BloomwheelError(f"It names more than {5 * MAX_COLUMNS:,} things. Split it.")
         for key, members in by_key.items():
-            at = read[members]
+            at = given[members]
             parts = map(str, key if isinstance(key, tuple) else ())
             title, meaning, own_unit, taxon = _describe_result(measure, *parts)
             if not title:
-                body.left_out.extend(
-                    lines_left_out(cells.iloc[at], "does not say what was measured")
-                )
+                unnamed = body.cells[place].iloc[at]
+                body.left_out.extend(lines_left_out(unnamed, "does not say what was measured"))
                 continue
-            value, qualifier = numbers.value[at], numbers.qualifier[at]
-            columns.append(Column(title, meaning, own_unit, rows.take(at), value, qualifier, taxon))
+            readings = rows.take(at), value[at], found.qualifier[at]
+            columns.append(Column(title, meaning, own_unit, *readings, taxon, None, found.doubted))
     return columns
+
+
+def _note_unused(body: Body) -> None:
+    unused = [
+        f'"{body.header.names[place]}"'
+        for place in body.places(ColumnRole.MEASUREMENT)
+        if (texts(body.cells[place]) != "").any()
+    ]
+    if unused:
+        body.left_out.append(LeftOut(f"the columns that are not needed: {', '.join(unused)}"))
+
+
+def _tallied(body: Body, measured: dict[int, Numbers]) -> tuple[dict[int, Numbers], Floats | None]:
+    """Where taxa have only tallies and a factor: the tally that counts, and that factor."""
+    names, factors = body.header.names, body.places(ColumnRole.FACTOR)
+    if not factors:
+        return measured, None
+    units = {place: body.header.units[place] or split_unit(names[place])[1] for place in measured}
+    is_worked_out = body.places(ColumnRole.VARIABLE) or any(map(is_per_volume, units.values()))
+    if is_worked_out and not body.is_chosen(factors[0]):
+        reason = f'the column "{names[factors[0]]}", since the results are already per volume'
+        body.left_out.append(LeftOut(reason))
+        return measured, None
+    tallies = [place for place in measured if not units[place]] or list(measured)
+    if len(tallies) > 1:
+        raise ImportQuestion(
+            f'Which column, multiplied by "{names[factors[0]]}", gives the count?',
+            "role",
+            {f"{names[place]}={ColumnRole.VALUE}": names[place] for place in tallies},
+        )
+    unused = (f'the column "{names[place]}"' for place in measured if place not in tallies)
+    body.left_out.extend(map(LeftOut, unused))
+    factor = np.prod([body.numbers(body.cells[place]).value for place in factors], axis=0)
+    return {place: measured[place] for place in tallies}, factor
+
+
+def _multiplied(rows: Rows, found: ColumnResults, factor: Floats) -> Floats:
+    """A factor is often written once for its sample."""
+    sample = [rows.time, rows.station, np.nan_to_num(rows.depth), rows.sample]
+    factor = pd.Series(factor).groupby(sample).ffill().to_numpy(np.float64)
+    if (lacking := np.isnan(factor) & ~np.isnan(found.value)).any():
+        raise BloomwheelError(f"Line {rows.line[lacking].min()} has a tally but no factor. Add it.")
+    return found.value * factor
 
 
 def _taxon_names(body: Body) -> pd.Series:
@@ -126,11 +204,20 @@ def _taxon_names(body: Body) -> pd.Series:
     places = sorted(
         body.places(ColumnRole.TAXON), key=lambda p: "species" in name_of(body.header.names[p])
     )
-    if len(places) < 2:
+    if not places:
         return body.text(ColumnRole.TAXON)
-    first, second = (texts(body.cells[place]) for place in places[:2])
-    whole = [b if b.startswith(a) else f"{a} {b}" for a, b in zip(first, second, strict=True)]
-    return texts(pd.Series(whole, first.index, dtype=object))
+    # One taxon may be counted in several sizes or forms.
+    places += [
+        place
+        for place in body.places(ColumnRole.MEASUREMENT)
+        if re.search(TAXON_FORM, name_of(body.header.names[place])) and labels_in(body, place)
+    ]
+    whole = texts(body.cells[places[0]])
+    for place in places[1:]:
+        pairs = zip(whole, texts(body.cells[place]), strict=True)
+        joined = [b if b.startswith(a) else a if b in a else f"{a} {b}" for a, b in pairs]
+        whole = texts(pd.Series(joined, whole.index, dtype=object))
+    return whole
 
 
 def _describe_result(
@@ -159,30 +246,3 @@ def _describe_result(
     parts = (fraction, words, basis, USGS_STATISTICS.get(statistic, statistic))
     meaning = " ".join(filter(None, parts))
     return title, meaning, unit or own_unit, taxon_named_by(variable, words)
-
-
-def _results(body: Body, cells: pd.Series, units: pd.Series) -> tuple[Numbers, pd.Series]:
-    """The values, with the qualifiers and limits that stand in columns of their own."""
-    numbers = body.numbers(cells)
-    numbers = replace(numbers, value=numbers.value.copy())
-    value, qualifier = numbers.value, numbers.qualifier
-    for place in body.places(ColumnRole.QUALIFIER):
-        remarks = body.cells[place]
-        below, rejected = matching(remarks, _BELOW), matching(remarks, _REJECTED)
-        qualifier[below] = "<"
-        qualifier[matching(remarks, _ABOVE)] = ">"
-        value[below & np.isnan(value)] = 0
-        body.left_out.extend(lines_left_out(remarks[rejected], "rejected by the lab"))
-        value[rejected] = np.nan
-    for place in body.places(ColumnRole.LIMIT)[:1]:
-        limit, limit_units = body.numbers(body.cells[place]).value, body.text(ColumnRole.LIMIT_UNIT)
-        wanting = (qualifier != "") & ~(np.abs(value) > 0) & (limit > 0)
-        units = units.mask(wanting & (units == ""), limit_units)
-        for source, target in set(zip(limit_units[wanting], units[wanting], strict=True)):
-            these = wanting & (limit_units == source).to_numpy() & (units == target).to_numpy()
-            if converts(symbol_of(source or target), symbol_of(target)):
-                value[these] = convert(limit[these], symbol_of(source or target), symbol_of(target))
-    bad = numbers.unreadable & np.isnan(value)
-    body.left_out.extend(lines_left_out(cells[bad], "the result is not a number"))
-    body.left_out.extend(lines_left_out(texts(cells[np.isnan(value) & ~bad]), "no usable result"))
-    return numbers, units

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 from ingest.formats.sheets import Sheet
 from ingest.tables.layouts import Layout, layout_of
-from ingest.text.cells import name_of
+from ingest.text.cells import bare_name_of, name_of
 from ingest.text.dates import looks_like_date
 from ingest.text.numbers import is_number
 from ingest.text.units import is_unit, split_unit, without_serial
@@ -22,32 +24,37 @@ DATE_PARTS = {
     "doy": "doy|day_of_year|julian_day", "hour": "hour|hr|hh", "minute": "minute|mn",
 }  # fmt: skip
 _REPORTED = r"report|known|received|analy[sz]|released|result_?date"
+_COUNTED_DATE = r"date|datum|unix|epoch|stamp|^time_sec"
 _NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
 # Matched against a name without its underscores. Of several columns, the earlier pattern wins.
 _ROLES = {
     ColumnRole.TIME: (
         r"(activity|sample|sampling|collection|collect|local)?(start)?"
-        r"(time|tm|uhrzeit|zeit)"
+        r"(time|tm|uhrzeit|zeit|heure(prelevement)?|hora)"
         r"(time|collected|sampled|ofday|h+m+s*(tt)?|(utc|gmt)\d*|local|[ecmp][sd]t|24h)?",
     ),
     ColumnRole.STATION: (
         r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
-        r"(id|identifier|code|no|number)?|stn|지점|messstelle",
+        r"(id|identifier|code|no|number)?|stn|지점|messstelle|codestation",
         r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",
         r"(lake|reservoir|waterbody)(name|id)?|comid",
     ),
     ColumnRole.DEPTH: (
-        r"(sampl(e|ing)|collection)?(depth|dep|tiefe)(m|ft|feet|meters|metres|cm)?",
+        r"resultdepth(height)?(measure)*(value)?",
+        r"(sampl(e|ing)|collection)?(depth|dep|tiefe|profondeur)(m|ft|feet|meters|metres|cm)?",
         r"activitydepth(height)?(measure)?(measurevalue)?",
+        r"(activity|sample)?(upper|top|start)depth(height)?(measure)*(value)?(m|ft)?",
     ),
-    ColumnRole.DEPTH_UNIT: (r"(sample|activity)?depth(height)?(measure)*units?(code)?",),
+    ColumnRole.DEPTH_UNIT: (
+        r"(sample|activity|result)?(upper|top|start)?depth(height)?(measure)*units?(code)?",
+    ),
     ColumnRole.VARIABLE: (
         r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
         r"(name)?|determinand|param|test(name)?|analysis|measure(ment)?|datatype",
         r"parametercode|parmcd|name",
     ),
     ColumnRole.VALUE: (
-        r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert",
+        r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert|r[eé]sulta(t|do)|valeur|valor",
         r"(measured|numeric|data)value|conc(entration)?|reading|amount|resultva",
     ),
     ColumnRole.UNIT: (r"(result)?(measure)*units?(code|ofmeasure)?|uom|einheit",),
@@ -55,35 +62,36 @@ _ROLES = {
     ColumnRole.BASIS: (r"(result)?methodspeci(fic)?ation(name)?",),
     ColumnRole.STATISTIC: (r"statisticid|(result)?statisticalbase(code)?",),
     ColumnRole.QUALIFIER: (
-        r"(result)*detectioncondition(text)?|(result|lab)?(measure)?"
-        r"(qualifiers?|qual|flags?|remarks?|sign|censored)(code|cd)?",
+        r"(result)*detectioncondition(text)?|(result|lab|data|qa|qc)?(measure)?"
+        r"(qualifiers?|qual|flags?|remarks?|sign|censored|quality|statusidentifier)(code|cd)?\d?",
     ),
     ColumnRole.LIMIT: (
-        r"detect(ion)?limit(measurea)?|mdl|lod|dl|"
+        r"(method)?detect(ion)?limit(measure[ab])?|mdl|lod|dl|"
         r"detectionquantitationlimitmeasuremeasurevalue",
-        r"(report(ing)?|quantitation)limit|m?rl|loq|pql",
+        r"(upper|lower)?(report(ing)?|quanti[a-z]+)limit|m?rl|[lu]?loq|pql|limitequantification",
     ),
-    ColumnRole.LIMIT_UNIT: (r"detectionlimitmeasureunita|detectionquantitationlimit\w*unitcode",),
-    ColumnRole.SAMPLE: (r"(lab|field|client)?sample(id|no|number|name)|replicate|rep",),
+    ColumnRole.LIMIT_UNIT: (
+        r"detectionlimitmeasureunit[ab]|detectionquantitationlimit\w*unitcode",
+    ),
+    ColumnRole.SAMPLE: (r"(lab|field|client)?sample(id|no|number|name)|replicate|rep|bottle(id)?",),
     ColumnRole.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
     ColumnRole.TAXON: (
         r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
         r"organism|genusspecies|genus|species(name)?",
     ),
     ColumnRole.DIVISION: (r"division|phylum|(algal|algae|taxon(omic)?)group", r"class|group"),
+    ColumnRole.FACTOR: (r"(conversion|count(ing)?|multiplication)?factor|multiplier",),
 }
-_ONLY_WHEN_LONG = (
-    ColumnRole.VALUE,
-    ColumnRole.UNIT,
-    ColumnRole.FRACTION,
-    ColumnRole.BASIS,
-    ColumnRole.STATISTIC,
-    ColumnRole.LIMIT,
+_SEVERAL = (
     ColumnRole.QUALIFIER,
+    ColumnRole.SAMPLE_TYPE,
+    ColumnRole.SAMPLE,
+    ColumnRole.LIMIT,
     ColumnRole.LIMIT_UNIT,
-    ColumnRole.DIVISION,
+    ColumnRole.DEPTH_UNIT,
+    ColumnRole.FRACTION,
 )
-_SEVERAL = (ColumnRole.QUALIFIER, ColumnRole.SAMPLE_TYPE, ColumnRole.SAMPLE, ColumnRole.TAXON)
+_MOST_ADDED = 2
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,8 @@ class Header:
     preamble: str  # a line for each row down to the header, with tabs between the cells
     dated: list[int]  # the columns that hold dates, or whose names are dates if `across`
     across: bool = False
+    processing: str = ""  # the row that says how a logger worked out each column
+    above: tuple[list[str], ...] = ()  # the cells of the rows above the names
 
     @cached_property
     def layout(self) -> Layout:
@@ -102,12 +112,26 @@ class Header:
 
     @property
     def signature(self) -> str:
+        return self._signature_of(self._lasting_names)
+
+    def narrower_signatures(self) -> Iterator[str]:
+        """Those of the same table before it gained a column or two."""
+        names = self._lasting_names
+        most = min(_MOST_ADDED if len(names) <= 60 else 1, len(names) // 3)
+        for count in range(1, most + 1):
+            for added in combinations(sorted(names), count):
+                yield self._signature_of(names - set(added))
+
+    @property
+    def _lasting_names(self) -> set[str]:
         """Leaves out what changes from one export to the next: serial numbers, dates, the zone."""
         kept = [
             n for place, n in enumerate(self.names) if not self.across or place not in self.dated
         ]
-        names = {re.sub(r"_gmt.*", "", name_of(without_serial(name))) for name in kept}
-        return hashlib.sha256(repr((self.across, sorted(names - {""}))).encode()).hexdigest()
+        return {re.sub(r"_gmt.*", "", bare_name_of(without_serial(name))) for name in kept} - {""}
+
+    def _signature_of(self, names: Iterable[str]) -> str:
+        return hashlib.sha256(repr((self.across, sorted(names))).encode()).hexdigest()
 
 
 def find_header(sheet: Sheet, choices: Choices) -> Header:
@@ -134,11 +158,11 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
 
     below = [n for n in top if n > line]
     filler = layout_of(preamble).filler
-    last = line
+    last, processing = line, ""
     for n in below[:3]:
         filled = [cell for cell in top[n] if cell]
         if filler and all(re.fullmatch(filler, cell) for cell in filled):
-            last = n
+            last, processing = n, " ".join(filled)
         elif dates[n] or any(map(is_number, filled)):
             break
         elif last == line and any(is_unit(c) or c[0] in "([-" or c == "TS" for c in filled):
@@ -150,7 +174,8 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
         if 2 * sum(place in dates[n] for n in rows) >= sum(bool(top[n][place]) for n in rows)
         or re.search(DATE_NAME, name_of(top[line][place]))
     ]
-    return Header(line, last + 1, top[line], units, preamble, dated)
+    above = tuple(top[n] for n in top if n < line)
+    return Header(line, last + 1, top[line], units, preamble, dated, False, processing, above)
 
 
 def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
@@ -205,7 +230,7 @@ def _above_dates(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int |
 def _names_a_date(top: dict[int, list[str]]) -> int | None:
     """For dates that are split over columns, or written as plain numbers."""
     for line, row in top.items():
-        named = any(re.search("date|datum|unix|epoch|timestamp", name_of(cell)) for cell in row)
+        named = any(re.search(_COUNTED_DATE, name_of(cell)) for cell in row)
         plain = sum(map(bool, row)) > 1 and not any(is_number(c) or looks_like_date(c) for c in row)
         if date_parts(row) or (named and plain):
             return line
@@ -224,7 +249,7 @@ def date_parts(names: list[str]) -> dict[str, int]:
 
 
 def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[ColumnRole]:
-    """`sample` holds the first rows of data."""
+    """As far as the names tell. `sample` holds the first rows of data."""
     names = [name_of(name) for name in header.names]
     chosen = {name_of(name): role for name, role in choices.roles.items()}
     roles = {place: chosen[name] for place, name in enumerate(names) if name in chosen}
@@ -239,21 +264,25 @@ def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[
         ]
         # An empty column gives way to one of the same role that holds something.
         found.sort(key=lambda place: not any(row[place] for row in sample))
-        if role not in roles.values():
-            roles |= dict.fromkeys(found if role in _SEVERAL else found[:1], role)
+        is_vacant = role not in roles.values()
+        if role in _SEVERAL or (is_vacant and role in (ColumnRole.TAXON, ColumnRole.DEPTH)):
+            roles |= dict.fromkeys(found, role)
+        elif is_vacant:
+            roles |= dict.fromkeys(found[:1], role)
         if role is ColumnRole.STATION:
             roles |= {place: ColumnRole.IGNORED for place in found if place not in roles}
-    present = set(roles.values())
-    if not header.across and not {ColumnRole.VARIABLE, ColumnRole.VALUE} <= present:
-        counted = (ColumnRole.UNIT, ColumnRole.DIVISION) if ColumnRole.TAXON in present else ()
-        unused = [r for r in (*_ONLY_WHEN_LONG, ColumnRole.VARIABLE) if r not in counted]
-        roles = {p: r for p, r in roles.items() if r not in unused or names[p] in chosen}
     return [roles.get(place, ColumnRole.MEASUREMENT) for place in range(len(names))]
+
+
+def rank_of(name: str, role: ColumnRole) -> int:
+    """Of several columns in one role, the lowest is the one to go by."""
+    called = (_is_called(name, pattern, role) for pattern in _ROLES[role])
+    return next((rank for rank, fits in enumerate(called) if fits), -1)
 
 
 def _is_called(name: str, pattern: str, role: ColumnRole) -> bool:
     forms = [without_serial(name)]
-    if role in (ColumnRole.VALUE, ColumnRole.TIME):
+    if role in (ColumnRole.VALUE, ColumnRole.TIME, ColumnRole.LIMIT):
         forms.append(split_unit(name)[0])
     return any(re.fullmatch(pattern, name_of(form).replace("_", "")) for form in forms)
 
@@ -267,14 +296,14 @@ def _assign_dates(header: Header, names: list[str], roles: dict[int, ColumnRole]
     ]
     candidates = [place for place in dated if place not in reported]
     if not candidates and not date_parts(header.names):
-        counted = [p for p, n in enumerate(names) if re.search("date|datum|unix|epoch|stamp", n)]
+        counted = [p for p, n in enumerate(names) if re.search(_COUNTED_DATE, n)]
         candidates = [p for p in counted if p not in reported and p not in roles] or reported
     if candidates and ColumnRole.DATE not in roles.values():
         sampled = min(
             candidates,
             key=lambda place: (
                 bool(re.search(_NOT_SAMPLED, names[place])),
-                not re.search("sampl.*date|date.*sampl|collect", names[place]),
+                not re.search("sampl.*date|date.*(sampl|prelev)|collect", names[place]),
                 names[place] == "time",
                 not re.search(DATE_NAME, names[place]),
             ),

@@ -21,6 +21,7 @@ class Layout:
     station: str = ""  # where the preamble names the station
     filler: str = ""  # the cells of a row under the header that is neither units nor data
     missing: tuple[float, ...] = ()
+    floor: float | None = None  # what it writes for a result below detection
     # For files that state no units: by a pattern of the name, the unit in each system.
     unstated: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
 
@@ -44,6 +45,7 @@ USGS_STATISTICS = {
     "00006": "",
     "00011": "",
     "00008": "median",
+    "32400": "at midnight",
 }
 _WATER = {"temp(erature)?(_sample)?(_deg)?(_[cf])?|[cf]": "Water temperature"}
 
@@ -74,6 +76,13 @@ LAYOUTS = (
         None,
         {"p_?temp.*|.*_int\\d*": ""},
         filler=r"Smp|Avg|Tot|Min|Max|Std|WVc|TM[nx]|Med",
+        missing=(7999,),
+    ),
+    Layout(
+        "PME miniDOT",
+        r"^OS REV:.*Sensor Cal",
+        "sonde",
+        {"t_deg_c": "Water temperature", "bv_volts|q": ""},
     ),
     Layout(
         "bbe FluoroProbe",
@@ -108,7 +117,7 @@ LAYOUTS = (
     ),
     Layout(
         "NOAA",
-        r"(?-i:STATION\t.*DATE\t.*(PRCP|TMAX|TAVG|AWND|HourlyDryBulb))",
+        r"(?-i:STATION\t.*DATE\t.*(PRCP|TMAX|TAVG|AWND|Hourly[DP]))",
         "weather",
         {
             "tmax": "Air temperature max", "tmin": "Air temperature min",
@@ -116,11 +125,12 @@ LAYOUTS = (
             "prcp": "Precipitation", "snow": "Snowfall", "snwd": "Snow depth",
             "awnd": "Wind speed", "wsf2": "Fastest 2-minute wind", "wsf5": "Fastest 5-second wind",
             "hourlydrybulbtemperature": "Air temperature", "hourlywindspeed": "Wind speed",
-            r"w[tv]\d\d|pgtm|fmtm|wdf\w": "",
+            "hourlyprecipitation": "Precipitation",
+            r"source|w[tv]\d\d|pgtm|fmtm|wdf\w": "",
         },
         unstated={
             "t(max|min|avg|obs)|hourly.*temperature": ("°F", "°C", "0.1 °C"),
-            "prcp": ("in", "mm", "0.1 mm"),
+            "prcp|hourlyprecipitation": ("in", "mm", "0.1 mm"),
             "snow|snwd": ("in", "mm", "mm"),
             r"awnd|wsf\w|hourlywindspeed": ("mph", "m/s", "0.1 m/s"),
         },
@@ -153,6 +163,7 @@ LAYOUTS = (
             "min": "Satellite cyanobacteria min (cells/mL)",
             "std|area.*|count|range|sum": "",
         },
+        floor=6309.577,
     ),
     Layout(
         "German state gauge",

@@ -1,6 +1,5 @@
 """The one reader: bytes in, tables of readings out."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,27 +8,27 @@ import pandas as pd
 
 from ingest.formats.detection import sheets_of
 from ingest.formats.sheets import Sheet
-from ingest.readings import LeftOut, Readings, ReadingTable, Rows
+from ingest.readings import LeftOut, Readings, ReadingTable
 from ingest.tables.body import Body
+from ingest.tables.classes import divider_of
 from ingest.tables.columns import long_columns, wide_columns
+from ingest.tables.contents import with_roles_from_contents
 from ingest.tables.headers import Header, find_header, roles_of
-from ingest.tables.layouts import PLAIN
 from ingest.tables.rows import locate
 from ingest.tables.transposed import to_long_table
-from ingest.text.cells import distinct, name_of, text_of, texts
+from ingest.text.cells import distinct, text_of
 from ingest.text.numbers import is_number, proven_marks
 from models.errors import BloomwheelError
 from models.import_choices import ALL, Choices, ColumnRole, DecimalMark, ImportQuestion
 
 _SAMPLED_ROWS = 3_000
 _MAX_SECTIONS = 200
-_NEVER_A_PLACE = r"note|comment|remark|^rep(licate)?$|flag|qual|method|analyst|time"
 
 
 def read_table(content: bytes, choices: Choices) -> Readings:
     sheets = [each for each in sheets_of(content, choices.encoding) if len(each.cells)]
-    if choices.sheet not in (None, ALL) and len(sheets) > 1:
-        names = {sheet.name: sheet.name for sheet in sheets}
+    names = {sheet.name: sheet.name for sheet in sheets if sheet.name}
+    if choices.sheet not in (None, ALL) and names:
         if choices.sheet not in names:
             raise ImportQuestion(f'It has no sheet "{choices.sheet}".', "sheet", names)
         sheets = [sheet for sheet in sheets if sheet.name == choices.sheet]
@@ -45,15 +44,15 @@ def read_table(content: bytes, choices: Choices) -> Readings:
     if not tables:
         raise next(iter(faults.values()), BloomwheelError("It is empty. Export it again."))
     unread = (f'the sheet "{name}". {error}'.rsplit(". ", 1)[0] for name, error in faults.items())
-    return Readings(tuple(tables), tuple(map(LeftOut, unread)))
+    return Readings(tuple(tables), tuple(map(LeftOut, unread)), tuple(names))
 
 
-def signatures_of(content: bytes, choices: Choices) -> list[str]:
-    """The signature of each sheet that has a header, without reading the rest."""
-    found = []
+def headers_of(content: bytes, choices: Choices) -> dict[str, Header]:
+    """By the name of each sheet that has one, without reading the rest."""
+    found = {}
     for sheet in sheets_of(content, choices.encoding):
         try:
-            found.append(find_header(sheet, choices).signature)
+            found[sheet.name] = find_header(sheet, choices)
         except BloomwheelError:
             continue
     return found
@@ -84,7 +83,7 @@ def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[ReadingTable]:
         yield _table(sheet, header, to_long_table(body, sheet.cells.loc[: header.line - 1]))
         return
     for section in _sections(body):
-        yield _table(sheet, header, section)
+        yield _table(sheet, header, with_roles_from_contents(section))
 
 
 def _sections(body: Body) -> Iterator[Body]:
@@ -105,7 +104,7 @@ def _sections(body: Body) -> Iterator[Body]:
         if count > _MAX_SECTIONS:
             raise BloomwheelError(f"Its columns change more than {_MAX_SECTIONS} times. Split it.")
         if len(part := cells.loc[start : line - 1]):
-            yield replace(body, cells=part, left_out=[])
+            yield replace(body, cells=part, left_out=[], doubts=[])
         units = dict(zip(header.names, header.units, strict=True))
         dated = [header.names[p] for p in header.dated]
         changed = replace(
@@ -117,22 +116,21 @@ def _sections(body: Body) -> Iterator[Body]:
         body = replace(body, header=changed, roles=roles_of(changed, [], body.choices))
         start = line + 1
     if len(part := cells.loc[start:]):
-        yield replace(body, cells=part, left_out=[])
+        yield replace(body, cells=part, left_out=[], doubts=[])
 
 
 def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
     located = locate(body)
     body, rows = located.body, located.rows
     _require_named_cells(body)
-    long = bool(body.places(ColumnRole.VALUE) or body.places(ColumnRole.TAXON))
-    read_columns = long_columns if long else wide_columns
+    read_columns = long_columns if body.is_long else wide_columns
     columns = read_columns(body, rows) if len(rows.time) else []
     if not columns:
         why = f" It left out {body.left_out[0]}." if body.left_out else ""
         raise BloomwheelError(f"It has no column of numbers beside its dates.{why} Add one.")
-    shape = "a row for each result" if long else "a column for each variable"
+    shape = "a row for each result" if body.is_long else "a column for each variable"
     named = zip(body.header.names, body.roles, strict=True)
-    divider = "" if header.across else _divider(body, rows, {column.header for column in columns})
+    divider = "" if header.across else divider_of(body, rows)
     decimal = body.marks[0] if len(body.marks) == 1 else None
     return ReadingTable(
         sheet=sheet.name,
@@ -147,6 +145,7 @@ def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
         settled=Choices(dates=located.order, decimal=decimal),
         depth_unit_unknown=located.depth_unit_unknown,
         divider=divider,
+        doubts=tuple(body.doubts),
     )
 
 
@@ -161,35 +160,3 @@ def _require_named_cells(body: Body) -> None:
                 f"Line {body.cells.index[numbers].min()} has more cells than there are column "
                 "names. Name every column, and put numbers that hold a comma in quotes."
             )
-
-
-def _divider(body: Body, rows: Rows, measured: set[str]) -> str:
-    """A column of words that may name places, as "Intake" and "Finished" do under "Sample ID"."""
-    named = bool(body.places(ColumnRole.STATION))
-    first = replace(body, cells=body.cells.iloc[:_SAMPLED_ROWS])
-    rows = rows.take(np.arange(len(first.cells)))
-    where: dict[str, np.ndarray] = {
-        "time": rows.time if named else rows.time.astype("M8[D]"),
-        "station": rows.station,
-        "depth": np.nan_to_num(rows.depth),
-        **{
-            role.value: first.text(role).to_numpy()
-            for role in (ColumnRole.VARIABLE, ColumnRole.TAXON, ColumnRole.UNIT)
-        },
-    }
-    sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
-    if body.header.layout is not PLAIN or (named and body.places(ColumnRole.VALUE)):
-        return ""
-    settled = {"", *map(name_of, [*measured, *body.choices.roles])}
-    for place in body.places(ColumnRole.MEASUREMENT) + body.places(ColumnRole.SAMPLE):
-        name = body.header.names[place]
-        if name_of(name) in settled or re.search(_NEVER_A_PLACE, name_of(name)):
-            continue
-        labels = texts(first.cells[place])
-        split = labels.mask(labels == "").groupby(sample).nunique() > 1
-        # Bottle numbers never come round again, and the names of places do.
-        recurs = pd.Series(rows.time.astype("M8[D]")).groupby(labels.to_numpy()).nunique().max() > 1
-        worded = recurs or not labels.str.contains(r"\d").all()
-        if split.mean() > 0.2 and worded and not any(map(is_number, labels.unique()[:20])):
-            return name
-    return ""

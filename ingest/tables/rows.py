@@ -6,22 +6,36 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ingest.readings import Rows, Times, lines_left_out
+from ingest.readings import Doubt, Rows, Times, lines_left_out
 from ingest.tables.body import Body
-from ingest.tables.headers import date_parts
+from ingest.tables.conventions import days_covered, in_plain_terms
+from ingest.tables.headers import date_parts, rank_of
 from ingest.text import dates
-from ingest.text.cells import distinct, matching, name_of, texts
+from ingest.text.cells import code_of, distinct, matching, name_of, texts
+from ingest.text.numbers import is_number
 from ingest.text.units import convert, converts, split_unit, symbol_of
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, DateOrder, ImportQuestion
 
-_CONTROL_TYPE = (
-    r"quality control|blank|spike|calibration|standard|surrogate|lab\w* ?(dup|rep|control)"
-    r"|^(qc|lcsd?|msd?|mb|fb|eb|tb|ccv|ccb|icv|crm)$"
+CONTROL_TYPE = (
+    r"quality control|blank|spike|calibration|standard(?! sample)|surrogate"
+    r"|lab\w* ?(dup|rep|control)|^(qc|lcsd?|msd?|mb|fb|eb|tb|ccv|ccb|icv|crm)$"
 )
+_NOT_WATER = r"^(sediment|soil|(biological )?tissue)$"
 _CONTROL_NAME = r"\b(blanks?|spikes?|spiked|lcsd?|ccv|msd)\b"
 _CONTROL_RESULT = r"^surr(ogate)?\b|recovery"
+_ABOUT_THE_SAMPLE = (
+    ColumnRole.DATE,
+    ColumnRole.TIME,
+    ColumnRole.REPORTED,
+    ColumnRole.STATION,
+    ColumnRole.DEPTH,
+    ColumnRole.SAMPLE,
+    ColumnRole.SAMPLE_TYPE,
+)
+_SUMMARY = r"^(sub)?(total|sum|mean|average|avg|median|min|max|count|std)"
+_MOST_UNDATED = 20
 _DEEPEST = 900  # labs write 999 for a sample of no one depth
 
 
@@ -35,7 +49,9 @@ class LocatedRows:
 
 
 def locate(body: Body) -> LocatedRows:
+    body = _filled_down(body)
     time, order = _sample_times(body)
+    time = days_covered(body, time)
     undated = np.isnat(time)
     odd = body.cells[undated]
     odd = odd[np.logical_or.reduce([texts(odd[place]) != "" for place in odd])]
@@ -45,18 +61,76 @@ def locate(body: Body) -> LocatedRows:
         why = f": {body.left_out[-1]}" if len(shown) else ""
         raise BloomwheelError(f"It has no usable date{why}. Write dates like 2024-07-31.")
 
-    kept = np.flatnonzero(~undated & ~_controls(body, ~undated))
+    _doubt_undated(body, time, odd)
+
+    kept = np.flatnonzero(~undated & ~_controls(body, ~undated) & ~_repeats(body, time))
     kept = kept[np.argsort(time[kept], kind="stable")]
     if len(kept) < len(time) or (np.diff(kept) < 0).any():
         body, time = replace(body, cells=body.cells.iloc[kept]), time[kept]
+    body = in_plain_terms(body, time)
     station, stations = _stations(body)
     depth, unknown = _depths(body)
+    sample = part = np.zeros_like(station)
     if body.places(ColumnRole.SAMPLE):
-        sample = distinct(body.text(ColumnRole.SAMPLE))[0]
-    else:
-        sample = np.zeros_like(station)
-    rows = Rows(body.cells.index.to_numpy(), time, _reported(body, order), station, depth, sample)
+        codes, names = distinct(body.text(ColumnRole.SAMPLE))
+        sample = np.array(list(map(code_of, names)), np.int64)[codes]
+    line, reported = body.cells.index.to_numpy(), _reported(body, order)
+    rows = Rows(line, time, reported, station, depth, sample, part)
     return LocatedRows(body, rows, stations, order, unknown)
+
+
+def _filled_down(body: Body) -> Body:
+    """People write a sample's date on its first row only, and its other results below."""
+    dated = body.places(ColumnRole.DATE)
+    roles = (ColumnRole.VARIABLE, ColumnRole.TAXON, *_ABOUT_THE_SAMPLE[1:])
+    labels = [place for role in roles for place in body.places(role)]
+    if not dated or not labels or not (body.cells[dated[0]].to_numpy() == "").any():
+        return body
+    cells = body.cells.copy()
+    continues = (texts(cells[dated[0]]) == "").to_numpy() & np.logical_or.reduce(
+        [
+            (texts(cells[place]) != "") & ~matching(cells[place], rf"{_SUMMARY}\w*:?$")
+            for place in labels
+        ]
+    )
+    # An empty line ends a sample, and so does an undated row that is no part of it.
+    continues &= np.diff(cells.index, prepend=cells.index[0]) <= 1
+    sample = np.cumsum(~continues)
+    for place in (p for role in _ABOUT_THE_SAMPLE for p in body.places(role)):
+        if body.roles[place] in (ColumnRole.DATE, ColumnRole.STATION) or body.is_long:
+            written = cells[place].mask((texts(cells[place]) == "").to_numpy())
+            cells[place] = written.groupby(sample).ffill().astype(object).fillna("")
+    return replace(body, cells=cells)
+
+
+def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
+    """Rows with results whose date is mistyped or missing. They count as of the file's last day."""
+    last_day = int(time[~np.isnat(time)].max().astype("M8[D]").astype(np.int64))
+    place = (body.places(ColumnRole.DATE) or [0])[0]
+    results = body.places(ColumnRole.VALUE) or body.places(ColumnRole.MEASUREMENT)
+    for line, row in odd.tail(_MOST_UNDATED).iterrows():
+        written = texts(row).tolist()
+        is_summary = any(re.match(rf"{_SUMMARY}\w*:?$", cell, re.I) for cell in written)
+        is_dated = not written[place] or re.search(r"\d", written[place])
+        if (
+            is_dated
+            and not is_summary
+            and any(is_number(written[p]) for p in results if p != place)
+        ):
+            fault = f'"{written[place]:.40}" is not a date' if written[place] else "it has no date"
+            body.doubts.append(Doubt(last_day, "", f"Line {line} is not stored: {fault}."))
+
+
+def _repeats(body: Body, time: Times) -> Flags:
+    """Rows that were pasted twice."""
+    found = np.zeros(len(time), bool)
+    if (np.diff(time.view(np.int64)) > 0).all():
+        return found
+    shared = pd.Series(time).duplicated(keep=False).to_numpy() & ~np.isnat(time)
+    found[shared] = body.cells[shared].duplicated().to_numpy()
+    days = pd.Series(time[found].astype("M8[D]").astype(str), body.cells.index[found])
+    body.left_out.extend(lines_left_out(days, "the same as an earlier row, so counted once"))
+    return found
 
 
 def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
@@ -119,7 +193,7 @@ def _controls(body: Body, dated: Flags) -> Flags:
     """The lab's checks on itself, which are not water from the lake."""
     found = np.zeros(len(dated), bool)
     for role, pattern in (
-        (ColumnRole.SAMPLE_TYPE, _CONTROL_TYPE),
+        (ColumnRole.SAMPLE_TYPE, f"{CONTROL_TYPE}|{_NOT_WATER}"),
         (ColumnRole.SAMPLE, _CONTROL_NAME),
         (ColumnRole.STATION, _CONTROL_NAME),
         (ColumnRole.VARIABLE, _CONTROL_RESULT),
@@ -128,7 +202,7 @@ def _controls(body: Body, dated: Flags) -> Flags:
         for place in body.places(role):
             cells = body.cells[place]
             control = matching(cells, pattern) & dated & ~found
-            reason = "a blank, spike or other quality-control sample"
+            reason = "a blank, a spike or another sample that is not the lake's water"
             body.left_out.extend(lines_left_out(cells[control], reason))
             found |= control
     return found
@@ -136,7 +210,8 @@ def _controls(body: Body, dated: Flags) -> Flags:
 
 def _stations(body: Body) -> tuple[Ints, tuple[str, ...]]:
     if places := body.places(ColumnRole.STATION):
-        codes, names = distinct(body.cells[places[0]])
+        whole = body.cells[places[0]] if len(places) == 1 else body.text(ColumnRole.STATION)
+        codes, names = distinct(whole)
         # "North" and "NORTH" are one station.
         merged, _ = pd.factorize(np.array([name.casefold() for name in names], object))
         first = np.unique(merged, return_index=True)[1]
@@ -148,15 +223,28 @@ def _stations(body: Body) -> tuple[Ints, tuple[str, ...]]:
 
 def _depths(body: Body) -> tuple[Floats, bool]:
     """In metres, and whether that unit had to be assumed."""
-    if not (places := body.places(ColumnRole.DEPTH)):
-        return np.full(len(body.cells), np.nan), False
-    cells, header = body.cells[places[0]], body.header
+    depth, unknown = np.full(len(body.cells), np.nan), False
+    names = body.header.names
+    # A result's own depth comes before that of the visit.
+    for place in sorted(
+        body.places(ColumnRole.DEPTH), key=lambda p: rank_of(names[p], ColumnRole.DEPTH)
+    ):
+        own, assumed = _depths_in(body, place)
+        unknown |= assumed and bool((np.isnan(depth) & ~np.isnan(own)).any())
+        depth = np.where(np.isnan(depth), own, depth)
+    return depth, unknown
+
+
+def _depths_in(body: Body, place: int) -> tuple[Floats, bool]:
+    cells, header = body.cells[place], body.header
     numbers = body.numbers(cells)
     depth = np.where(numbers.value < _DEEPEST, numbers.value, np.nan)
-    stated = header.units[places[0]] or split_unit(header.names[places[0]])[1]
+    stated = header.units[place] or split_unit(header.names[place])[1]
     codes, units = np.zeros(len(depth), np.int64), [""]
-    if body.places(ColumnRole.DEPTH_UNIT):
-        codes, units = distinct(body.text(ColumnRole.DEPTH_UNIT))
+    if beside := body.places(ColumnRole.DEPTH_UNIT):
+        codes, units = distinct(body.cells[min(beside, key=lambda p: (p < place, abs(p - place)))])
+    elif numbers.units is not None:
+        codes, units = distinct(pd.Series(numbers.units))
     unknown = False
     for code, written in enumerate(units):
         unit, these = symbol_of(written or stated), codes == code

@@ -8,13 +8,14 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 
-from ingest.readings import Column, LeftOut, Rows, Taxon
-from ingest.text.cells import name_of
+from ingest.readings import DOUBTED, Column, LeftOut, Rows, Taxon
+from ingest.text.cells import code_of, name_of
 from ingest.text.units import stored_unit, symbol_of
-from models.import_choices import SCORES, ImportQuestion
-from models.non_detects import counted_value
+from models.daily_values import NONE_SEEN
+from models.import_choices import SCORES, ColumnRole, ImportQuestion
 
 CYANOBACTERIA = "Cyanobacteria"
+TAXON_FORM = r"(^|_)(size|stage|form|morph\w*|habit)(_|$)"  # in the name of a column
 _CYANOBACTERIA = r"cyano(bacteri|phy|prokaryot)\w*|blue_?greens?(_algae)?|myxophyceae|bga"
 _OTHER_DIVISION = r"\w+(phyta|phyceae|phytes?|zoa)|diatoms?|greens?(_algae)?|dinoflagellates?"
 _GENERA = frozenset(
@@ -66,8 +67,15 @@ def taxon_named_by(header: str, words: str) -> Taxon | None:
     return Taxon(words, "", next(iter(re.findall("biovolume|biomass", words.lower())), ""))
 
 
+def is_per_volume(unit: str) -> bool:
+    return bool(re.search(r"(/|per ) ?\d* ?([mµμuc]?l|lit\w+|[cm]?m[³3])\b", symbol_of(unit), re.I))
+
+
 def sum_taxa(columns: Sequence[Column], counts: str | None) -> tuple[list[Column], list[LeftOut]]:
-    """The columns with taxa replaced by their sums. `counts` is the unit where none is stated."""
+    """The columns with taxa replaced by their sums. `counts` is the unit where none is stated.
+
+    A sum keeps a row for each of its taxa, so that one of them can be corrected later.
+    """
     if counts == SCORES:
         return [
             replace(c, meaning=c.taxon.name, group="taxa") if c.taxon else c for c in columns
@@ -77,14 +85,19 @@ def sum_taxa(columns: Sequence[Column], counts: str | None) -> tuple[list[Column
     for column in columns:
         if column.taxon:
             by_measure[column.taxon.measure, symbol_of(column.unit)].append(column)
-    per_volume = {key: each for key, each in by_measure.items() if "/" in key[1]}
+    per_volume = {key: each for key, each in by_measure.items() if is_per_volume(key[1])}
     if by_measure and not per_volume:
         if not counts:
             answers = {**{unit: unit for unit in _COUNT_UNITS}, SCORES: "Scores, never added up"}
             raise ImportQuestion(
                 "It does not say what unit its taxa are counted in.", "counts", answers
             )
-        first = min(by_measure, key=lambda key: not re.search("dens|cell|conc", key[0].lower()))
+        plain_numbers = [key for key in by_measure if not key[1]] or list(by_measure)
+        likely = [key for key in plain_numbers if re.search("dens|cell|conc", key[0].lower())]
+        first, *others = likely or plain_numbers
+        if others:
+            roles = {f"{name}={ColumnRole.VALUE}": name for name, _ in [first, *others]}
+            raise ImportQuestion(f"Which column holds the counts in {counts}?", "role", roles)
         per_volume = {(first[0], symbol_of(counts)): by_measure.pop(first)}
     left_out = [
         LeftOut(f'"{measure}", which is not an amount per volume of water')
@@ -114,13 +127,19 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
     value = np.concatenate([each.value for each in taxa])
     qualifier = np.concatenate([each.qualifier for each in taxa])
     owner = np.repeat(np.arange(len(taxa)), [len(each.value) for each in taxa])
-    read = ~np.isnan(value)
+    names = [code_of(each.taxon.name) for each in taxa if each.taxon]
+    rows = replace(rows, part=np.array(names, np.int64)[owner])
+    # With a count that cannot be read, a sum is only known to be above the rest.
+    unread = np.isnan(value) & (qualifier == DOUBTED)
+    value, qualifier = np.where(unread, 0, value), np.where(unread, ">", qualifier)
+    read = np.flatnonzero(~np.isnan(value))
+    read = read[np.argsort(rows.time[read], kind="stable")]
     rows, value, qualifier, owner = rows.take(read), value[read], qualifier[read], owner[read]
     where = {"t": rows.time, "s": rows.station, "d": np.nan_to_num(rows.depth), "b": rows.sample}
     sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
-    samples = replace(
-        rows.take(np.unique(sample, return_index=True)[1]),
-        reported=pd.Series(rows.reported).groupby(sample).max().to_numpy("M8[s]"),
+    firsts = np.unique(sample, return_index=True)[1]
+    rows = replace(
+        rows, reported=pd.Series(rows.reported).groupby(sample).transform("max").to_numpy("M8[s]")
     )
     kind = ""
     if "³" in unit:
@@ -130,17 +149,13 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
 
     def total(name: str, members: list[int], group: str) -> Column:
         these = np.isin(owner, members)
-
-        def add(weights: np.ndarray) -> np.ndarray:
-            return np.bincount(sample[these], weights[these], len(samples.time))
-
-        below = qualifier == "<"
-        limits, found = add(np.where(below, value, 0)), add(np.where(below, 0, value))
-        only_limits = (found == 0) & (limits > 0)
-        marks = np.select([add(qualifier == ">") > 0, only_limits], [">", "<"], "")
-        amount = np.where(only_limits, limits, found + counted_value(limits, "<"))
+        lacking = firsts[~np.isin(sample[firsts], sample[these])]
+        at = np.union1d(np.flatnonzero(these), lacking)
+        seen = these[at]
+        own = replace(rows.take(at), part=np.where(seen, rows.part[at], NONE_SEEN))
+        amount, marks = np.where(seen, value[at], 0), np.where(seen, qualifier[at], "")
         header = f"{name}, sum of {measure}" if measure else f"{name}, sum"
-        return Column(header, name + kind, unit, samples, amount, marks, group=group)
+        return Column(header, name + kind, unit, own, amount, marks, group=group)
 
     genera: dict[str, list[int]] = defaultdict(list)
     divisions: dict[str, list[int]] = defaultdict(list, {CYANOBACTERIA: []})

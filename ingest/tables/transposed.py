@@ -85,9 +85,10 @@ def to_long_table(body: Body, above: pd.DataFrame) -> Body:
     }
     table = {role: np.tile(each, len(label)) for role, each in wide.items()}
     table |= {role: np.repeat(each, count) for role, each in tall.items()}
-    table[ColumnRole.SAMPLE] = table.get(
-        ColumnRole.SAMPLE, np.tile(np.arange(count).astype(str), len(label))
-    )
+    # Samples without names are told apart by their turn on their date.
+    turn = pd.Series(wide[ColumnRole.DATE]).groupby(wide[ColumnRole.DATE]).cumcount()
+    turns = np.where(turn > 0, turn.astype(str), "")
+    table.setdefault(ColumnRole.SAMPLE, np.tile(turns, len(label)))
     table[ColumnRole.VALUE] = values.to_numpy().ravel()
     long = pd.DataFrame(
         dict(enumerate(table.values())), np.repeat(label.index, count), dtype=object

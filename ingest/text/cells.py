@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,25 @@ _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def name_of(header: str) -> str:
-    """The same name for "Water Temp (°C)" and "water_temp_c"."""
-    text = unicodedata.normalize("NFKC", header).casefold().replace("μ", "u").replace("%", " pct ")
-    return "_".join(re.findall(r"[^\W_]+", text))
+    """The same name for "Water Temp (°C)" and "water_temp_c". Vowel marks and "<20" are kept."""
+    text = re.sub(r"[<≤]=? ?(?=[.\d])", " under ", _folded(header))
+    text = re.sub(r"[>≥]=? ?(?=[.\d])", " over ", text)
+    kept = (c if c.isalnum() or unicodedata.category(c) in ("Mn", "Mc") else " " for c in text)
+    return "_".join("".join(kept).split())
+
+
+def bare_name_of(header: str) -> str:
+    """Letters and digits only. Remembered layouts, and the first release's names, rest on this."""
+    return "_".join(re.findall(r"[^\W_]+", _folded(header)))
+
+
+def _folded(header: str) -> str:
+    return unicodedata.normalize("NFKC", header).casefold().replace("μ", "u").replace("%", " pct ")
+
+
+def code_of(text: str) -> int:
+    """A number that stands for a name in every file. 0 for no name, and never 1."""
+    return zlib.crc32(name_of(text).encode()) + 2 if name_of(text) else 0
 
 
 def text_of(cell: object) -> str:

@@ -33,7 +33,7 @@ _DATE = re.compile(
     rf"(?P<a>\d{{4}}|\d\d?|{_WORD})(?:st|nd|rd|th)?(?:[-/. 년年] ?|(?<=\d)(?=[a-z]{{3}}\d))"
     rf"(?P<b>\d\d?|{_WORD})(?:st|nd|rd|th)?(?:[-/., 월月] ?|(?<=[a-z]))"
     r"(?P<c>\d{4}|\d\d?)[.일日]?|(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d))"
-    rf"(?:(?:[T ,_]+| at ){_CLOCK}|Z)?",
+    rf"(?:(?:[T ,_]+| at ){_CLOCK}|Z|(?(year)[T _]?(?P<hhmm>\d{{4}})(?P<ss>\d\d)?Z?))?",
     re.IGNORECASE,
 )
 _TIME = re.compile(
@@ -164,7 +164,12 @@ def parse_times(
     a, b, c, packed = part["a"], part["b"], part["c"], part["year"] >= 0
     year_leads = part["#a"] == 4
     unclear = (part["#a"] > 0) & ~year_leads & (part["#b"] > 0)
-    own = _seconds(part["hour"], part["minute"], part["second"], part["half"])
+    hour, minute, second = part["hour"], part["minute"], part["second"]
+    if (compact := part["hhmm"] >= 0).any():
+        hour = np.where(compact, part["hhmm"] // 100, hour)
+        minute = np.where(compact, part["hhmm"] % 100, minute)
+        second = np.maximum(second, part["ss"])
+    own = _seconds(hour, minute, second, part["half"])
     seconds = own[codes] if clock is None else np.where(clock >= 0, clock, own[codes])
 
     def read(way: DateOrder | None) -> _Times:

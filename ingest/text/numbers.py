@@ -11,6 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ingest.text.cells import text_of
+from ingest.text.flags import NOT_DETECTED, Verdict, verdict_of
+from ingest.text.units import is_unit
 from models.arrays import Flags, Floats
 from models.import_choices import DecimalMark, ImportQuestion
 
@@ -20,13 +22,18 @@ _MISSING_CODES = (
     -99999, -999999,
 )  # fmt: skip
 _MISSING = re.compile(
-    r"|[-–—.?*]+|#?n/?a|n\.a\.?|nan|null|none|missing|ns|nm|no data|not (sampled|reported)", re.I
+    r"|[-–—.?*]+|#?n/?a|n\.a\.?|nan|null|none|missing|ns|nm|no (data|sample)"
+    r"|not (sampled|reported|analy[sz]ed|tested|measured)"
+    r"|ice|eqp|ssn|dis|rat|mnt|bkw|dry",  # why a gauge gave no reading
+    re.I,
 )
-NOT_DETECTED = (
-    r"n\.?d\.?|b[dqr]l|<\s*(?:[lmr]?dl|lo[dq]|m?rl|pql)|not detected|non-? ?detect(?:ed)?"
-    r"|below (?:detection|reporting|quantification)(?: limit)?"
+_NOT_DETECTED = re.compile(rf"\*?(?:{NOT_DETECTED}|present ?< ?ql)", re.I)
+_ABOVE_RANGE = re.compile(r"a[dq]l|tntc|too numerous.*|(\*?present)? ?> ?[a-z]+|over.?range", re.I)
+_DIGITS = r"[<>≤≥]?=? ?[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?"
+_WORDS_THEN_LIMIT = re.compile(
+    rf"(\D+?) ?[(\[@]? ?(?:[A-Z]+ ?[=:]? ?)?({_DIGITS})([^\d)\]]*)[)\]]?"
 )
-_NOT_DETECTED = re.compile(NOT_DETECTED, re.I)
+_NUMBER_THEN_WORDS = re.compile(rf"({_DIGITS}) ?([^\d\s.,:/-].*)")
 _SIGN = r"[<>=≤≥+\-− ]*"
 _MARKS = ((DecimalMark.POINT, r"\.", ","), (DecimalMark.COMMA, ",", r"\."))
 # What only one decimal mark can explain. "1,234" and "1.234" fit both.
@@ -59,14 +66,17 @@ class Numbers:
     value: Floats  # NaN where there is none
     qualifier: NDArray[np.str_]
     unreadable: Flags  # holds something that is neither a number nor a way of writing "missing"
+    units: NDArray[np.object_] | None = None  # where any cell states its own: "" for the others
 
 
 def is_number(cell: str) -> bool:
-    return any(not math.isnan(_number(cell, mark)[0]) for mark in DecimalMark)
+    """Not with a unit: "10 m" is as likely to name a column."""
+    read = (_number(cell, mark) for mark in DecimalMark)
+    return any(not math.isnan(value) and not unit for value, _, _, unit in read)
 
 
 def proven_marks(cells: Iterable[object]) -> list[DecimalMark]:
-    written = [cell.strip() for cell in cells if isinstance(cell, str)]
+    written = [_taken_apart(cell.strip())[0] for cell in cells if isinstance(cell, str)]
     return [mark for mark, proof in _PROVES.items() if any(map(proof.fullmatch, written))]
 
 
@@ -75,7 +85,11 @@ def decimal_mark(
 ) -> DecimalMark:
     """A column's own cells decide, then the marks proven in the rest of the file, then the user."""
     written = [cell for cell in pd.unique(cells.to_numpy()) if isinstance(cell, str)]
-    marked = {found[1]: cell for cell in written if (found := _MARKED.fullmatch(cell.strip()))}
+    marked = {
+        found[1]: cell
+        for cell in written
+        if (found := _MARKED.fullmatch(_taken_apart(cell.strip())[0]))
+    }
     own = proven_marks(written) if marked else []
     proven = own or list(elsewhere)
     if len(proven) == 1:
@@ -97,13 +111,22 @@ def decimal_mark(
 
 
 def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] = ()) -> Numbers:
-    """A non-detect with no stated limit is "< 0". `codes` are further numbers that mean missing."""
+    """`codes` are further numbers that mean missing.
+
+    A non-detect with no stated limit is "< 0". A result above a range that is not stated is
+    unreadable, and ">".
+    """
+    units = None
     if cells.dtype.kind in "fiu":
         value = cells.to_numpy(np.float64)
         qualifier, unreadable = np.zeros(len(value), "U1"), np.zeros(len(value), bool)
     else:
         places, found = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
-        read = [(c, "", False) if isinstance(c, float) else _number(str(c), mark) for c in found]
+        read = [
+            (c, "", False, "") if isinstance(c, float) else _number(str(c), mark) for c in found
+        ]
+        if any(each[3] for each in read):
+            units = np.array([each[3] for each in read], object)[places]
         value, qualifier, unreadable = (
             np.array([each[part] for each in read], kind)[places]
             for part, kind in enumerate(("f8", "U1", "?"))
@@ -113,21 +136,46 @@ def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] 
     if missing or max(high, -low) >= _LARGEST:
         unreadable |= np.abs(value) >= _LARGEST
         value = np.where(unreadable | np.isin(value, missing), np.nan, value)
-    return Numbers(value, qualifier, unreadable)
+    return Numbers(value, qualifier, unreadable, units)
 
 
-def _number(cell: str, mark: DecimalMark) -> tuple[float, str, bool]:
-    """The value, its qualifier, and whether the cell is unreadable."""
-    found = _NUMBER[mark].fullmatch(cell)
+def _number(cell: str, mark: DecimalMark) -> tuple[float, str, bool, str]:
+    """The value, its qualifier, whether the cell is unreadable, and any unit that it states."""
+    found, sign, unit = _NUMBER[mark].fullmatch(cell), "", ""
     if not found:
         cell = re.sub("^[−–](?=.*\\d)", "-", unicodedata.normalize("NFKC", text_of(cell)))
-        found = _NUMBER[mark].fullmatch(cell)
+        number, sign, unit = _taken_apart(cell)
+        found = _NUMBER[mark].fullmatch(number)
     try:
         if found:
-            limit = {"≤": "<", "≥": ">"}.get(found[1], found[1]) or ("<" if found[3] else "")
-            return float(found[2].translate(_PLAIN[mark])), limit, False
+            limit = {"≤": "<", "≥": ">"}.get(found[1], found[1]) or ("<" if found[3] else sign)
+            return float(found[2].translate(_PLAIN[mark])), limit, False, unit
     except ValueError:
-        return math.nan, "", True
+        return math.nan, "", True, ""
     if _NOT_DETECTED.fullmatch(cell):
-        return 0, "<", False
-    return math.nan, "", not _MISSING.fullmatch(cell)
+        return 0, "<", False, ""
+    return math.nan, ">" if _ABOVE_RANGE.fullmatch(cell) else "", not _MISSING.fullmatch(cell), ""
+
+
+def _taken_apart(cell: str) -> tuple[str, str, str]:
+    """The number, sign and unit of "8.2 H", "ND (0.3)" or "< 0.3 ug/L". Any other cell is whole."""
+    if cell[-1:].isdigit() and not cell[:1].isalpha():
+        return cell, "", ""
+    if found := _WORDS_THEN_LIMIT.fullmatch(cell):
+        words, unit = found[1].strip(), found[3].strip()
+        if not unit or is_unit(unit):
+            if _NOT_DETECTED.fullmatch(words) or words.casefold() == "less than":
+                return found[2], "<", unit
+            if _ABOVE_RANGE.fullmatch(words) or words.casefold() == "greater than":
+                return found[2], ">", unit
+    if found := _NUMBER_THEN_WORDS.fullmatch(cell):
+        number, words = found[1], found[2].split()
+        if len(found[2]) > 1 and is_unit(found[2]):
+            return number, "", found[2]
+        unit = words.pop(0) if "/" in words[0] and is_unit(words[0]) else ""
+        flag = " ".join(words)
+        signs = {Verdict.FINE: "", Verdict.BELOW: "<", Verdict.ABOVE: ">"}
+        # "12k" and "1.5M" may be thousands and millions.
+        if (verdict := verdict_of(flag)) in signs and flag.upper() not in ("K", "M"):
+            return number, signs[verdict], unit
+    return cell, "", ""

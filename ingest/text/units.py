@@ -21,11 +21,11 @@ class _Unit:
 
 
 _UNITS = (
-    _Unit("°C", "c degc deg_c oc celsius degrees_c degrees_celsius", "heat", "degC"),
+    _Unit("°C", "c degc deg_c oc cel celsius degrees_c degrees_celsius", "heat", "degC"),
     _Unit("°F", "f degf deg_f fahrenheit degrees_f degrees_fahrenheit", "heat", "degF", "°C"),
     _Unit("0.1 °C", "0_1_c", "heat", "tenth_degC", "°C"),
     _Unit("%", "pct percent pct_sat pct_saturation percent_saturation"),
-    _Unit("cells/mL", "cells_ml cell_ml cells_per_ml", "cells", "1/mL"),
+    _Unit("cells/mL", "cells_ml cell_ml cells_per_ml count_ml", "cells", "1/mL"),
     _Unit("cells/L", "cells_l cell_l cells_per_l cells_per_liter", "cells", "1/L", "cells/mL"),
     _Unit("cells/µL", "cells_ul", "cells", "1/uL", "cells/mL"),
     _Unit("cells/100 mL", "cells_100ml cells_100_ml", "cells", "1/dL", "cells/mL"),
@@ -39,7 +39,10 @@ _UNITS = (
     _Unit("µm³/L", "um3_l um_3_l", "biovolume", "um**3/L", "µm³/mL"),
     _Unit("mm³/L", "mm3_l mm_3_l", "biovolume", "mm**3/L"),
     _Unit("mg/L", "mg_l mgl milligrams_per_liter", "mass", "mg/L"),
-    _Unit("µg/L", "ug_l ugl micrograms_per_liter", "mass", "ug/L"),
+    _Unit("µg/L", "ug_l ugl mcg_l micrograms_per_liter", "mass", "ug/L"),
+    _Unit("ng/mL", "ng_ml", "mass", "ng/mL", "µg/L"),
+    _Unit("ppb", "ppb", "mass", "ug/L", "µg/L"),  # a litre of fresh water weighs a kilogram
+    _Unit("ppm", "ppm", "mass", "mg/L"),
     _Unit("ng/L", "ng_l", "mass", "ng/L"),
     _Unit("mg/m³", "mg_m3 mg_m_3", "mass", "mg/m**3", "µg/L"),
     _Unit("g/m³", "g_m3 g_m_3", "mass", "g/m**3", "mg/L"),
@@ -68,7 +71,7 @@ _UNITS = (
     _Unit("J/m²", "j_m2"), _Unit("W/m²", "w_m2 w_m_2"), _Unit("µmol/m²/s", "umol_m2_s ppfd"),
     _Unit("RFU", "rfu"), _Unit("QSU", "qsu"), _Unit("NTU", "ntu"), _Unit("FNU", "fnu"),
     _Unit("mV", "mv"), _Unit("V", "volts volt v"), _Unit("PSU", "psu"), _Unit("ppt", "ppt"),
-    _Unit("ppb", "ppb"), _Unit("ppm", "ppm"), _Unit("kg/day", "kg_d kg_day"),
+    _Unit("kg/day", "kg_d kg_day"),
     _Unit("million m³", "million_m3"), _Unit("m³", "m3"), _Unit("per m", "per_m"),
     _Unit("hours", "h hours"), _Unit("tenths", "tenths"),
     _Unit("", "s_u su std_units standard_units ph ph_units none unitless na n_a"),
@@ -82,6 +85,7 @@ _NEEDS = {
     "f": "temp|°|º",
     "in": "precip|rain|snow",
     "oc": "temp",
+    "cel": "temp",
     "ppt": "sal|tds",
 }
 _ENDINGS = sorted(
@@ -94,13 +98,18 @@ _BRACKETED = re.compile(r"(.*?) *[(\[]([^()\[\]]+)[)\]]")
 
 
 def is_unit(text: str) -> bool:
-    return name_of(text) in _BY_SPELLING
+    return _spelling(text) in _BY_SPELLING
 
 
 def symbol_of(written: str) -> str:
     """The usual way to write a unit. One that is not known stays as it is."""
-    unit = _BY_SPELLING.get(name_of(written))
+    unit = _BY_SPELLING.get(_spelling(written))
     return unit.symbol if unit else written
+
+
+def _spelling(written: str) -> str:
+    """ "#/mL" is a count."""
+    return name_of(re.sub(r"^(#|no\.?) ?/", "cells/", written, flags=re.I))
 
 
 def ending_of(symbol: str) -> str:
@@ -135,15 +144,19 @@ def stored_unit(symbol: str) -> str:
 
 
 def converts(source: str, target: str) -> bool:
+    source, target = symbol_of(source), symbol_of(target)
     kinds = [_BY_SYMBOL[each].kind if each in _BY_SYMBOL else "" for each in (source, target)]
     return source == target or (kinds[0] == kinds[1] != "")
 
 
 def convert(values: Floats, source: str, target: str) -> Floats:
+    source, target = symbol_of(source), symbol_of(target)
     if source == target:
         return values
     quantity = _registry().Quantity(values, _BY_SYMBOL[source].pint)
-    return np.asarray(quantity.to(_BY_SYMBOL[target].pint).magnitude)
+    converted = np.asarray(quantity.to(_BY_SYMBOL[target].pint).magnitude)
+    # 0.3 ng/mL must not fall a rounding error short of a level of 0.3 µg/L.
+    return values if np.allclose(converted, values, 1e-12, 0, equal_nan=True) else converted
 
 
 @cache

@@ -9,6 +9,7 @@ from ingest.readings import Column
 from ingest.text.dates import DAY
 from models.arrays import Flags
 from models.daily_values import DAILY, NOT_REPORTED, DailyValues, same_value
+from models.non_detects import counted_value
 
 PROFILE_STEP = 0.5  # metres
 _NEVER = np.iinfo(np.int64).min  # NaT
@@ -27,7 +28,31 @@ def without_repeats(column: Column) -> Column:
     if np.diff(rows.time.view(np.int64)).all():
         return column
     same = pd.DataFrame({"time": rows.time, "depth": rows.depth, "value": column.value})
-    return only(column, ~same.assign(below=column.qualifier == "<").duplicated().to_numpy())
+    same = same.assign(sample=rows.sample, part=rows.part, below=column.qualifier == "<")
+    return only(column, ~same.duplicated().to_numpy())
+
+
+def by_sample(column: Column) -> Column:
+    """A sum of taxa, added up to one reading for each sample. `column` has no NaN."""
+    rows = column.rows
+    if not rows.part.any():
+        return column
+    where = {"t": rows.time, "d": np.nan_to_num(rows.depth, nan=-1), "b": rows.sample}
+    sample = pd.DataFrame(where).groupby(list(where)).ngroup().to_numpy()
+    below = column.qualifier == "<"
+    limits = np.bincount(sample, np.where(below, column.value, 0))
+    found = np.bincount(sample, np.where(below, 0, column.value))
+    only_limits = (found == 0) & (limits > 0)
+    marks = np.select(
+        [np.bincount(sample, column.qualifier == ">") > 0, only_limits], [">", "<"], ""
+    )
+    samples = replace(
+        rows.take(np.unique(sample, return_index=True)[1]),
+        reported=pd.Series(rows.reported).groupby(sample).max().to_numpy("M8[s]"),
+        part=np.zeros(len(found), np.int64),
+    )
+    amount = np.where(only_limits, limits, found + counted_value(limits, "<"))
+    return replace(column, rows=samples, value=amount, qualifier=marks)
 
 
 def daily_values(column: Column, adds_up: bool) -> DailyValues:
@@ -71,12 +96,15 @@ def depth_profile(column: Column) -> list[tuple[int, float, float]]:
     ]
 
 
-def changes(current: DailyValues, values: DailyValues, adds_up: bool) -> DailyValues:
-    """What has to be stored on top of the current values."""
+def changes(
+    current: DailyValues, values: DailyValues, adds_up: bool, whole: Flags | bool = False
+) -> DailyValues:
+    """What has to be stored on top of the current values. `whole` marks those that need no more."""
     again = np.isin(values["sampled"], current["sampled"])
     old = current[current["sampled"].searchsorted(values["sampled"][again])]
     found, is_news = values.copy(), ~again
-    found[again] = _reconcile(old, values[again], adds_up)
+    is_whole = np.broadcast_to(whole, len(values))[again]
+    found[again] = _reconcile(old, values[again], adds_up, is_whole)
     is_news[again] = ~_same(old, found[again])
     return found[is_news]
 
@@ -86,7 +114,7 @@ def _same(old: DailyValues, new: DailyValues) -> Flags:
     return same_value(old, new) & (old[details] == new[details])
 
 
-def _reconcile(old: DailyValues, new: DailyValues, adds_up: bool) -> DailyValues:
+def _reconcile(old: DailyValues, new: DailyValues, adds_up: bool, is_whole: Flags) -> DailyValues:
     """What stands for days that two files both cover, as when a logger is read at noon."""
     combined, corrected = new.copy(), new.copy()
     combined["readings"] += old["readings"]
@@ -101,4 +129,4 @@ def _reconcile(old: DailyValues, new: DailyValues, adds_up: bool) -> DailyValues
     apart = (new["first_second"] > old["last_second"]) | (new["last_second"] < old["first_second"])
     old_span, new_span = (each["last_second"] - each["first_second"] for each in (old, new))
     shorter = (new_span < old_span) & (new["readings"] < old["readings"])
-    return np.where(apart, combined, np.where(shorter, old, corrected))
+    return np.where(apart & ~is_whole, combined, np.where(shorter & ~is_whole, old, corrected))

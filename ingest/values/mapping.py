@@ -1,21 +1,57 @@
 """Which of a site's variables each column of a file belongs to."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
 
 from ingest.readings import Column
 from ingest.tables.layouts import Layout, unstated_units
-from ingest.text.cells import name_of
-from ingest.text.units import converts, ending_of, split_unit, stored_unit, symbol_of
-from ingest.values.variables import about_the_instrument, stem_of, variable_of
-from models.import_choices import Choices, ColumnChoice, ImportQuestion, UnitSystem
+from ingest.text.cells import bare_name_of, name_of
+from ingest.text.quantities import identity_of, is_vague, stem_of
+from ingest.text.units import convert, converts, ending_of, split_unit, stored_unit, symbol_of
+from ingest.values.daily_values import by_sample, daily_values, only
+from ingest.values.sampling import ENOUGH_DAYS, sampling_of_values
+from ingest.values.variables import about_the_instrument, adds_up, variable_of
+from models.arrays import Floats
+from models.daily_values import DAILY, DailyValues
+from models.import_choices import Choices, ColumnChoice, ImportQuestion, Sampling, UnitSystem
 from models.record import Variable
+from models.variable_kinds import is_toxin
 
 _SYSTEMS = {
     UnitSystem.US.value: "US: °F, inches, mph",
     UnitSystem.METRIC.value: "Metric: °C, mm, m/s",
     UnitSystem.TENTHS.value: "Tenths of °C, mm and m/s (raw GHCN files)",
 }
+_ELSEWHERE = ("weather", "hydrology", "satellite")  # groups that are not measured at the site
+_DAYS_TO_COMPARE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class KnownVariable:
+    variable: Variable
+    columns: tuple[str, ...] = ()  # what files have called it
+    values: DailyValues = field(default_factory=lambda: np.empty(0, DAILY))  # the current ones
+    merged_into: Variable | None = None
+
+    def on_shared_days(self, others: DailyValues, unit: str) -> tuple[Floats, Floats]:
+        """Its own values and the others, in its unit, on the days that both have."""
+        own = self.values
+        _, here, there = np.intersect1d(own["sampled"], others["sampled"], return_indices=True)
+        return own["value"][here], convert(others["value"][there], unit, self.variable.unit)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What is known of where a file's columns come from."""
+
+    layout: Layout
+    named_group: str | None = None  # by a word in the file's name
+    from_lab: bool = False
+    sampling: Sampling | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,46 +63,48 @@ class MappedColumn:
 
 
 def map_columns(
-    columns: Sequence[Column],
-    layout: Layout,
-    group: str | None,
-    from_lab: bool,
-    choices: Choices,
-    existing: Iterable[Variable],
+    columns: Sequence[Column], origin: Origin, choices: Choices, existing: Iterable[KnownVariable]
 ) -> list[MappedColumn]:
-    """`group` is what the user, the file's name or its layout says."""
-    known = {variable.name: variable for variable in existing}
+    known = {each.variable.name: each for each in existing}
     by_name = {name_of(key): choice for key, choice in choices.columns.items()}
     taken: dict[tuple[str, int], str] = {}
     found = []
     for column in columns:
         choice = choices.columns.get(column.key) or by_name.get(name_of(column.key), ColumnChoice())
-        words, unit = _words_and_unit(column, choice, layout, choices)
+        words, unit = _words_and_unit(column, choice, origin.layout, choices)
         kept = bool(column.meaning) and not about_the_instrument(column.meaning, unit)
         kept = bool(kept or choice.name) if choice.keep is None else choice.keep
-        own_group = choice.group or choices.group or column.group or group
-        variable = variable_of(stem_of(words, unit), stored_unit(unit), own_group)
-        if from_lab and not own_group:
-            own_group = "field" if variable.group == "sonde" else variable.group
+        if kept and not choice.name and is_vague(words):
+            raise ImportQuestion(
+                f'It does not say what its column "{column.key}" is a measurement of.',
+                "column",
+                {f"{column.key}=NAME": column.key},
+            )
+        variable = variable_of(stem_of(words, unit), stored_unit(unit), None)
         if choice.name and variable.name.startswith(name_of(words)):
             variable = replace(variable, label=words)
-        variable = _among(known.values(), variable, own_group, choice.name)
-        if known.get(variable.name, variable) != variable:
+        group = (
+            choice.group or choices.group or (None if is_toxin(variable) else origin.layout.group)
+        )
+        mapped = MappedColumn(column, unit, variable, kept)
+        variable = _among(list(known.values()), mapped, origin, group, choice.name)
+        if stored := known.get(variable.name):
             # The same name and unit in another spelling, as MPN/100ml is of MPN/100mL.
-            variable = known[variable.name]
-            unit = unit if converts(unit, variable.unit) else variable.unit
+            unit = unit if converts(unit, stored.variable.unit) else stored.variable.unit
+            variable = stored.merged_into or stored.variable
         # Two sensors side by side in one table are two variables, unless the user joins them.
         first_unit = taken.get((variable.name, id(column.rows)))
         if kept and first_unit == unit and not choice.name:
             twin = variable_of(name_of(column.header), "", variable.group)
             if twin.name == variable.name:
                 twin = replace(twin, name=f"{twin.name}_2")
-            variable = known.get(twin.name) or replace(twin, unit=variable.unit)
+            stored = known.get(twin.name)
+            variable = stored.variable if stored else replace(twin, unit=variable.unit)
             first_unit = None
         elif first_unit and choice.keep is None and not choice.name:
             kept = False  # the same readings again, in another unit
         if kept and converts(unit, variable.unit):
-            known[variable.name] = variable
+            known.setdefault(variable.name, KnownVariable(variable))
             taken[variable.name, id(column.rows)] = first_unit or unit
         found.append(MappedColumn(column, unit, variable, kept and converts(unit, variable.unit)))
     return found
@@ -87,25 +125,121 @@ def _words_and_unit(
     return words[:120], symbol_of(unit)[:40]
 
 
-def _among(known: Iterable[Variable], new: Variable, group: str | None, called: str) -> Variable:
-    """The known variable that is the same thing, in a unit that converts. Failing that, `new`."""
-    stem = _stem(new)
-    alike = [each for each in known if converts(new.unit, each.unit)]
-    for each in alike:
-        if called and name_of(called) in (each.name, name_of(each.label), name_of(each.title)):
+def _among(
+    known: Sequence[KnownVariable],
+    mapped: MappedColumn,
+    origin: Origin,
+    group: str | None,
+    called: str,
+) -> Variable:
+    """The known variable that is the same thing, in a unit that converts. Failing that, a new one.
+
+    Only a `group` that the user or an instrument's layout states sets a variable apart. One that a
+    file's name suggests is for new variables.
+    """
+    new, column = mapped.variable, mapped.column
+    alike = [each for each in known if converts(new.unit, each.variable.unit)]
+    for each in (each.variable for each in alike if called):
+        if name_of(called) in (each.name, name_of(each.label), name_of(each.title)):
             return each
-    same = sorted((e for e in alike if _stem(e) == stem), key=lambda e: e.unit != new.unit)
-    for each in same:
-        if group in (None, each.group):
-            return each
-    if not group or not same:
-        return replace(new, group=group or new.group)
+    by_hand = "field" if origin.from_lab and new.group == "sonde" else None
+    likely = group or column.group or origin.named_group or origin.layout.group or by_hand
+    identity = quantity_of(new)
+    same = [each for each in alike if quantity_of(each.variable) == identity]
+    if not called:
+        same += [each for each in known if each not in same and _is_old_name(each, mapped)]
+    if not same:
+        return replace(new, group=likely or new.group)
+
+    def preference(each: KnownVariable) -> tuple[bool, ...]:
+        own = each.variable
+        is_set_apart = own.name.endswith(f"_{name_of(own.group)}")
+        is_sampled = bool(len(each.values)) and sampling_of_values(each.values) is Sampling.SAMPLES
+        return (
+            column.header not in each.columns,
+            is_sampled != (origin.sampling is Sampling.SAMPLES)
+            and new.group == "sonde"
+            and not likely,
+            own.group != likely,
+            is_set_apart,
+            own.unit != mapped.unit,
+        )
+
+    fitting = [
+        each
+        for each in same
+        if (each.variable.group == group or (not group and _may_join(each, mapped, likely)))
+        and not _sampled_otherwise(each, mapped, origin)
+    ]
+    if fitting:
+        return min(fitting, key=preference).variable
     # A lab's pH is not a correction of the sonde's.
-    names = {f"{each.name}_{name_of(group)}" for each in same}
-    apart = Variable(
-        f"{same[0].name}_{name_of(group)}", f"{new.label} ({group})", same[0].unit, group
+    first = min(same, key=lambda each: len(each.variable.name)).variable
+    usual = "field" if origin.sampling is Sampling.SAMPLES else "sonde"
+    for apart in (likely, usual, "second"):
+        name = f"{first.name}_{name_of(apart or '')}"
+        if apart and name not in [each.variable.name for each in known]:
+            return Variable(name, f"{new.label} ({apart})", first.unit, group or apart)
+    return min(same, key=preference).variable
+
+
+def _may_join(known: KnownVariable, mapped: MappedColumn, likely: str | None) -> bool:
+    own, new, column = known.variable, mapped.variable, mapped.column
+    if is_toxin(new):
+        return True
+    if own.name.endswith(f"_{name_of(own.group)}") and own.group in _ELSEWHERE:
+        return own.group == likely
+    # A weather station's "Temperature" is the air's, and a gauge's water is another place's.
+    is_elsewhere = {own.group, likely or own.group} & set(_ELSEWHERE)
+    if new.group == "sonde" and likely not in (None, own.group) and is_elsewhere:
+        return False
+    if column.header in known.columns or len(known.values) < _DAYS_TO_COMPARE:
+        return True
+    # Under another name and with other values, week after week, it is another measurement.
+    values = daily_values(by_sample(only(column, ~np.isnan(column.value))), adds_up(own))
+    ours, theirs = known.on_shared_days(values, mapped.unit)
+    differing = np.count_nonzero(~np.isclose(ours, theirs, rtol=0.02))
+    return bool(differing < max(_DAYS_TO_COMPARE, np.count_nonzero(ours + theirs) / 2))
+
+
+def _sampled_otherwise(known: KnownVariable, mapped: MappedColumn, origin: Origin) -> bool:
+    """For what a sonde measures, whether one series is logged and the other sampled."""
+    if mapped.variable.group != "sonde" or not len(known.values):
+        return False
+    ways = {sampling_of_values(known.values), origin.sampling}
+    if ways == {Sampling.DAILY, Sampling.SAMPLES}:
+        # A few scattered days may be corrections of a table of days.
+        days = len(np.unique(mapped.column.rows.time.astype("M8[D]")))
+        is_long = min(days, len(known.values)) >= ENOUGH_DAYS
+        return is_long or (origin.from_lab and origin.sampling is Sampling.SAMPLES)
+    return ways == {Sampling.LOGGER, Sampling.SAMPLES}
+
+
+def _is_old_name(known: KnownVariable, mapped: MappedColumn) -> bool:
+    """Whether the first release named the variable after this very column, and no other."""
+    column, own = mapped.column, known.variable
+    if column.header not in known.columns or is_vague(column.header):
+        return False
+    words = split_unit(column.header)[0]
+    bare, name = bare_name_of(words), name_of(words)
+    others = (split_unit(header)[0] for header in known.columns)
+    is_mixed = any(bare_name_of(each) == bare and name_of(each) != name for each in others)
+    fits = converts(mapped.unit, own.unit) or not (own.unit or column.unit)
+    return (
+        fits
+        and not is_mixed
+        and own.name in (bare, f"{bare}_{bare_name_of(own.unit)}", f"{bare}_{ending_of(own.unit)}")
     )
-    return next((each for each in alike if each.name in names), apart)
+
+
+@lru_cache(10_000)
+def quantity_of(variable: Variable) -> str:
+    """What it measures, also where it was set apart, as "pH (field)" is."""
+    whole = re.sub(f"_{re.escape(name_of(variable.group))}$", "", variable.name)
+    is_set_apart = variable.label.endswith(f"({variable.group})")
+    return identity_of(
+        _stem(replace(variable, name=whole) if is_set_apart else variable), variable.unit
+    )
 
 
 def _stem(variable: Variable) -> str:

@@ -52,15 +52,18 @@ def _sensor_of(variable: Variable) -> _Sensor | None:
     return next(known, None) if variable.group == "sonde" else None
 
 
+def is_tested(column: Column, variable: Variable) -> bool:
+    """The tests are for a sensor's timed readings, and not for a table of days or of samples."""
+    seconds = column.rows.time.view(np.int64)
+    timed = any((part % DAY).any() for part in (seconds[:2], seconds))
+    return timed and has_tests(variable) and not np.diff(seconds[:50] // DAY).all()
+
+
 def check_readings(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
     """Which readings to keep, and what was flagged. `column` has no NaN."""
     value, seconds = column.value, column.rows.time.view(np.int64)
-    keep = np.ones(len(value), bool)
     sensor = _sensor_of(variable)
-    # A table of dates without times has been through somebody's hands already.
-    timed = any((part % DAY).any() for part in (seconds[:2], seconds))
-    if not sensor or not timed:
-        return keep, []
+    assert sensor is not None
     low, high = possible_range(variable)
     if sensor.low is not None:
         low = sensor.low

@@ -7,28 +7,40 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ingest.readings import Column, LeftOut, Readings, ReadingTable, Rows, lines_left_out
+from ingest.readings import (
+    DOUBTED,
+    Column,
+    Doubt,
+    LeftOut,
+    Readings,
+    ReadingTable,
+    Rows,
+    lines_left_out,
+)
 from ingest.text.dates import DAY
 from ingest.values.daily_values import only
+from ingest.values.sampling import sampling_of_rows
 from models.arrays import Flags
 from models.days import today
 from models.errors import BloomwheelError
-from models.import_choices import ALL, Choices, ColumnRole, DepthUnit, ImportQuestion
+from models.import_choices import ALL, Choices, ColumnRole, DepthUnit, ImportQuestion, Sampling
 
 _ONE_DEPTH = 2  # metres: a moored sonde moves this much with the water level
+_FUTURE_DAYS_LISTED = 3
 
 
 def stations_in(readings: Readings) -> list[str]:
     return sorted({name for table in readings.tables for name in table.stations} - {""})
 
 
-def at_one_station(readings: Readings, choices: Choices) -> tuple[list[Column], list[LeftOut]]:
+def at_one_station(
+    readings: Readings, choices: Choices
+) -> tuple[list[Column], list[LeftOut], list[Doubt]]:
     """Without the rows that are dated in the future."""
     _require_answers(readings, choices)
     columns, left_out = [], list(readings.left_out)
+    doubts = [each for table in readings.tables for each in table.doubts]
     several = len(stations_in(readings)) > 1
-    # A day of grace, since the file's clock may be ahead of this machine's.
-    tomorrow = np.datetime64(today() + 2, "D")
     for table in readings.tables:
         names = np.array(table.stations, object)
         here = np.array([not several or _same(name, choices.station) for name in names], bool)
@@ -37,7 +49,7 @@ def at_one_station(readings: Readings, choices: Choices) -> tuple[list[Column], 
         for column in table.columns:
             rows = column.rows
             if id(rows) not in wanted:
-                away, late = ~here[rows.station], rows.time >= tomorrow
+                away, late = ~here[rows.station], _in_the_future(rows)
                 elsewhere.append(pd.Series(names[rows.station[away]], rows.line[away]))
                 when = rows.time[late & ~away].astype("M8[D]").astype(str)
                 future.append(pd.Series(when, rows.line[late & ~away]))
@@ -47,16 +59,28 @@ def at_one_station(readings: Readings, choices: Choices) -> tuple[list[Column], 
             if kept is not rows:
                 value, qualifier = column.value[which], column.qualifier[which]
                 column = replace(column, rows=kept, value=value, qualifier=qualifier)
-            if not np.isnan(column.value).all():
+            if not np.isnan(column.value).all() or DOUBTED in column.qualifier:
                 columns.append(column)
         left_out += table.left_out
         for found, reason in ((elsewhere, "from another station"), (future, "dated in the future")):
             lines = pd.concat(found)
             left_out += lines_left_out(lines[~lines.index.duplicated()], reason)
+        doubts += [
+            Doubt(today(), "", f"Results dated {day} are not stored: that day has not come yet.")
+            for day in pd.concat(future).unique()[:_FUTURE_DAYS_LISTED]
+        ]
     if not columns:
         why = f" It left out {left_out[-1]}." if left_out else ""
         raise BloomwheelError(f"It has no readings to store.{why} Check the dates and the station.")
-    return columns, left_out
+    return columns, left_out, doubts
+
+
+def _in_the_future(rows: Rows) -> Flags:
+    late = rows.time >= np.datetime64(today() + 1, "D")
+    if late.any() and sampling_of_rows(rows) is Sampling.LOGGER:
+        # Its clock may be ahead of this machine's, and its readings count when their day comes.
+        return rows.time >= np.datetime64(today() + 2, "D")
+    return late
 
 
 def _same(station: str, chosen: str | None) -> bool:
@@ -68,6 +92,8 @@ def _require_answers(readings: Readings, choices: Choices) -> None:
     if len(sheets) > 1 and choices.sheet != ALL:
         text = "It has readings on several sheets."
         raise ImportQuestion(text, "sheet", {**sheets, ALL: "All of them: they are one place"})
+    for table in readings.tables:
+        _require_no_divider(table)
     stations = {name: name for name in stations_in(readings)}
     if not any(_same(name, choices.station) for name in stations):
         if choices.station and stations:
@@ -76,22 +102,27 @@ def _require_answers(readings: Readings, choices: Choices) -> None:
         if len(stations) > 1:
             text = f"It holds {len(stations)} stations, and stations are never averaged together."
             raise ImportQuestion(text, "station", stations)
-    for table in readings.tables:
-        _require_no_divider(table)
 
 
 def _require_no_divider(table: ReadingTable) -> None:
-    if table.divider:
-        raise ImportQuestion(
-            f'It has several rows for one day, told apart by the column "{table.divider}".',
-            "role",
-            {
-                f"{table.divider}={ColumnRole.STATION}": "It names the station",
-                f"{table.divider}={ColumnRole.VARIABLE}": "It names what was measured",
-                f"{table.divider}={ColumnRole.TAXON}": "It names the taxon counted",
-                f"{table.divider}={ColumnRole.SAMPLE}": "They are repeats: average them",
-            },
-        )
+    if not table.divider:
+        return
+    answers = {
+        ColumnRole.STATION: "It names the place: I will choose one",
+        ColumnRole.DEPTH: "It gives the depth",
+        ColumnRole.FRACTION: "Keep each kind as a variable of its own",
+        ColumnRole.VARIABLE: "It names what was measured",
+        ColumnRole.TAXON: "It names the taxon counted",
+        ColumnRole.SAMPLE: "They are repeats: average them",
+        ColumnRole.IGNORED: "It makes no difference",
+    }
+    is_named = ColumnRole.VARIABLE in table.roles.values()
+    del answers[ColumnRole.VARIABLE if is_named else ColumnRole.FRACTION]
+    raise ImportQuestion(
+        f'Rows that would become one series differ in the column "{table.divider}".',
+        "role",
+        {f"{table.divider}={role}": label for role, label in answers.items()},
+    )
 
 
 def has_profiles(columns: Sequence[Column]) -> bool:

@@ -3,51 +3,31 @@
 import re
 from pathlib import PurePath
 
+import numpy as np
+
 from ingest.text.cells import name_of as name_of
-from ingest.text.units import ending_of
+from ingest.text.units import convert, converts, ending_of
 from models.record import Variable
 from models.variable_kinds import ODOUR_COMPOUND, TOXIN_GENE
 
 _LARGEST = 1e12
-# A known variable's name, and a pattern of the other ways in which files write it.
-_SYNONYMS = {
-    "phycocyanin": "(bga|tal)_?pc|pc|(bga_pc_|blue_green_algae_)(fluorescence|concentration)"
-                   "|phycocyanin_(fluorescence|concentration|relative_fluorescence)|phyco|bga",
-    "phycoerythrin": "(bga|tal)_?pe",
-    "chlorophyll_a": "(chl|chlor|chlorophyll)(_?a)?(_fluorescence|_concentration)?",
-    "water_temp": "water_?temp(erature)?|temp(erature)?_(of_)?water|wtemp|wtr_temp"
-                  "|was+ertemperatur",
-    "air_temp": "air_?temp(erature)?|temp(erature)?_air|temperature_2m|lufttemperatur",
-    "oxygen": "[or]?do|d_o|([or]?do|dissolved_oxygen)_(conc|concentration|do)|dissolved_oxygen"
-              "|oxygen_dissolved|sauerstoff(gehalt)?",
-    "oxygen_saturation": "([or]?do|dissolved_oxygen|oxygen)_(pct_)?sat(uration)?",
-    "conductivity": "sp_?cond|spc|(sp|spec|specific)_conduct(ance|ivity)|leitfähigkeit",
-    "turbidity": "turb|trübung",
-    "salinity": "sal",
-    "ph": "ph_(value|wert|field|units)",
-    "secchi": "secchi_(depth|disk|disc)(_depth)?|depth_secchi_disk_depth",
-    "total_p": "tp|t_phos|total_phos|(total_)?phosphorus(_total)?(_as_p)?",
-    "total_n": "tn|total_nitrogen(_mixed_forms.*)?(_as_n)?|nitrogen_total",
-    "kjeldahl_n": "tkn|(total_)?(kjeldahl_nitrogen|nitrogen_kjeldahl)(_total)?(_as_n)?",
-    "ammonia": "nh3",
-    "ammonia_n": "nh[34]_n|ammonia(_and_ammonium)?_(as_n|nitrogen)|nitrogen_ammonia",
-    "nitrate": "no3",
-    "nitrate_n": "no3_n|nitrate_(as_n|nitrogen)",
-    "nitrate_nitrite": "no3_no2|no2_no3|nox|nitrite_nitrate",
-    "nitrate_nitrite_n": "(inorganic_nitrogen_)?nitrate_(and_)?nitrite_(as_n|nitrogen)"
-                         "|nitrogen_nitrate_nitrite",
-    "orthophosphate": "o_phos|ortho_p|orthophosphate_as_p|po4_p",
-    "soluble_reactive_p": "srp|soluble_reactive_phosphorus",
-    "cyanobacteria": "total_cyanobacteria|cyanobacteria_total|cyanos?|(total_)?cyanophyta"
-                     "|(total_)?blue_?green_algae|algae_blue_green_phylum_cyanophyta_density",
-    "discharge": "stream_?flow(_instantaneous)?|abfluss|durchfluss",
-    "precipitation": "precip|prcp|rainfall|niederschlag|precipitation_(sum|corrected)",
-    "wind_speed": "wind_?speed(_10m)?",
-    "humidity": "relative_humidity(_2m)?|rh",
-    "solar": "solar_radiation|shortwave_radiation(_sum)?",
-}  # fmt: skip
-# Filtering a sample does not change these.
-_ANY_FRACTION = re.compile("ph$|conduct|oxygen|turbid|ammonia|nitrate|orthophosphate|water_temp")
+# A little beyond the highest ever measured: a pattern of the name, the ceiling and its unit.
+# Counts, pigments and toxins have none, since a high one must never be refused.
+_CEILINGS = (
+    ("gust|fastest|wind.*max", 115, "m/s"),
+    ("wind", 75, "m/s"),
+    ("^(precipitation|rain(fall)?)(_mm|_cm|_in)", 2_000, "mm"),
+    ("secchi", 80, "m"),
+    ("^oxygen", 50, "mg/L"),
+    ("conductivity", 300_000, "µS/cm"),
+    ("turbid", 100_000, "NTU"),
+    ("turbid", 100_000, "FNU"),
+    ("^solar(?!.*sum)", 50, "MJ/m²"),
+    ("^solar", 2_000, "W/m²"),
+    ("^sunshine", 24, "hours"),
+    ("^cloud", 10, "tenths"),
+    ("^(barometric|air|surface)_pressure", 1_100, "hPa"),
+)
 _ABOUT_THE_INSTRUMENT = re.compile(
     r"|record|index|no|row|id|seconds|elapsed.*|time|year|month|day|julian_day|doy|week"
     r"|(gps_)?(lat|latitude|lon|long|longitude|altitude)|elevation|marked|fault_code|vertical_position|ph_mv"
@@ -65,6 +45,9 @@ _PHRASES = {
     "mcya": "mcyA gene", "cyra": "cyrA gene", "anac": "anaC gene", "mib": "MIB", "2 mib": "2-MIB",
     "secchi depth": "Secchi depth", "secchi": "Secchi depth", "solar radiation": "solar radiation",
     "solar": "solar radiation", "cloud cover": "cloud cover", "cloud": "cloud cover",
+    "microcystin lr": "microcystin-LR", "microcystin rr": "microcystin-RR",
+    "microcystin yr": "microcystin-YR", "microcystin la": "microcystin-LA",
+    "anatoxin a": "anatoxin-a",
     "as n": "as N", "as p": "as P", "fdom": "fDOM", "orp": "ORP", "tds": "dissolved solids",
     "max": "(max)", "min": "(min)", "mean": "(mean)",
     "7d mean": "(7-day mean)", "7d sum": "(7-day sum)",
@@ -82,7 +65,7 @@ FILE_GROUPS = {
 _COLUMN_GROUPS = {
     "qPCR": f"copies|{TOXIN_GENE}",
     "taste and odour": ODOUR_COMPOUND,
-    "toxins": r"microcystin|cylindrospermopsin|anatoxin|saxitoxin",
+    "toxins": r"microcystin|cylindrospermopsin|anatoxin|saxitoxin|nodularin",
     "weather": r"air_temp|wind|precip|rain|humidity|solar|sunshine|cloud|snow",
     "algae": r"cells_m?l|biovolume|cyanobacteria",
     "nutrients": r"nitr|kjeldahl|ammoni|phosph|silica|total_[np]_|^t[np]_|^srp_",
@@ -105,25 +88,6 @@ def about_the_instrument(words: str, unit: str) -> bool:
     return (name, unit) == ("ph", "mV") or bool(_ABOUT_THE_INSTRUMENT.fullmatch(name))
 
 
-def stem_of(words: str, unit: str) -> str:
-    """A variable's name without its unit. "BGA-PC" and "TAL PC" have the same one."""
-    name = name_of(words)
-    statistic = re.search("_(max|min|mean)$", name)
-    base, ending = (name[: statistic.start()], statistic[0]) if statistic else (name, "")
-    known = _known(base)
-    whole = _known(re.sub("^(total|dissolved)_", "", base))
-    stem = known or (whole if _ANY_FRACTION.match(whole) else base)
-    if stem == "oxygen" and unit == "%":
-        stem = "oxygen_saturation"
-    # A sensor's raw signal is not yet a concentration of chlorophyll-a.
-    return ("chlorophyll" if (stem, unit) == ("chlorophyll_a", "RFU") else stem) + ending
-
-
-def _known(name: str) -> str:
-    spelled = (own for own, others in _SYNONYMS.items() if re.fullmatch(f"{own}|{others}", name))
-    return next(spelled, "")
-
-
 def variable_of(stem: str, unit: str, group: str | None) -> Variable:
     name = "_".join(filter(None, [stem, ending_of(unit)]))
     label = _PHRASE.sub(lambda found: _PHRASES[found[1]], stem.replace("_", " "))
@@ -137,13 +101,16 @@ def variable_of(stem: str, unit: str, group: str | None) -> Variable:
 def possible_range(variable: Variable) -> tuple[float, float]:
     """What the quantity can physically be."""
     name, unit = variable.name, variable.unit
-    if re.search(r"(^|_)ph(_|$)", name):
+    if re.search(r"(^|_)ph(_|$)", name) and not re.search("mv|orp", name):
         return 0, 14
     if unit in ("°C", "°F"):
         low, high = (-5, 45) if "water" in name else (-90, 60)
         return (low, high) if unit == "°C" else (low * 1.8 + 32, high * 1.8 + 32)
     if unit == "%":
         return 0, 500 if re.search("sat|oxygen|^o?do_", name) else 100
+    for pattern, ceiling, own in _CEILINGS:
+        if re.search(pattern, name) and converts(own, unit):
+            return 0, float(convert(np.array([ceiling], float), own, unit)[0])
     if not unit or unit == "mV" or re.search("level|elevation|stage|flow|discharge", name):
         return -_LARGEST, _LARGEST
     return 0, _LARGEST

@@ -90,6 +90,10 @@ def add(db: Connection, table: Table, site: Site, **values: object) -> None:
     db.execute(insert(table).values(site_id=site.id, made_at=now(), **values))
 
 
+def move_exclusions(db: Connection, site: Site, variable: str, to: str) -> None:
+    db.execute(update(exclusions).filter_by(site_id=site.id, variable=variable).values(variable=to))
+
+
 def undo(db: Connection, table: Table, site: Site, key: int) -> bool:
     """False if there is no such row, or it is already undone."""
     mark_changed(db, site)

@@ -1,5 +1,6 @@
 """Imports: their original bytes, and what each gave for each variable."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -19,11 +20,11 @@ from sqlalchemy import (
     update,
 )
 
-from models.daily_values import Contribution, Flagged
+from models.daily_values import Contribution, Flagged, no_results
 from store.database import now
 from store.packing import pack, pack_array, unpack, unpack_array
 from store.schema import imports, metadata
-from store.sites import Site, mark_record_changed
+from store.sites import Site, mark_changed, mark_record_changed
 
 # Histories hold only what an import changed. These hold all it gave, so that the values can be
 # worked out again when an earlier import is undone.
@@ -35,6 +36,7 @@ contributions = Table(
     Column("columns", JSON, nullable=False),
     Column("zlib_npy", LargeBinary, nullable=False),  # its daily values
     Column("zlib_json", LargeBinary, nullable=False),  # its quality flags and depth profiles
+    Column("zlib_results", LargeBinary),  # the single results behind its daily values
 )
 
 
@@ -76,11 +78,23 @@ def add_import(
     return int(db.execute(new.returning(imports.c.id)).scalar_one())
 
 
-def imports_of(db: Connection, site: Site) -> list[Import]:
+def imports_of(db: Connection, site: Site, since: datetime = datetime.min) -> list[Import]:
     """Newest first."""
     listed = select(*(imports.c[name] for name in Import.__dataclass_fields__))
-    rows = db.execute(listed.where(imports.c.site_id == site.id).order_by(imports.c.id.desc()))
-    return [Import(*row) for row in rows]
+    own = listed.where(imports.c.site_id == site.id, imports.c.imported_at >= since)
+    return [Import(*row) for row in db.execute(own.order_by(imports.c.id.desc()))]
+
+
+def imports_named(db: Connection, site: Site, file_names: Collection[str]) -> list[int]:
+    named = (
+        select(imports.c.id).filter_by(site_id=site.id).where(imports.c.file_name.in_(file_names))
+    )
+    return list(db.scalars(named))
+
+
+def set_summary(db: Connection, site: Site, import_id: int, summary: Any) -> None:
+    mark_changed(db, site)
+    db.execute(update(imports).where(imports.c.id == import_id).values(summary=summary))
 
 
 def original_of(db: Connection, import_id: int) -> bytes:
@@ -110,8 +124,13 @@ def add_contribution(
         "columns": columns,
         "zlib_npy": pack_array(contribution.values),
         "zlib_json": pack(orjson.dumps([contribution.flagged, contribution.profile], default=list)),
+        "zlib_results": pack_array(contribution.results) if len(contribution.results) else None,
     }
     db.execute(insert(contributions), row)
+
+
+def remove_contributions(db: Connection, variable_id: int) -> None:
+    db.execute(delete(contributions).where(contributions.c.variable_id == variable_id))
 
 
 def contributions_to(
@@ -126,6 +145,7 @@ def contributions_to(
             unpack_array(row.zlib_npy),
             tuple(map(Flagged._make, flagged)),
             tuple(map(tuple, profile)),
+            unpack_array(row.zlib_results) if row.zlib_results else no_results(),
         )
         found.append((tuple(row.columns), contribution))
     return found

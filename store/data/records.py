@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
-from models.daily_values import DailyValues, series_of
+from models.daily_values import DailyValues, SampleResults, series_of
 from models.record import Record, Variable
 from store.data.annotations import exclusions_of
 from store.packing import pack_array, unpack_array
@@ -22,8 +22,22 @@ class ValueHistory:
 
 def variables_of(db: Connection, site: Site) -> dict[Variable, int]:
     """Each variable with its id."""
-    rows = db.execute(select(variables).where(variables.c.site_id == site.id).order_by("id"))
-    return {_variable(row): row.id for row in rows}
+    own = select(variables).filter_by(site_id=site.id, merged_into=None)
+    return {_variable(row): row.id for row in db.execute(own.order_by("id"))}
+
+
+def merged_variables_of(db: Connection, site: Site) -> dict[Variable, str]:
+    """Each with the name of the variable that it was merged into."""
+    own = select(variables).filter_by(site_id=site.id).where(variables.c.merged_into.is_not(None))
+    return {_variable(row): row.merged_into for row in db.execute(own.order_by("id"))}
+
+
+def mark_merged(db: Connection, site: Site, variable_id: int, name: str, into: str) -> None:
+    mark_record_changed(db, site)
+    db.execute(delete(histories).where(histories.c.variable_id == variable_id))
+    leading_here = (variables.c.id == variable_id) | (variables.c.merged_into == name)
+    own = update(variables).filter_by(site_id=site.id).where(leading_here)
+    db.execute(own.values(merged_into=into))
 
 
 def add_variable(db: Connection, site: Site, variable: Variable) -> int:
@@ -37,14 +51,16 @@ def add_variable(db: Connection, site: Site, variable: Variable) -> int:
     return int(db.execute(new.returning(variables.c.id)).scalar_one())
 
 
-def remove_variable(db: Connection, variable_id: int) -> None:
+def remove_variable(db: Connection, site: Site, variable_id: int, name: str) -> None:
     db.execute(delete(histories).where(histories.c.variable_id == variable_id))
+    db.execute(delete(variables).filter_by(site_id=site.id, merged_into=name))
     db.execute(delete(variables).where(variables.c.id == variable_id))
 
 
 def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, ValueHistory]:
     """Of the variables named, or else of them all."""
-    own = select(variables, histories).join(histories).where(variables.c.site_id == site.id)
+    stored = select(variables, histories.c.zlib_npy, histories.c["columns"]).join(histories)
+    own = stored.where(variables.c.site_id == site.id)
     chosen = own.where(variables.c.name.in_(names)) if names else own
     return {
         _variable(row): ValueHistory(unpack_array(row.zlib_npy), tuple(row.columns))
@@ -52,13 +68,27 @@ def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, Valu
     }
 
 
-def put_history(db: Connection, variable_id: int, history: ValueHistory) -> None:
+def results_of(db: Connection, site: Site, *names: str) -> dict[Variable, SampleResults]:
+    """Of those of the variables named that have single results."""
+    stored = select(variables, histories.c.zlib_results).join(histories)
+    own = stored.where(variables.c.site_id == site.id, variables.c.name.in_(names))
+    return {
+        _variable(row): unpack_array(row.zlib_results)
+        for row in db.execute(own)
+        if row.zlib_results
+    }
+
+
+def put_history(
+    db: Connection, variable_id: int, history: ValueHistory, results: SampleResults
+) -> None:
     db.execute(delete(histories).where(histories.c.variable_id == variable_id))
     row = {
         "variable_id": variable_id,
         "columns": history.columns,
         "last_sampled": int(history.values["sampled"][-1]),
         "zlib_npy": pack_array(history.values),
+        "zlib_results": pack_array(results) if len(results) else None,
     }
     db.execute(insert(histories), row)
 

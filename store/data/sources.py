@@ -47,6 +47,7 @@ feeds = Table(
     Column("tried_at", DateTime),
     Column("failed", Boolean, nullable=False),
     Column("message", Text, nullable=False),
+    Column("series", JSON),
 )
 
 watched_files = Table(
@@ -77,6 +78,7 @@ class Feed:
     tried_at: datetime | None = None
     failed: bool = False
     message: str = ""
+    series: dict[str, str] | None = None  # by the service's id: what sets its variable's name apart
 
 
 @dataclass(frozen=True)

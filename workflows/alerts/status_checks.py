@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.alerts.active_levels import SLOW_LAB_DAYS
 from models.alerts.levels import levels_for
 from models.alerts.measured import Measured, latest_of
 from models.alerts.site_status import SiteStatus, Status
@@ -18,6 +19,7 @@ from store.forecast import versions
 from store.sites import Site
 from workflows.data.events import ALGAECIDE, events_of
 from workflows.data.feeds import title_of
+from workflows.data.import_log import open_doubts
 from workflows.forecast.caveats import is_out_of_date, is_target_unseen
 from workflows.forecast.open_site import OpenSite, model_of
 from workflows.forecast.predict import Forecast
@@ -100,7 +102,14 @@ def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
     """Whether its data are getting in, and whether it has been treated."""
     with home.engine.connect() as db:
         files, feeds = sources.watched_of(db, site), sources.feeds_of(db, site)
-        site_faults = faults.faults_of(db, site)
+        site_faults, doubted = faults.faults_of(db, site), open_doubts(db, site, on)
+    doubts = [d for each in doubted for d in each.imported.doubts if on - d.day <= SLOW_LAB_DAYS]
+    if doubts:
+        others = f" The Data screen lists {len(doubts) - 1} more." if len(doubts) > 1 else ""
+        text = doubts[0].text
+        yield StatusCheck(
+            Status.UNKNOWN, "A result needs checking", text + others, text.rstrip(".")
+        )
     failed = [each for each in files if each.failed]
     names = [each.file_name for each in failed if on - local_day(each.seen_at) <= _REFUSED_DAYS]
     if names:

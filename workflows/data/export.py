@@ -8,6 +8,7 @@ from itertools import repeat
 import numpy as np
 import pandas as pd
 
+from ingest.readings import DOUBTED
 from ingest.readings import Readings as Readings
 from models.daily_values import current_values, known_days
 from store.data import annotations, records
@@ -34,7 +35,7 @@ def readings_csv(readings: Readings) -> Iterator[str]:
                     "column": as_text(column.header),
                     "unit": as_text(column.unit),
                     "value": column.value[read],
-                    "qualifier": column.qualifier[read],
+                    "qualifier": np.where(column.qualifier == DOUBTED, "", column.qualifier)[read],
                 }
             ).to_csv(header=False, index=False, float_format="%.15g", lineterminator="\n")
 

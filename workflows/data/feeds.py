@@ -1,5 +1,6 @@
 """Fetch a site's gauges and weather from public services."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -8,17 +9,18 @@ import numpy as np
 from ingest import services
 from ingest.text.cells import name_of
 from ingest.values.batches import Batch
-from models.daily_values import current_values, same_value
+from models.daily_values import Contribution, current_values, same_value
 from models.days import YEAR, local_day, to_date, today
-from models.errors import BloomwheelError, DatabaseDownError
+from models.errors import BloomwheelError, ConflictError, DatabaseDownError
 from models.import_choices import Choices
-from models.record import STALE_AFTER_DAYS
+from models.record import STALE_AFTER_DAYS, Variable
 from store.data import records, sources
 from store.data.records import ValueHistory
 from store.data.sources import Feed
 from store.database import now
 from workflows.data.file_import import prepare, read_file
-from workflows.data.import_log import File, store_batches
+from workflows.data.import_log import File, FileNotes, store_batches
+from workflows.data.merging import in_unit
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
 from workflows.typed_values import parse_past_day
@@ -57,8 +59,13 @@ def place_of(service: str, typed: str) -> str:
     return services.usgs_gauge(typed) if service == USGS else services.coordinates(typed)
 
 
-def add_feed(home: Home, site_name: str, service: str, place: str, since: str = "") -> None:
-    """By default from the site's first sample, or ten years back if it has none."""
+def add_feed(
+    home: Home, site_name: str, service: str, place: str, since: str = "", replacing: bool = False
+) -> None:
+    """By default from the site's first sample, or ten years back if it has none.
+
+    A site has one weather, and another place takes over only when `replacing`.
+    """
     place = place_of(service, place)
     with write_site(home, site_name) as (db, site):
         require_real(site)
@@ -71,9 +78,15 @@ def add_feed(home: Home, site_name: str, service: str, place: str, since: str = 
         first = min(starts, default=today() - round(_DEFAULT_YEARS * YEAR)) - _REVISED_DAYS
         first = parse_past_day(since, "The first day") if since else first
         for other in feeds:
-            if service == other.service == OPEN_METEO:
-                sources.remove_feed(db, site, service, other.place)  # a site has one weather
-        sources.put_feed(db, site, Feed(service, place, first))
+            if service == other.service == OPEN_METEO and other.place != place:
+                if not replacing:
+                    raise ConflictError(
+                        f"This site has the weather at {other.place}, and another place's would "
+                        "replace its values. To do that, remove that feed first, or use --replace."
+                    )
+                sources.remove_feed(db, site, service, other.place)
+        series = next((each.series for each in feeds if each.place == place), None)
+        sources.put_feed(db, site, Feed(service, place, first, series=series))
 
 
 def remove_feed(home: Home, site_name: str, service: str, place: str) -> None:
@@ -119,7 +132,9 @@ def _fetch(home: Home, site_name: str, feed: Feed) -> Feed:
     first = to_date(max(feed.since, (feed.fetched_to or feed.since) - _REVISED_DAYS))
     first = min(first, last)
     if feed.service == USGS:
-        content = services.usgs_daily(home.settings.usgs_url, feed.place, first, last)
+        named = {**_sensors_named(home, site_name), **(feed.series or {})}
+        content, named = services.usgs_daily(home.settings.usgs_url, feed.place, first, last, named)
+        feed = replace(feed, series=named)
     else:
         first = max(first, first.fromisoformat(_FIRST_WEATHER))
         content = services.open_meteo_daily(home.settings.open_meteo_url, feed.place, first, last)
@@ -133,15 +148,33 @@ def _fetch(home: Home, site_name: str, feed: Feed) -> Feed:
     readings = read_file(file, Choices())
     # A gauge is a place of its own, and modelled weather is no correction of a weather station.
     source = feed.place.replace("-", " ") if feed.service == USGS else feed.service
-    plain = prepare(file, readings, Choices(), []).understood.batches
-    batches = [_from(source, batch) for batch in plain]
+    understood = prepare(file, readings, Choices(), []).understood
+    batches = [_from(source, batch) for batch in understood.batches]
     reached = max(int(batch.contribution.values["sampled"][-1]) for batch in batches)
     with write_site(home, site_name) as (db, site):
+        merged = {old.name: into for old, into in records.merged_variables_of(db, site).items()}
+        by_name = {each.name: each for each in records.variables_of(db, site)}
+        batches = [_into(by_name.get(merged.get(each.variable.name, "")), each) for each in batches]
         stored = records.histories_of(db, site, *(batch.variable.name for batch in batches))
         batches = [_dated(batch, stored.get(batch.variable), feed) for batch in batches]
-        done = store_batches(db, site, file, batches, None, "")
+        notes = FileNotes(tuple(map(str, understood.left_out)), understood.doubts)
+        done = store_batches(db, site, file, batches, None, "", notes)
     message = _NOTHING_NEW if done.repeated else f"{done}."
     return replace(feed, fetched_to=reached, failed=False, message=message)
+
+
+def _sensors_named(home: Home, site_name: str) -> dict[str, str]:
+    """The series that already have a variable of their own."""
+    with read_site(home, site_name) as (db, site):
+        names = " ".join(each.name for each in records.variables_of(db, site))
+    return {series: f"sensor {series}" for series in re.findall("_sensor_([^_]+)", names)}
+
+
+def _into(merged_into: Variable | None, batch: Batch) -> Batch:
+    if not merged_into:
+        return batch
+    given = in_unit(batch.contribution, batch.variable.unit, merged_into.unit)
+    return replace(batch, variable=merged_into, contribution=given)
 
 
 def _from(source: str, batch: Batch) -> Batch:
@@ -163,4 +196,4 @@ def _dated(batch: Batch, history: ValueHistory | None, feed: Feed) -> Batch:
         _, here, there = np.intersect1d(values["sampled"], known["sampled"], return_indices=True)
         unchanged = same_value(known[there], values[here])
         values["reported"][here] = np.where(unchanged, known["reported"][there], today())
-    return replace(batch, contribution=replace(batch.contribution, values=values))
+    return replace(batch, contribution=Contribution(values, batch.contribution.flagged))

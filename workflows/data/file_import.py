@@ -1,7 +1,7 @@
 """Take files into a site."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,20 +11,23 @@ from sqlalchemy import Connection
 
 from ingest.formats.sheets import MAX_BYTES
 from ingest.readings import Readings
-from ingest.tables.reader import read_table, signatures_of
+from ingest.tables.reader import read_table
 from ingest.values.batches import ImportBatches, understand
+from ingest.values.mapping import KnownVariable
 from ingest.values.station_and_depth import stations_in
+from ingest.values.unused_choices import unused_choices, unused_roles
 from models.errors import BloomwheelError
-from models.import_choices import Choices, ImportQuestion
-from models.record import Variable
+from models.import_choices import Choices, ImportQuestion, Sampling
 from store import sites
-from store.data import imports, records, sources
+from store.data import imports, sources
 from store.data.sources import RememberedLayout
 from store.database import writing
 from store.sites import Site
+from workflows.data.import_effect import known_variables
 from workflows.data.import_log import File as File
+from workflows.data.import_log import FileNotes, store_batches
 from workflows.data.import_log import Imported as Imported
-from workflows.data.import_log import store_batches
+from workflows.data.remembered_layouts import recall
 from workflows.home import Home
 from workflows.sites import require_real, require_site_name
 
@@ -35,7 +38,7 @@ class PreparedFile:
 
     file: File
     choices: Choices  # with what the file itself settled
-    signature: str
+    readings: Readings
     understood: ImportBatches
     lone_station: str | None  # the only one in the file, where none was chosen
 
@@ -48,17 +51,25 @@ def import_files(
     with home.engine.connect() as db:
         site = sites.find_site(db, site_name)
         layouts = sources.layouts_of(db, site) if site else {}
-        known = list(records.variables_of(db, site)) if site else []
+        known = known_variables(db, site) if site else []
     ready = []
     for file in files:
         earlier = recall(file, choices, layouts)
         own = choices.over(earlier.choices) if earlier else choices
         ready.append(read_and_prepare(file, own, known))
         known = with_new_variables(known, ready[-1])
+    require_effect(choices, ready)
     with writing(home.engine) as db:
         site = sites.find_site(db, site_name) or sites.add_site(db, site_name, simulated=False)
         require_real(site)
-        return [store_prepared(db, site, each, author) for each in ready]
+        return store_drop(db, site, ready, author)
+
+
+def require_effect(choices: Choices, ready: Sequence[PreparedFile]) -> None:
+    """Each choice must make a difference to one of the files."""
+    unused = [unused_choices(choices, each.readings, each.understood) for each in ready]
+    if unused and (faults := set.intersection(*unused)):
+        raise BloomwheelError(f"{min(faults)} Nothing was stored.")
 
 
 def file_at(path: Path, most_bytes: int = MAX_BYTES) -> File:
@@ -71,32 +82,21 @@ def file_at(path: Path, most_bytes: int = MAX_BYTES) -> File:
         raise BloomwheelError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
 
 
-def recall(
-    file: File, choices: Choices, layouts: Mapping[str, RememberedLayout]
-) -> RememberedLayout | None:
-    """The remembered layout that has this file's column names."""
-    ways = {
-        (choices.encoding or each.choices.encoding, choices.header_line or each.choices.header_line)
-        for each in layouts.values()
-    }
-    for encoding, header_line in sorted(ways, key=str):
-        try:
-            found = signatures_of(file.content, Choices(encoding, header_line=header_line))
-        except BloomwheelError:
-            continue
-        for signature in found:
-            if signature in layouts:
-                return layouts[signature]
-    return None
-
-
 def read_file(file: File, choices: Choices) -> Readings:
     with _naming(file):
         return read_table(file.content, choices)
 
 
+def read_as_told(file: File, choices: Choices) -> Readings:
+    """For choices that were all made for this file."""
+    readings = read_file(file, choices)
+    if faults := unused_roles(choices, readings):
+        raise BloomwheelError(min(faults))
+    return readings
+
+
 def prepare(
-    file: File, readings: Readings, choices: Choices, known: Sequence[Variable]
+    file: File, readings: Readings, choices: Choices, known: Sequence[KnownVariable]
 ) -> PreparedFile:
     first = readings.tables[0]
     with _naming(file):
@@ -104,44 +104,64 @@ def prepare(
     stations = stations_in(readings)
     lone = stations[0] if len(stations) == 1 and not choices.station else None
     settled = choices.over(replace(first.settled, station=lone))
-    return PreparedFile(file, settled, first.signature, understood, lone)
+    sampling = understood.sampling or choices.sampling or Sampling.DAILY
+    settled = replace(settled, sheets_seen=readings.sheets, sampling=sampling)
+    return PreparedFile(file, settled, readings, understood, lone)
 
 
-def read_and_prepare(file: File, choices: Choices, known: Sequence[Variable]) -> PreparedFile:
+def read_and_prepare(file: File, choices: Choices, known: Sequence[KnownVariable]) -> PreparedFile:
     # Hashing and packing release the interpreter, so they can run beside the reading.
     with ThreadPoolExecutor(1) as beside:
         beside.submit(lambda: file.sealed)
         return prepare(file, read_file(file, choices), choices, known)
 
 
-def with_new_variables(known: Sequence[Variable], prepared: PreparedFile) -> list[Variable]:
-    return list(dict.fromkeys([*known, *(each.variable for each in prepared.understood.batches)]))
+def with_new_variables(
+    known: Sequence[KnownVariable], prepared: PreparedFile
+) -> list[KnownVariable]:
+    stored = {each.variable for each in known}
+    new = (batch for batch in prepared.understood.batches if batch.variable not in stored)
+    return [*known, *(KnownVariable(b.variable, b.columns, b.contribution.values) for b in new)]
 
 
 def store_readings(
     db: Connection, site: Site, file: File, readings: Readings, choices: Choices
 ) -> Imported:
-    known = list(records.variables_of(db, site))
-    return store_prepared(db, site, prepare(file, readings, choices, known), "")
+    prepared = prepare(file, readings, choices, known_variables(db, site))
+    return store_drop(db, site, [prepared], "")[0]
 
 
-def store_prepared(db: Connection, site: Site, prepared: PreparedFile, author: str) -> Imported:
+def store_drop(
+    db: Connection, site: Site, ready: Sequence[PreparedFile], author: str
+) -> list[Imported]:
+    done: list[Imported] = []
+    for each in ready:
+        done.append(_store(db, site, each, author, tuple(done)))
+    return done
+
+
+def _store(
+    db: Connection, site: Site, prepared: PreparedFile, author: str, same_drop: Sequence[Imported]
+) -> Imported:
     file, choices, understood = prepared.file, prepared.choices, prepared.understood
-    earlier = sources.layouts_of(db, site).get(prepared.signature)
+    signature = prepared.readings.tables[0].signature
+    earlier = sources.layouts_of(db, site).get(signature)
     usual, lone = earlier and earlier.choices.station, prepared.lone_station
     if usual and lone and usual.casefold() != lone.casefold():
         raise BloomwheelError(
             f'{file.name} is from the station "{lone}", and another file like it is from '
             f'"{usual}". Give each station a site of its own. Nothing was stored.'
         )
-    sources.remember(db, site, RememberedLayout(prepared.signature, file.name, choices))
+    sources.remember(db, site, RememberedLayout(signature, file.name, choices))
     digest = digest_of(prepared)
     if imports.has_import(db, site, digest):
         return Imported(file.name)
     left_out = tuple(map(str, understood.left_out))
     if skipped := [f'"{each.column.key}"' for each in understood.columns if not each.kept]:
         left_out += (f"{', '.join(skipped)}: about the instrument, a repeat, or not wanted",)
-    return store_batches(db, site, file, understood.batches, digest, author, left_out)
+    before = earlier.choices if earlier else None
+    notes = FileNotes(left_out, understood.doubts, signature, before, same_drop)
+    return store_batches(db, site, file, understood.batches, digest, author, notes)
 
 
 def digest_of(prepared: PreparedFile) -> str:

@@ -1,6 +1,7 @@
 """Files from the browser: preview what was understood, correct it, and then import them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,30 +12,34 @@ from ingest.formats.delimited import ENCODINGS as ENCODINGS
 from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
 from ingest.readings import LeftOut, Readings
 from ingest.text.units import SYMBOLS as SYMBOLS
-from ingest.values.mapping import MappedColumn
+from ingest.values.mapping import KnownVariable, MappedColumn
 from ingest.values.station_and_depth import stations_in
 from ingest.values.variables import FILE_GROUPS
-from models.daily_values import DAILY, Contribution
+from models.daily_values import DAILY, Contribution, as_tuples
 from models.errors import BloomwheelError, NotFoundError
+from models.explain import words
 from models.import_choices import Choices, ColumnChoice, ColumnRole
 from models.json_keys import JsonFormat, json_keys
 from models.record import Variable
-from store.data import imports, records, sources, uploads
-from store.data.sources import CHOICES, RememberedLayout
+from store.data import imports, sources, uploads
+from store.data.sources import CHOICES
 from store.data.uploads import Upload
 from store.database import writing
 from workflows.data import file_import
 from workflows.data.file_import import PreparedFile, UnreadableError
-from workflows.data.import_log import File, Imported, effect_of
+from workflows.data.import_effect import effect_of, known_variables
+from workflows.data.import_log import File, Imported
+from workflows.data.remembered_layouts import layouts_of, recall
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
 
 MAX_WAITING = 50
 GROUPS = (*FILE_GROUPS, "other")
 _PLOTTED = 120
+_COMPARED = 1_000
 
 
-@json_keys("key unit variable kept is_new readings flagged days values span")
+@json_keys("key unit variable kept is_new readings flagged days values span samples")
 @dataclass(frozen=True)
 class ColumnPreview:
     key: str
@@ -47,6 +52,8 @@ class ColumnPreview:
     days: tuple[int, ...]  # for a small plot: the highest value in each stretch of days
     values: tuple[float, ...]
     span: tuple[float, float] | None
+    # To compare with other waiting files: the latest days, values and qualifiers, unless logged.
+    samples: tuple[tuple[int, float, str], ...] = ()
 
 
 @json_keys(
@@ -79,6 +86,13 @@ class WaitingFile:
     preview: Preview
 
 
+@dataclass(frozen=True)
+class Clash:
+    variable: Variable
+    day: int
+    results: tuple[tuple[str, str], ...]  # each file's name and what it says, in order of import
+
+
 _PREVIEW = JsonFormat(Preview)
 
 
@@ -90,9 +104,20 @@ def waiting_of(home: Home, site_name: str) -> list[WaitingFile]:
     ]
 
 
-def layouts_of(home: Home, site_name: str) -> list[RememberedLayout]:
-    with read_site(home, site_name) as (db, site):
-        return list(sources.layouts_of(db, site).values())
+def clashes_among(waiting: Iterable[WaitingFile]) -> list[Clash]:
+    """Where files that would be imported together give one day different values. Latest first."""
+    said: dict[tuple[Variable, int], dict[int, tuple[str, str]]] = defaultdict(dict)
+    for file in waiting:
+        for column in file.preview.columns:
+            for day, value, qualifier in column.samples:
+                result = words.result(value, qualifier, column.variable.unit, digits=6)
+                said[column.variable, day][file.id] = file.file_name, result
+    found = [
+        Clash(variable, day, tuple(by_file.values()))
+        for (variable, day), by_file in said.items()
+        if len({result for _, result in by_file.values()}) > 1
+    ]
+    return sorted(found, key=lambda each: -each.day)
 
 
 def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> list[str]:
@@ -101,11 +126,6 @@ def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> l
     named = [each.choices.station for each in layouts_of(home, site_name)]
     named += [each.choices.station or next(iter(each.stations), None) for each in previews]
     return sorted(set(filter(None, named)))
-
-
-def forget_layout(home: Home, site_name: str, signature: str) -> None:
-    with write_site(home, site_name) as (db, site):
-        sources.forget(db, site, signature)
 
 
 def add_uploads(home: Home, site_name: str, files: Iterable[File], count: int) -> None:
@@ -118,7 +138,7 @@ def add_uploads(home: Home, site_name: str, files: Iterable[File], count: int) -
     for file in files:
         if len(file.content) > MAX_BYTES:
             raise BloomwheelError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
-        earlier = file_import.recall(file, Choices(), layouts)
+        earlier = recall(file, Choices(), layouts)
         start = Preview(earlier.choices, earlier.file_name) if earlier else Preview(Choices())
         preview = _PREVIEW.to_plain(_preview(home, site_name, file, start))
         with writing(home.engine) as db:
@@ -142,6 +162,11 @@ def correct(
     if answer := chosen.pop("role", None):
         header, _, role = answer.rpartition("=")
         chosen["roles"][header] = role
+    if answer := chosen.pop("flag", None):
+        header, _, meaning = answer.rpartition("=")
+        chosen["flags"][header] = meaning
+    if (name := chosen.pop("column", None)) and before.option == "column":
+        chosen["columns"][before.answers[0][1]] = ColumnChoice(name)
     for shown in before.columns:
         if typed := columns.get(shown.key):
             old = before.choices.columns.get(shown.key, ColumnChoice())
@@ -158,7 +183,10 @@ def correct(
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0]).replace("_", " ")
         raise BloomwheelError(f"That is not a possible choice of {name}.") from error
-    _show(home, upload, _preview(home, site_name, file, replace(before, choices=choices)))
+    typed_now = Choices(depth=choices.depth if choices.depth != before.choices.depth else None)
+    _show(
+        home, upload, _preview(home, site_name, file, replace(before, choices=choices), typed_now)
+    )
 
 
 def start_again(home: Home, site_name: str, upload_id: int) -> None:
@@ -186,12 +214,12 @@ def import_uploads(
     with write_site(home, site_name) as (db, site):
         for upload, _ in ready:
             uploads.remove_upload(db, upload)
-        return [file_import.store_prepared(db, site, each, author) for _, each in ready]
+        return file_import.store_drop(db, site, [each for _, each in ready], author)
 
 
-def _variables(home: Home, site_name: str) -> list[Variable]:
+def _variables(home: Home, site_name: str) -> list[KnownVariable]:
     with read_site(home, site_name) as (db, site):
-        return list(records.variables_of(db, site))
+        return known_variables(db, site)
 
 
 def _require_upload(home: Home, site_name: str, upload_id: int) -> Upload:
@@ -214,7 +242,9 @@ def _show(home: Home, upload: Upload, preview: Preview) -> None:
         uploads.set_preview(db, upload, _PREVIEW.to_plain(preview))
 
 
-def _preview(home: Home, site_name: str, file: File, before: Preview) -> Preview:
+def _preview(
+    home: Home, site_name: str, file: File, before: Preview, typed_now: Choices | None = None
+) -> Preview:
     choices, known = before.choices, _variables(home, site_name)
     # Once a sheet is chosen the others are not read, but they must stay on offer.
     preview = Preview(choices, before.remembered, sheets=before.sheets, roles=before.roles)
@@ -227,20 +257,23 @@ def _preview(home: Home, site_name: str, file: File, before: Preview) -> Preview
             return replace(preview, problem=error.reason)
         answers = tuple((str(value), label) for value, label in asked.answers.items())
         return replace(preview, problem=error.reason, option=asked.option, answers=answers)
+    if typed_now:
+        file_import.require_effect(typed_now, [prepared])
     understood = prepared.understood
     contributions = {batch.variable: batch.contribution for batch in understood.batches}
     # Columns of one table share their rows.
     distinct_rows = {id(each.column.rows): each.column.rows for each in understood.columns}
     depths = np.concatenate([rows.depth for rows in distinct_rows.values()])
     depths = depths[~np.isnan(depths)]
+    effect = _effect(home, site_name, prepared)
     return replace(
         preview,
         depths=(float(depths.min()), float(depths.max())) if len(depths) else None,
         columns=tuple(
             _column(each, contributions.get(each.variable), known) for each in understood.columns
         ),
-        left_out=understood.left_out,
-        effect=_effect(home, site_name, prepared),
+        left_out=(*understood.left_out, *map(LeftOut, effect.left_out)),
+        effect=effect,
     )
 
 
@@ -262,11 +295,14 @@ def _effect(home: Home, site_name: str, prepared: PreparedFile) -> Imported:
     with read_site(home, site_name) as (db, site):
         if imports.has_import(db, site, file_import.digest_of(prepared)):
             return Imported(prepared.file.name)
-        return effect_of(db, site, prepared.file.name, prepared.understood.batches)
+        understood = prepared.understood
+        return effect_of(
+            db, site, prepared.file.name, understood.batches, understood.doubts
+        ).summary
 
 
 def _column(
-    named: MappedColumn, contribution: Contribution | None, known: Sequence[Variable]
+    named: MappedColumn, contribution: Contribution | None, known: Sequence[KnownVariable]
 ) -> ColumnPreview:
     if contribution is None or not named.kept:
         contribution = Contribution(np.empty(0, DAILY))
@@ -274,15 +310,17 @@ def _column(
     value = values["value"]
     step = max(math.ceil(len(values) / _PLOTTED), 1)
     peaks = values[[at + value[at : at + step].argmax() for at in range(0, len(values), step)]]
+    sampled = as_tuples(values[-_COMPARED:]) if len(contribution.results) else []
     return ColumnPreview(
         key=named.column.key,
         unit=named.unit,
         variable=named.variable,
         kept=named.kept,
-        is_new=named.variable not in known,
+        is_new=all(named.variable != each.variable for each in known),
         readings=int(np.count_nonzero(~np.isnan(named.column.value))),
         flagged=sum(flag.readings for flag in contribution.flagged),
         days=tuple(peaks["sampled"].tolist()),
         values=tuple(peaks["value"].tolist()),
         span=(float(value.min()), float(value.max())) if len(values) else None,
+        samples=tuple((each.sampled, each.value, each.qualifier) for each in sampled),
     )

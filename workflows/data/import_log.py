@@ -1,39 +1,38 @@
 """Store daily values as one import, list the imports, and undo one."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import takewhile
 from uuid import uuid4
 
-import numpy as np
 from sqlalchemy import Connection
 
 from ingest.values.batches import Batch
-from ingest.values.daily_values import changes
-from ingest.values.variables import adds_up
-from models.alerts.active_levels import newly_reached
-from models.daily_values import (
-    DAILY,
-    DailyValues,
-    completions,
-    current_values,
-    replacements,
-    with_versions,
-)
-from models.days import to_date, today
+from models.alerts.active_levels import ActiveLevel, newly_reached
+from models.alerts.levels import AlertLevel, levels_for
+from models.days import start_of, today
 from models.errors import ConflictError, NotFoundError
-from models.explain import words
-from models.json_keys import JsonFormat, json_keys
-from models.record import Variable
+from models.import_choices import Choices
+from models.json_keys import JsonFormat
+from models.record import STALE_AFTER_DAYS, Variable
 from store.alerts import levels, outbox
-from store.data import imports, records
+from store.data import imports, records, sources
 from store.data.imports import Import
-from store.data.records import ValueHistory
 from store.packing import pack
 from store.sites import Site
+from workflows.data.import_effect import (
+    Doubt,
+    StoredValues,
+    effect_of,
+    numbered,
+    typed_imports,
+    with_contribution,
+    with_highest_samples,
+)
+from workflows.data.import_effect import Imported as Imported
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
 
@@ -49,34 +48,6 @@ class File:
         return hashlib.sha256(self.content).hexdigest(), pack(self.content)
 
 
-@json_keys("file variables first_day last_day new corrected left_out corrected_in id")
-@dataclass(frozen=True)
-class Imported:
-    file: str
-    variables: tuple[Variable, ...] = ()
-    first_day: int = 0
-    last_day: int = 0
-    new: int = 0
-    corrected: int = 0
-    left_out: tuple[str, ...] = ()
-    corrected_in: tuple[str, ...] = ()  # the names of those variables
-    id: int | None = None  # None where nothing was stored
-
-    @property
-    def repeated(self) -> bool:
-        return not self.variables
-
-    def __str__(self) -> str:
-        if self.repeated:
-            return "imported before, so nothing changed"
-        groups = words.listed(sorted({variable.group for variable in self.variables}), 9)
-        return (
-            f"{words.count(len(self.variables), 'variable')} ({groups}), "
-            f"{to_date(self.first_day)} to {to_date(self.last_day)}, "
-            f"{words.count(self.new, 'new value')}, {self.corrected:,} corrected"
-        )
-
-
 @dataclass(frozen=True)
 class ImportListing:
     id: int
@@ -88,46 +59,17 @@ class ImportListing:
 
 
 _SUMMARY = JsonFormat(Imported)
-_NO_HISTORY = ValueHistory(np.empty(0, DAILY), ())
 
 
-def effect_of(db: Connection, site: Site, file_name: str, batches: Sequence[Batch]) -> Imported:
-    return _effect(_histories_for(db, site, batches), file_name, batches)[0]
+@dataclass(frozen=True)
+class FileNotes:
+    """What reading a file found besides its values."""
 
-
-def _histories_for(
-    db: Connection, site: Site, batches: Sequence[Batch]
-) -> dict[Variable, ValueHistory]:
-    return records.histories_of(db, site, *(batch.variable.name for batch in batches))
-
-
-def _effect(
-    stored: dict[Variable, ValueHistory], file_name: str, batches: Sequence[Batch]
-) -> tuple[Imported, bool]:
-    """What storing the batches would do, and whether that changes any history."""
-    taken = {variable.name: variable for variable in stored}
-    added, new, corrected = 0, 0, Counter[str]()
-    for batch in batches:
-        variable = batch.variable
-        if taken.get(variable.name, variable) != variable:
-            raise ConflictError(f"Another import has just added {variable.title}. Try again.")
-        before = ValueHistory(current_values(stored.get(variable, _NO_HISTORY).values), ())
-        after = _with(before, variable, (), batch.contribution.values).values
-        added += len(after) - len(before.values)
-        new += len(current_values(after)) - len(before.values) + int(completions(after).sum())
-        corrected[variable.name] = len(replacements(after)[0])
-    days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
-    variables = tuple(batch.variable for batch in batches)
-    done = Imported(
-        file=file_name,
-        variables=variables,
-        first_day=int(days.min()),
-        last_day=int(days.max()),
-        new=new,
-        corrected=corrected.total(),
-        corrected_in=tuple(name for name, count in corrected.items() if count),
-    )
-    return done, added > 0
+    left_out: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    layout: str = ""
+    layout_before: Choices | None = None
+    same_drop: Sequence[Imported] = ()  # the files that came just before it
 
 
 def store_batches(
@@ -137,34 +79,103 @@ def store_batches(
     batches: Sequence[Batch],
     digest: str | None,
     author: str,
-    left_out: tuple[str, ...] = (),
+    notes: FileNotes,
 ) -> Imported:
     """Without a digest, it is a repeat when it changes no value.
 
     Every value is stored here, so this is where a result at an alert level enters the outbox.
     """
-    stored = _histories_for(db, site, batches)
-    done, has_news = _effect(stored, file.name, batches)
-    if digest is None and not has_news:
+    effect = effect_of(db, site, file.name, batches, notes.doubts)
+    if digest is None and not effect.has_news:
         return Imported(file.name)
-    done = replace(done, left_out=left_out)
-    summary = _SUMMARY.to_plain(done)
+    beside = {each.id: each.file for each in notes.same_drop}
+    clashes = [
+        Doubt(
+            each.day,
+            each.variable.name,
+            f"{beside[each.old_import]} and {file.name} disagree. The second changed {each}.",
+        )
+        for each in effect.summary.replaced
+        if each.old_import in beside
+    ]
+    done = replace(
+        effect.summary,
+        left_out=notes.left_out + effect.summary.left_out,
+        doubts=_not_yet_raised(db, site, (*clashes, *effect.summary.doubts)),
+        layout=notes.layout,
+        layout_before=notes.layout_before,
+    )
+    summary = _SUMMARY.to_plain(replace(done, replaced=()))  # the histories hold those
     import_id = imports.add_import(
         db, site, file.name, file.sealed[1], digest or uuid4().hex, author, summary
     )
     keys, alert_levels, reached = records.variables_of(db, site), levels.levels_of(db, site), []
-    for batch in batches:
-        variable, values = batch.variable, batch.contribution.values.copy()
-        values["import_id"], values["imported"] = import_id, today()
-        key = keys.get(variable) or records.add_variable(db, site, variable)
-        contribution = replace(batch.contribution, values=values)
-        imports.add_contribution(db, key, import_id, batch.columns, contribution)
-        history = _with(stored.get(variable, _NO_HISTORY), variable, batch.columns, values)
-        records.put_history(db, key, history)
-        reached += newly_reached(variable, history.values, import_id, alert_levels, today())
+    for batch, after in effect.outcomes:
+        key = keys.get(batch.variable) or records.add_variable(db, site, batch.variable)
+        given = replace(batch.contribution, values=numbered(batch.contribution.values, import_id))
+        imports.add_contribution(db, key, import_id, batch.columns, given)
+        history = replace(after.history, values=numbered(after.history.values, import_id))
+        records.put_history(db, key, history, after.results)
+        stored = StoredValues(history, after.results)
+        reached += reached_by(batch.variable, stored, import_id, alert_levels)
     if reached:
         outbox.add_results(db, site, reached)
     return replace(done, id=import_id)
+
+
+def reached_by(
+    variable: Variable, stored: StoredValues, import_id: int, alert_levels: Sequence[AlertLevel]
+) -> list[ActiveLevel]:
+    """One sample at a level counts, even where the day's mean is below it."""
+    if not levels_for(variable.name, alert_levels):
+        return []
+    by_mean, by_sample = (
+        newly_reached(variable, history, import_id, alert_levels, today())
+        for history in (stored.history.values, with_highest_samples(variable, stored))
+    )
+    told = {(each.level, each.sampled) for each in by_mean}
+    return by_mean + [each for each in by_sample if (each.level, each.sampled) not in told]
+
+
+def _not_yet_raised(db: Connection, site: Site, doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
+    """A cumulative log brings the same ones every time."""
+    earlier = [_listed(each) for each in imports.imports_of(db, site)] if doubts else []
+    raised = {
+        doubt.text for each in earlier if not each.undone_at for doubt in each.imported.doubts
+    }
+    return tuple(doubt for doubt in doubts if doubt.text not in raised)
+
+
+def open_doubts(db: Connection, site: Site, on: int) -> list[ImportListing]:
+    """Recent imports with the doubts that nobody has checked, and no later value has settled."""
+    recent = map(_listed, imports.imports_of(db, site, start_of(on - STALE_AFTER_DAYS)))
+    unchecked = [e for e in recent if e.imported.doubts and not (e.imported.checked or e.undone_at)]
+    names = {doubt.variable for each in unchecked for doubt in each.imported.doubts}
+    stored = records.histories_of(db, site, *names) if names else {}
+    last_import = {
+        (variable.name, day): import_id
+        for variable, history in stored.items()
+        for day, import_id in history.values[["sampled", "import_id"]].tolist()
+    }
+    found = []
+    for each in unchecked:
+        left = [
+            d for d in each.imported.doubts if last_import.get((d.variable, d.day), 0) <= each.id
+        ]
+        if left:
+            found.append(replace(each, imported=replace(each.imported, doubts=tuple(left))))
+    return found
+
+
+def doubts_of(home: Home, site_name: str) -> list[ImportListing]:
+    with read_site(home, site_name) as (db, site):
+        return open_doubts(db, site, today())
+
+
+def mark_checked(home: Home, site_name: str, import_id: int) -> None:
+    with write_site(home, site_name) as (db, site):
+        done = _listed(_require_import(db, site, import_id)).imported
+        imports.set_summary(db, site, import_id, _SUMMARY.to_plain(replace(done, checked=True)))
 
 
 def imports_of(home: Home, site_name: str) -> list[ImportListing]:
@@ -193,22 +204,44 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
             raise ConflictError(f"The import of {found.file_name} is already undone.")
         by_key = {key: variable for variable, key in records.variables_of(db, site).items()}
         for key in imports.withdraw(db, site, import_id, author):
-            history = _NO_HISTORY
-            for columns, contribution in imports.contributions_to(db, key):
-                history = _with(history, by_key[key], columns, contribution.values)
-            if history is _NO_HISTORY:
-                records.remove_variable(db, key)
-            else:
-                records.put_history(db, key, history)
+            rebuild(db, site, by_key[key], key)
+        _restore_layout(db, site, _listed(found).imported)
+        for feed in sources.feeds_of(db, site):
+            if feed.place in found.file_name:  # so that the next fetch asks for those days again
+                sources.put_feed(db, site, replace(feed, fetched_to=None))
 
 
-def _with(
-    history: ValueHistory, variable: Variable, columns: tuple[str, ...], values: DailyValues
-) -> ValueHistory:
-    added = changes(current_values(history.values), values, adds_up(variable))
-    return ValueHistory(
-        with_versions(history.values, added), tuple(sorted({*history.columns, *columns}))
-    )
+def rebuild(db: Connection, site: Site, variable: Variable, key: int) -> StoredValues:
+    """Works out a variable's values again from all that its imports gave."""
+    stored, typed = StoredValues(), typed_imports(db, site)
+    for columns, contribution in imports.contributions_to(db, key):
+        stored = with_contribution(stored, variable, columns, contribution, typed)
+    if len(stored.history.values):
+        records.put_history(db, key, stored.history, stored.results)
+    else:
+        records.remove_variable(db, site, key, variable.name)
+    return stored
+
+
+def _restore_layout(db: Connection, site: Site, undone: Imported) -> None:
+    """The answers that came with undone imports go with them, since they may be what was wrong."""
+    layouts = sources.layouts_of(db, site)
+    if not undone.layout:  # the first release did not note an import's layout
+        for layout in (each for each in layouts.values() if each.file_name == undone.file):
+            sources.remember(db, site, replace(layout, choices=replace(layout.choices, dates=None)))
+        return
+    alike = [
+        e for e in map(_listed, imports.imports_of(db, site)) if e.imported.layout == undone.layout
+    ]
+    last_undone = list(takewhile(lambda each: each.undone_at, alike))
+    if not last_undone or undone.layout not in layouts:
+        return
+    if before := last_undone[-1].imported.layout_before:
+        standing = alike[len(last_undone) :]
+        name = standing[0].imported.file if standing else layouts[undone.layout].file_name
+        sources.remember(db, site, sources.RememberedLayout(undone.layout, name, before))
+    else:
+        sources.forget(db, site, undone.layout)
 
 
 def _require_import(db: Connection, site: Site, import_id: int) -> Import:

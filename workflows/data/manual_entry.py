@@ -1,7 +1,7 @@
 """Readings that are typed in or posted, without a file."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
@@ -9,19 +9,23 @@ import numpy as np
 from ingest.readings import Column, Rows
 from ingest.tables.layouts import PLAIN
 from ingest.text.cells import name_of
+from ingest.text.quantities import is_vague
 from ingest.text.units import convert, converts, split_unit, symbol_of
 from ingest.values.batches import Batch, concatenate_columns
 from ingest.values.daily_values import daily_values
-from ingest.values.mapping import map_columns
-from ingest.values.variables import adds_up, possible_range
+from ingest.values.doubts import check_results
+from ingest.values.mapping import KnownVariable, Origin, map_columns, quantity_of
+from ingest.values.samples import results_of
+from ingest.values.variables import adds_up, possible_range, variable_of
 from models.daily_values import Contribution
 from models.errors import BloomwheelError
 from models.explain import words
 from models.import_choices import Choices
 from models.record import Variable
-from store.data import records
+from models.variable_kinds import is_toxin
 from workflows.data.csv_files import csv_text
-from workflows.data.import_log import File, Imported, store_batches
+from workflows.data.import_effect import TYPED_IN, known_variables
+from workflows.data.import_log import File, FileNotes, Imported, store_batches
 from workflows.home import Home
 from workflows.sites import require_real, write_site
 from workflows.typed_values import parse_past_day, parse_results
@@ -44,7 +48,7 @@ def enter_readings(
     site_name: str,
     readings: Sequence[TypedReading],
     author: str = "",
-    source: str = "Typed in",
+    source: str = TYPED_IN,
 ) -> Imported:
     """One import that can be undone. A value for a day that has one is a correction."""
     if not 0 < len(readings) <= MAX_READINGS:
@@ -54,18 +58,23 @@ def enter_readings(
     )
     with write_site(home, site_name) as (db, site):
         require_real(site)
-        known = list(records.variables_of(db, site))
+        known = {each.variable: each for each in known_variables(db, site)}
         columns: dict[Variable, list[Column]] = defaultdict(list)
         for reading in readings:
-            variable, column = _understood(reading, [*known, *columns])
+            variable, column = _understood(reading, known)
+            known.setdefault(variable, KnownVariable(variable))
             columns[variable].append(column)
         batches = [_batch(variable, each) for variable, each in columns.items()]
-        file = File(f"{source}.csv", original.encode())
-        return store_batches(db, site, file, batches, None, author)
+        file = File(source, original.encode())
+        notes = FileNotes(doubts=tuple(doubt for batch in batches for doubt in batch.doubts))
+        return store_batches(db, site, file, batches, None, author, notes)
 
 
-def _understood(reading: TypedReading, known: list[Variable]) -> tuple[Variable, Column]:
-    if not (name := name_of(reading.variable)):
+def _understood(
+    reading: TypedReading, known: Mapping[Variable, KnownVariable]
+) -> tuple[Variable, Column]:
+    name = name_of(reading.variable)
+    if not name or (is_vague(name) and all(name != each.name for each in known)):
         raise BloomwheelError(f'Say what the value "{reading.value:.30}" is a measurement of.')
     sampled = parse_past_day(reading.sampled, "The sampling day")
     reported = parse_past_day(reading.reported, "The report day") if reading.reported else None
@@ -74,23 +83,29 @@ def _understood(reading: TypedReading, known: list[Variable]) -> tuple[Variable,
     number = parse_results([reading.value])
     times = np.array([sampled, reported], "M8[D]").astype("M8[s]")
     zero = np.zeros(1, np.int64)
-    rows = Rows(zero, times[:1], times[1:], zero, np.full(1, np.nan), zero)
+    rows = Rows(zero, times[:1], times[1:], zero, np.full(1, np.nan), zero, zero)
     meaning, unit = split_unit(reading.variable)
-    unit = symbol_of(reading.unit.strip() or unit)
+    own_unit = "" if number.units is None else number.units[0]
+    unit = symbol_of(own_unit or reading.unit.strip() or unit)
     column = Column(reading.variable, meaning, unit, rows, number.value, number.qualifier)
 
     called = [each for each in known if name in (each.name, name_of(each.title))]
     called = called or [each for each in known if name == name_of(each.label)]
+    if not called and not unit:  # "MC" for Microcystins
+        quantity = quantity_of(variable_of(name, "", None))
+        called = [each for each in known if quantity_of(each) == quantity and is_toxin(each)]
+    called = list(dict.fromkeys(known[each].merged_into or each for each in called))
     fitting = [each for each in called if converts(unit or each.unit, each.unit)]
     if len(fitting) > 1 or (called and not fitting and name == called[0].name):
-        units = words.listed([each.unit or "no unit" for each in called])
-        raise BloomwheelError(f"{called[0].label} is kept in {units}. Give a unit that fits.")
+        titles = words.listed([f'"{each.name}" ({each.unit or "no unit"})' for each in called])
+        raise BloomwheelError(
+            f"{called[0].label} is kept as {titles}. Give a name and unit that fit one."
+        )
     choices = Choices(group=reading.group.strip()[:40] or None)
-    variable = (
-        fitting[0]
-        if fitting
-        else map_columns([column], PLAIN, None, False, choices, known)[0].variable
-    )
+    if fitting:
+        variable = fitting[0]
+    else:
+        variable = map_columns([column], Origin(PLAIN), choices, known.values())[0].variable
     if np.isnan(number.value[0]):
         raise BloomwheelError(f'{variable.label}: "{reading.value:.30}" is not a number.')
     value = convert(number.value, unit or variable.unit, variable.unit)
@@ -103,5 +118,9 @@ def _understood(reading: TypedReading, known: list[Variable]) -> tuple[Variable,
 
 
 def _batch(variable: Variable, columns: list[Column]) -> Batch:
-    values = daily_values(concatenate_columns(columns), adds_up(variable))
-    return Batch(variable, (columns[0].header,), Contribution(values))
+    column = concatenate_columns(columns)
+    values = daily_values(column, adds_up(variable))
+    contribution = Contribution(values, results=results_of(column, len(column.value)))
+    return Batch(
+        variable, (column.header,), contribution, tuple(check_results(column, variable)[1])
+    )

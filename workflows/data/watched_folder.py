@@ -1,6 +1,7 @@
 """Import the files that appear in a site's watched folder. They are never moved or changed."""
 
 import hashlib
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +13,8 @@ from store.alerts import faults
 from store.data import sources
 from store.data.sources import RememberedLayout, WatchedFile
 from store.database import now, writing
-from workflows.data.file_import import UnreadableError, file_at, import_files, recall
+from workflows.data.file_import import UnreadableError, file_at, import_files
+from workflows.data.remembered_layouts import recall
 from workflows.home import Home
 from workflows.sites import read_site, site_names, write_site
 
@@ -20,6 +22,8 @@ ROUND_SECONDS = 60
 # A file that changed more recently may still be being copied.
 SETTLED_SECONDS = 30
 _UNFINISHED = (".tmp", ".part", ".crdownload")
+# What Windows and macOS leave in a folder by themselves.
+_NOT_DATA = re.compile(r"(eh)?thumbs\.db|desktop\.ini|icon\r|.*\.(lnk|url)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,8 @@ def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
     if not seen and not folder.is_dir():
         return []
     paths = [path for path in folder.iterdir() if _is_ready(path)]
-    gone = [name for name, each in seen.items() if each.failed and not (folder / name).exists()]
+    failed_before = [name for name, each in seen.items() if each.failed]
+    gone = [n for n in failed_before if _NOT_DATA.fullmatch(n) or not (folder / n).exists()]
     if gone:
         with writing(home.engine) as db:
             sources.forget_watched(db, site, gone)
@@ -109,6 +114,8 @@ def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
 
 def _is_ready(path: Path) -> bool:
     if path.name.startswith((".", "~")) or path.suffix in _UNFINISHED or path.is_symlink():
+        return False
+    if _NOT_DATA.fullmatch(path.name):
         return False
     return path.is_file() and abs(time.time() - path.stat().st_mtime) > SETTLED_SECONDS
 

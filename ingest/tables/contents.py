@@ -1,0 +1,159 @@
+"""What each column is for, where its name did not tell but its cells do."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from ingest.tables.body import Body
+from ingest.tables.headers import date_parts
+from ingest.tables.layouts import PLAIN
+from ingest.tables.rows import CONTROL_TYPE
+from ingest.tables.taxa import is_taxon
+from ingest.text.cells import distinct, name_of
+from ingest.text.flags import Verdict, verdict_of
+from ingest.text.numbers import is_number
+from ingest.text.quantities import is_known_quantity, is_vague
+from ingest.text.units import is_unit, split_unit
+from models.errors import BloomwheelError
+from models.import_choices import ColumnRole, ImportQuestion
+
+FREE_TEXT = r"note|comment|observ|bemerk"
+_FLAG_NAME = r"(^|_)(flags?|qual(ifiers?)?|quality|qartod|qc|remarks?|rmk)(_|$)|_cd$"
+_LIMIT_NAME = r"(^|_)(mdl|lod|loq|m?rl|pql|(detection|reporting)_limit)(_|$)"
+_MOST_CLASSES = 60
+_ONLY_WHEN_LONG = (
+    ColumnRole.VARIABLE,
+    ColumnRole.VALUE,
+    ColumnRole.FRACTION,
+    ColumnRole.BASIS,
+    ColumnRole.STATISTIC,
+    ColumnRole.DIVISION,
+    ColumnRole.FACTOR,
+)
+
+
+def with_roles_from_contents(body: Body) -> Body:
+    body = replace(body, roles=list(body.roles))
+    for place in _unexplained(body):
+        if role := _role_shown_by(body, place):
+            body.roles[place] = role
+    _settle_shape(body)
+    return body
+
+
+def labels_in(body: Body, place: int) -> list[str]:
+    """The different texts of a column, or none if it holds numbers."""
+    cells = body.cells[place]
+    if cells.dtype.kind != "O":
+        return []
+    first = [text for text in distinct(cells.iloc[:200])[1] if text]
+    # "ND" is a flag as well as a result.
+    if any(is_number(text) and re.search(r"\d", text) for text in first):
+        return []
+    return [text for text in distinct(cells)[1] if text]
+
+
+def _unexplained(body: Body) -> list[int]:
+    parts = date_parts(body.header.names).values()
+    places = body.places(ColumnRole.MEASUREMENT)
+    return [place for place in places if place not in parts and not body.is_chosen(place)]
+
+
+def _role_shown_by(body: Body, place: int) -> ColumnRole | None:
+    header, layout = body.header.names[place], body.header.layout
+    name, labels = name_of(header), labels_in(body, place)
+    has_unit = is_unit(split_unit(header)[1] or "?") or bool(body.header.units[place])
+    if layout is PLAIN and re.search(_LIMIT_NAME, name):
+        return ColumnRole.LIMIT
+    if layout is PLAIN and re.search(_FLAG_NAME, name) and not has_unit:
+        return (
+            ColumnRole.QUALIFIER if len(distinct(body.cells[place])[1]) <= _MOST_CLASSES else None
+        )
+    if not labels:
+        return None
+
+    def most(fits: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(fits(label)) for label in labels[:500]) > len(labels[:500])
+
+    verdicts = [verdict_of(label) for label in labels[:_MOST_CLASSES]]
+    telling = [
+        text for text, own in zip(labels, verdicts, strict=False) if own and own != Verdict.FINE
+    ]
+    # A column that is named for what it measures may hold nothing but "ND".
+    is_result = has_unit or is_known_quantity(header) or is_taxon(header)
+    if is_result and all(is_number(text) or len(text) > 2 for text in telling or labels):
+        return None
+    if telling and len(labels) <= _MOST_CLASSES and not re.search(FREE_TEXT, name):
+        # "R" or "U" among other letters may as well be a basin, and "ND" alone a result.
+        is_clear = any(len(text) > 2 or not text.isalpha() for text in telling)
+        is_lone_letter = len(labels) == 1 and (body.is_long or not is_number(labels[0]))
+        is_result_name = not body.is_long and all(map(is_number, labels))
+        if (is_clear and not is_result_name) or (is_lone_letter and _has_blanks(body, place)):
+            return ColumnRole.QUALIFIER
+    if layout is not PLAIN:
+        return ColumnRole.SAMPLE_TYPE if re.search(r"media(name)?$", name) else None
+    if any(re.search(CONTROL_TYPE, text, re.I) and len(text.split()) <= 4 for text in labels):
+        return None if re.search(f"{FREE_TEXT}|method|test|proc", name) else ColumnRole.SAMPLE_TYPE
+    if body.choices.station in labels and not body.places(ColumnRole.STATION):
+        return ColumnRole.STATION
+    if most(is_unit) and ("unit" in name or most(lambda text: "/" in text)):
+        return None if body.is_long and body.places(ColumnRole.UNIT) else ColumnRole.UNIT
+    named = body.places(ColumnRole.VARIABLE) or body.places(ColumnRole.TAXON)
+    if not named and not re.search(FREE_TEXT, name) and not _measures_by_name(body):
+        if most(is_taxon):
+            return ColumnRole.TAXON
+        if most(is_known_quantity):
+            return ColumnRole.VARIABLE
+    return None
+
+
+def _has_blanks(body: Body, place: int) -> bool:
+    return "" in distinct(body.cells[place])[1]
+
+
+def _measures_by_name(body: Body) -> bool:
+    """Then a column of taxa is a remark, such as the one that dominated."""
+    names = (body.header.names[place] for place in body.places(ColumnRole.MEASUREMENT))
+    return not body.places(ColumnRole.VALUE) and any(map(is_known_quantity, names))
+
+
+def _settle_shape(body: Body) -> None:
+    """A table is long if one column says what was measured and another holds the results."""
+    names, roles = body.header.names, body.roles
+    variables, counted = body.places(ColumnRole.VARIABLE), body.places(ColumnRole.TAXON)
+    if variables and not counted and not body.places(ColumnRole.VALUE):
+        _find_results(body, variables[0])
+    if variables and body.places(ColumnRole.VALUE):
+        return
+    spared = (ColumnRole.DIVISION, ColumnRole.FACTOR) if counted else ()
+    for place, role in enumerate(roles):
+        if role not in _ONLY_WHEN_LONG or role in spared:
+            continue
+        if not body.is_chosen(place):
+            roles[place] = ColumnRole.MEASUREMENT
+        elif not counted:
+            raise BloomwheelError(
+                f'The role "{role}" of "{names[place]}" has no effect, since no column says what '
+                'was measured. Give one the role "variable".'
+            )
+
+
+def _find_results(body: Body, variable: int) -> None:
+    names = body.header.names
+    numeric = [
+        place
+        for place in _unexplained(body)
+        if names[place] and any(map(is_number, distinct(body.cells[place].iloc[:200])[1]))
+    ]
+    labels = labels_in(body, variable)
+    if not body.is_chosen(variable) and not any(map(is_known_quantity, labels[:500])):
+        return
+    likely = numeric if len(numeric) == 1 else [p for p in numeric if is_vague(names[p])]
+    if len(likely) == 1:
+        body.roles[likely[0]] = ColumnRole.VALUE
+    elif numeric:
+        raise ImportQuestion(
+            f'The column "{names[variable]}" says what was measured. Which holds the results?',
+            "role",
+            {f"{names[place]}={ColumnRole.VALUE}": names[place] for place in numeric},
+        )

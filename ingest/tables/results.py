@@ -1,0 +1,210 @@
+"""A column's results, with the signs, flags, limits and units that stand in other columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ingest.readings import DOUBTED, LeftOut, Rows, lines_left_out
+from ingest.tables.body import Body
+from ingest.tables.headers import rank_of
+from ingest.tables.layouts import PLAIN
+from ingest.text.cells import distinct, matching, name_of, text_of, texts
+from ingest.text.flags import Verdict, numbered_verdicts, verdict_of
+from ingest.text.numbers import Numbers
+from ingest.text.units import convert, converts, is_unit, split_unit
+from models.arrays import Flags, Floats
+from models.errors import BloomwheelError
+from models.import_choices import ALL, ColumnRole, ImportQuestion
+
+COMPANIONS = (ColumnRole.QUALIFIER, ColumnRole.LIMIT, ColumnRole.UNIT)
+_MEANINGS = {
+    Verdict.FINE.value: "The result can be used",
+    Verdict.REJECTED.value: "The result must not be used",
+    Verdict.BELOW.value: "The true value is below the number given",
+    Verdict.ABOVE.value: "The true value is above the number given",
+}
+_MOST_DOUBTED = 500
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnResults:
+    value: Floats
+    qualifier: NDArray[np.str_]
+    units: pd.Series | None  # for each row, where the table or a cell states them
+    doubted: dict[tuple[int, int], str]
+
+
+def results_in(
+    body: Body, rows: Rows, place: int, numbers: Numbers, companions: Sequence[int], unit: str
+) -> ColumnResults:
+    """`companions` are the columns that are about this one, and `unit` is its header's."""
+    name, cells = body.header.names[place], body.cells[place]
+    flags, limits, stated = ([p for p in companions if body.roles[p] is own] for own in COMPANIONS)
+    floor = body.header.layout.floor
+    if not (companions or floor or numbers.units is not None or numbers.unreadable.any()):
+        return ColumnResults(numbers.value, numbers.qualifier, None, {})
+    value, qualifier = numbers.value.copy(), numbers.qualifier.copy()
+    if floor:
+        qualifier[np.isclose(value, floor, rtol=1e-6)] = "<"
+    rejected, suspect = np.zeros((2, len(value)), bool)
+    for flag in flags:
+        verdicts = verdicts_in(body, flag)
+        below, bad = verdicts == Verdict.BELOW, verdicts == Verdict.REJECTED
+        qualifier[below], qualifier[verdicts == Verdict.ABOVE] = "<", ">"
+        # In a wide table, an empty cell was not measured.
+        value[below & np.isnan(value) & (body.is_long or bool(limits))] = 0
+        reason = f'"{body.header.names[flag]}" rejects its "{name}"'
+        body.left_out.extend(
+            lines_left_out(texts(body.cells[flag][bad & ~np.isnan(value)]), reason)
+        )
+        rejected |= bad
+        suspect |= verdicts == Verdict.SUSPECT
+    units = texts(body.cells[stated[0]]) if stated else pd.Series("", cells.index, object)
+    if numbers.units is not None:
+        units = units.mask(numbers.units != "", numbers.units)
+    units = units.replace("", unit)
+    for limit in sorted(limits, key=lambda p: rank_of(body.header.names[p], ColumnRole.LIMIT)):
+        units = _fill_limit(body, limit, value, qualifier, units)
+
+    unread = np.isnan(value) & (numbers.unreadable | (qualifier == ">")) & ~rejected
+    value[rejected] = np.nan
+    suspect &= ~np.isnan(value) & (qualifier == "")
+    qualifier[np.isnan(value)] = ""
+    qualifier[unread | suspect] = DOUBTED
+    body.left_out.extend(lines_left_out(cells[unread], f'not a number in "{name}"'))
+    if body.places(ColumnRole.VALUE):
+        empty = np.isnan(value) & ~unread & ~rejected
+        body.left_out.extend(lines_left_out(texts(cells[empty]), "no usable result"))
+    doubted = {
+        (int(rows.line[at]), int(rows.time[at].astype(np.int64))): _why(cells.iloc[at], unread[at])
+        for at in np.flatnonzero(unread | suspect)[-_MOST_DOUBTED:]
+    }
+    return ColumnResults(value, qualifier, units if (units != unit).any() else None, doubted)
+
+
+def _why(cell: object, is_unread: bool) -> str:
+    written = text_of(cell)[:40]
+    if not is_unread:
+        return f"is flagged as suspect. It is stored as {written}"
+    if not written:
+        return "is above the method's range, which the file does not give. It is not stored"
+    return f'reads "{written}", which is not a number. It is not stored'
+
+
+def verdicts_in(body: Body, place: int) -> NDArray[np.str_]:
+    """What a column of flags says of each row. A code that sets rows apart must be understood."""
+    name = body.header.names[place]
+    codes, flags = distinct(body.cells[place])
+    numbered = numbered_verdicts(name, set(flags) - {""})
+    usual = flags[np.bincount(codes).argmax()] if len(codes) else ""
+    verdicts = []
+    for flag in flags:
+        said = body.choices.flags.get(f"{name}:{flag}")
+        if said and said not in _MEANINGS:
+            raise BloomwheelError(f"What a flag means is one of: {', '.join(_MEANINGS)}.")
+        verdict = said or numbered.get(flag) or verdict_of(flag)
+        is_code = body.header.layout is PLAIN and len(flag.split()) == 1 and len(flag) <= 12
+        is_remark = re.search("remark", name, re.I) and len(flag) > 3
+        if not verdict and is_code and not is_remark and flag != usual:
+            line = body.cells.index[codes == flags.index(flag)][0]
+            raise ImportQuestion(
+                f'What does "{flag}" in the column "{name}" mean, as on line {line}?',
+                "flag",
+                {f"{name}:{flag}={own}": label for own, label in _MEANINGS.items()},
+            )
+        verdicts.append(str(verdict or Verdict.FINE))
+    return np.array(verdicts, "U8")[codes]
+
+
+def _fill_limit(
+    body: Body, place: int, value: Floats, qualifier: NDArray[np.str_], units: pd.Series
+) -> pd.Series:
+    """Puts the limit into `value` where a result has only its sign. Gives the units after that."""
+    name, limit = body.header.names[place], body.numbers(body.cells[place]).value
+    lacking = (qualifier != "") & ~(np.abs(value) > 0) & (limit > 0)
+    wanting = lacking & _bounds(body, place, qualifier == ">")
+    own = split_unit(name)[1]
+    limit_units = pd.Series(own if is_unit(own) else "", units.index, object)
+    if beside := body.places(ColumnRole.LIMIT_UNIT):
+        limit_units = texts(body.cells[min(beside, key=lambda p: (p < place, abs(p - place)))])
+    units = units.mask(wanting & (units == ""), limit_units.to_numpy())
+    for source, target in set(zip(limit_units[wanting], units[wanting], strict=True)):
+        these = wanting & (limit_units == source).to_numpy() & (units == target).to_numpy()
+        if converts(source or target, target):
+            value[these] = convert(limit[these], source or target, target)
+    return units
+
+
+def _bounds(body: Body, place: int, is_above: Flags) -> Flags:
+    """Whether the limit is on the side of each result's sign."""
+    names = body.header.names
+    typed = [p for p, name in enumerate(names) if re.search("limit_?type", name, re.I)]
+    if typed:
+        kinds = body.cells[min(typed, key=lambda p: (p > place, abs(p - place)))]
+        return matching(kinds, "upper") == is_above
+    if re.search("upper|uloq", names[place], re.I):
+        return is_above
+    may_be_either = re.search("quanti", names[place], re.I) and "lower" not in names[place].lower()
+    has_upper = any(re.search("upper.*limit|uloq", name, re.I) for name in names)
+    return ~is_above | bool(may_be_either and not has_upper)
+
+
+def companions_of(body: Body, measured: Sequence[int]) -> dict[int, list[int]]:
+    """For each column of results in a wide table, the flags, limits and units that are about it."""
+    found: dict[int, list[int]] = {place: [] for place in measured}
+    for role in COMPANIONS:
+        named = {place: _owner_by_name(body, place, measured) for place in body.places(role)}
+        unnamed = [place for place, owner in named.items() if owner is None]
+        free = [place for place in measured if place not in named.values()]
+        for place, owner in named.items():
+            owners = (
+                [owner] if owner is not None else _owners(body, place, unnamed, free or measured)
+            )
+            for each in owners:
+                found[each].append(place)
+            if not owners:
+                body.left_out.append(LeftOut(f'the column "{body.header.names[place]}"'))
+    return found
+
+
+def _owner_by_name(body: Body, place: int, measured: Sequence[int]) -> int | None:
+    names = body.header.names
+    said = body.choices.flags.get(names[place])
+    if said and said != ALL and said not in [names[p] for p in measured]:
+        raise BloomwheelError(f'It has no column of results called "{said}".')
+    name = f"_{name_of(said or names[place])}_"
+    words = {p: name_of(split_unit(names[p])[0] or names[p]) for p in measured}
+    named = [p for p in measured if names[p] == said or f"_{words[p]}_" in name]
+    return max(
+        named, key=lambda p: (names[p] == said, len(words[p]), -abs(p - place)), default=None
+    )
+
+
+def _owners(body: Body, place: int, unnamed: Sequence[int], free: Sequence[int]) -> Sequence[int]:
+    """For a column that is named only for its role, such as "Flag"."""
+    names, labels = body.header.names, set(distinct(body.cells[place])[1]) - {""}
+    if len(free) == 1 or body.choices.flags.get(names[place]) == ALL:
+        return free
+    if not labels or not free:
+        return []
+    before, after = [p for p in free if p < place], [p for p in free if p > place]
+    if len(unnamed) > 1:
+        leads = min(unnamed) < min(free) or (labels <= set("<>=") and max(unnamed) < max(free))
+        return after[:1] if leads else before[-1:]
+    if labels <= set("<>=") and not names[place]:
+        return after[:1] or before[-1:]
+    if body.roles[place] is ColumnRole.QUALIFIER:
+        verdicts = set(verdicts_in(body, place).tolist())
+        is_worded = all(len(label) > 1 for label in labels)
+        if verdicts == {Verdict.FINE} or (is_worded and not verdicts & {"below", "above"}):
+            return free  # the quality of the whole row
+    answers = {f"{names[place]}={names[p]}": names[p] for p in free}
+    raise ImportQuestion(
+        f'Which results is the column "{names[place]}" about?',
+        "flag",
+        {**answers, f"{names[place]}={ALL}": "All of them"},
+    )

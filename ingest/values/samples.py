@@ -1,0 +1,165 @@
+"""Single results: which earlier one a new result replaces, and the daily values that follow."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ingest.readings import Column, Rows
+from ingest.text.dates import DAY
+from ingest.values.daily_values import by_sample, changes, daily_values
+from ingest.values.variables import adds_up
+from models.daily_values import (
+    NONE_SEEN,
+    NOT_REPORTED,
+    RESULT,
+    Contribution,
+    DailyValues,
+    SampleResults,
+    no_results,
+)
+from models.record import Variable
+
+# What tells a day's samples apart: the second of the day, the code of its name, and its depth.
+SampleKey = tuple[int, int, float]
+_KEY = ["second", "sample", "depth"]
+_MOST_A_DAY = 6  # more unnamed readings than this are a logger's
+# A lab copies a sample's time from its bottle, and not always alike.
+_NEARLY_SECONDS = 3600
+_LOGGED_GROUPS = ("sonde", "weather", "hydrology", "other")
+
+
+def results_of(column: Column, days: int) -> SampleResults:
+    """Empty for a logger's readings. `column` has no NaN, and covers so many `days`."""
+    rows = column.rows
+    if len(rows.time) > _MOST_A_DAY * days and not (rows.sample.any() or rows.part.any()):
+        return no_results()
+    found = np.zeros(len(rows.time), RESULT)
+    found["sampled"], found["second"] = np.divmod(rows.time.view(np.int64), DAY)
+    found["sample"], found["part"] = rows.sample, rows.part
+    found["depth"] = np.nan_to_num(rows.depth, nan=-1)
+    found["reported"] = np.where(
+        np.isnat(rows.reported), NOT_REPORTED, rows.reported.view(np.int64) // DAY
+    )
+    found["value"], found["qualifier"] = column.value, column.qualifier
+    return found
+
+
+def samples_in(results: SampleResults) -> Column:
+    """One reading for each sample."""
+    time = (results["sampled"].astype(np.int64) * DAY + results["second"]).astype("M8[s]")
+    reported = (results["reported"].astype(np.int64) * DAY).astype("M8[s]")
+    reported[results["reported"] == NOT_REPORTED] = np.datetime64("NaT", "s")
+    zero, depth = np.zeros(len(results), np.int64), results["depth"].astype(float)
+    rows = Rows(zero, time, reported, zero, depth, results["sample"], results["part"])
+    return by_sample(Column("", "", "", rows, results["value"].copy(), results["qualifier"].copy()))
+
+
+def in_order(*parts: SampleResults) -> SampleResults:
+    whole = np.concatenate(parts)
+    return whole[np.lexsort((whole["second"], whole["sampled"]))]
+
+
+def on_day(results: SampleResults, day: int) -> SampleResults:
+    first, last = results["sampled"].searchsorted([day, day + 1])
+    return results[first:last]
+
+
+def samples_of(results: SampleResults) -> dict[SampleKey, SampleResults]:
+    """`results` are of one day."""
+    places = defaultdict(list)
+    for place, key in enumerate(results[_KEY].tolist()):
+        places[key].append(place)
+    return {key: results[at] for key, at in places.items()}
+
+
+def pair_samples(
+    old: list[SampleKey], new: list[SampleKey], seconds_apart: int = _NEARLY_SECONDS
+) -> dict[SampleKey, SampleKey]:
+    """For each new sample of a day that was there before, the old one that it is."""
+
+    def distances() -> Iterator[tuple[tuple[bool, bool, int], SampleKey, SampleKey]]:
+        for one in new:
+            for other in old:
+                times, names, depths = zip(one, other, strict=True)
+                apart, is_named = abs(times[0] - times[1]), all(names)
+                if depths[0] != depths[1] and min(depths) >= 0:
+                    continue
+                if names[0] == names[1] if is_named else apart <= seconds_apart or not all(times):
+                    yield (one != other, not is_named, int(apart)), one, other
+
+    pairs: dict[SampleKey, SampleKey] = {}
+    for _, one, other in sorted(distances()):
+        if one not in pairs and other not in pairs.values():
+            pairs[one] = other
+    return pairs
+
+
+def apply(
+    variable: Variable,
+    current: DailyValues,
+    results: SampleResults,
+    given: Contribution,
+    is_typed: bool = False,
+) -> tuple[DailyValues, SampleResults]:
+    """The versions to add to the `current` values, and all of the results after that.
+
+    A typed value stands for its whole day.
+    """
+    values, new, is_total = given.values.copy(), given.results, adds_up(variable)
+    old = _with_lone_readings(results, current)
+    shared = np.intersect1d(old["sampled"], new["sampled"]) if not is_typed else old["sampled"][:0]
+    apart = 0 if variable.group in _LOGGED_GROUPS else _NEARLY_SECONDS
+    merged = in_order(
+        no_results(), *(_merged(on_day(old, d), on_day(new, d), apart) for d in shared)
+    )
+    whole = np.isin(values["sampled"], shared)
+    if len(shared):
+        again = daily_values(samples_in(merged), is_total)
+        again[["import_id", "imported"]] = values[whole][["import_id", "imported"]]
+        before = current[current["sampled"].searchsorted(shared)]
+        # Whether a midnight stands for its whole day was settled by the rest of its file.
+        kept = (again["readings"] == before["readings"]) & (
+            again["first_second"] == before["first_second"]
+        )
+        again["last_second"][kept] = before["last_second"][kept]
+        values[whole] = again
+    added = changes(current, values, is_total, whole | is_typed)
+    # A day that was joined to a logger's readings can no longer be taken apart.
+    given_alone = values["readings"][values["sampled"].searchsorted(added["sampled"])]
+    alone = np.setdiff1d(added["sampled"][added["readings"] == given_alone], shared)
+    untouched = ~np.isin(results["sampled"], np.union1d(added["sampled"], shared))
+    return added, in_order(results[untouched], merged, new[np.isin(new["sampled"], alone)])
+
+
+def _with_lone_readings(results: SampleResults, current: DailyValues) -> SampleResults:
+    """A day of one reading is its own result, even where none was kept."""
+    lone = current[(current["readings"] == 1) & ~np.isin(current["sampled"], results["sampled"])]
+    found = np.zeros(len(lone), RESULT)
+    for name in ("sampled", "reported", "value", "qualifier"):
+        found[name] = lone[name]
+    found["second"], found["depth"] = lone["first_second"], -1
+    return in_order(results, found)
+
+
+def _merged(old: SampleResults, new: SampleResults, seconds_apart: int) -> SampleResults:
+    """One day's results, after the new ones have replaced those for the same sample and taxon."""
+    if old.tobytes() == new.tobytes():
+        return old
+    before, after = samples_of(old), samples_of(new)
+    for key, earlier in pair_samples(list(before), list(after), seconds_apart).items():
+        was, now = before.pop(earlier), after[key]
+        if was["part"].all() and now["part"].all():
+            now = np.concatenate([was[~np.isin(was["part"], now["part"])], now])
+        elif (now["part"] == NONE_SEEN).all() or _is_part_of(now, was):
+            now = was.copy()
+        now["second"], now["sample"] = key[0] or earlier[0], key[1] or earlier[1]
+        now["depth"] = max(key[2], earlier[2])
+        after[key] = now
+    return np.concatenate([*before.values(), *after.values()])
+
+
+def _is_part_of(now: SampleResults, was: SampleResults) -> bool:
+    """Some of a sample's replicates, sent again as they were."""
+    shown = ["value", "qualifier"]
+    return len(now) < len(was) and set(now[shown].tolist()) <= set(was[shown].tolist())

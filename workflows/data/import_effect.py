@@ -1,0 +1,284 @@
+"""What storing some daily values would do to a site's record."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from sqlalchemy import Connection
+
+from ingest.readings import Doubt as Doubt
+from ingest.text.dates import DAY
+from ingest.text.units import converts
+from ingest.values import doubts, samples
+from ingest.values.batches import Batch
+from ingest.values.mapping import KnownVariable
+from ingest.values.recounts import with_withdrawn_taxa
+from models.alerts.levels import AlertLevel, Judgement, judge, levels_for
+from models.daily_values import (
+    DAILY,
+    Contribution,
+    DailyValues,
+    SampleResults,
+    as_tuples,
+    completions,
+    current_values,
+    no_results,
+    replacements,
+    same_value,
+    with_versions,
+)
+from models.days import to_date, today
+from models.errors import ConflictError
+from models.explain import words
+from models.import_choices import Choices
+from models.json_keys import json_keys
+from models.record import Variable
+from models.variable_kinds import is_toxin
+from store.alerts import levels
+from store.data import imports, records
+from store.data.records import ValueHistory
+from store.sites import Site
+
+# The names under which values that came without a file are kept.
+TYPED_IN, POSTED = "Typed in.csv", "Posted to the API.csv"
+_MOST_LISTED = 300
+_UNSTORED = 2**31 - 1  # as the number of an import that has none yet
+
+
+@json_keys("variable day old new old_qualifier new_qualifier old_import")
+@dataclass(frozen=True)
+class Replacement:
+    variable: Variable
+    day: int
+    old: float
+    new: float
+    old_qualifier: str
+    new_qualifier: str
+    old_import: int
+
+    def __str__(self) -> str:
+        old = words.result(self.old, self.old_qualifier, self.variable.unit, digits=6)
+        new = words.result(self.new, self.new_qualifier, self.variable.unit, digits=6)
+        return f"{self.variable.label} on {words.day_name(self.day)} from {old} to {new}"
+
+
+@json_keys(
+    "file variables first_day last_day new corrected left_out corrected_in id replaced doubts "
+    "checked layout layout_before"
+)
+@dataclass(frozen=True)
+class Imported:
+    file: str
+    variables: tuple[Variable, ...] = ()
+    first_day: int = 0
+    last_day: int = 0
+    new: int = 0
+    corrected: int = 0
+    left_out: tuple[str, ...] = ()
+    corrected_in: tuple[str, ...] = ()  # the names of those variables
+    id: int | None = None  # None where nothing was stored
+    replaced: tuple[Replacement, ...] = ()  # the latest of its corrections
+    doubts: tuple[Doubt, ...] = ()  # latest first
+    checked: bool = False  # a person has looked into its doubts
+    layout: str = ""  # its file's signature, and what was remembered of that until then
+    layout_before: Choices | None = None
+
+    @property
+    def repeated(self) -> bool:
+        return not self.variables
+
+    def __str__(self) -> str:
+        if self.repeated:
+            return "imported before, so nothing changed"
+        groups = words.listed(sorted({variable.group for variable in self.variables}), 9)
+        return (
+            f"{words.count(len(self.variables), 'variable')} ({groups}), "
+            f"{to_date(self.first_day)} to {to_date(self.last_day)}, "
+            f"{words.count(self.new, 'new value')}, {self.corrected:,} corrected"
+            + (f", {len(self.doubts):,} to check" if self.doubts else "")
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class StoredValues:
+    """All that is stored of one variable."""
+
+    history: ValueHistory = field(default_factory=lambda: ValueHistory(np.empty(0, DAILY), ()))
+    results: SampleResults = field(default_factory=no_results)
+
+
+@dataclass(frozen=True, eq=False)
+class ImportEffect:
+    summary: Imported
+    has_news: bool  # whether any history changes
+    outcomes: tuple[tuple[Batch, StoredValues], ...]
+
+
+def known_variables(db: Connection, site: Site) -> list[KnownVariable]:
+    stored = records.histories_of(db, site)
+    known = {
+        variable.name: KnownVariable(variable, history.columns, current_values(history.values))
+        for variable, history in stored.items()
+    }
+    merged = [
+        replace(known[into], variable=variable, merged_into=known[into].variable)
+        for variable, into in records.merged_variables_of(db, site).items()
+    ]
+    return [*known.values(), *merged]
+
+
+def typed_imports(db: Connection, site: Site) -> list[int]:
+    return imports.imports_named(db, site, (TYPED_IN, POSTED))
+
+
+def effect_of(
+    db: Connection,
+    site: Site,
+    file_name: str,
+    batches: Sequence[Batch],
+    doubtful: Sequence[Doubt] = (),
+) -> ImportEffect:
+    """Its new versions have no import's number yet: see `numbered`."""
+    units = {each.variable.unit for each in batches if each.contribution.results["part"].any()}
+    names = {batch.variable.name for batch in batches}
+    names |= {
+        v.name for v in records.variables_of(db, site) if any(converts(v.unit, u) for u in units)
+    }
+    histories, results = (
+        records.histories_of(db, site, *names),
+        records.results_of(db, site, *names),
+    )
+    batches = with_withdrawn_taxa(batches, results)
+    taken = {variable.name: variable for variable in histories}
+    merged = {variable.name for variable in records.merged_variables_of(db, site)}
+    typed = typed_imports(db, site) + [_UNSTORED] * (file_name in (TYPED_IN, POSTED))
+    alert_levels, found = levels.levels_of(db, site), list(doubtful)
+    new, has_news, outcomes, corrections, notes = 0, False, [], {}, []
+    for batch in batches:
+        variable = batch.variable
+        if taken.get(variable.name, variable) != variable or variable.name in merged:
+            raise ConflictError(f"Someone else has just changed {variable.title}. Try again.")
+        before = StoredValues()
+        if variable in histories:
+            before = StoredValues(histories[variable], results.get(variable, no_results()))
+        values = batch.contribution.values.copy()
+        values["import_id"], values["imported"] = _UNSTORED, today()
+        given = replace(batch.contribution, values=values)
+        after = with_contribution(before, variable, batch.columns, given, typed)
+        outcomes.append((replace(batch, contribution=given), after))
+
+        history, current = after.history.values, current_values(after.history.values)
+        is_new = history["import_id"] == _UNSTORED
+        has_news |= bool(is_new.any())
+        new += len(current) - len(current_values(before.history.values))
+        new += int((completions(history) & is_new).sum())
+        old, newer = replacements(history)
+        corrections[variable] = [each[newer["import_id"] == _UNSTORED] for each in (old, newer)]
+        notes += [
+            f"its {variable.label} of {words.day_name(day)}, which has been corrected by hand"
+            for day in _overruled(before.history.values, values, typed)[-5:].tolist()
+        ]
+        found += doubts.sudden_changes(variable, current, current["import_id"] == _UNSTORED)
+        found += _hidden_by_means(variable, after, alert_levels)
+    days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
+    replaced = [
+        Replacement(
+            variable, was.sampled, was.value, now.value, was.qualifier, now.qualifier, was.import_id
+        )
+        for variable, pair in corrections.items()
+        for was, now in zip(*(as_tuples(each[-_MOST_LISTED:]) for each in pair), strict=True)
+    ]
+    summary = Imported(
+        file=file_name,
+        variables=tuple(batch.variable for batch in batches),
+        first_day=int(days.min()),
+        last_day=int(days.max()),
+        new=new,
+        corrected=sum(len(old) for old, _ in corrections.values()),
+        left_out=tuple(notes),
+        corrected_in=tuple(variable.name for variable, (old, _) in corrections.items() if len(old)),
+        replaced=tuple(sorted(replaced, key=lambda each: -each.day)[:_MOST_LISTED]),
+        doubts=tuple(sorted(dict.fromkeys(found), key=lambda each: -each.day)[:_MOST_LISTED]),
+    )
+    return ImportEffect(summary, has_news, tuple(outcomes))
+
+
+def numbered(values: DailyValues, import_id: int) -> DailyValues:
+    found = values.copy()
+    found["import_id"][values["import_id"] == _UNSTORED] = import_id
+    return found
+
+
+def with_contribution(
+    stored: StoredValues,
+    variable: Variable,
+    columns: tuple[str, ...],
+    given: Contribution,
+    typed: Collection[int],
+) -> StoredValues:
+    """`typed` holds the numbers of the imports that were typed in."""
+    history, is_typed = stored.history.values, given.values["import_id"][0] in typed
+    if len(days := _overruled(history, given.values, typed)):
+        values, results = (
+            each[~np.isin(each["sampled"], days)] for each in (given.values, given.results)
+        )
+        given = Contribution(values, results=results)
+    added, results = samples.apply(
+        variable, current_values(history), stored.results, given, is_typed
+    )
+    called = tuple(sorted({*stored.history.columns, *columns}))
+    return StoredValues(ValueHistory(with_versions(history, added), called), results)
+
+
+def _overruled(history: DailyValues, values: DailyValues, typed: Collection[int]) -> np.ndarray:
+    """The days on which a file still holds a number that someone has since corrected by hand."""
+    current = current_values(history)
+    by_hand = current[np.isin(current["import_id"], list(typed))]
+    if not len(by_hand) or values["import_id"][0] in typed:
+        return by_hand["sampled"][:0]
+    earlier = history[
+        np.isin(history["sampled"], np.intersect1d(by_hand["sampled"], values["sampled"]))
+    ]
+    again = values[values["sampled"].searchsorted(earlier["sampled"])]
+    standing = by_hand[by_hand["sampled"].searchsorted(earlier["sampled"])]
+    return np.unique(earlier["sampled"][same_value(earlier, again) & ~same_value(standing, again)])
+
+
+def with_highest_samples(variable: Variable, stored: StoredValues) -> DailyValues:
+    """The history, with the highest of a day's toxin results or counts in place of their mean."""
+    history = stored.history.values
+    is_count = any(converts(variable.unit, unit) for unit in ("cells/mL", "units/mL", "mm³/L"))
+    if not (is_toxin(variable) or (is_count and variable.group != "sonde")) or not len(
+        stored.results
+    ):
+        return history
+    found, sampled = history.copy(), samples.samples_in(stored.results)
+    places = history["sampled"].searchsorted(sampled.rows.time.view(np.int64) // DAY, "right") - 1
+    for at in np.flatnonzero((history["readings"][places] > 1) & (sampled.qualifier != "<")):
+        if sampled.value[at] > found["value"][places[at]] or found["qualifier"][places[at]] == "<":
+            found["value"][places[at]] = sampled.value[at]
+            found["qualifier"][places[at]] = sampled.qualifier[at]
+    return found
+
+
+def _hidden_by_means(
+    variable: Variable, stored: StoredValues, alert_levels: Sequence[AlertLevel]
+) -> Iterator[Doubt]:
+    if not (own := levels_for(variable.name, alert_levels)):
+        return
+    means, highest = stored.history.values, with_highest_samples(variable, stored)
+    for at in np.flatnonzero(
+        (means["import_id"] == _UNSTORED) & (highest["value"] != means["value"])
+    ):
+        (mean,), (peak,) = as_tuples(means[at : at + 1]), as_tuples(highest[at : at + 1])
+        hidden = [
+            level
+            for level in own
+            if judge(peak.value, peak.qualifier, level.threshold) == Judgement.REACHED
+            and judge(mean.value, mean.qualifier, level.threshold) != Judgement.REACHED
+        ]
+        if hidden:
+            high, stands = (words.result(e.value, e.qualifier, variable.unit) for e in (peak, mean))
+            fault = f"was {high} in one sample, which reaches “{hidden[-1].name}”. "
+            fault += f"The day's mean is {stands}"
+            yield doubts.doubt(variable.name, variable.label, mean.sampled, fault)
