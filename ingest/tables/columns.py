@@ -14,7 +14,7 @@ from ingest.tables.contents import labels_in
 from ingest.tables.headers import date_parts
 from ingest.tables.layouts import USGS_STATISTICS, meaning_of, usgs_meaning
 from ingest.tables.results import COMPANIONS, ColumnResults, companions_of, results_in
-from ingest.tables.taxa import TAXON_FORM, is_per_volume, taxon_named_by
+from ingest.tables.taxa import TAXON_FORM, division_named, is_per_volume, taxon_named_by
 from ingest.text.cells import matching, name_of, texts
 from ingest.text.numbers import Numbers
 from ingest.text.quantities import is_known_quantity, is_vague, quantity_in
@@ -36,15 +36,24 @@ _KEYS = (
 
 
 def wide_columns(body: Body, rows: Rows) -> list[Column]:
-    header, columns = body.header, []
     measured = _measured(body)
-    for place, companions in companions_of(body, list(measured)).items():
+    return _columns_at(body, rows, measured, companions_of(body, list(measured)))
+
+
+def _columns_at(
+    body: Body, rows: Rows, measured: dict[int, Numbers], about: dict[int, list[int]]
+) -> list[Column]:
+    """`about` lists each column's flags, limits and units."""
+    header, columns = body.header, []
+    for place, companions in about.items():
         name = header.names[place]
         meaning, unit = meaning_of(header.layout, header.preamble, name)
-        if header.units[place] and meaning and not name_of(name).endswith(name_of(unit)):
+        if header.units[place] and meaning and unit and not name_of(name).endswith(name_of(unit)):
             meaning = name
         unit = header.units[place] or unit
         found = results_in(body, rows, place, measured[place], companions, unit)
+        if np.isnan(found.value).all() and not found.doubted:
+            continue
         taxon = taxon_named_by(name, meaning)
         whole = Column(
             name, meaning, unit, rows, found.value, found.qualifier, taxon, doubted=found.doubted
@@ -82,7 +91,7 @@ def _measured(body: Body) -> dict[int, Numbers]:
             body.left_out.append(LeftOut(reason))
         elif (read or len(bad)) and not name:
             body.left_out.append(LeftOut(f"column {place + 1}, which has no name"))
-        elif read or len(bad):
+        elif read or len(bad) or is_result:  # its results may stand in a column of flags
             found[place] = numbers
     return found
 
@@ -132,7 +141,12 @@ def long_columns(body: Body, rows: Rows) -> list[Column]:
     measured = {place: body.numbers(body.cells[place]) for place in body.places(ColumnRole.VALUE)}
     if measured:
         _note_unused(body)
-    measured, factor = _tallied(body, measured or _measured(body))
+    else:
+        measured = _measured(body)
+        # Beside the counts may stand what else was measured in their sample.
+        beside = {p: measured.pop(p) for p in list(measured) if _is_no_count(header.names[p])}
+        columns += _columns_at(body, rows, beside, {place: [] for place in beside})
+    measured, factor = _tallied(body, measured)
     for place, numbers in measured.items():
         measure, unit = split_unit(header.names[place])
         unit = header.units[place] or unit
@@ -154,6 +168,10 @@ def long_columns(body: Body, rows: Rows) -> list[Column]:
             readings = rows.take(at), value[at], found.qualifier[at]
             columns.append(Column(title, meaning, own_unit, *readings, taxon, None, found.doubted))
     return columns
+
+
+def _is_no_count(header: str) -> bool:
+    return is_known_quantity(header) and not division_named(split_unit(header)[0])
 
 
 def _note_unused(body: Body) -> None:

@@ -7,10 +7,9 @@ from dataclasses import replace
 from ingest.tables.body import Body
 from ingest.tables.headers import date_parts
 from ingest.tables.layouts import PLAIN
-from ingest.tables.rows import CONTROL_TYPE
 from ingest.tables.taxa import is_taxon
 from ingest.text.cells import distinct, name_of
-from ingest.text.flags import Verdict, verdict_of
+from ingest.text.flags import Verdict, coded_verdicts, verdict_of
 from ingest.text.numbers import is_number
 from ingest.text.quantities import is_known_quantity, is_vague
 from ingest.text.units import is_unit, split_unit
@@ -18,6 +17,8 @@ from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, ImportQuestion
 
 FREE_TEXT = r"note|comment|observ|bemerk"
+CONTROL_WORD = r"\b(blanks?|spiked?|quality control)\b|fieldblank"
+_ABOUT_THE_LAKE = r"water_quality|index|weather|(^|_)conditions?$|odou?r|smell|clarity|scum|_by$"
 _FLAG_NAME = r"(^|_)(flags?|qual(ifiers?)?|quality|qartod|qc|remarks?|rmk)(_|$)|_cd$"
 _LIMIT_NAME = r"(^|_)(mdl|lod|loq|m?rl|pql|(detection|reporting)_limit)(_|$)"
 _MOST_CLASSES = 60
@@ -60,55 +61,58 @@ def _unexplained(body: Body) -> list[int]:
 
 
 def _role_shown_by(body: Body, place: int) -> ColumnRole | None:
-    header, layout = body.header.names[place], body.header.layout
+    header, is_plain = body.header.names[place], body.header.layout is PLAIN
     name, labels = name_of(header), labels_in(body, place)
-    has_unit = is_unit(split_unit(header)[1] or "?") or bool(body.header.units[place])
-    if layout is PLAIN and re.search(_LIMIT_NAME, name):
+    if is_plain and re.search(_LIMIT_NAME, name):
         return ColumnRole.LIMIT
-    if layout is PLAIN and re.search(_FLAG_NAME, name) and not has_unit:
-        return (
-            ColumnRole.QUALIFIER if len(distinct(body.cells[place])[1]) <= _MOST_CLASSES else None
-        )
-    if not labels:
+    if _holds_flags(body, place, labels):
+        return ColumnRole.QUALIFIER
+    if not is_plain:
+        return ColumnRole.SAMPLE_TYPE if re.search(r"media(name)?$", name) else None
+    if not labels or re.search(FREE_TEXT, name):
         return None
 
     def most(fits: Callable[[str], object]) -> bool:
         return 2 * sum(bool(fits(label)) for label in labels[:500]) > len(labels[:500])
 
-    verdicts = [verdict_of(label) for label in labels[:_MOST_CLASSES]]
-    telling = [
-        text for text, own in zip(labels, verdicts, strict=False) if own and own != Verdict.FINE
-    ]
-    # A column that is named for what it measures may hold nothing but "ND".
-    is_result = has_unit or is_known_quantity(header) or is_taxon(header)
-    if is_result and all(is_number(text) or len(text) > 2 for text in telling or labels):
-        return None
-    if telling and len(labels) <= _MOST_CLASSES and not re.search(FREE_TEXT, name):
-        # "R" or "U" among other letters may as well be a basin, and "ND" alone a result.
-        is_clear = any(len(text) > 2 or not text.isalpha() for text in telling)
-        is_lone_letter = len(labels) == 1 and (body.is_long or not is_number(labels[0]))
-        is_result_name = not body.is_long and all(map(is_number, labels))
-        if (is_clear and not is_result_name) or (is_lone_letter and _has_blanks(body, place)):
-            return ColumnRole.QUALIFIER
-    if layout is not PLAIN:
-        return ColumnRole.SAMPLE_TYPE if re.search(r"media(name)?$", name) else None
-    if any(re.search(CONTROL_TYPE, text, re.I) and len(text.split()) <= 4 for text in labels):
-        return None if re.search(f"{FREE_TEXT}|method|test|proc", name) else ColumnRole.SAMPLE_TYPE
-    if body.choices.station in labels and not body.places(ColumnRole.STATION):
+    if any(re.search(CONTROL_WORD, text, re.I) and len(text.split()) <= 4 for text in labels):
+        return ColumnRole.SAMPLE_TYPE
+    chosen = (body.choices.station or "").casefold()
+    if chosen in map(str.casefold, labels) and not body.places(ColumnRole.STATION):
         return ColumnRole.STATION
-    if most(is_unit) and ("unit" in name or most(lambda text: "/" in text)):
+    if most(is_unit) and ("unit" in name or most(lambda text: "/" in text and len(text) > 3)):
         return None if body.is_long and body.places(ColumnRole.UNIT) else ColumnRole.UNIT
     named = body.places(ColumnRole.VARIABLE) or body.places(ColumnRole.TAXON)
-    if not named and not re.search(FREE_TEXT, name) and not _measures_by_name(body):
-        if most(is_taxon):
-            return ColumnRole.TAXON
-        if most(is_known_quantity):
-            return ColumnRole.VARIABLE
-    return None
+    if named or "domin" in name or _measures_by_name(body):
+        return None
+    if most(is_taxon):
+        return ColumnRole.TAXON
+    return ColumnRole.VARIABLE if most(is_known_quantity) else None
 
 
-def _has_blanks(body: Body, place: int) -> bool:
-    return "" in distinct(body.cells[place])[1]
+def _holds_flags(body: Body, place: int, labels: list[str]) -> bool:
+    header, cells = body.header.names[place], body.cells[place]
+    name = name_of(header)
+    if is_unit(body.header.units[place] or split_unit(header)[1] or "?"):
+        return bool(re.search("(^|_)flags?(_|$)", name)) and bool(labels)
+    if re.search(f"{FREE_TEXT}|{_ABOUT_THE_LAKE}", name):
+        return False
+    if body.header.layout is PLAIN and re.search(_FLAG_NAME, name):
+        return cells.nunique() <= _MOST_CLASSES
+    if coded_verdicts(header, set(distinct(cells.iloc[:200])[1]) - {""}):
+        return True
+    verdicts = {label: verdict_of(label) for label in labels[:_MOST_CLASSES]}
+    telling = [label for label, own in verdicts.items() if own and own != Verdict.FINE]
+    if not telling or len(labels) > _MOST_CLASSES:
+        return False
+    # A column of results may hold nothing but "ND".
+    if not body.places(ColumnRole.VALUE) and any(map(is_number, labels)):
+        return False
+    if any(len(label) > 2 or not label.isalpha() for label in telling):
+        return not is_known_quantity(header) or not telling[0].isalpha()
+    # "R" or "U" among other letters may as well be a basin, or someone's initials.
+    is_sparse = "" in distinct(cells)[1] or re.search("code|letter|status", name)
+    return bool(is_sparse) and None not in verdicts.values()
 
 
 def _measures_by_name(body: Body) -> bool:

@@ -20,7 +20,7 @@ DATE_NAME = (
     r"date|time|datum|zeit|fecha|^day$|^tag$|^jour$|날짜|일시|일자|日|sampled|collected|_dt$"
 )
 DATE_PARTS = {
-    "year": "year|yr|yyyy|jahr", "month": "month|mo|mm|mon|monat", "day": "day|dy|dd|tag",
+    "year": "year|yr|yy|yyyy|jahr", "month": "month|mo|mm|mon|monat", "day": "day|dy|dd|tag",
     "doy": "doy|day_of_year|julian_day", "hour": "hour|hr|hh", "minute": "minute|mn",
 }  # fmt: skip
 _REPORTED = r"report|known|received|analy[sz]|released|result_?date"
@@ -35,7 +35,7 @@ _ROLES = {
     ),
     ColumnRole.STATION: (
         r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
-        r"(id|identifier|code|no|number)?|stn|지점|messstelle|codestation",
+        r"(id|identifier|code|no|number)?|stn|지점|messstelle|codestation|stationsid|(sys)?loc(id|code)",
         r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",
         r"(lake|reservoir|waterbody)(name|id)?|comid",
     ),
@@ -51,11 +51,11 @@ _ROLES = {
     ColumnRole.VARIABLE: (
         r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
         r"(name)?|determinand|param|test(name)?|analysis|measure(ment)?|datatype",
-        r"parametercode|parmcd|name",
+        r"parametercode|parmcd|name|chemical(name)?|sensortype|tag(name)?",
     ),
     ColumnRole.VALUE: (
         r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert|r[eé]sulta(t|do)|valeur|valor",
-        r"(measured|numeric|data)value|conc(entration)?|reading|amount|resultva",
+        r"(measured?|numeric|data)value|conc(entration)?|reading|amount|resultva",
     ),
     ColumnRole.UNIT: (r"(result)?(measure)*units?(code|ofmeasure)?|uom|einheit",),
     ColumnRole.FRACTION: (r"(result)?(sample)?fraction(text)?",),
@@ -73,7 +73,9 @@ _ROLES = {
     ColumnRole.LIMIT_UNIT: (
         r"detectionlimitmeasureunit[ab]|detectionquantitationlimit\w*unitcode",
     ),
-    ColumnRole.SAMPLE: (r"(lab|field|client)?sample(id|no|number|name)|replicate|rep|bottle(id)?",),
+    ColumnRole.SAMPLE: (
+        r"(lab|field|client|sys)?sample(id|no|number|name|code)|replicate|rep|bottle(id)?",
+    ),
     ColumnRole.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
     ColumnRole.TAXON: (
         r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
@@ -242,9 +244,11 @@ def date_parts(names: list[str]) -> dict[str, int]:
     parts = {
         part: place
         for part, pattern in DATE_PARTS.items()
-        for place, name in enumerate(names)
+        for place, name in reversed(list(enumerate(names)))
         if re.fullmatch(pattern, name_of(name))
     }
+    if "hour" in parts and names[parts["hour"] + 1 :][:1] == ["mm"]:
+        parts["minute"] = parts["hour"] + 1
     return parts if {"year", "month", "day"} <= set(parts) or {"year", "doy"} <= set(parts) else {}
 
 

@@ -136,6 +136,17 @@ LAYOUTS = (
         },
     ),
     Layout(
+        "NOAA buoy",
+        r"^#YY\tMM\tDD",
+        "weather",
+        {
+            "atmp": "Air temperature", "wtmp": "Water temperature", "wspd": "Wind speed",
+            "gst": "Wind gust", "wvht": "Wave height", "pres": "Air pressure", "dewp": "Dew point",
+            "wdir|mwd": "",
+        },
+        missing=(99, 999, 9999),
+    ),
+    Layout(
         "Open-Meteo",
         r"utc_offset_seconds|temperature_2m",
         "weather",

@@ -13,8 +13,9 @@ from ingest.tables.body import Body
 from ingest.tables.headers import rank_of
 from ingest.tables.layouts import PLAIN
 from ingest.text.cells import distinct, matching, name_of, text_of, texts
-from ingest.text.flags import Verdict, numbered_verdicts, verdict_of
+from ingest.text.flags import Verdict, coded_verdicts, verdict_of
 from ingest.text.numbers import Numbers
+from ingest.text.quantities import is_vague
 from ingest.text.units import convert, converts, is_unit, split_unit
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
@@ -27,6 +28,7 @@ _MEANINGS = {
     Verdict.BELOW.value: "The true value is below the number given",
     Verdict.ABOVE.value: "The true value is above the number given",
 }
+_REPORTING_LIMIT = r"rl$|ql$|loq$|report|quanti"
 _MOST_DOUBTED = 500
 
 
@@ -67,7 +69,12 @@ def results_in(
     if numbers.units is not None:
         units = units.mask(numbers.units != "", numbers.units)
     units = units.replace("", unit)
-    for limit in sorted(limits, key=lambda p: rank_of(body.header.names[p], ColumnRole.LIMIT)):
+    ranks = {limit: rank_of(body.header.names[limit], ColumnRole.LIMIT) for limit in limits}
+    if len(limits) > 1:  # "<RL" says which of them it means
+        said = [matching(body.cells[p], _REPORTING_LIMIT) for p in (place, *flags)]
+        for limit in (limit for limit in limits if ranks[limit]):
+            units = _fill_limit(body, limit, value, np.where(np.any(said, 0), qualifier, ""), units)
+    for limit in sorted(limits, key=ranks.__getitem__):
         units = _fill_limit(body, limit, value, qualifier, units)
 
     unread = np.isnan(value) & (numbers.unreadable | (qualifier == ">")) & ~rejected
@@ -99,17 +106,18 @@ def verdicts_in(body: Body, place: int) -> NDArray[np.str_]:
     """What a column of flags says of each row. A code that sets rows apart must be understood."""
     name = body.header.names[place]
     codes, flags = distinct(body.cells[place])
-    numbered = numbered_verdicts(name, set(flags) - {""})
+    coded = coded_verdicts(name, set(flags) - {""})
     usual = flags[np.bincount(codes).argmax()] if len(codes) else ""
     verdicts = []
     for flag in flags:
         said = body.choices.flags.get(f"{name}:{flag}")
         if said and said not in _MEANINGS:
             raise BloomwheelError(f"What a flag means is one of: {', '.join(_MEANINGS)}.")
-        verdict = said or numbered.get(flag) or verdict_of(flag)
+        verdict = said or coded.get(flag) or verdict_of(flag)
         is_code = body.header.layout is PLAIN and len(flag.split()) == 1 and len(flag) <= 12
         is_remark = re.search("remark", name, re.I) and len(flag) > 3
-        if not verdict and is_code and not is_remark and flag != usual:
+        is_letter = len(flag) == 1 and flag.isalpha()
+        if not verdict and is_code and not is_remark and (flag != usual or is_letter):
             line = body.cells.index[codes == flags.index(flag)][0]
             raise ImportQuestion(
                 f'What does "{flag}" in the column "{name}" mean, as on line {line}?',
@@ -157,31 +165,34 @@ def companions_of(body: Body, measured: Sequence[int]) -> dict[int, list[int]]:
     """For each column of results in a wide table, the flags, limits and units that are about it."""
     found: dict[int, list[int]] = {place: [] for place in measured}
     for role in COMPANIONS:
-        named = {place: _owner_by_name(body, place, measured) for place in body.places(role)}
+        named = {place: _owner_by_name(body, place) for place in body.places(role)}
         unnamed = [place for place, owner in named.items() if owner is None]
         free = [place for place in measured if place not in named.values()]
         for place, owner in named.items():
-            owners = (
-                [owner] if owner is not None else _owners(body, place, unnamed, free or measured)
-            )
-            for each in owners:
+            owners = _owners(body, place, unnamed, free or measured) if owner is None else [owner]
+            for each in set(owners) & set(measured):
                 found[each].append(place)
-            if not owners:
+            if not set(owners) & set(measured) and (texts(body.cells[place]) != "").any():
                 body.left_out.append(LeftOut(f'the column "{body.header.names[place]}"'))
     return found
 
 
-def _owner_by_name(body: Body, place: int, measured: Sequence[int]) -> int | None:
+def _owner_by_name(body: Body, place: int) -> int | None:
+    """It may hold no results, as with a flag on the depth."""
     names = body.header.names
     said = body.choices.flags.get(names[place])
-    if said and said != ALL and said not in [names[p] for p in measured]:
-        raise BloomwheelError(f'It has no column of results called "{said}".')
+    if said and said != ALL and said not in names:
+        raise BloomwheelError(f'It has no column called "{said}". Check its spelling.')
     name = f"_{name_of(said or names[place])}_"
-    words = {p: name_of(split_unit(names[p])[0] or names[p]) for p in measured}
-    named = [p for p in measured if names[p] == said or f"_{words[p]}_" in name]
-    return max(
-        named, key=lambda p: (names[p] == said, len(words[p]), -abs(p - place)), default=None
-    )
+    others = [p for p, role in enumerate(body.roles) if role not in COMPANIONS and names[p]]
+    words = {p: name_of(split_unit(names[p])[0] or names[p]) for p in others}
+    named = [p for p in others if names[p] == said or f"_{words[p]}_" in name]
+
+    def fit(other: int) -> tuple[bool, int, bool, int]:
+        whole = f"_{name_of(names[other])}_" in name
+        return names[other] == said, len(words[other]), whole, -abs(other - place)
+
+    return max(named, key=fit, default=None)
 
 
 def _owners(body: Body, place: int, unnamed: Sequence[int], free: Sequence[int]) -> Sequence[int]:
@@ -191,6 +202,8 @@ def _owners(body: Body, place: int, unnamed: Sequence[int], free: Sequence[int])
         return free
     if not labels or not free:
         return []
+    if len(vague := [p for p in free if is_vague(names[p])]) == 1:
+        return vague
     before, after = [p for p in free if p < place], [p for p in free if p > place]
     if len(unnamed) > 1:
         leads = min(unnamed) < min(free) or (labels <= set("<>=") and max(unnamed) < max(free))

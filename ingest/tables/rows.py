@@ -18,7 +18,7 @@ from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, DateOrder, ImportQuestion
 
-CONTROL_TYPE = (
+_CONTROL_TYPE = (
     r"quality control|blank|spike|calibration|standard(?! sample)|surrogate"
     r"|lab\w* ?(dup|rep|control)|^(qc|lcsd?|msd?|mb|fb|eb|tb|ccv|ccb|icv|crm)$"
 )
@@ -35,6 +35,7 @@ _ABOUT_THE_SAMPLE = (
     ColumnRole.SAMPLE_TYPE,
 )
 _SUMMARY = r"^(sub)?(total|sum|mean|average|avg|median|min|max|count|std)"
+_SPAN = r"^([\d.,]+) ?(?:-|–|to) ?[\d.,]+( ?[a-z]*)$"
 _MOST_UNDATED = 20
 _DEEPEST = 900  # labs write 999 for a sample of no one depth
 
@@ -193,7 +194,7 @@ def _controls(body: Body, dated: Flags) -> Flags:
     """The lab's checks on itself, which are not water from the lake."""
     found = np.zeros(len(dated), bool)
     for role, pattern in (
-        (ColumnRole.SAMPLE_TYPE, f"{CONTROL_TYPE}|{_NOT_WATER}"),
+        (ColumnRole.SAMPLE_TYPE, f"{_CONTROL_TYPE}|{_NOT_WATER}"),
         (ColumnRole.SAMPLE, _CONTROL_NAME),
         (ColumnRole.STATION, _CONTROL_NAME),
         (ColumnRole.VARIABLE, _CONTROL_RESULT),
@@ -237,6 +238,9 @@ def _depths(body: Body) -> tuple[Floats, bool]:
 
 def _depths_in(body: Body, place: int) -> tuple[Floats, bool]:
     cells, header = body.cells[place], body.header
+    if cells.dtype.kind == "O" and (spanned := matching(cells, _SPAN)).any():
+        # A sample that is mixed from a range of depths counts as from the top of it.
+        cells = cells.mask(spanned, texts(cells).str.replace(_SPAN, r"\1\2", regex=True))
     numbers = body.numbers(cells)
     depth = np.where(numbers.value < _DEEPEST, numbers.value, np.nan)
     stated = header.units[place] or split_unit(header.names[place])[1]
@@ -253,11 +257,9 @@ def _depths_in(body: Body, place: int) -> tuple[Floats, bool]:
             unit = body.choices.depth_unit or "m"
         depth[these] = convert(depth[these], unit, "m")
     if numbers.unreadable.any():
-        depth[matching(cells, "^surf")] = 0
-        worded = numbers.unreadable & matching(cells, r"^\d+([.,]\d+)? ?m$")
-        depth[worded] = body.numbers(texts(cells[worded]).str.rstrip(" mM")).value
-        # A bottom sample of no stated depth must not pass for one from the surface.
-        depth[matching(cells, "^(near.)?bot|^deep|^hypo")] = _DEEPEST
+        depth[matching(cells, "^(surf|top|epi|s$)")] = 0
+        # A deep sample of no stated depth must not pass for one from the surface.
+        depth[matching(cells, "^(near.)?bot|^(deep|hypo|mid|meta|b$)")] = _DEEPEST
         lost = cells[numbers.unreadable & np.isnan(depth)]
         body.left_out.extend(lines_left_out(lost, "its depth only, which is not a number"))
     return depth, unknown

@@ -33,7 +33,7 @@ _DATE = re.compile(
     rf"(?P<a>\d{{4}}|\d\d?|{_WORD})(?:st|nd|rd|th)?(?:[-/. 년年] ?|(?<=\d)(?=[a-z]{{3}}\d))"
     rf"(?P<b>\d\d?|{_WORD})(?:st|nd|rd|th)?(?:[-/., 월月] ?|(?<=[a-z]))"
     r"(?P<c>\d{4}|\d\d?)[.일日]?|(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d))"
-    rf"(?:(?:[T ,_]+| at ){_CLOCK}|Z|(?(year)[T _]?(?P<hhmm>\d{{4}})(?P<ss>\d\d)?Z?))?",
+    rf"(?:(?:[T ,_]+| at ){_CLOCK}|Z|(?(year)[T _]?(?P<hh>\d\d)(?P<mm>\d\d)?(?P<ss>\d\d)?Z?))?",
     re.IGNORECASE,
 )
 _TIME = re.compile(
@@ -51,7 +51,8 @@ _EXCEL_EPOCH = np.datetime64("1899-12-30", "s")
 
 def looks_like_date(cell: str) -> bool:
     found = 6 <= len(cell) <= _LONGEST and _DATE.fullmatch(cell)
-    if not found:
+    # Ten digits are also Unix seconds, which reach 1900000000 in 2030.
+    if not found or (len(cell) == 10 and cell.isdecimal() and cell < "195"):
         return False
     parts = found.group("year", "month", "day") if found["year"] else found.group("a", "b", "c")
     a, b, c = (int(p) if p.isdecimal() else _MONTHS.get(p[:3].lower(), 0) for p in parts)
@@ -165,10 +166,10 @@ def parse_times(
     year_leads = part["#a"] == 4
     unclear = (part["#a"] > 0) & ~year_leads & (part["#b"] > 0)
     hour, minute, second = part["hour"], part["minute"], part["second"]
-    if (compact := part["hhmm"] >= 0).any():
-        hour = np.where(compact, part["hhmm"] // 100, hour)
-        minute = np.where(compact, part["hhmm"] % 100, minute)
-        second = np.maximum(second, part["ss"])
+    if (part["hh"] >= 0).any():
+        hour, minute, second = np.maximum(
+            [hour, minute, second], [part["hh"], part["mm"], part["ss"]]
+        )
     own = _seconds(hour, minute, second, part["half"])
     seconds = own[codes] if clock is None else np.where(clock >= 0, clock, own[codes])
 

@@ -22,18 +22,18 @@ _MISSING_CODES = (
     -99999, -999999,
 )  # fmt: skip
 _MISSING = re.compile(
-    r"|[-–—.?*]+|#?n/?a|n\.a\.?|nan|null|none|missing|ns|nm|no (data|sample)"
+    r"|[-–—.?*]+|#?n/?a|n\.a\.?|nan|null|none|missing|ns|nm|mm|no (data|sample)"
     r"|not (sampled|reported|analy[sz]ed|tested|measured)"
     r"|ice|eqp|ssn|dis|rat|mnt|bkw|dry",  # why a gauge gave no reading
     re.I,
 )
-_NOT_DETECTED = re.compile(rf"\*?(?:{NOT_DETECTED}|present ?< ?ql)", re.I)
+_NOT_DETECTED = re.compile(rf"\*?(?:{NOT_DETECTED}|present ?< ?ql|absent)", re.I)
 _ABOVE_RANGE = re.compile(r"a[dq]l|tntc|too numerous.*|(\*?present)? ?> ?[a-z]+|over.?range", re.I)
 _DIGITS = r"[<>≤≥]?=? ?[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?"
 _WORDS_THEN_LIMIT = re.compile(
-    rf"(\D+?) ?[(\[@]? ?(?:[A-Z]+ ?[=:]? ?)?({_DIGITS})([^\d)\]]*)[)\]]?"
+    rf"(\D+?) ?(?:[(\[@] ?(?:[A-Z]+ ?[=:]? ?)?)?({_DIGITS})([^\d)\]]*)[)\]]?"
 )
-_NUMBER_THEN_WORDS = re.compile(rf"({_DIGITS}) ?([^\d\s.,:/-].*)")
+_NUMBER_THEN_WORDS = re.compile(rf"({_DIGITS}) ?((?:[^\W\d]|[°(\[*]).*)")
 _SIGN = r"[<>=≤≥+\-− ]*"
 _MARKS = ((DecimalMark.POINT, r"\.", ","), (DecimalMark.COMMA, ",", r"\."))
 # What only one decimal mark can explain. "1,234" and "1.234" fit both.

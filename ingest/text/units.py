@@ -21,7 +21,7 @@ class _Unit:
 
 
 _UNITS = (
-    _Unit("°C", "c degc deg_c oc cel celsius degrees_c degrees_celsius", "heat", "degC"),
+    _Unit("°C", "c degc deg_c oc cel celsius degree_c degrees_c degrees_celsius", "heat", "degC"),
     _Unit("°F", "f degf deg_f fahrenheit degrees_f degrees_fahrenheit", "heat", "degF", "°C"),
     _Unit("0.1 °C", "0_1_c", "heat", "tenth_degC", "°C"),
     _Unit("%", "pct percent pct_sat pct_saturation percent_saturation"),

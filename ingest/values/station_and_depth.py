@@ -113,6 +113,7 @@ def _require_no_divider(table: ReadingTable) -> None:
         ColumnRole.FRACTION: "Keep each kind as a variable of its own",
         ColumnRole.VARIABLE: "It names what was measured",
         ColumnRole.TAXON: "It names the taxon counted",
+        ColumnRole.SAMPLE_TYPE: "It marks blanks and spikes: leave those out",
         ColumnRole.SAMPLE: "They are repeats: average them",
         ColumnRole.IGNORED: "It makes no difference",
     }

@@ -29,7 +29,7 @@ _CEILINGS = (
     ("^(barometric|air|surface)_pressure", 1_100, "hPa"),
 )
 _ABOUT_THE_INSTRUMENT = re.compile(
-    r"|record|index|no|row|id|seconds|elapsed.*|time|year|month|day|julian_day|doy|week"
+    r"|record|index|no|row|id|seconds|ms|qn(_\d+)?|elapsed.*|time|year|month|day|julian_day|doy|week"
     r"|(gps_)?(lat|latitude|lon|long|longitude|altitude)|elevation|marked|fault_code|vertical_position|ph_mv"
     r"|(\w+_)?(batt(ery|v)?|wiper|cable_?(pwr|power)|voltage)(_\w+|\d+)?|unnamed_\d+"
     r"|flag_\w+|\w+_(flag|qc|cd|id|attributes|date|time)"

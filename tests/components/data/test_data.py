@@ -1,6 +1,8 @@
 import csv
 import io
 
+from sqlalchemy.exc import OperationalError
+
 from workflows.data import file_preview, import_log
 from workflows.sites import create_site
 
@@ -54,3 +56,27 @@ def test_mistakes_are_explained(client):
     )
     assert (typed.status_code, 'value="high"' in typed.text) == (400, True)
     assert client.post("/sites/lake/data/events", data={"note": "x" * 3_000_000}).status_code == 413
+
+
+def test_the_api_takes_two_readings_of_one_variable_and_answers_503_in_an_outage(
+    client, monkeypatch
+):
+    readings = [
+        {"variable": "Cyanobacteria", "sampled": f"2020-06-0{d}", "value": 7} for d in (1, 2)
+    ]
+    assert client.post("/api/sites/lake/readings", json={"readings": readings}).status_code == 201
+
+    def fail(*_):
+        raise OperationalError("SELECT", None, Exception("shutting down"))
+
+    monkeypatch.setattr("store.sites.find_site", fail)
+    assert client.post("/api/sites/lake/readings", json={"readings": readings}).status_code == 503
+    assert client.get("/api/sites/lake/forecast").status_code == 503
+
+
+def test_a_column_called_value_is_named_in_the_preview(client, home):
+    create_site(home, "pond")
+    assert "What was measured" in upload(client, "date,Value\n2024-07-01,7\n2024-07-02,70\n").text
+    key = file_preview.waiting_of(home, "pond")[0].id
+    page = client.post(f"{DATA}/uploads/{key}", data={"column": "pH"}, follow_redirects=True).text
+    assert "pH on 2 Jul 2024 is 70, which is not possible" in page

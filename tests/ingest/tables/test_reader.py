@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.formats.delimited import TEXT_ROWS
+from ingest.readings import DOUBTED
 from ingest.tables.reader import read_table
 from ingest.values.batches import understand
 from models.errors import BloomwheelError
@@ -67,7 +68,7 @@ def test_zero_non_detect_and_not_sampled_stay_apart():
     text = b"date,x\n2024-07-01,0\n2024-07-02,<0.1\n2024-07-03,\n2024-07-04,ND\n2024-07-05,oops\n"
     (table,) = read_table(text, Choices()).tables
     np.testing.assert_array_equal(table.columns[0].value, [0, 0.1, np.nan, 0, np.nan])
-    assert table.columns[0].qualifier.tolist() == ["", "<", "", "<", ""]
+    assert table.columns[0].qualifier.tolist() == ["", "<", "", "<", DOUBTED]
     assert list(map(str, table.left_out)) == ['line 6 ("oops"): not a number in "x"']
 
 

@@ -48,7 +48,7 @@ def test_a_sudden_bloom_that_saturates_the_sensor_is_flagged_but_kept():
     assert found.values["value"][2:5].tolist() == [100] * 3
 
 
-def test_a_table_of_days_is_not_tested():
-    readings = read_table(b"date,ph\n2020-07-01,7\n2020-07-02,70\n", Choices())
+def test_a_table_of_days_gets_no_sensor_tests():
+    readings = read_table(b"date,ph\n2020-07-01,7\n2020-07-02,11\n", Choices())
     found = understand(readings, "sonde.csv", Choices(), []).batches[0].contribution
-    assert (found.values["value"].tolist(), found.flagged) == ([7, 70], ())
+    assert (found.values["value"].tolist(), found.flagged) == ([7, 11], ())

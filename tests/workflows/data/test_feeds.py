@@ -25,9 +25,10 @@ WEATHER = {
 }
 
 
-def flow(day, value):
+def flow(day, value, **more):
     properties = {"monitoring_location_id": "USGS-01234567", "parameter_code": "00060", "time": day}
     properties |= {"value": value, "unit_of_measure": "ft^3/s", "time_series_id": "abc"}
+    properties |= more
     return {"type": "Feature", "id": day, "geometry": None, "properties": properties}
 
 
@@ -47,9 +48,13 @@ class Service(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         query = dict(parse_qsl(url.query))
         self.server.asked.append(query)
-        key = "weather" if url.path == "/archive" else query.get("cursor", "usgs")
+        key = "weather" if url.path in ("/archive", "/customer") else query.get("cursor", "usgs")
         status, body = self.server.replies[key]
-        self.send_response(status)
+        if "apikey" in query and url.path == "/archive":
+            self.send_response(303)
+            self.send_header("Location", f"/customer?{url.query}")
+        else:
+            self.send_response(status)
         self.end_headers()
         self.wfile.write(body.encode() if isinstance(body, str) else json.dumps(body).encode())
 
@@ -109,6 +114,7 @@ def test_every_page_is_fetched_and_the_next_fetch_asks_only_for_recent_days(mock
         ("more", (503, {}), "no usable answer"),
         ("weather", (400, {"error": True, "reason": "Bad day"}), "Bad day"),
         ("weather", (429, {}), "too many requests"),
+        ("weather", (429, {"reason": "Hourly API request limit exceeded."}), "in an hour"),
         ("weather", (200, "<html>"), "no usable answer"),
         ("weather", (200, {"daily": {"time": []}}), "no daily values"),
     ],
@@ -144,3 +150,54 @@ def test_a_feed_is_known_as_late_as_the_service_runs_and_a_revision_when_it_come
         rain = load_record(db, require_site(db, "pond"))["precipitation_mm_open_meteo"]
     found = zip(rain.sampled - first, rain.known - first, rain.value, strict=True)
     assert list(found) == [(0, 5, 0), (1, 6, 3), (1, 9, 4), (2, 7, 2), (7, 9, 1)]
+
+
+def test_an_undone_fetch_is_asked_for_again_in_full(mock):
+    feeds.fetch_feeds(mock.home, "pond")
+    for each in import_log.imports_of(mock.home, "pond"):
+        import_log.undo_import(mock.home, "pond", each.id)
+    feeds.fetch_feeds(mock.home, "pond")
+    assert [q["start_date"] for q in mock.asked if "daily" in q] == ["2020-01-01"] * 2
+
+
+def test_another_weather_place_takes_over_only_when_asked(mock):
+    with pytest.raises(BloomwheelError, match="remove that feed first"):
+        feeds.add_feed(mock.home, "pond", feeds.OPEN_METEO, "10, –20.5")
+    feeds.add_feed(mock.home, "pond", feeds.OPEN_METEO, "10, –20.5", replacing=True)
+    assert feeds.feeds_of(mock.home, "pond")[0].place == "10.0000,-20.5000"
+
+
+def test_a_paid_key_follows_its_redirect_and_is_never_shown(mock):
+    url = f"{mock.home.settings.open_meteo_url}?apikey=s3cret"
+    home = replace(
+        mock.home, settings=mock.home.settings.model_copy(update={"open_meteo_url": url})
+    )
+    assert not any(each.failed for each in feeds.fetch_feeds(home, "pond"))
+    mock.replies["weather"] = 400, {"reason": "The key s3cret has expired"}
+    assert feeds.fetch_feeds(home, "pond")[0].message.endswith("The key … has expired")
+
+
+def test_each_usgs_series_keeps_its_name_and_ice_is_left_out(mock):
+    level = {"parameter_code": "00062", "unit_of_measure": "ft", "statistic_id": "32400"}
+    heat = {"parameter_code": "00010", "unit_of_measure": "degC"}
+    first = [
+        flow("2024-07-01", "100", qualifier=["ICE"]),
+        flow("2024-07-02", "100", qualifier=["ICE", "ESTIMATED"]),
+        flow("2024-07-01", "900", time_series_id="lev", **level),
+        flow("2024-07-01", "20", time_series_id="top", **heat),
+        flow("2024-07-01", "8", time_series_id="low", **heat),
+    ]
+    for features in (first, [flow("2024-09-01", "21", time_series_id="top", **heat)]):
+        mock.replies["usgs"] = 200, page(features)
+        feeds.fetch_feeds(mock.home, "pond")
+    found = {
+        name.removesuffix("_usgs_01234567"): v
+        for name, v in values_of(mock.home).items()
+        if "usgs" in name
+    }
+    assert found == {
+        "discharge_m3_s": [2.832],
+        "reservoir_elevation_at_midnight_ft": [900],
+        "water_temperature_sensor_top_c": [20, 21],
+        "water_temperature_sensor_low_c": [8],
+    }

@@ -73,7 +73,8 @@ def test_a_day_split_between_two_downloads_is_joined(empty_home):
 
 def test_the_same_column_in_another_group_is_another_variable(empty_home):
     take(empty_home, "date,ph\n2024-07-01,7\n")
-    take(empty_home, "date,ph\n2024-07-01,9\n", name="nutrients 2024.csv")
+    lab = File("2024.csv", b"date,ph\n2024-07-01,9\n")
+    import_files(empty_home, "pond", [lab], Choices(group="nutrients"))
     values = {each.variable.label: each.value[0] for each in record_of(empty_home).values()}
     assert values == {"pH": 7, "pH (nutrients)": 9}
 
@@ -217,10 +218,10 @@ def test_a_target_is_the_column_with_that_exact_header_whichever_file_came_first
         ("taxa", "cyanobacteria__cells_ml", 1),
         ("algae", "cyanobacteria_cells_ml", 9),
     ):
-        text = f"date,{header}\n2020-07-01,{value}\n"
+        text = f"date,{header}\n" + "".join(f"2020-07-{day:02},{value}\n" for day in range(1, 31))
         import_files(empty_home, "pond", [File(f"{name}.csv", text.encode())], Choices())
     record = record_of(empty_home)
-    assert record[find_target(record, "cyanobacteria_cells_ml")].value.tolist() == [9]
+    assert record[find_target(record, "cyanobacteria_cells_ml")].value.tolist() == [9] * 30
 
 
 def test_another_stations_file_never_passes_for_a_correction(empty_home):
