@@ -134,7 +134,8 @@ def _words_divide(body: Body, role: ColumnRole, classes: _Classes) -> bool:
         return False
     # Bottle numbers never come round again, and the names of places do.
     bottle = r"\d|^\w$" if role is ColumnRole.SAMPLE else r"\d"
-    if not classes.recurring and all(re.search(bottle, label) for label in classes.labels):
+    numbered = sum(bool(re.search(bottle, label)) for label in classes.labels)
+    if 2 * classes.recurring < len(classes.labels) < 2 * numbered:
         return False
     return classes.split_share > (0.2 if classes.rows_a_day >= _LOGGED else 0)
 
@@ -166,4 +167,4 @@ def _names_places(body: Body, classes: _Classes) -> bool:
 
 def _groups(*keys: np.ndarray) -> Ints:
     table = pd.DataFrame(dict(enumerate(keys)))
-    return table.groupby(list(table), sort=False).ngroup().to_numpy(np.int64)
+    return np.asarray(table.groupby(list(table), sort=False).ngroup(), np.int64)

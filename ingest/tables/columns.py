@@ -211,7 +211,7 @@ def _tallied(body: Body, measured: dict[int, Numbers]) -> tuple[dict[int, Number
 def _multiplied(rows: Rows, found: ColumnResults, factor: Floats) -> Floats:
     """A factor is often written once for its sample."""
     sample = [rows.time, rows.station, np.nan_to_num(rows.depth), rows.sample]
-    factor = pd.Series(factor).groupby(sample).ffill().to_numpy(np.float64)
+    factor = np.asarray(pd.Series(factor).groupby(sample).ffill(), np.float64)
     if (lacking := np.isnan(factor) & ~np.isnan(found.value)).any():
         raise BloomwheelError(f"Line {rows.line[lacking].min()} has a tally but no factor. Add it.")
     return found.value * factor

@@ -108,10 +108,12 @@ def _holds_flags(body: Body, place: int, labels: list[str]) -> bool:
     # A column of results may hold nothing but "ND".
     if not body.places(ColumnRole.VALUE) and any(map(is_number, labels)):
         return False
+    if body.header.layout is not PLAIN:
+        return set(labels) <= set("<>=")
     if any(len(label) > 2 or not label.isalpha() for label in telling):
         return not is_known_quantity(header) or not telling[0].isalpha()
     # "R" or "U" among other letters may as well be a basin, or someone's initials.
-    is_sparse = "" in distinct(cells)[1] or re.search("code|letter|status", name)
+    is_sparse = "" in distinct(cells)[1] or re.search("letter|status", name)
     return bool(is_sparse) and None not in verdicts.values()
 
 

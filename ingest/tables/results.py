@@ -49,7 +49,11 @@ def results_in(
     floor = body.header.layout.floor
     if not (companions or floor or numbers.units is not None or numbers.unreadable.any()):
         return ColumnResults(numbers.value, numbers.qualifier, None, {})
-    value, qualifier = numbers.value.copy(), numbers.qualifier.copy()
+    value, qualifier, unreadable = (
+        numbers.value.copy(),
+        numbers.qualifier.copy(),
+        numbers.unreadable,
+    )
     if floor:
         qualifier[np.isclose(value, floor, rtol=1e-6)] = "<"
     rejected, suspect = np.zeros((2, len(value)), bool)
@@ -67,7 +71,14 @@ def results_in(
         suspect |= verdicts == Verdict.SUSPECT
     units = texts(body.cells[stated[0]]) if stated else pd.Series("", cells.index, object)
     if numbers.units is not None:
-        units = units.mask(numbers.units != "", numbers.units)
+        # A cell's own unit stands, unless it is of another kind than its column's.
+        pairs = zip(numbers.units, units.replace("", unit), strict=True)
+        misfit = np.array(
+            [bool(own and usual) and not converts(own, usual) for own, usual in pairs]
+        )
+        value[misfit] = np.nan
+        unreadable = unreadable | misfit
+        units = units.mask((numbers.units != "") & ~misfit, numbers.units)
     units = units.replace("", unit)
     ranks = {limit: rank_of(body.header.names[limit], ColumnRole.LIMIT) for limit in limits}
     if len(limits) > 1:  # "<RL" says which of them it means
@@ -77,7 +88,7 @@ def results_in(
     for limit in sorted(limits, key=ranks.__getitem__):
         units = _fill_limit(body, limit, value, qualifier, units)
 
-    unread = np.isnan(value) & (numbers.unreadable | (qualifier == ">")) & ~rejected
+    unread = np.isnan(value) & (unreadable | (qualifier == ">")) & ~rejected
     value[rejected] = np.nan
     suspect &= ~np.isnan(value) & (qualifier == "")
     qualifier[np.isnan(value)] = ""

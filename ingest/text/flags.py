@@ -37,7 +37,7 @@ _HARMLESS = "[a-fh-jmnpqstvy]"
 # Each is a whole code, of several that may be joined.
 _CODES = {
     Verdict.REJECTED: "r|rej|rejected|bad|invalid|void|fail|failed|error",
-    Verdict.BELOW: f"u{_HARMLESS}?|[bj]u|nd|bdl|bql|brl|dl|k|lt|lessthan",
+    Verdict.BELOW: "u[bhjm]?|[bj]u|nd|bdl|bql|brl|dl|k|lt|lessthan",
     Verdict.ABOVE: "gt|aql|adl|greaterthan",
     Verdict.SUSPECT: "sus|suspect",
     Verdict.FINE: rf"{_HARMLESS}{{1,3}}\d?|j[-+]|=|-+|\*+|ok|pass(ed)?|valid(ated)?"

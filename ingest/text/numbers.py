@@ -27,7 +27,7 @@ _MISSING = re.compile(
     r"|ice|eqp|ssn|dis|rat|mnt|bkw|dry",  # why a gauge gave no reading
     re.I,
 )
-_NOT_DETECTED = re.compile(rf"\*?(?:{NOT_DETECTED}|present ?< ?ql|absent)", re.I)
+_NOT_DETECTED = re.compile(rf"\*?(?:{NOT_DETECTED}|present ?< ?ql)", re.I)
 _ABOVE_RANGE = re.compile(r"a[dq]l|tntc|too numerous.*|(\*?present)? ?> ?[a-z]+|over.?range", re.I)
 _DIGITS = r"[<>≤≥]?=? ?[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?"
 _WORDS_THEN_LIMIT = re.compile(
@@ -170,7 +170,7 @@ def _taken_apart(cell: str) -> tuple[str, str, str]:
                 return found[2], ">", unit
     if found := _NUMBER_THEN_WORDS.fullmatch(cell):
         number, words = found[1], found[2].split()
-        if len(found[2]) > 1 and is_unit(found[2]):
+        if (len(found[2]) > 1 or found[2] == "m") and is_unit(found[2]):
             return number, "", found[2]
         unit = words.pop(0) if "/" in words[0] and is_unit(words[0]) else ""
         flag = " ".join(words)
