@@ -96,6 +96,14 @@ def lines_left_out(cells: pd.Series, reason: str) -> list[LeftOut]:
     return [LeftOut(reason, len(cells), lines)] if lines else []
 
 
+@dataclass(frozen=True)
+class Divider:
+    """A column of unknown role that sorts the rows of one series into classes."""
+
+    header: str
+    examples: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class ReadingTable:
     sheet: str
@@ -109,7 +117,7 @@ class ReadingTable:
     left_out: tuple[LeftOut, ...]
     settled: Choices  # what the file itself showed about its dates and numbers
     depth_unit_unknown: bool = False
-    divider: str = ""  # a column of unknown role that sorts the rows of one series into classes
+    divider: Divider | None = None
     doubts: tuple[Doubt, ...] = ()  # about rows that could not be placed
 
 

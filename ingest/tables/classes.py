@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ingest.readings import Rows
+from ingest.readings import Divider, Rows
 from ingest.tables.body import Body
 from ingest.tables.contents import CONTROL_WORD, FREE_TEXT, labels_in
 from ingest.tables.headers import date_parts
@@ -48,6 +48,7 @@ _OPEN_ROLES = (
     ColumnRole.QUALIFIER,
     ColumnRole.DEPTH,
 )
+_EXAMPLES = 3
 _MOST_NUMBERED = 12
 _LOGGED = 12  # readings a day, from which a word that changes is a logger's state
 
@@ -64,13 +65,13 @@ class _Classes:
     rows_a_day: float
 
 
-def divider_of(body: Body, rows: Rows) -> str:
-    """Such as a "Description" that holds "Raw water" and "Finished water". "" if there is none."""
+def divider_of(body: Body, rows: Rows) -> Divider | None:
+    """Such as a "Description" that holds "Raw water" and "Finished water"."""
     if body.header.layout is not PLAIN:
-        return ""
+        return None
     places = [place for place in range(len(body.roles)) if _is_unexplained(body, place)]
     if not places:
-        return ""
+        return None
     keys = [distinct(body.text(role))[0] for role in _KEYS if body.places(role)]
     series = _groups(rows.station, *keys)
     taxa = [distinct(body.text(ColumnRole.TAXON))[0]] if body.places(ColumnRole.TAXON) else []
@@ -95,8 +96,8 @@ def divider_of(body: Body, rows: Rows) -> str:
             )
             divides = _words_divide if labels_in(body, place) else _numbers_divide
             if divides(body, body.roles[place], classes):
-                return body.header.names[place]
-    return ""
+                return Divider(body.header.names[place], tuple(classes.labels[:_EXAMPLES]))
+    return None
 
 
 def _is_unexplained(body: Body, place: int) -> bool:
@@ -154,7 +155,7 @@ def _numbers_divide(body: Body, role: ColumnRole, classes: _Classes) -> bool:
         return classes.split_share > 0 or _names_places(body, classes)
     # In a wide table it may be a measurement, unless each of its values comes once in every round.
     is_regular = classes.split_share > 0.8 and classes.once_a_day
-    return is_regular and classes.recurring == len(classes.labels) and not body.is_long
+    return is_regular and (body.is_long or classes.recurring == len(classes.labels))
 
 
 def _names_places(body: Body, classes: _Classes) -> bool:

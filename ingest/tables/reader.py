@@ -37,7 +37,10 @@ def read_table(content: bytes, choices: Choices) -> Readings:
     for sheet in sheets:
         try:
             tables += list(_tables_of(sheet, choices))
-        except ImportQuestion:
+        except ImportQuestion as question:
+            if question.option in ("role", "flag") and len(sheets) > 1 and not choices.sheet:
+                answers = {**names, ALL: "All of them: they are one place"}
+                raise ImportQuestion("It has several sheets.", "sheet", answers) from question
             raise
         except BloomwheelError as error:
             faults[sheet.name] = error
@@ -130,7 +133,7 @@ def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
         raise BloomwheelError(f"It has no column of numbers beside its dates.{why} Add one.")
     shape = "a row for each result" if body.is_long else "a column for each variable"
     named = zip(body.header.names, body.roles, strict=True)
-    divider = "" if header.across else divider_of(body, rows)
+    divider = None if header.across else divider_of(body, rows)
     decimal = body.marks[0] if len(body.marks) == 1 else None
     return ReadingTable(
         sheet=sheet.name,

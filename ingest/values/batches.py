@@ -13,7 +13,7 @@ from ingest.readings import DOUBTED, Column, Doubt, LeftOut, Readings, Rows
 from ingest.tables.taxa import sum_taxa
 from ingest.text.units import convert
 from ingest.values import daily_values, doubts, quality, station_and_depth
-from ingest.values.mapping import KnownVariable, MappedColumn, Origin, map_columns
+from ingest.values.mapping import KnownVariable, MappedColumn, Provenance, map_columns
 from ingest.values.samples import results_of
 from ingest.values.sampling import sampling_of_rows
 from ingest.values.variables import adds_up, group_named_by
@@ -57,11 +57,11 @@ def understand(
     by_hand = not first.layout.mark and choices.sampling in (None, Sampling.SAMPLES)
     sampling = shown or (Sampling.SAMPLES if by_hand else None)
     from_lab = ColumnRole.VALUE in first.roles.values()
-    origin = Origin(first.layout, group_named_by(file_name), from_lab, sampling)
+    provenance = Provenance(first.layout, group_named_by(file_name), from_lab, sampling)
     for column in (each for each in columns if each.taxon and choices.counts != SCORES):
         doubtful += doubts.doubted_in(column, "", column.meaning)
     columns, not_summed = sum_taxa(columns, choices.counts)
-    every = map_columns(columns, origin, choices, existing)
+    every = map_columns(columns, provenance, choices, existing)
 
     by_variable = defaultdict(list)
     for each in every:

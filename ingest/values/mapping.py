@@ -45,7 +45,7 @@ class KnownVariable:
 
 
 @dataclass(frozen=True)
-class Origin:
+class Provenance:
     """What is known of where a file's columns come from."""
 
     layout: Layout
@@ -63,7 +63,10 @@ class MappedColumn:
 
 
 def map_columns(
-    columns: Sequence[Column], origin: Origin, choices: Choices, existing: Iterable[KnownVariable]
+    columns: Sequence[Column],
+    provenance: Provenance,
+    choices: Choices,
+    existing: Iterable[KnownVariable],
 ) -> list[MappedColumn]:
     known = {each.variable.name: each for each in existing}
     by_name = {name_of(key): choice for key, choice in choices.columns.items()}
@@ -71,7 +74,7 @@ def map_columns(
     found = []
     for column in columns:
         choice = choices.columns.get(column.key) or by_name.get(name_of(column.key), ColumnChoice())
-        words, unit = _words_and_unit(column, choice, origin.layout, choices)
+        words, unit = _words_and_unit(column, choice, provenance.layout, choices)
         kept = bool(column.meaning) and not about_the_instrument(column.meaning, unit)
         kept = bool(kept or choice.name) if choice.keep is None else choice.keep
         if kept and not choice.name and is_vague(words):
@@ -84,10 +87,12 @@ def map_columns(
         if choice.name and variable.name.startswith(name_of(words)):
             variable = replace(variable, label=words)
         group = (
-            choice.group or choices.group or (None if is_toxin(variable) else origin.layout.group)
+            choice.group
+            or choices.group
+            or (None if is_toxin(variable) else provenance.layout.group)
         )
         mapped = MappedColumn(column, unit, variable, kept)
-        variable = _among(list(known.values()), mapped, origin, group, choice.name)
+        variable = _among(list(known.values()), mapped, provenance, group, choice.name)
         if stored := known.get(variable.name):
             # The same name and unit in another spelling, as MPN/100ml is of MPN/100mL.
             unit = unit if converts(unit, stored.variable.unit) else stored.variable.unit
@@ -128,7 +133,7 @@ def _words_and_unit(
 def _among(
     known: Sequence[KnownVariable],
     mapped: MappedColumn,
-    origin: Origin,
+    provenance: Provenance,
     group: str | None,
     called: str,
 ) -> Variable:
@@ -142,8 +147,8 @@ def _among(
     for each in (each.variable for each in alike if called):
         if name_of(called) in (each.name, name_of(each.label), name_of(each.title)):
             return each
-    by_hand = "field" if origin.from_lab and new.group == "sonde" else None
-    likely = group or column.group or origin.named_group or origin.layout.group or by_hand
+    by_hand = "field" if provenance.from_lab and new.group == "sonde" else None
+    likely = group or column.group or provenance.named_group or provenance.layout.group or by_hand
     identity = quantity_of(new)
     same = [each for each in alike if quantity_of(each.variable) == identity]
     if not called:
@@ -157,7 +162,7 @@ def _among(
         is_sampled = bool(len(each.values)) and sampling_of_values(each.values) is Sampling.SAMPLES
         return (
             column.header not in each.columns,
-            is_sampled != (origin.sampling is Sampling.SAMPLES)
+            is_sampled != (provenance.sampling is Sampling.SAMPLES)
             and new.group == "sonde"
             and not likely,
             own.group != likely,
@@ -169,13 +174,13 @@ def _among(
         each
         for each in same
         if (each.variable.group == group or (not group and _may_join(each, mapped, likely)))
-        and not _sampled_otherwise(each, mapped, origin)
+        and not _sampled_otherwise(each, mapped, provenance)
     ]
     if fitting:
         return min(fitting, key=preference).variable
     # A lab's pH is not a correction of the sonde's.
     first = min(same, key=lambda each: len(each.variable.name)).variable
-    usual = "field" if origin.sampling is Sampling.SAMPLES else "sonde"
+    usual = "field" if provenance.sampling is Sampling.SAMPLES else "sonde"
     for apart in (likely, usual, "second"):
         name = f"{first.name}_{name_of(apart or '')}"
         if apart and name not in [each.variable.name for each in known]:
@@ -187,12 +192,12 @@ def _may_join(known: KnownVariable, mapped: MappedColumn, likely: str | None) ->
     own, new, column = known.variable, mapped.variable, mapped.column
     if is_toxin(new):
         return True
-    if own.name.endswith(f"_{name_of(own.group)}") and own.group in _ELSEWHERE:
-        return own.group == likely
     # A weather station's "Temperature" is the air's, and a gauge's water is another place's.
-    is_elsewhere = {own.group, likely or own.group} & set(_ELSEWHERE)
-    if new.group == "sonde" and likely not in (None, own.group) and is_elsewhere:
-        return False
+    if new.group == "sonde" and likely not in (None, own.group):
+        if "temp" in new.name and {own.group, likely} & set(_ELSEWHERE):
+            return False
+        if own.group in _ELSEWHERE and column.header not in known.columns:
+            return False
     if column.header in known.columns or len(known.values) < _DAYS_TO_COMPARE:
         return True
     # Under another name and with other values, week after week, it is another measurement.
@@ -202,16 +207,16 @@ def _may_join(known: KnownVariable, mapped: MappedColumn, likely: str | None) ->
     return bool(differing < max(_DAYS_TO_COMPARE, np.count_nonzero(ours + theirs) / 2))
 
 
-def _sampled_otherwise(known: KnownVariable, mapped: MappedColumn, origin: Origin) -> bool:
+def _sampled_otherwise(known: KnownVariable, mapped: MappedColumn, provenance: Provenance) -> bool:
     """For what a sonde measures, whether one series is logged and the other sampled."""
     if mapped.variable.group != "sonde" or not len(known.values):
         return False
-    ways = {sampling_of_values(known.values), origin.sampling}
+    ways = {sampling_of_values(known.values), provenance.sampling}
     if ways == {Sampling.DAILY, Sampling.SAMPLES}:
         # A few scattered days may be corrections of a table of days.
         days = len(np.unique(mapped.column.rows.time.astype("M8[D]")))
         is_long = min(days, len(known.values)) >= ENOUGH_DAYS
-        return is_long or (origin.from_lab and origin.sampling is Sampling.SAMPLES)
+        return is_long or (provenance.from_lab and provenance.sampling is Sampling.SAMPLES)
     return ways == {Sampling.LOGGER, Sampling.SAMPLES}
 
 

@@ -110,8 +110,10 @@ def apply(
     old = _with_lone_readings(results, current)
     shared = np.intersect1d(old["sampled"], new["sampled"]) if not is_typed else old["sampled"][:0]
     apart = 0 if variable.group in _LOGGED_GROUPS else _NEARLY_SECONDS
+    changed = np.intersect1d(shared, _days_that_differ(old, new))
     merged = in_order(
-        no_results(), *(_merged(on_day(old, d), on_day(new, d), apart) for d in shared)
+        new[np.isin(new["sampled"], np.setdiff1d(shared, changed))],
+        *(_merged(on_day(old, day), on_day(new, day), apart) for day in changed),
     )
     whole = np.isin(values["sampled"], shared)
     if len(shared):
@@ -142,10 +144,14 @@ def _with_lone_readings(results: SampleResults, current: DailyValues) -> SampleR
     return in_order(results, found)
 
 
+def _days_that_differ(old: SampleResults, new: SampleResults) -> np.ndarray:
+    """Most days of a cumulative log are as they were, and need no closer look."""
+    was, now = (np.ascontiguousarray(each).view(f"S{RESULT.itemsize}") for each in (old, new))
+    return np.union1d(old["sampled"][~np.isin(was, now)], new["sampled"][~np.isin(now, was)])
+
+
 def _merged(old: SampleResults, new: SampleResults, seconds_apart: int) -> SampleResults:
     """One day's results, after the new ones have replaced those for the same sample and taxon."""
-    if old.tobytes() == new.tobytes():
-        return old
     before, after = samples_of(old), samples_of(new)
     for key, earlier in pair_samples(list(before), list(after), seconds_apart).items():
         was, now = before.pop(earlier), after[key]

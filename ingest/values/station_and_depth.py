@@ -23,6 +23,7 @@ from ingest.values.sampling import sampling_of_rows
 from models.arrays import Flags
 from models.days import today
 from models.errors import BloomwheelError
+from models.explain import words
 from models.import_choices import ALL, Choices, ColumnRole, DepthUnit, ImportQuestion, Sampling
 
 _ONE_DEPTH = 2  # metres: a moored sonde moves this much with the water level
@@ -117,12 +118,15 @@ def _require_no_divider(table: ReadingTable) -> None:
         ColumnRole.SAMPLE: "They are repeats: average them",
         ColumnRole.IGNORED: "It makes no difference",
     }
+    header = table.divider.header
+    examples = words.listed([f'"{each:.40}"' for each in table.divider.examples])
     is_named = ColumnRole.VARIABLE in table.roles.values()
     del answers[ColumnRole.VARIABLE if is_named else ColumnRole.FRACTION]
     raise ImportQuestion(
-        f'Rows that would become one series differ in the column "{table.divider}".',
+        f'The column "{header}" sets rows apart, with {examples}. They would be averaged as '
+        "one series.",
         "role",
-        {f"{table.divider}={role}": label for role, label in answers.items()},
+        {f"{header}={role}": label for role, label in answers.items()},
     )
 
 

@@ -14,7 +14,7 @@ from ingest.text.units import convert, converts, split_unit, symbol_of
 from ingest.values.batches import Batch, concatenate_columns
 from ingest.values.daily_values import daily_values
 from ingest.values.doubts import check_results
-from ingest.values.mapping import KnownVariable, Origin, map_columns, quantity_of
+from ingest.values.mapping import KnownVariable, Provenance, map_columns, quantity_of
 from ingest.values.samples import results_of
 from ingest.values.variables import adds_up, possible_range, variable_of
 from models.daily_values import Contribution
@@ -105,7 +105,7 @@ def _understood(
     if fitting:
         variable = fitting[0]
     else:
-        variable = map_columns([column], Origin(PLAIN), choices, known.values())[0].variable
+        variable = map_columns([column], Provenance(PLAIN), choices, known.values())[0].variable
     if np.isnan(number.value[0]):
         raise BloomwheelError(f'{variable.label}: "{reading.value:.30}" is not a number.')
     value = convert(number.value, unit or variable.unit, variable.unit)

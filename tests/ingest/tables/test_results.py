@@ -119,6 +119,11 @@ def test_flags_and_limits_in_a_wide_table_find_their_columns():
             {"ph": "8"},
         ),
         (
+            f"Date,Run,Taxon,Cells/mL\n{DAY},1,Microcystis,100\n{DAY},2,Microcystis,300\n",
+            {"roles": {"Run": ColumnRole.SAMPLE}},
+            {"cyanobacteria_cells_ml": "200", "microcystis_cells_ml": "200"},
+        ),
+        (
             f"Date,Taxon,Factor,Colonies,Cells counted\n{DAY},Microcystis,250,4,320\n",
             {"roles": {"Cells counted": ColumnRole.VALUE}, "counts": "cells/mL"},
             {"cyanobacteria_cells_ml": "80000", "microcystis_cells_ml": "80000"},

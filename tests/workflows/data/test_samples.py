@@ -3,14 +3,20 @@
 import os
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from ingest.tables.reader import headers_of
+from ingest.values.batches import Batch
 from ingest.values.variables import possible_range, variable_of
 from models.alerts.levels import AlertLevel
+from models.daily_values import DAILY, NOT_REPORTED, Contribution
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnChoice, ColumnRole, DateOrder
+from models.record import Variable
 from store.alerts import levels, outbox
+from store.data.sources import RememberedLayout, remember
 from tests.imports import DAY, held, take
 from tests.ingest.tables.test_layouts import workbook
 from workflows.alerts.status_checks import checks_of_site
@@ -291,3 +297,32 @@ def test_wind_has_a_ceiling_in_any_unit():
         possible_range(variable_of("wind_speed", u, None)) for u in ("m/s", "knots")
     )
     assert (in_metres, in_knots) == ((0, 75), (0, pytest.approx(145.8, abs=0.1)))
+
+
+@pytest.mark.parametrize(
+    ("header", "old"),
+    [
+        ("MC-LR (ug/L)", Variable("mc_lr_ug_l", "Mc lr", "µg/L", "other")),
+        ("Microcystins (ppb)", Variable("microcystins_ppb", "Microcystins", "ppb", "toxins")),
+        ("CYN (ng/mL)", Variable("cyn_ng_ml", "Cyn", "ng/mL", "other")),
+        ("Chlorophyll <20 um", Variable("chlorophyll_20_um", "Chlorophyll 20 um", "", "sonde")),
+        ("ดิน", Variable("ด_น", "ด น", "", "other")),
+        ("Cyanobacteria (#/mL)", Variable("cyanobacteria_ml", "Cyanobacteria", "#/mL", "algae")),
+        ("pH", Variable("ph_nutrients", "pH (nutrients)", "", "nutrients")),
+        ("Value", Variable("value", "Value", "", "other")),
+    ],
+)
+def test_a_variable_under_its_first_release_name_keeps_receiving_its_data(home, header, old):
+    create_site(home, "pond")
+    file = File("nutrients 1.csv", f"Date,{header}\n2024-07-01,1\n".encode())
+    values = np.array([(19_905, NOT_REPORTED, 1, "", 1, 0, 86_399, 0, 0)], DAILY)
+    layout = RememberedLayout(
+        headers_of(file.content, Choices())[""].signature, file.name, Choices()
+    )
+    with write_site(home, "pond") as (db, site):
+        batch = Batch(old, (header,), Contribution(values))
+        import_log.store_batches(db, site, file, [batch], None, "", import_log.FileNotes())
+        remember(db, site, layout)
+    for week in (2, 3):
+        done = take(home, f"Date,{header}\n{DAY},{week}\n", f"nutrients {week}.csv")
+        assert (done.variables, held(home)) == ((old,), {old.label: str(week)})
