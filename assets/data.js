@@ -46,6 +46,7 @@
   // Every form loads the page again, so what is typed under the other files is applied first.
   const applyOthers = async (others, form, button) => {
     const status = document.querySelector(".bar [data-status]");
+    if (button) button.ariaBusy = null; // or the form would count as sent already
     for (const other of others) {
       const body = new URLSearchParams(new FormData(other));
       const reply = await fetch(other.action, { method: "POST", body }).catch(() => null);

@@ -69,7 +69,8 @@ def divider_of(body: Body, rows: Rows) -> Divider | None:
     """Such as a "Description" that holds "Raw water" and "Finished water"."""
     if body.header.layout is not PLAIN:
         return None
-    places = [place for place in range(len(body.roles)) if _is_unexplained(body, place)]
+    dated = {*body.header.dated, *date_parts(body.header.names).values()}
+    places = [p for p in range(len(body.roles)) if p not in dated and _is_unexplained(body, p)]
     if not places:
         return None
     keys = [distinct(body.text(role))[0] for role in _KEYS if body.places(role)]
@@ -103,8 +104,6 @@ def divider_of(body: Body, rows: Rows) -> Divider | None:
 def _is_unexplained(body: Body, place: int) -> bool:
     header, name = body.header, body.header.names[place]
     if not name or body.roles[place] not in _OPEN_ROLES or body.is_chosen(place):
-        return False
-    if place in header.dated or place in date_parts(header.names).values():
         return False
     unit = header.units[place] or split_unit(name)[1]
     if not body.places(ColumnRole.VALUE) and (

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from models.arrays import Flags, Ints
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
 
 
+@lru_cache(20_000)
 def name_of(header: str) -> str:
     """The same name for "Water Temp (°C)" and "water_temp_c". Vowel marks and "<20" are kept."""
     text = re.sub(r"[<≤]=? ?(?=[.\d])", " under ", _folded(header))

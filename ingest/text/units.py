@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -101,6 +101,7 @@ def is_unit(text: str) -> bool:
     return _spelling(text) in _BY_SPELLING
 
 
+@lru_cache(2_000)
 def symbol_of(written: str) -> str:
     """The usual way to write a unit. One that is not known stays as it is."""
     unit = _BY_SPELLING.get(_spelling(written))

@@ -110,7 +110,7 @@ def _batch(
         )
     ]
     column = parts[0] if len(parts) == 1 else concatenate_columns(parts)
-    if column.rows.part.any() or any(each.doubted for each in parts):
+    if any(each.doubted for each in parts):
         column = replace(
             column, qualifier=np.where(column.qualifier == DOUBTED, "", column.qualifier)
         )

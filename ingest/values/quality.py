@@ -18,6 +18,7 @@ _USUAL_STEPS = 48
 _SETTLING = 12  # readings: the first few are often taken in the air
 _TIMES_USUAL = 10
 _FLAT_SECONDS, _FLAT_READINGS = DAY, 12
+_SAMPLED_READINGS, _LEAST_A_DAY = 1_000, 4
 _SAME_DEPTH = 0.5
 
 
@@ -56,7 +57,9 @@ def is_tested(column: Column, variable: Variable) -> bool:
     """The tests are for a sensor's timed readings, and not for a table of days or of samples."""
     seconds = column.rows.time.view(np.int64)
     timed = any((part % DAY).any() for part in (seconds[:2], seconds))
-    return timed and has_tests(variable) and not np.diff(seconds[:50] // DAY).all()
+    start = seconds[:_SAMPLED_READINGS] // DAY
+    is_frequent = len(start) >= _LEAST_A_DAY * len(np.unique(start))
+    return timed and is_frequent and has_tests(variable)
 
 
 def check_readings(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
