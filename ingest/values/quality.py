@@ -18,6 +18,7 @@ _USUAL_STEPS = 48
 _SETTLING = 12  # readings: the first few are often taken in the air
 _TIMES_USUAL = 10
 _FLAT_SECONDS, _FLAT_READINGS = DAY, 12
+_SAMPLED_READINGS, _LEAST_A_DAY = 1_000, 4
 _SAME_DEPTH = 0.5
 
 
@@ -52,15 +53,20 @@ def _sensor_of(variable: Variable) -> _Sensor | None:
     return next(known, None) if variable.group == "sonde" else None
 
 
+def is_tested(column: Column, variable: Variable) -> bool:
+    """The tests are for a sensor's timed readings, and not for a table of days or of samples."""
+    seconds = column.rows.time.view(np.int64)
+    timed = any((part % DAY).any() for part in (seconds[:2], seconds))
+    start = seconds[:_SAMPLED_READINGS] // DAY
+    is_frequent = len(start) >= _LEAST_A_DAY * len(np.unique(start))
+    return timed and is_frequent and has_tests(variable)
+
+
 def check_readings(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
     """Which readings to keep, and what was flagged. `column` has no NaN."""
     value, seconds = column.value, column.rows.time.view(np.int64)
-    keep = np.ones(len(value), bool)
     sensor = _sensor_of(variable)
-    # A table of dates without times has been through somebody's hands already.
-    timed = any((part % DAY).any() for part in (seconds[:2], seconds))
-    if not sensor or not timed:
-        return keep, []
+    assert sensor is not None
     low, high = possible_range(variable)
     if sensor.low is not None:
         low = sensor.low
