@@ -58,7 +58,7 @@ def add_daily_imports(home, name, days):
 def add_issued(home, name, count):
     """Today's forecast, filed under each of the last `count` days."""
     set_levels(home, name, [TypedLevel(f"Level {n}", str(n), TARGET, "") for n in (2, 5)])
-    first, _ = find_issued(home, name, issue(home, name, "Operator")[0])
+    first, _ = find_issued(home, name, issue(home, name, "Operator"))
     with writing(home.engine) as db:
         site, snapshot = require_site(db, name), issued.load_snapshot(db, first.id)
         for ago in range(1, count):

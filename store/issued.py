@@ -16,6 +16,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    func,
     insert,
     select,
 )
@@ -28,13 +29,13 @@ from models.json_keys import JsonFormat, json_keys
 from models.record import Series
 from store.database import now
 from store.packing import pack, unpack
-from store.schema import metadata
+from store.schema import id_column, metadata
 from store.sites import Site
 
 issued = Table(
     "issued",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
     Column("day", Integer, nullable=False),
     Column("issued_at", DateTime, nullable=False),
@@ -149,6 +150,17 @@ def issued_in_period(
 ) -> list[Issued]:
     """The same forecasts as `listed_between`, whole."""
     return _find(db, site, _in_period(first, last), most)
+
+
+def last_issued(db: Connection, site: Site, before: datetime = datetime.max) -> Issued | None:
+    newest = select(func.max(_COLUMNS.id)).filter_by(site_id=site.id)
+    return find_issued(db, site, db.scalar(newest.where(_COLUMNS.issued_at < before)) or 0)
+
+
+def first_day_issued(db: Connection, site: Site, start: datetime, end: datetime) -> int | None:
+    """The earliest forecast day of those issued between two moments."""
+    earliest = select(func.min(_COLUMNS.day)).filter_by(site_id=site.id)
+    return db.scalar(earliest.where(_COLUMNS.issued_at.between(start, end)))
 
 
 def find_issued(db: Connection, site: Site, number: int) -> Issued | None:

@@ -21,12 +21,12 @@ from sqlalchemy import (
 )
 
 from store.database import now
-from store.schema import metadata
+from store.schema import id_column, metadata
 
 jobs = Table(
     "jobs",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey("sites.id"), index=True),
     Column("kind", String, nullable=False),
     Column("arguments", JSON, nullable=False),

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
 )
+from sqlalchemy.engine.default import DefaultExecutionContext
 
 metadata = MetaData(
     naming_convention={
@@ -25,10 +26,32 @@ metadata = MetaData(
     }
 )
 
+# A database gives a deleted row's number out again, SQLite at once and PostgreSQL after a restore.
+# An old tab would then act on the wrong row, so numbers that reach users are counted here.
+last_ids = Table(
+    "last_ids",
+    metadata,
+    Column("table_name", String, primary_key=True),
+    Column("last_id", Integer, nullable=False),
+)
+
+
+def id_column() -> Column[int]:
+    """A primary key that is never used twice. Its table needs a row in `last_ids`."""
+    return Column("id", Integer, primary_key=True, default=_next_id)
+
+
+def _next_id(context: DefaultExecutionContext) -> int:
+    assert context.current_column is not None
+    own = last_ids.update().filter_by(table_name=context.current_column.table.name)
+    counted = own.values(last_id=last_ids.c.last_id + 1).returning(last_ids.c.last_id)
+    return int(context.connection.execute(counted).scalar_one())
+
+
 sites = Table(
     "sites",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("name", String, nullable=False, unique=True),
     Column("simulated", Boolean, nullable=False),
     # Replaced whenever the site's record changes, so that it can serve as a cache key.
@@ -62,7 +85,7 @@ delays = Table(
 imports = Table(
     "imports",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey("sites.id"), nullable=False),
     Column("file_name", String, nullable=False),
     Column("digest", String, nullable=False),
@@ -89,7 +112,7 @@ histories = Table(
 model_versions = Table(
     "model_versions",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey("sites.id"), nullable=False),
     Column("number", Integer, nullable=False),
     Column("trained_at", DateTime, nullable=False),

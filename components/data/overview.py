@@ -23,7 +23,7 @@ from workflows.data import (
 )
 from workflows.data.export import site_csv
 from workflows.data.inventory import inventory_of
-from workflows.issued.corrections import corrections_of
+from workflows.issued.corrections import by_cause, corrections_of
 
 _IMPORTS_SHOWN = 12
 _CORRECTIONS_SHOWN = 1_000
@@ -68,7 +68,7 @@ def show_import(site: str, key: int) -> str:
     return page(
         "data/import.html",
         listed=listed,
-        corrections=corrections_of(home, site, key)[:_CORRECTIONS_SHOWN],
+        corrections=by_cause(corrections_of(home, site)).get((key, False), [])[:_CORRECTIONS_SHOWN],
         problem="",
     )
 

@@ -2,16 +2,25 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
 from components.charts.samples_chart import chart_of_status
 from components.web.templating import ASSETS, fragment
-from models.days import to_date
+from models.days import local_day, to_date
 from workflows.data.csv_files import csv_bytes, csv_from_dicts
 from workflows.home import Home
-from workflows.issued.history import Decision, Issued, Scored, edits_between, history_in_full
+from workflows.issued.corrections import Correction, corrected_since, corrections_of
+from workflows.issued.history import (
+    Decision,
+    Issued,
+    Scored,
+    decisions_between,
+    edits_between,
+    history_in_full,
+)
+from workflows.issued.timeline import Entry, timeline_of
 
 _Rows = Iterator[dict[str, object]]
 
@@ -47,6 +56,20 @@ _CHANCE_COLUMNS = (
 )
 _INPUT_COLUMNS = ("forecast_number", "measurement", "unit", "sampled", "value", "qualifier")
 _DECISION_COLUMNS = ("forecast_number", "noted_at_utc", "author", "decision")
+_CORRECTION_COLUMNS = (
+    "changed_at_utc",
+    "author",
+    "cause",
+    "measurement",
+    "unit",
+    "sampled",
+    "old_value",
+    "old_qualifier",
+    "new_value",
+    "new_qualifier",
+    "forecast_numbers",
+)
+_TIMELINE_COLUMNS = ("at_utc", "kind", "author", "what", "forecast_number")
 _EDIT_COLUMNS = (
     "saved_at_utc",
     "author",
@@ -63,7 +86,9 @@ _EDIT_COLUMNS = (
 )
 
 
-def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
+def briefing_file(
+    issued: Issued, decisions: list[Decision], corrections: Sequence[Correction] = ()
+) -> str:
     """One file that loads nothing."""
     styles = "".join(
         (ASSETS / f"{name}.css").read_text("utf-8") for name in ("base", "site_status", "briefing")
@@ -73,6 +98,7 @@ def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
         "pages/briefing_file.html",
         issued=issued,
         decisions=decisions,
+        corrections=corrections,
         chart=chart,
         styles=Markup(styles),
     )
@@ -80,11 +106,18 @@ def briefing_file(issued: Issued, decisions: list[Decision]) -> str:
 
 def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
     history = history_in_full(home, site, first, last)[::-1]
+    corrections = corrections_of(home, site)
+    since = {each.issued.id: corrected_since(each.issued, corrections) for each in history}
+    timeline = timeline_of(home, site, first, last)
     tables = {
         "forecasts": forecast_table(history),
         "chances": csv_from_dicts(_CHANCE_COLUMNS, _chances(history)),
         "inputs": csv_from_dicts(_INPUT_COLUMNS, _inputs(history)),
-        "decisions": csv_from_dicts(_DECISION_COLUMNS, _decisions(history)),
+        "decisions": csv_from_dicts(_DECISION_COLUMNS, _decisions(home, site, first, last)),
+        "corrections": csv_from_dicts(
+            _CORRECTION_COLUMNS, _corrections(corrections, since, first, last)
+        ),
+        "timeline": csv_from_dicts(_TIMELINE_COLUMNS, map(_timeline_row, timeline)),
         "edits": csv_from_dicts(_EDIT_COLUMNS, _edits(home, site, first, last)),
     }
     content = io.BytesIO()
@@ -94,7 +127,9 @@ def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
             archive.writestr(f"{name}.csv", csv_bytes(text))
         for each in history:
             name = f"briefings/{to_date(each.issued.day)} forecast {each.issued.id}.html"
-            archive.writestr(name, briefing_file(each.issued, each.decisions))
+            archive.writestr(
+                name, briefing_file(each.issued, each.decisions, since[each.issued.id])
+            )
     return content.getvalue()
 
 
@@ -164,15 +199,49 @@ def _inputs(history: list[Scored[Issued]]) -> _Rows:
             }
 
 
-def _decisions(history: list[Scored[Issued]]) -> _Rows:
-    for each in history:
-        for decision in each.decisions:
+def _decisions(home: Home, site: str, first: int, last: int) -> _Rows:
+    for number, decision in decisions_between(home, site, first, last):
+        yield {
+            "forecast_number": number,
+            "noted_at_utc": decision.noted_at,
+            "author": decision.author,
+            "decision": decision.text,
+        }
+
+
+def _corrections(
+    corrections: list[Correction], since: dict[int, list[Correction]], first: int, last: int
+) -> _Rows:
+    """Those made in the period, and later ones of values that its forecasts had used."""
+    used_by: dict[Correction, list[str]] = {}
+    for number, corrected in since.items():
+        for each in corrected:
+            used_by.setdefault(each, []).append(str(number))
+    for each in corrections:
+        if each in used_by or first <= local_day(each.made_at) <= last:
             yield {
-                "forecast_number": each.issued.id,
-                "noted_at_utc": decision.noted_at,
-                "author": decision.author,
-                "decision": decision.text,
+                "changed_at_utc": each.made_at,
+                "author": each.author,
+                "cause": "import undone" if each.by_undo else "corrected",
+                "measurement": each.variable.label,
+                "unit": each.variable.unit,
+                "sampled": to_date(each.sampled),
+                "old_value": each.old,
+                "old_qualifier": each.old_qualifier,
+                "new_value": each.new,
+                "new_qualifier": each.new_qualifier,
+                "forecast_numbers": "; ".join(used_by.get(each, [])),
             }
+
+
+def _timeline_row(entry: Entry) -> dict[str, object]:
+    return {
+        "at_utc": entry.at,
+        "kind": entry.kind.lower(),
+        "author": entry.author,
+        "what": entry.text,
+        "forecast_number": entry.issued_id,
+    }
 
 
 def _edits(home: Home, site: str, first: int, last: int) -> _Rows:

@@ -1,7 +1,5 @@
 """The briefing, and the permanent record of issued forecasts."""
 
-from itertools import chain
-
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -15,12 +13,8 @@ from models.days import to_date
 from models.errors import BloomwheelError
 from models.forecast.target import HORIZONS
 from workflows.issued import issue
-from workflows.issued.corrections import (
-    affected_by,
-    corrected_since,
-    correcting_imports,
-    corrections_of,
-)
+from workflows.issued.affected import affected_by
+from workflows.issued.corrections import Correction, by_cause, corrected_since, corrections_of
 from workflows.issued.history import Decision, history_in_full, issued_history, period, tally
 from workflows.issued.look_back import known_on
 
@@ -33,20 +27,21 @@ def briefing(site: str, problem: str = "") -> ResponseReturnValue:
     """An issued one, or else what would be issued now."""
     home, number = current_home(), request.args.get("issued", None, int)
     decisions: list[Decision] = []
+    corrections: list[Correction] = []
     if number is None:
-        issued = issue.draft_briefing(home, site)
+        issued = issue.draft_briefing(home, site, request.values.get("text", ""))
     else:
         issued, decisions = issue.find_issued(home, site, number)
+        corrections = corrected_since(issued, corrections_of(home, site))
     if "download" in request.args:
         name = f"{site} briefing {to_date(issued.day)}.html"
-        return attachment(briefing_file(issued, decisions).encode(), name)
-    chart = chart_of_status(issued.briefing.site_status)
+        return attachment(briefing_file(issued, decisions, corrections).encode(), name)
     return page(
         "pages/briefing.html",
         issued=issued,
         decisions=decisions,
-        chart=chart,
-        corrections=corrected_since(issued, corrections_of(home, site)) if number else [],
+        chart=chart_of_status(issued.briefing.site_status),
+        corrections=corrections,
         problem=problem,
         typed=request.form,
     )
@@ -58,7 +53,7 @@ def issue_or_note(site: str) -> ResponseReturnValue:
     author, text = current_author() or form.get("author", ""), form.get("text", "")
     try:
         if number is None:
-            number, _ = issue.issue(home, site, author, text, form.get("seen", ""))
+            number = issue.issue(home, site, author, text, form.get("seen", ""))
         else:
             issue.note_decision(home, site, number, author, text)
     except BloomwheelError as error:
@@ -78,15 +73,14 @@ def history(site: str) -> ResponseReturnValue:
     found = issued_history(home, site, first_day, last_day)
     listed = history_in_full(home, site, first_day, last_day, most=_LISTED)
     tallies = {horizon: each for horizon in HORIZONS if (each := tally(found, horizon))}
-    corrections = correcting_imports(home, site) if found else {}
-    every = list(chain(*corrections.values()))
+    every = corrections_of(home, site) if found else []
     return page(
         "pages/issued.html",
         listed=listed,
         corrected={each.issued.id for each in listed if corrected_since(each.issued, every)},
         count=len(found),
         tallies=tallies,
-        corrections=list(corrections.items())[:_LISTED],
+        corrections=list(by_cause(reversed(every)).values())[:_LISTED],
         first=first,
         last=last,
     )
@@ -101,6 +95,7 @@ def known(site: str) -> str:
 
 @routes.get("/issued/corrections/<int:key>")
 def affected(site: str, key: int) -> str:
-    corrections = correcting_imports(current_home(), site).get(key, [])
+    by_undo = "undone" in request.args
+    corrections = by_cause(corrections_of(current_home(), site)).get((key, by_undo), [])[::-1]
     found = affected_by(current_home(), site, corrections)
     return page("pages/affected.html", key=key, corrections=corrections, affected=found)

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from store.database import now
-from store.schema import metadata
+from store.schema import id_column, metadata
 
 users = Table(
     "users",
@@ -38,7 +38,7 @@ users = Table(
 keys = Table(
     "keys",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("digest", String, nullable=False, unique=True),
     Column("label", String, nullable=False),
     Column("user_name", ForeignKey("users.name", ondelete="CASCADE")),

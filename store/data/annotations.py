@@ -1,7 +1,8 @@
 """What people note about a record: days to exclude, and events. Undoing one keeps its row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import (
     Column,
@@ -9,6 +10,7 @@ from sqlalchemy import (
     DateTime,
     ForeignKey,
     Integer,
+    Select,
     String,
     Table,
     Text,
@@ -18,13 +20,13 @@ from sqlalchemy import (
 )
 
 from store.database import now
-from store.schema import metadata
+from store.schema import id_column, metadata
 from store.sites import Site, mark_changed
 
 exclusions = Table(
     "exclusions",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
     Column("variable", String, nullable=False),
     Column("first_day", Integer, nullable=False),
@@ -38,7 +40,7 @@ exclusions = Table(
 events = Table(
     "events",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
     Column("kind", String, nullable=False),
     Column("day", Integer, nullable=False),
@@ -58,6 +60,7 @@ class Exclusion:
     reason: str
     author: str
     made_at: datetime
+    undone_at: datetime | None
 
     def covers(self, day: int) -> bool:
         return self.first_day <= day <= self.last_day
@@ -71,18 +74,17 @@ class Event:
     note: str
     author: str
     made_at: datetime
+    undone_at: datetime | None
 
 
-def exclusions_of(db: Connection, site: Site) -> list[Exclusion]:
-    listed = select(*(exclusions.c[name] for name in Exclusion.__dataclass_fields__))
-    active = listed.where(exclusions.c.site_id == site.id, exclusions.c.undone_at.is_(None))
-    return [Exclusion(*row) for row in db.execute(active.order_by("first_day", "id"))]
+def exclusions_of(db: Connection, site: Site, with_undone: bool = False) -> list[Exclusion]:
+    listed = _listed(exclusions, Exclusion, site, with_undone).order_by("first_day", "id")
+    return [Exclusion(*row) for row in db.execute(listed)]
 
 
-def events_of(db: Connection, site: Site) -> list[Event]:
-    listed = select(*(events.c[name] for name in Event.__dataclass_fields__))
-    active = listed.where(events.c.site_id == site.id, events.c.undone_at.is_(None))
-    return [Event(*row) for row in db.execute(active.order_by("day", "id"))]
+def events_of(db: Connection, site: Site, with_undone: bool = False) -> list[Event]:
+    listed = _listed(events, Event, site, with_undone).order_by("day", "id")
+    return [Event(*row) for row in db.execute(listed)]
 
 
 def add(db: Connection, table: Table, site: Site, **values: object) -> None:
@@ -99,3 +101,10 @@ def undo(db: Connection, table: Table, site: Site, key: int) -> bool:
     mark_changed(db, site)
     row = (table.c.id == key, table.c.site_id == site.id, table.c.undone_at.is_(None))
     return bool(db.execute(update(table).where(*row).values(undone_at=now())).rowcount)
+
+
+def _listed(
+    table: Table, row: type[Exclusion | Event], site: Site, with_undone: bool
+) -> Select[*tuple[Any, ...]]:
+    own = select(*(table.c[each.name] for each in fields(row))).filter_by(site_id=site.id)
+    return own if with_undone else own.filter_by(undone_at=None)

@@ -10,7 +10,6 @@ from sqlalchemy import (
     Connection,
     DateTime,
     ForeignKey,
-    Integer,
     LargeBinary,
     String,
     Table,
@@ -22,7 +21,7 @@ from sqlalchemy import (
 
 from store.database import now
 from store.packing import unpack
-from store.schema import metadata
+from store.schema import id_column, metadata
 from store.sites import Site
 
 KEPT_FOR = timedelta(days=7)
@@ -30,14 +29,13 @@ KEPT_FOR = timedelta(days=7)
 uploads = Table(
     "uploads",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
     Column("file_name", String, nullable=False),
     Column("uploaded_at", DateTime, nullable=False),
     Column("preview", JSON, nullable=False),
     Column("zlib_content", LargeBinary, nullable=False),
     # A page left open must not act on a later file that was given the same number.
-    sqlite_autoincrement=True,
 )
 
 

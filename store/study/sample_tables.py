@@ -21,19 +21,18 @@ from sqlalchemy import (
 
 from store.database import now
 from store.packing import pack, unpack
-from store.schema import metadata
+from store.schema import id_column, metadata
 
 sample_tables = Table(
     "sample_tables",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("name", String, nullable=False),
     Column("digest", String, nullable=False),
     Column("row_count", Integer, nullable=False),
     Column("headings", JSON, nullable=False),
     Column("added_at", DateTime, nullable=False),
     Column("zlib_content", LargeBinary, nullable=False),
-    sqlite_autoincrement=True,  # a deleted table's address never leads to another
 )
 
 

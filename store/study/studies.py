@@ -10,7 +10,6 @@ from sqlalchemy import (
     Connection,
     DateTime,
     ForeignKey,
-    Integer,
     LargeBinary,
     String,
     Table,
@@ -27,13 +26,13 @@ from models.study.report import Report
 from store.database import now
 from store.jobs import jobs
 from store.packing import pack, unpack
-from store.schema import metadata, sites
+from store.schema import id_column, metadata, sites
 from store.study.sample_tables import sample_tables
 
 studies = Table(
     "studies",
     metadata,
-    Column("id", Integer, primary_key=True),
+    id_column(),
     Column("site_id", ForeignKey(sites.c.id), index=True),
     Column("table_id", ForeignKey(sample_tables.c.id), index=True),
     Column("job_id", ForeignKey(jobs.c.id)),
@@ -44,7 +43,6 @@ studies = Table(
     Column("zlib_report", LargeBinary),
     # For a prediction, what scoring needs of it. For a scoring, the file of new rows.
     Column("attachment", LargeBinary),
-    sqlite_autoincrement=True,  # a deleted study's number never leads to another
 )
 _OPTIONS, _REPORT = JsonFormat(Options), JsonFormat(Report)
 _OWN = studies.c

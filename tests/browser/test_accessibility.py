@@ -23,7 +23,7 @@ def faults_on(page, name):
 
 def test_no_screen_has_a_serious_violation(browser, home):
     set_user(home, "admin", Role.ADMIN, "a long enough password")
-    number, _ = issue(home, "lake", "Operator")
+    number = issue(home, "lake", "Operator")
     key = make_key(home, "Intranet", site_name="lake")
     with (
         serving(home.settings.home, GUNICORN) as (url, _),

@@ -22,7 +22,7 @@ from store.forecast import versions
 from store.packing import unpack
 from tests.releases import restore_first_release
 from tests.samples import csv_of, jar_test
-from workflows.issued.issue import issue
+from workflows.issued.issue import issue_if_changed
 from workflows.study.start import run_now
 from workflows.study.stored import Subject, open_study
 
@@ -97,8 +97,10 @@ def test_a_stored_study_scores_new_rows(released):
     assert len(open_study(released, number)[1].answers[0].sheet.rows) == 5
 
 
-def test_the_daily_run_does_not_repeat_a_forecast_that_the_release_issued(released):
-    assert issue(released, "simulated", "The daily run") == (1, False)
+def test_the_daily_run_follows_a_forecast_that_the_release_issued_once(released):
+    """Its cautions now ask for a new model."""
+    assert issue_if_changed(released, "simulated", "The daily run")
+    assert issue_if_changed(released, "simulated", "The daily run") is None
 
 
 def test_every_dataclass_in_a_document_states_its_keys():

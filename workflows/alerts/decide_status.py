@@ -72,6 +72,15 @@ def status_from_forecast(home: Home, site: OpenSite, forecast: Forecast, on: int
     return with_reasons(home, site, forecast, _decide(found, checks))
 
 
+def active_levels(site: OpenSite, forecast: Forecast | None, on: int) -> tuple[ActiveLevel, ...]:
+    """Those that are measured or likely, the most pressing first."""
+    found = _from_results(site.site, site.record, [], site.levels, on).active
+    if forecast:
+        summary = summarise(site, forecast)
+        found += tuple(likely_levels(summary, site.model.target, is_out_of_date(forecast, on)))
+    return in_order(found)
+
+
 def _status_without_forecast(home: Home, name: str, on: int, why: str) -> SiteStatus:
     with read_site(home, name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)

@@ -19,7 +19,7 @@ from models.import_choices import Choices
 from models.json_keys import JsonFormat
 from models.record import STALE_AFTER_DAYS, Variable
 from store.alerts import levels, outbox
-from store.data import imports, records, sources
+from store.data import imports, past_histories, records, sources
 from store.data.imports import Import
 from store.packing import pack
 from store.sites import Site
@@ -139,7 +139,7 @@ def reached_by(
 
 def _not_yet_raised(db: Connection, site: Site, doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
     """A cumulative log brings the same ones every time."""
-    earlier = [_listed(each) for each in imports.imports_of(db, site)] if doubts else []
+    earlier = listings(db, site) if doubts else []
     raised = {
         doubt.text for each in earlier if not each.undone_at for doubt in each.imported.doubts
     }
@@ -181,7 +181,11 @@ def mark_checked(home: Home, site_name: str, import_id: int) -> None:
 def imports_of(home: Home, site_name: str) -> list[ImportListing]:
     """Newest first, with those that were undone."""
     with read_site(home, site_name) as (db, site):
-        return list(map(_listed, imports.imports_of(db, site)))
+        return listings(db, site)
+
+
+def listings(db: Connection, site: Site) -> list[ImportListing]:
+    return [_listed(each) for each in imports.imports_of(db, site)]
 
 
 def import_by_id(home: Home, site_name: str, import_id: int) -> ImportListing:
@@ -203,7 +207,9 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
         if found.undone_at:
             raise ConflictError(f"The import of {found.file_name} is already undone.")
         by_key = {key: variable for variable, key in records.variables_of(db, site).items()}
-        for key in imports.withdraw(db, site, import_id, author):
+        keys = imports.withdraw(db, site, import_id, author)
+        past_histories.keep_before_undo(db, import_id, keys)
+        for key in keys:
             rebuild(db, site, by_key[key], key)
         _restore_layout(db, site, _listed(found).imported)
         for feed in sources.feeds_of(db, site):
@@ -230,9 +236,7 @@ def _restore_layout(db: Connection, site: Site, undone: Imported) -> None:
         for layout in (each for each in layouts.values() if each.file_name == undone.file):
             sources.remember(db, site, replace(layout, choices=replace(layout.choices, dates=None)))
         return
-    alike = [
-        e for e in map(_listed, imports.imports_of(db, site)) if e.imported.layout == undone.layout
-    ]
+    alike = [e for e in listings(db, site) if e.imported.layout == undone.layout]
     last_undone = list(takewhile(lambda each: each.undone_at, alike))
     if not last_undone or undone.layout not in layouts:
         return

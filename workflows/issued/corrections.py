@@ -1,74 +1,83 @@
-"""Corrected values, and the issued forecasts that they would have changed."""
+"""Values that were corrected, or withdrawn by undoing their import."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+from sqlalchemy import Connection
 
-from models.daily_values import as_tuples, replacements
+from models.daily_values import DailyValues, as_tuples, current_values, replacements, same_value
+from models.explain import words
 from models.forecast.inputs import MONTH
-from models.forecast.outlook import Outlook
-from models.non_detects import counted_value
-from models.record import Record, Variable
+from models.record import Variable
 from store import issued
-from store.data import imports, records
+from store.data import imports
+from store.data.imports import Import
+from store.data.past_histories import PastHistory, past_histories_of
 from store.issued import Issued
-from workflows.forecast.open_site import OpenSite
-from workflows.forecast.predict import Forecast, forecast_on
+from store.sites import Site
 from workflows.home import Home
-from workflows.issued.issue import open_issued
 from workflows.sites import read_site
 
-_REACH_DAYS = 400  # no input looks further back than this
+REACH_DAYS = 400  # no input looks further back than this
 
 
 @dataclass(frozen=True)
 class Correction:
     import_id: int
-    imported_at: datetime
+    by_undo: bool  # made by undoing that import, and not by the import itself
+    made_at: datetime
+    author: str
     variable: Variable
     sampled: int
     old: float
-    new: float
+    new: float | None  # None where the day has no value left
     old_qualifier: str
     new_qualifier: str
 
+    @property
+    def old_result(self) -> str:
+        return words.result(self.old, self.old_qualifier, self.variable.unit, digits=6)
 
-@dataclass(frozen=True)
-class Affected:
-    issued: Issued
-    would_have_been: dict[int, Outlook]  # by horizon
+    @property
+    def new_result(self) -> str:
+        if self.new is None:
+            return "withdrawn"
+        return words.result(self.new, self.new_qualifier, self.variable.unit, digits=6)
+
+    def __str__(self) -> str:
+        sample = f"{self.variable.label}, {words.day_name(self.sampled)}"
+        return f"{sample}: {self.old_result} → {self.new_result}"
 
 
-def corrections_of(home: Home, site_name: str, import_id: int | None = None) -> list[Correction]:
-    """Each value that an import replaced, oldest import first."""
+def corrections_of(home: Home, site_name: str) -> list[Correction]:
     with read_site(home, site_name) as (db, site):
-        when = {each.id: each.imported_at for each in imports.imports_of(db, site)}
-        stored = records.histories_of(db, site)
-    found = [
-        Correction(
-            import_id=new.import_id,
-            imported_at=when[new.import_id],
-            variable=variable,
-            sampled=new.sampled,
-            old=old.value,
-            new=new.value,
-            old_qualifier=old.qualifier,
-            new_qualifier=new.qualifier,
-        )
-        for variable, history in stored.items()
-        for old, new in zip(*map(as_tuples, replacements(history.values)), strict=True)
-        if import_id in (None, new.import_id)
-    ]
-    return sorted(found, key=lambda each: (each.import_id, each.variable.name))
+        return read_corrections(db, site)
 
 
-def correcting_imports(home: Home, name: str) -> dict[int, list[Correction]]:
-    """Corrections by import, newest first."""
-    found: dict[int, list[Correction]] = {}
-    for each in reversed(corrections_of(home, name)):
-        found.setdefault(each.import_id, []).append(each)
+def read_corrections(db: Connection, site: Site) -> list[Correction]:
+    """Oldest first. Of withdrawn values, those that an issued forecast can have read."""
+    by_id = {each.id: each for each in imports.imports_of(db, site)}
+    first_read = {
+        each.id: issued.first_day_issued(db, site, each.imported_at, each.undone_at)
+        for each in by_id.values()
+        if each.undone_at
+    }
+    found: list[Correction] = []
+    for history in past_histories_of(db, site):
+        found += _made_by_imports(history, by_id)
+        for undone, before in history.before_undo:
+            if (day := first_read[undone.id]) is not None:
+                found += _made_by_undo(history, undone, before, by_id, day - REACH_DAYS)
+    return sorted(found, key=lambda each: (each.made_at, each.import_id, each.variable.name))
+
+
+def by_cause(corrections: Iterable[Correction]) -> dict[tuple[int, bool], list[Correction]]:
+    """By import and whether its undoing made them, in the order given."""
+    found: dict[tuple[int, bool], list[Correction]] = {}
+    for each in corrections:
+        found.setdefault((each.import_id, each.by_undo), []).append(each)
     return found
 
 
@@ -79,56 +88,53 @@ def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list
     return [
         each
         for each in corrections
-        if each.imported_at >= forecast.issued_at
+        if each.made_at >= forecast.issued_at
         and 0 <= latest.get(each.variable.name, each.sampled - 1) - each.sampled < MONTH
     ]
 
 
-def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> list[Affected]:
-    """Forecasts that read one of the old values, or showed it."""
-    if not corrections:
-        return []
-    days = [each.sampled for each in corrections]
-    with read_site(home, name) as (db, site):
-        candidates = issued.issued_between(db, site, min(days), max(days) + _REACH_DAYS)
-    affected = []
-    for each in candidates:
-        if each.issued_at > corrections[0].imported_at:
-            continue
-        frozen = open_issued(home, name, each.id)
-        record = frozen.record
-        corrected = _corrected(record, corrections)
-        if corrected is None:
-            continue
-        before, after = (_again(frozen, values, each.day) for values in (record, corrected))
-        shown = {(one.variable.name, one.sampled) for one in each.briefing.site_status.measured}
-        was_shown = any((one.variable.name, one.sampled) in shown for one in corrections)
-        if was_shown or not _same_inputs(before, after):
-            affected.append(Affected(each, after.outlooks))
-    return affected
+def _made_by_imports(history: PastHistory, by_id: dict[int, Import]) -> Iterator[Correction]:
+    """Each import's are read from the history that it was written into."""
+    for values in (*(before for _, before in history.before_undo), history.current):
+        for old, new in zip(*map(as_tuples, replacements(values)), strict=True):
+            made_by = by_id[new.import_id]
+            if history.at(made_by.imported_at) is values:
+                yield Correction(
+                    import_id=made_by.id,
+                    by_undo=False,
+                    made_at=made_by.imported_at,
+                    author=made_by.author,
+                    variable=history.variable,
+                    sampled=new.sampled,
+                    old=old.value,
+                    new=new.value,
+                    old_qualifier=old.qualifier,
+                    new_qualifier=new.qualifier,
+                )
 
 
-def _same_inputs(before: Forecast, after: Forecast) -> bool:
-    return all(
-        np.array_equal(inputs.row, after.inputs_by_horizon[horizon].row, equal_nan=True)
-        for horizon, inputs in before.inputs_by_horizon.items()
-    )
-
-
-def _corrected(record: Record, corrections: Sequence[Correction]) -> Record | None:
-    """None if the record holds none of the old values."""
-    changed = dict(record)
-    for each in corrections:
-        name = each.variable.name
-        if series := changed.get(name):
-            new = counted_value(each.new, each.new_qualifier)
-            stale = (series.sampled == each.sampled) & (series.value != new)
-            if stale.any():
-                changed[name] = replace(series, value=np.where(stale, new, series.value))
-    return None if changed == record else changed
-
-
-def _again(frozen: OpenSite, record: Record, day: int) -> Forecast:
-    return forecast_on(
-        replace(frozen.model_and_data, record=record, frozen=None), day, frozen.saved, {}
-    )
+def _made_by_undo(
+    history: PastHistory, undone: Import, before: DailyValues, by_id: dict[int, Import], since: int
+) -> Iterator[Correction]:
+    assert undone.undone_at is not None
+    by_then = [each.id for each in by_id.values() if each.imported_at <= undone.undone_at]
+    after = history.at(undone.undone_at)
+    after = current_values(after[np.isin(after["import_id"], by_then)])
+    before = current_values(before[before["sampled"] >= since])
+    _, ours, theirs = np.intersect1d(before["sampled"], after["sampled"], return_indices=True)
+    unchanged = ours[same_value(before[ours], after[theirs])]
+    left = {each.sampled: each for each in as_tuples(after[theirs])}
+    for old in as_tuples(np.delete(before, unchanged)):
+        new = left.get(old.sampled)
+        yield Correction(
+            import_id=undone.id,
+            by_undo=True,
+            made_at=undone.undone_at,
+            author=undone.undone_by,
+            variable=history.variable,
+            sampled=old.sampled,
+            old=old.value,
+            new=new.value if new else None,
+            old_qualifier=old.qualifier,
+            new_qualifier=new.qualifier if new else "",
+        )

@@ -68,6 +68,15 @@ def edits_between(home: Home, name: str, first: int, last: int) -> list[LogEntry
     return [e for e in log if any(first <= day <= last for day in (e.day, local_day(e.saved_at)))]
 
 
+def decisions_between(home: Home, name: str, first: int, last: int) -> list[tuple[int, Decision]]:
+    """Those noted in the period, oldest first, each with the number of its forecast."""
+    with read_site(home, name) as (db, site):
+        noted = issued.decisions_at(db, site)
+    every = [(number, each) for number, decisions in noted.items() for each in decisions]
+    during = [pair for pair in every if first <= local_day(pair[1].noted_at) <= last]
+    return sorted(during, key=lambda pair: pair[1].noted_at)
+
+
 def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[IssuedListing]]:
     """Those for a day in the period, or issued during it. Newest first."""
     with read_site(home, name) as (db, site):

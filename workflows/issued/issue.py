@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import orjson
+from sqlalchemy import Connection
 
 from models.alerts.measured import latest_values
 from models.briefing import Briefing, Excluded, Overruled, SimilarDay
@@ -24,6 +25,7 @@ from store.issued import Decision, Issued, IssuedInputs
 from store.sites import Site
 from workflows.alerts.decide_status import status_from_forecast
 from workflows.alerts.status_cache import with_owed_warnings
+from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.edits import describe
 from workflows.forecast.open_site import ModelAndData, OpenSite, model_of, open_site
 from workflows.forecast.predict import Forecast, latest_forecast
@@ -36,16 +38,17 @@ _SIMILAR_DAYS = 4
 _KEPT_DAYS = 90  # of each variable but the target, which is kept whole
 
 
-def draft_briefing(home: Home, name: str) -> Issued:
+def draft_briefing(home: Home, name: str, recommendation: str = "") -> Issued:
     """What issuing would freeze now. It has no id or author yet."""
     site = open_site(home, name)
-    return _draft(home, site, latest_forecast(site))
+    draft = _draft(home, site, latest_forecast(site))
+    return replace(draft, recommendation=recommendation.strip()[:MAX_TEXT])
 
 
 def issue(
     home: Home, name: str, author: str, recommendation: str = "", seen: str | None = None
-) -> tuple[int, bool]:
-    """The issued forecast's id, and whether it is new. `seen` is the fingerprint that was read."""
+) -> int:
+    """Always makes a new entry, and gives its id. `seen` is the fingerprint that was read."""
     site = open_site(home, name)
     forecast = latest_forecast(site)
     draft = replace(
@@ -55,18 +58,34 @@ def issue(
     )
     if seen not in (None, draft.fingerprint):
         raise ConflictError(
-            "The forecast changed while you were reading. Check it and issue again."
+            "The briefing changed while you were reading. This is the new one: check it, and "
+            "issue again."
         )
     with writing(home.engine) as db:
-        for last in issued.issued_between(db, site.site, draft.day, draft.day, 1):
-            same_words = (last.author, last.recommendation) == (draft.author, draft.recommendation)
-            # Worked out again, so that it compares with a forecast issued by any release.
-            same_forecast = _fingerprint(last.briefing, last.revision) == draft.fingerprint
-            # The daily run, which reads nothing, never repeats what a person has issued.
-            if same_forecast and (same_words or seen is None):
-                return last.id, False
-        sites.mark_changed(db, site.site)
-        return issued.add_issued(db, site.site, draft, _snapshot(forecast)), True
+        return _store(db, site, draft, forecast)
+
+
+def issue_if_changed(home: Home, name: str, author: str) -> int | None:
+    """When the numbers, status or cautions differ from the last one issued, by anyone.
+
+    A site's first forecast waits for current data, so that importing old history issues nothing.
+    """
+    site = open_site(home, name)
+    forecast = latest_forecast(site)
+    draft = replace(_draft(home, site, forecast), author=author)
+    with writing(home.engine) as db:
+        last = issued.last_issued(db, site.site)
+        if last is None and is_out_of_date(forecast, today()):
+            return None
+        # Worked out again, so that it compares with a forecast issued by any release.
+        if last and _fingerprint(last.briefing, last.revision) == draft.fingerprint:
+            return None
+        return _store(db, site, draft, forecast)
+
+
+def _store(db: Connection, site: OpenSite, draft: Issued, forecast: Forecast) -> int:
+    sites.mark_changed(db, site.site)
+    return issued.add_issued(db, site.site, draft, _snapshot(forecast))
 
 
 def find_issued(home: Home, name: str, number: int) -> tuple[Issued, list[Decision]]:
@@ -161,6 +180,10 @@ def _fingerprint(briefing: Briefing, revision: int) -> str:
         stored["inputs"],
         status["measured"],
         status["levels"],
+        status["status"],
+        status["headline"],
+        status["cautions"],
+        [caveat.kind for caveat in briefing.summary.horizons[7].caveats],
         stored["excluded"],
     ]
     return hashlib.sha256(orjson.dumps(content)).hexdigest()

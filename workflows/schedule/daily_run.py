@@ -22,11 +22,9 @@ from workflows.alerts.send_notices import send_notices
 from workflows.alerts.write_notices import write_notices
 from workflows.data.feeds import fetch_feeds
 from workflows.data.watched_folder import import_folder
-from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.open_site import open_site
-from workflows.forecast.predict import latest_forecast
 from workflows.home import Home
-from workflows.issued.issue import issue
+from workflows.issued.issue import issue_if_changed
 from workflows.schedule.daily_schedule import plan_next_run
 from workflows.schedule.heartbeat import HEARTBEAT_SECONDS, beating
 from workflows.sites import site_names, write_site
@@ -126,10 +124,8 @@ def _visit(home: Home, name: str) -> SiteRun:
             elif feed.brought_data:
                 report.done.append(str(feed))
     with report.step():
-        if not is_out_of_date(latest_forecast(open_site(home, name)), today()):
-            number, is_new = issue(home, name, AUTHOR)
-            if is_new:
-                report.done.append(f"issued forecast {number}")
+        if number := issue_if_changed(home, name, AUTHOR):
+            report.done.append(f"issued forecast {number}")
     with report.step(), write_site(home, name) as (db, site):
         faults.set_fault(db, site, faults.DAILY_RUN, " ".join(report.faults))
     report.faults += not_taken_in

@@ -37,7 +37,7 @@ def test_a_value_beyond_experience_is_kept_and_its_drivers_still_add_up(home):
 
 
 def test_a_what_if_on_an_issued_forecast_uses_its_models_scale(home):
-    frozen = open_issued(home, "lake", issue(home, "lake", "Operator")[0])
+    frozen = open_issued(home, "lake", issue(home, "lake", "Operator"))
     rows = [
         latest_forecast(site).inputs_by_horizon[7].with_what_if({TARGET: 123.0}).row.tolist()
         for site in (frozen, open_site(home, "lake"))

@@ -14,7 +14,8 @@ from tests.workflows.forecast.test_edits import save
 from workflows.alerts.levels import set_levels
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
-from workflows.issued.corrections import affected_by, correcting_imports
+from workflows.issued.affected import affected_by
+from workflows.issued.corrections import by_cause, corrections_of
 from workflows.issued.history import issued_history, period, tally
 from workflows.issued.issue import draft_briefing, find_issued, issue, note_decision, open_issued
 from workflows.training.train import train_site
@@ -31,7 +32,7 @@ def on_the_last_day(set_today):
 def test_nothing_that_happens_later_changes_an_issued_forecast(home, set_today):
     save(home, Edit(0.0, Address(7, 0)), author="Day shift")
     then = latest_forecast(open_site(home, "lake"))
-    number, _ = issue(home, "lake", "Operator", "Test for toxins")
+    number = issue(home, "lake", "Operator", "Test for toxins")
     page = briefing_file(*find_issued(home, "lake", number))
     assert "Day shift" in page
 
@@ -77,7 +78,7 @@ def test_edited_and_unedited_are_scored_when_the_outcome_arrives(home, set_today
 
 
 def test_the_audit_export_is_plain_files_whose_text_stays_text(home):
-    number, _ = issue(home, "lake", "=cmd()", "<script>x</script>")
+    number = issue(home, "lake", "=cmd()", "<script>x</script>")
     note_decision(home, "lake", number, "Operator", "@SUM(A1)")
     archive = zipfile.ZipFile(io.BytesIO(audit_zip(home, "lake", *EVER)))
 
@@ -91,17 +92,17 @@ def test_the_audit_export_is_plain_files_whose_text_stays_text(home):
     page = archive.read(f"briefings/2020-06-15 forecast {number}.html").decode()
     assert not any(part in page for part in ("<script", "<link", "src=", "url("))
     assert (
-        len(zipfile.ZipFile(io.BytesIO(audit_zip(home, "lake", 0, LAST_DAY - 1))).namelist()) == 6
+        len(zipfile.ZipFile(io.BytesIO(audit_zip(home, "lake", 0, LAST_DAY - 1))).namelist()) == 8
     )
 
 
 def test_a_correction_lists_the_forecasts_it_would_have_changed(home):
-    number, _ = issue(home, "lake", "Operator")
+    number = issue(home, "lake", "Operator")
     add(home, "lake", "weather.csv", "air_temp_c", LAST_DAY - 200, 33)
     add(home, "lake", "algae.csv", TARGET, LAST_DAY - 1, 70)
     corrected = latest_forecast(open_site(home, "lake")).outlooks[7].forecast
     issue(home, "lake", "Operator")
-    count, weather = correcting_imports(home, "lake").values()
+    weather, count = by_cause(corrections_of(home, "lake")).values()
     assert affected_by(home, "lake", weather) == []
     (found,) = affected_by(home, "lake", count)
     assert (found.issued.id, found.would_have_been[7].forecast) == (

@@ -26,7 +26,7 @@ def season(home, set_today):
     set_today(DAY)
     enter_readings(home, "lake", [TypedReading(TARGET, date(0), "900")])
     set_today(DAY + 1)
-    number, _ = issue(home, "lake", "Operator")
+    number = issue(home, "lake", "Operator")
     set_today(DAY + 5)
     enter_readings(home, "lake", [TypedReading(TARGET, date(0), "25000")])
     return number
@@ -46,7 +46,7 @@ def test_a_period_holds_the_forecasts_for_its_days_and_those_issued_in_it(home, 
 
 def test_an_issued_forecast_knows_of_later_corrections_only(home, season, set_today):
     set_today(DAY + 6)
-    later, corrections = issue(home, "lake", "Operator")[0], corrections_of(home, "lake")
+    later, corrections = issue(home, "lake", "Operator"), corrections_of(home, "lake")
     found = [corrected_since(find_issued(home, "lake", n)[0], corrections) for n in (season, later)]
     assert [[(each.old, each.new) for each in one] for one in found] == [[(900, 25_000)], []]
 

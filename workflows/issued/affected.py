@@ -1,0 +1,110 @@
+"""The issued forecasts that a correction would have changed, and what they would have said."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.alerts.active_levels import ActiveLevel
+from models.forecast.outlook import Outlook
+from models.non_detects import counted_value
+from models.record import Record, Series
+from store import issued
+from store.issued import Issued
+from workflows.alerts.decide_status import active_levels, headline_for, status_for
+from workflows.forecast.open_site import OpenSite
+from workflows.forecast.predict import Forecast, forecast_on
+from workflows.home import Home
+from workflows.issued.corrections import REACH_DAYS, Correction
+from workflows.issued.issue import open_issued
+from workflows.sites import read_site
+
+_SIDES = {"<": -1, "": 0, ">": 1}
+
+
+@dataclass(frozen=True)
+class Affected:
+    issued: Issued
+    would_have_been: dict[int, Outlook]  # by horizon; empty where no target value would be left
+    active: tuple[ActiveLevel, ...]  # the levels that would have been due or likely
+
+    @property
+    def status(self) -> str:
+        return status_for(self.active) if self.active else ""
+
+    @property
+    def headline(self) -> str:
+        if self.active:
+            return headline_for(self.active)
+        return "No level reached or likely" if self.would_have_been else "No forecast"
+
+
+def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> list[Affected]:
+    """Forecasts that read one of the old values, or showed it."""
+    if not corrections:
+        return []
+    days = [each.sampled for each in corrections]
+    with read_site(home, name) as (db, site):
+        candidates = issued.issued_between(db, site, min(days), max(days) + REACH_DAYS)
+    earlier = (each for each in candidates if each.issued_at <= corrections[0].made_at)
+    return [found for each in earlier if (found := _affected(home, name, each, corrections))]
+
+
+def _affected(
+    home: Home, name: str, forecast: Issued, corrections: Sequence[Correction]
+) -> Affected | None:
+    frozen = open_issued(home, name, forecast.id)
+    record, then = _corrected(frozen.record, corrections), forecast.briefing.site_status
+    if record == frozen.record:
+        return None
+    corrected = _with_record(frozen, record)
+    if frozen.model.target.name not in record:
+        return Affected(forecast, {}, active_levels(corrected, None, then.on))
+    before, after = (
+        forecast_on(site.model_and_data, forecast.day, frozen.saved, {})
+        for site in (_with_record(frozen, frozen.record), corrected)
+    )
+    active = active_levels(corrected, after, then.on)
+    shown = {(each.variable.name, each.sampled) for each in then.measured}
+    shown |= {(each.level.variable, each.sampled) for each in (*then.active, *active)}
+    was_shown = any((each.variable.name, each.sampled) in shown for each in corrections)
+    if was_shown or not _same_inputs(before, after):
+        return Affected(forecast, after.outlooks, active)
+    return None
+
+
+def _same_inputs(before: Forecast, after: Forecast) -> bool:
+    return all(
+        np.array_equal(inputs.row, after.inputs_by_horizon[horizon].row, equal_nan=True)
+        for horizon, inputs in before.inputs_by_horizon.items()
+    )
+
+
+def _corrected(record: Record, corrections: Sequence[Correction]) -> Record:
+    changed = dict(record)
+    for each in corrections:
+        if series := changed.get(each.variable.name):
+            changed[each.variable.name] = _with_correction(series, each)
+    return {name: series for name, series in changed.items() if len(series.value)}
+
+
+def _with_correction(series: Series, correction: Correction) -> Series:
+    on_day = series.sampled == correction.sampled
+    if not on_day.any():
+        return series
+    if correction.new is None:
+        return series.only(~on_day)
+    sides = np.zeros(len(on_day), np.int64) if series.censored is None else series.censored
+    return replace(
+        series,
+        value=np.where(
+            on_day, counted_value(correction.new, correction.new_qualifier), series.value
+        ),
+        censored=np.where(on_day, _SIDES[correction.new_qualifier], sides),
+    )
+
+
+def _with_record(frozen: OpenSite, record: Record) -> OpenSite:
+    return replace(
+        frozen, model_and_data=replace(frozen.model_and_data, record=record, frozen=None)
+    )
