@@ -131,6 +131,8 @@ def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
     if not columns:
         why = f" It left out {body.left_out[0]}." if body.left_out else ""
         raise BloomwheelError(f"It has no column of numbers beside its dates.{why} Add one.")
+    if ignored := [f'"{body.header.names[p]}"' for p in body.places(ColumnRole.IGNORED)]:
+        body.left_out.append(LeftOut(f"the columns that are ignored: {', '.join(ignored)}"))
     shape = "a row for each result" if body.is_long else "a column for each variable"
     named = zip(body.header.names, body.roles, strict=True)
     divider = None if header.across else divider_of(body, rows)

@@ -135,8 +135,13 @@ def verdicts_in(body: Body, place: int) -> NDArray[np.str_]:
                 "flag",
                 {f"{name}:{flag}={own}": label for own, label in _MEANINGS.items()},
             )
-        verdicts.append(str(verdict or Verdict.FINE))
-    return np.array(verdicts, "U8")[codes]
+        verdicts.append(str(verdict or ""))
+    if "" in verdicts:
+        example = flags[verdicts.index("")]
+        note = LeftOut(f'remarks in "{name}" that are no known flag, such as "{example:.40}"')
+        if note not in body.left_out:
+            body.left_out.append(note)
+    return np.array([verdict or Verdict.FINE.value for verdict in verdicts], "U8")[codes]
 
 
 def _fill_limit(

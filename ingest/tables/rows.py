@@ -105,8 +105,11 @@ def _filled_down(body: Body) -> Body:
 
 
 def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
-    """Rows with results whose date is mistyped or missing. They count as of the file's last day."""
-    last_day = int(time[~np.isnat(time)].max().astype("M8[D]").astype(np.int64))
+    """Rows with results whose date is mistyped or missing. Each counts as of the row above it."""
+    if odd.empty:
+        return
+    nearby = pd.Series(time, body.cells.index).ffill().bfill()[np.isnat(time)]
+    days = dict(zip(nearby.index, nearby.to_numpy("M8[D]").astype(np.int64).tolist(), strict=True))
     place = (body.places(ColumnRole.DATE) or [0])[0]
     results = body.places(ColumnRole.VALUE) or body.places(ColumnRole.MEASUREMENT)
     for line, row in odd.tail(_MOST_UNDATED).iterrows():
@@ -119,7 +122,7 @@ def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
             and any(is_number(written[p]) for p in results if p != place)
         ):
             fault = f'"{written[place]:.40}" is not a date' if written[place] else "it has no date"
-            body.doubts.append(Doubt(last_day, "", f"Line {line} is not stored: {fault}."))
+            body.doubts.append(Doubt(days[line], "", f"Line {line} is not stored: {fault}."))
 
 
 def _repeats(body: Body, time: Times) -> Flags:

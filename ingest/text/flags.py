@@ -1,6 +1,7 @@
 """What the signs, codes and quality words beside a result say about it."""
 
 import re
+import unicodedata
 from enum import StrEnum
 
 from ingest.text.cells import name_of
@@ -58,7 +59,7 @@ _YES = dict.fromkeys(["y", "yes", "true", "1"], True) | dict.fromkeys(
 
 def verdict_of(flag: str) -> Verdict | None:
     """None for a flag that is not understood."""
-    text = flag.casefold().strip()
+    text = unicodedata.normalize("NFKC", flag).casefold().strip()
     codes = re.findall(r"[^\s;,:|\[\]'\"()]+", text.replace("n/a", "na"))
     meanings = [
         next((verdict for verdict, own in _CODES.items() if re.fullmatch(own, code)), None)

@@ -60,3 +60,15 @@ def test_from_a_new_site_through_questions_and_corrections_to_a_plot(page):
     values = page.get_by_role("region", name="Daily values").locator("tbody td:last-child")
     expect(values).to_have_text(["21.5", "20", "20"])
     assert fits_a_phone(page)
+
+
+def test_applying_one_files_corrections_keeps_those_typed_for_another(page):
+    page.goto("/sites/new")
+    page.get_by_label("Name").fill("O'Neil Lake (north)")
+    press(page, "Add site")
+    add(page, first="Date,T1\n2020-07-01,7\n", second="Date,T2\n2020-07-01,8\n")
+    page.get_by_label("Variable for T1").fill("Turbidity")
+    page.get_by_label("Variable for T2").fill("Colour")
+    press(page, "Apply corrections")
+    press(page, "Import 2 files")
+    expect(page.locator(".cover a")).to_have_text(["Turbidity", "Colour"])

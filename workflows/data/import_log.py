@@ -140,10 +140,8 @@ def reached_by(
 def _not_yet_raised(db: Connection, site: Site, doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
     """A cumulative log brings the same ones every time."""
     earlier = [_listed(each) for each in imports.imports_of(db, site)] if doubts else []
-    raised = {
-        doubt.text for each in earlier if not each.undone_at for doubt in each.imported.doubts
-    }
-    return tuple(doubt for doubt in doubts if doubt.text not in raised)
+    raised = {doubt for each in earlier if not each.undone_at for doubt in each.imported.doubts}
+    return tuple(doubt for doubt in doubts if doubt not in raised)
 
 
 def open_doubts(db: Connection, site: Site, on: int) -> list[ImportListing]:
