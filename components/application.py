@@ -7,7 +7,6 @@ from dash import Dash, Input, Output, State, dcc, html
 from flask import Flask, abort, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_compress import Compress
-from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException
 
 from components import api, data
@@ -33,6 +32,7 @@ from workflows.admin.accounts import signing_key
 from workflows.admin.first_start import open_for_serving
 from workflows.forecast.open_site import open_site
 from workflows.settings import Settings
+from workflows.sites import ReadOutage
 
 _DASH_LAYOUTS = {"explain": explain_layout.layout, "record": track_record.layout}
 _ROUTES = (
@@ -97,7 +97,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))
     server.register_error_handler(BloomwheelError, _explain_failure)
     server.register_error_handler(HTTPException, _explain_failure)
-    server.register_error_handler(OperationalError, _explain_outage)
+    server.register_error_handler(ReadOutage, _explain_outage)
     guards.send_headers(server, home.settings, dash.csp_hashes())
     return server
 
@@ -121,7 +121,7 @@ def _layout_for(path: str, query: str) -> html.Div:
     return _DASH_LAYOUTS[section](site, asked)
 
 
-def _explain_outage(error: OperationalError) -> ResponseReturnValue:
+def _explain_outage(error: ReadOutage) -> ResponseReturnValue:
     """A 503, so that a logger tries again. The usual page would itself need the database."""
     current_app.logger.error("The database cannot be read: %s", error.orig)
     if request.path.startswith(("/api/", "/_dash")):

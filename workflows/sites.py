@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
 
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain.words import listed
@@ -13,6 +14,9 @@ from store import sites
 from store.database import writing
 from store.sites import Site
 from workflows.home import Home
+
+# What a read raises while the database is down. A write raises `DatabaseDownError`.
+ReadOutage = OperationalError
 
 
 def site_names(home: Home) -> list[str]:
