@@ -105,12 +105,20 @@
     const chosen = document.querySelector(".variable.chosen")?.dataset.search;
     bloomwheel().fill(scene.fragments, calling.name === "choose_day");
     restoreTyped();
+    showPlainRadios();
     if (scene.paint) bloomwheel().paintWheel((paint = scene.paint));
     if (!awaited.includes("dependence")) bloomwheel().placeMarker(marker);
     bloomwheel().afterAnswer(calling, chosen);
     calling = null;
     showBusy();
     flush();
+  }
+
+  // Dash wraps its radio buttons in a list box, which hides them from screen readers.
+  function showPlainRadios() {
+    for (const part of document.querySelectorAll(".choice > div, .choice label")) {
+      for (const name of ["role", "aria-selected"]) part.removeAttribute(name);
+    }
   }
 
   function restoreTyped() {

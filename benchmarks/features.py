@@ -82,7 +82,11 @@ def _time_all(days, variables, issued, imports):
                 base_url=url, viewport={"width": 1440, "height": 900}
             )
             page.set_default_timeout(600_000)
-            _reading(page, timer("browser"), keys.make_key(home, "Benchmark", site_name="lake"))
+            _reading(
+                page,
+                timer("browser"),
+                keys.make_key(home, "Benchmark", shows=keys.Shows(wheel=True), site_name="lake"),
+            )
             _explaining(page, timer("browser"))
             times |= _api(url)
             _changing(page, timer("browser"), paths, table)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from markupsafe import Markup
-from pydantic_core import to_json
+from pydantic import TypeAdapter
 
 Control = TypeVar("Control", bound=Callable[..., Any])
 CONTROLS: dict[str, Callable[..., Any]] = {}
+_ANY: TypeAdapter[Any] = TypeAdapter(Any)
 
 
 def control(function: Control) -> Control:
@@ -28,5 +29,5 @@ def calls(name: str, /, **arguments: object) -> Markup:
         raise LookupError(f"There is no control called {name}.")
     attributes = Markup('data-callback="{}"').format(name)
     if arguments:
-        attributes += Markup(' data-arguments="{}"').format(to_json(arguments).decode())
+        attributes += Markup(' data-arguments="{}"').format(_ANY.dump_json(arguments).decode())
     return attributes

@@ -1,5 +1,6 @@
 """What every form gets: a one-time token, the version that it showed, and a way past sign-in."""
 
+import hashlib
 import json
 import re
 import secrets
@@ -9,6 +10,7 @@ from flask import Flask, Response, g, redirect, request
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from pydantic import TypeAdapter, ValidationError
+from werkzeug.datastructures import FileStorage
 
 from components.web.context import current_author, current_home
 from models.errors import BloomwheelError
@@ -50,7 +52,7 @@ def _answer_a_repeat() -> ResponseReturnValue | None:
         return None
     if not request.form.get(TOKEN):
         return None
-    files = [(name, file.filename) for name, file in request.files.items(multi=True)]
+    files = [(file.filename, _digest(file)) for _, file in request.files.items(multi=True)]
     fields = list(request.form.items(multi=True))
     whole = json.dumps([current_author(), request.full_path, fields, files])
     if earlier := writes.begin(current_home(), whole):
@@ -64,3 +66,9 @@ def _note_outcome(response: Response) -> Response:
         outcome = response.location if response.status_code == 303 else None
         writes.finish(current_home(), whole, outcome)
     return response
+
+
+def _digest(file: FileStorage) -> str:
+    digest = hashlib.file_digest(file.stream, "sha256").hexdigest()  # type: ignore[call-overload]
+    file.seek(0)
+    return digest

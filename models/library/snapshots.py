@@ -8,7 +8,13 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.days import new_year, to_date
 from models.forecast.evaluator import forest_of
-from models.forecast.inputs import all_inputs, derive_inputs, fill_missing_changes, latest_log_value
+from models.forecast.inputs import (
+    OWN,
+    all_inputs,
+    derive_inputs,
+    fill_missing_changes,
+    latest_log_value,
+)
 from models.forecast.model import ENOUGH_DAYS, TrainingSamples
 from models.forecast.scale import TargetScale, from_log, to_log
 from models.forecast.target import HORIZONS, peaks
@@ -56,7 +62,7 @@ def snapshots_of(
     rows, kept, histories = {}, {}, {}
     for table in tables:
         horizon, outcome = table.horizon, peaks(series, table.days, table.horizon, until - 1)
-        rows[horizon] = rounded(table.rows(offset)[0])
+        rows[horizon] = rounded(table.rows(offset)[0][:, : len(OWN)])
         known = kept[horizon] = ~np.isnan(outcome + table.latest)
         histories[horizon] = DonorSamples(
             table.days[known], rows[horizon][known], to_log(outcome[known], offset), offset

@@ -59,6 +59,7 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
         saved = forecast(page)
 
         page.get_by_role("link", name="Settings").click()
+        page.get_by_label("Also the wheel").check()
         page.get_by_label("Name of the link").fill("Intranet")
         page.get_by_label("Address of the intranet page").fill(f"{intranet}/water?tab=1")
         page.keyboard.press("Enter")

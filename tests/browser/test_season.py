@@ -78,12 +78,10 @@ def test_from_files_to_what_did_you_know(page):
     expect(page.get_by_text("A value has since been corrected")).to_be_visible()
     page.get_by_label("Day", exact=True).fill(str(to_date(LAST_DAY)))
     submit(page, "Look back")
-    expect(page.get_by_role("row", name="Cyanobacteria")).to_contain_text(
-        "Corrected to 40 cells/mL"
-    )
-    expect(page.get_by_role("row", name="Turbidity")).to_contain_text("Fouled probe")
+    expect(page.get_by_role("row", name="Cyanobacteria").last).to_contain_text("Now 40 cells/mL")
+    expect(page.get_by_role("row", name="Turbidity").last).to_contain_text("Fouled probe")
     go(page, "One that covers it")
-    expect(page.get_by_text("Corrected since this was issued")).to_be_visible()
+    expect(page.get_by_text("Corrected after this was issued")).to_be_visible()
     go(page, "Issued")
     open_explain(page, page.get_by_role("link", name="Wheel", exact=True).get_attribute("href"))
     assert forecast(page) == issued

@@ -117,9 +117,11 @@ def _made_by_undo(
     history: PastHistory, undone: Import, before: DailyValues, by_id: dict[int, Import], since: int
 ) -> Iterator[Correction]:
     assert undone.undone_at is not None
-    by_then = [each.id for each in by_id.values() if each.imported_at <= undone.undone_at]
+    last = max(
+        each.id for each in by_id.values() if each is undone or each.imported_at <= undone.undone_at
+    )
     after = history.at(undone.undone_at)
-    after = current_values(after[np.isin(after["import_id"], by_then)])
+    after = current_values(after[after["import_id"] <= last])
     before = current_values(before[before["sampled"] >= since])
     _, ours, theirs = np.intersect1d(before["sampled"], after["sampled"], return_indices=True)
     unchanged = ours[same_value(before[ours], after[theirs])]

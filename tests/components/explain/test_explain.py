@@ -249,3 +249,24 @@ def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, clie
         assert tab.do("choose_tab", tab=each).tab
     undo_import(home, "lake", imports["algae.csv"])
     assert "no longer has any Cyanobacteria data" in client.get("/").text
+
+
+def test_a_save_whose_answer_was_lost_is_logged_once(open_tab, home):
+    tab = open_tab().prune("7-0")
+    before = tab.view
+    for _ in range(2):
+        tab.view = before
+        tab.do("save_draft", reason="Why", author="Operator")
+        assert "Saved." in tab.html["message"]
+    assert len(open_site(home, "lake").log) == 1
+
+
+def test_restore_names_its_edit_whatever_a_colleague_has_saved_since(open_tab, home):
+    open_tab().prune("7-1").do("save_draft", reason="Why", author="Operator")
+    mine = open_tab("tab=edits")
+    drawn = mine.html["tab"]
+    open_tab().prune("7-0").do("save_draft", reason="Why", author="Colleague")
+    for _ in range(2):
+        mine.html["tab"] = drawn
+        mine.press("tab", "Restore")
+    assert [(each["address"]["ensemble"], each["trust"]) for each in mine.view["draft"]] == [(1, 1)]

@@ -59,7 +59,7 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
 def test_an_embed_shows_neither_a_donors_samples_nor_its_name(client, home):
     add_young_site(home, 14)
     train_site(home, "young", TARGET, lambda *_: None)
-    key = keys.make_key(home, "Intranet", site_name="young")
+    key = keys.make_key(home, "Intranet", shows=keys.Shows(wheel=True), site_name="young")
     for view, is_shown in ({}, True), ({"key": key}, False):
         tab = (
             explain(client, "young", **view)

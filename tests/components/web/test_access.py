@@ -6,11 +6,13 @@ from dash import Input, Output
 
 from components.application import create_server
 from models.errors import BloomwheelError
+from models.forecast.edits import Address, Edit
 from models.user_roles import Role
 from tests.explain_client import PATH, ExplainClient
 from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.alerts.test_decide_status import add
 from workflows.admin import accounts, keys
+from workflows.forecast.edits import save_edits
 from workflows.forecast.open_site import open_site
 
 PASSWORD = "a long enough password"
@@ -41,7 +43,7 @@ def server(home):
 
 @pytest.fixture
 def key(home):
-    return keys.make_key(home, "Intranet", site_name="lake")
+    return keys.make_key(home, "Intranet", shows=keys.Shows(wheel=True), site_name="lake")
 
 
 def client_for(server, home, who, key=""):
@@ -229,3 +231,17 @@ def test_a_link_may_be_framed_by_its_own_intranet_alone(server, home, key):
     for address in "intranet.example", "https://*", "https://a.example *", "https://a.example\n;x":
         with pytest.raises(BloomwheelError, match="not the address of a web page"):
             keys.make_key(home, "Water", address, site_name="lake")
+
+
+def test_a_new_link_shows_the_card_alone_and_no_staff_unless_chosen(server, home):
+    save_edits(home, open_site(home, "lake"), [Edit(0.0, Address(7, 0))], 0, "Day shift", "A hunch")
+    client = server.test_client()
+    card = keys.make_key(home, "Card", site_name="lake")
+    assert "Why?" not in client.get(f"/embed/card?key={card}").text
+    refusal = client.get(f"/embed/explain?key={card}")
+    assert "the forecast card only" in refusal.text
+    assert refusal.headers["Content-Security-Policy"].endswith("*")
+    for names in False, True:
+        key = keys.make_key(home, "Wheel", shows=keys.Shows(True, names), site_name="lake")
+        shown = str(ExplainClient.on(client, key=key).do("open_link", query="tab=edits").html)
+        assert ("Day shift" in shown, "A hunch" in shown) == (names, names)

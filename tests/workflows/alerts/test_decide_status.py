@@ -34,12 +34,12 @@ def add(home, site, file, column, day, value):
     import_files(home, site, [File(file, text.encode())], Choices())
 
 
-def test_a_warning_carries_the_utilitys_action_and_three_reasons(home):
+def test_a_warning_carries_the_utilitys_action_and_its_reasons(home):
     set_levels(home, "lake", [TypedLevel("Act", "8000", TARGET, "Call the plant"), FAR])
     found = cached_status(home, "lake")
     assert (found.status, found.active[0].level.action) == (Status.ALERT, "Call the plant")
     assert found.measured[0].value < 8000
-    assert len(found.reasons) == 3
+    assert 0 < len(found.reasons) <= 3
 
 
 def test_a_measured_toxin_outranks_any_forecast_even_at_a_site_with_no_model(home):

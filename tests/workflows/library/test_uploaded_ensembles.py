@@ -1,6 +1,7 @@
 import io
 import pickle
 import zipfile
+from datetime import date
 
 import numpy as np
 import pytest
@@ -17,7 +18,9 @@ from models.forecast.edits import Address
 from models.forecast.scale import from_log
 from tests.lakes import TARGET
 from tests.library import booster_on, training_table, upload_of
+from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import open_site
+from workflows.forecast.predict import latest_forecast
 from workflows.library import profiles, uploaded_ensembles
 from workflows.training import review
 from workflows.training.train import borrow_for_review
@@ -139,3 +142,18 @@ def test_bad_uploads_are_refused_clearly_and_store_nothing(home, table):
                 home, "lake", "x", content, rows.to_csv().encode(), "peak", 7, scale
             )
     assert profiles.site_library(home, "lake").uploads == {}
+
+
+def test_an_upload_fitted_on_the_whole_record_is_untested_and_weighs_little(home):
+    _, meta_ensemble, e = offered(home, *upload_of(training_table("2020-06-15")), "log")
+    assert meta_ensemble.members[e].is_untested
+    assert meta_ensemble.members[e].weight <= 0.011
+    caveats = caveats_of(latest_forecast(open_site(home, "lake", 2)), 7)
+    assert "untested" in [each.kind for each in caveats]
+
+
+def test_an_uploads_day_of_year_is_its_authors_in_a_leap_year_too(home, table):
+    content = upload_of(table[["day_of_year", "peak"]])
+    model_and_data, meta_ensemble, e = offered(home, *content, "log")
+    row = inputs_on(model_and_data.record, meta_ensemble, to_day(date(2020, 3, 1))).row
+    assert row[0, meta_ensemble.ensembles[e].columns].tolist() == [31 + 29 + 1]

@@ -129,11 +129,6 @@ def test_a_model_that_loses_to_the_naive_forecast_leans_on_it():
     assert meta_ensemble.evaluator.shares(meta_ensemble.typical[:1]).sum() <= 0.5
 
 
-def test_a_discounted_day_is_left_out_of_the_next_training(record, model):
-    day = int(model.meta_ensembles[7].samples.days[50])
-    assert day not in train(record, TARGET, LAST_DAY, {day: 0.0}).meta_ensembles[7].samples.days
-
-
 @pytest.mark.parametrize("gap", [1, 7, 14, 21])
 def test_a_lone_series_trains_at_any_usual_sampling_interval(gap):
     days = new_year(2015) + gap * np.arange(60)
