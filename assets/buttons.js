@@ -33,7 +33,7 @@ addEventListener("pageshow", () => {
 // Only the question about the chosen target's lab is asked.
 function followTarget() {
   for (const part of document.querySelectorAll("[data-for-targets]")) {
-    part.hidden = !part.dataset.forTargets.split(" ").includes(part.closest("form").elements.target.value);
+    part.hidden = !part.dataset.forTargets.split("|").includes(part.closest("form").elements.target.value);
   }
 }
 document.addEventListener("change", followTarget);
@@ -44,6 +44,7 @@ document.addEventListener("input", ({ target }) => {
   if (!target.dataset.shownIn) return;
   document.querySelector(target.dataset.shownIn).textContent = target.value.trim() || "None given.";
   const link = document.getElementById("save-file");
+  if (!link) return;
   const address = new URL(link.href);
   address.searchParams.set("text", target.value);
   link.href = address;

@@ -58,6 +58,7 @@ def import_(
         typer.Option(metavar="COLUMN=NAME", help='Such as "T1=Water temperature (°F)".'),
     ] = None,
     skip: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave it out.")] = None,
+    lake: Annotated[str, typer.Option(metavar="NAME", help="Put the site in this lake.")] = "",
 ) -> None:
     """Store files in a site, creating the site if it is new. Options are remembered."""
     from cli.data_printing import print_imports
@@ -82,7 +83,8 @@ def import_(
         columns=columns,
         flags=_pairs(flag, "--flag"),
     )
-    print_imports(import_files(open_home(), site, [file_at(path) for path in files], choices))
+    sent = [file_at(path) for path in files]
+    print_imports(import_files(open_home(), site, sent, choices, lake=lake))
 
 
 @app.command()

@@ -24,14 +24,19 @@ app.add_typer(study.app)
 
 
 @app.command()
-def train(site: Site, target: Target, borrow: Borrow = False) -> None:
-    """Train the 7- and 14-day forecasts, and make them the site's current model."""
+def train(
+    site: Site,
+    target: Target,
+    borrow: Borrow = False,
+    add: Annotated[bool, typer.Option("--add", help="Keep the main forecast beside it.")] = False,
+) -> None:
+    """Train the 7- and 14-day forecasts, and put the new model to use."""
     from cli.printing import print_trained, progress_bar
     from workflows.home import open_home
     from workflows.training.train import train_site
 
     with progress_bar(f"Training {site}") as progress:
-        trained = train_site(open_home(), site, target, progress, borrow=borrow)
+        trained = train_site(open_home(), site, target, progress, borrow=borrow, add=add)
     print_trained(site, trained)
 
 
@@ -42,13 +47,14 @@ def forecast(
         str | None, typer.Option(metavar="DATE", help="Default: the latest day with data.")
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="Default: the main forecast.")] = "",
 ) -> None:
     """Print the 7- and 14-day peak, with saved edits applied."""
     from cli.printing import print_forecast
     from workflows.forecast.summary import summarise_site
     from workflows.home import open_home
 
-    print_forecast(summarise_site(open_home(), site, as_of), json)
+    print_forecast(summarise_site(open_home(), site, as_of, target), json)
 
 
 @app.command()
@@ -96,7 +102,7 @@ def delay(
 
 @app.command()
 def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8050) -> None:
-    """Serve the app to this machine. An empty home gets three simulated demo sites."""
+    """Serve the app to this machine. An empty home gets simulated demo sites."""
     from cli.serve import serve_on_loopback
 
     serve_on_loopback(port)

@@ -8,9 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from components.pages.audit_export import forecast_table
-from components.web.access import needs
-from components.web.context import current_author, current_home
+from components.web.access import admit_to_table, needs
+from components.web.context import current_author, current_home, current_target
+from components.web.downloads import csv_attachment
 from models.alerts.active_levels import ActiveLevel
+from models.days import to_date, today
 from models.errors import (
     BloomwheelError,
     ConflictError,
@@ -23,7 +25,8 @@ from models.forecast.summary import SUMMARY_JSON
 from models.json_keys import JsonFormat
 from models.user_roles import Role
 from workflows.admin.health import Health, health_of
-from workflows.alerts.status_cache import site_statuses
+from workflows.alerts import flat_table
+from workflows.alerts.status_cache import cached_status, site_statuses
 from workflows.data.csv_files import csv_from_dicts
 from workflows.data.import_effect import POSTED
 from workflows.data.manual_entry import TypedReading, enter_readings
@@ -101,17 +104,33 @@ def sites() -> Response:
                 "due_now": [_action(one) for one in each.active if one.is_due],
                 "prepare_for": [_action(one) for one in each.active if not one.is_due],
                 "as_of": each.summary and each.summary.as_of,
+                "lake": each.lake,
+                "forecasts": [one.target for one in each.summaries],
             }
             for each in site_statuses(current_home())
         ]
     )
 
 
+@routes.get("/api/forecasts")
+@needs(None)
+def forecasts() -> Response:
+    admit_to_table(request.args.get("key"))
+    if not _wants_csv():
+        return _json(flat_table.forecast_rows(current_home()))
+    text = flat_table.forecast_csv(current_home())
+    if "download" in request.args:
+        return csv_attachment(text, f"bloom forecasts {to_date(today())}")
+    return Response(text, mimetype="text/csv")
+
+
 @routes.get("/api/sites/<site>/forecast")
 def forecast(site: str) -> Response:
-    summary = summarise_site(current_home(), site, request.args.get("as_of"))
+    summary = summarise_site(current_home(), site, request.args.get("as_of"), current_target())
     if not _wants_csv():
         return Response(SUMMARY_JSON.to_json(summary), mimetype="application/json")
+    # A status is about today, and so says nothing of another day's forecast.
+    status = None if request.args.get("as_of") else cached_status(current_home(), site).status
     rows = [
         {
             "site": summary.site,
@@ -124,6 +143,10 @@ def forecast(site: str) -> Response:
             "unedited_forecast": peak.unedited.forecast,
             "simulated": summary.simulated,
             "limits": "; ".join(caveat.headline for caveat in peak.caveats),
+            "variable": summary.target,
+            "status": status.value if status else None,
+            "status_code": status.code if status else None,
+            **flat_table.chance_columns(peak),
         }
         for horizon, peak in summary.horizons.items()
     ]
@@ -135,21 +158,25 @@ def forecast(site: str) -> Response:
 @needs(Role.VIEWER)
 def suppose(site: str) -> Response:
     body = _body(_WhatIf)
-    answer = what_if(current_home(), site, body.values, body.as_of, body.prune)
+    answer = what_if(current_home(), site, body.values, body.as_of, body.prune, current_target())
     return _json(_WHAT_IF.to_plain(answer))
 
 
 @routes.get("/api/sites/<site>/rules")
 def rules(site: str) -> Response:
     as_of, horizon = request.args.get("as_of"), request.args.get("horizon", "7")
-    return _json(_RULES.to_plain(list_rules(current_home(), site, as_of, horizon)))
+    return _json(
+        _RULES.to_plain(list_rules(current_home(), site, as_of, horizon, current_target()))
+    )
 
 
 @routes.get("/api/sites/<site>/history")
 def history(site: str) -> Response:
     first, last = period(request.args.get("from", ""), request.args.get("to", ""))
     if _wants_csv():
-        table = forecast_table(history_in_full(current_home(), site, first, last))
+        table = forecast_table(
+            history_in_full(current_home(), site, first, last, target=current_target())
+        )
         return Response(table, mimetype="text/csv")
     return _json(
         [
@@ -158,14 +185,14 @@ def history(site: str) -> Response:
                 "issued_at": each.issued.issued_at,
                 "author": each.issued.author,
                 "recommendation": each.issued.recommendation,
-                "forecast": SUMMARY_JSON.to_plain(each.issued.summary),
+                "forecast": SUMMARY_JSON.to_plain(each.summary),
                 "observed": each.outcomes,
                 "decisions": [
                     {"noted_at": one.noted_at, "author": one.author, "text": one.text}
                     for one in each.decisions
                 ],
             }
-            for each in issued_history(current_home(), site, first, last)
+            for each in issued_history(current_home(), site, first, last, current_target())
         ]
     )
 

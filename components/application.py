@@ -16,16 +16,19 @@ from components.pages import (
     accounts,
     embed,
     issued,
+    lake,
     library,
     library_files,
     model,
+    season,
     settings,
+    table_links,
     today,
     track_record,
 )
 from components.study import routes as study_routes
 from components.web import access, forms, guards, job_routes
-from components.web.context import current_home
+from components.web.context import current_home, current_target
 from components.web.templating import ASSETS, fragment, page, site_in
 from models.errors import BloomwheelError, NoModelError
 from workflows.admin.accounts import signing_key
@@ -46,6 +49,9 @@ _ROUTES = (
     library.routes,
     model.routes,
     settings.routes,
+    lake.routes,
+    season.routes,
+    table_links.routes,
     today.routes,
     track_record.routes,
     study_routes.routes,
@@ -106,7 +112,8 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
 
 def _dash_page(site: str) -> ResponseReturnValue:
     version = request.args.get("version", None, int)
-    open_site(current_home(), site, version and min(version, 2**31 - 1))
+    if "issued" not in request.args:
+        open_site(current_home(), site, version and min(version, 2**31 - 1), current_target())
     return current_app.extensions["dash"].index()
 
 

@@ -1,6 +1,6 @@
 """The briefing: what an issued forecast keeps of a site's status, and what was overruled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from models.alerts.measured import Measured
 from models.alerts.site_status import SiteStatus
@@ -42,7 +42,7 @@ class SimilarDay:
     peak: float
 
 
-@json_keys("standing summary inputs similar overruled excluded verdict")
+@json_keys("standing summary inputs similar overruled excluded verdict other_verdicts")
 @dataclass(frozen=True)
 class Briefing:
     site_status: SiteStatus
@@ -52,6 +52,7 @@ class Briefing:
     overruled: tuple[Overruled, ...]
     excluded: tuple[Excluded, ...]
     verdict: str
+    other_verdicts: dict[str, str] = field(default_factory=dict)  # by target
 
     @property
     def set_aside(self) -> tuple[Overruled | Excluded, ...]:

@@ -1,5 +1,8 @@
 """Days are whole numbers counted from 1970-01-01, which is also how NumPy counts them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, date, datetime, time, timedelta
 
 import numpy as np
@@ -9,6 +12,7 @@ from models.arrays import Floats, Ints
 EPOCH = date(1970, 1, 1)
 YEAR = 365.25
 FIRST_YEAR = 1850  # an earlier date is a mistake
+_supposed_day: ContextVar[int | None] = ContextVar("supposed_day", default=None)
 
 
 def to_day(when: date) -> int:
@@ -20,7 +24,17 @@ def to_date(day: int) -> date:
 
 
 def today() -> int:
-    return to_day(date.today())
+    return _supposed_day.get() or to_day(date.today())
+
+
+@contextmanager
+def as_on(day: int) -> Iterator[None]:
+    """For this thread, `today` is that day."""
+    token = _supposed_day.set(day)
+    try:
+        yield
+    finally:
+        _supposed_day.reset(token)
 
 
 def local_day(moment: datetime) -> int:

@@ -27,7 +27,7 @@ class Variable:
         return f"{self.label}, {self.unit}" if self.unit else self.label
 
 
-@json_keys("variable sampled known value columns censored unrevised")
+@json_keys("variable sampled known value columns censored unrevised lapses")
 @dataclass(frozen=True, eq=False)
 class Series:
     """Daily values in order of sampled day.
@@ -46,6 +46,8 @@ class Series:
     # Before exclusions, and with corrections only from the day they came. None where that is the
     # same. A forecast that is scored reads this, since nobody knew better at the time.
     unrevised: "Series | None" = None
+    # For a value that is worked out from others: the days on which the last one ceased to hold.
+    lapses: Ints | None = None
 
     @property
     def as_seen(self) -> "Series":
@@ -77,6 +79,7 @@ class Series:
             value=self.value[which],
             columns=self.columns,
             censored=censored,
+            lapses=self.lapses,
         )
 
     @property
@@ -114,8 +117,16 @@ class Series:
             entry = entry_on[wanted]
             seen = (entry >= 0) & (self.known[entry] <= days[:, None])
             window[seen] = self.value[entry[seen]]
-        window[~(age <= STALE_AFTER_DAYS)] = np.nan
+        window[~self.is_fresh(days, age)] = np.nan
         return age, window
+
+    def is_fresh(self, days: Ints, age: Floats) -> Flags:
+        """Whether a value of that age on each of `days` can still be forecast from."""
+        fresh = age <= STALE_AFTER_DAYS
+        if self.lapses is not None:
+            before, since = (self.lapses.searchsorted(each, "right") for each in (days - age, days))
+            fresh &= before == since
+        return fresh
 
 
 # Every series of a site by variable name. None of them is empty.

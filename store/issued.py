@@ -1,6 +1,6 @@
 """The permanent record: issued forecasts and the decisions noted against them. Append-only."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -73,6 +73,10 @@ class Issued:
     def summary(self) -> Summary:
         return self.briefing.summary
 
+    @property
+    def summaries(self) -> list[Summary]:
+        return self.briefing.site_status.summaries
+
 
 @dataclass(frozen=True)
 class IssuedListing:
@@ -83,22 +87,38 @@ class IssuedListing:
     issued_at: datetime
     author: str
     recommendation: str
-    summary: Summary
+    summaries: list[Summary]  # the main forecast's first
 
 
-@json_keys("summary")
+@json_keys("summary others")
 @dataclass(frozen=True)
-class _SummaryOnly:
-    summary: Summary
+class _Summaries:
+    summary: Summary | None
+    others: tuple["_Summaries", ...] = ()
 
 
-@json_keys("record situations")
+@json_keys("standing")
+@dataclass(frozen=True)
+class _SummariesOnly:
+    site_status: _Summaries
+
+    @property
+    def summaries(self) -> list[Summary]:
+        return [
+            each.summary for each in (self.site_status, *self.site_status.others) if each.summary
+        ]
+
+
+@json_keys("record situations others")
 @dataclass(frozen=True, eq=False)
 class IssuedInputs:
     """The values that were known, and the inputs that were derived from them, by horizon."""
 
     record: dict[str, Series]
     inputs_by_horizon: dict[int, DayInputs]
+    others: dict[str, "IssuedInputs"] = field(
+        default_factory=dict
+    )  # beside the main one, by target
 
 
 @dataclass(frozen=True)
@@ -109,7 +129,7 @@ class Decision:
 
 
 BRIEFING_JSON, _SNAPSHOT = JsonFormat(Briefing), JsonFormat(IssuedInputs)
-_SUMMED = JsonFormat(_SummaryOnly)
+_SUMMED = JsonFormat(_SummariesOnly)
 _COLUMNS = issued.c
 _FIELDS = [column for column in _COLUMNS if column.name not in ("site_id", "zlib_snapshot")]
 
@@ -139,7 +159,7 @@ def listed_between(db: Connection, site: Site, first: int, last: int) -> list[Is
             issued_at=row.issued_at,
             author=row.author,
             recommendation=row.recommendation,
-            summary=_SUMMED.from_json(row.briefing).summary,
+            summaries=_SUMMED.from_json(row.briefing).summaries,
         )
         for row in rows
     ]
@@ -165,6 +185,10 @@ def first_day_issued(db: Connection, site: Site, start: datetime, end: datetime)
 
 def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
     return next(iter(_find(db, site, _COLUMNS.id == number, 1)), None)
+
+
+def site_id_of(db: Connection, number: int) -> int | None:
+    return db.scalar(select(_COLUMNS.site_id).where(_COLUMNS.id == number))
 
 
 def load_snapshot(db: Connection, number: int) -> IssuedInputs:

@@ -111,7 +111,7 @@ def add_traits(
 
 
 def entries(db: Connection) -> list[CatalogueEntry]:
-    """Every site's current model and every imported file, by name. No two share a name."""
+    """Every site's main model and every imported file, by name. No two share a name."""
     files = {
         row.name: CatalogueEntry(
             name=row.name,
@@ -125,7 +125,9 @@ def entries(db: Connection) -> list[CatalogueEntry]:
         for row in db.execute(select(*(column for column in _FILES if column.name != "content")))
     }
     versions = model_versions.c
-    turns = select(versions.site_id, func.max(versions.turn).label("turn"))
+    turns = select(versions.site_id, func.max(versions.turn).label("turn")).join(
+        sites, (sites.c.id == versions.site_id) & (sites.c.main_forecast == versions.forecast)
+    )
     current = turns.group_by(versions.site_id).subquery()
     trained = select(
         sites.c.name, sites.c.simulated, site_facts.c.facts, version_traits

@@ -1,5 +1,7 @@
 """The schema. Days are counted from 1970-01-01, and times are UTC."""
 
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     Boolean,
@@ -14,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.engine.default import DefaultExecutionContext
 
@@ -58,6 +61,9 @@ sites = Table(
     Column("record_stamp", String, nullable=False),
     # The same for everything else: its model, edits, levels and issued forecasts.
     Column("stamp", String, nullable=False),
+    Column("lake", String),
+    Column("is_intake", Boolean, nullable=False, server_default=false()),
+    Column("main_forecast", Integer, nullable=False, server_default="0"),
 )
 
 variables = Table(
@@ -119,26 +125,39 @@ model_versions = Table(
     Column("target", String, nullable=False),
     Column("author", String, nullable=False),
     Column("waiting", Boolean, nullable=False),  # for review
-    # Rises each time a version is put to use, so the highest is the site's current model.
+    # Which of the site's forecasts it is a model for.
+    Column("forecast", Integer, nullable=False, server_default="0"),
+    # Rises each time a version is put to use, so the highest is that forecast's current model.
     Column("turn", Integer),
     Column("digest", String, nullable=False),
     Column("zlib_json", LargeBinary, nullable=False),
     UniqueConstraint("site_id", "number"),
 )
 
+
+def _level_columns() -> list[Column[Any]]:
+    return [
+        Column("id", Integer, primary_key=True),
+        Column("name", String, nullable=False),
+        Column("threshold", Double, nullable=False),
+        Column("unit", String, nullable=False),
+        Column("variable", String, nullable=False),
+        Column("action", Text, nullable=False),
+        Column("framework", String, nullable=False),
+        Column("trigger_chance", Double, nullable=False, server_default="0.2"),
+        Column("samples_in_a_row", Integer, nullable=False, server_default="1"),
+    ]
+
+
 alert_levels = Table(
     "alert_levels",
     metadata,
-    Column("id", Integer, primary_key=True),
     Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
-    Column("name", String, nullable=False),
-    Column("threshold", Double, nullable=False),
-    Column("unit", String, nullable=False),
-    Column("variable", String, nullable=False),
-    Column("action", Text, nullable=False),
-    Column("framework", String, nullable=False),
-    Column("trigger_chance", Double, nullable=False, server_default="0.2"),
-    Column("samples_in_a_row", Integer, nullable=False, server_default="1"),
+    *_level_columns(),
+)
+
+lake_levels = Table(
+    "lake_levels", metadata, Column("lake", String, nullable=False), *_level_columns()
 )
 
 # Append-only.

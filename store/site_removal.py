@@ -2,10 +2,14 @@
 
 from sqlalchemy import ColumnElement, Connection, MetaData, Table, select
 
-from store.sites import Site
+from store.alerts.levels import replace_levels_of_lake
+from store.sites import Site, mark_record_changed, neighbours_of
 
 
 def remove_site(db: Connection, site: Site) -> None:
+    if site.lake and not neighbours_of(db, site):
+        replace_levels_of_lake(db, site.lake, [])
+    mark_record_changed(db, site)
     schema = MetaData()
     schema.reflect(db)
     sites = schema.tables["sites"]

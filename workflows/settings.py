@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     sso_role: Literal["none", "viewer", "editor"] = "none"
 
     watch_folder: Path | None = None
+    export_folder: Path | None = None
     usgs_url: str = "https://api.waterdata.usgs.gov"
     # Not shown, since it may end in a paid key.
     open_meteo_url: str = Field(default="https://archive-api.open-meteo.com/v1/archive", repr=False)

@@ -33,19 +33,23 @@ def require_site(db: Connection, name: str) -> Site:
 
 
 def create_site(home: Home, name: str) -> None:
-    require_site_name(name)
     with writing(home.engine) as db:
-        if any(site.name.casefold() == name.casefold() for site in sites.all_sites(db)):
-            raise ConflictError(f'There is already a site called "{name}". Choose another name.')
-        sites.add_site(db, name, simulated=False)
+        add_site(db, name)
 
 
-def require_site_name(name: str) -> None:
+def add_site(db: Connection, name: str) -> Site:
+    require_site_name(name)
+    if any(site.name.casefold() == name.casefold() for site in sites.all_sites(db)):
+        raise ConflictError(f'There is already a site called "{name}". Choose another name.')
+    return sites.add_site(db, name, simulated=False)
+
+
+def require_site_name(name: str, what: str = "site") -> None:
     """A site's name is also part of its address, and the name of its watched folder."""
     plain = "".join("a" if unicodedata.category(each) in ("Mn", "Mc") else each for each in name)
     if not re.fullmatch(r"\w[\w .,'’()&+–-]{0,62}(?<![ .])", plain):
         raise BloomwheelError(
-            f'"{name:.80}" cannot be a site name. Use up to 63 letters, digits, spaces and '
+            f'"{name:.80}" cannot be a {what} name. Use up to 63 letters, digits, spaces and '
             "the marks . , ' ( ) & + -, starting with a letter or digit."
         )
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from components.charts.axes import log_axis, spaced
+from components.charts.paths import band_path, dots_path, line_path, points
 from models.alerts.levels import AlertLevel
 from models.arrays import Floats, Ints
 from models.days import to_date
@@ -16,7 +17,7 @@ from models.explain.past_years import band_of_past_years
 from models.forecast.outlook import Outlook
 from models.forecast.scale import to_log
 from models.memoize import memoize
-from models.record import STALE_AFTER_DAYS, Series
+from models.record import Series
 
 _DAYS_BEFORE, _DAYS_AFTER = 126, 42
 _NEAR = 4  # a level that is more than this many times all else would flatten the chart
@@ -60,17 +61,16 @@ def year_chart(
     def y(value: Floats | float) -> Floats:
         return height(axis.position(value))
 
-    points, onward = _points(x(days), y(values)), _points(x(np.array([day + horizon])), y(peak[:1]))
-    gaps = np.diff(days, prepend=-np.inf) > STALE_AFTER_DAYS
+    xs, ys = x(days), y(values)
+    dotted = slice(None) if len(days) <= _MOST_DOTS else slice(-1, None)
+    onward = points(xs[-1:], ys[-1:]) + points(x(np.array([day + horizon])), y(peak[:1]))
     forecast, low, high = y(peak).tolist()
     firsts = [each for each in range(weeks[0], weeks[-1] - 12) if to_date(each).day == 1]
     return YearChart(
-        band="".join(_area(x(weeks[run]), y(band[:, run])) for run in _runs(~np.isnan(band[0]))),
-        line="".join(("M" if gap else "L") + each for each, gap in zip(points, gaps, strict=True)),
-        dots="".join(
-            f"M{each}h0" for each in (points if len(points) <= _MOST_DOTS else points[-1:])
-        ),
-        onward="M" + "L".join([*points[-1:], *onward]),
+        band=band_path(x(weeks), y(band)),
+        line=line_path(days, xs, ys),
+        dots=dots_path(xs[dotted], ys[dotted]),
+        onward="M" + "L".join(onward),
         now=float(x(day)),
         end=float(x(day + horizon)),
         peak=(forecast, low, high),
@@ -86,16 +86,3 @@ def _known_on(series: Series, day: int) -> tuple[Ints, Floats, Ints, Floats]:
     recent = known.only(known.sampled >= day - _DAYS_BEFORE)
     weeks = np.arange(day - _DAYS_BEFORE, day + _DAYS_AFTER + 1, 7)
     return recent.sampled, recent.results[0], weeks, band_of_past_years(known, weeks)
-
-
-def _runs(present: np.ndarray) -> list[Ints]:
-    places = np.flatnonzero(present)
-    return [run for run in np.split(places, np.flatnonzero(np.diff(places) > 1) + 1) if len(run)]
-
-
-def _points(xs: Floats, ys: Floats) -> list[str]:
-    return [f"{x} {y}" for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
-
-
-def _area(xs: Floats, ys: Floats) -> str:
-    return f"M{'L'.join(_points(xs, ys[0]) + _points(xs, ys[1])[::-1])}Z"

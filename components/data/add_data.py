@@ -16,7 +16,7 @@ from workflows.data import file_preview
 from workflows.data.file_import import File, Imported
 from workflows.data.inventory import inventory_of
 from workflows.data.manual_entry import TypedReading, enter_readings
-from workflows.sites import create_site
+from workflows.lakes import create_site_in, lake_names
 
 _OPTIONS = (
     "encoding",
@@ -37,16 +37,21 @@ _OPTIONS = (
 
 @routes.get("/sites/new")
 def new_site_form() -> str:
-    return page("data/new_site.html", problem="", name="")
+    return page(
+        "data/new_site.html", problem="", name="", lake="", lakes=lake_names(current_home())
+    )
 
 
 @routes.post("/sites/new")
 def add_site() -> ResponseReturnValue:
     name = " ".join(request.form["name"].split())
+    home, lake = current_home(), request.form.get("lake", "")
     try:
-        create_site(current_home(), name)
+        create_site_in(home, name, lake)
     except BloomwheelError as error:
-        return page("data/new_site.html", problem=str(error), name=name), 400
+        return page(
+            "data/new_site.html", problem=str(error), name=name, lake=lake, lakes=lake_names(home)
+        ), 400
     return redirect(url_for("data.overview", site=name), 303)
 
 
@@ -120,7 +125,7 @@ def accept(site: str) -> ResponseReturnValue:
 @routes.get("/sites/<site>/data/sample")
 def sample_form(site: str, problem: str = "") -> str:
     by_group = defaultdict(list)
-    for item in inventory_of(current_home(), site).variables:
+    for item in inventory_of(current_home(), site).measured:
         by_group[item.variable.group].append(item)
     return page(
         "data/sample.html",

@@ -11,16 +11,21 @@ from numpy.typing import ArrayLike
 
 from components.charts.axes import Axis, axis_over
 from components.charts.figures import bloom_rgb
+from components.charts.lines_chart import Line, LinesChart, lines_chart
+from components.charts.paths import dots_path, line_path
+from models.alerts.levels import AlertLevel
 from models.arrays import Floats
 from models.daily_values import DailyValue, Flagged
 from models.days import to_date, to_day
 from models.explain import words
 from models.record import STALE_AFTER_DAYS
+from models.season import Season, season_holding
 from workflows.data.events import Event
 from workflows.data.exclusions import Exclusion
 from workflows.data.inventory import PROFILE_STEP, InventoryItem
 
 _TICKS = 6
+_NEAR = 10  # a level that is more than this many times all else would flatten the plot
 # Spacings of ticks: a pandas frequency, and about how many days that is.
 _STEPS = (
     ("D", 1),
@@ -71,6 +76,7 @@ class Coverage:
 @dataclass(frozen=True)
 class Plot:
     ticks: list[tuple[float, str]]
+    levels: list[tuple[AlertLevel, float]]
     line: str
     dots: str
     limits: str  # non-detects
@@ -124,25 +130,28 @@ def spark(days: Sequence[int], values: Sequence[float]) -> str:
     return "M" + "L".join(f"{a} {b}" for a, b in zip(x, y, strict=True)) + "h0"
 
 
-def series(values: Sequence[DailyValue], flagged: Sequence[Flagged], span: Span) -> Plot:
+def series(
+    values: Sequence[DailyValue],
+    flagged: Sequence[Flagged],
+    span: Span,
+    levels: Sequence[AlertLevel],
+) -> Plot:
     days = np.array([each.sampled for each in values])
-    axis = axis_over(np.sort([each.value for each in values]))
-    x, y = span.x(days), _heights(axis, [each.value for each in values])
-    # No line is drawn across a break in sampling.
-    moves = np.where(np.diff(days, prepend=-np.inf) > STALE_AFTER_DAYS, "M", "L")
+    drawn = [each.value for each in values]
+    near = [each for each in levels if each.threshold <= _NEAR * max(drawn)]
+    axis = axis_over(np.sort([*drawn, *(each.threshold for each in near)]))
+    x, y = span.x(days), _heights(axis, drawn)
     below = np.array([each.qualifier == "<" for each in values])
-
-    def dots(which: ArrayLike) -> str:
-        return "".join(f"M{x[at]} {y[at]}h0" for at in np.flatnonzero(which))
 
     ticks = axis.ticks()
     tick_heights = _heights(axis, axis.value(list(ticks))).tolist()
     points = zip(x.tolist(), y.tolist(), values, strict=True)
     return Plot(
         ticks=list(zip(tick_heights, ticks.values(), strict=True)),
-        line="".join(f"{move}{a} {b}" for move, a, b in zip(moves, x, y, strict=True)),
-        dots=dots(~below),
-        limits=dots(below),
+        levels=[(each, float(_heights(axis, each.threshold))) for each in near],
+        line=line_path(days, x, y),
+        dots=dots_path(x[~below], y[~below]),
+        limits=dots_path(x[below], y[below]),
         flagged="".join(f"M{at} 100v-3" for at in span.x(sorted({each.day for each in flagged}))),
         hovered=list(points) if len(values) <= _HOVERED else [],
     )
@@ -201,3 +210,22 @@ def _heights(axis: Axis, values: ArrayLike) -> Floats:
 
 def _colour(share: float) -> str:
     return "#" + bytes(bloom_rgb(np.array(share)).astype(np.uint8)).hex()
+
+
+def years_overlaid(
+    values: Sequence[DailyValue], chosen: Season, levels: Sequence[AlertLevel]
+) -> LinesChart | None:
+    """Every season on the dates of the chosen one."""
+    by_season: dict[Season, list[DailyValue]] = defaultdict(list)
+    for each in values:
+        by_season[season_holding(each.sampled, chosen.is_southern)].append(each)
+    lines = [
+        Line(
+            label=str(season),
+            days=np.array([each.sampled for each in own]) - season.first + chosen.first,
+            values=np.array([each.value for each in own]),
+            is_faint=season != chosen,
+        )
+        for season, own in by_season.items()
+    ]
+    return lines_chart(lines, (chosen.first, chosen.last), levels, is_bloom_measure=False)

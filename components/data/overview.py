@@ -19,6 +19,7 @@ from workflows.data import (
     import_log,
     merging,
     remembered_layouts,
+    totals,
     watched_folder,
 )
 from workflows.data.export import site_csv
@@ -47,6 +48,7 @@ def show(site: str, problem: str = "") -> str:
         layouts=remembered_layouts.layouts_of(home, site),
         doubted=import_log.doubts_of(home, site),
         pairs=[] if inventory.simulated else merging.likely_pairs(home, site),
+        derived=totals.derived_of(home, site),
         events=site_events,
         event_kinds=events.EVENT_KINDS,
         feeds=feeds.feeds_of(home, site),
@@ -111,6 +113,21 @@ def change_events(site: str) -> ResponseReturnValue:
     except BloomwheelError as error:
         return show(site, str(error)), 400
     return _back(site, "events")
+
+
+@routes.post("/sites/<site>/data/totals")
+def change_totals(site: str) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    try:
+        if "remove" in form:
+            totals.remove_derived(home, site, form["remove"])
+        else:
+            totals.add_total(
+                home, site, form.get("total", ""), form.getlist("part"), "whole_lake" in form
+            )
+    except BloomwheelError as error:
+        return show(site, str(error)), 400
+    return _back(site, "totals")
 
 
 @routes.post("/sites/<site>/data/feeds")

@@ -9,10 +9,13 @@ from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.days import new_year, to_date
 from models.errors import BloomwheelError
+from models.season import season_holding
+from workflows.data import totals
 from workflows.data.events import events_of
 from workflows.data.exclusions import exclude, exclusions_of, undo_exclusion
 from workflows.data.inventory import inventory_of, variable_detail
 from workflows.data.merging import merge, pairs_for
+from workflows.issued.season_report import has_southern_seasons
 from workflows.training.review import learnt_from_excluded
 
 _VALUES_LISTED = 400
@@ -30,6 +33,7 @@ def show(site: str, problem: str = "") -> str:
     span = charts.Span(new_year(year), new_year(year + 1) - 1) if year else charts.Span(first, last)
     exclusions = [each for each in exclusions_of(home, site) if each.variable == name]
     flagged = [each for each in history.flagged if span.holds(each.day)]
+    season = season_holding(last, "overlay" in request.args and has_southern_seasons(home, site))
     events, inventory = events_of(home, site), inventory_of(home, site)
     return page(
         "data/variable.html",
@@ -39,7 +43,13 @@ def show(site: str, problem: str = "") -> str:
         into=request.values.get("into"),
         years=years,
         year=year,
-        plot=charts.series(values, flagged, span),
+        plot=charts.series(values, flagged, span, history.levels),
+        overlay=charts.years_overlaid(history.values, season, history.levels)
+        if "overlay" in request.args
+        else None,
+        definition=next(
+            (e for e in totals.derived_of(home, site) if e.variable.name == name), None
+        ),
         profile=charts.profile(history.profile, span),
         timeline=charts.timeline(span, events),
         excluded=[span.stretch(each.first_day, each.last_day) for each in exclusions],

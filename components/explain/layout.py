@@ -17,6 +17,7 @@ def layout(site: str, asked: dict[str, str], query: str) -> html.Div:
         "pinned": asked.get("version"),
         "issued": asked.get("issued"),
         "key": asked.get("key"),
+        "target": asked.get("target"),
     }
     horizon = _choice(
         "horizon",

@@ -33,6 +33,7 @@ class View:
     site: str
     pinned: Annotated[int, Field(ge=1, lt=2**31)] | None = None  # a model version to look at
     issued: Annotated[int, Field(ge=1, lt=2**31)] | None = None  # or an issued forecast
+    target: str | None = None  # of a forecast beside the main one
     key: str | None = None  # an embed link's
     version: int = 0  # of the model that the addresses below refer to
     day: Annotated[int, Field(ge=-50_000, le=100_000)] | None = None  # None: the latest
@@ -68,6 +69,7 @@ def query_for(view: View, day: int) -> str:
     is_of_model = view.what_if or view.selected or view.focus
     query: dict[str, object] = {
         "key": view.key,
+        "target": view.target,
         "version": view.pinned,
         "issued": view.issued,
         "day": to_date(day) if view.day is not None or view.what_if else None,

@@ -122,9 +122,9 @@ def _screen_for(view: View) -> Screen:
     if who.is_embed and (view.pinned or view.issued):
         raise ForbiddenError("This link shows the current forecast only.")
     if view.issued:
-        site = open_issued(home, name, view.issued)
+        site = open_issued(home, name, view.issued, view.target or "")
     else:
-        site = open_site(home, name, view.pinned)
+        site = open_site(home, name, view.pinned, view.target or "")
     if who.is_embed:
         site = naming_no_donor(site)
     if not who.sees_names:

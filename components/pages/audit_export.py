@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -53,6 +54,7 @@ _CHANCE_COLUMNS = (
     "action",
     "chance",
     "unedited_chance",
+    "measurement",
 )
 _INPUT_COLUMNS = ("forecast_number", "measurement", "unit", "sampled", "value", "qualifier")
 _DECISION_COLUMNS = ("forecast_number", "noted_at_utc", "author", "decision")
@@ -109,9 +111,10 @@ def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
     corrections = corrections_of(home, site)
     since = {each.issued.id: corrected_since(each.issued, corrections) for each in history}
     timeline = timeline_of(home, site, first, last)
+    by_forecast = [replace(each, summary=one) for each in history for one in each.issued.summaries]
     tables = {
-        "forecasts": forecast_table(history),
-        "chances": csv_from_dicts(_CHANCE_COLUMNS, _chances(history)),
+        "forecasts": forecast_table(by_forecast),
+        "chances": csv_from_dicts(_CHANCE_COLUMNS, _chances(by_forecast)),
         "inputs": csv_from_dicts(_INPUT_COLUMNS, _inputs(history)),
         "decisions": csv_from_dicts(_DECISION_COLUMNS, _decisions(home, site, first, last)),
         "corrections": csv_from_dicts(
@@ -140,7 +143,7 @@ def forecast_table(history: list[Scored[Issued]]) -> str:
 def _forecasts(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
         issued = each.issued
-        briefing, summary = issued.briefing, issued.summary
+        briefing, summary = issued.briefing, each.summary
         edits = "; ".join(
             f"{e.description} ({': '.join(filter(None, [e.author, e.reason]))})"
             for e in briefing.set_aside
@@ -168,7 +171,7 @@ def _forecasts(history: list[Scored[Issued]]) -> _Rows:
 
 def _chances(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
-        for horizon, peak in each.issued.summary.horizons.items():
+        for horizon, peak in each.summary.horizons.items():
             for edited, unedited in zip(peak.chances, peak.unedited.chances, strict=True):
                 level = edited.level
                 yield {
@@ -181,6 +184,7 @@ def _chances(history: list[Scored[Issued]]) -> _Rows:
                     "action": level.action,
                     "chance": edited.chance,
                     "unedited_chance": unedited.chance,
+                    "measurement": each.summary.label,
                 }
 
 

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from components.api import status_of
 from components.charts.samples_chart import chart_of_status
 from components.pages.audit_export import audit_zip, briefing_file
-from components.web.context import current_author, current_home
+from components.web.context import current_author, current_home, current_target
 from components.web.downloads import attachment
 from components.web.templating import page
 from models.days import to_date
@@ -70,8 +70,8 @@ def history(site: str) -> ResponseReturnValue:
         return attachment(content, f"{site} audit {first or 'start'} to {last or 'now'}.zip")
     home = current_home()
     first_day, last_day = period(first, last)
-    found = issued_history(home, site, first_day, last_day)
-    listed = history_in_full(home, site, first_day, last_day, most=_LISTED)
+    found = issued_history(home, site, first_day, last_day, current_target())
+    listed = history_in_full(home, site, first_day, last_day, _LISTED, current_target())
     tallies = {horizon: each for horizon in HORIZONS if (each := tally(found, horizon))}
     every = corrections_of(home, site) if found else []
     return page(

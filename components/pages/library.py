@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from components.api import status_of
 from components.pages.library_files import FORM_BYTES
-from components.web.context import current_author, current_home, sent_file
+from components.web.context import current_author, current_home, current_target, sent_file
 from components.web.downloads import attachment
 from components.web.forms import seen
 from components.web.templating import page
@@ -17,6 +17,7 @@ from models.library.donor_pool import borrowed
 from models.library.profile import Waterbody
 from models.library.profile_words import described
 from models.library.uploaded import uploaded_recipe
+from workflows.forecast.targets import targets_of
 from workflows.library import catalogue, profiles, uploaded_ensembles
 from workflows.training import review
 
@@ -76,11 +77,11 @@ def act(site: str) -> ResponseReturnValue:
         else:
             profiles.set_facts(home, site, form, seen())
             if review.follow_latitude(home, site, current_author()):
-                return redirect(url_for("model.show", site=site), 303)
+                return redirect(url_for("model.show", site=site, target=_forecast_shown(site)), 303)
     except BloomwheelError as error:
         return show(site, str(error)), status_of(error)[0]
     if form.get("do") in ("borrow", "upload"):
-        return redirect(url_for("model.show", site=site), 303)
+        return redirect(url_for("model.show", site=site, target=_forecast_shown(site)), 303)
     return redirect(url_for(".show", site=site, target=request.args.get("target")), 303)
 
 
@@ -100,3 +101,8 @@ def _upload(site: str) -> None:
     )
     target, donors, uploads = review.with_uploads(home, site, names)
     review.start_borrowing(home, site, target, donors, uploads, current_author())
+
+
+def _forecast_shown(site: str) -> str | None:
+    others = [each.name for each in targets_of(current_home(), site)[1:]]
+    return current_target() if current_target() in others else None

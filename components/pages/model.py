@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from components.api import status_of
 from components.charts.samples_chart import chart_of_samples
-from components.web.context import current_author, current_home
+from components.web.context import current_author, current_home, current_target
 from components.web.forms import seen
 from components.web.templating import page
 from models.errors import BloomwheelError, NoModelError
@@ -25,7 +25,7 @@ routes = Blueprint("model", __name__, url_prefix="/sites/<site>/model")
 
 @routes.get("")
 def show(site: str, problem: str = "") -> str:
-    models = review.models_of(current_home(), site)
+    models = review.models_of(current_home(), site, current_target())
     proposal = None
     if models.waiting:
         try:
@@ -33,7 +33,7 @@ def show(site: str, problem: str = "") -> str:
         except NoModelError as error:
             problem = problem or str(error)
     so_far = None if models.current else samples_so_far(current_home(), site)
-    outdated = review.learnt_from_excluded(current_home(), site)
+    outdated = review.learnt_from_excluded(current_home(), site, current_target())
     return page(
         "pages/model.html",
         models=models,
@@ -50,29 +50,37 @@ def show(site: str, problem: str = "") -> str:
 @routes.post("")
 def act(site: str) -> ResponseReturnValue:
     home, form, author = current_home(), request.form, current_author()
+    target, shown = form.get("target", ""), current_target() or None
     number = min(form.get("number", 0, int), 2**31 - 1)
     try:
-        if form.get("do") == "train":
-            target = form.get("target", "")
+        if form.get("do") in ("train", "add"):
             for each in lab_delays.unset_delays(home, site, target):
                 if days := form.get(f"delay for {each.variable.group}", "").strip():
                     lab_delays.set_delays(home, site, {each.variable.group: days})
-            review.start_training(home, site, target, author, form.getlist("again"))
+            review.start_training(
+                home, site, target, author, form.getlist("again"), form["do"] == "add"
+            )
+        elif "make_main" in form:
+            review.make_main(home, site, form["make_main"])
+            shown = None
+        elif "remove" in form:
+            review.remove_forecast(home, site, form["remove"])
+            shown = None
         elif form.get("do") == "adopt":
             answers = {place: form.get(f"branch-{place}") for place in range(len(form))}
             choices = {place: answer == "accept" for place, answer in answers.items() if answer}
             review.adopt(home, site, number, choices, author, seen())
         elif form.get("do") == "dismiss":
-            review.dismiss(home, site, seen())
+            review.dismiss(home, site, seen(), current_target())
         else:
             review.roll_back(home, site, number, seen())
     except BloomwheelError as error:
         return show(site, str(error)), status_of(error)[0]
-    return redirect(url_for(".show", site=site), 303)
+    return redirect(url_for(".show", site=site, target=shown), 303)
 
 
 def _review(site: str, number: int, has_model: bool) -> dict[str, Any]:
-    current = open_site(current_home(), site) if has_model else None
+    current = open_site(current_home(), site, target=current_target()) if has_model else None
     proposed = open_site(current_home(), site, number)
     forecast = latest_forecast(proposed)
     return {

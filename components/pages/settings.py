@@ -11,16 +11,18 @@ from components.web.access import is_single_user, needs, visitor
 from components.web.context import current_author, current_home
 from components.web.forms import seen
 from components.web.templating import page
-from models.alerts.levels import AlertLevel
+from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.presets import PRESETS
 from models.errors import BloomwheelError
 from models.user_roles import Role
+from workflows import lakes
 from workflows.admin import keys
 from workflows.alerts import levels
 from workflows.alerts.levels import SiteSettings, TypedLevel, as_typed
 from workflows.alerts.notice_log import notice_log, send_test, stop_trying, try_now
 from workflows.alerts.recipients import add_recipients, remove_recipient
 from workflows.data import lab_delays
+from workflows.sites import site_named
 
 routes = Blueprint("settings", __name__, url_prefix="/sites/<site>/settings")
 
@@ -53,7 +55,10 @@ def show(
         links=keys.keys_of(home, site_name=site),
         new_key=new_key,
         new_link=keys.look_up(home, new_key),
-        described_levels=levels.described(settings.levels),
+        described_levels=levels.described(settings.rows),
+        own_site=(own := site_named(home, site)),
+        described_lake=lakes.described(own),
+        lake_names=lakes.lake_names(home),
         described_delays=lab_delays.described(delays),
         suggested={e.variable.group: e.suggested for e in lab_delays.unset_delays(home, site)},
         single_user=is_single_user(),
@@ -66,7 +71,9 @@ def change(site: str) -> ResponseReturnValue:
     """A framework's Add is a button of the levels' form, so what was typed there is saved too."""
     home, form, typed = current_home(), request.form, None
     try:
-        if form.get("do") == "delays":
+        if form.get("do") == "lake":
+            lakes.set_lake(home, site, form.get("lake", ""), "intake" in form, seen())
+        elif form.get("do") == "delays":
             delays = zip(form.getlist("group"), form.getlist("days"), strict=False)
             lab_delays.set_delays(
                 home, site, {g: days for g, days in delays if days.strip()}, seen()
@@ -111,8 +118,14 @@ def change_notices(site: str) -> ResponseReturnValue:
 
 def _rows(settings: SiteSettings, typed: list[TypedLevel] | None) -> list[tuple[TypedLevel, str]]:
     """Each row of the form with its framework. After a mistake, the rows are as they were typed."""
-    blank = replace(as_typed(AlertLevel("", 0, "", settings.target)), threshold="")
+    target = settings.target
+    is_for_lake = settings.lake and not levels_for(target, settings.own_levels)
+    blank = replace(
+        as_typed(AlertLevel("", 0, "", target)),
+        threshold="",
+        applies_to=levels.LAKE if is_for_lake else "",
+    )
     if typed is not None:
-        filled = [(row, "") for row in typed if row.is_filled]
-        return [*filled, (blank, "")]
-    return [*((as_typed(level), level.framework) for level in settings.levels), (blank, "")]
+        return [*((row, "") for row in typed if row.is_filled), (blank, "")]
+    frameworks = [level.framework for level in settings.levels]
+    return [*zip(settings.rows, frameworks, strict=True), (blank, "")]

@@ -8,16 +8,20 @@ from components.web.context import current_home
 from components.web.templating import page
 from workflows.admin.first_start import remove_demo_sites
 from workflows.admin.health import problems_of
+from workflows.alerts.lake_status import by_lake
 from workflows.alerts.status_cache import site_statuses
 
 routes = Blueprint("today", __name__)
 
 
 def respond() -> str:
+    statuses = site_statuses(current_home())
     return page(
         "pages/today.html",
         problems=problems_of(current_home()),
-        cards=[(each, chart_of_status(each)) for each in site_statuses(current_home())],
+        statuses=statuses,
+        lakes=by_lake(statuses),
+        chart_of=chart_of_status,
     )
 
 

@@ -19,7 +19,7 @@ from components.charts.figures import (
     scatter,
 )
 from components.charts.samples_chart import chart_of_samples
-from components.web.context import current_home
+from components.web.context import current_home, current_target
 from components.web.downloads import attachment
 from components.web.templating import fragment
 from models.explain import words
@@ -40,11 +40,12 @@ _LEVEL_STYLES = ((ACCENT, "circle"), (WARM, "square"), (INK, "diamond"), (MUTED,
 
 
 def layout(name: str, asked: dict[str, str]) -> html.Div:
-    site = open_site(current_home(), name)
+    site = open_site(current_home(), name, target=asked.get("target", ""))
     horizon = 14 if asked.get("days") == "14" else 7
     record = track_record_of(site, horizon)
     values: dict[str, object] = {
         "site": site,
+        "asked": asked.get("target"),
         "record": record,
         "horizon": horizon,
         "verdict": verdict(record),
@@ -56,7 +57,7 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         parts = ["verdict", "history", "years", "onsets", "chances", "ensembles"]
     else:
         parts = ["verdict", "samples"]
-        so_far = samples_so_far(current_home(), site.site.name)
+        so_far = samples_so_far(current_home(), name, site.model.target.name)
         values |= {"so_far": so_far, "chart": so_far and chart_of_samples(so_far)}
     slot = {part: html.Div(id=f"record-{part}") for part in parts}
     panels: list[html.Div | html.Section] = [slot["verdict"]]
@@ -84,7 +85,8 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
 @routes.get("/sites/<site>/record/days.csv")
 def scored_days(site: str) -> Response:
     horizon = 14 if request.args.get("days") == "14" else 7
-    text = scored_days_csv(track_record_of(open_site(current_home(), site), horizon))
+    opened = open_site(current_home(), site, target=current_target())
+    text = scored_days_csv(track_record_of(opened, horizon))
     return attachment(csv_bytes(text), f"{site} scored days {horizon}.csv")
 
 

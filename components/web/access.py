@@ -22,6 +22,8 @@ View = TypeVar("View", bound=Callable[..., Any])
 CALLBACK = "/_dash-update-component"
 # Dash's scripts and page skeleton hold no data, and an embed needs them.
 _STATIC = ("/assets/", "/_dash-component-suites/", "/_dash-layout", "/_dash-dependencies")
+_REVOKED = "This link has been revoked, or is not complete. Ask for a new one."
+_SIGN_IN = "Sign in, or send an API token as: Authorization: Bearer TOKEN"
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def admit(site: str | None, key: str | None) -> tuple[str, Visitor]:
         return site, visitor()
     link = keys.look_up(current_home(), key)
     if link is None or link.site_name is None or site not in (None, link.site_name):
-        raise ForbiddenError("This link has been revoked, or is not complete. Ask for a new one.")
+        raise ForbiddenError(_REVOKED)
     g.visitor = Visitor(is_embed=True, sees_wheel=link.shows_wheel, sees_names=link.shows_names)
     g.author = ""
     g.frame_parent = link.parent
@@ -89,6 +91,17 @@ def admit_to_wheel(site: str | None, key: str | None) -> tuple[str, Visitor]:
     if not who.sees_wheel:
         raise ForbiddenError("This link shows the forecast card only.")
     return name, who
+
+
+def admit_to_table(key: str | None) -> None:
+    """The table of every forecast is for any viewer, and for a link that was made for it."""
+    if key is None:
+        if not visitor().may(Role.VIEWER):
+            raise Unauthorized(_SIGN_IN)
+        return
+    link = keys.look_up(current_home(), key)
+    if link is None or link.site_name or link.user_name:
+        raise ForbiddenError(_REVOKED)
 
 
 def _authorise() -> ResponseReturnValue | None:
@@ -119,7 +132,7 @@ def _authorise() -> ResponseReturnValue | None:
         return redirect(url_for("accounts.sign_in", next=request.full_path.rstrip("?")))
     if not request.path.startswith(("/api/", "/_")) and not request.authorization:
         _require_own_page(must_say=True)  # or another site's form could be sent on after sign-in
-    raise Unauthorized("Sign in, or send an API token as: Authorization: Bearer TOKEN")
+    raise Unauthorized(_SIGN_IN)
 
 
 def _require_own_page(must_say: bool) -> None:

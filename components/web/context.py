@@ -17,6 +17,11 @@ def current_author() -> str:
     return g.get("author", "")
 
 
+def current_target() -> str:
+    """The forecast that the address names. Empty for the main one."""
+    return request.args.get("target", "")
+
+
 def sent_file(field: str) -> tuple[str, bytes]:
     """Its name and its content."""
     file = request.files.get(field)

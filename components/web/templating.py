@@ -7,12 +7,14 @@ from flask import request, url_for
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from components.web.access import visitor
-from components.web.context import current_home
+from components.web.context import current_home, current_target
 from components.web.forms import seen_field, with_tokens
 from models.alerts.levels import thresholds_for
 from models.days import local_day, to_date, to_day
 from models.explain import words
 from models.user_roles import Role
+from workflows.data.events import EVENT_KINDS
+from workflows.forecast.targets import targets_of
 from workflows.sites import site_names
 
 ASSETS = Path(__file__).parents[2] / "assets"
@@ -26,7 +28,11 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(
-    words=words, seen_field=seen_field, thresholds_for=thresholds_for, url_for=url_for
+    words=words,
+    event_letters=EVENT_KINDS,
+    seen_field=seen_field,
+    thresholds_for=thresholds_for,
+    url_for=url_for,
 )
 _templates.filters.update(
     number=words.number,
@@ -53,11 +59,16 @@ def page(template: str, **values: object) -> str:
     """A whole page, with the site chooser and the navigation around it."""
     who = visitor()
     sites = site_names(current_home()) if who.may(Role.VIEWER) else []
-    site = (request.view_args or {}).get("site")
+    place = request.view_args or {}
+    site = place["site"] if place.get("site") in sites else None
+    targets = targets_of(current_home(), site) if site else []
     html = fragment(
         template,
         sites=sites,
-        site=site if site in sites else None,
+        site=site,
+        targets=targets,
+        chosen_target=next((each for each in targets[1:] if each.name == current_target()), None),
+        lake_name=place.get("lake") if sites else None,
         section=request.endpoint,
         root=request.script_root,
         visitor=who,

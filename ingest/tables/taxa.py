@@ -47,6 +47,12 @@ def genus_of(name: str) -> str:
     )
 
 
+def cyanobacterial_genus(name: str) -> str:
+    """Empty for any other name."""
+    genus = genus_of(name)
+    return genus.capitalize() if genus in _GENERA else ""
+
+
 def division_named(text: str) -> str:
     name = re.sub("^total_|_total$", "", name_of(text))
     if re.fullmatch(_CYANOBACTERIA, name):

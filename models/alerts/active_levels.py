@@ -100,8 +100,10 @@ def likely_levels(summary: Summary, target: Variable, is_old: bool) -> Iterator[
         level = each.level
         if level.is_likely(each.chance):
             chance = words.capital(words.chance(each.chance, level.trigger_chance))
-            headline = f"{chance} chance of “{level.name}” within {longest} days"
-            evidence = f"Not measured. {chance} chance within {longest} days."
+            headline = (
+                f"{target.label}: {chance.lower()} chance of “{level.name}” within {longest} days"
+            )
+            evidence = f"{target.label}: not measured. {chance} chance within {longest} days."
             yield ActiveLevel(level, target, Cause.FORECAST, headline, evidence, is_old)
 
 

@@ -8,6 +8,7 @@ from models.alerts.levels import AlertLevel
 from models.alerts.measured import Measured
 from models.forecast.summary import Summary
 from models.json_keys import json_keys
+from models.record import Variable
 
 
 class Status(StrEnum):
@@ -24,11 +25,16 @@ class Status(StrEnum):
     def is_warning(self) -> bool:
         return self in (Status.TOXIN, Status.ALERT)
 
+    @property
+    def code(self) -> int:
+        """From 1 for clear to 6 for a toxin. No status is 0, which an empty cell can be read as."""
+        return len(Status) - list(Status).index(self)
+
 
 @json_keys(
     "site simulated on status headline severity cautions silent_groups measured history "
     "history_qualifiers levels active concerns old_concerns summary pushes move reasons change "
-    "waiting_model level"
+    "waiting_model level target others lake is_intake"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -57,6 +63,24 @@ class SiteStatus:
     waiting_model: int = 0  # the number of one that waits for review
     # A briefing that version 0.1.0 issued has this one level in place of `active`.
     only_level: AlertLevel | None = None
+    target: Variable | None = None  # of the main forecast
+    # Each of the other forecasts, as the status that its variable alone would give.
+    others: tuple["SiteStatus", ...] = ()
+    lake: str | None = None
+    is_intake: bool = False
+
+    @property
+    def forecasts(self) -> tuple["SiteStatus", ...]:
+        return (self, *self.others)
+
+    @property
+    def summaries(self) -> list[Summary]:
+        """The main forecast's first."""
+        return [each.summary for each in self.forecasts if each.summary]
+
+    def of_target(self, name: str) -> "SiteStatus | None":
+        own = (each for each in self.forecasts if each.summary and each.summary.target == name)
+        return next(own, None)
 
     @property
     def rank(self) -> tuple[int, float]:

@@ -116,6 +116,16 @@ def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
+def highest(rank: int, among: int) -> str:
+    """From “highest” through “2nd highest” to “lowest”."""
+    if rank in (1, among):
+        return "highest" if rank == 1 else "lowest"
+    suffix = (
+        "th" if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    )
+    return f"{rank}{suffix} highest"
+
+
 def listed(items: Sequence[str], at_most: int = 4) -> str:
     shown = list(items)
     if len(shown) > at_most:

@@ -1,5 +1,6 @@
 """The forecast as `bloomwheel forecast --json` and the API both give it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
@@ -66,3 +67,8 @@ class Summary:
 
 
 SUMMARY_JSON = JsonFormat(Summary)
+
+
+def summary_for(summaries: Iterable[Summary], target: str) -> Summary | None:
+    """With no target, the first, which is the main forecast's."""
+    return next((each for each in summaries if target in ("", each.target)), None)

@@ -9,6 +9,8 @@ from models.arrays import Floats
 from models.days import YEAR
 from models.growth.kinetics import Forcing, Physiology, grow
 
+_TOXIN_LIMIT = 0.05  # µg/L
+
 
 @dataclass(frozen=True)
 class Reservoir:
@@ -88,3 +90,22 @@ def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
     }
     dates = pd.Index((last_day - ago).astype("M8[D]"), name="date")
     return {name: pd.DataFrame(table, dates)[seen] for name, (seen, table) in groups.items()}
+
+
+def simulate_station(
+    counts: "pd.Series[float]", pigment: "pd.Series[float]", seed: int, times: float
+) -> dict[str, pd.DataFrame]:
+    """Another station's weekly counts and microcystin, from a reservoir's counts and its sonde.
+
+    Its bloom is `times` as dense, with patches of its own. With 1, it is the same station.
+    """
+    rng, cells = np.random.default_rng(seed), counts
+    if times != 1:
+        unseen = 5000 * (pigment.rolling(3, min_periods=1).mean() - 0.14).clip(0.002)
+        true = unseen.reindex(counts.index).fillna(counts)
+        cells = (times * true * rng.lognormal(0, 0.3, len(counts))).round(-1)
+    # The share of toxic strains drifts through the weeks.
+    drift = pd.Series(rng.normal(size=len(cells)), cells.index).ewm(alpha=0.2).mean()
+    toxin = (4e-5 * cells * np.exp(1.2 * drift) * rng.lognormal(0, 0.15, len(cells))).round(2)
+    reported = toxin.astype(str).where(toxin >= _TOXIN_LIMIT, f"<{_TOXIN_LIMIT}")
+    return {"algae": cells.to_frame(counts.name), "toxins": reported.to_frame("microcystin_ug_l")}

@@ -34,7 +34,7 @@ users = Table(
     Column("session_key", String, nullable=False, unique=True),
 )
 
-# An API token belongs to a user, an embed link to a site.
+# An API token belongs to a user, an embed link to a site, and a link to the table to neither.
 keys = Table(
     "keys",
     metadata,
@@ -106,7 +106,7 @@ def find_keys(db: Connection, **equal: object) -> list[Key]:
 
 
 def add_key(
-    db: Connection, digest: str, label: str, parent: str, shows: Shows, **owner: str
+    db: Connection, digest: str, label: str, parent: str, shows: Shows, **owner: str | None
 ) -> None:
     row = {"digest": digest, "label": label, "created_at": now(), "parent": parent}
     db.execute(
@@ -114,7 +114,7 @@ def add_key(
     )
 
 
-def remove_key(db: Connection, key_id: int, **owner: str) -> None:
+def remove_key(db: Connection, key_id: int, **owner: str | None) -> None:
     db.execute(delete(keys).filter_by(id=key_id, **owner))
 
 

@@ -9,9 +9,9 @@ from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, String, Tabl
 from models.daily_values import DAILY, DailyValues
 from models.record import Variable
 from store.data.imports import Import, imports_of
-from store.data.records import histories_of
-from store.packing import unpack_array
-from store.schema import histories, imports, metadata, variables
+from store.data.records import derived_from, with_derived
+from store.packing import pack_array, unpack_array
+from store.schema import imports, metadata
 from store.sites import Site
 
 histories_before_undo = Table(
@@ -39,16 +39,24 @@ class PastHistory:
         return next(later, self.current)
 
 
-def keep_before_undo(db: Connection, import_id: int, variable_ids: list[int]) -> None:
-    named = (variables.c[name] for name in ("name", "label", "unit", "group_name"))
-    stored = select(*named, histories.c.zlib_npy).join_from(variables, histories)
-    for row in db.execute(stored.where(variables.c.id.in_(variable_ids))).mappings().all():
-        db.execute(insert(histories_before_undo).values(import_id=import_id, **row))
+def keep_before_undo(db: Connection, site: Site, import_id: int, names: list[str]) -> None:
+    """Of the variables named, and of those derived from them."""
+    changing = with_derived(db, site, *names, *derived_from(db, site, names)) if names else {}
+    for variable, history in changing.items():
+        row = {
+            "import_id": import_id,
+            "name": variable.name,
+            "label": variable.label,
+            "unit": variable.unit,
+            "group_name": variable.group,
+            "zlib_npy": pack_array(history.values),
+        }
+        db.execute(insert(histories_before_undo), row)
 
 
 def past_histories_of(db: Connection, site: Site) -> list[PastHistory]:
     by_id = {each.id: each for each in imports_of(db, site)}
-    current = {variable: history.values for variable, history in histories_of(db, site).items()}
+    current = {variable: history.values for variable, history in with_derived(db, site).items()}
     earlier: dict[Variable, list[tuple[Import, DailyValues]]] = {}
     kept = select(histories_before_undo).join(imports).where(imports.c.site_id == site.id)
     for row in db.execute(kept.order_by(imports.c.undone_at)):

@@ -1,14 +1,16 @@
 """Variables, their daily values, and the record that they make."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from models.daily_values import DailyValues, SampleResults, series_of
+from models.derived import derived_history
 from models.record import Record, Variable
-from store.data.annotations import exclusions_of
+from store.data.annotations import Exclusion, exclusions_of
+from store.data.derived import derived_of
 from store.packing import pack_array, unpack_array
 from store.schema import delays, histories, variables
 from store.sites import Site, mark_record_changed
@@ -93,10 +95,49 @@ def put_history(
     db.execute(insert(histories), row)
 
 
+def with_derived(db: Connection, site: Site, *names: str) -> dict[Variable, ValueHistory]:
+    """The histories of the variables named, or else of them all, derived ones too."""
+    wanted = [each for each in derived_of(db, site) if not names or each.variable.name in names]
+    parts = [part for each in wanted for part in each.parts] if names else []
+    stored, delay_of = histories_of(db, site, *names, *parts), delays_of(db, site) if wanted else {}
+    found = {each: history for each, history in stored.items() if not names or each.name in names}
+    for derived in wanted:
+        own = {
+            part.name: (history.values, delay_of.get(part.group, 0))
+            for part, history in stored.items()
+            if part.name in derived.parts
+        }
+        if len(values := derived_history(derived, own)):
+            found[derived.variable] = ValueHistory(values, ())
+    return found
+
+
+def every_variable_of(db: Connection, site: Site) -> list[Variable]:
+    """Those that were measured, and those that are derived from any of them."""
+    measured = variables_of(db, site)
+    names = {each.name for each in measured}
+    return [*measured, *(each.variable for each in derived_of(db, site) if names & {*each.parts})]
+
+
+def derived_from(db: Connection, site: Site, names: Collection[str]) -> list[str]:
+    return [each.variable.name for each in derived_of(db, site) if {*each.parts} & {*names}]
+
+
+def exclusions_in_force(db: Connection, site: Site) -> list[Exclusion]:
+    """A part's days are also left out of what is derived from it."""
+    made = exclusions_of(db, site)
+    return made + [
+        replace(exclusion, variable=derived.variable.name)
+        for derived in (derived_of(db, site) if made else [])
+        for exclusion in made
+        if exclusion.variable in derived.parts
+    ]
+
+
 def load_record(db: Connection, site: Site, *names: str) -> Record:
     """Of the variables named, or else of them all."""
-    delay_of, exclusions, record = delays_of(db, site), exclusions_of(db, site), {}
-    for variable, history in histories_of(db, site, *names).items():
+    delay_of, exclusions, record = delays_of(db, site), exclusions_in_force(db, site), {}
+    for variable, history in with_derived(db, site, *names).items():
         spans = [(e.first_day, e.last_day) for e in exclusions if e.variable == variable.name]
         delay = delay_of.get(variable.group, 0)
         if series := series_of(variable, history.values, delay, spans, history.columns):

@@ -1,13 +1,13 @@
 """The append-only log of saved edits. Replaying a site's entries gives the edits in force."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, func, insert, select
 
 from models.forecast.edits import Edit
 from models.json_keys import JsonFormat, json_keys
-from store.schema import edit_log
+from store.schema import edit_log, model_versions
 from store.sites import Site, mark_changed
 
 
@@ -34,12 +34,22 @@ class LogEntry:
 _ENTRY = JsonFormat(LogEntry)
 
 
-def entries_of(db: Connection, site: Site) -> tuple[LogEntry, ...]:
+def entries_of(db: Connection, site: Site, forecast: int | None = None) -> tuple[LogEntry, ...]:
+    """Of one of the site's forecasts, or else of them all."""
     stored = select(edit_log.c.entry).where(edit_log.c.site_id == site.id).order_by("revision")
-    return tuple(map(_ENTRY.from_plain, db.scalars(stored)))
+    entries = tuple(map(_ENTRY.from_plain, db.scalars(stored)))
+    if forecast is None or not entries:
+        return entries
+    own = select(model_versions.c.number).filter_by(site_id=site.id, forecast=forecast)
+    numbers = set(db.scalars(own))
+    return tuple(each for each in entries if each.version in numbers)
 
 
-def append(db: Connection, site: Site, entry: LogEntry) -> None:
+def append(db: Connection, site: Site, entry: LogEntry) -> LogEntry:
+    """It gets the site's next revision."""
     mark_changed(db, site)
+    last = db.scalar(select(func.max(edit_log.c.revision)).filter_by(site_id=site.id))
+    entry = replace(entry, revision=(last or 0) + 1)
     document = _ENTRY.to_plain(entry)
     db.execute(insert(edit_log).values(site_id=site.id, revision=entry.revision, entry=document))
+    return entry

@@ -1,47 +1,39 @@
-"""Three simulated reservoirs for an empty home."""
+"""A simulated lake with three stations, and one other reservoir, for an empty home."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+
+import pandas as pd
+from sqlalchemy import Connection
 
 from models.alerts.levels import AlertLevel
 from models.alerts.presets import PRESETS
 from models.days import today
 from models.forecast.trees import BranchPlan
-from models.growth.simulation import Reservoir, simulate
+from models.growth.simulation import Reservoir, simulate, simulate_station
 from models.import_choices import Choices
 from store import sites
 from store.alerts import levels
 from store.data import records
+from store.data.lake_records import with_lake
 from store.database import writing
 from store.forecast import versions
+from store.sites import Site
 from workflows.data.file_import import File, read_file, store_readings
 from workflows.home import Home
+from workflows.lakes import join_lake
 from workflows.library.catalogue import add_model
 from workflows.training.train import train_on
 
-_COUNTS = "cyanobacteria_cells_ml"
+_LAKE, _INTAKE = "Heron Lake (demo)", "demo-heron"
+_COUNTS, _TOXIN, _PIGMENT = "cyanobacteria_cells_ml", "microcystin_ug_l", "phycocyanin_rfu"
+# At this one the weather matters enough for the model to prove it.
+_HERON = Reservoir(24, 45, phosphorus_in=60, residence_days=90, years=8, scum=2.2)
+_MILL = Reservoir(2, -75, phosphorus_in=60, residence_days=140, years=4)
+_STATIONS = {"demo-heron-north": 2.5, "demo-heron-dam": 0.5}  # their blooms, against the intake's
 _EXAMPLE_ACTIONS = (
     "Sample twice a week and check the intake for scum.",
     "Test raw water for toxins and ready the carbon feed.",
     "Switch source if possible and notify the health authority.",
-)
-
-
-@dataclass(frozen=True)
-class _Demo:
-    name: str
-    target: str
-    reservoir: Reservoir
-
-
-_DEMOS = (
-    # At this one the weather matters enough for the model to prove it.
-    _Demo(
-        "demo-heron",
-        _COUNTS,
-        Reservoir(24, 45, phosphorus_in=60, residence_days=90, years=8, scum=2.2),
-    ),
-    _Demo("demo-mill", "phycocyanin_rfu", Reservoir(2, -75, phosphorus_in=60, residence_days=140)),
-    _Demo("demo-pine", _COUNTS, Reservoir(3, 95, phosphorus_in=35, residence_days=200)),
 )
 
 
@@ -50,21 +42,36 @@ def add_demo_sites(home: Home) -> None:
     with writing(home.engine) as db:
         if sites.all_sites(db):
             return
-        for demo in _DEMOS:
-            site = sites.add_site(db, demo.name, simulated=True)
-            for group, table in simulate(demo.reservoir, today()).items():
-                file = File(f"simulated-{group}.csv", table.to_csv().encode())
-                store_readings(db, site, file, read_file(file, Choices()), Choices())
-            record = records.load_record(db, site)
-            model = train_on(record, demo.target, lambda *_: None, BranchPlan())
-            versions.put_to_use(db, site, add_model(db, site, model, record))
-            if demo.target == _COUNTS:
-                levels.replace_levels(db, site, _example_levels())
+        tables = simulate(_HERON, today())
+        counts, pigment = tables["algae"][_COUNTS], tables["sonde"][_PIGMENT]
+        intake = _add_site(db, _INTAKE, _LAKE, tables | simulate_station(counts, pigment, 0, 1))
+        stations = [
+            _add_site(db, name, _LAKE, simulate_station(counts[-150:], pigment, seed, times))
+            for seed, (name, times) in enumerate(_STATIONS.items(), 1)
+        ]
+        mill = _add_site(db, "demo-mill", "", simulate(_MILL, today()))
+        levels.replace_levels_of_lake(db, _LAKE, _example_levels())
+        forecasts = [(intake, _COUNTS), (intake, _TOXIN), (mill, _PIGMENT)]
+        for site, target in [*forecasts, *((each, _COUNTS) for each in stations)]:
+            record = with_lake(db, site, records.load_record(db, site), target)
+            model = train_on(record, target, lambda *_: None, BranchPlan())
+            versions.put_to_use(db, site, add_model(db, site, model, record, beside=True))
+
+
+def _add_site(db: Connection, name: str, lake: str, tables: Mapping[str, pd.DataFrame]) -> Site:
+    site = join_lake(db, sites.add_site(db, name, simulated=True), lake, name == _INTAKE)
+    for group, table in tables.items():
+        file = File(f"simulated-{group}.csv", table.to_csv().encode())
+        store_readings(db, site, file, read_file(file, Choices()), Choices())
+    return site
 
 
 def _example_levels() -> list[AlertLevel]:
     preset = PRESETS[0]
-    return [
+    toxin = AlertLevel(
+        "Toxin watch", 1.0, "µg/L", _TOXIN, "Test treated water daily. (An example.)"
+    )
+    return [toxin] + [
         AlertLevel(
             name,
             threshold,

@@ -21,7 +21,7 @@ def open_for_serving(settings: Settings | None = None) -> Home:
     with home.engine.connect() as db:
         wants_demo = not sites.all_sites(db) and not app_state.find_state(db, _NO_DEMO)
     if wants_demo:
-        print("The home is empty: simulating three demo reservoirs.", file=sys.stderr)
+        print("The home is empty: simulating a demo lake and reservoir.", file=sys.stderr)
         # In a process of its own, so that the server never holds scikit-learn in memory.
         command = [sys.executable, "-m", __name__, str(home.settings.home.resolve())]
         url = {"BLOOMWHEEL_DATABASE_URL": home.settings.database_url.get_secret_value()}

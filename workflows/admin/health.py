@@ -14,6 +14,7 @@ from store import app_state, sites
 from store.alerts import faults
 from store.data.records import newest_sampled_days
 from store.database import is_recent, now, writing
+from workflows.alerts.flat_table import is_folder_overdue
 from workflows.alerts.undelivered import stuck_notices
 from workflows.home import Home
 
@@ -91,6 +92,10 @@ def _problems(home: Home, db: Connection) -> Iterator[ServiceProblem]:
             yield ServiceProblem("daily_run_overdue", message)
     for site, message in stuck_notices(home, db):
         yield ServiceProblem("notice_stuck", message, site)
+    if is_folder_overdue(home, db):
+        yield ServiceProblem(
+            "table_not_written", "The table of forecasts is not reaching the export folder."
+        )
     missing = faults.faults_from(db, faults.FOLDER)
     for message in dict.fromkeys(missing.values()):
         yield ServiceProblem("folder_missing", f"{message} New files are not being taken in.")

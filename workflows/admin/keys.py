@@ -6,6 +6,7 @@ import hmac
 import re
 import secrets
 from datetime import timedelta
+from typing import Any
 
 from models.errors import BloomwheelError
 from store.admin import accounts
@@ -19,12 +20,21 @@ from workflows.sites import require_site
 MAX_KEYS, _LONGEST_LABEL = 50, 80
 _SHOWN_FOR = timedelta(minutes=5)
 _CARD_ALONE = Shows()
+NO_OWNER: dict[str, Any] = {
+    "user_name": None,
+    "site_name": None,
+}  # a link to the table of forecasts
 
 
 def make_key(
-    home: Home, label: str, page: str = "", shows: Shows = _CARD_ALONE, key: str = "", **owner: str
+    home: Home,
+    label: str,
+    page: str = "",
+    shows: Shows = _CARD_ALONE,
+    key: str = "",
+    **owner: str | None,
 ) -> str:
-    """The owner is a `user_name` for an API token, or a `site_name` for an embed link.
+    """The owner is a `user_name` for an API token, a `site_name` for an embed link, or `NO_OWNER`.
 
     An embed link may be framed by any page on the same host as the address `page`.
     """
@@ -33,9 +43,9 @@ def make_key(
     if not 0 < len(label) <= _LONGEST_LABEL:
         raise BloomwheelError(f"Say what it is for, in up to {_LONGEST_LABEL} characters.")
     with writing(home.engine) as db:
-        if "site_name" in owner:
-            require_site(db, owner["site_name"])
-        elif not accounts.find_users(db, name=owner["user_name"]):
+        if site_name := owner.get("site_name"):
+            require_site(db, site_name)
+        elif (name := owner["user_name"]) is not None and not accounts.find_users(db, name=name):
             raise BloomwheelError("Only a user on the list can have a token. Ask an admin.")
         if len(accounts.find_keys(db, **owner)) >= MAX_KEYS:
             raise BloomwheelError(f"There can be up to {MAX_KEYS}. Revoke one first.")
@@ -44,7 +54,7 @@ def make_key(
 
 
 def make_key_to_show(
-    home: Home, label: str, page: str = "", shows: Shows = _CARD_ALONE, **owner: str
+    home: Home, label: str, page: str = "", shows: Shows = _CARD_ALONE, **owner: str | None
 ) -> str:
     """Returns a receipt, with which `just_made` gives the key to its owner for a few minutes."""
     receipt = secrets.token_urlsafe(32)
@@ -52,7 +62,7 @@ def make_key_to_show(
     return receipt
 
 
-def just_made(home: Home, receipt: str, **owner: str) -> str:
+def just_made(home: Home, receipt: str, **owner: str | None) -> str:
     """Empty once those minutes are over, or the key has been revoked."""
     key = _key_for(home, receipt) if receipt else ""
     found = keys_of(home, digest=_digest(key), **owner)
@@ -66,12 +76,12 @@ def _key_for(home: Home, receipt: str) -> str:
     return base64.urlsafe_b64encode(signed).decode().rstrip("=")
 
 
-def keys_of(home: Home, **owner: str) -> list[Key]:
+def keys_of(home: Home, **owner: str | None) -> list[Key]:
     with home.engine.connect() as db:
         return accounts.find_keys(db, **owner)
 
 
-def revoke(home: Home, key_id: int, **owner: str) -> None:
+def revoke(home: Home, key_id: int, **owner: str | None) -> None:
     with writing(home.engine) as db:
         accounts.remove_key(db, min(key_id, 2**31 - 1), **owner)
 

@@ -1,7 +1,7 @@
 """Work out a site's status: what was measured, what is likely, and which checks fail."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -10,11 +10,11 @@ from models.alerts.active_levels import ActiveLevel, in_order, likely_levels, me
 from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.measured import Measured, latest_of
 from models.alerts.site_status import SiteStatus, Status
-from models.errors import BloomwheelError
-from models.record import Record, Series
+from models.record import Record, Series, Variable
 from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
 from store.alerts import levels
 from store.data import records
+from store.data.derived import derived_of
 from store.forecast import versions
 from store.sites import Site
 from workflows.alerts.status_checks import (
@@ -23,53 +23,78 @@ from workflows.alerts.status_checks import (
     checks_of_forecast,
     checks_of_results,
     checks_of_site,
+    checks_of_totals,
     no_forecast,
     silent_groups,
 )
 from workflows.alerts.status_reasons import with_reasons
 from workflows.forecast.caveats import is_out_of_date
-from workflows.forecast.open_site import OpenSite, open_site
-from workflows.forecast.predict import Forecast, latest_forecast
+from workflows.forecast.every_forecast import (
+    FAULT,
+    Failed,
+    Latest,
+    latest_or_failure,
+    other_forecasts,
+)
+from workflows.forecast.open_site import OpenSite
+from workflows.forecast.predict import Forecast
 from workflows.forecast.summary import summarise
+from workflows.forecast.targets import targets_at
 from workflows.home import Home
 from workflows.sites import read_site
 
-FAULT = "Bloomwheel failed on this site. The server's log has the details."
 _HISTORY_DAYS = 56
 _GRACE_DAYS = 1  # a sample can be dated by a clock that is ahead of this machine's
 
 
 def status_of_site(home: Home, name: str, on: int) -> SiteStatus:
-    """Whatever goes wrong with the forecast, the results are still judged."""
+    """Whatever goes wrong with a forecast, the results are still judged."""
+    main, others = latest_or_failure(home, name), other_forecasts(home, name)
     try:
-        site = open_site(home, name)
-        return status_from_forecast(home, site, latest_forecast(site), on)
+        return status_from_forecasts(home, name, main, others, on)
     except SQLAlchemyError:
         raise
-    except BloomwheelError as error:
-        return _status_without_forecast(home, name, on, str(error))
     except Exception:
         logging.getLogger(__name__).exception("No forecast for %s", name)
-        return _status_without_forecast(home, name, on, FAULT)
+        return status_from_forecasts(
+            home, name, Failed(FAULT), dict.fromkeys(others, Failed(FAULT)), on
+        )
 
 
-def status_from_forecast(home: Home, site: OpenSite, forecast: Forecast, on: int) -> SiteStatus:
-    target, summary = site.model.target, summarise(site, forecast)
-    silent = silent_groups(site, on)
-    found = _from_results(site.site, site.record, [target.name], site.levels, on)
-    likely = likely_levels(summary, target, is_out_of_date(forecast, on))
-    found = replace(
-        found, active=(*found.active, *likely), silent_groups=tuple(silent), summary=summary
-    )
-    checks = [
-        *checks_of_results(found),
-        *checks_of_forecast(home, site, forecast, silent, on),
-        *checks_of_site(home, site.site, on),
-    ]
-    with home.engine.connect() as db:
-        if waiting := versions.waiting_version(db, site.site):
-            found = replace(found, waiting_model=waiting.number)
-    return with_reasons(home, site, forecast, _decide(found, checks))
+def status_from_forecasts(
+    home: Home,
+    name: str,
+    main: Latest | Failed,
+    others: Mapping[Variable, Latest | Failed],
+    on: int,
+) -> SiteStatus:
+    """The worst that any forecast, result or check gives."""
+    with read_site(home, name) as (db, site):
+        target, totals = next(iter(targets_at(db, site)), None), derived_of(db, site)
+        if isinstance(main, Latest):
+            record, every_level = main.site.record, main.site.levels
+        else:
+            record, every_level = records.load_record(db, site), levels.levels_of(db, site)
+    first = [target] if target else likeliest_targets(s.variable for s in record.values())[:1]
+    found = _from_results(site, record, [each.name for each in (*first, *others)], every_level, on)
+    checks = [*checks_of_results(found, totals), *checks_of_totals(found, totals, record)]
+    if not record:
+        main = Failed("This site has no data yet.")
+    found, of_main = _with_forecast(home, replace(found, target=target), main)
+    checks += of_main
+    for variable, other in others.items():
+        own = {name: series for name, series in record.items() if name == variable.name}
+        alone = _from_results(site, own, [*own], tuple(levels_for(variable.name, every_level)), on)
+        alone, of_other = _with_forecast(
+            home, replace(alone, target=variable), other, found.silent_groups
+        )
+        found = replace(
+            found,
+            active=(*found.active, *alone.active),
+            others=(*found.others, _decide(alone, [*checks_of_results(alone), *of_other])),
+        )
+        checks += [each.about_forecast_of(variable) for each in of_other]
+    return _decide(found, [*checks, *checks_of_site(home, site, on)])
 
 
 def active_levels(site: OpenSite, forecast: Forecast | None, on: int) -> tuple[ActiveLevel, ...]:
@@ -81,18 +106,26 @@ def active_levels(site: OpenSite, forecast: Forecast | None, on: int) -> tuple[A
     return in_order(found)
 
 
-def _status_without_forecast(home: Home, name: str, on: int, why: str) -> SiteStatus:
-    with read_site(home, name) as (db, site):
-        record, every_level = records.load_record(db, site), levels.levels_of(db, site)
-        was_trained = versions.current_version(db, site) is not None
-    names = [each.name for each in likeliest_targets(s.variable for s in record.values())]
-    found = _from_results(site, record, names[:1], every_level, on)
-    checks = [
-        *checks_of_results(found),
-        no_forecast(why if record else "This site has no data yet.", was_trained),
-        *checks_of_site(home, site, on),
-    ]
-    return _decide(found, checks)
+def _with_forecast(
+    home: Home, found: SiteStatus, latest: Latest | Failed, known_silent: Collection[str] = ()
+) -> tuple[SiteStatus, list[StatusCheck]]:
+    if isinstance(latest, Failed):
+        return found, [no_forecast(latest.why, was_trained=found.target is not None)]
+    site, forecast, on = latest.site, latest.forecast, found.on
+    summary = summarise(site, forecast)
+    silent = {g: day for g, day in silent_groups(site, on).items() if g not in known_silent}
+    likely = likely_levels(summary, site.model.target, is_out_of_date(forecast, on))
+    with home.engine.connect() as db:
+        waiting = versions.waiting_version(db, site.site, site.version.forecast)
+    found = replace(
+        found,
+        active=(*found.active, *likely),
+        silent_groups=tuple(silent),
+        summary=summary,
+        waiting_model=waiting.number if waiting else 0,
+    )
+    checks = list(checks_of_forecast(home, site, forecast, silent, on))
+    return with_reasons(home, site, forecast, found), checks
 
 
 def _from_results(
@@ -115,6 +148,8 @@ def _from_results(
         headline=ALL_CLEAR,
         measured=tuple(latest for _, latest in shown),
         levels=every_level,
+        lake=site.lake,
+        is_intake=site.is_intake,
         active=tuple(
             each for known, _ in shown for each in measured_levels(known, every_level, on)
         ),
@@ -175,6 +210,6 @@ def _severity(found: SiteStatus, active: Sequence[ActiveLevel]) -> float:
     """The number of levels that are due for one variable, plus the chance of the next."""
     due = [each.level for each in active if each.is_due and each.is_old == active[0].is_old]
     steps = max((len(levels_for(level.variable, due)) for level in due), default=0)
-    chances = found.summary.horizons[max(found.summary.horizons)].chances if found.summary else []
+    chances = [each for one in found.summaries for each in one.horizons[max(one.horizons)].chances]
     nearest = max((each.chance for each in chances if each.level not in due), default=0.0)
     return (1 if active else 0) + steps + nearest

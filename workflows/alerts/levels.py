@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sqlalchemy import Connection
 
 from ingest.text.units import convert, converts
-from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel
+from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel, levels_for
 from models.alerts.presets import PRESETS, Preset
+from models.derived import is_derived
 from models.errors import BloomwheelError
 from models.explain import words
 from models.record import Variable
@@ -15,30 +17,50 @@ from models.variable_kinds import likeliest_targets
 from store.alerts import levels
 from store.data import records
 from store.forecast import versions
+from store.sites import Site, neighbours_of
 from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_number
 from workflows.writes import require_unchanged
 
 MAX_LEVELS, MAX_IN_A_ROW = 20, 10
+LAKE = "lake"
 _MAX_NAME, _MAX_ACTION = 40, 500
 
 
 @dataclass(frozen=True)
 class SiteSettings:
     variables: dict[str, Variable]
-    levels: tuple[AlertLevel, ...]
+    own_levels: tuple[AlertLevel, ...]
+    lake_levels: tuple[AlertLevel, ...]
+    targets: list[str]  # of its forecasts, the main one's first
+    lake: str | None
 
-    target: str  # empty until the site has a model
+    @property
+    def levels(self) -> tuple[AlertLevel, ...]:
+        return self.lake_levels + self.own_levels
+
+    @property
+    def target(self) -> str:
+        """Of the main forecast. Empty until the site has a model."""
+        return next(iter(self.targets), "")
+
+    @property
+    def rows(self) -> list["TypedLevel"]:
+        """One for each of `levels`."""
+        return _rows(self.lake_levels, self.own_levels)
 
     def suited_to(self, preset: Preset) -> list[Variable]:
         """A preset fits a variable in its own unit, or in a multiple of that."""
         suited = [
             variable
             for variable in self.variables.values()
-            if preset.measures in variable.label.lower() and converts(preset.unit, variable.unit)
+            if preset.measures in variable.label.lower() or is_derived(variable)
+            if converts(preset.unit, variable.unit)
         ]
-        return sorted(likeliest_targets(suited), key=lambda variable: variable.name != self.target)
+        return sorted(
+            likeliest_targets(suited), key=lambda variable: variable.name not in self.targets
+        )
 
 
 @dataclass(frozen=True)
@@ -51,6 +73,7 @@ class TypedLevel:
     action: str
     trigger_percent: str = ""  # these two have their defaults when left empty
     samples_in_a_row: str = ""
+    applies_to: str = ""  # LAKE, or else the site alone
 
     @property
     def is_filled(self) -> bool:
@@ -59,11 +82,19 @@ class TypedLevel:
 
 def settings_of(home: Home, site_name: str) -> SiteSettings:
     with read_site(home, site_name) as (db, site):
-        variables = {variable.name: variable for variable in records.variables_of(db, site)}
+        return _settings(db, site)
 
-        version = versions.current_version(db, site)
-        target = version.target if version else ""
-        return SiteSettings(variables, levels.levels_of(db, site), target)
+
+def _settings(db: Connection, site: Site) -> SiteSettings:
+    of_lake = levels.levels_of_lake(db, site.lake)
+    variables = {each.name: each for each in records.every_variable_of(db, site)}
+    if lacking := {each.variable for each in of_lake} - set(variables):
+        theirs = (
+            v for other in neighbours_of(db, site) for v in records.every_variable_of(db, other)
+        )
+        variables |= {each.name: each for each in theirs if each.name in lacking}
+    targets = [each.target for each in versions.current_versions(db, site)]
+    return SiteSettings(variables, levels.own_levels_of(db, site), of_lake, targets, site.lake)
 
 
 def set_levels(
@@ -73,18 +104,35 @@ def set_levels(
     seen: Sequence[str] | None = None,
     preset: tuple[str, str] | None = None,
 ) -> None:
-    """Replace all of the site's levels. A `preset` to add is a framework and its variable."""
-    settings = settings_of(home, site_name)
-    new = [_level(row, settings) for row in typed if row.is_filled]
-    if preset:
-        new += _of_preset(replace(settings, levels=tuple(new)), *preset)
-    _store(home, site_name, new, seen)
+    """Replace all of the site's levels, and its lake's.
+
+    A `preset` to add is a framework and its variable. It goes to the lake, unless the site has
+    levels of its own on that variable.
+    """
+    with write_site(home, site_name) as (db, site):
+        settings = _settings(db, site)
+        require_unchanged(seen, described(settings.rows))
+        own: list[AlertLevel] = []
+        of_lake: list[AlertLevel] = []
+        for row in (each for each in typed if each.is_filled):
+            (of_lake if site.lake and row.applies_to == LAKE else own).append(_level(row, settings))
+        if preset:
+            joined = of_lake if site.lake and not levels_for(preset[1], own) else own
+            joined += _of_preset(settings, joined, *preset)
+        if max(len(own), len(of_lake)) > MAX_LEVELS:
+            raise BloomwheelError(
+                f"There can be up to {MAX_LEVELS} alert levels. Remove some first."
+            )
+        levels.replace_levels(db, site, own)
+        if site.lake and set(of_lake) != set(settings.lake_levels):
+            levels.replace_levels_of_lake(db, site.lake, of_lake)
+            for neighbour in neighbours_of(db, site):
+                _drop_copies(db, neighbour, of_lake)
 
 
 def add_preset(home: Home, site_name: str, framework: str, variable: str) -> None:
-    settings = settings_of(home, site_name)
-    new = [*settings.levels, *_of_preset(settings, framework, variable)]
-    _store(home, site_name, new, described(settings.levels))
+    rows = settings_of(home, site_name).rows
+    set_levels(home, site_name, rows, described(rows), (framework, variable))
 
 
 def as_typed(level: AlertLevel) -> TypedLevel:
@@ -98,8 +146,8 @@ def as_typed(level: AlertLevel) -> TypedLevel:
     )
 
 
-def described(every_level: Iterable[AlertLevel]) -> list[str]:
-    return [_described(as_typed(level)) for level in every_level]
+def described(rows: Iterable[TypedLevel]) -> list[str]:
+    return list(map(_described, rows))
 
 
 def with_colleagues_changes(
@@ -108,7 +156,7 @@ def with_colleagues_changes(
     """The user's rows, with what a colleague has added since, and less what they have removed."""
     if seen is None:
         return list(typed)
-    stored = list(map(as_typed, settings.levels))
+    stored = settings.rows
     removed = set(seen) - set(map(_described, stored))
     kept = [row for row in typed if _described(row) not in removed]
     known = {*seen, *map(_described, kept)}
@@ -117,17 +165,20 @@ def with_colleagues_changes(
 
 def _described(row: TypedLevel) -> str:
     action = f", “{row.action}”" if row.action else ""
+    action += ", for the whole lake" if row.applies_to == LAKE else ""
     return (
         f"{row.name} ({row.threshold} of {row.variable}, from {row.trigger_percent}%, "
         f"{row.samples_in_a_row} in a row{action})"
     )
 
 
-def _of_preset(settings: SiteSettings, framework: str, variable: str) -> list[AlertLevel]:
+def _of_preset(
+    settings: SiteSettings, beside: Iterable[AlertLevel], framework: str, variable: str
+) -> list[AlertLevel]:
     preset = next((preset for preset in PRESETS if preset.framework == framework), None)
     if preset is None or settings.variables.get(variable) not in settings.suited_to(preset):
         raise BloomwheelError("That framework is for another measurement or unit. Choose again.")
-    taken = {(level.variable, level.threshold) for level in settings.levels}
+    taken = {(level.variable, level.threshold) for level in beside}
     unit = settings.variables[variable].unit
     names, published = zip(*preset.levels, strict=True)
     thresholds = [float(f"{each:.9g}") for each in convert(np.array(published), preset.unit, unit)]
@@ -182,11 +233,12 @@ def _whole(text: str, most: int, what: str) -> int:
     return int(text)
 
 
-def _store(
-    home: Home, site_name: str, new: Sequence[AlertLevel], seen: Sequence[str] | None
-) -> None:
-    if len(new) > MAX_LEVELS:
-        raise BloomwheelError(f"A site has up to {MAX_LEVELS} alert levels. Remove some first.")
-    with write_site(home, site_name) as (db, site):
-        require_unchanged(seen, described(levels.levels_of(db, site)))
-        levels.replace_levels(db, site, new)
+def _rows(of_lake: Iterable[AlertLevel], own: Iterable[AlertLevel]) -> list[TypedLevel]:
+    return [*(replace(as_typed(each), applies_to=LAKE) for each in of_lake), *map(as_typed, own)]
+
+
+def _drop_copies(db: Connection, site: Site, of_lake: Sequence[AlertLevel]) -> None:
+    """Where a site's own levels are the lake's, it follows the lake from now on."""
+    own = levels.own_levels_of(db, site)
+    kept = [e for e in own if levels_for(e.variable, own) != levels_for(e.variable, of_lake)]
+    levels.replace_levels(db, site, kept)

@@ -9,6 +9,7 @@ from models.alerts.levels import thresholds_for
 from models.alerts.notices import Notice, NoticeKind
 from models.alerts.site_status import SiteStatus, Status
 from models.explain import words
+from models.forecast.summary import Summary
 from store.database import now
 from workflows.alerts.decide_status import headline_for, status_for
 from workflows.settings import Settings
@@ -81,16 +82,18 @@ def _state(site_status: SiteStatus) -> Iterator[str]:
         result = each.result(site_status.levels)
         line = f"{each.variable.label}: {result} on {words.day_name(each.sampled)}."
         yield f"{line} {each.new_high}".strip()
-    if not (summary := site_status.summary):
-        return
-    thresholds = thresholds_for(summary.target, site_status.levels)
+    for summary in site_status.summaries:
+        yield from _forecast(summary, thresholds_for(summary.target, site_status.levels))
+
+
+def _forecast(summary: Summary, thresholds: list[float]) -> Iterator[str]:
 
     def number(value: float) -> str:
         return words.number(value, thresholds=thresholds)
 
     for horizon, peak in summary.horizons.items():
         line = (
-            f"Peak within {horizon} days of {summary.as_of}: "
+            f"{summary.label}, peak within {horizon} days of {summary.as_of}: "
             f"about {number(peak.forecast)} {summary.unit}, "
             f"likely {number(peak.low80)} to {number(peak.high80)}"
         )

@@ -23,11 +23,11 @@ class SamplesSoFar:
         return latest_of(self.series, self.levels)
 
 
-def samples_so_far(home: Home, name: str) -> SamplesSoFar | None:
+def samples_so_far(home: Home, name: str, target: str = "") -> SamplesSoFar | None:
     """Of the model's target, else of what has alert levels, else of the likeliest target."""
     with read_site(home, name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
-        version = versions.current_version(db, site)
+        version = versions.current_version(db, site, target)
     wanted = [version.target] if version else []
     wanted += [level.variable for level in every_level]
     wanted += [variable.name for variable in likeliest_targets(s.variable for s in record.values())]

@@ -2,21 +2,25 @@
 
 import logging
 from dataclasses import replace
+from datetime import timedelta
 
 from pydantic import ValidationError
 from sqlalchemy.exc import SQLAlchemyError
 
 from models.alerts.site_status import SiteStatus, Status
-from models.days import today
+from models.days import as_on, start_of, today
 from models.json_keys import JsonFormat
 from store import sites
+from store.database import now
 from store.sites import Site
-from workflows.alerts.decide_status import FAULT, status_of_site
+from workflows.alerts.decide_status import status_of_site
 from workflows.alerts.undelivered import sites_owed_a_warning
+from workflows.forecast.every_forecast import FAULT
 from workflows.home import RELEASE, Home
 from workflows.sites import site_named
 
 _SITE_STATUS = JsonFormat(SiteStatus)
+_AHEAD = timedelta(minutes=30)
 
 
 def site_statuses(home: Home) -> list[SiteStatus]:
@@ -24,6 +28,13 @@ def site_statuses(home: Home) -> list[SiteStatus]:
         every, owed = sites.all_sites(db), sites_owed_a_warning(home, db)
     found = [_unless_owed(remembered_status(home, site), owed) for site in every]
     return sorted(found, key=lambda each: each.rank)
+
+
+def prepare_tomorrow(home: Home) -> None:
+    """In the day's last half hour, so that nobody waits for every site just after midnight."""
+    if start_of(today() + 1) - now() < _AHEAD:
+        with as_on(today() + 1):
+            site_statuses(home)
 
 
 def cached_status(home: Home, name: str) -> SiteStatus:

@@ -1,17 +1,18 @@
 """Reasons why a site with no active level is still not an all-clear."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.alerts.active_levels import SLOW_LAB_DAYS
-from models.alerts.levels import levels_for
+from models.alerts.levels import Judgement, judge, levels_for
 from models.alerts.measured import Measured, latest_of
 from models.alerts.site_status import SiteStatus, Status
 from models.days import local_day
+from models.derived import Derived, undetected_in
 from models.explain import words
-from models.record import Series
+from models.record import Record, Series, Variable
 from models.variable_kinds import is_toxin
 from store.alerts import faults
 from store.data import sources
@@ -27,6 +28,7 @@ from workflows.home import Home
 
 ALL_CLEAR = "No alert level expected"
 _NOT_TAKEN_IN = "Data could not be taken in"
+_NOT_CONCLUSIVE = "A result is not conclusive"
 TREATMENT_DAYS = 21
 _GRACE_DAYS = 2
 _REFUSED_DAYS = 7
@@ -48,22 +50,36 @@ class StatusCheck:
             return ""
         return f"{self.headline} ({self.about})" if self.about else self.headline
 
+    def about_forecast_of(self, target: Variable) -> "StatusCheck":
+        """For a forecast beside the main one, which has to be named."""
+        if self.status is Status.CLEAR:
+            return self
+        headline = f"{target.label}: {self.headline[0].lower()}{self.headline[1:]}"
+        return replace(
+            self,
+            headline=headline,
+            caution=self.caution and f"{target.label} forecast. {self.caution}",
+        )
+
 
 def no_forecast(why: str, was_trained: bool) -> StatusCheck:
     """A site that is still being set up is no news."""
     return StatusCheck(Status.UNKNOWN, "No forecast", why, notifies=was_trained)
 
 
-def checks_of_results(found: SiteStatus) -> Iterator[StatusCheck]:
+def checks_of_results(found: SiteStatus, totals: Iterable[Derived] = ()) -> Iterator[StatusCheck]:
+    judged = {level.variable for level in found.levels}
+    judged |= {part for each in totals if each.variable.name in judged for part in each.parts}
     unjudged: dict[Measured, str] = {}  # with a headline for each
     for each in found.measured:
         label, is_old = each.variable.label, each.is_old(found.on)
         if level := each.not_ruled_out(found.levels):
             result = each.result(found.levels)
             caution = f"{label}: {result}. That does not rule out “{level.name}”."
-            headline = "A result is not conclusive"
-            yield StatusCheck(Status.UNKNOWN, headline, caution, _sample(each), is_old=is_old)
-        if is_old or levels_for(each.variable.name, found.levels):
+            yield StatusCheck(
+                Status.UNKNOWN, _NOT_CONCLUSIVE, caution, _sample(each), is_old=is_old
+            )
+        if is_old or each.variable.name in judged:
             continue
         if is_toxin(each.variable) and each.is_detected:
             unjudged[each] = "A toxin was found: set its alert level"
@@ -73,6 +89,32 @@ def checks_of_results(found: SiteStatus) -> Iterator[StatusCheck]:
     caution = f"Found, with no alert level to judge it by: {labels}."
     for each, headline in unjudged.items():
         yield StatusCheck(Status.UNKNOWN, headline, caution, _sample(each))
+
+
+def checks_of_totals(
+    found: SiteStatus, totals: Iterable[Derived], record: Record
+) -> Iterator[StatusCheck]:
+    """A total counts only what was detected, so its other parts can leave a level open."""
+    latest = {each.variable: each for each in found.measured if not each.qualifier}
+    for total in totals:
+        if each := latest.get(total.variable):
+            most = each.value + undetected_in(total, record, each.sampled)
+            for level in levels_for(total.variable.name, found.levels):
+                at_least, at_most = judge([each.value, most], ["", "<"], level.threshold)
+                if at_least == Judgement.BELOW and at_most == Judgement.INCONCLUSIVE:
+                    caution = (
+                        f"{total.variable.label}: {each.result(found.levels)} was detected, "
+                        f"and up to {words.number(most, 3)} is possible. That does not rule out "
+                        f"“{level.name}”."
+                    )
+                    yield StatusCheck(
+                        Status.UNKNOWN,
+                        _NOT_CONCLUSIVE,
+                        caution,
+                        _sample(each),
+                        is_old=each.is_old(found.on),
+                    )
+                    break
 
 
 def checks_of_forecast(
@@ -177,7 +219,7 @@ def _jump(known: Series) -> str:
 
 def _about_renewal(home: Home, site: OpenSite) -> str:
     with home.engine.connect() as db:
-        waiting = versions.waiting_version(db, site.site)
+        waiting = versions.waiting_version(db, site.site, site.version.forecast)
         is_ready = waiting and not model_of(db, waiting).is_from_first_release
     why = "The one in use is from an earlier Bloomwheel, and can forecast a first bloom too low."
     if is_ready:

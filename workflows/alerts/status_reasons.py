@@ -48,13 +48,13 @@ def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, f
         )
     now, variables = forecast.outlooks[_WEEK].forecast, site.variables
     for each in earlier:
-        summary, old = each.briefing.summary, each.briefing.site_status.drivers or {}
-        if summary.target == site.model.target.name:
+        part = each.briefing.site_status.of_target(site.model.target.name)
+        if part and (summary := part.summary):
             then = summary.horizons[_WEEK].forecast
             retrained = summary.model_version != site.version.number
             note = " The model has changed since." if retrained else ""
             since = f"the forecast issued for {words.day_name(each.day)}"
-            return change_since(since, then, now, old, drivers, variables) + note
+            return change_since(since, then, now, part.drivers or {}, drivers, variables) + note
     latest_arrival = neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False)
     day = neighbouring_sample(site.model_and_data, latest_arrival or forecast.day, forward=False)
     try:

@@ -8,7 +8,9 @@ from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_note, parse_past_day
 
 CLEANING, PROBE_SWAP, ALGAECIDE = "cleaning", "probe swap", "algaecide treatment"
-EVENT_KINDS = (CLEANING, PROBE_SWAP, ALGAECIDE)
+# Each with its letter on the charts.
+TREATMENTS = {ALGAECIDE: "A", "carbon dose": "D", "change of intake": "I"}
+EVENT_KINDS = {CLEANING: "C", PROBE_SWAP: "P", **TREATMENTS}
 
 
 def events_of(home: Home, site_name: str) -> list[Event]:

@@ -11,7 +11,7 @@ from workflows.typed_values import parse_note, parse_past_day
 
 def exclusions_of(home: Home, site_name: str) -> list[Exclusion]:
     with read_site(home, site_name) as (db, site):
-        return annotations.exclusions_of(db, site)
+        return records.exclusions_in_force(db, site)
 
 
 def exclude(
@@ -26,7 +26,7 @@ def exclude(
     if not reason:
         raise BloomwheelError("Give a reason, so that others know why these days are left out.")
     with write_site(home, site_name) as (db, site):
-        if variable not in {each.name for each in records.variables_of(db, site)}:
+        if variable not in {each.name for each in records.every_variable_of(db, site)}:
             raise NotFoundError(f'This site has no variable "{variable:.80}".')
         annotations.add(
             db,

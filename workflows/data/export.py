@@ -11,7 +11,7 @@ import pandas as pd
 from ingest.readings import DOUBTED
 from ingest.readings import Readings as Readings
 from models.daily_values import current_values, known_days
-from store.data import annotations, records
+from store.data import records
 from workflows.data.csv_files import as_text
 from workflows.home import Home
 from workflows.sites import read_site
@@ -56,9 +56,9 @@ def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
         ["date", "variable", "unit", "value", "qualifier", "group", "known", "readings", "excluded"]
     )
     with read_site(home, site_name) as (db, site):
-        delays, exclusions = records.delays_of(db, site), annotations.exclusions_of(db, site)
+        delays, exclusions = records.delays_of(db, site), records.exclusions_in_force(db, site)
         names = [] if only is None else [only]
-        histories = records.histories_of(db, site, *names)
+        histories = records.with_derived(db, site, *names)
     for variable, history in histories.items():
         values = current_values(history.values)
         days, why = values["sampled"], np.full(len(values), "", object)

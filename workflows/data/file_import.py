@@ -29,6 +29,7 @@ from workflows.data.import_log import FileNotes, store_batches
 from workflows.data.import_log import Imported as Imported
 from workflows.data.remembered_layouts import recall
 from workflows.home import Home
+from workflows.lakes import join_lake
 from workflows.sites import require_real, require_site_name
 
 
@@ -44,9 +45,14 @@ class PreparedFile:
 
 
 def import_files(
-    home: Home, site_name: str, files: Sequence[File], choices: Choices, author: str = ""
+    home: Home,
+    site_name: str,
+    files: Sequence[File],
+    choices: Choices,
+    author: str = "",
+    lake: str = "",
 ) -> list[Imported]:
-    """All of the files are stored, or none. The site is created if it is new."""
+    """All of the files are stored, or none. A new site is created, and joins the `lake`."""
     require_site_name(site_name)
     with home.engine.connect() as db:
         site = sites.find_site(db, site_name)
@@ -62,6 +68,8 @@ def import_files(
     with writing(home.engine) as db:
         site = sites.find_site(db, site_name) or sites.add_site(db, site_name, simulated=False)
         require_real(site)
+        if lake:
+            site = join_lake(db, site, lake, site.is_intake)
         return store_drop(db, site, ready, author)
 
 

@@ -118,6 +118,11 @@ def store_batches(
         records.put_history(db, key, history, after.results)
         stored = StoredValues(history, after.results)
         reached += reached_by(batch.variable, stored, import_id, alert_levels)
+    if totals := records.derived_from(
+        db, site, [batch.variable.name for batch, _ in effect.outcomes]
+    ):
+        for total, history in records.with_derived(db, site, *totals).items():
+            reached += newly_reached(total, history.values, import_id, alert_levels, today())
     if reached:
         outbox.add_results(db, site, reached)
     return replace(done, id=import_id)
@@ -206,7 +211,7 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
             raise ConflictError(f"The import of {found.file_name} is already undone.")
         by_key = {key: variable for variable, key in records.variables_of(db, site).items()}
         keys = imports.withdraw(db, site, import_id, author)
-        past_histories.keep_before_undo(db, import_id, keys)
+        past_histories.keep_before_undo(db, site, import_id, [by_key[key].name for key in keys])
         for key in keys:
             rebuild(db, site, by_key[key], key)
         _restore_layout(db, site, _listed(found).imported)

@@ -7,11 +7,15 @@ import numpy as np
 from ingest.values.daily_values import PROFILE_STEP as PROFILE_STEP
 from ingest.values.quality import has_tests
 from ingest.values.variables import adds_up
+from models.alerts.levels import AlertLevel, levels_for
 from models.arrays import Ints
 from models.daily_values import DailyValue, Flagged, as_tuples, current_values, replacements
+from models.derived import is_derived
 from models.errors import NotFoundError
 from models.record import Variable
+from store.alerts import levels
 from store.data import imports, records
+from store.data.lake_records import shared_with
 from store.forecast import versions
 from workflows.home import Home
 from workflows.sites import read_site
@@ -29,6 +33,12 @@ class Inventory:
     simulated: bool
     trained: bool
     variables: tuple[InventoryItem, ...]
+    lake: str | None
+    shared: dict[Variable, str]  # the lake's weather and flow, each with the site that it is from
+
+    @property
+    def measured(self) -> list[InventoryItem]:
+        return [each for each in self.variables if not is_derived(each.variable)]
 
 
 @dataclass(frozen=True)
@@ -40,32 +50,36 @@ class VariableDetail:
     profile: dict[tuple[int, float], float]  # by day and depth
     replaced: dict[int, DailyValue]  # by day: the value before its last correction
     is_tested: bool
+    levels: list[AlertLevel]
 
 
 def inventory_of(home: Home, site_name: str) -> Inventory:
     with read_site(home, site_name) as (db, site):
         items = []
-        for variable, history in records.histories_of(db, site).items():
+        for variable, history in records.with_derived(db, site).items():
             values = current_values(history.values)
             (latest,) = as_tuples(values[-1:])
             items.append(InventoryItem(variable, values["sampled"].astype(np.int64), latest))
-        return Inventory(site.simulated, bool(versions.current_version(db, site)), tuple(items))
+        shared = {variable: source.name for variable, source in shared_with(db, site).items()}
+        trained = bool(versions.current_version(db, site))
+        return Inventory(site.simulated, trained, tuple(items), site.lake, shared)
 
 
 def variable_detail(home: Home, site_name: str, name: str) -> VariableDetail:
     with read_site(home, site_name) as (db, site):
-        for variable, history in records.histories_of(db, site, name).items():
-            key = records.variables_of(db, site)[variable]
-            contributions = [each for _, each in imports.contributions_to(db, key)]
+        for variable, history in records.with_derived(db, site, name).items():
+            key = records.variables_of(db, site).get(variable)
+            contributions = [each for _, each in imports.contributions_to(db, key)] if key else []
             # Where imports overlap, the later one counts for the day.
             flagged = {flag[:2]: flag for each in contributions for flag in each.flagged}
             profile = {(day, depth): v for each in contributions for day, depth, v in each.profile}
             values = tuple(as_tuples(current_values(history.values)))
             flags = tuple(sorted(flagged.values()))
             replaced = {each.sampled: each for each in as_tuples(replacements(history.values)[0])}
-            timed = any(value.readings > 1 for value in values)
+            timed = bool(key) and any(value.readings > 1 for value in values)
             tested = timed and has_tests(variable)
+            own = levels_for(name, levels.levels_of(db, site))
             return VariableDetail(
-                variable, adds_up(variable), values, flags, profile, replaced, tested
+                variable, adds_up(variable), values, flags, profile, replaced, tested, own
             )
     raise NotFoundError(f'This site has no variable "{name:.80}".')

@@ -10,6 +10,7 @@ from models.errors import BloomwheelError
 from models.explain import words
 from models.record import STALE_AFTER_DAYS, Variable
 from store.data import records
+from store.data.derived import derived_of
 from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.writes import require_unchanged
@@ -25,6 +26,7 @@ class UnsetDelay:
 
     variable: Variable
     suggested: int | None  # the usual wait for those that have come in one at a time
+    totals: tuple[str, ...]  # that it is a part of
 
 
 def set_delays(
@@ -55,11 +57,20 @@ def described(delays: Mapping[str, int | None]) -> list[str]:
 
 
 def unset_delays(home: Home, site_name: str, *names: str) -> list[UnsetDelay]:
-    """Of the variables named, or else of them all."""
+    """Of the variables named and their parts, or else of them all."""
     with read_site(home, site_name) as (db, site):
-        delays, histories = records.delays_of(db, site), records.histories_of(db, site, *names)
+        derived = derived_of(db, site)
+        parts = [p for each in derived if each.variable.name in names for p in each.parts]
+        delays, histories = (
+            records.delays_of(db, site),
+            records.histories_of(db, site, *names, *parts),
+        )
     return [
-        UnsetDelay(variable, _usual_wait(history.values))
+        UnsetDelay(
+            variable,
+            _usual_wait(history.values),
+            tuple(e.variable.name for e in derived if variable.name in e.parts),
+        )
         for variable, history in histories.items()
         if variable.group not in (*delays, *_AT_ONCE)
         and np.mean(history.values["reported"] == NOT_REPORTED) > 0.5

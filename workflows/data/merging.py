@@ -16,6 +16,7 @@ from models.import_choices import Sampling
 from models.record import Variable
 from store.alerts import levels, outbox
 from store.data import annotations, imports, records
+from store.data.derived import derived_of
 from store.forecast import versions
 from store.sites import Site
 from workflows.data.import_effect import known_variables
@@ -36,10 +37,10 @@ class VariablePair:
 def likely_pairs(home: Home, site_name: str) -> list[VariablePair]:
     """Variables that measure the same thing in the same way, and seldom on the same day."""
     with read_site(home, site_name) as (db, site):
-        known, forecast = _unmerged(db, site), _forecast_variable(db, site)
+        known, in_use = _unmerged(db, site), _in_use(db, site)
     found = []
     for pair in combinations(known.values(), 2):
-        target, source = sorted(pair, key=lambda each: each.variable.name != forecast)
+        target, source = sorted(pair, key=lambda each: each.variable.name not in in_use)
         if quantity_of(source.variable) != quantity_of(target.variable):
             continue
         is_logged = {
@@ -54,7 +55,9 @@ def pairs_for(home: Home, site_name: str, name: str) -> list[VariablePair]:
     """Every variable that this one could be merged into, likeliest first."""
     with read_site(home, site_name) as (db, site):
         known = _unmerged(db, site)
-    source = known.pop(name)
+    source = known.pop(name, None)
+    if source is None:
+        return []
     fitting = [
         each for each in known.values() if converts(source.variable.unit, each.variable.unit)
     ]
@@ -70,9 +73,9 @@ def merge(home: Home, site_name: str, source_name: str, target_name: str) -> Non
         source, target = (_named(keys, name) for name in (source_name, target_name))
         if source == target or not converts(source.unit, target.unit):
             raise BloomwheelError(f"{source.title} cannot be merged into {target.title}.")
-        if source.name == _forecast_variable(db, site):
+        if source.name in _in_use(db, site):
             raise BloomwheelError(
-                f"{source.label} is what this site forecasts. Merge the other into it."
+                f"{source.label} is forecast here, or is part of a total. Merge the other into it."
             )
         moved, staying = (imports.contributions_to(db, keys[each]) for each in (source, target))
         moved_ids, staying_ids = ({_import_of(c) for _, c in each} for each in (moved, staying))
@@ -114,7 +117,13 @@ def _move_levels(
     ]
     shared = {each.threshold for each in own} & {each.threshold for each in moved}
     gained = [each for each in moved if each.threshold not in shared]
-    levels.replace_levels(db, site, [*(e for e in every if e.variable != source.name), *gained])
+    if moved:
+        rest = [
+            e
+            for e in levels.own_levels_of(db, site)
+            if e.variable not in (source.name, target.name)
+        ]
+        levels.replace_levels(db, site, [*rest, *own, *gained])
     return [each for each in own if each.threshold not in shared], gained
 
 
@@ -144,9 +153,10 @@ def _unmerged(db: Connection, site: Site) -> dict[str, KnownVariable]:
     return {each.variable.name: each for each in known_variables(db, site) if not each.merged_into}
 
 
-def _forecast_variable(db: Connection, site: Site) -> str:
-    version = versions.current_version(db, site)
-    return version.target if version else ""
+def _in_use(db: Connection, site: Site) -> set[str]:
+    """The variables that are forecast, or that others are derived from."""
+    parts = {part for each in derived_of(db, site) for part in each.parts}
+    return parts | {each.target for each in versions.current_versions(db, site)}
 
 
 def _pair(source: KnownVariable, target: KnownVariable) -> VariablePair:

@@ -11,7 +11,7 @@ from models.errors import BloomwheelError, NotFoundError
 from models.explain import words
 from models.forecast.inputs import SEASON
 from models.memoize import memoize
-from models.record import STALE_AFTER_DAYS, Series, Variable
+from models.record import Series, Variable
 from workflows.forecast.open_site import ModelAndData
 
 _SEASON_DAYS = 30
@@ -25,10 +25,7 @@ class CurrentValue:
     age: float
     usual: tuple[float, float] | None  # the middle 80% for the time of year
     seen: Floats  # every value on record, in ascending order
-
-    @property
-    def fresh(self) -> bool:
-        return self.age <= STALE_AFTER_DAYS
+    fresh: bool
 
 
 @memoize(4)
@@ -39,14 +36,19 @@ def current_values_on(model_and_data: ModelAndData, day: int) -> dict[str, Curre
     }
     gone = {
         name: CurrentValue(
-            variable, value=np.nan, age=np.nan, usual=(0.0, 0.0), seen=np.array([0.0, 1.0])
+            variable,
+            value=np.nan,
+            age=np.nan,
+            usual=(0.0, 0.0),
+            seen=np.array([0.0, 1.0]),
+            fresh=False,
         )
         for name, variable in model_and_data.variables.items()
     }
     return {
         **gone,
         **measured,
-        SEASON.name: CurrentValue(SEASON, season, 0, None, np.array([1.0, 365.0])),
+        SEASON.name: CurrentValue(SEASON, season, 0, None, np.array([1.0, 365.0]), True),
     }
 
 
@@ -95,6 +97,7 @@ def _current_value(series: Series, day: int, season: float) -> CurrentValue:
     value = age = np.nan
     if len(known.value):
         value, age = known.value[-1], day - known.sampled[-1]
+    (fresh,) = series.is_fresh(np.array([day]), np.array([age])).tolist()
     return CurrentValue(
-        series.variable, float(value), float(age), (low, high), np.sort(every.value)
+        series.variable, float(value), float(age), (low, high), np.sort(every.value), fresh
     )

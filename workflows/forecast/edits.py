@@ -197,7 +197,7 @@ def save_edits(
         raise BloomwheelError("An adjustment in this draft has already ended. Undo it first.")
     after = before.under(site.saved.after(draft))
     entry = LogEntry(
-        revision=len(site.log) + 1,
+        revision=0,
         version=site.version.number,
         author=author,
         saved_at=now(),
@@ -212,11 +212,11 @@ def save_edits(
         token=token,
     )
     with writing(home.engine) as db:
-        if versions.current_version(db, site.site) != site.version:
+        if site.version not in versions.current_versions(db, site.site):
             raise ConflictError(
                 "The model was retrained just now. Check your edits and save again."
             )
-        log = edit_log.entries_of(db, site.site)
+        log = edit_log.entries_of(db, site.site, site.version.forecast)
         if repeated := [each for each in log if token and each.token == token]:
             return repeated[0]
         if newer := log[min(seen, len(site.log)) :]:
@@ -225,8 +225,7 @@ def save_edits(
                 f"Not saved yet: {authors} saved edits while you were editing. They are in the "
                 "log, and your draft now applies on top of them. Check it, then save again."
             )
-        edit_log.append(db, site.site, entry)
-    return entry
+        return edit_log.append(db, site.site, entry)
 
 
 @memoize(4)

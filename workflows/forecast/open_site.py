@@ -9,21 +9,23 @@ from sqlalchemy import Connection
 
 from models.alerts.levels import AlertLevel, levels_for
 from models.errors import NoModelError, NotFoundError
-from models.explain.words import capital
 from models.forecast.day_inputs import DayInputs
 from models.forecast.edits import Edit, Overlay
 from models.forecast.inputs import SEASON
 from models.forecast.model import Member, Model
+from models.forecast.neighbours import NEIGHBOURS
 from models.forecast.starting_points import Start
 from models.memoize import memoize
 from models.record import Record, Series, Variable, newest_day
 from store.alerts import levels
-from store.data import annotations, records
+from store.data import records
 from store.data.annotations import Exclusion
+from store.data.lake_records import with_lake
 from store.forecast import edit_log, versions
 from store.forecast.edit_log import LogEntry
 from store.forecast.versions import Version
 from store.sites import Site
+from workflows.forecast.targets import removed_variable, version_for
 from workflows.home import Home
 from workflows.sites import read_site
 
@@ -45,9 +47,9 @@ class ModelAndData:
     @cached_property
     def variables(self) -> dict[str, Variable]:
         measured = {name: series.variable for name, series in self.record.items()}
-        read = self.model.variables
-        # An import can be undone after training, and take with it a variable that rules read.
-        gone = {n: Variable(n, capital(n.replace("_", " ")), "", "removed") for n in read}
+        gone = {name: removed_variable(name) for name in self.model.variables}
+        if NEIGHBOURS.name in gone:
+            gone[NEIGHBOURS.name] = NEIGHBOURS
         return {**gone, **measured, SEASON.name: SEASON}
 
     @property
@@ -104,19 +106,25 @@ class OpenSite:
         return tuple(levels_for(self.model.target.name, self.levels))
 
 
-def open_site(home: Home, name: str, number: int | None = None) -> OpenSite:
-    """With its current model, or with the model version `number`."""
+def open_site(home: Home, name: str, number: int | None = None, target: str = "") -> OpenSite:
+    """With the model version `number`, the current one for `target`, or else the main one."""
     with read_site(home, name) as (db, site):
-        current = versions.current_version(db, site)
-        version = current if number is None else versions.numbered_version(db, site, number)
-        alert_levels, log = levels.levels_of(db, site), edit_log.entries_of(db, site)
-    if version is None and number is not None:
-        raise NotFoundError(f"{name} has no model {number}.")
-    if version is None:
-        raise NoModelError(f"{name} has no forecast yet. Choose what to forecast, and train it.")
-    return OpenSite(
-        site, _model_and_data(home, site, version), alert_levels, log, version == current
-    )
+        if number is None:
+            version, is_current = version_for(db, site, target), True
+        else:
+            version = versions.numbered_version(db, site, number)
+            is_current = version in versions.current_versions(db, site)
+        if version is None and number is not None:
+            raise NotFoundError(f"{name} has no model {number}.")
+        if version is None:
+            raise NoModelError(
+                f"{name} has no forecast yet. Choose what to forecast, and train it."
+            )
+        alert_levels, log = (
+            levels.levels_of(db, site),
+            edit_log.entries_of(db, site, version.forecast),
+        )
+    return OpenSite(site, _model_and_data(home, site, version), alert_levels, log, is_current)
 
 
 def naming_no_donor(site: OpenSite) -> OpenSite:
@@ -162,8 +170,8 @@ def model_of(db: Connection, version: Version) -> Model:
 def _model_and_data(home: Home, site: Site, version: Version) -> ModelAndData:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:
-        record, exclusions = records.load_record(db, site), annotations.exclusions_of(db, site)
-        model = model_of(db, version)
+        record = with_lake(db, site, records.load_record(db, site), version.target)
+        model, exclusions = model_of(db, version), records.exclusions_in_force(db, site)
     if version.target not in record:
         raise NoModelError(
             f"{site.name} no longer has any {model.target.label} data. Import them again, or "

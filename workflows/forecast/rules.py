@@ -37,8 +37,10 @@ class SamplesBehind:
     sampled: Floats  # NaN where the record no longer holds that value
 
 
-def list_rules(home: Home, name: str, as_of: str | None, horizon: str) -> list[RuleListing]:
-    site = open_site(home, name)
+def list_rules(
+    home: Home, name: str, as_of: str | None, horizon: str, target: str = ""
+) -> list[RuleListing]:
+    site = open_site(home, name, target=target)
     if horizon not in map(str, site.model.meta_ensembles):
         raise BloomwheelError("The horizon is 7 or 14.")
     forecast = forecast_on(site.model_and_data, parse_day(as_of) if as_of else None, site.saved, {})

@@ -10,8 +10,8 @@ from workflows.home import Home
 from workflows.typed_values import parse_day
 
 
-def summarise_site(home: Home, name: str, as_of: str | None) -> Summary:
-    site = open_site(home, name)
+def summarise_site(home: Home, name: str, as_of: str | None, target: str = "") -> Summary:
+    site = open_site(home, name, target=target)
     day = parse_day(as_of) if as_of else None
     return summarise(site, forecast_on(site.model_and_data, day, site.saved, {}))
 

@@ -45,10 +45,15 @@ class WhatIf:
 
 
 def what_if(
-    home: Home, name: str, values: Mapping[str, float], as_of: str | None, prune: Iterable[str] = ()
+    home: Home,
+    name: str,
+    values: Mapping[str, float],
+    as_of: str | None,
+    prune: Iterable[str] = (),
+    target: str = "",
 ) -> WhatIf:
     """`prune` holds the arcs of rules, whose steps are taken away, or whole trees or ensembles."""
-    site = open_site(home, name)
+    site = open_site(home, name, target=target)
     model_and_data = site.model_and_data
     day = parse_day(as_of) if as_of else latest_day(model_and_data)
     supposed = {

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.alerts.active_levels import ActiveLevel
+from models.alerts.active_levels import ActiveLevel, in_order
+from models.days import to_day
 from models.forecast.outlook import Outlook
+from models.forecast.summary import Summary
 from models.non_detects import counted_value
 from models.record import Record, Series
 from store import issued
@@ -25,6 +27,7 @@ _SIDES = {"<": -1, "": 0, ">": 1}
 @dataclass(frozen=True)
 class Affected:
     issued: Issued
+    summary: Summary  # of one of its forecasts
     would_have_been: dict[int, Outlook]  # by horizon; empty where no target value would be left
     active: tuple[ActiveLevel, ...]  # the levels that would have been due or likely
 
@@ -47,30 +50,37 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
     with read_site(home, name) as (db, site):
         candidates = issued.issued_between(db, site, min(days), max(days) + REACH_DAYS)
     earlier = (each for each in candidates if each.issued_at <= corrections[0].made_at)
-    return [found for each in earlier if (found := _affected(home, name, each, corrections))]
+    found = []
+    for each in earlier:
+        redone = [
+            _redone(open_issued(home, name, each.id, one.target), each, one, corrections)
+            for one in each.summaries
+        ]
+        active = in_order(level for one, _ in redone for level in one.active)
+        found += [replace(one, active=active) for one, is_affected in redone if is_affected]
+    return found
 
 
-def _affected(
-    home: Home, name: str, forecast: Issued, corrections: Sequence[Correction]
-) -> Affected | None:
-    frozen = open_issued(home, name, forecast.id)
+def _redone(
+    frozen: OpenSite, forecast: Issued, summary: Summary, corrections: Sequence[Correction]
+) -> tuple[Affected, bool]:
+    """One of its forecasts with the corrected values, and whether it had read or shown the old."""
     record, then = _corrected(frozen.record, corrections), forecast.briefing.site_status
-    if record == frozen.record:
-        return None
     corrected = _with_record(frozen, record)
-    if frozen.model.target.name not in record:
-        return Affected(forecast, {}, active_levels(corrected, None, then.on))
+    if summary.target not in record:
+        return Affected(forecast, summary, {}, active_levels(corrected, None, then.on)), True
     before, after = (
-        forecast_on(site.model_and_data, forecast.day, frozen.saved, {})
+        forecast_on(site.model_and_data, to_day(summary.as_of), frozen.saved, {})
         for site in (_with_record(frozen, frozen.record), corrected)
     )
     active = active_levels(corrected, after, then.on)
     shown = {(each.variable.name, each.sampled) for each in then.measured}
     shown |= {(each.level.variable, each.sampled) for each in (*then.active, *active)}
-    was_shown = any((each.variable.name, each.sampled) in shown for each in corrections)
-    if was_shown or not _same_inputs(before, after):
-        return Affected(forecast, after.outlooks, active)
-    return None
+    was_shown = record != frozen.record and any(
+        (e.variable.name, e.sampled) in shown for e in corrections
+    )
+    is_affected = (was_shown and summary == forecast.summary) or not _same_inputs(before, after)
+    return Affected(forecast, summary, after.outlooks, active), is_affected
 
 
 def _same_inputs(before: Forecast, after: Forecast) -> bool:

@@ -7,9 +7,10 @@ from typing import Generic, TypeVar
 import numpy as np
 from sqlalchemy import Connection
 
-from models.days import local_day, today
+from models.days import local_day, to_day, today
 from models.errors import BloomwheelError
 from models.forecast.scale import offset_of, to_log
+from models.forecast.summary import Summary, summary_for
 from models.forecast.target import HORIZONS, peaks
 from store import issued
 from store.data import records
@@ -31,12 +32,17 @@ Kept = TypeVar("Kept", Issued, IssuedListing)
 class Scored(Generic[Kept]):
     issued: Kept
     decisions: list[Decision]
-    outcomes: dict[int, float | None]  # the peak that followed, by horizon
+    summary: Summary  # of the forecast that was asked for
+    peaks: dict[tuple[str, int], float | None]  # that followed, by target and horizon
+
+    @property
+    def outcomes(self) -> dict[int, float | None]:
+        return {horizon: self.peaks[self.summary.target, horizon] for horizon in HORIZONS}
 
     @property
     def is_late(self) -> bool:
         """Issued once its week was over, when its author may have known the outcome."""
-        return local_day(self.issued.issued_at) - self.issued.day >= 7
+        return local_day(self.issued.issued_at) - to_day(self.summary.as_of) >= 7
 
 
 @dataclass(frozen=True)
@@ -77,28 +83,30 @@ def decisions_between(home: Home, name: str, first: int, last: int) -> list[tupl
     return sorted(during, key=lambda pair: pair[1].noted_at)
 
 
-def issued_history(home: Home, name: str, first: int, last: int) -> list[Scored[IssuedListing]]:
+def issued_history(
+    home: Home, name: str, first: int, last: int, target: str = ""
+) -> list[Scored[IssuedListing]]:
     """Those for a day in the period, or issued during it. Newest first."""
     with read_site(home, name) as (db, site):
-        return _scored(db, site, issued.listed_between(db, site, first, last))
+        return _scored(db, site, issued.listed_between(db, site, first, last), target)
 
 
 def history_in_full(
-    home: Home, name: str, first: int, last: int, most: int | None = None
+    home: Home, name: str, first: int, last: int, most: int | None = None, target: str = ""
 ) -> list[Scored[Issued]]:
     """The same with their briefings, which take ten times as long to read."""
     with read_site(home, name) as (db, site):
-        return _scored(db, site, issued.issued_in_period(db, site, first, last, most))
+        return _scored(db, site, issued.issued_in_period(db, site, first, last, most), target)
 
 
 def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
     """Each day counts once, by the last forecast issued for it."""
-    by_day = {each.issued.day: each for each in reversed(history) if not each.is_late}
+    by_day = {each.summary.as_of: each for each in reversed(history) if not each.is_late}
     table = []
     for each in by_day.values():
         observed = each.outcomes[horizon]
         if observed is not None:
-            peak = each.issued.summary.horizons[horizon]
+            peak = each.summary.horizons[horizon]
             table.append((observed, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80))
     if not table:
         return None
@@ -118,22 +126,31 @@ def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
     )
 
 
-def _scored(db: Connection, site: Site, found: list[Kept]) -> list[Scored[Kept]]:
+def _scored(db: Connection, site: Site, found: list[Kept], target: str) -> list[Scored[Kept]]:
+    """Those that hold a forecast of `target`. With none, each one's main forecast is scored."""
     if not found:
         return []  # with no target named, the whole record would be loaded
-    noted, targets = issued.decisions_at(db, site), {each.summary.target for each in found}
-    record, days = records.load_record(db, site, *targets), np.array([each.day for each in found])
+    noted, every = issued.decisions_at(db, site), [one for each in found for one in each.summaries]
+    record = records.load_record(db, site, *{each.target for each in every})
+    days = np.unique([to_day(each.as_of) for each in every])
     followed = {
-        (name, horizon): peaks(record[name], days, horizon, today()).tolist()
-        for name in targets & set(record)
+        (name, horizon, day): None if isnan(peak) else peak
+        for name, series in record.items()
         for horizon in HORIZONS
+        for day, peak in zip(
+            days.tolist(), peaks(series, days, horizon, today()).tolist(), strict=True
+        )
     }
 
-    def outcome(place: int, horizon: int) -> float | None:
-        values = followed.get((found[place].summary.target, horizon))
-        return None if values is None or isnan(values[place]) else values[place]
+    def peaks_after(each: Kept) -> dict[tuple[str, int], float | None]:
+        return {
+            (one.target, horizon): followed.get((one.target, horizon, to_day(one.as_of)))
+            for one in each.summaries
+            for horizon in HORIZONS
+        }
 
     return [
-        Scored(each, noted.get(each.id, []), {h: outcome(place, h) for h in HORIZONS})
-        for place, each in enumerate(found)
+        Scored(each, noted.get(each.id, []), summary, peaks_after(each))
+        for each in found
+        if (summary := summary_for(each.summaries, target))
     ]

@@ -8,7 +8,7 @@ from models.forecast.target import HORIZONS
 from models.record import STALE_AFTER_DAYS, Variable
 from models.variable_kinds import is_toxin
 from store import issued
-from store.data import annotations, records
+from store.data import records
 from store.data.annotations import Exclusion
 from store.data.imports import Import
 from store.data.past_histories import PastHistory, past_histories_of
@@ -58,7 +58,7 @@ def known_on(home: Home, name: str, typed: str) -> Known:
     with read_site(home, name) as (db, site):
         histories, delays = past_histories_of(db, site), records.delays_of(db, site)
         exclusions, version = (
-            annotations.exclusions_of(db, site),
+            records.exclusions_in_force(db, site),
             versions.current_version(db, site),
         )
         in_force = issued.last_issued(db, site, before=start_of(day + 1))

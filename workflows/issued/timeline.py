@@ -75,7 +75,7 @@ def _of_imports(db: Connection, site: Site) -> Iterator[Entry]:
 
 
 def _of_annotations(db: Connection, site: Site) -> Iterator[Entry]:
-    labels = {each.name: each.label for each in records.variables_of(db, site)}
+    labels = {each.name: each.label for each in records.every_variable_of(db, site)}
     for each in annotations.exclusions_of(db, site, with_undone=True):
         days = " to ".join(dict.fromkeys(map(words.day_name, (each.first_day, each.last_day))))
         text = f"{labels.get(each.variable, each.variable)}, {days}: “{each.reason}”"

@@ -35,10 +35,10 @@ def catalogue(home: Home) -> list[CatalogueEntry]:
 
 
 def add_model(
-    db: Connection, site: Site, model: Model, record: Record, author: str = ""
+    db: Connection, site: Site, model: Model, record: Record, author: str = "", beside: bool = False
 ) -> Version:
     """Store a new version with the traits by which it will be matched once it is in use."""
-    version = versions.add_version(db, site, model, author)
+    version = versions.add_version(db, site, model, author, beside)
     traits = traits_of(record, model.target.name, model.as_of + 1)
     lends = any(len(each.samples.days) >= ENOUGH_DAYS for each in model.meta_ensembles.values())
     last_day = int(record[model.target.name].known_by(model.as_of).sampled[-1])
@@ -114,7 +114,8 @@ def trained_donor(db: Connection, site: Site, until: int) -> Donor | None:
     version = versions.current_version(db, site)
     if version is None:
         raise NoModelError(f"{site.name} has no forecast yet. Train one first.")
-    discounts = saved_overlay(edit_log.entries_of(db, site), version.number).days
+    log = edit_log.entries_of(db, site, version.forecast)
+    discounts = saved_overlay(log, version.number).days
     return site_donor(db, site, version.target, until, discounts)
 
 

@@ -66,9 +66,10 @@ class SiteLibrary:
 
 
 def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
-    """A trained site is matched on its model's target; another on `target` or the likeliest."""
+    """A trained site is matched on a forecast's target; another on `target` or the likeliest."""
     with read_site(home, name) as (db, site):
-        record, version = records.load_record(db, site), versions.current_version(db, site)
+        record, version = records.load_record(db, site), versions.current_version(db, site, target)
+        version = version or versions.current_version(db, site)
         model = versions.load_model(db, version) if version else None
         variables = likeliest_targets(series.variable for series in record.values())
         wanted = version.target if version else target

@@ -23,6 +23,7 @@ from workflows.alerts.write_notices import write_notices
 from workflows.data.feeds import fetch_feeds
 from workflows.data.watched_folder import import_folder
 from workflows.forecast.open_site import open_site
+from workflows.forecast.targets import targets_of
 from workflows.home import Home
 from workflows.issued.issue import issue_if_changed
 from workflows.schedule.daily_schedule import plan_next_run
@@ -145,19 +146,21 @@ def _notify(home: Home, reports: dict[str, SiteRun]) -> None:
 
 
 def _retrain_if_due(home: Home, report: SiteRun) -> None:
-    with report.step():
-        if target := _due_for_training(home, report.site):
-            from workflows.training.train import train_for_review
+    for target in targets_of(home, report.site):
+        with report.step():
+            if _is_due_for_training(home, report.site, target.name):
+                from workflows.training.train import train_for_review
 
-            report.done.append(train_for_review(home, lambda *_: None, report.site, target, AUTHOR))
+                outcome = train_for_review(home, lambda *_: None, report.site, target.name, AUTHOR)
+                report.done.append(outcome)
 
 
-def _due_for_training(home: Home, name: str) -> str | None:
-    """The target, if the last training is old, newer data exist, and none waits for review."""
-    site = open_site(home, name)
+def _is_due_for_training(home: Home, name: str, target: str) -> bool:
+    """Whether the last training is old, newer data exist, and none waits for review."""
+    site = open_site(home, name, target=target)
     with home.engine.connect() as db:
-        waiting = versions.waiting_version(db, site.site)
-        last = versions.last_trained(db, site.site)
+        waiting = versions.waiting_version(db, site.site, site.version.forecast)
+        last = versions.last_trained(db, site.site, site.version.forecast)
     is_old = today() - local_day(last) >= home.settings.retrain_days
-    has_news = site.record[site.model.target.name].known.max() > site.model.as_of
-    return site.model.target.name if is_old and has_news and not waiting else None
+    has_news = site.record[target].known.max() > site.model.as_of
+    return bool(is_old and has_news and not waiting)

@@ -10,8 +10,9 @@ from functools import partial
 
 from workflows import jobs
 from workflows.admin import health
+from workflows.alerts import flat_table
 from workflows.alerts.send_notices import send_notices
-from workflows.alerts.status_cache import site_statuses
+from workflows.alerts.status_cache import prepare_tomorrow, site_statuses
 from workflows.alerts.write_notices import write_notices, write_result_notices
 from workflows.data import watched_folder
 from workflows.home import Home, open_home
@@ -25,7 +26,8 @@ _THREADS = 2
 _ROUNDS: list[tuple[float, list[Chore]]] = [
     (1, [write_result_notices, send_notices]),
     (10, [health.pulse, job_runner.recover, submit_renewals, submit_if_due]),
-    (10, [write_notices, site_statuses]),
+    (10, [write_notices, site_statuses, prepare_tomorrow]),
+    (30, [flat_table.write_to_folder]),
     (watched_folder.ROUND_SECONDS, [watched_folder.watch_once]),
 ]
 

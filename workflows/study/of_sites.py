@@ -20,9 +20,9 @@ from models.study.report import Report
 from store.data import records
 from store.forecast import versions
 from store.study.studies import Study
+from workflows.forecast.targets import find_target
 from workflows.home import Home
 from workflows.sites import read_site
-from workflows.training.train import find_target
 
 
 def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> Report:

@@ -19,10 +19,11 @@ from models.forecast.training.train import Progress
 from models.record import Series, newest_day
 from store.alerts import levels
 from store.data import records
+from store.data.lake_records import with_lake
+from workflows.forecast.targets import find_target
 from workflows.home import Home
 from workflows.library.donors import donor_pool_for_backtest
 from workflows.sites import read_site
-from workflows.training.train import find_target
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,7 @@ def backtest_site(
     with read_site(home, site_name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
         name = find_target(record, target)
+        record = with_lake(db, site, record, name)
         donor_pool = donor_pool_for_backtest(db, site, record, name) if borrow else None
     return Backtest(
         target=record[name],

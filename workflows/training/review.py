@@ -16,7 +16,7 @@ from models.json_keys import JsonFormat
 from models.library.donor_pool import borrowed
 from models.library.uploaded import uploaded_recipe
 from models.record import Variable
-from models.variable_kinds import likeliest_targets
+from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
 from store.data import records
 from store.database import writing
 from store.forecast import versions
@@ -26,6 +26,7 @@ from store.sites import Site
 from workflows import jobs
 from workflows.forecast.open_site import model_of, open_site
 from workflows.forecast.predict import Forecast
+from workflows.forecast.targets import targets_at, targets_of, version_for
 from workflows.home import Home
 from workflows.library.donors import recipes_for
 from workflows.library.profiles import site_library
@@ -36,8 +37,17 @@ _TRAINING_JOBS = ("train", "borrow", "adopt")
 
 
 @dataclass(frozen=True)
+class ForecastListing:
+    target: Variable
+    current: Version
+    waiting: Version | None
+
+
+@dataclass(frozen=True)
 class SiteModels:
     variables: list[Variable]  # likeliest target first
+    forecasts: list[ForecastListing]  # the main one first
+    # These three are of the forecast that was asked for.
     current: Version | None
     waiting: Version | None
     used: list[Version]
@@ -47,6 +57,13 @@ class SiteModels:
     @property
     def described(self) -> list[str]:
         return _described(self.current, self.waiting)
+
+    @property
+    def not_forecast(self) -> list[Variable]:
+        """Toxins and odour compounds first."""
+        targets = [each.target for each in self.forecasts]
+        rest = [each for each in self.variables if each not in targets]
+        return sorted(rest, key=lambda each: not (is_toxin(each) or is_early_sign(each)))
 
 
 @dataclass(frozen=True)
@@ -60,52 +77,75 @@ class BranchEffect:
     with_branch: float
 
 
-def models_of(home: Home, name: str) -> SiteModels:
+def models_of(home: Home, name: str, target: str = "") -> SiteModels:
     with read_site(home, name) as (db, site):
-        variables = list(records.variables_of(db, site))
-        current, waiting = versions.current_version(db, site), versions.waiting_version(db, site)
-        used = versions.used_versions(db, site)
+        variables = likeliest_targets(records.every_variable_of(db, site))
+        in_use = zip(targets_at(db, site), versions.current_versions(db, site), strict=True)
+        forecasts = [
+            ForecastListing(variable, each, versions.waiting_version(db, site, each.forecast))
+            for variable, each in in_use
+        ]
+        current = version_for(db, site, target)
+        number = current.forecast if current else versions.forecast_number(db, site)
+        waiting, used = (
+            versions.waiting_version(db, site, number),
+            versions.used_versions(db, site, number),
+        )
         model = model_of(db, current) if current else None
-
     rejected = [each for each in model.groups if each not in model.groups_in_play] if model else []
-    variables = likeliest_targets(variables)
-    variables.sort(key=lambda variable: not (current and variable.name == current.target))
     latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
     job = max(latest, key=lambda each: each.id, default=None)
     if job and job.state == State.DONE:
-        outcomes = [f"Model {current.number} is now in use"] if current and not waiting else []
+        outcomes = [f"Model {e.current.number} is now in use" for e in forecasts if not e.waiting]
         outcomes += [f"review. Model {waiting.number} is"] if waiting else []
         job = job if any(each in job.message for each in outcomes) else None
-    return SiteModels(variables, current, waiting, used, job, rejected)
+    return SiteModels(variables, forecasts, current, waiting, used, job, rejected)
 
 
-def learnt_from_excluded(home: Home, name: str) -> set[str]:
+def learnt_from_excluded(home: Home, name: str, target: str = "") -> set[str]:
     """The variables whose excluded days are still in the current model."""
     try:
-        site = open_site(home, name)
+        site = open_site(home, name, target=target)
     except NoModelError:
         return set()
     return {each.variable for each in site.model_and_data.excluded_since_training}
 
 
 def start_training(
-    home: Home, name: str, target: str, author: str, again: Sequence[str] = ()
+    home: Home, name: str, target: str, author: str, again: Sequence[str] = (), add: bool = False
 ) -> Job:
-    """`again` holds rejected groups to offer once more."""
+    """`again` holds rejected groups to offer once more. `add` keeps the main forecast too."""
     _require_variable(home, name, target)
+
     return jobs.submit(
-        home, "train", name, site=name, target=target, author=author, again=list(again)
+        home, "train", name, site=name, target=target, author=author, again=list(again), add=add
     )
 
 
+def remove_forecast(home: Home, name: str, target: str) -> None:
+    """Its levels still judge what is measured, and what was issued stays as it was."""
+    with write_site(home, name) as (db, site):
+        if version := versions.current_version(db, site, target):
+            if version == versions.current_version(db, site):
+                raise ConflictError("That is the main forecast. Make another the main one first.")
+            versions.end_forecast(db, site, version.forecast)
+
+
+def make_main(home: Home, name: str, target: str) -> None:
+    with write_site(home, name) as (db, site):
+        if version := version_for(db, site, target):
+            versions.make_main(db, site, version.forecast)
+
+
 def follow_latitude(home: Home, name: str, author: str) -> bool:
-    """Train for review if a donor's seasons should no longer be as the model in use has them."""
-    available = site_library(home, name)
-    if not (available.wrongly_shifted and available.target):
-        return False
-    with suppress(ConflictError):  # a training is under way, and Library says that one is needed
-        start_training(home, name, available.target.name, author)
-    return True
+    """Train for review if a donor's seasons should no longer be as a model in use has them."""
+    for target in targets_of(home, name):
+        if site_library(home, name, target.name).wrongly_shifted:
+            # Where a training is under way, or another forecast needs one too, Library says so.
+            with suppress(ConflictError):
+                start_training(home, name, target.name, author)
+            return True
+    return False
 
 
 def start_borrowing(
@@ -185,9 +225,9 @@ def adopt(
     if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
         raise BloomwheelError(f"Accept or reject the branch {words.ensemble_name(undecided[0])}.")
     with writing(home.engine) as db:
-        require_unchanged(seen, _state(db, site.site))
-        current = versions.current_version(db, site.site)
-        if versions.waiting_version(db, site.site) != site.version:
+        current, waiting = _state(db, site.site, site.version.forecast)
+        require_unchanged(seen, _described(current, waiting))
+        if waiting != site.version:
             raise ConflictError(f"Model {number} is no longer waiting for review.")
         if not site.model.plan.offered:
             versions.put_to_use(db, site.site, site.version)
@@ -207,24 +247,27 @@ def adopt(
     )
 
 
-def dismiss(home: Home, name: str, seen: Sequence[str] | None = None) -> None:
+def dismiss(home: Home, name: str, seen: Sequence[str] | None = None, target: str = "") -> None:
     with write_site(home, name) as (db, site):
-        require_unchanged(seen, _state(db, site))
-        versions.stop_waiting(db, site)
+        forecast = versions.forecast_number(db, site, target)
+        require_unchanged(seen, _described(*_state(db, site, forecast)))
+        versions.stop_waiting(db, site, forecast)
 
 
 def roll_back(home: Home, name: str, number: int, seen: Sequence[str] | None = None) -> None:
     """The saved edits to that version's arcs come back with it."""
     with write_site(home, name) as (db, site):
-        require_unchanged(seen, _state(db, site))
-        used = {version.number: version for version in versions.used_versions(db, site)}
-        if number not in used:
+        version = versions.numbered_version(db, site, number)
+        if version is None or version not in versions.used_versions(db, site, version.forecast):
             raise BloomwheelError(f"Model {number} was never in use. Choose one from the list.")
-        versions.put_to_use(db, site, used[number])
+        require_unchanged(seen, _described(*_state(db, site, version.forecast)))
+        versions.put_to_use(db, site, version)
 
 
-def _state(db: Connection, site: Site) -> list[str]:
-    return _described(versions.current_version(db, site), versions.waiting_version(db, site))
+def _state(db: Connection, site: Site, forecast: int) -> tuple[Version | None, Version | None]:
+    """The forecast's current model, and the one that waits."""
+    own = (each for each in versions.current_versions(db, site) if each.forecast == forecast)
+    return next(own, None), versions.waiting_version(db, site, forecast)
 
 
 def _described(current: Version | None, waiting: Version | None) -> list[str]:

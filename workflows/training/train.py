@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 
-from ingest.values.variables import name_of
+from sqlalchemy import Connection
+
 from models.days import today
-from models.errors import BloomwheelError, NotFoundError, ShortHistoryError
+from models.errors import BloomwheelError, ShortHistoryError
 from models.explain.words import count, ensemble_name, listed
 from models.forecast.edits import Overlay
 from models.forecast.model import Model
@@ -22,14 +22,19 @@ from models.library.profile import Measure, measure_of
 from models.record import Record, newest_day
 from store import library
 from store.data import records
+from store.data.lake_records import with_lake
 from store.database import writing
 from store.forecast import edit_log, versions
+from store.forecast.versions import Version
 from store.sites import Site
 from workflows.forecast.open_site import saved_overlay
+from workflows.forecast.targets import find_target
 from workflows.home import Home
 from workflows.library.catalogue import add_model
 from workflows.library.donors import donor_pool_for, recipes_for
 from workflows.sites import read_site
+
+MAX_FORECASTS = 8
 
 
 @dataclass(frozen=True)
@@ -70,13 +75,15 @@ def train_site(
     progress: Progress,
     author: str = "",
     borrow: bool = False,
+    add: bool = False,
 ) -> Trained:
-    """Train both horizons, and make the result the site's current model.
+    """Train both horizons, and put the result to use.
 
+    A target with no forecast takes the main forecast's place, unless told to `add` one beside it.
     Earlier decisions on branches stand, and new groups are taken in unasked.
     It borrows from the best matches if told to `borrow`, or if it is too young to do without.
     """
-    start = _training_at(home, site_name, target)
+    start = _training_at(home, site_name, target, add)
     if borrow:
         model = start.train(progress, _matching(start.plan))
         if not any(each.borrowed_weight for each in model.meta_ensembles.values()):
@@ -96,12 +103,13 @@ def train_for_review(
     target: str,
     author: str = "",
     again: Sequence[str] = (),
+    add: bool = False,
 ) -> str:
-    """A job. A site's first model goes straight into use. A later one waits for review.
+    """A job. A forecast's first model goes straight into use. A later one waits for review.
 
     The rejected groups in `again` are offered once more.
     """
-    start = _training_at(home, site, target)
+    start = _training_at(home, site, target, add)
     if start.current is None or start.current.target.name not in start.record:
         return _outcome(start.put_to_use(start.train_or_borrow(progress, start.plan), author))
     plan = start.offering_what_is_new(start.plan, start.predecessor, again)
@@ -149,7 +157,7 @@ def train_as_reviewed(
     model = start.train(progress, decided)
     news = differences(seen, model)
     with home.engine.connect() as db:
-        current = versions.current_version(db, start.site)
+        current = _replaced_by(db, start.site, start.target)
     is_overtaken = version and (current.number if current else 0) != replaces
     if model.plan.offered or news.comes or is_overtaken:
         return f"Something changed after your review. {start.leave_waiting(model, author)}"
@@ -181,8 +189,9 @@ class _Training:
     site: Site
     record: Record
     target: str
-    current: Model | None
+    current: Model | None  # the one that it is to replace
     overlay: Overlay
+    add: bool
 
     @property
     def predecessor(self) -> Model | None:
@@ -233,7 +242,7 @@ class _Training:
     def put_to_use(self, model: Model, author: str) -> Trained:
         record, overlay = self.record, self.overlay
         with writing(self.home.engine) as db:
-            version = add_model(db, self.site, model, record, author)
+            version = add_model(db, self.site, model, record, author, self.add)
             versions.put_to_use(db, self.site, version)
         labels = {name: series.variable.label for name, series in record.items()}
         carried = [
@@ -250,33 +259,27 @@ class _Training:
         return f"Model {version.number} is trained, and waits for review."
 
 
-def _training_at(home: Home, site_name: str, target: str) -> _Training:
+def _training_at(home: Home, site_name: str, column: str, add: bool = False) -> _Training:
     with read_site(home, site_name) as (db, site):
-        record, version = records.load_record(db, site), versions.current_version(db, site)
-        overlay = saved_overlay(edit_log.entries_of(db, site), version.number if version else 0)
-        current = versions.load_model(db, version) if version else None
-    return _Training(home, site, record, find_target(record, target), current, overlay)
+        own = records.load_record(db, site)
+        target = find_target(own, column)
+        record = with_lake(db, site, own, target)
+        version = (
+            versions.current_version(db, site, target) if add else _replaced_by(db, site, target)
+        )
+        if add and not version and len(versions.current_versions(db, site)) >= MAX_FORECASTS:
+            raise BloomwheelError(f"A site has up to {MAX_FORECASTS} forecasts. Remove one first.")
+        current, overlay = None, Overlay()
+        if version:
+            current = versions.load_model(db, version)
+            overlay = saved_overlay(edit_log.entries_of(db, site, version.forecast), version.number)
+    return _Training(home, site, record, target, current, overlay, add)
+
+
+def _replaced_by(db: Connection, site: Site, target: str) -> Version | None:
+    return versions.current_version(db, site, target) or versions.current_version(db, site)
 
 
 def _outcome(trained: Trained) -> str:
     notes = [*trained.about_borrowing, *trained.about_edits]
     return " ".join([f"Model {trained.version} is now in use.", *notes])
-
-
-def find_target(record: Record, column: str) -> str:
-    """The variable that a column name or a label stands for."""
-    exact = [name for name, series in record.items() if column in series.columns]
-    if len(exact) == 1:
-        return exact[0]
-    wanted = name_of(column)
-    if wanted in record:
-        return wanted
-    labelled = [name for name, series in record.items() if wanted in map(name_of, series.columns)]
-    if not labelled:
-        labelled = [name for name, each in record.items() if name_of(each.variable.label) == wanted]
-    if len(labelled) == 1:
-        return labelled[0]
-    nearest = get_close_matches(wanted, list(record), n=len(record) or 1, cutoff=0)
-    raise NotFoundError(
-        f'This site has no variable "{column}". Give --target one of {listed(nearest, 12)}.'
-    )

@@ -76,11 +76,11 @@ def up_to_date(screen: Screen) -> Screen:
 def _without_what_was_saved(screen: Screen) -> Screen:
     """A save can go through and its answer be lost. The log then holds the draft's token."""
     view = screen.view
-    for entry in screen.site.log if view.token else ():
+    for seen, entry in enumerate(screen.site.log if view.token else (), 1):
         if entry.token == view.token:
             rest = tuple(edit for edit in view.draft if edit not in entry.edits)
             token = secrets.token_hex(16) if rest else ""
-            return changed(screen, SAVED, draft=rest, undone=(), token=token, seen=entry.revision)
+            return changed(screen, SAVED, draft=rest, undone=(), token=token, seen=seen)
     return screen
 
 

@@ -105,7 +105,9 @@ def save_draft(screen: Screen, reason: str, author: str = "", seen: int | None =
         edits.save_edits(screen.home, screen.site, view.draft, seen, author, reason, view.token)
     except ConflictError as error:
         message = Message(str(error))
-    screen = up_to_date(replace(screen, site=open_site(screen.home, view.site)))
+    screen = up_to_date(
+        replace(screen, site=open_site(screen.home, view.site, target=view.target or ""))
+    )
     return changed(screen, message, seen=len(screen.site.log))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from models.forecast.model import Model
+from models.forecast.neighbours import NEIGHBOURS
 from models.forecast.starting_points import Start
 from models.forecast.trees import BranchPlan, Recipe
 
@@ -11,11 +12,13 @@ from models.forecast.trees import BranchPlan, Recipe
 def offering(plan: BranchPlan, current: Model, new_groups: Sequence[str]) -> BranchPlan:
     """Each new group alone, and together with the group that now carries the most weight."""
     members = current.meta_ensembles[min(current.meta_ensembles)].members
-    partners = [group for member in members for group in member.ensemble.recipe.groups][:1]
+    weighty = (group for member in members for group in member.ensemble.recipe.groups)
+    partners = [group for group in weighty if group != NEIGHBOURS.group][:1]
     offered = []
     for group in new_groups:
         offered.append(Recipe(Start.LATEST, (group,)))
-        offered += [Recipe(Start.LATEST, tuple(sorted([group, partner]))) for partner in partners]
+        if group != NEIGHBOURS.group:
+            offered += [Recipe(Start.LATEST, tuple(sorted([group, each]))) for each in partners]
     reviewed = tuple(dict.fromkeys([*plan.reviewed, *new_groups]))
     return replace(plan, reviewed=reviewed, offered=tuple(dict.fromkeys([*plan.offered, *offered])))
 

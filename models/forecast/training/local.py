@@ -6,19 +6,20 @@ gets a whole family of ensembles, and most of the weight.
 """
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.arrays import Floats
 from models.forecast.inputs import CALENDAR, OWN, InputKind
-from models.forecast.model import TrainingSamples
+from models.forecast.model import MIN_DAYS, TrainingSamples
+from models.forecast.neighbours import NEIGHBOURS, NEIGHBOURS_RECIPE
 from models.forecast.starting_points import Start
 from models.forecast.training import boosting, screening
 from models.forecast.training.boosting import rounded
 from models.forecast.training.evidence import Evidence
-from models.forecast.training.smoother import usual_step_size
+from models.forecast.training.smoother import steps_with_gap, usual_step_size
+from models.forecast.training.training_days import TrainingDays
 from models.forecast.trees import HISTORY_RECIPE, BranchPlan, Ensemble, Recipe
 
 MAX_ARCS = 1_000
@@ -26,6 +27,7 @@ _BRANCH_ARCS = 380  # for each reviewed branch that has proved itself, beyond MA
 _MOST_ENSEMBLES, _FEWEST_ENSEMBLES = 19, 3
 _TRIALS_SHOWN = 2
 _TRIAL_WEIGHT = 0.01
+_NEIGHBOURS_SHARE = 0.4
 # Each ensemble of a family also learns what those before it missed, up to this many times over.
 # Shallow trees are coarse, and this brings the family's mean close to what it is asked to learn.
 _MOST_CORRECTION = 3
@@ -42,16 +44,20 @@ class LocalEnsembles:
 def fit_local(
     samples: TrainingSamples,
     smoothed: Floats,
-    groups: Sequence[str],
+    table: TrainingDays,
     plan: BranchPlan,
     evidence: Evidence,
     arcs: int,
 ) -> LocalEnsembles:
     """`smoothed` holds the smoother's steps, and `arcs` is how many there is room for."""
-    noise = tamed_noise(samples, smoothed)
+    noise, neighbours = tamed_noise(samples, smoothed), _neighbours(samples, table, plan)
     # Trees draw the days where the target moves most more often, since errors there are largest.
     samples = replace(samples, weight=samples.weight * rounded(usual_step_size(samples)))
-    screened = screening.screen(samples, noise, groups)
+    screened = [
+        each
+        for each in screening.screen(samples, noise, table.groups)
+        if each.group != NEIGHBOURS.group
+    ]
     unreviewed = [variable for variable in screened if variable.group not in plan.reviewed]
     usual = [Recipe(Start.LATEST, each) for each in screening.combinations_to_try(unreviewed)]
     branches = [recipe for recipe in plan.branches if recipe.is_local]
@@ -76,6 +82,8 @@ def fit_local(
     weights = {trials[each]: _TRIAL_WEIGHT for each in unproven[:_TRIALS_SHOWN] if each in trials}
     left = 1 - sum(weights.values())
     room = arcs - sum(ensemble.arcs for ensemble in weights)
+    if neighbours and NEIGHBOURS_RECIPE not in branches:
+        arcs, room = arcs - _BRANCH_ARCS, room - _BRANCH_ARCS
     weights |= family(HISTORY_RECIPE, int(room * (1 - share)), left * (1 - share))
     if proven:
         weights |= family(proven, arcs - sum(ensemble.arcs for ensemble in weights), left * share)
@@ -90,6 +98,15 @@ def fit_local(
             weights |= family(branch, _BRANCH_ARCS, share / (1 - share))
         else:
             weights[trials[branch]] = _TRIAL_WEIGHT
+    if neighbours:
+        # The gap needs no trial: it has helped on most lakes, and the smoother shrinks it where it
+        # does not. These trees supply all of its effect, so they learn that over their weight.
+        column, with_gap = neighbours
+        steps = smoothed + (with_gap - smoothed) / _NEIGHBOURS_SHARE + evidence.raw_share() * noise
+        own = [*_own_columns(samples), column]
+        ensembles = _fit_family(samples, NEIGHBOURS_RECIPE, own, steps, _BRANCH_ARCS)
+        weight = _NEIGHBOURS_SHARE / (1 - _NEIGHBOURS_SHARE)
+        weights |= dict.fromkeys(ensembles, weight / len(ensembles))
     total = sum(weights.values())
     return LocalEnsembles(
         {each: weight / total for each, weight in weights.items()}, trials, has_proof
@@ -102,9 +119,25 @@ def tamed_noise(samples: TrainingSamples, smoothed: Floats) -> Floats:
     return np.clip(noise, -_WILDEST * noise.std(), _WILDEST * noise.std())
 
 
+def _neighbours(
+    samples: TrainingSamples, table: TrainingDays, plan: BranchPlan
+) -> tuple[int, Floats] | None:
+    """Their column and the smoother's steps with their gap, unless they are few or rejected."""
+    column = table.neighbours_column
+    is_rejected = NEIGHBOURS.group in plan.reviewed and NEIGHBOURS_RECIPE not in plan.branches
+    if column is None or is_rejected or (~np.isnan(samples.rows[:, column])).sum() < MIN_DAYS:
+        return None
+    return column, steps_with_gap(samples, np.log10(samples.rows[:, column]))
+
+
 def _trial_depth(recipe: Recipe) -> int:
     """Several groups need room for their questions."""
     return boosting.GREEDY_DEPTH if len(recipe.groups) > 1 else boosting.DEPTH
+
+
+def _is_greedy(recipe: Recipe) -> bool:
+    """Trees that learn outcomes in full look for the best split among all of their inputs."""
+    return recipe not in (HISTORY_RECIPE, NEIGHBOURS_RECIPE)
 
 
 def _own_columns(samples: TrainingSamples) -> list[int]:
@@ -117,7 +150,7 @@ def _fit_family(
     samples: TrainingSamples, recipe: Recipe, columns: list[int], steps: Floats, arcs: int
 ) -> list[Ensemble]:
     """As many ensembles as there are `arcs` for, to be weighed equally."""
-    depth = boosting.GREEDY_DEPTH if recipe.groups else boosting.DEPTH
+    depth = boosting.GREEDY_DEPTH if _is_greedy(recipe) else boosting.DEPTH
     family: list[Ensemble] = []
     predicted: list[Floats] = []
     while len(family) < _MOST_ENSEMBLES:
@@ -148,7 +181,7 @@ def _fit(
     rows = np.flatnonzero(~np.isnan(table).any(axis=1))
     seed = zlib.crc32(" ".join([str(number), *recipe.groups]).encode())
     booster = boosting.boost(
-        table[rows], steps[rows], samples.weight[rows], seed, depth, greedy=bool(recipe.groups)
+        table[rows], steps[rows], samples.weight[rows], seed, depth, greedy=_is_greedy(recipe)
     )
     trees = boosting.export(booster, np.array(columns), rows, len(table))
     first, last = samples.days[rows[[0, -1]]].tolist()

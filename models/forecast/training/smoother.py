@@ -17,6 +17,8 @@ from models.forecast.model import TrainingSamples
 # A lone sample is noisy, so part of its distance from earlier ones is expected to reverse.
 _PRIOR_MEAN = np.array([-0.04, -0.08, -0.05, -0.1, -0.22, 0.03])
 _PRIOR_SPREAD = np.array([0.1, 0.08, 0.12, 0.08, 0.05, 0.08])
+# Part of a site's distance from its neighbours is noise too, or a patch that will drift on.
+_GAP_MEAN, _GAP_SPREAD, _WIDEST_GAP = 0.2, 0.1, 1.5
 _CYCLES = np.arange(1.0, 9.0)
 _CYCLE_SPREAD = np.tile(0.45 * _CYCLES**-0.8 * np.exp(-((_CYCLES / 5) ** 2) / 2), 2)
 _INTERCEPT_SPREAD = 3.0
@@ -40,20 +42,22 @@ class Smoother:
 
 def fit_smoother(samples: TrainingSamples, scale_free: bool = False) -> Smoother:
     """A `scale_free` one reads only ratios and the season, and not the log value itself."""
-    density, terms = samples_a_week(samples.days), _terms(samples.rows)
-    prior = _PRIOR_MEAN / density
-    spread = _PRIOR_SPREAD / max(samples.steps.std(), 1e-3)
+    prior, spread = _PRIOR_MEAN.copy(), _PRIOR_SPREAD.copy()
     if scale_free:
         prior[0] = spread[0] = 0
-    intercept, slopes = _ridge(
-        design=np.hstack([terms, _HARMONICS[day_of_year_in(samples.rows)]]),
-        outcome=samples.steps - terms @ prior,
-        weight=samples.weight / usual_step_size(samples) ** _NOISE_POWER,
-        spread=np.concatenate([spread, _CYCLE_SPREAD]),
-        penalty=density**_DENSITY_POWER,
-    )
-    history, cycles = np.split(slopes, [len(prior)])
-    return Smoother(prior + history, intercept + _HARMONICS @ cycles)
+    return Smoother(*_fit(samples, _terms(samples.rows), prior, spread))
+
+
+def steps_with_gap(samples: TrainingSamples, gap: Floats) -> Floats:
+    """The smoother's steps on its training days, with the neighbours' gap as one more term.
+
+    `gap` is their log value less the site's own, and NaN where there is none.
+    """
+    gap = np.nan_to_num(np.clip(gap, -_WIDEST_GAP, _WIDEST_GAP))
+    terms = np.column_stack([_terms(samples.rows), gap])
+    prior, spread = np.append(_PRIOR_MEAN, _GAP_MEAN), np.append(_PRIOR_SPREAD, _GAP_SPREAD)
+    slopes, season = _fit(samples, terms, prior, spread)
+    return terms @ slopes + season[day_of_year_in(samples.rows)]
 
 
 def usual_for_date(samples: TrainingSamples, quantity: Floats) -> Floats:
@@ -67,6 +71,23 @@ def usual_for_date(samples: TrainingSamples, quantity: Floats) -> Floats:
         penalty=samples_a_week(samples.days) ** _DENSITY_POWER,
     )
     return mean + intercept + _HARMONICS @ cycles
+
+
+def _fit(
+    samples: TrainingSamples, terms: Floats, prior: Floats, spread: Floats
+) -> tuple[Floats, Floats]:
+    """A coefficient for each term, and a step for each day of the year."""
+    density = samples_a_week(samples.days)
+    prior, spread = prior / density, spread / max(samples.steps.std(), 1e-3)
+    intercept, slopes = _ridge(
+        design=np.hstack([terms, _HARMONICS[day_of_year_in(samples.rows)]]),
+        outcome=samples.steps - terms @ prior,
+        weight=samples.weight / usual_step_size(samples) ** _NOISE_POWER,
+        spread=np.concatenate([spread, _CYCLE_SPREAD]),
+        penalty=density**_DENSITY_POWER,
+    )
+    history, cycles = np.split(slopes, [len(prior)])
+    return prior + history, intercept + _HARMONICS @ cycles
 
 
 def _terms(rows: Floats) -> Floats:

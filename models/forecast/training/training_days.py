@@ -9,12 +9,15 @@ from models.days import YEAR
 from models.forecast.inputs import (
     HISTORY,
     HISTORY_DAYS,
+    Input,
+    InputKind,
     all_inputs,
     derive_inputs,
     fill_missing_changes,
     history_inputs,
 )
 from models.forecast.model import TrainingSamples
+from models.forecast.neighbours import NEIGHBOURS
 from models.forecast.scale import TargetScale, offset_of, to_log
 from models.forecast.target import lead_in_days, trusted_peaks
 from models.record import Record, as_seen
@@ -39,6 +42,8 @@ class TrainingDays:
         self.target, self.horizon = record[target], horizon
         self.inputs = all_inputs(record, target)
         self.groups = [record[name].variable.group for name in sorted(record) if name != target]
+        ratio = Input(NEIGHBOURS.name, InputKind.LATEST)
+        self.neighbours_column = self.inputs.index(ratio) if ratio in self.inputs else None
         seen = self.target.as_seen
         self.days = np.union1d(seen.sampled, lead_in_days(seen, horizon))
         self.age = seen.recent(self.days, 1)[0]

@@ -218,7 +218,7 @@ class WalkForward:
             smoother = fit_smoother(samples)
             arcs = MAX_ARCS - sum(each.ensemble.arcs for each in outside if each.is_borrowed)
             smoothed = smoother.steps(samples.rows)
-            local = fit_local(samples, smoothed, self.table.groups, self.plan, evidence, arcs)
+            local = fit_local(samples, smoothed, self.table, self.plan, evidence, arcs)
 
         latest = latest_log_value(seen[scored])
         weights = weighting.with_outside(local.weights, outside, evidence, latest)

@@ -19,9 +19,9 @@ from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.data.watched_folder import import_folder
 from workflows.forecast.summary import summarise_site
+from workflows.forecast.targets import find_target
 from workflows.issued.corrections import corrections_of
 from workflows.sites import require_site, site_names
-from workflows.training.train import find_target
 
 DAY = to_day(date(2024, 7, 1))
 

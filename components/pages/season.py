@@ -1,0 +1,54 @@
+"""The season report of a site or a lake."""
+
+import numpy as np
+from flask import Blueprint, request
+
+from components.charts.lines_chart import Line, LinesChart, lines_chart
+from components.web.context import current_home, current_target
+from components.web.templating import page
+from models.explain.past_years import band_of_past_years
+from models.season import detected_value
+from workflows.data.events import TREATMENTS
+from workflows.issued.season_report import SeasonReport, lake_report, site_report
+
+routes = Blueprint("season", __name__)
+
+
+@routes.get("/sites/<site>/season")
+def of_site(site: str) -> str:
+    return _page(site_report(current_home(), site, request.args.get("year", ""), current_target()))
+
+
+@routes.get("/lakes/<lake>/season")
+def of_lake(lake: str) -> str:
+    return _page(lake_report(current_home(), lake, request.args.get("year", ""), current_target()))
+
+
+def _page(report: SeasonReport) -> str:
+    return page(
+        "pages/season.html",
+        report=report,
+        chart=_chart(report),
+        letters=TREATMENTS,
+        detected_value=detected_value,
+    )
+
+
+def _chart(report: SeasonReport) -> LinesChart | None:
+    season, lines = report.season, []
+    for each in report.sites:
+        days = each.known.sampled
+        own = each.known.only((days >= season.first) & (days <= season.last))
+        label = each.site.name if report.is_lake else str(season)
+        lines.append(Line(label, own.sampled, own.results[0]))
+    weeks, first = np.arange(season.first, season.last, 7), report.sites[0].known
+    band = band_of_past_years(first.only(first.sampled < season.first), weeks)
+    # Months that nobody samples would only squeeze the rest.
+    shown = np.concatenate([weeks[~np.isnan(band[0])], *(each.days for each in lines)])
+    marks = [(one.day, TREATMENTS[one.kind]) for each in report.sites for one in each.treatments]
+    if not len(shown):
+        return None
+    days = np.append(shown, [day for day, _ in marks]).astype(np.int64)
+    span = (max(int(days.min()) - 10, season.first), min(int(days.max()) + 10, season.last))
+    levels = [level for each in report.sites for level in each.levels]
+    return lines_chart(lines, span, levels, (weeks, band), marks)

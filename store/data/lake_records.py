@@ -1,0 +1,35 @@
+"""A site's record with what its lake adds: shared weather and flow, and its neighbours' level."""
+
+from sqlalchemy import Connection
+
+from models.forecast.neighbours import NEIGHBOURS, neighbours_ratio
+from models.record import Record, Variable
+from store.data.records import load_record, variables_of
+from store.sites import Site, neighbours_of
+
+SHARED_GROUPS = ("weather", "hydrology")
+
+
+def shared_with(db: Connection, site: Site) -> dict[Variable, Site]:
+    """What the site lacks and a neighbour has, each with the oldest such neighbour."""
+    neighbours, shared = neighbours_of(db, site), {}
+    taken = {each.name for each in variables_of(db, site)} if neighbours else set()
+    for other in neighbours:
+        for variable in variables_of(db, other):
+            if variable.group in SHARED_GROUPS and variable.name not in taken:
+                taken.add(variable.name)
+                shared[variable] = other
+    return shared
+
+
+def with_lake(db: Connection, site: Site, own: Record, target: str) -> Record:
+    """All that a forecast of `target` may read. `own` is the site's own record."""
+    record, shared, of_target = dict(own), shared_with(db, site), []
+    for other in neighbours_of(db, site):
+        names = [variable.name for variable, source in shared.items() if source == other]
+        theirs = load_record(db, other, target, *names)
+        record |= {name: theirs[name] for name in names if name in theirs}
+        of_target += [theirs[target]] if target in theirs else []
+    if target in own and of_target and (ratio := neighbours_ratio(own[target], of_target)):
+        record[NEIGHBOURS.name] = ratio
+    return record

@@ -1,0 +1,123 @@
+"""Every forecast in one flat table, for Excel, Power BI and SCADA."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from models.alerts.site_status import SiteStatus
+from models.days import to_date
+from models.forecast.summary import HorizonSummary
+from models.forecast.target import HORIZONS
+from store import app_state
+from store.database import is_recent, now, writing
+from workflows.alerts.status_cache import site_statuses
+from workflows.data.csv_files import csv_bytes, csv_from_dicts
+from workflows.home import Home
+
+Row = dict[str, object]
+FILE_NAME = "bloomwheel-forecasts.csv"
+_WRITTEN = "forecast table written"
+_OVERDUE = timedelta(minutes=10)
+_FEWEST_LEVELS = 4  # so that adding a level seldom changes the columns
+_COLUMNS = (
+    "site lake variable label unit horizon_days status status_code headline as_of latest_value "
+    "latest_qualifier latest_sampled latest_age_days forecast low80 high80 unedited_forecast "
+    "caveats is_main simulated generated_at_utc"
+)
+
+
+def forecast_rows(home: Home) -> list[Row]:
+    """Worst site first. A site with no forecast has rows too, with the forecast left empty."""
+    generated = now().replace(microsecond=0)
+    rows = [
+        row | {"generated_at_utc": generated} for each in site_statuses(home) for row in _rows(each)
+    ]
+    blank = dict.fromkeys(columns_of(rows))
+    return [blank | row for row in rows]
+
+
+def columns_of(rows: Sequence[Row]) -> list[str]:
+    levels = chance_columns(None)
+    return list(
+        dict.fromkeys([*_COLUMNS.split(), *levels, *(name for row in rows for name in row)])
+    )
+
+
+def forecast_csv(home: Home) -> str:
+    rows = forecast_rows(home)
+    return csv_from_dicts(columns_of(rows), rows)
+
+
+def chance_columns(peak: HorizonSummary | None) -> Row:
+    """Each level's name, threshold and chance, lowest level first."""
+    chances, columns = peak.chances if peak else [], Row()
+    for place in range(max(len(chances), _FEWEST_LEVELS)):
+        each = chances[place] if place < len(chances) else None
+        columns[f"level_{place + 1}"] = each and each.level.name
+        columns[f"threshold_{place + 1}"] = each and each.level.threshold
+        columns[f"chance_{place + 1}"] = each and round(each.chance, 4)
+    return columns
+
+
+def write_to_folder(home: Home) -> None:
+    """A reader finds the old table or the new one, and never part of either."""
+    folder = home.settings.export_folder
+    if folder is None:
+        return
+    with writing(home.engine) as db:
+        if not app_state.find_state(db, _WRITTEN):
+            app_state.set_state(db, _WRITTEN)
+    partial = folder / f".{FILE_NAME}.{os.getpid()}"
+    try:
+        partial.write_bytes(csv_bytes(forecast_csv(home)))
+        partial.replace(folder / FILE_NAME)
+    finally:
+        partial.unlink(missing_ok=True)
+    with writing(home.engine) as db:
+        app_state.set_state(db, _WRITTEN)
+
+
+def is_folder_overdue(home: Home, db: Connection) -> bool:
+    """It counts from the last success, or else from the first try."""
+    written = app_state.find_state(db, _WRITTEN)
+    return bool(home.settings.export_folder and written and not is_recent(written.set_at, _OVERDUE))
+
+
+def _rows(site: SiteStatus) -> Iterator[Row]:
+    for part in site.forecasts:
+        summary, latest = part.summary, next(iter(part.measured), None)
+        variable = part.target or (latest.variable if latest else None)
+        latest = latest if latest and latest.variable == variable else None
+        for horizon in HORIZONS:
+            peak = summary.horizons[horizon] if summary else None
+            caveats = (
+                [each.headline for each in peak.caveats if each.kind != "trained_on"]
+                if peak
+                else []
+            )
+            yield {
+                "site": site.site,
+                "lake": site.lake,
+                "variable": variable and variable.name,
+                "label": variable and variable.label,
+                "unit": variable and variable.unit,
+                "horizon_days": horizon,
+                "status": site.status.value,
+                "status_code": site.status.code,
+                "headline": site.headline,
+                "as_of": summary and summary.as_of,
+                "latest_value": latest and latest.value,
+                "latest_qualifier": latest and latest.qualifier,
+                "latest_sampled": latest and to_date(latest.sampled),
+                "latest_age_days": latest and site.on - latest.sampled,
+                "forecast": peak and peak.forecast,
+                "low80": peak and peak.low80,
+                "high80": peak and peak.high80,
+                "unedited_forecast": peak and peak.unedited.forecast,
+                "caveats": "; ".join([*caveats, *site.cautions]),
+                "is_main": part is site,
+                "simulated": site.simulated,
+                **chance_columns(peak),
+            }

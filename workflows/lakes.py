@@ -1,0 +1,79 @@
+"""Put a site in a lake, and find a lake's sites."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from models.errors import BloomwheelError, NotFoundError
+from store import sites
+from store.alerts import levels
+from store.database import writing
+from store.sites import Site
+from workflows.home import Home
+from workflows.sites import add_site, require_site_name, write_site
+from workflows.writes import require_unchanged
+
+MAX_SITES = 30  # in one lake
+
+
+def lake_names(home: Home) -> list[str]:
+    with home.engine.connect() as db:
+        return sorted({site.lake for site in sites.all_sites(db) if site.lake})
+
+
+def sites_of_lake(home: Home, lake: str) -> list[Site]:
+    with home.engine.connect() as db:
+        found = sites.sites_of_lake(db, lake)
+    if not found:
+        raise NotFoundError(f'There is no lake "{lake:.80}". A site joins one in its Settings.')
+    return found
+
+
+def described(site: Site) -> list[str]:
+    if not site.lake:
+        return []
+    return [f"in {site.lake}", "an intake"] if site.is_intake else [f"in {site.lake}"]
+
+
+def create_site_in(home: Home, name: str, lake: str) -> None:
+    with writing(home.engine) as db:
+        join_lake(db, add_site(db, name), lake, is_intake=False)
+
+
+def set_lake(
+    home: Home, name: str, lake: str, is_intake: bool, seen: Sequence[str] | None = None
+) -> None:
+    with write_site(home, name) as (db, site):
+        require_unchanged(seen, described(site))
+        join_lake(db, site, lake, is_intake)
+
+
+def join_lake(db: Connection, site: Site, typed: str, is_intake: bool) -> Site:
+    """An empty name takes it out of its lake. A site that leaves keeps that lake's levels."""
+    every = sites.all_sites(db)
+    lake = " ".join(typed.split()) or None
+    if lake:
+        require_site_name(lake, "lake")
+        spellings = {
+            each.lake.casefold(): each.lake for each in every if each.lake and each.id != site.id
+        }
+        lake = spellings.get(lake.casefold(), lake)
+        _require_room(
+            site, lake, [each for each in every if each.lake == lake and each.id != site.id]
+        )
+    if (lake, is_intake) == (site.lake, site.is_intake):
+        return site
+    if site.lake and lake != site.lake:
+        levels.replace_levels(db, site, levels.levels_of(db, site))
+        if not sites.neighbours_of(db, site):
+            levels.replace_levels_of_lake(db, site.lake, [])
+    return sites.place_site(db, site, lake, is_intake and bool(lake))
+
+
+def _require_room(site: Site, lake: str, others: Sequence[Site]) -> None:
+    if any(each.simulated != site.simulated for each in others):
+        raise BloomwheelError(
+            f"{lake} cannot hold both simulated and real sites. Use another name."
+        )
+    if len(others) >= MAX_SITES:
+        raise BloomwheelError(f"A lake has up to {MAX_SITES} sites.")
