@@ -100,6 +100,16 @@ def highest_of(own: Series, levels: Sequence[AlertLevel]) -> Measured | None:
     return latest_of(own.only(place), levels)
 
 
+def stand_in_level(known: Series) -> list[AlertLevel]:
+    """For a variable with no alert level: what a quarter of its samples have reached."""
+    threshold, variable = float(f"{np.quantile(known.value, 0.75):.2g}"), known.variable
+    origin = "the highest quarter of its samples, since no alert level is set"
+    level = AlertLevel(
+        "High for this site", threshold, variable.unit, variable.name, framework=origin
+    )
+    return [level] if threshold > 0 else []
+
+
 def detected_value(result: Measured | None) -> float:
     return result.value if result and result.is_detected else 0.0
 

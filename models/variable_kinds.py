@@ -8,6 +8,7 @@ from models.record import Variable
 # What is usually forecast, best first.
 LIKELY_TARGETS = ("cyanobacteria_cells", "phycocyanin", "cyanobacteria", "biovolume", "chloro")
 _TOXIN = re.compile("microcystin|cylindrospermopsin|nodularin|toxin", re.IGNORECASE)
+_HARMLESS = re.compile("chlorophyll|phyco|phosph|nitr|ammon", re.IGNORECASE)
 # These two match a variable's name, whose words are joined by underscores.
 ODOUR_COMPOUND = r"geosmin|isoborneol|(^|_)2?mib(_|$)"
 TOXIN_GENE = r"(^|_)((mcy|sxt|cyr|nda)_?[a-j]?|ana_?[acf])(_|$)"
@@ -22,7 +23,9 @@ def likeliest_targets(variables: Iterable[Variable]) -> list[Variable]:
 
 
 def is_toxin(variable: Variable) -> bool:
-    named = _TOXIN.search(f"{variable.label} {variable.group}")
+    """By its name, or as a trace substance in a group of toxins, whose file can hold pH too."""
+    is_trace = variable.unit.startswith(("µg/", "ng/")) and not _HARMLESS.search(variable.label)
+    named = _TOXIN.search(variable.label) or (is_trace and _TOXIN.search(variable.group))
     return bool(named) and not is_early_sign(variable)
 
 

@@ -11,6 +11,7 @@ from tests.inboxes import inboxes, with_settings
 from tests.lakes import LAST_DAY, TARGET, driven_record, files_of, simulated_record
 from tests.reference import recording_boosters
 from tests.services import postgresql, redis
+from tests.whole_lake import make_lake
 from workflows.admin.backups import restore
 from workflows.alerts.levels import add_preset
 from workflows.data.file_import import import_files
@@ -62,6 +63,15 @@ def stocked_folder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def whole_lake_folder(stocked_folder, tmp_path_factory):
+    folder = shutil.copytree(stocked_folder, tmp_path_factory.mktemp("whole") / "home")
+    home = open_home(Settings(home=folder))
+    make_lake(home)
+    home.engine.dispose()
+    return folder
+
+
 def pytest_generate_tests(metafunc):
     if "backend" in metafunc.fixturenames and metafunc.definition.get_closest_marker(
         "both_backends"
@@ -84,7 +94,9 @@ def shared_servers():
 
 
 @pytest.fixture
-def home(stocked_folder, tmp_path, backend):
+def home(stocked_folder, tmp_path, backend, request):
+    if request.node.get_closest_marker("whole_lake"):
+        stocked_folder = request.getfixturevalue("whole_lake_folder")
     if not backend:
         shutil.copytree(stocked_folder, tmp_path / "home")
     opened = open_home(Settings(home=tmp_path / "home", **backend))

@@ -26,6 +26,7 @@ class Line:
     label: str
     days: Ints
     values: Floats
+    qualifiers: Sequence[str]
     peaks: Mapping[int, Peak] = field(default_factory=dict)  # by the last day of each horizon
     is_faint: bool = False
 
@@ -36,6 +37,7 @@ class DrawnLine:
     is_faint: bool
     path: str
     dots: str
+    limits: str  # the dots that are a method's limit, and not a value
     peaks: list[tuple[float, float, float, float]]  # x, then the forecast, its low and its high
 
 
@@ -85,11 +87,13 @@ def lines_chart(
     def drawn_line(place: int, line: Line) -> DrawnLine:
         beside = 1.4 * (place - (len(lines) - 1) / 2)  # so that the ranges do not hide each other
         has_dots = len(line.days) <= _MOST_DOTS and not line.is_faint
+        xs, ys, is_limit = x(line.days), y(line.values), np.array(line.qualifiers, str) != ""
         return DrawnLine(
             label=line.label,
             is_faint=line.is_faint,
-            path=line_path(line.days, x(line.days), y(line.values)),
-            dots=dots_path(x(line.days), y(line.values)) if has_dots else "",
+            path=line_path(line.days, xs, ys),
+            dots=dots_path(xs, ys) if has_dots else "",
+            limits=dots_path(xs[is_limit], ys[is_limit]) if has_dots else "",
             peaks=[
                 (
                     round(float(x(day)) + beside, 2),
@@ -122,7 +126,7 @@ def chart_of_sites(parts: Sequence[SiteStatus]) -> LinesChart | None:
         peaks = (
             {start + h: peak for h, peak in each.summary.horizons.items()} if each.summary else {}
         )
-        lines.append(Line(each.site, days.astype(np.int64), values, peaks))
+        lines.append(Line(each.site, days.astype(np.int64), values, each.history_qualifiers, peaks))
     last = max(max([int(each.days[-1]), *each.peaks]) for each in lines)
     first = min(*(int(each.days[0]) for each in lines), last - 42)
     name = parts[0].measured[0].variable.name

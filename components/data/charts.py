@@ -224,6 +224,7 @@ def years_overlaid(
             label=str(season),
             days=np.array([each.sampled for each in own]) - season.first + chosen.first,
             values=np.array([each.value for each in own]),
+            qualifiers=[each.qualifier for each in own],
             is_faint=season != chosen,
         )
         for season, own in by_season.items()

@@ -177,7 +177,7 @@ class Screen:
 
     def view_with(self, *fields: str) -> View:
         """The view with only those fields kept, and those that say which model it is of."""
-        kept = ("site", "pinned", "issued", "key", "version", *fields)
+        kept = ("site", "pinned", "issued", "target", "key", "version", *fields)
         return View(**{name: getattr(self.view, name) for name in kept})
 
     def render(self, template: str, **values: object) -> str:

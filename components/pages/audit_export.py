@@ -227,7 +227,7 @@ def _corrections(
                 "changed_at_utc": each.made_at,
                 "author": each.author,
                 "cause": "import undone" if each.by_undo else "corrected",
-                "measurement": each.variable.label,
+                "measurement": each.label,
                 "unit": each.variable.unit,
                 "sampled": to_date(each.sampled),
                 "old_value": each.old,

@@ -13,6 +13,7 @@ from ingest.text.cells import code_of, name_of
 from ingest.text.units import stored_unit, symbol_of
 from models.daily_values import NONE_SEEN
 from models.import_choices import SCORES, ColumnRole, ImportQuestion
+from models.record import Variable
 
 CYANOBACTERIA = "Cyanobacteria"
 TAXON_FORM = r"(^|_)(size|stage|form|morph\w*|habit)(_|$)"  # in the name of a column
@@ -47,10 +48,9 @@ def genus_of(name: str) -> str:
     )
 
 
-def cyanobacterial_genus(name: str) -> str:
-    """Empty for any other name."""
-    genus = genus_of(name)
-    return genus.capitalize() if genus in _GENERA else ""
+def is_count_of_genus(variable: Variable) -> bool:
+    """Whether it is the cells or the biovolume of one kind of cyanobacteria."""
+    return is_per_volume(variable.unit) and genus_of(variable.label) in _GENERA
 
 
 def division_named(text: str) -> str:

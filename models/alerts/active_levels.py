@@ -103,7 +103,9 @@ def likely_levels(summary: Summary, target: Variable, is_old: bool) -> Iterator[
             headline = (
                 f"{target.label}: {chance.lower()} chance of “{level.name}” within {longest} days"
             )
-            evidence = f"{target.label}: not measured. {chance} chance within {longest} days."
+            evidence = (
+                f"Not measured yet. {target.label}: {chance.lower()} chance within {longest} days."
+            )
             yield ActiveLevel(level, target, Cause.FORECAST, headline, evidence, is_old)
 
 

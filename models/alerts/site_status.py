@@ -1,6 +1,6 @@
 """Where a site stands on one day, as Today shows it and as an issued forecast keeps it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from models.alerts.active_levels import ActiveLevel
@@ -34,7 +34,7 @@ class Status(StrEnum):
 @json_keys(
     "site simulated on status headline severity cautions silent_groups measured history "
     "history_qualifiers levels active concerns old_concerns summary pushes move reasons change "
-    "waiting_model level target others lake is_intake"
+    "waiting_model level target others lake is_intake other_histories"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -68,6 +68,9 @@ class SiteStatus:
     others: tuple["SiteStatus", ...] = ()
     lake: str | None = None
     is_intake: bool = False
+    # In a lake, whose sites are drawn together: the days, results and qualifiers of the other
+    # variables in `measured`, by name.
+    other_histories: dict[str, tuple[tuple[int, float, str], ...]] = field(default_factory=dict)
 
     @property
     def forecasts(self) -> tuple["SiteStatus", ...]:
@@ -77,6 +80,23 @@ class SiteStatus:
     def summaries(self) -> list[Summary]:
         """The main forecast's first."""
         return [each.summary for each in self.forecasts if each.summary]
+
+    @property
+    def by_variable(self) -> dict[Variable, "SiteStatus"]:
+        """For each measured variable that has a history: a status whose first variable it is."""
+        found = {each.measured[0].variable: each for each in self.forecasts if each.history}
+        for latest in self.measured:
+            if latest.variable not in found and (
+                past := self.other_histories.get(latest.variable.name)
+            ):
+                found[latest.variable] = replace(
+                    self,
+                    measured=(latest,),
+                    history=tuple((day, value) for day, value, _ in past),
+                    history_qualifiers=tuple(qualifier for _, _, qualifier in past),
+                    summary=None,
+                )
+        return found
 
     def of_target(self, name: str) -> "SiteStatus | None":
         own = (each for each in self.forecasts if each.summary and each.summary.target == name)

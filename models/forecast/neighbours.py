@@ -12,7 +12,7 @@ from models.forecast.trees import Recipe
 from models.record import Series, Variable
 
 # An imported variable's name has no space, so none can take this one.
-NEIGHBOURS = Variable("the neighbours", "Neighbours’ level", "× this site’s", "neighbours")
+NEIGHBOURS = Variable("the neighbours", "Neighbours’ average", "× this site", "neighbours")
 NEIGHBOURS_RECIPE = Recipe(Start.LATEST, (NEIGHBOURS.group,))
 _OLDER_BY_DAYS = 6  # than the site's own latest sample, at most
 

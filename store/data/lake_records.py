@@ -1,10 +1,13 @@
-"""A site's record with what its lake adds: shared weather and flow, and its neighbours' level."""
+"""A site's record with what its lake adds: shared weather and flow, and its neighbours' samples."""
+
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from models.forecast.neighbours import NEIGHBOURS, neighbours_ratio
 from models.record import Record, Variable
-from store.data.records import load_record, variables_of
+from store.data.annotations import Exclusion
+from store.data.records import exclusions_in_force, load_record, variables_of
 from store.sites import Site, neighbours_of
 
 SHARED_GROUPS = ("weather", "hydrology")
@@ -33,3 +36,17 @@ def with_lake(db: Connection, site: Site, own: Record, target: str) -> Record:
     if target in own and of_target and (ratio := neighbours_ratio(own[target], of_target)):
         record[NEIGHBOURS.name] = ratio
     return record
+
+
+def exclusions_with_lake(db: Connection, site: Site, target: str) -> list[Exclusion]:
+    """The site's own, and its neighbours' in what a forecast of `target` reads from them."""
+    found, shared = exclusions_in_force(db, site), shared_with(db, site)
+    for other in neighbours_of(db, site):
+        read_as = {each.name: each.name for each, source in shared.items() if source == other}
+        read_as[target] = NEIGHBOURS.name
+        found += [
+            replace(each, variable=read_as[each.variable], reason=f"At {other.name}: {each.reason}")
+            for each in exclusions_in_force(db, other)
+            if each.variable in read_as
+        ]
+    return found

@@ -17,10 +17,13 @@ WAITRESS = [
 ]
 
 
-def test_an_empty_home_gets_three_simulated_sites_and_one_is_heading_into_a_bloom(tmp_path):
+def test_an_empty_home_gets_a_simulated_lake_that_is_heading_into_a_bloom(tmp_path):
     with serving(tmp_path) as (url, _):
-        assert json.load(fetch(f"{url}/healthz"))["sites"] == 3
-        assert fetch(url).read().decode().count("Simulated data") == 3
+        assert json.load(fetch(f"{url}/healthz"))["sites"] == 4
+        assert fetch(url).read().decode().count("Simulated data") == 4
+        assert json.load(fetch(f"{url}/api/sites/demo-heron/forecast?target=microcystin_ug_l"))[
+            "simulated"
+        ]
         heron = json.load(fetch(f"{url}/api/sites/demo-heron/forecast"))
     assert heron["simulated"]
     assert heron["as_of"] == str(to_date(today()))

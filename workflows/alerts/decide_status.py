@@ -154,17 +154,21 @@ def _from_results(
             each for known, _ in shown for each in measured_levels(known, every_level, on)
         ),
     )
-    return _with_history(found, shown[0][0]) if shown else found
-
-
-def _with_history(found: SiteStatus, known: Series) -> SiteStatus:
-    recent = known.only(known.sampled > known.sampled[-1] - _HISTORY_DAYS)
-    values, qualifiers = recent.results
+    past = [_past_weeks(known) for known, _ in (shown if site.lake else shown[:1])]
     return replace(
         found,
-        history=tuple(zip(recent.sampled.tolist(), values.tolist(), strict=True)),
-        history_qualifiers=tuple(qualifiers.tolist()),
+        history=tuple((day, value) for each in past[:1] for day, value, _ in each),
+        history_qualifiers=tuple(qualifier for each in past[:1] for _, _, qualifier in each),
+        other_histories={
+            e.variable.name: p for e, p in zip(found.measured[1:], past[1:], strict=False)
+        },
     )
+
+
+def _past_weeks(known: Series) -> tuple[tuple[int, float, str], ...]:
+    recent = known.only(known.sampled > known.sampled[-1] - _HISTORY_DAYS)
+    values, qualifiers = recent.results
+    return tuple(zip(recent.sampled.tolist(), values.tolist(), qualifiers.tolist(), strict=True))
 
 
 def _decide(found: SiteStatus, checks: Sequence[StatusCheck]) -> SiteStatus:

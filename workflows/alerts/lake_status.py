@@ -30,17 +30,19 @@ class LakeStatus:
 
     @property
     def by_variable(self) -> dict[Variable, list[SiteStatus]]:
-        """What any site forecasts, with each site's part that is about it, in order of name."""
-        found: dict[Variable, list[SiteStatus]] = {}
-        parts = [one for each in self.sites for one in each.forecasts[:1]]
-        for part in [*parts, *(one for each in self.sites for one in each.others)]:
-            if part.history:
-                found.setdefault(part.measured[0].variable, []).append(part)
-        return {variable: sorted(own, key=lambda e: e.site) for variable, own in found.items()}
+        """What any site forecasts or has levels on, with each site's part, in order of name."""
+        parts = [each.by_variable for each in sorted(self.sites, key=lambda each: each.site)]
+        names = [each.measured[0].variable.name for each in self.sites if each.history]
+        names += [one.target for each in self.sites for one in each.summaries]
+        names += [level.variable for each in self.sites for level in each.levels]
+        variables = {variable.name: variable for each in parts for variable in each}
+        shown = [variables[name] for name in dict.fromkeys(names) if name in variables]
+        return {
+            variable: [each[variable] for each in parts if variable in each] for variable in shown
+        }
 
-    def not_forecast(self, site: SiteStatus) -> list[Measured]:
-        """Its other results that a card shows, such as toxins."""
-        charted = {each.measured[0].variable for each in site.forecasts if each.history}
+    def not_charted(self, site: SiteStatus) -> list[Measured]:
+        charted = self.by_variable
         return [each for each in site.measured if each.variable not in charted]
 
 

@@ -9,13 +9,13 @@ from sqlalchemy import Connection
 from ingest.text.units import convert, converts
 from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel, levels_for
 from models.alerts.presets import PRESETS, Preset
-from models.derived import is_derived
 from models.errors import BloomwheelError
 from models.explain import words
 from models.record import Variable
 from models.variable_kinds import likeliest_targets
 from store.alerts import levels
 from store.data import records
+from store.data.derived import derived_of
 from store.forecast import versions
 from store.sites import Site, neighbours_of
 from workflows.home import Home
@@ -35,6 +35,7 @@ class SiteSettings:
     lake_levels: tuple[AlertLevel, ...]
     targets: list[str]  # of its forecasts, the main one's first
     lake: str | None
+    made_of: dict[str, str]  # for each total, what its parts measure
 
     @property
     def levels(self) -> tuple[AlertLevel, ...]:
@@ -55,8 +56,8 @@ class SiteSettings:
         suited = [
             variable
             for variable in self.variables.values()
-            if preset.measures in variable.label.lower() or is_derived(variable)
-            if converts(preset.unit, variable.unit)
+            if preset.measures in f"{variable.label} {self.made_of.get(variable.name, '')}".lower()
+            and converts(preset.unit, variable.unit)
         ]
         return sorted(
             likeliest_targets(suited), key=lambda variable: variable.name not in self.targets
@@ -94,7 +95,15 @@ def _settings(db: Connection, site: Site) -> SiteSettings:
         )
         variables |= {each.name: each for each in theirs if each.name in lacking}
     targets = [each.target for each in versions.current_versions(db, site)]
-    return SiteSettings(variables, levels.own_levels_of(db, site), of_lake, targets, site.lake)
+    made_of = {
+        each.variable.name: "cyanobacteria biovolume"
+        if each.absent_is_zero
+        else " ".join(each.parts)
+        for each in derived_of(db, site)
+    }
+    return SiteSettings(
+        variables, levels.own_levels_of(db, site), of_lake, targets, site.lake, made_of
+    )
 
 
 def set_levels(

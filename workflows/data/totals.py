@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import Connection
 
+from ingest.tables.taxa import is_count_of_genus
 from ingest.text.units import convert, converts
 from ingest.values.variables import name_of
 from models.alerts.levels import levels_for
@@ -62,7 +63,7 @@ def _total_of(label: str, parts: Sequence[Variable]) -> Derived:
         if not converts(part.unit, unit) or convert(np.zeros(1), part.unit, unit)[0]:
             raise BloomwheelError(f"{part.title} cannot be added to {parts[0].title}.")
         factors[part.name] = float(convert(np.ones(1), part.unit, unit)[0])
-    are_taxa = all(part.group == "taxa" for part in parts)
+    are_taxa = all(part.group == "taxa" or is_count_of_genus(part) for part in parts)
     group = "toxins" if any(map(is_toxin, parts)) else "algae" if are_taxa else parts[0].group
     variable = Variable(derived_name(name_of(f"{label} {unit}")), label, unit, group)
     return Derived(variable, factors, absent_is_zero=are_taxa)

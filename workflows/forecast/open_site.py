@@ -20,7 +20,7 @@ from models.record import Record, Series, Variable, newest_day
 from store.alerts import levels
 from store.data import records
 from store.data.annotations import Exclusion
-from store.data.lake_records import with_lake
+from store.data.lake_records import exclusions_with_lake, with_lake
 from store.forecast import edit_log, versions
 from store.forecast.edit_log import LogEntry
 from store.forecast.versions import Version
@@ -171,7 +171,7 @@ def _model_and_data(home: Home, site: Site, version: Version) -> ModelAndData:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:
         record = with_lake(db, site, records.load_record(db, site), version.target)
-        model, exclusions = model_of(db, version), records.exclusions_in_force(db, site)
+        model, exclusions = model_of(db, version), exclusions_with_lake(db, site, version.target)
     if version.target not in record:
         raise NoModelError(
             f"{site.name} no longer has any {model.target.label} data. Import them again, or "

@@ -44,7 +44,7 @@ class Affected:
 
 def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> list[Affected]:
     """Forecasts that read one of the old values, or showed it."""
-    if not corrections:
+    if not corrections or corrections[0].neighbour:
         return []
     days = [each.sampled for each in corrections]
     with read_site(home, name) as (db, site):

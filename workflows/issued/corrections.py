@@ -1,7 +1,7 @@
 """Values that were corrected, or withdrawn by undoing their import."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -10,13 +10,16 @@ from sqlalchemy import Connection
 from models.daily_values import DailyValues, as_tuples, current_values, replacements, same_value
 from models.explain import words
 from models.forecast.inputs import MONTH
+from models.forecast.neighbours import NEIGHBOURS
 from models.record import Variable
 from store import issued
 from store.data import imports
 from store.data.imports import Import
+from store.data.lake_records import shared_with
 from store.data.past_histories import PastHistory, past_histories_of
+from store.forecast import versions
 from store.issued import Issued
-from store.sites import Site
+from store.sites import Site, neighbours_of
 from workflows.home import Home
 from workflows.sites import read_site
 
@@ -35,6 +38,7 @@ class Correction:
     new: float | None  # None where the day has no value left
     old_qualifier: str
     new_qualifier: str
+    neighbour: str = ""  # the site where it was made, if that is another
 
     @property
     def old_result(self) -> str:
@@ -46,9 +50,14 @@ class Correction:
             return "withdrawn"
         return words.result(self.new, self.new_qualifier, self.variable.unit, digits=6)
 
+    @property
+    def label(self) -> str:
+        return self.variable.label + (f" at {self.neighbour}" if self.neighbour else "")
+
     def __str__(self) -> str:
-        sample = f"{self.variable.label}, {words.day_name(self.sampled)}"
-        return f"{sample}: {self.old_result} → {self.new_result}"
+        return (
+            f"{self.label}, {words.day_name(self.sampled)}: {self.old_result} → {self.new_result}"
+        )
 
 
 def corrections_of(home: Home, site_name: str) -> list[Correction]:
@@ -57,10 +66,21 @@ def corrections_of(home: Home, site_name: str) -> list[Correction]:
 
 
 def read_corrections(db: Connection, site: Site) -> list[Correction]:
-    """Oldest first. Of withdrawn values, those that an issued forecast can have read."""
+    """Oldest first: its own, and its neighbours' in what it forecasts or takes from them."""
+    found, shared = _made_at(db, site, site), shared_with(db, site)
+    for other in neighbours_of(db, site):
+        read = {each.name for each, source in shared.items() if source == other}
+        read |= {each.target for each in versions.current_versions(db, site)}
+        theirs = _made_at(db, other, site)
+        found += [replace(e, neighbour=other.name) for e in theirs if e.variable.name in read]
+    return sorted(found, key=lambda each: (each.made_at, each.import_id, each.variable.name))
+
+
+def _made_at(db: Connection, site: Site, reader: Site) -> list[Correction]:
+    """Of withdrawn values, those that a forecast issued at the `reader` can have read."""
     by_id = {each.id: each for each in imports.imports_of(db, site)}
     first_read = {
-        each.id: issued.first_day_issued(db, site, each.imported_at, each.undone_at)
+        each.id: issued.first_day_issued(db, reader, each.imported_at, each.undone_at)
         for each in by_id.values()
         if each.undone_at
     }
@@ -70,7 +90,7 @@ def read_corrections(db: Connection, site: Site) -> list[Correction]:
         for undone, before in history.before_undo:
             if (day := first_read[undone.id]) is not None:
                 found += _made_by_undo(history, undone, before, by_id, day - REACH_DAYS)
-    return sorted(found, key=lambda each: (each.made_at, each.import_id, each.variable.name))
+    return found
 
 
 def by_cause(corrections: Iterable[Correction]) -> dict[tuple[int, bool], list[Correction]]:
@@ -85,12 +105,14 @@ def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list
     """Later corrections of the values that a forecast showed, or of the past month's."""
     shown = (*forecast.briefing.inputs, *forecast.briefing.site_status.measured)
     latest = {each.variable.name: each.sampled for each in shown}
-    return [
-        each
-        for each in corrections
-        if each.made_at >= forecast.issued_at
-        and 0 <= latest.get(each.variable.name, each.sampled - 1) - each.sampled < MONTH
-    ]
+    targets = {each.target for each in forecast.summaries}
+
+    def was_read(each: Correction) -> bool:
+        name = each.variable.name
+        read_as = NEIGHBOURS.name if each.neighbour and name in targets else name
+        return read_as in latest and 0 <= latest[read_as] - each.sampled < MONTH
+
+    return [each for each in corrections if each.made_at >= forecast.issued_at and was_read(each)]
 
 
 def _made_by_imports(history: PastHistory, by_id: dict[int, Import]) -> Iterator[Correction]:

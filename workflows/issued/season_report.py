@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ingest.tables.taxa import cyanobacterial_genus, is_per_volume
+from ingest.tables.taxa import genus_of, is_count_of_genus
 from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.measured import Measured
 from models.days import FIRST_YEAR, today
@@ -20,6 +20,7 @@ from models.season import (
     detected_value,
     highest_of,
     season_holding,
+    stand_in_level,
     summarise_season,
 )
 from models.variable_kinds import is_toxin, likeliest_targets
@@ -27,6 +28,7 @@ from store import library
 from store.alerts import levels
 from store.data import annotations, records
 from store.data.annotations import Event
+from store.data.derived import derived_of
 from store.issued import Decision
 from store.sites import Site
 from workflows.data.events import TREATMENTS
@@ -100,6 +102,7 @@ class _Held:
     targets: list[Variable]
     latitude: float | None
     events: list[Event]
+    parts: set[str]  # of its totals
 
 
 def site_report(home: Home, name: str, year: str, target: str = "") -> SeasonReport:
@@ -125,6 +128,7 @@ def _held(home: Home, name: str) -> _Held:
             targets=targets_at(db, site),
             latitude=library.facts_of(db, site).latitude,
             events=annotations.events_of(db, site),
+            parts={part for each in derived_of(db, site) for part in each.parts},
         )
 
 
@@ -188,6 +192,7 @@ def _seasons_of(every: Sequence[Series], is_southern: bool) -> list[Season]:
 
 def _site_season(home: Home, held: _Held, name: str, season: Season) -> SiteSeason:
     known, own_levels, site = held.record[name], levels_for(name, held.levels), held.site
+    own_levels = own_levels or stand_in_level(known)
     length = today() - season.first + 1
     during = {
         name: own
@@ -208,7 +213,11 @@ def _site_season(home: Home, held: _Held, name: str, season: Season) -> SiteSeas
             summarise_season(known, each, own_levels, length)
             for each in _seasons_of([known], season.is_southern)
         ],
-        toxins=[_toxin(each, held.levels) for each in during.values() if is_toxin(each.variable)],
+        toxins=[
+            _toxin(each, held.levels)
+            for name, each in during.items()
+            if is_toxin(each.variable) and (name not in held.parts or levels_for(name, held.levels))
+        ],
         genera=genera,
         genera_unit=unit,
         treatments=[
@@ -231,10 +240,9 @@ def _toxin(own: Series, every_level: Sequence[AlertLevel]) -> ToxinSeason:
 def _leading_genera(during: Record) -> tuple[list[tuple[str, float]], str]:
     """By their share of all that was counted, in the unit that most of them have."""
     counted = [
-        (genus, each)
+        (genus_of(each.variable.label).capitalize(), each)
         for each in during.values()
-        if is_per_volume(each.variable.unit) and not is_derived(each.variable)
-        if (genus := cyanobacterial_genus(each.variable.label))
+        if is_count_of_genus(each.variable) and not is_derived(each.variable)
     ]
     if not counted:
         return [], ""
@@ -257,4 +265,8 @@ def _replayed(home: Home, site: Site, name: str, season: Season) -> TrackRecord 
     model, target = opened.model, opened.model_and_data.target_series
     tracks = {horizon: each.track for horizon, each in model.meta_ensembles.items()}
     until, offset = min(season.last, model.as_of), offset_of(target.value) or 1.0
-    return track_record(tracks, target, HORIZON, season.first, until, opened.target_levels, offset)
+    scored = (
+        track_record(tracks, target, each, season.first, until, opened.target_levels, offset)
+        for each in tracks
+    )
+    return next(filter(None, scored), None)  # a season can have too few samples a week apart

@@ -96,17 +96,25 @@ def every_form(home, client):
     for name in ("north", "south"):
         text = f"date,{name}_m\n{TODAY},1\n".encode()
         import_files(home, "lake", [File(f"{name}.csv", text)], Choices())
+    total = form(data, "Make the total", total="Both")
+    total.fields.setlist("part", ["north_m", "south_m"])
+    yield total
+    yield form(data, "Remove Both")
     yield form(variable + "north_m&into=south_m", "Merge")
     yield form(f"{LAKE}/briefing", "Issue", text="Sample again")
     yield form(f"{LAKE}/briefing?issued=1", "Note it", text="Sampled")
+    yield form(SETTINGS, "Save the lake", lake="Long")
+    yield form("/lakes/Long/briefing", "Issue")
+    yield form("/excel", "Make a link", label="SCADA")
     yield form(SETTINGS, "Save levels", name="Act", threshold="500")
     yield form(SETTINGS, "Add WHO 2003")
     yield form(SETTINGS, "Save delays", days="1")
     yield form(SETTINGS, "Add recipient", channel="webhook", address="http://127.0.0.1:9/hook")
     yield form(SETTINGS, "Make a link", label="Intranet", page="https://intranet.example/")
     yield form(SETTINGS, "Revoke")
-    yield form(f"{LAKE}/model", "Train")
-    end_jobs()
+    for button in "Train", "Add a forecast":
+        yield form(f"{LAKE}/model", button)
+        end_jobs()
     yield form(f"{LAKE}/library", "Save", latitude="45")
     yield (
         form("/library", "Import", name="other"),
@@ -159,6 +167,7 @@ def test_a_stale_form_changes_nothing_says_what_changed_and_keeps_what_was_typed
     cases = [
         (f"{LAKE}/library", "Save", 0, {"latitude": "-38.5"}, {"latitude": "41.25"}, "41.25"),
         (SETTINGS, "Save delays", 0, {"days": "17"}, {"days": "3"}, "3 days"),
+        (SETTINGS, "Save the lake", 0, {"lake": "Mine"}, {"lake": "Theirs"}, "in Theirs"),
         ("/users", "Save", -1, {"role": "admin"}, {"role": "editor"}, "editor"),
     ]
     for path, button, place, my_text, their_text, change in cases:
