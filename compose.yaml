@@ -1,11 +1,17 @@
-# Set POSTGRES_PASSWORD (letters and digits) in the environment or in a .env file.
+# Every setting in .env reaches the app. It must hold POSTGRES_PASSWORD (letters and digits) and
+# BLOOMWHEEL_TIME_ZONE, since a container's own clock is in UTC.
 x-bloomwheel: &bloomwheel
   build: .
   restart: unless-stopped
+  env_file: [{ path: .env, required: false }]
   environment:
+    BLOOMWHEEL_HOME: /data
     BLOOMWHEEL_DATABASE_URL: postgresql://bloomwheel:${POSTGRES_PASSWORD:?choose a password}@database/bloomwheel
     BLOOMWHEEL_REDIS_URL: redis://redis:6379/0
     BLOOMWHEEL_RUN_WORKER: "false"
+    BLOOMWHEEL_TIME_ZONE: ${BLOOMWHEEL_TIME_ZONE:?give the lake's time zone, such as America/Chicago}
+  # It holds the backup that is made before an upgrade.
+  volumes: ["home:/data"]
   depends_on:
     database: { condition: service_healthy }
     redis: { condition: service_started }
@@ -34,3 +40,4 @@ services:
 
 volumes:
   database:
+  home:

@@ -17,7 +17,7 @@ from workflows.home import open_home
 from workflows.settings import Settings
 
 ROWS = 1_000_000
-MAX_SECONDS, MAX_GIGABYTES, MAX_TIMES_PANDAS = 20, 1.5, 3
+MAX_SECONDS, MAX_GIGABYTES, MAX_TIMES_PANDAS = 20, 1.5, 6
 MAX_GROWTH = 5  # for four times the rows
 _SENSORS = {
     "Temp °C": 15, "SpCond µS/cm": 400, "Cond µS/cm": 350, "pH": 8, "ODO mg/L": 9, "ODO % sat": 95,

@@ -65,7 +65,7 @@ def backup(
     from workflows.admin.backups import back_up
     from workflows.home import open_home
 
-    back_up(open_home(), file, overwrite)
+    back_up(open_home(must_exist=True), file, overwrite)
     print(f"Backed up to {file}")
 
 

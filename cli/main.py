@@ -1,5 +1,6 @@
 """The commands. Each imports its workflow when it runs, so that `--help` answers at once."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from cli import admin, data, library, study
 from cli.options import Borrow, Site, Target
-from models.errors import BloomwheelError
+from models.errors import OUT_OF_MEMORY, BloomwheelError
 
 app = typer.Typer(
     help="Cyanobacteria bloom forecasts that you can read, question and overrule.",
@@ -101,15 +102,27 @@ def delay(
 
 
 @app.command()
-def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8050) -> None:
-    """Serve the app to this machine. An empty home gets simulated demo sites."""
-    from cli.serve import serve_on_loopback
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8050,
+    shared: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Listen there, and ask everyone to sign in."),
+    ] = None,
+) -> None:
+    """Serve the app, with a worker. An empty home gets simulated demo sites."""
+    from cli.serve import serve_app
 
-    serve_on_loopback(port)
+    serve_app(port, shared)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Redirected output would be cp1252 on Windows, which has no ≥ and no Korean or Thai name.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         app(arguments, prog_name="bloomwheel")
     except BloomwheelError as error:
         sys.exit(str(error))
+    except MemoryError:
+        sys.exit(OUT_OF_MEMORY)

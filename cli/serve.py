@@ -1,7 +1,8 @@
-"""Serve the app on the loopback address."""
+"""Serve the app and its worker: with gunicorn, or on Windows with waitress."""
 
 import socket
 import sys
+from importlib.util import find_spec
 
 from flask import Flask
 
@@ -9,41 +10,43 @@ from components.application import create_server
 from models.errors import BloomwheelError
 from workflows.schedule.supervisor import start_beside_server
 
-HOST = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
 WORKERS, THREADS = 2, 4
 
 
-def serve_on_loopback(port: int) -> None:
+def serve_app(port: int, shared: str | None) -> None:
+    """To one user on this machine, unless it is `shared` on an address, with sign-in."""
+    host = shared or LOOPBACK
     try:
-        socket.create_server((HOST, port)).close()
+        socket.create_server((host, port)).close()
     except OSError as error:
         raise BloomwheelError(
-            f"Port {port} is in use or not allowed. Choose another with --port."
+            f"Port {port} of {host} is in use or not allowed. Choose another with --port."
         ) from error
-    server = create_server(single_user=True)
+    server = create_server(single_user=shared is None)
     prefix = server.extensions["bloomwheel"].settings.url_prefix
-    print(f"Bloomwheel is at http://{HOST}:{port}{prefix}/ (Ctrl+C stops it)", file=sys.stderr)
+    print(f"Bloomwheel is at http://{host}:{port}{prefix}/ (Ctrl+C stops it)", file=sys.stderr)
     start_beside_server()
-    if sys.platform == "win32":
-        serve_with_waitress(server, port)
+    if not find_spec("fcntl"):  # which gunicorn needs
+        serve_with_waitress(server, host, port)
     else:
-        serve_with_gunicorn(server, port)
+        serve_with_gunicorn(server, host, port)
 
 
-def serve_with_waitress(server: Flask, port: int) -> None:
+def serve_with_waitress(server: Flask, host: str, port: int) -> None:
     from waitress import serve
 
-    # Forwarding headers are left in, so that the app can refuse what came through a proxy.
+    # Forwarding headers are left in, since the app itself decides which proxies to trust.
     serve(
-        server, host=HOST, port=port, threads=WORKERS * THREADS, clear_untrusted_proxy_headers=False
+        server, host=host, port=port, threads=WORKERS * THREADS, clear_untrusted_proxy_headers=False
     )
 
 
-def serve_with_gunicorn(server: Flask, port: int) -> None:
+def serve_with_gunicorn(server: Flask, host: str, port: int) -> None:
     from gunicorn.app.base import BaseApplication
 
     options = {
-        "bind": f"{HOST}:{port}",
+        "bind": f"{host}:{port}",
         "workers": WORKERS,
         "threads": THREADS,
         "loglevel": "warning",

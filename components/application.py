@@ -1,5 +1,6 @@
 """Put the web app together."""
 
+import mimetypes
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -30,7 +31,7 @@ from components.study import routes as study_routes
 from components.web import access, forms, guards, job_routes
 from components.web.context import current_home, current_target
 from components.web.templating import ASSETS, fragment, page, site_in
-from models.errors import BloomwheelError, NoModelError
+from models.errors import OUT_OF_MEMORY, BloomwheelError, NoModelError
 from workflows.admin.accounts import signing_key
 from workflows.admin.first_start import open_for_serving
 from workflows.forecast.open_site import open_site
@@ -38,6 +39,8 @@ from workflows.settings import Settings
 from workflows.sites import ReadOutage
 
 _DASH_PAGES = ("explain", "record")
+# Python asks the Windows registry, which can say text/plain. Browsers then refuse the file.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _ROUTES = (
     api.routes,
     data.routes,
@@ -67,6 +70,8 @@ class _Dash(Dash):
 def create_server(settings: Settings | None = None, single_user: bool = False) -> Flask:
     """Everyone must sign in, unless the server is for a `single_user` on its own machine."""
     home = open_for_serving(settings)
+    for suffix, kind in _FILE_TYPES.items():
+        mimetypes.add_type(kind, suffix)
     server = Flask(__name__, static_folder=None)
     server.extensions["bloomwheel"] = home
     server.config.update(SINGLE_USER=single_user, COMPRESS_ALGORITHM=["br", "gzip"])
@@ -105,6 +110,9 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     server.view_functions["/<path:path>"] = access.needs(None)(lambda path: abort(404))
     server.register_error_handler(BloomwheelError, _explain_failure)
     server.register_error_handler(HTTPException, _explain_failure)
+    server.register_error_handler(
+        MemoryError, lambda _: _explain_failure(BloomwheelError(OUT_OF_MEMORY))
+    )
     server.register_error_handler(ReadOutage, _explain_outage)
     guards.send_headers(server, home.settings, dash.csp_hashes())
     return server

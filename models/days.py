@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from models.arrays import Floats, Ints
 EPOCH = date(1970, 1, 1)
 YEAR = 365.25
 FIRST_YEAR = 1850  # an earlier date is a mistake
+_zone: tzinfo | None = None
 _supposed_day: ContextVar[int | None] = ContextVar("supposed_day", default=None)
 
 
@@ -23,8 +24,19 @@ def to_date(day: int) -> date:
     return EPOCH + timedelta(days=int(day))
 
 
+def use_time_zone(zone: tzinfo | None) -> None:
+    """For every day and time of day in this process. None is the machine's own."""
+    global _zone
+    _zone = zone
+
+
 def today() -> int:
-    return _supposed_day.get() or to_day(date.today())
+    return _supposed_day.get() or local_day(now())
+
+
+def now() -> datetime:
+    """Moments are kept in UTC, with no zone attached."""
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 @contextmanager
@@ -37,15 +49,23 @@ def as_on(day: int) -> Iterator[None]:
         _supposed_day.reset(token)
 
 
+def local_time(moment: datetime) -> datetime:
+    return moment.replace(tzinfo=UTC).astimezone(_zone)
+
+
 def local_day(moment: datetime) -> int:
-    """Moments are kept in UTC, and days are those of this machine's calendar."""
-    return to_day(moment.replace(tzinfo=UTC).astimezone().date())
+    return to_day(local_time(moment).date())
+
+
+def moment_on(day: int, time_of_day: time) -> datetime:
+    local = datetime.combine(to_date(day), time_of_day, _zone)
+    return local.astimezone(UTC).replace(tzinfo=None)
 
 
 def start_of(day: int) -> datetime:
-    """In UTC, by the offset that this machine had then, or in 1971 for an earlier day."""
-    noon = datetime.combine(to_date(max(day, 365)), time(12)).astimezone()
-    return datetime.combine(to_date(day), time.min) - (noon.utcoffset() or timedelta())
+    """An earlier day has the offset of 1971, since Windows knows of none before 1970."""
+    known = max(day, 365)
+    return moment_on(known, time.min) - timedelta(known - day)
 
 
 def new_year(year: int) -> int:

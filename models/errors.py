@@ -31,3 +31,9 @@ class TooManyError(BloomwheelError):
 
 class DatabaseDownError(BloomwheelError):
     """The database cannot be written to for now. The same work may succeed later."""
+
+
+OUT_OF_MEMORY = (
+    "There was not enough memory for that, and nothing was stored. Split a large file by year, or "
+    "give Bloomwheel more memory."
+)

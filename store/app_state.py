@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Column, Connection, DateTime, String, Table, Text, delete, insert, select
 
-from store.database import now
+from models.days import now
 from store.schema import metadata
 
 app_state = Table(

@@ -1,11 +1,10 @@
 """Opening the database, and its transactions."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +20,9 @@ from sqlalchemy import (
     select,
     text,
 )
-from sqlalchemy.exc import DataError, OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 
+from models.days import now
 from models.errors import BloomwheelError, DatabaseDownError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -36,7 +36,7 @@ def sqlite_url(file: Path) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
-def connect(address: URL | str, migrate: bool = True) -> Engine:
+def connect(address: URL | str) -> Engine:
     url = make_url(address)
     options: dict[str, Any] = {"hide_parameters": True, "max_overflow": 30}
     if url.get_backend_name() == "sqlite":
@@ -49,11 +49,7 @@ def connect(address: URL | str, migrate: bool = True) -> Engine:
         options |= {"isolation_level": "REPEATABLE READ", "pool_pre_ping": True}
         url = url.set(drivername="postgresql+psycopg")
         engine = create_engine(url, connect_args={"connect_timeout": 5}, **options)
-    if migrate:
-        with engine.connect() as db:
-            current = _revision(db) == HEAD
-        if not current:
-            _migrate(engine)
+
     return engine
 
 
@@ -69,7 +65,8 @@ def writing(engine: Engine) -> Iterator[Connection]:
             yield db
     except (OperationalError, DataError) as error:
         kind = DatabaseDownError if isinstance(error, OperationalError) else BloomwheelError
-        raise kind(f"Nothing was stored. The database said: {error.orig}.") from error
+
+        raise kind(f"Nothing was stored. {_cause_of(error, is_sqlite)}") from error
 
 
 def copy_sqlite(engine: Engine, file: Path) -> None:
@@ -80,13 +77,17 @@ def copy_sqlite(engine: Engine, file: Path) -> None:
         )
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
-
-
 def is_recent(moment: datetime, within: timedelta) -> bool:
     """A moment far in the future is not: the clock that wrote it was ahead."""
     return abs(now() - moment) < within
+
+
+def _cause_of(error: DBAPIError, is_sqlite: bool) -> str:
+    """For users. PostgreSQL's client names the host and port, but the server's own words do not."""
+    if is_sqlite:
+        return f"The database said: {error.orig}."
+    said = error.orig.diag.message_primary  # type: ignore[union-attr]
+    return f"The database said: {said}." if said else "The database cannot be reached for now."
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
@@ -109,27 +110,21 @@ def _begin(db: Connection) -> None:
         db.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writing") else "BEGIN")
 
 
-def _revision(db: Connection) -> str | None:
+def revision_of(db: Connection) -> str | None:
     if not inspect(db).has_table("alembic_version"):
         return None
     return db.scalar(text("SELECT version_num FROM alembic_version"))
 
 
-def _migrate(engine: Engine) -> None:
+def migrate(db: Connection, to: str = "head") -> None:
+    """Under the write lock."""
     from alembic import command
     from alembic.config import Config
 
-    with writing(engine) as db:
-        revision = _revision(db)
-        if revision == HEAD:
-            return  # another process got there first
-        if revision and revision > HEAD:
-            raise BloomwheelError(
-                "These data were written by a newer Bloomwheel. Upgrade Bloomwheel to open them."
-            )
-        if revision and engine.dialect.name == "sqlite":
-            name = f"before-upgrade-{revision}-{now():%Y%m%d-%H%M%S-}{os.getpid()}.backup"
-            copy_sqlite(engine, Path(engine.url.database or "").with_name(name))
-        config = Config(attributes={"connection": db})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+    if (revision_of(db) or "") > HEAD:
+        raise BloomwheelError(
+            "These data were written by a newer Bloomwheel. Upgrade Bloomwheel to open them."
+        )
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, to)

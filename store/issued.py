@@ -22,12 +22,11 @@ from sqlalchemy import (
 )
 
 from models.briefing import Briefing
-from models.days import start_of
+from models.days import now, start_of
 from models.forecast.day_inputs import DayInputs
 from models.forecast.summary import Summary
 from models.json_keys import JsonFormat, json_keys
 from models.record import Series
-from store.database import now
 from store.packing import pack, unpack
 from store.schema import id_column, metadata
 from store.sites import Site

@@ -20,7 +20,7 @@ from sqlalchemy import (
     update,
 )
 
-from store.database import now
+from models.days import now
 from store.schema import id_column, metadata
 
 jobs = Table(

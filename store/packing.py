@@ -1,6 +1,7 @@
 """Bytes and arrays, compressed for keeping."""
 
 import io
+from typing import IO
 
 import numpy as np
 from isal import isal_zlib as zlib  # several times as quick as the standard library's
@@ -8,6 +9,15 @@ from isal import isal_zlib as zlib  # several times as quick as the standard lib
 
 def pack(content: bytes) -> bytes:
     return zlib.compress(content, 1)
+
+
+def pack_stream(stream: IO[bytes]) -> bytes:
+    """The same, without holding all of the content in memory."""
+    packer, packed = zlib.compressobj(1), io.BytesIO()
+    while chunk := stream.read(2**22):
+        packed.write(packer.compress(chunk))
+    packed.write(packer.flush())
+    return packed.getvalue()
 
 
 def unpack(packed: bytes) -> bytes:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import Column, Connection, DateTime, String, Table, Text, delete, insert, select
 
-from store.database import now
+from models.days import now
 from store.schema import metadata
 
 UNDER_WAY = ""

@@ -1,5 +1,5 @@
 import shutil
-from datetime import date, datetime
+from datetime import datetime
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -118,18 +118,13 @@ def set_today(monkeypatch):
     """Makes the given day today. The stocked home's data end on LAST_DAY."""
 
     def set_today(day, at=None):
-        class Calendar(date):
-            @classmethod
-            def today(cls):
-                return to_date(day)
 
         class Clock(datetime):
             @classmethod
             def now(cls, zone):
                 return datetime.combine(to_date(day), at or datetime.now().time()).astimezone(zone)
 
-        monkeypatch.setattr("models.days.date", Calendar)
-        monkeypatch.setattr("store.database.datetime", Clock)
+        monkeypatch.setattr("models.days.datetime", Clock)
 
     return set_today
 

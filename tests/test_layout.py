@@ -37,3 +37,16 @@ def test_the_architecture_page_points_at_files_that_exist():
     paths = re.findall(r"`((?:%s)/[\w/.]*)`" % "|".join(PACKAGES), page)  # noqa: UP031
     assert len(paths) > 20
     assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_image_is_given_the_source_and_nothing_else_that_a_clone_can_hold():
+    lines = (ROOT / ".dockerignore").read_text("utf-8").splitlines()
+    everything, *wanted = (each for each in lines if not each.startswith("#"))
+    given = {file for pattern in wanted for file in ROOT.glob(pattern.removeprefix("!"))}
+    source = {f for each in (*PACKAGES, "assets") for f in (ROOT / each).rglob("*") if f.is_file()}
+    assert everything == "*"
+    assert {each.suffix for each in source - given} <= {".pyc"}
+    assert all(
+        "*" not in each or each.endswith((".py", ".html", ".txt", ".css", ".js", ".svg"))
+        for each in wanted
+    )

@@ -3,6 +3,7 @@
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -38,6 +39,7 @@ class Settings(BaseSettings):
     # Not shown, since it may end in a paid key.
     open_meteo_url: str = Field(default="https://archive-api.open-meteo.com/v1/archive", repr=False)
 
+    time_zone: ZoneInfo | None = None  # the machine's own
     daily_at: time | Literal["off"] = time(6)
     retrain_days: int = Field(default=90, ge=1)
     public_url: str = ""

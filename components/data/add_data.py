@@ -12,8 +12,9 @@ from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.import_choices import ColumnChoice, ColumnRole
-from workflows.data import file_preview
-from workflows.data.file_import import File, Imported
+from workflows import jobs
+from workflows.data import file_preview, large_files
+from workflows.data.file_import import Imported
 from workflows.data.inventory import inventory_of
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.lakes import create_site_in, lake_names
@@ -58,9 +59,10 @@ def add_site() -> ResponseReturnValue:
 @routes.post("/sites/<site>/data/uploads")
 def upload(site: str) -> ResponseReturnValue:
     sent = [each for each in request.files.getlist("files") if each.filename]
-    files = (File(str(each.filename).replace("\0", "")[-200:], each.read()) for each in sent)
+    files = [(str(each.filename).replace("\0", "")[-200:], each.stream) for each in sent]
     try:
-        file_preview.add_uploads(current_home(), site, files, len(sent))
+        file_preview.add_uploads(current_home(), site, files)
+        large_files.start_previews(current_home(), site)
     except BloomwheelError as error:
         return overview.show(site, str(error)), 400
     return redirect(url_for("data.review", site=site), 303)
@@ -69,11 +71,19 @@ def upload(site: str) -> ResponseReturnValue:
 @routes.get("/sites/<site>/data/review")
 def review(site: str, problem: str = "") -> ResponseReturnValue:
     waiting = file_preview.waiting_of(current_home(), site)
-    if not waiting and not problem:
-        return redirect(url_for("data.overview", site=site), 303)
+    reading, importing = (
+        jobs.latest_job(current_home(), kind, site)
+        for kind in (large_files.PREVIEW, large_files.IMPORT)
+    )
+    if importing and not importing.is_open and importing.id != request.args.get("job", type=int):
+        importing = None
+    if not waiting and not problem and not (importing and importing.is_open):
+        return redirect(url_for("data.overview", site=site, job=importing and importing.id), 303)
     html = page(
         "data/review.html",
         waiting=waiting,
+        reading=reading if reading and reading.is_open else None,
+        importing=importing,
         ready=[each for each in waiting if each.preview.effect],
         clashes=file_preview.clashes_among(waiting),
         stations=file_preview.stations_of(current_home(), site, waiting),
@@ -104,8 +114,9 @@ def correct(site: str, key: int) -> ResponseReturnValue:
             file_preview.discard(home, site, key)
         elif form.get("do") == "again":
             file_preview.start_again(home, site, key)
-        else:
+        elif form.get("do") != "read":
             file_preview.correct(home, site, key, options, roles, columns)
+        large_files.start_previews(home, site)
     except BloomwheelError as error:
         return review(site, str(error))
     return redirect(url_for("data.review", site=site, _anchor=f"file-{key}"), 303)
@@ -115,6 +126,8 @@ def correct(site: str, key: int) -> ResponseReturnValue:
 def accept(site: str) -> ResponseReturnValue:
     keys = request.form.getlist("upload", int)
     try:
+        if job := large_files.start_import(current_home(), site, keys, current_author()):
+            return redirect(url_for("data.review", site=site, job=job.id), 303)
         return _onward(
             site, file_preview.import_uploads(current_home(), site, keys, current_author())
         )

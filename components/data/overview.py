@@ -17,6 +17,7 @@ from workflows.data import (
     feeds,
     file_preview,
     import_log,
+    large_files,
     merging,
     remembered_layouts,
     totals,
@@ -53,6 +54,9 @@ def show(site: str, problem: str = "") -> str:
         event_kinds=events.EVENT_KINDS,
         feeds=feeds.feeds_of(home, site),
         feed_title=feeds.title_of,
+        importing=jobs.latest_job(home, large_files.IMPORT, site)
+        if "job" in request.args
+        else None,
         fetching=jobs.latest_job(home, "fetch", site),
         folder=watched_folder.folder_of(home, site),
         watched=watched_folder.watched_of(home, site),

@@ -21,7 +21,7 @@ from sqlalchemy import (
     true,
 )
 
-from store.database import now
+from models.days import now
 from store.schema import id_column, metadata
 
 users = Table(

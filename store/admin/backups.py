@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Engine, MetaData, Table, func, inspect, selec
 from sqlalchemy.exc import DatabaseError
 
 from models.errors import BloomwheelError
-from store.database import connect, copy_sqlite, sqlite_url, writing
+from store.database import HEAD, connect, copy_sqlite, migrate, revision_of, sqlite_url, writing
 
 _INCIDENTAL = ("marks", "jobs", "writes", "last_ids")
 _ROWS_AT_ONCE = 5_000
@@ -25,6 +25,7 @@ def write_backup(engine: Engine, file: Path) -> None:
         else:
             staging = connect(sqlite_url(Path(folder) / "staging"))
             with engine.connect() as source, writing(staging) as target:
+                migrate(target, revision_of(source) or HEAD)
                 _copy(source, target)
             copy_sqlite(staging, partial)
             staging.dispose()
@@ -38,8 +39,9 @@ def restore_backup(file: Path, engine: Engine, replace: bool) -> None:
     """In one transaction. An older backup is migrated on a copy, so `file` never changes."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copyfile(file, Path(folder) / "backup"))
-        backup = _open_backup(copy, file.name)
+        backup = connect(sqlite_url(copy))
         try:
+            _bring_up_to_date(backup, file.name)
             with backup.connect() as source, writing(engine) as target:
                 if not replace and holds_data(target):
                     raise BloomwheelError(
@@ -57,19 +59,19 @@ def holds_data(db: Connection) -> bool:
     return any(db.scalar(select(func.count()).select_from(table)) for table in tables)
 
 
-def _open_backup(copy: Path, name: str) -> Engine:
+def _bring_up_to_date(backup: Engine, name: str) -> None:
     refusal = BloomwheelError(f"{name} is not a whole Bloomwheel backup. Nothing was changed.")
     try:
-        unmigrated = connect(sqlite_url(copy), migrate=False)
-        with unmigrated.connect() as db:
+        with backup.connect() as db:
             whole = db.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
             ours = {"alembic_version", "sites"} <= set(inspect(db).get_table_names())
-        unmigrated.dispose()
+
     except DatabaseError as error:
         raise refusal from error
     if not (whole and ours):
         raise refusal
-    return connect(sqlite_url(copy))
+    with writing(backup) as db:
+        migrate(db)
 
 
 def _tables(db: Connection) -> list[Table]:

@@ -28,8 +28,8 @@ from sqlalchemy import (
 from models.alerts.active_levels import ActiveLevel
 from models.alerts.notices import Channel, Notice, NoticeKind, Recipient
 from models.alerts.site_status import Status
+from models.days import now
 from models.json_keys import JsonFormat
-from store.database import now
 from store.schema import metadata, sites
 from store.sites import Site
 

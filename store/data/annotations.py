@@ -19,7 +19,7 @@ from sqlalchemy import (
     update,
 )
 
-from store.database import now
+from models.days import now
 from store.schema import id_column, metadata
 from store.sites import Site, mark_changed
 

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from models.daily_values import Contribution, Flagged, no_results
-from store.database import now
+from models.days import now
 from store.packing import pack, pack_array, unpack, unpack_array
 from store.schema import imports, metadata
 from store.sites import Site, mark_changed, mark_record_changed

@@ -19,7 +19,7 @@ from sqlalchemy import (
     update,
 )
 
-from store.database import now
+from models.days import now
 from store.packing import unpack
 from store.schema import id_column, metadata
 from store.sites import Site
@@ -35,7 +35,6 @@ uploads = Table(
     Column("uploaded_at", DateTime, nullable=False),
     Column("preview", JSON, nullable=False),
     Column("zlib_content", LargeBinary, nullable=False),
-    # A page left open must not act on a later file that was given the same number.
 )
 
 
@@ -46,10 +45,11 @@ class Upload:
     preview: Any
 
 
-def add_upload(db: Connection, site: Site, file_name: str, packed: bytes, preview: Any) -> None:
+def add_upload(db: Connection, site: Site, file_name: str, packed: bytes, preview: Any) -> int:
     db.execute(delete(uploads).where(uploads.c.uploaded_at < now() - KEPT_FOR))
     values = {"file_name": file_name, "preview": preview, "zlib_content": packed}
-    db.execute(insert(uploads).values(site_id=site.id, uploaded_at=now(), **values))
+    new = insert(uploads).values(site_id=site.id, uploaded_at=now(), **values)
+    return int(db.execute(new.returning(uploads.c.id)).scalar_one())
 
 
 def uploads_of(db: Connection, site: Site) -> list[Upload]:

@@ -12,10 +12,10 @@ from datetime import datetime
 from sqlalchemy import Column, ColumnElement, Connection, func, insert, select, update
 
 from models.arrays import PACKED
+from models.days import now
 from models.errors import BloomwheelError, ConflictError
 from models.forecast.model import Model
 from models.json_keys import JsonFormat
-from store.database import now
 from store.packing import pack, unpack
 from store.schema import model_versions, sites
 from store.sites import Site, mark_changed

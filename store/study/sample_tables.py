@@ -19,7 +19,7 @@ from sqlalchemy import (
     select,
 )
 
-from store.database import now
+from models.days import now
 from store.packing import pack, unpack
 from store.schema import id_column, metadata
 

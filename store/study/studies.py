@@ -20,10 +20,10 @@ from sqlalchemy import (
     update,
 )
 
+from models.days import now
 from models.json_keys import JsonFormat
 from models.study.options import Options, StudyKind
 from models.study.report import Report
-from store.database import now
 from store.jobs import jobs
 from store.packing import pack, unpack
 from store.schema import id_column, metadata, sites

@@ -1,8 +1,9 @@
-"""Two app instances behind nginx, under a prefix, on PostgreSQL and Redis."""
+"""Two app instances behind nginx with HTTPS, under a prefix, on PostgreSQL and Redis."""
 
 import re
 
 import pytest
+import trustme
 from playwright.sync_api import expect
 
 from models.user_roles import Role
@@ -14,41 +15,50 @@ from workflows.admin.accounts import set_user
 PASSWORD = "a long enough password"
 
 
-def documented_proxy(upstreams, logs):
+def documented_proxy(upstreams, folder):
     """The nginx recipe from the manual, with its addresses replaced."""
     text = (ROOT / "docs/deployment.md").read_text("utf-8").split("```nginx")[1].split("```")[0]
     servers = "".join(f"server {url.removeprefix('http://')};" for url in upstreams)
     text = re.sub(r"(upstream \w+ \{).*?\}", rf"\1 {servers} }}", text, flags=re.DOTALL)
-    text = re.sub(r"listen .*|ssl_cert.*", "", text).replace("/var/log/nginx", str(logs))
-    return text.replace("server {", "server { listen 127.0.0.1:PORT;")
+    text = text.replace("/var/log/nginx", str(folder)).replace("/etc/ssl", str(folder))
+    certificate = trustme.CA().issue_cert("127.0.0.1", "localhost")
+    certificate.cert_chain_pems[0].write_to_path(folder / "bloomwheel.pem")
+    certificate.private_key_pem.write_to_path(folder / "bloomwheel.key")
+    return text.replace("listen 443", "listen 127.0.0.1:PORT")
 
 
 @pytest.mark.parametrize("backend", ["postgresql"], indirect=True)
 def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tmp_path):
     set_user(home, "admin", Role.ADMIN, PASSWORD)
     intranet_port, stranger_port = free_port(), free_port()
-    intranet = f"http://localhost:{intranet_port}"
+    intranet = f"https://localhost:{intranet_port}"
     shared = backend | {
         "url_prefix": "/blooms",
         "trusted_proxies": "127.0.0.1",
     }
     one_each = [*GUNICORN, "--workers", "1"]
     pages = "".join(
-        f"server {{ listen 127.0.0.1:{port}; root {tmp_path}; default_type text/html; }}"
+        f"server {{ listen 127.0.0.1:{port} ssl; root {tmp_path}; default_type text/html; "
+        f"ssl_certificate {tmp_path}/bloomwheel.pem; "
+        f"ssl_certificate_key {tmp_path}/bloomwheel.key; }}"
         for port in (intranet_port, stranger_port)
     )
     with (
         serving(tmp_path / "a", one_each, **shared) as (first, _),
         serving(tmp_path / "b", one_each, **shared) as (second, _),
-        nginx(tmp_path, documented_proxy([first, second], tmp_path) + pages) as url,
-        browser.new_context(viewport={"width": 1440, "height": 900}) as context,
+        nginx(tmp_path, documented_proxy([first, second], tmp_path) + pages) as address,
+        browser.new_context(
+            viewport={"width": 1440, "height": 900}, ignore_https_errors=True
+        ) as context,
     ):
+        url = address.replace("http:", "https:")
         page = context.new_page()
         page.goto(f"{url}/blooms/sites/lake/explain")
         page.get_by_label("Name").fill("admin")
         page.get_by_label("Password").fill(PASSWORD)
         page.keyboard.press("Enter")
         page.wait_for_url("**/blooms/sites/lake/explain")
+        assert [each["secure"] for each in context.cookies()] == [True]
         open_explain(page, page.url)
         click_arc(page, "7-0")
         press(page, "Prune ensemble")
@@ -64,6 +74,7 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
         page.get_by_label("Address of the intranet page").fill(f"{intranet}/water?tab=1")
         page.keyboard.press("Enter")
         snippets = [page.input_value(f"#snippet-{number}") for number in (1, 2)]
+        assert all('src="https://' in each for each in snippets)
         (tmp_path / "index.html").write_text(f'<body style="margin: 0">{"".join(snippets)}')
 
         page.set_viewport_size({"width": 320, "height": 1500})
@@ -90,9 +101,9 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
             card.get_by_role("link", name="Open in Bloomwheel").click()
         opened.value.wait_for_url(f"{url}/blooms/sites/lake/explain")
 
-        page.goto(f"http://localhost:{stranger_port}")
+        page.goto(f"https://localhost:{stranger_port}")
         assert page.frames[1].locator(".outlook").count() == 0
-        assert b'"worker":"ok"' in fetch(f"{url}/blooms/healthz").read()
+        assert page.goto(f"{url}/blooms/healthz").json()["worker"] == "ok"
     log = (tmp_path / "bloomwheel.log").read_text()
     assert "/blooms/embed/card" in log
     assert re.search(r"key=([\w-]+)", snippets[0])[1] not in log

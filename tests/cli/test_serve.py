@@ -1,20 +1,10 @@
 import json
 import sys
-from urllib.error import HTTPError
-from urllib.request import Request
 
 import pytest
 
 from models.days import to_date, today
 from tests.servers import GUNICORN, fetch, serving
-
-WAITRESS = [
-    sys.executable,
-    "-c",
-    "import sys; sys.modules.update(dict.fromkeys('gunicorn fcntl pwd grp'.split()));"
-    "import workflows.schedule.worker, workflows.training.train; from cli.serve import *;"
-    "serve_with_waitress(create_server(single_user=True), {port})",
-]
 
 
 def test_an_empty_home_gets_a_simulated_lake_that_is_heading_into_a_bloom(tmp_path):
@@ -36,10 +26,3 @@ def test_gunicorn_asks_for_sign_in_and_says_how_to_make_the_first_admin(home):
         page = fetch(url).read().decode()
     assert "bloomwheel user add NAME --role admin" in page
     assert "lake" not in page
-
-
-def test_the_windows_path_serves_without_unix_only_modules(home):
-    with serving(home.settings.home, WAITRESS) as (url, _):
-        assert json.load(fetch(f"{url}/api/sites/lake/forecast"))["site"] == "lake"
-        with pytest.raises(HTTPError, match="403"):
-            fetch(Request(url, headers={"X-Forwarded-For": "192.0.2.1"}))

@@ -10,9 +10,11 @@ from alembic.script import ScriptDirectory
 
 import store
 from models.errors import BloomwheelError
-from store.database import HEAD, MIGRATIONS, connect, sqlite_url, writing
+from store.database import HEAD, MIGRATIONS, writing
 from store.forecast.versions import from_json, to_json
 from store.schema import metadata
+from workflows.home import open_home
+from workflows.settings import Settings
 
 
 @pytest.mark.both_backends
@@ -31,10 +33,10 @@ def test_sqlite_has_its_journal_and_foreign_keys_on(empty_home):
 
 
 def test_a_home_from_a_newer_release_is_refused(tmp_path):
-    with writing(connect(sqlite_url(tmp_path / "x.db"))) as db:
+    with writing(open_home(Settings(home=tmp_path)).engine) as db:
         db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(BloomwheelError, match="newer Bloomwheel"):
-        connect(sqlite_url(tmp_path / "x.db"))
+        open_home(Settings(home=tmp_path))
 
 
 def test_a_model_is_plain_json_and_comes_back_exactly(model):

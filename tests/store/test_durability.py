@@ -181,8 +181,7 @@ def test_processes_that_start_together_migrate_once_and_back_up_first(home, back
     starts = [subprocess.Popen([sys.executable, "-c", script], **options) for _ in range(4)]
     assert [each.wait() for each in starts] == [0] * 4
     assert tables_of(home)["later"] == []
-    if not backend:
-        (kept,) = home.settings.home.glob("before-upgrade-*")
-        fresh = open_home(Settings(home=tmp_path / "fresh"))
-        restore(fresh, kept, replace=False)
-        assert site_names(fresh) == ["lake"]
+    (kept,) = home.settings.home.glob("before-upgrade-*")
+    fresh = open_home(Settings(home=tmp_path / "fresh"))
+    restore(fresh, kept, replace=False)
+    assert site_names(fresh) == ["lake"]

@@ -8,12 +8,13 @@ from functools import cache
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from models.days import now
 from models.errors import BloomwheelError, ConflictError, NotFoundError, TooManyError
 from models.user_roles import Role
 from store import app_state
 from store.admin import accounts
 from store.admin.accounts import User
-from store.database import now, writing
+from store.database import writing
 from workflows.home import Home
 from workflows.writes import require_unchanged
 

@@ -4,13 +4,19 @@ from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError
 
+from models.days import now
 from models.errors import BloomwheelError
 from store.admin.backups import holds_data, restore_backup, write_backup
-from store.database import now
 from workflows.home import Home
 
 
 def back_up(home: Home, file: Path, overwrite: bool) -> None:
+    with home.engine.connect() as db:
+        if not holds_data(db):
+            raise BloomwheelError(
+                "This home holds no data, so no backup was made. Check BLOOMWHEEL_HOME and "
+                "BLOOMWHEEL_DATABASE_URL."
+            )
     if file.exists() and not overwrite:
         raise BloomwheelError(f"{file} exists. Choose another name, or add --overwrite.")
     if file.resolve().is_relative_to(home.settings.home.resolve()) and file.suffix == ".db":

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
-from models.days import today
+from models.days import now, today
 from models.explain import words
 from models.json_keys import json_keys
 from store import app_state, sites
 from store.alerts import faults
 from store.data.records import newest_sampled_days
-from store.database import is_recent, now, writing
+from store.database import is_recent, writing
 from workflows.alerts.flat_table import is_folder_overdue
 from workflows.alerts.undelivered import stuck_notices
 from workflows.home import Home

@@ -7,11 +7,11 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from models.alerts.site_status import SiteStatus
-from models.days import to_date
+from models.days import now, to_date
 from models.forecast.summary import HorizonSummary
 from models.forecast.target import HORIZONS
 from store import app_state
-from store.database import is_recent, now, writing
+from store.database import is_recent, writing
 from workflows.alerts.status_cache import site_statuses
 from workflows.data.csv_files import csv_bytes, csv_from_dicts
 from workflows.home import Home

@@ -8,9 +8,9 @@ from models.alerts.active_levels import ActiveLevel, in_order
 from models.alerts.levels import thresholds_for
 from models.alerts.notices import Notice, NoticeKind
 from models.alerts.site_status import SiteStatus, Status
+from models.days import now
 from models.explain import words
 from models.forecast.summary import Summary
-from store.database import now
 from workflows.alerts.decide_status import headline_for, status_for
 from workflows.settings import Settings
 

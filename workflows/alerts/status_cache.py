@@ -8,10 +8,9 @@ from pydantic import ValidationError
 from sqlalchemy.exc import SQLAlchemyError
 
 from models.alerts.site_status import SiteStatus, Status
-from models.days import as_on, start_of, today
+from models.days import as_on, now, start_of, today
 from models.json_keys import JsonFormat
 from store import sites
-from store.database import now
 from store.sites import Site
 from workflows.alerts.decide_status import status_of_site
 from workflows.alerts.undelivered import sites_owed_a_warning

@@ -10,14 +10,13 @@ from ingest import services
 from ingest.text.cells import name_of
 from ingest.values.batches import Batch
 from models.daily_values import Contribution, current_values, same_value
-from models.days import YEAR, local_day, to_date, today
+from models.days import YEAR, local_day, now, to_date, today
 from models.errors import BloomwheelError, ConflictError, DatabaseDownError
 from models.import_choices import Choices
 from models.record import STALE_AFTER_DAYS, Variable
 from store.data import records, sources
 from store.data.records import ValueHistory
 from store.data.sources import Feed
-from store.database import now
 from workflows.data.file_import import prepare, read_file
 from workflows.data.import_log import File, FileNotes, store_batches
 from workflows.data.merging import in_unit

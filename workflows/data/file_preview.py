@@ -1,82 +1,45 @@
 """Files from the browser: preview what was understood, correct it, and then import them."""
 
-import math
+import io
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import IO
 
-import numpy as np
 from pydantic import ValidationError
 
 from ingest.formats.delimited import ENCODINGS as ENCODINGS
 from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
-from ingest.readings import LeftOut, Readings
 from ingest.text.units import SYMBOLS as SYMBOLS
-from ingest.values.mapping import KnownVariable, MappedColumn
-from ingest.values.station_and_depth import stations_in
 from ingest.values.variables import FILE_GROUPS
-from models.daily_values import DAILY, Contribution, as_tuples
-from models.errors import BloomwheelError, NotFoundError
+from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
-from models.import_choices import Choices, ColumnChoice, ColumnRole
-from models.json_keys import JsonFormat, json_keys
+from models.import_choices import Choices, ColumnChoice
+from models.json_keys import JsonFormat
 from models.record import Variable
-from store.data import imports, sources, uploads
+from store.data import sources, uploads
 from store.data.sources import CHOICES
 from store.data.uploads import Upload
 from store.database import writing
+from store.packing import pack_stream
 from workflows.data import file_import
-from workflows.data.file_import import PreparedFile, UnreadableError
-from workflows.data.import_effect import effect_of, known_variables
 from workflows.data.import_log import File, Imported
+from workflows.data.preview import (
+    Preview,
+    Progress,
+    blank_preview,
+    preview_of,
+    unwatched,
+    variables_at,
+)
 from workflows.data.remembered_layouts import layouts_of, recall
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
 
 MAX_WAITING = 50
+LARGE_BYTES = 4_000_000  # in one drop. A workbook of this size unpacks to some 40 MB
 GROUPS = (*FILE_GROUPS, "other")
-_PLOTTED = 120
-_COMPARED = 1_000
-
-
-@json_keys("key unit variable kept is_new readings flagged days values span samples")
-@dataclass(frozen=True)
-class ColumnPreview:
-    key: str
-    unit: str  # in the file
-    variable: Variable
-    kept: bool
-    is_new: bool
-    readings: int
-    flagged: int
-    days: tuple[int, ...]  # for a small plot: the highest value in each stretch of days
-    values: tuple[float, ...]
-    span: tuple[float, float] | None
-    # To compare with other waiting files: the latest days, values and qualifiers, unless logged.
-    samples: tuple[tuple[int, float, str], ...] = ()
-
-
-@json_keys(
-    "choices remembered problem option answers layout header_line settled roles sheets "
-    "stations depths columns left_out effect"
-)
-@dataclass(frozen=True)
-class Preview:
-    choices: Choices
-    remembered: str = ""  # the earlier file whose layout this one has
-    problem: str = ""
-    option: str = ""  # the choice that settles the problem, and its answers with their labels
-    answers: tuple[tuple[str, str], ...] = ()
-    layout: str = ""
-    header_line: int = 0
-    settled: Choices = field(default_factory=Choices)
-    roles: tuple[tuple[str, ColumnRole], ...] = ()
-    sheets: tuple[str, ...] = ()
-    stations: tuple[str, ...] = ()
-    depths: tuple[float, float] | None = None
-    columns: tuple[ColumnPreview, ...] = ()
-    left_out: tuple[LeftOut, ...] = ()
-    effect: Imported | None = None  # None until the file is ready to import
 
 
 @dataclass(frozen=True)
@@ -128,21 +91,44 @@ def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> l
     return sorted(set(filter(None, named)))
 
 
-def add_uploads(home: Home, site_name: str, files: Iterable[File], count: int) -> None:
-    """`files` is read one at a time. None of them reaches the record yet."""
+def add_uploads(home: Home, site_name: str, files: Sequence[tuple[str, IO[bytes]]]) -> None:
+    """Each has its name. None of them reaches the record yet."""
     with read_site(home, site_name) as (db, site):
         require_real(site)
-        layouts = sources.layouts_of(db, site)
-        if not 0 < count <= MAX_WAITING - len(uploads.uploads_of(db, site)):
+        if not 0 < len(files) <= MAX_WAITING - len(uploads.uploads_of(db, site)):
             raise BloomwheelError(f"Choose some files. Up to {MAX_WAITING} can wait at a time.")
-    for file in files:
-        if len(file.content) > MAX_BYTES:
-            raise BloomwheelError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
-        earlier = recall(file, Choices(), layouts)
-        start = Preview(earlier.choices, earlier.file_name) if earlier else Preview(Choices())
-        preview = _PREVIEW.to_plain(_preview(home, site_name, file, start))
+    sizes = [stream.seek(0, io.SEEK_END) for _, stream in files]
+    if max(sizes) > MAX_BYTES:
+        name = files[sizes.index(max(sizes))][0]
+        raise BloomwheelError(f"{name} is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    unread = Preview(Choices(), None, is_large=sum(sizes) > LARGE_BYTES, is_unread=True)
+    for name, stream in files:
+        stream.seek(0)
+        packed = pack_stream(stream)
         with writing(home.engine) as db:
-            uploads.add_upload(db, site, file.name, file.sealed[1], preview)
+            upload_id = uploads.add_upload(db, site, name, packed, _PREVIEW.to_plain(unread))
+        if not unread.is_large:
+            read_upload(home, site_name, upload_id)
+
+
+def read_upload(home: Home, site_name: str, upload_id: int, progress: Progress = unwatched) -> None:
+    """A file that has just come is read as its layout was last time."""
+    upload, before = _waiting(home, site_name, upload_id)
+    progress(0, 3)
+    file = _file_of(home, upload)
+    if before.remembered is None:
+        with read_site(home, site_name) as (db, site):
+            layouts = sources.layouts_of(db, site)
+        if earlier := recall(file, Choices(), layouts):
+            before = replace(before, choices=earlier.choices, remembered=earlier.file_name)
+    progress(1, 3)
+    _show(home, upload, preview_of(home, site_name, file, before, progress=progress))
+
+
+def mark_unreadable(home: Home, site_name: str, upload_id: int, why: str) -> None:
+    with suppress(NotFoundError):
+        upload, before = _waiting(home, site_name, upload_id)
+        _show(home, upload, replace(before, problem=why, is_unread=False))
 
 
 def correct(
@@ -154,7 +140,7 @@ def correct(
     columns: Mapping[str, ColumnChoice],
 ) -> None:
     """An empty option goes back to what the file says. Roles and columns count where changed."""
-    upload, file, before = _opened(home, site_name, upload_id)
+    upload, before = _waiting(home, site_name, upload_id)
     chosen = CHOICES.to_plain(before.choices)
     chosen |= {name: value.strip() or None for name, value in options.items()}
     changed = {header: role for header, role in roles.items() if (header, role) not in before.roles}
@@ -184,143 +170,69 @@ def correct(
         name = str(error.errors()[0]["loc"][0]).replace("_", " ")
         raise BloomwheelError(f"That is not a possible choice of {name}.") from error
     typed_now = Choices(depth=choices.depth if choices.depth != before.choices.depth else None)
-    _show(
-        home, upload, _preview(home, site_name, file, replace(before, choices=choices), typed_now)
-    )
+    _read_again(home, site_name, upload, replace(before, choices=choices), typed_now)
 
 
 def start_again(home: Home, site_name: str, upload_id: int) -> None:
-    upload, file, _ = _opened(home, site_name, upload_id)
-    _show(home, upload, _preview(home, site_name, file, Preview(Choices())))
+    upload, before = _waiting(home, site_name, upload_id)
+    _read_again(home, site_name, upload, Preview(Choices(), is_large=before.is_large))
 
 
 def discard(home: Home, site_name: str, upload_id: int) -> None:
-    upload = _require_upload(home, site_name, upload_id)
+    upload, _ = _waiting(home, site_name, upload_id)
     with writing(home.engine) as db:
         uploads.remove_upload(db, upload)
 
 
 def import_uploads(
-    home: Home, site_name: str, upload_ids: Sequence[int], author: str = ""
+    home: Home,
+    site_name: str,
+    upload_ids: Sequence[int],
+    author: str = "",
+    progress: Progress = unwatched,
 ) -> list[Imported]:
     """All of them are stored, or none."""
     if not upload_ids:
         raise BloomwheelError("No file is ready to import. Answer its question first.")
-    known, ready = _variables(home, site_name), []
-    for upload_id in upload_ids:
-        upload, file, preview = _opened(home, site_name, upload_id)
+    known, ready, steps = variables_at(home, site_name), [], 2 * len(upload_ids)
+    for place, upload_id in enumerate(upload_ids):
+        progress(2 * place, steps)
+        upload, preview = _waiting(home, site_name, upload_id)
+        if preview.is_unread:
+            raise ConflictError(f"{upload.file_name} is being read again. Check its new preview.")
+        file = _file_of(home, upload)
+        progress(2 * place + 1, steps)
         ready.append((upload, file_import.read_and_prepare(file, preview.choices, known)))
         known = file_import.with_new_variables(known, ready[-1][1])
+    progress(steps, steps)
     with write_site(home, site_name) as (db, site):
         for upload, _ in ready:
             uploads.remove_upload(db, upload)
         return file_import.store_drop(db, site, [each for _, each in ready], author)
 
 
-def _variables(home: Home, site_name: str) -> list[KnownVariable]:
-    with read_site(home, site_name) as (db, site):
-        return known_variables(db, site)
-
-
-def _require_upload(home: Home, site_name: str, upload_id: int) -> Upload:
+def _waiting(home: Home, site_name: str, upload_id: int) -> tuple[Upload, Preview]:
     with read_site(home, site_name) as (db, site):
         for upload in uploads.uploads_of(db, site):
             if upload.id == upload_id:
-                return upload
+                return upload, _PREVIEW.from_plain(upload.preview)
     raise NotFoundError("That file is no longer waiting: it has been imported or removed.")
 
 
-def _opened(home: Home, site_name: str, upload_id: int) -> tuple[Upload, File, Preview]:
-    upload = _require_upload(home, site_name, upload_id)
+def _file_of(home: Home, upload: Upload) -> File:
     with home.engine.connect() as db:
-        file = File(upload.file_name, uploads.content_of(db, upload))
-    return upload, file, _PREVIEW.from_plain(upload.preview)
+        return File(upload.file_name, uploads.content_of(db, upload))
+
+
+def _read_again(
+    home: Home, site_name: str, upload: Upload, wanted: Preview, typed_now: Choices | None = None
+) -> None:
+    if wanted.is_large:
+        _show(home, upload, replace(blank_preview(wanted), is_unread=True))
+    else:
+        _show(home, upload, preview_of(home, site_name, _file_of(home, upload), wanted, typed_now))
 
 
 def _show(home: Home, upload: Upload, preview: Preview) -> None:
     with writing(home.engine) as db:
         uploads.set_preview(db, upload, _PREVIEW.to_plain(preview))
-
-
-def _preview(
-    home: Home, site_name: str, file: File, before: Preview, typed_now: Choices | None = None
-) -> Preview:
-    choices, known = before.choices, _variables(home, site_name)
-    # Once a sheet is chosen the others are not read, but they must stay on offer.
-    preview = Preview(choices, before.remembered, sheets=before.sheets, roles=before.roles)
-    try:
-        readings = file_import.read_file(file, choices)
-        preview = _with_layout(preview, readings)
-        prepared = file_import.prepare(file, readings, choices, known)
-    except UnreadableError as error:
-        if not (asked := error.question):
-            return replace(preview, problem=error.reason)
-        answers = tuple((str(value), label) for value, label in asked.answers.items())
-        return replace(preview, problem=error.reason, option=asked.option, answers=answers)
-    if typed_now:
-        file_import.require_effect(typed_now, [prepared])
-    understood = prepared.understood
-    contributions = {batch.variable: batch.contribution for batch in understood.batches}
-    # Columns of one table share their rows.
-    distinct_rows = {id(each.column.rows): each.column.rows for each in understood.columns}
-    depths = np.concatenate([rows.depth for rows in distinct_rows.values()])
-    depths = depths[~np.isnan(depths)]
-    effect = _effect(home, site_name, prepared)
-    return replace(
-        preview,
-        depths=(float(depths.min()), float(depths.max())) if len(depths) else None,
-        columns=tuple(
-            _column(each, contributions.get(each.variable), known) for each in understood.columns
-        ),
-        left_out=(*understood.left_out, *map(LeftOut, effect.left_out)),
-        effect=effect,
-    )
-
-
-def _with_layout(preview: Preview, readings: Readings) -> Preview:
-    first = readings.tables[0]
-    sheets = dict.fromkeys([*preview.sheets, *(table.sheet for table in readings.tables)])
-    return replace(
-        preview,
-        layout=f"{first.layout.name}, with {first.shape}",
-        header_line=first.header_line,
-        settled=first.settled,
-        roles=tuple(first.roles.items()),
-        sheets=tuple(filter(None, sheets)),
-        stations=tuple(stations_in(readings)),
-    )
-
-
-def _effect(home: Home, site_name: str, prepared: PreparedFile) -> Imported:
-    with read_site(home, site_name) as (db, site):
-        if imports.has_import(db, site, file_import.digest_of(prepared)):
-            return Imported(prepared.file.name)
-        understood = prepared.understood
-        return effect_of(
-            db, site, prepared.file.name, understood.batches, understood.doubts
-        ).summary
-
-
-def _column(
-    named: MappedColumn, contribution: Contribution | None, known: Sequence[KnownVariable]
-) -> ColumnPreview:
-    if contribution is None or not named.kept:
-        contribution = Contribution(np.empty(0, DAILY))
-    values = contribution.values
-    value = values["value"]
-    step = max(math.ceil(len(values) / _PLOTTED), 1)
-    peaks = values[[at + value[at : at + step].argmax() for at in range(0, len(values), step)]]
-    sampled = as_tuples(values[-_COMPARED:]) if len(contribution.results) else []
-    return ColumnPreview(
-        key=named.column.key,
-        unit=named.unit,
-        variable=named.variable,
-        kept=named.kept,
-        is_new=all(named.variable != each.variable for each in known),
-        readings=int(np.count_nonzero(~np.isnan(named.column.value))),
-        flagged=sum(flag.readings for flag in contribution.flagged),
-        days=tuple(peaks["sampled"].tolist()),
-        values=tuple(peaks["value"].tolist()),
-        span=(float(value.min()), float(value.max())) if len(values) else None,
-        samples=tuple((each.sampled, each.value, each.qualifier) for each in sampled),
-    )

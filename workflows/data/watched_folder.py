@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from models.days import now
 from models.errors import BloomwheelError, DatabaseDownError
 from models.import_choices import Choices
 from store.alerts import faults
 from store.data import sources
 from store.data.sources import RememberedLayout, WatchedFile
-from store.database import now, writing
+from store.database import writing
 from workflows.data.file_import import UnreadableError, file_at, import_files
 from workflows.data.remembered_layouts import recall
 from workflows.home import Home

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.days import today
+from models.days import now, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
 from models.explain.rules import is_one_rule, name_at, rule_sentence, tree_at
@@ -17,7 +17,7 @@ from models.forecast.scale import to_log
 from models.forecast.target import peaks
 from models.memoize import memoize
 from models.record import as_seen
-from store.database import now, writing
+from store.database import writing
 from store.forecast import edit_log, versions
 from store.forecast.edit_log import LogEntry as LogEntry
 from workflows.forecast.open_site import ModelAndData, OpenSite

@@ -1,10 +1,12 @@
 """Open a site with everything that its forecast depends on."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache, cached
 from sqlalchemy import Connection
 
 from models.alerts.levels import AlertLevel, levels_for
@@ -29,7 +31,7 @@ from workflows.forecast.targets import removed_variable, version_for
 from workflows.home import Home
 from workflows.sites import read_site
 
-_SITES_IN_MEMORY = 16  # about 10 MB each, with ten years of daily data
+_BYTES_IN_MEMORY = 100_000_000  # for the sites used last, in each process
 _models: WeakValueDictionary[Version, Model] = WeakValueDictionary()
 
 
@@ -166,7 +168,17 @@ def model_of(db: Connection, version: Version) -> Model:
     return _models.get(version) or _models.setdefault(version, versions.load_model(db, version))
 
 
-@lru_cache(_SITES_IN_MEMORY)
+def _size_of(held: ModelAndData) -> int:
+    """In bytes, with what the screens work out from it and keep."""
+    values = sum(len(each.value) for each in held.record.values())
+    meta_ensembles = held.model.meta_ensembles.values()
+    trees = sum(
+        len(e.trees) * len(each.samples.days) for each in meta_ensembles for e in each.ensembles
+    )
+    return 48 * values + 24 * trees + 2_500 * sum(each.arcs for each in meta_ensembles)
+
+
+@cached(LRUCache(_BYTES_IN_MEMORY, getsizeof=_size_of), lock=threading.Lock())
 def _model_and_data(home: Home, site: Site, version: Version) -> ModelAndData:
     """The site's stamp and the version's digest are in the key, so an entry is never stale."""
     with home.engine.connect() as db:

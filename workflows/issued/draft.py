@@ -7,7 +7,7 @@ from typing import Any
 
 from models.alerts.measured import Measured, latest_values
 from models.briefing import Briefing, Excluded, Overruled, SimilarDay
-from models.days import today
+from models.days import now, today
 from models.explain.similar import similar_days
 from models.explain.verdict import verdict
 from models.forecast.edits import Edit
@@ -15,7 +15,6 @@ from models.forecast.inputs import latest_log_value
 from models.forecast.scale import TargetScale, from_log
 from models.json_keys import JsonFormat
 from models.record import Series, Variable
-from store.database import now
 from store.issued import Issued, IssuedInputs
 from workflows.alerts.decide_status import status_from_forecasts
 from workflows.alerts.status_cache import with_owed_warnings

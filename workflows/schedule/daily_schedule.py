@@ -1,13 +1,13 @@
 """When the daily run is due. It stays due until a run has reached every site."""
 
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 
 from sqlalchemy import Connection
 
-from models.days import local_day, to_date, today
+from models.days import local_day, local_time, moment_on, now, today
 from store import app_state
 from store import jobs as stored_jobs
-from store.database import is_recent, now, writing
+from store.database import is_recent, writing
 from workflows import jobs
 from workflows.admin.health import DAILY_RUN_DUE
 from workflows.home import Home
@@ -35,8 +35,8 @@ def plan_next_run(home: Home) -> None:
     """Only where a worker keeps the schedule, at the time of day that it has planned for."""
     with writing(home.engine) as db:
         if plan := app_state.find_state(db, DAILY_RUN_DUE):
-            planned = datetime.fromisoformat(plan.value).replace(tzinfo=UTC).astimezone()
-            coming = (_in_utc(day, planned.time()) for day in (today(), today() + 1))
+            planned = local_time(datetime.fromisoformat(plan.value))
+            coming = (moment_on(day, planned.time()) for day in (today(), today() + 1))
             app_state.set_state(db, DAILY_RUN_DUE, next(e for e in coming if e > now()).isoformat())
 
 
@@ -44,12 +44,8 @@ def _due(db: Connection, daily_at: time) -> datetime:
     """A plan made by a clock that was ahead, or for another time of day, gives way to today's."""
     if plan := app_state.find_state(db, DAILY_RUN_DUE):
         due = datetime.fromisoformat(plan.value)
-        if due == _in_utc(local_day(due), daily_at) and local_day(due) <= today() + 1:
+        if due == moment_on(local_day(due), daily_at) and local_day(due) <= today() + 1:
             return due
-    due = _in_utc(today(), daily_at)
+    due = moment_on(today(), daily_at)
     app_state.set_state(db, DAILY_RUN_DUE, due.isoformat())
     return due
-
-
-def _in_utc(day: int, local_time: time) -> datetime:
-    return datetime.combine(to_date(day), local_time).astimezone(UTC).replace(tzinfo=None)

@@ -9,6 +9,7 @@ from models.errors import BloomwheelError
 from store import jobs
 from store.database import is_recent, writing
 from store.jobs import Job, State
+from workflows.data import large_files
 from workflows.data.feeds import fetch_job
 from workflows.home import Home
 from workflows.jobs import enqueue, job_by_id
@@ -82,6 +83,10 @@ def _handler(kind: str) -> Callable[..., str]:
         return daily_job
     if kind == "fetch":
         return fetch_job
+    if kind == large_files.PREVIEW:
+        return large_files.preview_job
+    if kind == large_files.IMPORT:
+        return large_files.import_job
     if kind == "study":
         from workflows.study.run import study_job
 

@@ -40,11 +40,11 @@ def _keep_running(settings: Settings) -> None:
 
 
 def _start(settings: Settings) -> subprocess.Popen[bytes]:
-    """The worker watches its standard input, which closes however this process ends."""
+    """The worker watches this process, and so ends however that does."""
     with _starting:
         return subprocess.Popen(
-            [sys.executable, "-m", "workflows.schedule.worker"],
-            stdin=subprocess.PIPE,
+            [sys.executable, "-m", "workflows.schedule.worker", str(os.getpid())],
+            stdin=subprocess.DEVNULL,
             cwd=Path(__file__).parents[2],
             env={**os.environ, "BLOOMWHEEL_HOME": str(settings.home.expanduser().absolute())},
         )

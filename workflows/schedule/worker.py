@@ -6,7 +6,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+
+import psutil
 
 from workflows import jobs
 from workflows.admin import health
@@ -54,13 +57,16 @@ def _repeat(home: Home, seconds: float, chores: list[Chore]) -> None:
         time.sleep(seconds)
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with(server: psutil.Process) -> None:
+    """It polls: on Windows, a thread that waits on standard input hangs the loading of SciPy."""
+    with suppress(psutil.Error):
+        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.3)
     os._exit(0)
 
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(5)  # the screens come first
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with, args=[psutil.Process(int(sys.argv[1]))], daemon=True).start()
     work(open_home())

@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 from itertools import count
 from types import SimpleNamespace
 
@@ -43,11 +43,6 @@ def test_every_warning_arrives_once_and_no_site_is_clear_meanwhile(
 ):
     world, folders, seen = SimpleNamespace(now=NOON, commits_left=None), count(), Counter()
 
-    class Calendar(date):
-        @classmethod
-        def today(cls):
-            return world.now.date()
-
     class Clock(datetime):
         @classmethod
         def now(cls, zone):
@@ -66,8 +61,7 @@ def test_every_warning_arrives_once_and_no_site_is_clear_meanwhile(
             if world.commits_left < 0:
                 raise Killed
 
-    monkeypatch.setattr("models.days.date", Calendar)
-    monkeypatch.setattr("store.database.datetime", Clock)
+    monkeypatch.setattr("models.days.datetime", Clock)
     monkeypatch.setattr(channels, "send", send)
 
     class Utility(RuleBasedStateMachine):

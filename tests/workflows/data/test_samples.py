@@ -1,5 +1,6 @@
 """Corrections, re-issues, doubts and the identity of variables, from file to stored value."""
 
+import io
 import os
 from dataclasses import replace
 
@@ -114,7 +115,7 @@ def test_a_cumulative_log_does_not_undo_a_typed_correction(home):
 def test_the_preview_shows_old_and_new_values_and_clashes(home):
     take(home, f"{TOXIN}{DAY},0.5\n")
     files = [File(name, f"{TOXIN}{DAY},{value}\n".encode()) for name, value in (("a", 5), ("b", 6))]
-    file_preview.add_uploads(home, "pond", files, 2)
+    file_preview.add_uploads(home, "pond", [(e.name, io.BytesIO(e.content)) for e in files])
     waiting = file_preview.waiting_of(home, "pond")
     assert [(each.old, each.new) for each in waiting[0].preview.effect.replaced] == [(0.5, 5)]
     (clash,) = file_preview.clashes_among(waiting)

@@ -1,19 +1,23 @@
-from datetime import time, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 import pytest
 from sqlalchemy.exc import OperationalError
 
+from models.days import today
 from models.errors import ConflictError
+from store import app_state
 from store.jobs import open_jobs
 from tests.inboxes import DUTY, with_settings
 from tests.lakes import LAST_DAY, TARGET
 from tests.servers import free_port
 from tests.workflows.alerts.test_decide_status import FAR, add
-from workflows.admin.health import health_of
+from workflows.admin.health import DAILY_RUN_DUE, health_of
 from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.data.feeds import OPEN_METEO, add_feed
+from workflows.home import open_home
 from workflows.schedule import daily_run, heartbeat, job_runner
 from workflows.schedule.daily_schedule import submit_if_due
+from workflows.settings import Settings
 from workflows.training.review import models_of
 
 
@@ -46,7 +50,7 @@ def test_one_sites_failure_does_not_stop_the_rest(wired):
     with wired.home.engine.begin() as db:
         db.exec_driver_sql(
             "INSERT INTO model_versions SELECT 99, 2, number, trained_at, target, author, waiting, "
-            "turn, 'x', x'00' FROM model_versions"
+            "turn, 'x', x'00', forecast FROM model_versions"
         )
     reports = run(wired.home)
     assert reports["broken"].faults
@@ -121,3 +125,18 @@ def test_a_dead_feed_is_told_once(wired):
     assert [post["subject"] for post in wired.posts] == [
         "Bloomwheel, lake: Data could not be taken in"
     ]
+
+
+def test_the_time_zone_setting_decides_the_day_and_the_hour_of_the_daily_run(home, monkeypatch):
+    class Clock(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime(2020, 6, 15, 20, 30, tzinfo=UTC)
+
+    monkeypatch.setattr("models.days.datetime", Clock)
+    monkeypatch.setattr("models.days._zone", None)  # so that it is put back afterwards
+    seoul = open_home(Settings(home=home.settings.home, time_zone="Asia/Seoul"))
+    submit_if_due(seoul)
+    with home.engine.connect() as db:
+        assert app_state.find_state(db, DAILY_RUN_DUE).value == "2020-06-15T21:00:00"
+    assert today() == LAST_DAY + 1
