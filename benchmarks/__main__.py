@@ -11,6 +11,7 @@ from benchmarks import (
     features,
     homes,
     importing,
+    large_upload,
     library,
     load,
     results,
@@ -28,6 +29,7 @@ ON_ONE_HOME = {
 STANDING_ALONE = {
     "features": features.main,
     "importing": importing.main,
+    "large_upload": large_upload.main,
     "skill": lambda: skill.main(study.DATA / "lakes"),
     "evidence": lambda: evidence.main(study.DATA / "lakes"),
     "library": lambda: library.main(study.DATA / "lakes"),

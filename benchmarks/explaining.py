@@ -21,7 +21,13 @@ from tests.servers import ROOT, fetch, launch, serving
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
 
-REPEATS = 15
+REPEATS, FIRST_VISITS = 15, 7
+_WHEEL_IS_USABLE = (
+    "document.querySelector('#wheel [data-state]') && document.querySelector('#card .card')"
+)
+# Its inputs hold a row, and both of its plots are drawn.
+_PEER_IS_USABLE = """document.querySelector('input[id^=feature-input-x0-]')
+  && document.querySelectorAll('.js-plotly-plot .main-svg .trace').length"""
 CLIENTS, LOAD_SECONDS = 10, 8
 _values = np.random.default_rng()
 
@@ -41,7 +47,20 @@ def run(home):
             _scale(browser, url)
 
 
+def _first_visit(browser, address, is_usable):
+    """The median in ms, each time in a browser that has nothing cached, until the next frame."""
+    times = []
+    for _ in range(FIRST_VISITS):
+        with _page(browser) as page:
+            page.goto(address, wait_until="commit")
+            times.append(page.evaluate(_WHEN_PAINTED, is_usable))
+    return statistics.median(times)
+
+
 def _compare(browser, home, url, peer):
+    ours = _first_visit(browser, f"{url}/sites/usual/explain", _WHEEL_IS_USABLE)
+    report("First visit, until the wheel can be used", ours, "ms")
+    report("  times faster than the peer's first page", peer["forest"][2] / ours, "x", at_least=2)
     with _page(browser) as page:
         sent = []
         page.on("requestfinished", sent.append)
@@ -73,7 +92,7 @@ def _compare(browser, home, url, peer):
         assert abs(answered - own) < 1e-9, "a client got an answer that was not its own"
     assert len({answered for _, answered in answers}) > 1
     report("Whole what-ifs a second, ten clients", rate, "/s")
-    report("  times the peer's forest", rate / peer["forest"][1], "x", at_least=5)
+    report("  times the peer's forest", rate / peer["forest"][1], "x", at_least=8)
 
 
 def _scale(browser, url):
@@ -125,6 +144,7 @@ def _time_peer(browser, home, kind):
         *["--bind", "127.0.0.1:{port}", f"benchmarks.peer:server('{kind}')"],
     ]
     with serving(home.settings.home, command, "/", 600) as (url, _), _page(browser) as page:
+        first = _first_visit(browser, url, _PEER_IS_USABLE) if kind == "forest" else None
         page.goto(url)
         page.wait_for_selector("input[id^=feature-input-x0-]")
         for box in page.locator("input[id^=feature-input-x]").all():
@@ -149,7 +169,8 @@ def _time_peer(browser, home, kind):
         rate = _rate([what_if] * CLIENTS) if kind == "forest" else None
         if rate:
             report("Peer, forest: whole what-ifs a second, ten clients", rate, "/s")
-        return statistics.median(times), rate
+            report("Peer, forest: first visit", first, "ms")
+        return statistics.median(times), rate, first
 
 
 @contextmanager

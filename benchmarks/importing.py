@@ -27,7 +27,7 @@ _SENSORS = {
 }  # fmt: skip
 
 
-def _write(path: Path, rows: int) -> None:
+def write_sonde_file(path: Path, rows: int) -> None:
     """A reading every five minutes, each with a timestamp of its own."""
     rng = np.random.default_rng(0)
     times = np.datetime64("2010-01-01T00:00:00") + np.arange(rows) * np.timedelta64(300, "s")
@@ -53,7 +53,7 @@ def _measure(task: str, path: Path) -> None:
         elif task == "parse":
             pd.read_csv(path)
         else:
-            _write(path, int(task))
+            write_sonde_file(path, int(task))
         seconds = time.perf_counter() - start
         home.engine.dispose()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -4,6 +4,8 @@ import statistics
 import time
 from pathlib import Path
 
+import psutil
+
 missed = []
 
 
@@ -29,12 +31,6 @@ def median_seconds(work, inputs):
 
 def memory_of_children(pid, field, command):
     """In MB, for each child process whose command line holds `command`. Linux only."""
-    folders = [
-        Path("/proc", child)
-        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    ]
-    return [
-        int((folder / "status").read_text().split(f"{field}:")[1].split()[0]) / 1024
-        for folder in folders
-        if command in (folder / "cmdline").read_text()
-    ]
+    own = [each for each in psutil.Process(pid).children() if command in " ".join(each.cmdline())]
+    statuses = (Path(f"/proc/{each.pid}/status").read_text() for each in own)
+    return [int(each.split(f"{field}:")[1].split()[0]) / 1024 for each in statuses]

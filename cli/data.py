@@ -62,7 +62,7 @@ def import_(
 ) -> None:
     """Store files in a site, creating the site if it is new. Options are remembered."""
     from cli.data_printing import print_imports
-    from workflows.data.file_import import file_at, import_files
+    from workflows.data.large_files import import_paths
     from workflows.home import open_home
 
     columns = {key: ColumnChoice(name) for key, name in _pairs(column, "--column").items()}
@@ -83,8 +83,7 @@ def import_(
         columns=columns,
         flags=_pairs(flag, "--flag"),
     )
-    sent = [file_at(path) for path in files]
-    print_imports(import_files(open_home(), site, sent, choices, lake=lake))
+    print_imports(import_paths(open_home(), site, files, choices, lake))
 
 
 @app.command()

@@ -25,14 +25,8 @@ from store.database import writing
 from store.packing import pack_stream
 from workflows.data import file_import
 from workflows.data.import_log import File, Imported
-from workflows.data.preview import (
-    Preview,
-    Progress,
-    blank_preview,
-    preview_of,
-    unwatched,
-    variables_at,
-)
+from workflows.data.own_process import Progress
+from workflows.data.preview import Preview, blank_preview, preview_of, unwatched, variables_at
 from workflows.data.remembered_layouts import layouts_of, recall
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site

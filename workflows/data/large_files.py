@@ -1,26 +1,21 @@
-"""Preview and import large files as jobs.
+"""Large files: the browser's become jobs, and each is read in a process of its own."""
 
-Each step runs in a process of its own. Its memory is then given back, and running out of it stops
-neither the web server nor the worker's notices.
-"""
-
-import multiprocessing
-import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection
-from typing import Any
+from pathlib import Path
 
-from models.errors import OUT_OF_MEMORY, BloomwheelError, ConflictError
+from models.errors import BloomwheelError, ConflictError
 from models.explain import words
+from models.import_choices import Choices
 from store.jobs import Job
 from workflows import jobs
 from workflows.data import file_preview
-from workflows.data.preview import Progress
-from workflows.home import Home, open_home
-from workflows.settings import Settings
+from workflows.data.file_import import Imported, file_at, import_files
+from workflows.data.own_process import Progress, in_own_process
+from workflows.home import Home
 
 PREVIEW, IMPORT = "preview", "import"
+_VERY_LARGE_BYTES = 20_000_000
 
 
 def start_previews(home: Home, site: str) -> None:
@@ -41,7 +36,7 @@ def start_import(home: Home, site: str, upload_ids: Sequence[int], author: str) 
 def preview_job(home: Home, progress: Progress, site: str) -> str:
     while unread := [e for e in file_preview.waiting_of(home, site) if e.preview.is_unread]:
         try:
-            _apart(home, progress, file_preview.read_upload, site, unread[0].id)
+            in_own_process(home, file_preview.read_upload, site, unread[0].id, progress=progress)
         except BloomwheelError as error:
             file_preview.mark_unreadable(home, site, unread[0].id, str(error))
     return "The files have been read."
@@ -50,49 +45,27 @@ def preview_job(home: Home, progress: Progress, site: str) -> str:
 def import_job(
     home: Home, progress: Progress, site: str, upload_ids: list[int], author: str
 ) -> str:
-    done = _apart(home, progress, file_preview.import_uploads, site, upload_ids, author)
+    done = in_own_process(
+        home, file_preview.import_uploads, site, upload_ids, author, progress=progress
+    )
     new, corrected = sum(each.new for each in done), sum(each.corrected for each in done)
     return f"Stored {words.count(new, 'new value')} and {words.count(corrected, 'correction')}."
 
 
-def _apart(home: Home, progress: Progress, step: Callable[..., Any], *arguments: object) -> Any:
-    """Calls step(home, *arguments, progress=...) in a new process."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_run, args=(theirs, home.settings, step, arguments))
-    process.start()
-    theirs.close()
-    try:
-        while True:
-            kind, content = ours.recv()
-            if kind == "done":
-                return content
-            if kind == "refused":
-                raise BloomwheelError(content)
-            if kind == "fault":
-                raise RuntimeError(content)
-            progress(*content)
-            ours.send(None)
-    except (EOFError, ConnectionError):  # the system ends a process that takes too much
-        raise BloomwheelError(OUT_OF_MEMORY) from None
-    finally:
-        process.kill()
-        process.join()
+def import_paths(
+    home: Home, site: str, paths: Sequence[Path], choices: Choices, lake: str
+) -> list[Imported]:
+    if are_very_large(paths):
+        return in_own_process(home, _import_paths, site, paths, choices, lake)
+    return _import_paths(home, site, paths, choices, lake)
 
 
-def _run(
-    pipe: Connection, settings: Settings, step: Callable[..., Any], arguments: Sequence[object]
-) -> None:
-    def progress(done: int, total: int) -> None:
-        """It waits for the answer, so that a cancelled import goes no further."""
-        pipe.send(("progress", (done, total)))
-        pipe.recv()
+def are_very_large(paths: Iterable[Path]) -> bool:
+    """Large enough to be worth the second that a new process takes to start."""
+    return sum(each.stat().st_size for each in paths if each.is_file()) > _VERY_LARGE_BYTES
 
-    try:
-        pipe.send(("done", step(open_home(settings), *arguments, progress=progress)))
-    except BloomwheelError as error:
-        pipe.send(("refused", str(error)))
-    except MemoryError:
-        pipe.send(("refused", OUT_OF_MEMORY))
-    except Exception:
-        pipe.send(("fault", traceback.format_exc()))
+
+def _import_paths(
+    home: Home, site: str, paths: Sequence[Path], choices: Choices, lake: str
+) -> list[Imported]:
+    return import_files(home, site, [file_at(each) for each in paths], choices, lake=lake)

@@ -1,7 +1,7 @@
 """What a waiting file was understood to hold, and what importing it would change."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from workflows.data import file_import
 from workflows.data.file_import import PreparedFile, UnreadableError
 from workflows.data.import_effect import effect_of, known_variables
 from workflows.data.import_log import File, Imported
+from workflows.data.own_process import Progress
 from workflows.home import Home
 from workflows.sites import read_site
 
@@ -68,9 +69,6 @@ _PLOTTED = 120
 
 
 _COMPARED = 1_000
-
-
-Progress = Callable[[int, int], None]
 
 
 def unwatched(done: int, total: int) -> None:

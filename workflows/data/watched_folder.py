@@ -15,6 +15,8 @@ from store.data import sources
 from store.data.sources import RememberedLayout, WatchedFile
 from store.database import writing
 from workflows.data.file_import import UnreadableError, file_at, import_files
+from workflows.data.large_files import are_very_large
+from workflows.data.own_process import in_own_process
 from workflows.data.remembered_layouts import recall
 from workflows.home import Home
 from workflows.sites import read_site, site_names, write_site
@@ -125,13 +127,23 @@ def _import(
     home: Home, site_name: str, path: Path, name: str, layouts: Mapping[str, RememberedLayout]
 ) -> tuple[bool, str]:
     try:
-        file = replace(file_at(path), name=name)
+        if are_very_large([path]):
+            return in_own_process(home, _import_known, site_name, path, name, layouts)
+        return _import_known(home, site_name, path, name, layouts)
+    except DatabaseDownError:
+        raise  # nothing is wrong with the file, so it is tried again
+
+    except BloomwheelError as error:
+        return True, str(error)
+
+
+def _import_known(
+    home: Home, site_name: str, path: Path, name: str, layouts: Mapping[str, RememberedLayout]
+) -> tuple[bool, str]:
+    file = replace(file_at(path), name=name)
+    try:
         if not recall(file, Choices(), layouts):
             return True, "Its layout is new. Add one file like it on the Data screen first."
         return False, f"{import_files(home, site_name, [file], Choices())[0]}."
-    except DatabaseDownError:
-        raise  # nothing is wrong with the file, so it is tried again
     except UnreadableError as error:
         return True, f"{error.reason} Add it on the Data screen."
-    except BloomwheelError as error:
-        return True, str(error)

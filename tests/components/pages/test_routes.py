@@ -73,12 +73,11 @@ def test_a_bad_threshold_changes_nothing_and_keeps_what_was_typed(client, home, 
 
 
 def test_a_preset_is_refused_for_another_unit_and_second_hand_ones_are_marked(client):
-    form = {"do": "preset", "framework": "WHO 1999, drinking-water sources"}
-    wrong = client.post("/sites/lake/settings", data=form | {"variable": "phycocyanin_rfu"})
+    framework = "WHO 1999, drinking-water sources"
+    form, field = {"framework": framework}, f"measurement for {framework}"
+    wrong = client.post("/sites/lake/settings", data=form | {field: "phycocyanin_rfu"})
     assert wrong.status_code == 400
-    right = client.post(
-        "/sites/lake/settings", data=form | {"variable": TARGET}, follow_redirects=True
-    )
+    right = client.post("/sites/lake/settings", data=form | {field: TARGET}, follow_redirects=True)
     assert right.text.count("· to be checked") == 3
 
 

@@ -29,6 +29,7 @@ EXCEPTIONS = {
     "/sign-out": 1,
     "/api/sites/<site>/what-if": 1,
     "/users": 3,
+    "POST /excel": 3,
     "/sites/<site>/embed-links": 3,
 }
 NO_DATA = ("/assets/", "/_dash-component-suites/", "/_dash-layout", "/_dash-dependencies")
@@ -83,7 +84,8 @@ def test_every_route_admits_exactly_those_it_should(server, home, key, who):
                 path, method=method, query_string={"key": key} if who == "embed" else {}
             )
             refused = answer.status_code in (401, 403) or "/sign-in?" in (answer.location or "")
-            needed = EXCEPTIONS.get(rule.rule, 1 if method == "GET" else 2)
+            usual = EXCEPTIONS.get(f"{method} {rule.rule}", 1 if method == "GET" else 2)
+            needed = EXCEPTIONS.get(rule.rule, usual)
             allowed = who == "embed" if path.startswith("/embed/") else RANK[who] >= needed
             assert refused != allowed, (method, path)
             assert answer.status_code < 500, (method, path)

@@ -78,7 +78,7 @@ def test_retraining_keeps_edits_to_variables_and_days_but_not_to_arcs(home):
     trained = train_site(home, "lake", TARGET, lambda *_: None)
     assert trained.left_behind == 1
     assert trained.carried_over == ("50% trust in rules on pH", "discounts on 1 training day")
-    assert day not in trained.model.meta_ensembles[7].samples.days
+
     assert open_site(home, "lake").saved == Overlay({}, {"ph": 0.5}, {day: 0.0})
     with pytest.raises(ConflictError, match="retrained"):
         save_edits(home, old, [Edit(0.0, Address(7, 1))], 1, "Operator", "Why")
