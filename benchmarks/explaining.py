@@ -22,13 +22,14 @@ from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
 
 REPEATS, FIRST_VISITS = 15, 7
-_WHEEL_IS_USABLE = (
-    "document.querySelector('#wheel [data-state]') && document.querySelector('#card .card')"
-)
-# Its inputs hold a row, and both of its plots are drawn.
-_PEER_IS_USABLE = """document.querySelector('input[id^=feature-input-x0-]')
-  && document.querySelectorAll('.js-plotly-plot .main-svg .trace').length"""
 CLIENTS, LOAD_SECONDS = 10, 8
+_WHEEL_IS_USABLE = "#wheel [data-state]"
+_PEER_IS_USABLE = ".js-plotly-plot .main-svg .trace"  # the first of its plots is drawn
+_WHEN_PAINTED = """selector => new Promise(done => {
+  const look = () => requestAnimationFrame(
+    document.querySelector(selector) ? () => setTimeout(() => done(performance.now())) : look);
+  look();
+})"""
 _values = np.random.default_rng()
 
 

@@ -1,13 +1,11 @@
 """Put the web app together."""
 
-import mimetypes
 from typing import Any
 from urllib.parse import parse_qsl
 
 from dash import Dash, Input, Output, State, dcc, html
 from flask import Flask, abort, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_compress import Compress
 from werkzeug.exceptions import HTTPException
 
 from components import api, data
@@ -28,7 +26,7 @@ from components.pages import (
     track_record,
 )
 from components.study import routes as study_routes
-from components.web import access, forms, guards, job_routes
+from components.web import access, forms, guards, job_routes, static_files
 from components.web.context import current_home, current_target
 from components.web.templating import ASSETS, fragment, page, site_in
 from models.errors import OUT_OF_MEMORY, BloomwheelError, NoModelError
@@ -39,8 +37,6 @@ from workflows.settings import Settings
 from workflows.sites import ReadOutage
 
 _DASH_PAGES = ("explain", "record")
-# Python asks the Windows registry, which can say text/plain. Browsers then refuse the file.
-_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _ROUTES = (
     api.routes,
     data.routes,
@@ -64,18 +60,18 @@ _ROUTES = (
 class _Dash(Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
         """Dash's scripts and entry point, inside the same frame as every other page."""
-        return page("pages/dash.html", **parts)
+
+        return page("pages/dash.html", plotly=static_files.PLOTLY, **parts)
 
 
 def create_server(settings: Settings | None = None, single_user: bool = False) -> Flask:
     """Everyone must sign in, unless the server is for a `single_user` on its own machine."""
     home = open_for_serving(settings)
-    for suffix, kind in _FILE_TYPES.items():
-        mimetypes.add_type(kind, suffix)
+
     server = Flask(__name__, static_folder=None)
     server.extensions["bloomwheel"] = home
-    server.config.update(SINGLE_USER=single_user, COMPRESS_ALGORITHM=["br", "gzip"])
-    Compress(server)
+    server.config["SINGLE_USER"] = single_user
+    static_files.install(server)
     guards.install(server, home.settings)
     access.install(server)
     forms.install(server)
