@@ -19,18 +19,20 @@ from tests.samples import csv_of, jar_test
 from tests.servers import BLOOMWHEEL, ROOT, environment, fetch, launch, serving
 from workflows.admin import keys
 from workflows.home import open_home
+from workflows.lakes import set_lake
 from workflows.settings import Settings
 
 # Days, variables, forecasts issued and daily imports. A usual site has 2,000 days of 20 variables,
 # and a year of issuing.
 SIZES = {"small": (600, 14, 10, 10), "large": (7_300, 55, 3_650, 365)}
+LAKE, COUNTS = "Long", "cyanobacteria_cells_ml"
 AT_ONCE, A_MOMENT, A_WAIT = 1, 5, 60  # seconds
 _PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for name, limit in ("First start, with the demo sites", 20), ("A later start", 3):
+        for name, limit in ("First start, with the demo sites", 30), ("A later start", 3):
             start = time.perf_counter()
             with serving(folder):
                 report(name, time.perf_counter() - start, "s", at_most=limit)
@@ -76,6 +78,10 @@ def _time_all(days, variables, issued, imports):
         command("Import", A_MOMENT, "import", "lake", *paths)
         homes.add_daily_imports(home, "lake", imports)
         command("Train", A_WAIT, "train", "lake", "--target", TARGET)
+        command("Import into a lake", A_MOMENT, "import", "north", *paths, "--lake", LAKE)
+        set_lake(home, "lake", LAKE, is_intake=True)
+        command("Train with neighbours", A_WAIT, "train", "north", "--target", TARGET)
+        command("Add a forecast", A_WAIT, "train", "lake", "--target", COUNTS, "--add")
         homes.add_issued(home, "lake", issued)
         with serving(home.settings.home) as (url, _), sync_playwright() as playwright:
             page = launch(playwright).new_page(
@@ -123,9 +129,16 @@ def _reading(page, timed, key):
         ("Model", "/sites/lake/model"),
         ("Settings", "/sites/lake/settings"),
         ("Library", "/sites/lake/library"),
+        ("Years overlaid", f"/sites/lake/data/variable?name={VARIABLE}&overlay=on"),
+        ("A lake's page", f"/lakes/{LAKE}"),
+        ("A lake's briefing", f"/lakes/{LAKE}/briefing"),
+        ("Season report", "/sites/lake/season"),
+        ("A lake's season report", f"/lakes/{LAKE}/season"),
     ):
         with timed(feature, AT_ONCE):
             _open(page, path)
+    with timed("The table of forecasts", AT_ONCE):
+        _download(page, "/api/forecasts?format=csv&download=1")
     with timed("Export the data", A_MOMENT):
         _download(page, "/sites/lake/data/export.csv")
     with timed("Export a model", A_WAIT):
@@ -145,6 +158,12 @@ def _explaining(page, timed):
     for tab in "Consensus", "Similar days", "Two variables", "Edits":
         with timed(tab, AT_ONCE):
             press(page, tab)
+    with timed("Prune a leading rule", AT_ONCE):
+        page.locator("#leading-rules button", has_text="Prune").first.click()
+        settle(page)
+    press(page, "Undo")
+    with timed("Explain a second forecast", A_MOMENT):
+        open_explain(page, f"/sites/lake/explain?target={COUNTS}")
     with timed("Explain an arc's samples", A_MOMENT):
         open_explain(page, "/sites/lake/explain?arc=7-0-0-0")
     with timed("Prune", AT_ONCE):
@@ -187,6 +206,21 @@ def _changing(page, timed, paths, table):
     with timed("Exclude days", AT_ONCE):
         _submit(page, "Exclude")
 
+    _open(page, "/sites/lake/data")
+    page.get_by_text("Define a total").click()
+    for part in "orthophosphate_ug_l", "total_p_ug_l":
+        page.check(f"[name=part][value={part}]")
+    page.get_by_label("Name of the total").fill("Both")
+    with timed("Define a total", AT_ONCE):
+        _submit(page, "Make the total")
+    _open(page, "/sites/lake/settings")
+    with timed("Save levels", AT_ONCE):
+        _submit(page, "Save levels")
+    _open(page, f"/lakes/{LAKE}/briefing")
+    page.get_by_label("Your name").fill("Operator")
+    with timed("Issue for a lake", A_MOMENT):
+        _submit(page, "Issue")
+
     _open(page, "/sites/new")
     page.get_by_label("Name").fill("again")
     _submit(page, "Add site")
@@ -217,7 +251,7 @@ def _changing(page, timed, paths, table):
 def _api(url):
     def ask(path, body=None):
         headers = {"Content-Type": "application/json"}
-        fetch(Request(f"{url}/api/sites{path}", body and json.dumps(body).encode(), headers)).read()
+        fetch(Request(f"{url}/api{path}", body and json.dumps(body).encode(), headers)).read()
 
     def reading(n):
         return {"readings": [{"variable": VARIABLE, "sampled": day(n), "value": 10 + n}]}
@@ -226,11 +260,14 @@ def _api(url):
         return str(to_date(today() - ago))
 
     calls = (
-        ("Today", AT_ONCE, lambda _: ask("")),
-        ("Forecast", 0.02, lambda n: ask(f"/lake/forecast?as_of={day(n)}")),
-        ("What-if", 0.1, lambda n: ask("/lake/what-if", {"values": {VARIABLE: 10.0 + n}})),
-        ("Issued", A_MOMENT, lambda _: ask("/lake/history")),
-        ("Post a reading", AT_ONCE, lambda n: ask("/lake/readings", reading(n))),
+        ("Today", AT_ONCE, lambda _: ask("/sites")),
+        ("The table of forecasts", AT_ONCE, lambda _: ask("/forecasts?format=csv")),
+        ("Rules", 0.1, lambda n: ask(f"/sites/lake/rules?as_of={day(n)}")),
+        ("Prune", 0.1, lambda n: ask("/sites/lake/what-if", {"prune": [f"7-{n}"]})),
+        ("Forecast", 0.02, lambda n: ask(f"/sites/lake/forecast?as_of={day(n)}")),
+        ("What-if", 0.1, lambda n: ask("/sites/lake/what-if", {"values": {VARIABLE: 10.0 + n}})),
+        ("Issued", A_MOMENT, lambda _: ask("/sites/lake/history")),
+        ("Post a reading", AT_ONCE, lambda n: ask("/sites/lake/readings", reading(n))),
     )
     return {(name, "API", limit): median_seconds(call, range(7)) for name, limit, call in calls}
 

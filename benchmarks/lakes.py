@@ -24,6 +24,7 @@ class Lake:
     horizons: tuple[int, ...]
     record: dict
     waterbody: str
+    lake: str  # empty for a site with no neighbours
 
     @property
     def offset(self):
@@ -78,7 +79,7 @@ def lakes_in(folder):
                     record[variable.name] = Series(variable, days, days, values.to_numpy(float))
         waterbody = row.lake or row.name.split("-")[0]
         horizons = tuple(map(int, row.horizons.split()))
-        lakes.append(Lake(row.name, row.target, horizons, record, waterbody))
+        lakes.append(Lake(row.name, row.target, horizons, record, waterbody, row.lake))
     return lakes
 
 

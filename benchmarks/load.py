@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.homes import TARGET, VARIABLE, add_site, files_for
 from benchmarks.results import memory_of_children, missed, report
+from models.days import as_on, today
 from models.forecast.edits import Edit
 from models.import_choices import Choices
 from models.json_keys import JsonFormat
@@ -31,7 +32,9 @@ from workflows.forecast.open_site import open_site
 from workflows.home import open_home
 from workflows.settings import Settings
 from workflows.training import review
+from workflows.training.train import train_site
 
+SECOND_TARGET = "cyanobacteria_cells_ml"
 SITES, DAYS, CLIENTS, SECONDS = 100, 3650, 25, 60
 _NEXT_PAINT = """new Promise(done =>
   requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"""
@@ -42,6 +45,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         home = open_home(Settings(home=Path(folder)))
         add_site(home, "site-0", DAYS)
+        train_site(home, "site-0", SECOND_TARGET, lambda *_: None, add=True)
         _copy_site(home, range(1, 50))
         _time_today(home)
         _copy_site(home, range(50, SITES))
@@ -53,12 +57,14 @@ def main():
 
 def _copy_site(home, numbers):
     """Each copy is stored and loaded separately. Only the time to train them all is saved."""
-    model, files = open_site(home, "site-0").model, files_for(DAYS)
+    models = [open_site(home, "site-0", target=each).model for each in (TARGET, SECOND_TARGET)]
+    files = files_for(DAYS)
     for number in numbers:
         import_files(home, f"site-{number}", files, Choices())
         with writing(home.engine) as db:
             site = sites.find_site(db, f"site-{number}")
-            versions.put_to_use(db, site, versions.add_version(db, site, model))
+            for model in models:
+                versions.put_to_use(db, site, versions.add_version(db, site, model, beside=True))
 
 
 def _time_today(home):
@@ -71,9 +77,27 @@ def _time_today(home):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             page.goto(url)
             times.append(page.evaluate(_NEXT_PAINT))
-            assert page.locator(".site .outlook").count() == 50
+            assert page.locator(".site .outlook").count() == 100
             page.close()
-    report("Today with 50 sites, until painted", statistics.median(times), "ms", at_most=1000)
+    report(
+        "Today, 50 sites of two forecasts each, until painted",
+        statistics.median(times),
+        "ms",
+        at_most=1000,
+    )
+    report(
+        "  for the first visitor to a server that has just started", times[0], "ms", at_most=1000
+    )
+    with as_on(today() + 1):
+        site_statuses(home)  # as the worker does before midnight
+        start = time.perf_counter()
+        site_statuses(open_home(home.settings))
+    report(
+        "  its statuses, for the first visitor after midnight",
+        1e3 * (time.perf_counter() - start),
+        "ms",
+        at_most=300,
+    )
 
 
 def _load(home, url, pid):

@@ -11,6 +11,7 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,6 +23,7 @@ from benchmarks.results import report
 from models.alerts.levels import DEFAULT_TRIGGER_CHANCE
 from models.forecast import target
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
+from models.forecast.neighbours import NEIGHBOURS, neighbours_ratio
 from models.forecast.scale import from_log
 from models.forecast.scoring.onsets import days_at_level, events_of
 from models.forecast.scoring.replay import replay
@@ -69,9 +71,31 @@ def main(folder, left_out=None):
         )
     report("Most arcs", cases.arcs.max(), "", at_most=local.MAX_ARCS)
     report("Longest training", cases.seconds.max(), "s", at_most=15)
+    _with_neighbours(every, cases)
     if left_out is not None:
         _leaving_programmes_out(every, cases, left_out)
     return len(results.missed) == missed_before
+
+
+def _with_neighbours(every, alone):
+    joined = []
+    for lake in every:
+        others = [
+            e.record[lake.target]
+            for e in every
+            if e is not lake and e.lake == lake.lake != "" and lake.target in e.record
+        ]
+        if others:
+            ratio = neighbours_ratio(lake.record[lake.target], others)
+            joined.append(replace(lake, record=lake.record | {NEIGHBOURS.name: ratio}))
+    both = _cases(joined, "default").merge(alone, on=["site", "horizon"])
+    gain = both.skill_x - both.skill_y
+    report(
+        f"Gain from neighbours, thousandths ({(gain > 0).sum()} of {len(gain)} cases better)",
+        1000 * gain.mean(),
+        "",
+        at_least=15,
+    )
 
 
 def _leaving_programmes_out(every, default, together):
