@@ -16,6 +16,7 @@ Table = Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV file with na
 Number = Annotated[int, typer.Argument(metavar="STUDY", help="A stored study's number.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Ignore = Annotated[str, typer.Option(metavar="A,B", help="Columns to leave out.")]
+Keep = Annotated[str, typer.Option(metavar="A,B", help="Columns to use that would be left out.")]
 Above = Annotated[float | None, typer.Option(metavar="N", help="Predict whether it is above N.")]
 AboveMean = Annotated[bool, typer.Option("--above-mean", help="Or whether it is above its mean.")]
 Raw = Annotated[bool, typer.Option("--raw-counts", help="Associate counts, not their logarithms.")]
@@ -24,6 +25,7 @@ Named = Annotated[str, typer.Option(metavar="COLUMN", help="Default: found by it
 
 class SiteQuestion(StrEnum):
     PREDICTION = "prediction"
+    MONITORING = "monitoring"
     COMMUNITY = "community"
     GROWTH = "growth"
 
@@ -33,16 +35,26 @@ def study(
     table: Table,
     outcome: Annotated[str, typer.Option(metavar="COLUMN", help="What to predict.")],
     ignore: Ignore = "",
+    keep: Keep = "",
     above: Above = None,
     above_mean: AboveMean = False,
     lowest: Annotated[
         bool, typer.Option("--lowest", help="A low outcome is the good one.")
     ] = False,
+    positive: Annotated[
+        str, typer.Option("--class", metavar="VALUE", help="Which of two classes to predict.")
+    ] = "",
     json: Json = False,
 ) -> None:
     """Compare models on a table of samples, and rank its measurements."""
     options = Options(
-        outcome, ignore=_names(ignore), above_mean=above_mean, above=above, lowest=lowest
+        outcome,
+        ignore=_names(ignore),
+        above_mean=above_mean,
+        above=above,
+        lowest=lowest,
+        keep=_names(keep),
+        positive=positive,
     )
     _run(table, StudyKind.PREDICTION, options, json)
 
@@ -81,6 +93,7 @@ def study_site(
 def study_taxa(
     table: Table,
     ignore: Ignore = "",
+    keep: Keep = "",
     taxa_in_rows: Annotated[
         bool, typer.Option("--taxa-in-rows", help="Samples are columns.")
     ] = False,
@@ -92,7 +105,11 @@ def study_taxa(
 ) -> None:
     """Find which taxa move together in a table of counts."""
     options = Options(
-        ignore=_names(ignore), taxa_in_rows=taxa_in_rows, raw_counts=raw_counts, earlier=against
+        ignore=_names(ignore),
+        keep=_names(keep),
+        taxa_in_rows=taxa_in_rows,
+        raw_counts=raw_counts,
+        earlier=against,
     )
     _run(table, StudyKind.COMMUNITY, options, json)
 
@@ -104,14 +121,22 @@ def study_growth(
     time: Named = "",
     biomass: Named = "",
     substrate: Annotated[
-        str, typer.Option(metavar="COLUMN", help="Default: the first other.")
+        str, typer.Option(metavar="COLUMN", help="Default: the first that is used up.")
     ] = "",
+    strain: Named = "",
     ignore: Ignore = "",
+    keep: Keep = "",
     json: Json = False,
 ) -> None:
-    """Fit the growth model to batch cultures. Further columns are products."""
+    """Fit the growth model to batch cultures. Columns that rise are products."""
     options = Options(
-        ignore=_names(ignore), run=run, time=time, biomass=biomass, substrate=substrate
+        ignore=_names(ignore),
+        run=run,
+        time=time,
+        biomass=biomass,
+        substrate=substrate,
+        strain=strain,
+        keep=_names(keep),
     )
     _run(table, StudyKind.GROWTH, options, json)
 
@@ -128,10 +153,13 @@ def study_score(number: Number, table: Table, json: Json = False) -> None:
 
     home, rows = open_home(), file_at(table).content
     earlier = open_study(home, number)[0]
-    subject, options = Subject(earlier.site, earlier.table_id), Options(earlier=number)
+    subject, options = (
+        Subject(earlier.site, earlier.table_id),
+        Options(earlier=number, file=table.name),
+    )
     with progress_bar(f"Scoring {table.name}") as progress:
         scoring = run_now(home, subject, StudyKind.SCORING, options, progress, rows)
-    print_study(*open_study(home, scoring), json)
+    print_study(home, scoring, json)
 
 
 @app.command("study-offer")
@@ -163,7 +191,7 @@ def studies(
     elif csv:
         print_csv(sheet_of(open_study(home, number)[1], csv))
     else:
-        print_study(*open_study(home, number), json)
+        print_study(home, number, json)
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -177,7 +205,7 @@ def _run(source: Path | str, kind: StudyKind, options: Options, json: bool) -> N
     from workflows.data.file_import import file_at
     from workflows.home import open_home
     from workflows.study.start import run_now
-    from workflows.study.stored import Subject, open_study
+    from workflows.study.stored import Subject
     from workflows.study.tables import add_table
 
     home = open_home()
@@ -187,4 +215,4 @@ def _run(source: Path | str, kind: StudyKind, options: Options, json: bool) -> N
         subject = Subject(source)
     with progress_bar(f"Studying {source}") as progress:
         number = run_now(home, subject, kind, options, progress)
-    print_study(*open_study(home, number), json)
+    print_study(home, number, json)

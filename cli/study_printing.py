@@ -7,28 +7,33 @@ from textwrap import fill
 from models.days import local_day, to_date
 from models.study.options import StudyKind
 from models.study.readable import readable
-from models.study.report import QUESTIONS, Report, ResultTable
-from workflows.study.stored import Study
+from models.study.report import QUESTIONS, ResultTable
+from workflows.home import Home
+from workflows.study.stored import Study, open_study, source_of
 from workflows.study.tables import SampleTable
 
 _ROWS, _COLUMNS = 12, 11
 _WIDTH = 100
 
 
-def print_study(study: Study, report: Report, as_json: bool) -> None:
-    for note in report.notes:
+def print_study(home: Home, number: int, as_json: bool) -> None:
+    study, report = open_study(home, number)
+    source = source_of(home, study, report)
+    for note in source.changes + report.notes:
         print(note, file=sys.stderr)
     if as_json:
-        print(json.dumps({"study": study.number, "about": report.about, **report.figures}))
+        about = {"study": study.number, "of": source.name, "about": report.about}
+        tested = {"changes": source.changes, "beats_chance": report.findings}
+        print(json.dumps(about | tested | report.figures))
         return
-    print(fill(f"Study {study.number}: {report.about}", _WIDTH))
+    print(fill(f"Study {study.number}, of {source.name}: {report.about}", _WIDTH))
     asked = None
     for answer in report.answers:
         if answer.question != asked and study.kind is not StudyKind.SCORING:
             asked = answer.question
             print(f"\n== {QUESTIONS[asked]}")
         print(f"\n{answer.title} [{answer.key}]\n{fill(answer.sentence, _WIDTH)}")
-        if len(answer.sheet.columns) <= _COLUMNS:
+        if answer.sheet.rows and len(answer.sheet.columns) <= _COLUMNS:
             _print_sheet(answer.sheet)
     print(f"\nFor all of an answer's numbers: bloomwheel studies {study.number} --csv ANSWER")
 

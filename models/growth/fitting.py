@@ -14,11 +14,12 @@ from models.json_keys import json_keys
 Residuals = Callable[[Floats], Floats]
 _NUDGE = 1e-6
 _FEWEST_BLOCKS = 5
+GROWTH_RATE = "Maximum growth rate"
 VAGUE = np.log(10)  # the standard deviation of a log parameter that no data bear on
 _PINNED_WITHIN = 10  # the ratio of an interval's ends
 
 
-@json_keys("name unit value low high")
+@json_keys("name unit value low high strain")
 @dataclass(frozen=True)
 class Estimate:
     """With its 95% interval."""
@@ -28,6 +29,7 @@ class Estimate:
     value: float
     low: float
     high: float
+    strain: str = ""  # where a table of cultures holds several
 
     @property
     def pinned(self) -> bool:
@@ -36,7 +38,6 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class GrowthFit:
-    estimates: list[Estimate]
     predicted: dict[str, Floats]  # by model, for every reading or day
     hidden: dict[str, int]  # each network's size
 

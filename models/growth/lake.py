@@ -10,7 +10,14 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.days import years_of
 from models.forecast.scale import from_log, to_log
-from models.growth.fitting import Estimate, GrowthFit, estimate_from_log, half_widths, solve
+from models.growth.fitting import (
+    GROWTH_RATE,
+    Estimate,
+    GrowthFit,
+    estimate_from_log,
+    half_widths,
+    solve,
+)
 from models.growth.kinetics import Amount, Forcing, Physiology, grow
 from models.growth.network import search_network
 
@@ -19,7 +26,7 @@ NETWORK_SIZES, CORRECTION_SIZES = (1, 2, 4, 6), (1, 2, 3)
 _USUAL_LIGHT, _USUAL_PHOSPHORUS, _HIGH_CELLS = 15.0, 20.0, 50_000.0
 _PLENTY = 1e9
 _FITTED = {
-    "max_growth": "Maximum growth rate",
+    "max_growth": GROWTH_RATE,
     "loss": "Loss rate",
     "best_temperature": "Best temperature",
     "temperature_width": "Temperature tolerance",
@@ -98,7 +105,9 @@ class _ScaledConditions:
         return found
 
 
-def fit_lake(given: Conditions, train: Ints, y_train: Floats, networks: bool) -> GrowthFit:
+def fit_lake(
+    given: Conditions, train: Ints, y_train: Floats, networks: bool
+) -> tuple[GrowthFit, list[Estimate]]:
     """`train` is in order of time, and its last quarter chooses the networks' sizes."""
     scaled, every = _ScaledConditions(given, train), np.arange(len(given.days))
     noise = max(float(np.std(y_train - given.log_value[train])), 1e-3)
@@ -113,7 +122,7 @@ def fit_lake(given: Conditions, train: Ints, y_train: Floats, networks: bool) ->
     estimates = scaled.estimates(point, half)
     predicted = {"kinetics": scaled.peaks(point[None], every)[0]}
     if not networks:
-        return GrowthFit(estimates, predicted, {})
+        return GrowthFit(predicted, {}), estimates
 
     inputs = np.column_stack(
         [given.log_value, given.temperature, scaled.light, np.log1p(scaled.food)]
@@ -134,7 +143,7 @@ def fit_lake(given: Conditions, train: Ints, y_train: Floats, networks: bool) ->
         1.5,
     )
     predicted["hybrid"] = corrected(correction(inputs), every)[0]
-    return GrowthFit(estimates, predicted, {"network": network.hidden, "hybrid": correction.hidden})
+    return GrowthFit(predicted, {"network": network.hidden, "hybrid": correction.hidden}), estimates
 
 
 def _scaled(values: Floats, train: Ints, usual: float, otherwise: float) -> tuple[Floats, float]:

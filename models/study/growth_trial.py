@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
 from models.forecast.inputs import InputKind, latest_log_value
 from models.forecast.model import ENOUGH_DAYS
 from models.forecast.training.weighting import MIN_SCORED_DAYS
-from models.growth.batch import fit_batch
-from models.growth.cultures import Cultures
+from models.growth.batch import estimate_parameters, fit_batch
+from models.growth.cultures import BIOMASS, Cultures
 from models.growth.fitting import Estimate, GrowthFit
 from models.growth.lake import Conditions, fit_lake
 from models.record import Record, Variable
+from models.study.chance import Gain, gain_of
+from models.study.prediction.leaderboard import by_fold
+from models.study.prediction.metrics import gain_over
 from models.study.problems.problem import Fold, Problem
 from models.study.problems.site_problem import SiteProblem
-from models.study.progress import Progress, with_progress
+from models.study.progress import Progress, stage, with_progress
 
 MODELS = {
     "kinetics": "Growth model",
@@ -26,6 +29,7 @@ MODELS = {
 }
 FEWEST_RUNS_TO_HOLD_OUT = 3
 _FOLDS = 4
+_ENOUGH_RUNS = 10  # for each to count as one piece of evidence
 # For each driver, what its variable is usually called: the most telling first.
 _DRIVERS = {
     "temperature": (r"^water_temp", r"water_temp", r"air_temp.*mean", r"temp"),
@@ -39,21 +43,45 @@ class GrowthTrial:
     estimates: list[Estimate]  # from all of the data
     predicted: dict[str, Floats]  # by model, each value from a fit that did not see it
     hidden: dict[str, list[int]]  # the size chosen in each fold
+    beats_chance: bool  # whether the growth model does
 
 
 def try_on_cultures(cultures: Cultures, progress: Progress) -> GrowthTrial:
-    """Whole runs are held out. With only one or two, interleaved times are."""
+    """Each strain is fitted alone."""
+    strains = list(dict.fromkeys(cultures.strains))
+    predicted = {name: np.full(len(cultures.value), np.nan) for name in MODELS}
+    fits, estimates = [], []
+    for place, strain in enumerate(strains):
+        runs = np.array(cultures.strains) == strain
+        own, readings = cultures.only(runs), np.flatnonzero(runs[cultures.of_run])
+        part = stage(progress, place / len(strains), (place + 1) / len(strains))
+        for test, validation in with_progress(_folds_of(own), part):
+            fits.append(fit_batch(own, ~test, validation))
+            for name in MODELS:
+                predicted[name][readings[test]] = fits[-1].predicted[name][test]
+        estimates += [replace(each, strain=strain) for each in estimate_parameters(own)]
+    gain = _gain_over_no_growth(cultures, predicted["kinetics"])
+    return GrowthTrial(estimates, predicted, _hidden_sizes(fits), gain.beats_chance)
+
+
+def _folds_of(cultures: Cultures) -> list[tuple[Flags, Flags]]:
+    """Test and validation readings: whole runs, or with only one or two, interleaved times."""
     if len(cultures.runs) >= FEWEST_RUNS_TO_HOLD_OUT:
         unit = np.random.default_rng(0).permutation(len(cultures.runs))[cultures.of_run]
     else:
         series = cultures.of_series
         unit = np.array([(series[:place] == own).sum() for place, own in enumerate(series)])
-    fits = []
-    for number in with_progress(np.unique(unit % _FOLDS).tolist(), progress):
-        test = unit % _FOLDS == number
-        validation = np.isin(unit, np.unique(unit[~test])[1::3])
-        fits.append((np.flatnonzero(test), fit_batch(cultures, ~test, validation)))
-    return _trial(fits, fit_batch(cultures, unit >= 0, None))
+    tests = [unit % _FOLDS == number for number in np.unique(unit % _FOLDS)]
+    return [(test, np.isin(unit, np.unique(unit[~test])[1::3])) for test in tests]
+
+
+def _gain_over_no_growth(cultures: Cultures, predicted: Floats) -> Gain:
+    """With no growth, each run's biomass would stay at its own mean."""
+    own = cultures.of_series == BIOMASS
+    run, truth = cultures.of_run[own], cultures.value[own]
+    steady = (np.bincount(run, truth) / np.bincount(run))[run]
+    blocks = run if len(cultures.runs) >= _ENOUGH_RUNS else np.arange(len(run))
+    return gain_of((steady - truth) ** 2 - (predicted[own] - truth) ** 2, blocks)
 
 
 def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
@@ -116,21 +144,35 @@ def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[P
 
 
 def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) -> GrowthTrial:
-    fits = [
-        (fold.test, fit_lake(conditions, fold.train, fold.y_train, networks=True))
-        for fold in with_progress(problem.folds, progress)
-    ]
-    whole = problem.whole
-    return _trial(fits, fit_lake(conditions, whole.train, whole.y_train, networks=False))
+    """The growth model must beat no change, and also itself with its conditions shuffled.
 
-
-def _trial(fits: list[tuple[Ints, GrowthFit]], whole: GrowthFit) -> GrowthTrial:
-    """Each of `fits` comes with the rows that it did not see."""
-    predicted = {name: np.full(len(whole.predicted["kinetics"]), np.nan) for name in MODELS}
-    hidden: dict[str, list[int]] = {}
-    for test, fit in fits:
+    Any model that draws a high sample back toward the usual does the first, with no biology.
+    """
+    known = np.flatnonzero(~np.isnan(problem.outcome))
+    order = np.arange(len(conditions.days))
+    order[known] = np.random.default_rng(0).permutation(known)
+    shuffled = replace(
+        conditions,
+        temperature=conditions.temperature[order],
+        light=conditions.light[order],
+        phosphorus=conditions.phosphorus[order],
+    )
+    predicted = {name: np.full(len(conditions.days), np.nan) for name in MODELS}
+    fits, control = [], []
+    for fold in with_progress(problem.folds, progress):
+        fits.append(fit_lake(conditions, fold.train, fold.y_train, networks=True)[0])
         for name in MODELS:
-            predicted[name][test] = fit.predicted[name][test]
-        for name, size in fit.hidden.items():
-            hidden.setdefault(name, []).append(size)
-    return GrowthTrial(whole.estimates, predicted, hidden)
+            predicted[name][fold.test] = fits[-1].predicted[name][fold.test]
+        blind = fit_lake(shuffled, fold.train, fold.y_train, networks=False)[0]
+        control.append(blind.predicted["kinetics"][fold.test])
+    whole, kinetics = problem.whole, by_fold(problem, predicted["kinetics"])
+    return GrowthTrial(
+        fit_lake(conditions, whole.train, whole.y_train, networks=False)[1],
+        predicted,
+        _hidden_sizes(fits),
+        all(gain_over(problem, kinetics, other).beats_chance for other in (None, control)),
+    )
+
+
+def _hidden_sizes(fits: list[GrowthFit]) -> dict[str, list[int]]:
+    return {name: [fit.hidden[name] for fit in fits] for name in fits[0].hidden}

@@ -19,6 +19,7 @@ class StudyKind(StrEnum):
     COMMUNITY = "community"
     GROWTH = "growth"
     SCORING = "scoring"
+    MONITORING = "monitoring"  # a prediction study of a site includes this one
 
 
 class Grouping(StrEnum):
@@ -36,7 +37,7 @@ GROUPINGS = {
 
 @json_keys(
     "outcome ignore above_mean above lowest horizon group taxa_in_rows raw_counts earlier "
-    "temperature light phosphorus run time biomass substrate"
+    "temperature light phosphorus run time biomass substrate strain keep positive file"
 )
 @dataclass(frozen=True)
 class Options:
@@ -46,7 +47,7 @@ class Options:
     ignore: tuple[str, ...] = ()
     above_mean: bool = False
     above: float | None = None
-    lowest: bool = False  # the best region of a response surface is the lowest
+    lowest: bool = False  # a low outcome is the good one
     horizon: int = 7
     group: str = ""  # the site's data group that holds taxa
     taxa_in_rows: bool = False
@@ -61,6 +62,10 @@ class Options:
     time: str = ""
     biomass: str = ""
     substrate: str = ""
+    strain: str = ""
+    keep: tuple[str, ...] = ()  # columns to use although they would be left out
+    positive: str = ""  # the class of interest, of an outcome with two
+    file: str = ""  # the name of the file of new rows that is scored
 
 
 def taxa_groups(variables: Iterable[Variable]) -> list[str]:

@@ -11,6 +11,7 @@ Cell = str | int | float | None
 
 
 class StudyQuestion(StrEnum):
+    MONITORING = "monitoring"
     MODELS = "models"
     MEASUREMENTS = "measurements"
     ORGANISMS = "organisms"
@@ -19,6 +20,7 @@ class StudyQuestion(StrEnum):
 
 
 QUESTIONS = {
+    StudyQuestion.MONITORING: "Which monitoring pays?",
     StudyQuestion.MODELS: "Would another model do better?",
     StudyQuestion.MEASUREMENTS: "Which measurements matter?",
     StudyQuestion.ORGANISMS: "Which organisms move together?",
@@ -28,7 +30,7 @@ QUESTIONS = {
 NEW_ROWS = "What about new samples?"  # the last question, for a table without compounds
 
 
-@json_keys("name values spread")
+@json_keys("name values spread interval")
 @dataclass(frozen=True, eq=False)
 class Bar:
     """One bar for each label of its plot."""
@@ -36,6 +38,7 @@ class Bar:
     name: str
     values: Floats
     spread: Floats | None = None
+    interval: Floats | None = None  # [labels, 2]
 
 
 @json_keys("axis labels bars percent stressed kind")
@@ -124,7 +127,7 @@ class ResultTable:
     shares: tuple[str, ...] = ()  # the columns that are read as percentages
 
 
-@json_keys("key question title sentence method plots sheet")
+@json_keys("key question title sentence method plots sheet beats_chance")
 @dataclass(frozen=True, eq=False)
 class Answer:
     key: str
@@ -134,12 +137,20 @@ class Answer:
     method: str
     plots: list[Plot]
     sheet: ResultTable
+    # Whether the sentence states a finding. None where it only describes, and in the first release.
+    beats_chance: bool | None = None
 
 
-@json_keys("about notes answers figures")
+@json_keys("about notes answers figures record_stamp")
 @dataclass(frozen=True, eq=False)
 class Report:
     about: str  # what was studied, and how it was validated
     notes: list[str]  # what was left out
     answers: list[Answer]
     figures: dict[str, Any]  # what `--json` prints
+    record_stamp: str = ""  # of the site's data, as they were studied
+
+    @property
+    def findings(self) -> dict[str, bool]:
+        """For each answer that was tested against chance, whether it passed."""
+        return {e.key: e.beats_chance for e in self.answers if e.beats_chance is not None}

@@ -2,44 +2,99 @@
 
 from dataclasses import replace
 
+from models.alerts.levels import levels_for
 from models.days import today
-from models.errors import BloomwheelError
+from models.errors import BloomwheelError, NoModelError
+from models.explain import words
+from models.forecast.training.borrowing import DonorSource
 from models.json_keys import JsonFormat
 from models.record import Record, newest_day
 from models.study import growth_trial
 from models.study.answers.biology import lake_report
+from models.study.answers.monitoring import monitoring_report
 from models.study.answers.organisms import community_report
 from models.study.community.grouping import community_of
 from models.study.community.indicators import Offer, choose_offer, compare_at_site
 from models.study.community.taxa import taxa_at_site, taxa_series
+from models.study.monitoring import Replays, SiteForecast
 from models.study.options import Options, StudyKind
-from models.study.prediction.compare import study_lake
+from models.study.prediction.compare import study_problem
 from models.study.problems.site_problem import our_forecasts, site_problem_of
 from models.study.progress import Progress, stage
 from models.study.report import Report
+from store.alerts import levels
 from store.data import records
-from store.forecast import versions
 from store.study.studies import Study
+from workflows.forecast.open_site import OpenSite, open_site
 from workflows.home import Home
+from workflows.library.donors import donor_pool_for
 from workflows.sites import read_site
 from workflows.training.train import find_target
 
 
 def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> Report:
-    with read_site(home, site_name) as (db, site):
-        record, version = records.load_record(db, site), versions.current_version(db, site)
+    try:
+        in_use = open_site(home, site_name)
+        site, record = in_use.site, in_use.record
+    except NoModelError:
+        in_use = None
+        with read_site(home, site_name) as (db, site):
+            record = records.load_record(db, site)
     options = study.options
-    wanted = options.outcome or (version and version.target)
+    wanted = options.outcome or (in_use and in_use.model.target.name)
     if not wanted:
         raise BloomwheelError(
             f"{site_name} has no model yet, so say which measurement to forecast."
         )
     target, as_of = find_target(record, wanted), min(newest_day(record), today())
+    forecast = SiteForecast(record, target, as_of)
     if study.kind is StudyKind.COMMUNITY:
-        return _community(record, target, as_of, options, progress)
-    if study.kind is StudyKind.GROWTH:
-        return _growth(record, target, as_of, options, progress)
-    return study_lake(site_problem_of(record, target, as_of, options), progress)
+        report = _community(record, target, as_of, options, progress)
+    elif study.kind is StudyKind.GROWTH:
+        report = _growth(record, target, as_of, options, progress)
+    elif study.kind is StudyKind.MONITORING:
+        report = _monitoring(home, site_name, forecast, in_use, options, progress)
+    else:
+        lake = site_problem_of(record, target, as_of, options)
+        ours = our_forecasts(lake, stage(progress, 0, 0.1))[0]
+        board = study_problem(lake.problem, ours, [], True, stage(progress, 0.1, 0.5))
+        pays = _monitoring(home, site_name, forecast, in_use, options, stage(progress, 0.5, 1))
+        report = Report(
+            board.about, pays.notes, pays.answers + board.answers, pays.figures | board.figures
+        )
+    return replace(report, record_stamp=site.record_stamp)
+
+
+def _monitoring(
+    home: Home,
+    site_name: str,
+    forecast: SiteForecast,
+    in_use: OpenSite | None,
+    options: Options,
+    progress: Progress,
+) -> Report:
+    notes = ["No model of this measurement is in use, so the default one was replayed."]
+    if in_use and in_use.model.target.name == forecast.target:
+        forecast, model = _as_in_use(home, forecast, in_use), in_use.model
+        notes = ["Edits to the model are left out, as on the Track record."] if in_use.log else []
+        if rejected := sorted(set(model.plan.reviewed) - set(model.groups_in_play)):
+            notes.append(f"Rejected in a review, and so unused: {words.listed(rejected, 8)}.")
+    with read_site(home, site_name) as (db, site):
+        alert_levels = levels_for(forecast.target, levels.levels_of(db, site))
+    replays = Replays(forecast, options.horizon)
+    worth = replays.group_worth(stage(progress, 0.05, 0.85))
+    return monitoring_report(replays, worth, replays.half_rate(alert_levels), notes)
+
+
+def _as_in_use(home: Home, forecast: SiteForecast, in_use: OpenSite) -> SiteForecast:
+    """With the branches that were accepted and rejected, its donors and its uploaded ensembles."""
+    plan = in_use.model.plan.renewed()
+
+    def donors(record: Record) -> DonorSource | None:
+        with home.engine.connect() as db:
+            return donor_pool_for(db, in_use.site, record, forecast.target, plan, forecast.as_of)
+
+    return replace(forecast, plan=plan, donors=donors)
 
 
 def _community(

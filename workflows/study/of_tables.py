@@ -41,11 +41,12 @@ def study_table(home: Home, study: Study, progress: Progress) -> tuple[Report, b
     problem = problem_of(plan, stage(progress, 0, describing))
     end = 0.7 if plan.row_by_row else 1
     report = study_problem(
-        problem, {}, plan.notes, options.lowest, stage(progress, describing, end)
+        problem, None, plan.notes, options.lowest, stage(progress, describing, end)
     )
     if usual := plan.row_by_row:
         split = replace(problem, folds=usual.folds, splits=usual.splits)
         with_repeats_split(report, split, stage(progress, end, 1))
+    report.figures["left_out"] = plan.left_out.numeric
     return report, new_rows.pack(problem, plan.encodings, report)
 
 
@@ -53,7 +54,8 @@ def _score(home: Home, study: Study, progress: Progress) -> Report:
     earlier = _prediction(home, study.options.earlier or 0)
     with home.engine.connect() as db:
         packed, content = (studies.attachment_of(db, each.number) for each in (earlier, study))
-    return new_rows.score_rows(packed, samples_in("the new rows", content), progress)
+    samples = samples_in(study.options.file or "the new rows", content)
+    return new_rows.score_rows(packed, samples, earlier.options.lowest, progress)
 
 
 def _community(home: Home, study: Study, taxa: Taxa, progress: Progress) -> Report:

@@ -61,6 +61,8 @@ def run_now(
 def _check(home: Home, subject: Subject, kind: StudyKind, options: Options) -> None:
     if options.above is not None and (options.above_mean or not math.isfinite(options.above)):
         raise BloomwheelError("Split the outcome either at one number or at its mean.")
+    if not subject.site and kind is StudyKind.MONITORING:
+        raise BloomwheelError("Only a site has monitoring to study.")
     if not subject.site:
         table_by_id(home, subject.table_id)
     elif kind is StudyKind.SCORING:

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
+from models.days import local_day
 from models.errors import NotFoundError
 from models.explain import words
 from models.study.options import StudyKind
 from models.study.report import Report, ResultTable
 from store.jobs import Job
-from store.study import studies
+from store.study import sample_tables, studies
 from store.study.studies import Study as Study
 from workflows.home import Home
 from workflows.jobs import job_by_id
-from workflows.sites import require_site
+from workflows.sites import require_site, site_named
 
 MAX_NUMBER = 2**31 - 1
 
@@ -53,6 +54,36 @@ def open_study(home: Home, number: int, subject: Subject | None = None) -> tuple
     if not study or not report or (subject and not subject.holds(study)):
         raise NotFoundError(f"There is no finished study {number} here.")
     return study, report
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a stored study was made from."""
+
+    name: str  # of the site, or of the file or files
+    changes: list[str]  # reasons why its answers may no longer hold
+
+
+def source_of(home: Home, study: Study, report: Report) -> Source:
+    changes = []
+    if not report.findings and study.kind is not StudyKind.SCORING:
+        changes.append("An earlier release made this study, and did not test it against chance.")
+    if study.site:
+        if report.record_stamp not in ("", site_named(home, study.site).record_stamp):
+            changes.append("The site’s data have changed since this study.")
+        return Source(study.site, changes)
+    with home.engine.connect() as db:
+        tables = sample_tables.all_tables(db)
+    own = next(each for each in tables if each.id == study.table_id)
+    if newer := [each for each in tables if each.name == own.name and each.id > own.id]:
+        changes.append(
+            f"The data have changed since this study: a different {own.name} was uploaded on "
+            f"{words.day_name(local_day(newer[0].added_at))}."
+        )
+    if study.kind is StudyKind.SCORING:
+        rows = study.options.file or "new rows"
+        return Source(f"{rows}, scored with study {study.options.earlier} of {own.name}", changes)
+    return Source(own.name, changes)
 
 
 def sheet_of(report: Report, key: str) -> ResultTable:

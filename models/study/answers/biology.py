@@ -1,5 +1,6 @@
 """Does the biology agree?"""
 
+from collections import Counter
 from dataclasses import astuple
 from typing import Any
 
@@ -8,19 +9,20 @@ import numpy as np
 from models.arrays import Floats
 from models.explain import words
 from models.forecast.scale import from_log
-from models.growth.cultures import Cultures
-from models.growth.fitting import Estimate
+from models.growth.cultures import BIOMASS, Cultures
+from models.growth.fitting import GROWTH_RATE, Estimate
 from models.json_keys import JsonFormat
-from models.study.answers.models import AXES, OURS, SKILL, points, share
+from models.study.answers.models import AXES, OURS, SKILL, share, with_interval
+from models.study.chance import matters
 from models.study.growth_trial import FEWEST_RUNS_TO_HOLD_OUT, MODELS, GrowthTrial
 from models.study.prediction.leaderboard import by_fold
 from models.study.prediction.learners import NAMES
-from models.study.prediction.metrics import scores
+from models.study.prediction.metrics import gain_over, scores
 from models.study.problems.problem import Problem
 from models.study.report import Answer, Bar, Bars, Curve, Curves, Report, ResultTable, StudyQuestion
 
-# What the forecast gives at first to ensembles from its lesser starting point.
 BLENDED_SHARE = 1 / 3
+_GOOD_FIT = 0.8
 _NETWORKS = (
     "The neural network knows no biology, and only learns from the numbers. In the corrected "
     "model, a second network adjusts the growth rate. Each fit chooses its own network size."
@@ -40,12 +42,17 @@ def cultures_report(cultures: Cultures, trial: GrowthTrial) -> Report:
         for name, predicted in trial.predicted.items()
     }
     mean = {name: float(np.mean(each)) for name, each in r2.items()}
-    best = max(mean, key=mean.__getitem__)
-    sentence = (
-        f"{_verdict(mean['kinetics'])}. The "
-        f"growth model explains {share(mean['kinetics'])} of the variation in unseen readings, the "
-        f"network {share(mean['network'])} and the two together {share(mean['hybrid'])}."
-    )
+    sentence = "No. The growth model predicts unseen readings no better than assuming no growth."
+    if trial.beats_chance:
+        sentence = (
+            f"{'Yes' if mean['kinetics'] > _GOOD_FIT else 'Partly'}. The growth model explains "
+            f"{share(mean['kinetics'])} of the variation in unseen readings, the network "
+            f"{share(mean['network'])} and the two together {share(mean['hybrid'])}."
+        )
+    if mean["kinetics"] < _GOOD_FIT and len(cultures.runs) > 1 and not any(cultures.strains):
+        sentence += (
+            " If the runs are of different strains or treatments, say which column names them."
+        )
     bars = [Bar(MODELS[name], np.array(each)) for name, each in r2.items()]
     fits = tuple(f"{name} (R²)" for name in cultures.series)
     compared = Answer(
@@ -60,15 +67,19 @@ def cultures_report(cultures: Cultures, trial: GrowthTrial) -> Report:
             [[MODELS[name], *each, _sizes(trial, name)] for name, each in r2.items()],
             fits,
         ),
+        trial.beats_chance,
     )
-    held = "Whole runs are" if len(cultures.runs) >= FEWEST_RUNS_TO_HOLD_OUT else "Some times are"
+    strains = Counter(cultures.strains)
+    held = "Whole runs" if min(strains.values()) >= FEWEST_RUNS_TO_HOLD_OUT else "Some times"
+    food = f"on {cultures.series[1]}" if cultures.has_substrate else "with no measured substrate"
+    apart = f" of {len(strains)} strains, each fitted alone" if len(strains) > 1 else ""
+    figures = _figures(trial, {name: {"r2": value} for name, value in mean.items()})
     return Report(
-        f"{cultures.series[0]} growing on {cultures.series[1]}, in "
-        f"{words.count(len(cultures.runs), 'run')}. {held} held out in turn, and predicted from "
-        "each run’s first readings.",
+        f"{cultures.series[0]} growing {food}, in {words.count(len(cultures.runs), 'run')}{apart}. "
+        f"{held} are held out in turn, and predicted from each run’s first readings.",
         cultures.notes,
-        [compared, _parameters(trial.estimates), _courses(cultures, trial, best)],
-        _figures(trial, {name: {"r2": value} for name, value in mean.items()}),
+        [compared, _parameters(trial), _courses(cultures, trial)],
+        figures | {"left_out": cultures.left_out.numeric},
     )
 
 
@@ -81,12 +92,16 @@ def lake_report(
         n: scores(problem, problem.folds, by_fold(problem, predicted[n]))["skill"]
         for n in predicted
     }
-    own, gain = skill["kinetics"].value, skill["blend"].value - skill[OURS].value
+    gain = gain_over(problem, by_fold(problem, blend), by_fold(problem, ours))
     sentence = (
-        f"{'In part' if own > 0 else 'No'}. The growth model alone has a skill of {share(own)}, "
-        f"against {share(skill[OURS].value)} for Bloomwheel’s forecast. Mixing it in would "
-        f"{'add' if gain > 0 else 'cost'} {points(gain)}."
+        f"{'Yes, beyond chance' if trial.beats_chance else 'Not beyond chance'}. The growth model "
+        f"alone has a skill of {share(skill['kinetics'].value)}, against "
+        f"{share(skill[OURS].value)} for Bloomwheel’s forecast. "
     )
+    if trial.beats_chance and matters(gain):
+        sentence += f"Mixing it in would add {with_interval(gain)}."
+    else:
+        sentence += "Mixing it in would not clearly help."
     values = np.array([astuple(each) for each in skill.values()])
     compared = Answer(
         "growth",
@@ -94,7 +109,8 @@ def lake_report(
         "Growth model against a network",
         sentence,
         f"The latest sample is grown forward under the past week’s {words.listed(drivers)}. "
-        f"{_NETWORKS} {SKILL}",
+        "To beat chance it must do better than no change, and than itself with those conditions "
+        f"shuffled. {_NETWORKS} {SKILL}",
         [
             Bars(
                 AXES["skill"],
@@ -111,6 +127,7 @@ def lake_report(
             ],
             ("Skill",),
         ),
+        trial.beats_chance,
     )
     rows = problem.tested
     truth, labels = problem.outcome[rows], [problem.labels[row] for row in rows]
@@ -146,24 +163,28 @@ def lake_report(
         f"The {problem.outcome_name}, scored on {len(rows):,} days that have a temperature. Each "
         "year is forecast from earlier years only.",
         [],
-        [compared, _parameters(trial.estimates), against_observed],
+        [compared, _parameters(trial), against_observed],
         _figures(trial, {name: {"skill": each.value} for name, each in skill.items()}),
     )
 
 
-def _parameters(estimates: list[Estimate]) -> Answer:
-    pinned = [each for each in estimates if each.pinned]
+def _parameters(trial: GrowthTrial) -> Answer:
+    """Those of a model that does not beat chance say nothing, however narrow their intervals."""
+    estimates = trial.estimates
+    pinned = [each for each in estimates if each.pinned and trial.beats_chance]
     sentence = "These data pin down none of the parameters."
     if pinned:
-        first = min(pinned, key=lambda each: each.high / each.low)
-        value, low, high = (words.number(each, 3) for each in (first.value, first.low, first.high))
-        sentence = (
-            f"The data pin down {len(pinned)} of {len(estimates)} parameters. The surest is "
-            f"“{first.name}”: {value} {first.unit}, likely between {low} and {high}."
+        sentence = f"The data pin down {len(pinned)} of {len(estimates)} parameters."
+    if rates := [each for each in pinned if each.name == GROWTH_RATE]:
+        told = words.listed(list(map(_likely, rates)), len(rates))
+        sentence = f"The maximum growth rate, {rates[0].unit}, is {told}. {sentence}"
+    if lags := [each for each in pinned if each.name == "Lag"]:
+        sentence += (
+            f" Growth starts after a lag of {words.listed(list(map(_likely, lags)), len(lags))}."
         )
     width = np.array([(each.high - each.low) / 2 / each.value for each in pinned])
     bars = Bars(
-        "Uncertainty, as plus or minus", [each.name for each in pinned], [Bar("Uncertainty", width)]
+        "Uncertainty, as plus or minus", list(map(_title, pinned)), [Bar("Uncertainty", width)]
     )
     return Answer(
         "parameters",
@@ -176,16 +197,29 @@ def _parameters(estimates: list[Estimate]) -> Answer:
         ResultTable(
             ["Parameter", "Unit", "Value", "From", "To"],
             [
-                [*astuple(each)]
-                if each.pinned
-                else [each.name, each.unit, each.value, "unclear", "unclear"]
+                [_title(each), each.unit, each.value, each.low, each.high]
+                if each in pinned
+                else [_title(each), each.unit, each.value, "unclear", "unclear"]
                 for each in estimates
             ],
         ),
+        bool(pinned),
     )
 
 
-def _courses(cultures: Cultures, trial: GrowthTrial, best: str) -> Answer:
+def _title(estimate: Estimate) -> str:
+    return f"{estimate.name}, {estimate.strain}" if estimate.strain else estimate.name
+
+
+def _likely(estimate: Estimate) -> str:
+    value, low, high = (words.number(e, 3) for e in (estimate.value, estimate.low, estimate.high))
+    return f"{value} (likely {low} to {high})" + (
+        f" for {estimate.strain}" if estimate.strain else ""
+    )
+
+
+def _courses(cultures: Cultures, trial: GrowthTrial) -> Answer:
+    misses = (trial.predicted["kinetics"] - cultures.value)[cultures.of_series == BIOMASS]
     run = int(np.bincount(cultures.of_run).argmax())
     plots = []
     for place, series in enumerate(cultures.series):
@@ -206,7 +240,8 @@ def _courses(cultures: Cultures, trial: GrowthTrial, best: str) -> Answer:
         "growth-predictions",
         StudyQuestion.BIOLOGY,
         "Observed against predicted",
-        f"“{MODELS[best]}” comes closest to unseen readings, over all runs.",
+        f"The growth model typically misses {cultures.series[BIOMASS]} by "
+        f"{words.number(np.sqrt(np.mean(misses**2)))}.",
         f"Shown for the run with the most readings, “{cultures.runs[run]}”.",
         list(plots),
         ResultTable(
@@ -219,12 +254,6 @@ def _courses(cultures: Cultures, trial: GrowthTrial, best: str) -> Answer:
     )
 
 
-def _verdict(r2: float) -> str:
-    if r2 > 0.8:
-        return "Yes"
-    return "Partly" if r2 > 0.3 else "No"
-
-
 def _r2(predicted: Floats, truth: Floats) -> float:
     return float(1 - np.mean((predicted - truth) ** 2) / truth.var()) if np.ptp(truth) else 0.0
 
@@ -235,5 +264,8 @@ def _sizes(trial: GrowthTrial, name: str) -> str:
 
 def _figures(trial: GrowthTrial, models: dict[str, dict[str, float]]) -> dict[str, Any]:
     estimate = JsonFormat(Estimate)
-    parameters = [estimate.to_plain(each) | {"pinned": each.pinned} for each in trial.estimates]
+    parameters = [
+        estimate.to_plain(each) | {"pinned": each.pinned and trial.beats_chance}
+        for each in trial.estimates
+    ]
     return {"models": models, "parameters": parameters, "hidden": trial.hidden}

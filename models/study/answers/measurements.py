@@ -1,7 +1,5 @@
 """Which measurements matter?"""
 
-from dataclasses import astuple
-
 import numpy as np
 
 from models.explain import words
@@ -14,24 +12,29 @@ from models.study.report import Answer, Bar, Bars, Curve, Curves, ResultTable, S
 
 _DRAWN = 10
 _PLAIN, _OWN = "In all", "Its own part"
-_SMALL = 0.01  # a difference in score that is not worth a claim
 _NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
 
 
-def variable_importance(problem: Problem, found: list[Importance], predicts: bool) -> Answer:
-    top, noun = found[0], _NOUNS[main_metric(problem)]
-    sentence = "No measurement matters: shuffling any one of them leaves the score as it was."
-    if top.mda > 0:
-        sentence = f"{top.variable} matters most: shuffling it costs {points(top.mda)} of {noun}."
-        own = max(found[:_DRAWN], key=lambda each: each.cmda)
-        if own is not top and own.cmda > 0:
+def variable_importance(
+    problem: Problem, found: list[Importance], real: list[Importance]
+) -> Answer:
+    """`real` are those that beat chance."""
+    noun = _NOUNS[main_metric(problem)]
+    besides = " besides history and season" if problem.is_site else ""
+    sentence = f"No single measurement{besides} clearly matters: this ranking could be chance."
+    if real:
+        top, names = real[0], [each.variable for each in real]
+        sentence = f"{top.variable} matters most{besides}: shuffling it costs {points(top.mda)} of {noun}. "
+        if len(real) > 1:
+            sentence += f"Also beyond chance: {words.listed(names[1:], 6)}."
+        else:
+            sentence += "Any other could be chance."
+        own = max(real, key=lambda each: each.cmda)
+        if own is not top and own.own_part_beats_chance:
             sentence += f" {own.variable} says the most that nothing else does."
-        echoes = [each.variable for each in found[:5] if each.mda > max(4 * each.cmda, _SMALL)]
-        if echoes:
+        if echoes := [each.variable for each in real[:5] if each.mda > 4 * each.cmda]:
             sentence += f" Most of what is in {words.listed(echoes)} is in other measurements too."
-        if not predicts:
-            sentence += " This could be chance: the forest does not clearly beat having no model."
-    drawn = np.array([astuple(each)[1:] for each in found[:_DRAWN]])
+    drawn = np.array([(each.mda, each.cmda) for each in found[:_DRAWN]])
     return Answer(
         "importance",
         StudyQuestion.MEASUREMENTS,
@@ -44,33 +47,35 @@ def variable_importance(problem: Problem, found: list[Importance], predicts: boo
             Bars(
                 f"Fall in {noun} when shuffled",
                 [each.variable for each in found[:_DRAWN]],
-                [Bar(_PLAIN, drawn[:, 0]), Bar(_OWN, drawn[:, 2])],
+                [Bar(_PLAIN, drawn[:, 0]), Bar(_OWN, drawn[:, 1])],
             )
         ],
         ResultTable(
-            ["Measurement", _PLAIN, f"{_PLAIN} SD", _OWN, f"{_OWN} SD"],
-            [list(astuple(each)) for each in found],
+            ["Measurement", _PLAIN, f"{_PLAIN} SD", _OWN, f"{_OWN} SD", "Beyond chance"],
+            [
+                [e.variable, e.mda, e.mda_sd, e.cmda, e.cmda_sd, "yes" if e.beats_chance else "no"]
+                for e in found
+            ],
             (_PLAIN, _OWN),
         ),
+        bool(real),
     )
 
 
-def fewer_inputs(problem: Problem, filtered: FilterScores) -> Answer:
+def fewer_inputs(problem: Problem, filtered: FilterScores, enough: list[str] | None) -> Answer:
+    """`enough` is the shortest list that does as well as all, or None if nothing beats chance."""
     metric, kept = main_metric(problem), filtered.kept
     values = {name: np.array([each.value for each in row]) for name, row in filtered.score.items()}
-    everything = values["fisher"][-1]
-    # Among so many lists one is lucky, so a list counts only if every longer one does as well too.
-    shortest = {
-        name: len(row) - int(np.cumprod(row[::-1] >= everything - _SMALL).sum())
-        for name, row in values.items()
-    }
-    name = min(shortest, key=shortest.__getitem__)
-    place = shortest[name]
-    sentence = f"No shorter list of inputs does as well as all {kept[-1]:,}."
-    if kept[place] < kept[-1]:
+    name, place = filtered.shortest
+    if enough is None:
+        sentence = "There is no short list to give: these inputs do not clearly help this model."
+    elif place == len(kept) - 1:
+        sentence = f"No shorter list of inputs does as well as all {kept[-1]:,}."
+    else:
         sentence = (
-            f"Ranked by “{FILTERS[name]}”, {kept[place]:,} of the {kept[-1]:,} inputs can do as "
-            f"well as all of them, which give {_NOUNS[metric]} of {share(everything)}."
+            f"{len(enough):,} of the {kept[-1]:,} inputs would do: {words.listed(enough, 12)}. "
+            f"Chosen by “{FILTERS[name]}”, so many give {_NOUNS[metric]} of "
+            f"{share(values[name][place])}, against {share(values[name][-1])} for all."
         )
     curves = [Curve(FILTERS[name], np.array(kept, float), row) for name, row in values.items()]
     return Answer(
@@ -91,36 +96,5 @@ def fewer_inputs(problem: Problem, filtered: FilterScores) -> Answer:
             ],
             (METRICS[metric],),
         ),
-    )
-
-
-def data_groups(problem: Problem, worth: dict[str, tuple[float, float]]) -> Answer:
-    """`worth` is what each group adds to history alone, and what it adds to all the others."""
-    noun, groups = _NOUNS[main_metric(problem)], sorted(worth, key=lambda each: -worth[each][0])
-    paying = [group for group in groups if worth[group][0] > _SMALL]
-    idle = [group for group in groups if max(worth[group]) <= _SMALL]
-    sentence = f"No data group adds as much as a point of {noun} to history and season."
-    if paying:
-        sentence = (
-            f"{words.capital(paying[0])} pays most: it adds {points(worth[paying[0]][0])} of "
-            f"{noun} to history and season."
-        )
-        if idle:
-            sentence += f" There is no clear gain from {words.listed(idle, 8)}."
-    table = np.array([worth[group] for group in groups])
-    names = ["Added to history and season", "Added to everything else"]
-    return Answer(
-        "groups",
-        StudyQuestion.MEASUREMENTS,
-        "Which monitoring pays",
-        sentence,
-        "A random forest is refitted with and without each data group. Added to history, a group "
-        "must also beat a shuffled copy of itself. A few points either way are noise. Monitoring "
-        "that does not help this forecast may still be needed for other ends.",
-        [Bars(f"Gain in {noun}", list(map(words.capital, groups)), list(map(Bar, names, table.T)))],
-        ResultTable(
-            ["Data group", *names],
-            [[words.capital(group), *worth[group]] for group in groups],
-            tuple(names),
-        ),
+        enough is not None and place < len(kept) - 1,
     )

@@ -1,17 +1,18 @@
 """Would another model do better?"""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
 from models.explain import words
 from models.forecast.scale import from_log
+from models.study.chance import Gain, matters
 from models.study.prediction.learners import NAMES
 from models.study.prediction.metrics import (
     METRICS,
     FoldPredictions,
     MetricScore,
-    beats_chance,
+    gain_over,
     main_metric,
 )
 from models.study.prediction.surfaces import BEST_SHARE
@@ -48,12 +49,21 @@ def points(value: float) -> str:
     return f"{abs(100 * value):.1f} points"
 
 
+def with_interval(gain: Gain) -> str:
+    """As in "4.1 points (likely 1.2 to 7.0)"."""
+    value, low, high = (f"{100 * each:z.1f}".replace("-", "−") for each in astuple(gain))
+    return f"{value} points" + ("" if np.isnan(gain.low) else f" (likely {low} to {high})")
+
+
 def title_of(problem: Problem, name: str) -> str:
     selects = name == "random_forest" and not problem.classes
     return NAMES[name] + (" (RF-ACE)" if selects else "")
 
 
-def leaderboard(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> Answer:
+def leaderboard(
+    problem: Problem, board: Board, predicted: dict[str, FoldPredictions], predicts: bool
+) -> Answer:
+    """`predicts` says whether the best model beats having none."""
     metric, titles = main_metric(problem), [title_of(problem, name) for name in board]
     metrics = list(next(iter(board.values())))
     main = np.array([(each[metric].value, each[metric].spread) for each in board.values()])
@@ -86,13 +96,15 @@ def leaderboard(problem: Problem, board: Board, predicted: dict[str, FoldPredict
         method += (
             f"Whiskers and ± show the spread between {'years' if problem.is_site else 'splits'}."
         )
+    if problem.is_site:
+        sentence, is_finding = _against_ours(problem, board, predicted)
+    else:
+        sentence, is_finding = _best(problem, board, predicted, predicts), predicts
     return Answer(
         "leaderboard",
         StudyQuestion.MODELS,
         "Leaderboard",
-        _against_ours(problem, board, predicted)
-        if problem.is_site
-        else _best(problem, board, predicted),
+        sentence,
         method,
         [
             Bars(
@@ -103,6 +115,7 @@ def leaderboard(problem: Problem, board: Board, predicted: dict[str, FoldPredict
             )
         ],
         ResultTable(columns, rows, ("Accuracy", "Sensitivity", "Specificity", "Skill", "R²")),
+        is_finding,
     )
 
 
@@ -123,56 +136,52 @@ def beside_repeats_split(answer: Answer, problem: Problem, board: Board) -> Answ
     )
 
 
-def _best(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> str:
-    (name, best), metric = next(iter(board.items())), main_metric(problem)
-    value, title = best[metric].value, title_of(problem, name)
+def _best(
+    problem: Problem, board: Board, predicted: dict[str, FoldPredictions], predicts: bool
+) -> str:
+    name, *others = board
+    value, title = board[name][main_metric(problem)].value, title_of(problem, name)
     if problem.classes:
         upper = problem.outcome[problem.tested].mean()
-        guess = max(upper, 1 - upper)
-        if value <= guess:
-            return "No model classes unseen samples better than always giving the commoner answer."
-        sentence = (
-            f"{title} does best: it is right for {share(value)} of samples that it has not seen. "
-            f"Always giving the commoner answer would be right for {share(guess)}."
-        )
-    elif value <= 0:
-        return "No model predicts unseen samples better than their mean does."
+        no_model = f"always giving the commoner answer ({share(max(upper, 1 - upper))})"
+        score = f"is right for {share(value)} of unseen samples"
     else:
-        sentence = (
-            f"{title} does best: it explains {share(value)} of the variation in unseen samples."
+        no_model, score = (
+            "their mean",
+            f"explains {share(value)} of the variation in unseen samples",
         )
-    if not beats_chance(problem, predicted[name]):
-        return f"{sentence} With six models tried on these samples, that could be chance."
+    if not predicts:
+        luck = f" The best, {title}, {score}, which could be chance." if value > 0 else ""
+        return f"No model predicts these samples clearly better than {no_model}.{luck}"
+    sentence = f"{title} does best: it {score}."
+    if problem.classes:
+        sentence += f" That is clearly better than {no_model}."
     close = [
-        each for each in board.values() if value - each[metric].value < best[metric].spread / 2
+        title_of(problem, other)
+        for other in others
+        if not gain_over(problem, predicted[name], predicted[other], len(others)).beats_chance
     ]
-    if len(close) > 1:
-        sentence += f" The top {len(close)} are too close to tell apart."
+    if close:
+        sentence += f" Its lead over {words.count(len(close), 'other model')} could be chance."
     return sentence
 
 
-def _against_ours(problem: Problem, board: Board, predicted: dict[str, FoldPredictions]) -> str:
+def _against_ours(
+    problem: Problem, board: Board, predicted: dict[str, FoldPredictions]
+) -> tuple[str, bool]:
     metric = main_metric(problem)
     rival = next(name for name in board if name != OURS)
     ours, theirs = board[OURS][metric].value, board[rival][metric].value
-
-    def error(name: str, year: int) -> float:
-        truth, own = problem.outcome[problem.folds[year].test], predicted[name][year]
-        return float(np.mean(((own >= 0.5 if problem.classes else own) - truth) ** 2))
-
-    years = len(problem.folds)
-    won = sum(error(rival, year) < error(OURS, year) for year in range(years))
-    if ours >= theirs:
-        opening = "No."
-    elif won == years and years > 2:
-        opening = "Yes."
-    else:
-        opening = "Perhaps."
-    return (
-        f"{opening} Bloomwheel’s {metric} is {share(ours)}. The best of the others, "
-        f"{title_of(problem, rival)}, has {share(theirs)}, and did better in {won} of "
-        f"{words.count(years, 'year')}."
+    gain = gain_over(problem, predicted[rival], predicted[OURS], len(board) - 1)
+    both = (
+        f"Bloomwheel’s {metric} is {share(ours)}. The best of the others, "
+        f"{title_of(problem, rival)}, has {share(theirs)}"
     )
+    if matters(gain):
+        return f"Yes. {both}: a lead of {with_interval(gain)}.", True
+    if ours >= theirs:
+        return f"No. {both}.", False
+    return f"Not clearly. {both}: a lead of {with_interval(gain)}, which could be chance.", False
 
 
 def observed_against_predicted(
@@ -183,14 +192,18 @@ def observed_against_predicted(
     pooled = {name: np.concatenate(predicted[name]) for name in board}
     drawn = [OURS, next(n for n in names if n != OURS)] if problem.is_site else names[:2]
     error = board[drawn[0]]["rmse"].value
-    typical = f"a factor of {words.number(10**error)}" if problem.is_site else words.number(error)
+    typical, without = (
+        f"a factor of {words.number(10**each)}" if problem.is_site else words.number(each)
+        for each in (error, problem.baseline_error(rows) ** 0.5)
+    )
     table = np.column_stack([truth, *pooled.values()])
     table = from_log(table, problem.offset) if problem.is_site else table
     return Answer(
         "predictions",
         StudyQuestion.MODELS,
         "Observed against predicted",
-        f"{title_of(problem, drawn[0])} typically misses by {typical}.",
+        f"{title_of(problem, drawn[0])} typically misses by {typical}. Having no model misses by "
+        f"{without}.",
         "Every point was predicted without being seen. A perfect one lies on the dotted line.",
         [
             Curves(
@@ -214,8 +227,14 @@ def observed_against_predicted(
     )
 
 
-def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> Answer:
-    names = list(terms)[:_TERMS_DRAWN]
+def surviving_terms(
+    problem: Problem, terms: dict[str, float], offered: int, predicts: bool
+) -> Answer:
+    """`predicts` says whether the Lasso beats chance."""
+    names = list(terms)[:_TERMS_DRAWN] if predicts else []
+    sentence = "The Lasso finds nothing that beats chance, so any terms that it kept say nothing."
+    if names:
+        sentence = f"{len(terms)} of {offered} terms survive. The largest is “{names[0]}”."
     axis = "Change for one standard deviation"
     if problem.is_site:
         terms = {name: 10**size - 1 for name, size in terms.items()}
@@ -224,8 +243,7 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
         "lasso",
         StudyQuestion.MODELS,
         "What the Lasso kept",
-        f"{len(terms)} of {offered} terms survive."
-        + (f" The largest is “{names[0]}”." if names else " None predicts better than a constant."),
+        sentence,
         "The Lasso drops terms that do not earn their place. Its penalty is chosen by a second "
         "cross-validation inside the training rows. These terms come from a fit to every row.",
         [Bars(axis, names, [Bar("Change", sizes)], percent=problem.is_site)] if names else [],
@@ -234,37 +252,50 @@ def surviving_terms(problem: Problem, terms: dict[str, float], offered: int) -> 
             [[*term] for term in terms.items()],
             shares=(axis,) if problem.is_site else (),
         ),
+        bool(names),
     )
 
 
 def best_region(
-    problem: Problem, name: str, surfaces: list[Surface], lowest: bool, predicts: bool
+    problem: Problem, name: str, plots: list[Surface] | list[Curves], lowest: bool
 ) -> Answer:
-    first = surfaces[0]
-    x, y = (words.number(value, 3) for value in first.best)
-    sentence = (
-        f"{title_of(problem, name)} puts the {'lowest' if lowest else 'highest'} "
-        f"{problem.outcome_name} where “{first.x_axis}” is near {x} and “{first.y_axis}” near {y}."
-    )
-    if not predicts:
-        sentence += " Do not rely on it: this model is not clearly better than having none."
+    """`plots` hold only inputs whose effect beats chance."""
+    sentence = "No setting can be recommended: no input that can be varied has a clear effect."
+    rows: list[list[Cell]] = []
+    settings = []
+    for plot in plots:
+        if isinstance(plot, Surface):
+            settings.append(
+                _near(plot.x_axis, plot.best[0]) + " and " + _near(plot.y_axis, plot.best[1])
+            )
+            for down, across in np.argwhere(~np.isnan(plot.z)):
+                x, y, z = float(plot.x[across]), float(plot.y[down]), float(plot.z[down, across])
+                rows.append([plot.x_axis, x, plot.y_axis, y, z])
+        else:
+            assert plot.chosen is not None
+            settings.append(_near(plot.x_axis, plot.chosen))
+            points = np.column_stack([plot.curves[0].x, plot.curves[0].y]).tolist()
+            rows += [[plot.x_axis, x, None, None, z] for x, z in points]
+    if settings:
+        sentence = (
+            f"{title_of(problem, name)} puts the {'lowest' if lowest else 'highest'} "
+            f"{problem.outcome_name} where {settings[0]}."
+        )
+    axis = "Peak over latest sample" if problem.is_site else problem.outcome_name
     return Answer(
         "surfaces",
         StudyQuestion.MODELS,
         "Response surfaces",
         sentence,
-        f"Two inputs vary and the rest stay at their means. The outline encloses the best "
-        f"{BEST_SHARE:.0%} of each surface’s range, and the star is its best point. This is what "
-        "the model has learned, not proof of cause. Pairs beyond those sampled are left blank.",
-        list(surfaces),
-        ResultTable(
-            ["First input", "Its value", "Second input", "Its value", first.z_axis],
-            [
-                [each.x_axis, across, each.y_axis, down, float(each.z[j, i])]
-                for each in surfaces
-                for j, down in enumerate(each.y.tolist())
-                for i, across in enumerate(each.x.tolist())
-                if not np.isnan(each.z[j, i])
-            ],
-        ),
+        "Only inputs whose effect beats chance are drawn, with the rest at their means. On a "
+        f"surface the outline encloses the best {BEST_SHARE:.0%} of its range, the star is its best "
+        "point, and pairs beyond those sampled are blank. This is what the model has learned, not "
+        "proof of cause.",
+        list(plots),
+        ResultTable(["First input", "Its value", "Second input", "Its value", axis], rows),
+        bool(plots),
     )
+
+
+def _near(name: str, value: float) -> str:
+    return f"“{name}” is near {words.number(value, 3)}"

@@ -1,10 +1,12 @@
 """Which organisms move together?"""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import dendrogram
 
+from models.arrays import Flags, Floats
 from models.explain import words
 from models.study.answers.mixtures import (
     community_types,
@@ -13,8 +15,9 @@ from models.study.answers.mixtures import (
     indicator_taxa,
     led_by,
 )
-from models.study.answers.models import AXES, points
-from models.study.community.associations import FALSE_DISCOVERIES
+from models.study.answers.models import AXES, with_interval
+from models.study.chance import matters
+from models.study.community.associations import FALSE_DISCOVERIES, correlations
 from models.study.community.grouping import LINKAGES, SEEN_IN, Community
 from models.study.community.indicators import WITHOUT, Comparison
 from models.study.community.taxa import Taxa
@@ -35,12 +38,13 @@ from models.study.report import (
 
 _PAIRS_DRAWN, _PAIRS_LISTED = 10, 2_000
 _WEAK_SILHOUETTE = 0.25
+_NO_GROUPS = "With no taxa linked beyond chance, there are no groups to report."
 
 
 def community_report(taxa: Taxa, community: Community, comparison: Comparison | None) -> Report:
     names = [taxa.names[place] for place in community.common]
-    answers = [
-        _pairs(names, community),
+    correlation, linked = correlations(taxa.counts[:, community.common])
+    groupings = [
         _tree(names, community),
         _linkages(community),
         gaussian_groups(names, community),
@@ -48,7 +52,16 @@ def community_report(taxa: Taxa, community: Community, comparison: Comparison | 
         heat_map(taxa, community),
         indicator_taxa(taxa, community),
     ]
+    # Each method finds groups in any table. They mean something only if some taxa are linked.
+    if linked.any():
+        groupings = [replace(each, beats_chance=True) for each in groupings]
+    else:
+        groupings = [
+            replace(each, sentence=_NO_GROUPS, plots=[], beats_chance=False) for each in groupings
+        ]
+    answers = [_pairs(names, community, correlation, linked), *groupings]
     figures = _figures(taxa, community)
+    figures |= {"linked_pairs": int(linked.sum()) // 2, "left_out": taxa.left_out.numeric}
     if comparison:
         answers.append(_with_and_without(comparison))
         figures["comparison"] = {
@@ -90,18 +103,11 @@ def _with_and_without(comparison: Comparison) -> Answer:
     titles = {WITHOUT: "Without taxa", **{str(each): name for each, name in GROUPINGS.items()}}
     score, metric = comparison.score, comparison.metric
     table = np.array([[score[name][inputs].value for name in score] for inputs in titles])
-    gain = (table[1:] - table[0]).mean(axis=1)
-    best = list(titles.values())[1 + gain.argmax()]
+    best, gain = max(comparison.gain.items(), key=lambda each: (matters(each[1]), each[1].value))
     sentence = (
-        "They do not help: no set of indicator taxa adds as much as a point, averaged over three "
-        "models."
+        f"{'Yes' if matters(gain) else 'Not beyond chance'}. The best set, from “{titles[best]}”, "
+        f"changes the score by {with_interval(gain)}, averaged over three models."
     )
-    if gain.max() > 0.01:
-        noise = np.mean([row[WITHOUT].spread for row in score.values()]) / 2
-        sentence = (
-            f"{'They help' if gain.max() > noise else 'They may help, but it could be chance'}: "
-            f"those from “{best}” add {points(gain.max())}, averaged over three models."
-        )
     bars = list(map(Bar, titles.values(), table))
     return Answer(
         "indicators",
@@ -120,47 +126,69 @@ def _with_and_without(comparison: Comparison) -> Answer:
             ],
             (METRICS[metric],),
         ),
+        matters(gain),
     )
 
 
-def _pairs(names: list[str], community: Community) -> Answer:
-    found = community.associations
-    first, second = np.triu_indices(len(names), 1)
-    effect, real = found.effect[first, second], found.significant[first, second]
-    order = np.lexsort([-np.abs(effect), ~real])[:_PAIRS_LISTED]
-    pairs = [(names[first[each]], names[second[each]]) for each in order]
+def _pairs(names: list[str], community: Community, correlation: Floats, linked: Flags) -> Answer:
+    found, at = community.associations, np.triu_indices(len(names), 1)
+    correlation, real, direct = correlation[at], linked[at], (found.significant & linked)[at]
+    order = np.lexsort([-np.abs(correlation), ~real])[:_PAIRS_LISTED]
+    pairs = [(names[at[0][each]], names[at[1][each]]) for each in order]
     sentence = "No pair of taxa occurs together, or apart, more than chance would have it."
     if real.any():
-        together = int((effect[real] > 0).sum())
+        together = int((correlation[real] > 0).sum())
         sentence = (
-            f"Beyond chance, taxa occur together in {words.count(together, 'pair')} and apart in "
-            f"{real.sum() - together}. The strongest link is between {' and '.join(pairs[0])}."
+            f"Beyond chance, taxa rise and fall together in {words.count(together, 'pair')}, and "
+            f"in opposite ways in {real.sum() - together:,}. The strongest link is between "
+            f"{' and '.join(pairs[0])}, at {words.number(correlation[order[0]])}."
         )
-    partial = found.partial[first, second]
+        if together > len(real) / 2:
+            sentence += " Most taxa follow the size of the whole sample, which may be the cause."
+    table = np.column_stack([found.partial[at], found.effect[at], correlation])[order].tolist()
     return Answer(
         "associations",
         StudyQuestion.ORGANISMS,
         "Pairs of taxa",
         sentence,
-        f"Partial correlations of {'raw counts' if community.raw else 'log10(count + 1)'} among "
-        f"the {len(names)} taxa seen in at least "
-        f"{SEEN_IN:.0%} of samples, against random tables. "
-        f"{FALSE_DISCOVERIES:.0%} of the links may still be chance, and more among rare taxa.",
+        f"Rank correlations among the {len(names)} taxa seen in at least {SEEN_IN:.0%} of samples. "
+        "A pair must beat the luckiest pair of a shuffled table. A link is direct if it remains with "
+        "all other taxa held fixed: the partial correlation of "
+        f"{'raw counts' if community.raw else 'log10(count + 1)'}, and its effect size against "
+        f"random tables. {FALSE_DISCOVERIES:.0%} of direct links may be indirect.",
         [
             Bars(
-                "Standard deviations from chance (below zero: apart)",
+                "Correlation (below zero: opposite ways)",
                 [" + ".join(pair) for pair in pairs[:_PAIRS_DRAWN]],
-                [Bar("Association", effect[order[:_PAIRS_DRAWN]])],
+                [Bar("Correlation", correlation[order[:_PAIRS_DRAWN]])],
                 percent=False,
             )
-        ],
+        ]
+        if real.any()
+        else [],
         ResultTable(
-            ["Taxon", "Other taxon", "Partial correlation", "Effect size", "Beyond chance"],
             [
-                [*pair, float(partial[each]), float(effect[each]), "yes" if real[each] else "no"]
-                for pair, each in zip(pairs, order, strict=True)
+                "Taxon",
+                "Other taxon",
+                "Partial correlation",
+                "Effect size",
+                "Beyond chance",
+                "Correlation",
+                "Direct",
+            ],
+            [
+                [
+                    *pair,
+                    partial,
+                    effect,
+                    "yes" if real[each] else "no",
+                    plain,
+                    "yes" if direct[each] else "no",
+                ]
+                for pair, each, (partial, effect, plain) in zip(pairs, order, table, strict=True)
             ],
         ),
+        bool(real.any()),
     )
 
 

@@ -1,4 +1,4 @@
-"""Which taxa occur together more, or less, than a null model expects (after netassoc)."""
+"""Which taxa rise and fall together, and which are linked directly (after netassoc)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 from scipy import stats
 
 from models.arrays import Flags, Floats
+from models.study.chance import luckiest
 
 FALSE_DISCOVERIES = 0.05
 _LEAST_SHRINKAGE = 0.01
@@ -28,6 +29,27 @@ class Associations:
         distance = (pairs.max() - self.effect) / (np.ptp(pairs) or 1)
         np.fill_diagonal(distance, 0)
         return distance
+
+
+def correlations(amounts: Floats) -> tuple[Floats, Flags]:
+    """Rank correlations as [taxa, taxa], and which beat the luckiest pair of a shuffled table.
+
+    Partial correlations cannot say this: among five taxa that move as one, each pair's is small.
+    """
+    ranks, count = _standardised(stats.rankdata(amounts, axis=0)), len(amounts)
+
+    def correlate(table: Floats) -> Floats:
+        return np.triu(table.T @ table / count, 1)
+
+    observed = correlate(ranks)
+    # Samples in order of time resemble their neighbours, and so are worth fewer (Bartlett).
+    persistence = np.zeros(observed.shape)
+    for lag in range(1, count // 4):
+        own = (ranks[lag:] * ranks[:-lag]).sum(axis=0) / count
+        persistence += 2 * np.outer(own, own)
+    strength = np.abs(observed) / np.sqrt(1 + np.maximum(persistence, 0))
+    real = strength > luckiest(lambda table: np.abs(correlate(table)).max(), ranks) + 1e-9
+    return observed + observed.T, real | real.T
 
 
 def associate(amounts: Floats, draws: int) -> Associations:

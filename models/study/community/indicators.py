@@ -11,11 +11,18 @@ from models.forecast.inputs import InputKind
 from models.forecast.scale import to_log
 from models.json_keys import json_keys
 from models.record import Series
+from models.study.chance import Gain, gain_of
 from models.study.community.grouping import MIN_SAMPLES, community_of
 from models.study.community.taxa import counts_known_by
 from models.study.options import OFFERED_GROUP, Grouping
 from models.study.prediction.leaderboard import held_out
-from models.study.prediction.metrics import FoldPredictions, MetricScore, main_metric, scores
+from models.study.prediction.metrics import (
+    FoldPredictions,
+    MetricScore,
+    losses,
+    main_metric,
+    scores,
+)
 from models.study.problems.problem import Fold, Problem, prepare
 from models.study.problems.site_problem import SiteProblem
 from models.study.progress import Progress, with_progress
@@ -30,6 +37,7 @@ class Comparison:
     about: str
     metric: str
     score: dict[str, dict[str, MetricScore]]  # by model, then WITHOUT or a grouping
+    gain: dict[str, Gain]  # by grouping, averaged over the models
 
 
 @json_keys("chosen_on variables")
@@ -112,13 +120,22 @@ def _compare(
             f"Predictions were not compared, because no fold has {MIN_SAMPLES} counted samples "
             "with enough taxa to choose from."
         )
-    metric = main_metric(problem)
+    metric, rows = main_metric(problem), np.concatenate([fold.test for fold in used])
+
+    def lost(inputs: str) -> Floats:
+        pooled = np.array([np.concatenate(each[inputs]) for each in predicted.values()])
+        return losses(problem, rows, pooled).mean(axis=0)
+
     return Comparison(
         problem.about,
         metric,
         {
             name: {inputs: scores(problem, used, one)[metric] for inputs, one in every.items()}
             for name, every in predicted.items()
+        },
+        {
+            each: gain_of(lost(WITHOUT) - lost(each), problem.blocks[rows], len(Grouping))
+            for each in Grouping
         },
     )
 

@@ -1,6 +1,6 @@
 """Counts of taxa, from a table or from one of a site's data groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from models.explain import words
 from models.record import Record, Series
 from models.study.community.grouping import common_taxa, not_empty
 from models.study.options import MIN_TAXA, Options, taxa_groups
-from models.study.problems.samples import Samples
+from models.study.problems.samples import ColumnKind, LeftOut, SampleColumn, Samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +20,13 @@ class Taxa:
     samples: list[str]
     counts: Floats  # [samples, taxa]
     notes: list[str]
+    left_out: LeftOut = field(default_factory=LeftOut)
 
 
 def taxa_in_table(samples: Samples, options: Options) -> Taxa:
     """The first column names the rows, unless it holds counts too."""
-    columns = samples.without(options.ignore)
-    counted = [each for each in columns if each.is_numeric and not each.counts_rows]
-    others = [each.name for each in columns if each not in (samples.columns[0], *counted)]
-    notes = [f"Left out as not holding counts: {words.listed(others)}."] if others else []
+    counted, left_out = _counted_columns(samples, options)
+    notes = [*samples.notes, *left_out.notes]
     counts = np.array([samples.numbers(each) for each in counted]).T.reshape(len(samples.lines), -1)
     if (counts < 0).any():
         row, place = np.argwhere(counts < 0)[0]
@@ -45,7 +44,30 @@ def taxa_in_table(samples: Samples, options: Options) -> Taxa:
     if not kept.all():
         notes.append(f"Left out {words.count(int((~kept).sum()), 'sample')} with nothing counted.")
     common_taxa(counts[kept])
-    return Taxa(across, np.array(down)[kept].tolist(), counts[kept], notes)
+    return Taxa(across, np.array(down)[kept].tolist(), counts[kept], notes, left_out)
+
+
+def _counted_columns(samples: Samples, options: Options) -> tuple[list[SampleColumn], LeftOut]:
+    kept = [samples.column(name) for name in options.keep]
+    counted, left_out = [], LeftOut()
+    for column in samples.without(options.ignore):
+        # Where the columns are samples, their names say nothing of what they hold.
+        is_named = column.kind is not ColumnKind.OTHER and not options.taxa_in_rows
+        if column.is_numeric and column in kept:
+            counted.append(column)
+        elif column.kind is ColumnKind.TOTAL:
+            left_out.add(column, "a total")
+        elif column.is_numeric and not is_named and not column.counts_rows:
+            counted.append(column)
+        elif column is not samples.naming:
+            left_out.add(column, "not holding counts")
+    whole = sum((np.nan_to_num(each.values) for each in counted), np.zeros(len(samples.lines)))
+    for column in counted:
+        # A total under any name is half of the sum of all the columns.
+        if column not in kept and np.allclose(2 * np.nan_to_num(column.values), whole, rtol=0.005):
+            left_out.add(column, "a total")
+            return [each for each in counted if each is not column], left_out
+    return counted, left_out
 
 
 def taxa_series(record: Record, target: str, group: str) -> list[Series]:

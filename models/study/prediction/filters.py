@@ -11,8 +11,15 @@ from sklearn.feature_selection import (
 )
 
 from models.arrays import Floats, Ints
+from models.study.chance import SMALL
 from models.study.prediction.leaderboard import held_out
-from models.study.prediction.metrics import FoldPredictions, MetricScore, main_metric, scores
+from models.study.prediction.metrics import (
+    FoldPredictions,
+    MetricScore,
+    gain_over,
+    main_metric,
+    scores,
+)
 from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
 from models.study.progress import Progress
 
@@ -29,6 +36,20 @@ _MANY_CELLS = 200_000
 class FilterScores:
     kept: list[int]
     score: dict[str, list[MetricScore]]  # for each filter, at each number kept
+    beats_chance: bool  # whether the model does, with every input
+
+    @property
+    def shortest(self) -> tuple[str, int]:
+        """The filter, and the place in `kept`, of the shortest list that does as well as all.
+
+        Among so many lists one is lucky, so a list counts only if every longer one does as well.
+        """
+        places = {}
+        for name, row in self.score.items():
+            as_good = [each.value >= row[-1].value - SMALL for each in reversed(row)]
+            places[name] = len(row) - int(np.cumprod(as_good).sum())
+        name = min(places, key=places.__getitem__)
+        return name, places[name]
 
 
 def filter_curves(problem: Problem, progress: Progress) -> FilterScores:
@@ -55,7 +76,15 @@ def filter_curves(problem: Problem, progress: Progress) -> FilterScores:
             name: [scores(problem, folds, one)[metric] for one in predicted[name]]
             for name in FILTERS
         },
+        gain_over(replace(problem, folds=folds), predicted["fisher"][-1], None).beats_chance,
     )
+
+
+def leading_inputs(problem: Problem, name: str, count: int) -> list[str]:
+    """Those that a filter keeps, when it sees every row."""
+    prepared = prepare(problem, problem.whole, screen=False)
+    order = ranking(name, prepared.train, prepared.y_train, problem.classes)
+    return [problem.columns[column] for column in prepared.columns[order[:count]]]
 
 
 def ranking(name: str, rows: Floats, y_train: Floats, classes: bool) -> Ints:

@@ -9,7 +9,9 @@ from sklearn.tree import DecisionTreeRegressor
 
 from models.arrays import Flags, Floats, Ints
 from models.json_keys import json_keys
+from models.study.chance import gain_of, matters
 from models.study.prediction import learners
+from models.study.prediction.metrics import losses
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
 from models.study.progress import Progress, stage, with_progress
@@ -22,7 +24,7 @@ _SHUFFLED_ROWS = 4_000  # over all repeats of one split
 _FEWEST_REPEATS, _MOST_REPEATS = 5, 30
 
 
-@json_keys("variable mda mda_sd cmda cmda_sd")
+@json_keys("variable mda mda_sd cmda cmda_sd beats_chance own_part_beats_chance")
 @dataclass(frozen=True)
 class Importance:
     """The fall in accuracy, R² or skill, with its standard deviation over the splits."""
@@ -32,6 +34,8 @@ class Importance:
     mda_sd: float
     cmda: float  # NaN beyond the leading variables
     cmda_sd: float
+    beats_chance: bool
+    own_part_beats_chance: bool
 
 
 class _Split:
@@ -42,54 +46,55 @@ class _Split:
         forest = learners.fit(learners.PLAIN_FOREST, self.prepared)
         self.shuffler = Shuffler(forest, self.prepared.test, self.variable_of)
         self.ranks = _standard_ranks(self.prepared.train)
-        self.unit = 1.0 if problem.classes else problem.baseline_error(problem.tested)
+        self.losses = self._losses(self.shuffler.predicted)
 
-    def decrease(self, variable: int, conditional: bool, rng: np.random.Generator) -> float:
-        own = self.variable_of == variable
+    def decrease(self, variable: int, conditional: bool, rng: np.random.Generator) -> Floats:
+        """For each row that is held out."""
+        own, count = self.variable_of == variable, len(self.fold.test)
         if not own.any():
-            return 0.0
-        count = len(self.fold.test)
+            return np.zeros(count)
         strata = _strata(self.prepared, self.ranks, own) if conditional else np.zeros(count, int)
         repeats = int(np.clip(_SHUFFLED_ROWS // count, _FEWEST_REPEATS, _MOST_REPEATS))
         donors = donors_within(strata, repeats, rng)
         shuffled = self.shuffler.shuffled(variable, donors)
-        return (self._loss(shuffled) - self._loss(self.shuffler.predicted)) / self.unit
+        return self._losses(shuffled).mean(axis=0) - self.losses
 
-    def _loss(self, predicted: Floats) -> float:
-        truth = self.problem.outcome[self.fold.test] - self.problem.start[self.fold.test]
-        if self.problem.classes:
-            # Rounded, so that the order of a sum cannot decide a tied vote.
-            return float(np.mean((predicted.round(9) >= 0.5) != truth))
-        return float(np.mean((predicted - truth) ** 2))
+    def _losses(self, predicted: Floats) -> Floats:
+        rows = self.fold.test
+        return losses(self.problem, rows, self.problem.start[rows] + predicted)
 
 
 def importances(problem: Problem, progress: Progress) -> list[Importance]:
     """Of every variable to a random forest, largest first."""
     variable_of, names = pd.factorize(np.array(problem.variables))
     rng = np.random.default_rng(0)
-    splits, plain = [], []
+    splits = []
+    plain: list[list[Floats]] = [[] for _ in names]
     for fold in with_progress(problem.splits, stage(progress, 0, 0.8)):
         splits.append(_Split(problem, fold, variable_of))
-        plain.append([splits[-1].decrease(each, False, rng) for each in range(len(names))])
-    weights = [len(split.fold.test) for split in splits]
-
-    def summary(values: Floats) -> tuple[float, float]:
-        spread = values.std(ddof=1) if len(values) > 1 else np.nan
-        return float(np.average(values, weights=weights)), float(spread)
-
-    mda = [summary(values) for values in np.array(plain).T]
-    order = sorted(range(len(names)), key=lambda each: -mda[each][0])
-    cmda = {
-        each: summary(np.array([split.decrease(each, True, rng) for split in splits]))
+        for each, decreases in enumerate(plain):
+            decreases.append(splits[-1].decrease(each, False, rng))
+    order = sorted(range(len(names)), key=lambda each: -np.concatenate(plain[each]).mean())
+    conditional = {
+        each: [split.decrease(each, True, rng) for split in splits]
         for each in with_progress(order[:CONDITIONED], stage(progress, 0.8, 1))
     }
+    blocks = problem.blocks[np.concatenate([fold.test for fold in problem.splits])]
+
+    def summary(decreases: list[Floats]) -> tuple[float, float]:
+        spread = np.std([each.mean() for each in decreases], ddof=1) if len(splits) > 1 else np.nan
+        return float(np.concatenate(decreases).mean()), float(spread)
+
+    def is_real(decreases: list[Floats]) -> bool:
+        return matters(gain_of(np.concatenate(decreases), blocks, len(names)))
+
     found = []
     for each in order:
-        mean, spread = mda[each]
-        conditional_mean, conditional_spread = cmda.get(each, (np.nan, np.nan))
-        found.append(
-            Importance(str(names[each]), mean, spread, conditional_mean, conditional_spread)
-        )
+        own = conditional.get(each)
+        mda, cmda = summary(plain[each]), summary(own) if own else (np.nan, np.nan)
+        real = bool(own) and is_real(plain[each])
+        own_part = own is not None and real and is_real(own)
+        found.append(Importance(str(names[each]), *mda, *cmda, real, own_part))
     return found
 
 

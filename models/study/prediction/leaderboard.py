@@ -1,14 +1,13 @@
 """Fit each model on each fold, and gather its predictions for the rows held out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from models.arrays import Flags, Floats
+from models.arrays import Floats
 from models.study.prediction import learners
 from models.study.prediction.metrics import FoldPredictions
-from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
+from models.study.problems.problem import Fold, PreparedInputs, Problem, possible, prepare
 from models.study.progress import Progress
 
 
@@ -24,26 +23,12 @@ def predict_folds(
     return predicted
 
 
-def with_columns(problem: Problem, allowed: Flags, shuffled: bool = False) -> FoldPredictions:
-    """A forest's predictions from some columns. `shuffled` leaves only the spared ones intact."""
-    rng, predicted = np.random.default_rng(0), []
-    for fold in problem.folds:
-        prepared = prepare(problem, fold, np.flatnonzero(allowed))
-        if shuffled:
-            spared = np.isin(prepared.columns, problem.spared)
-            train, test = (
-                np.where(spared, part, rng.permutation(part))
-                for part in (prepared.train, prepared.test)
-            )
-            prepared = replace(prepared, train=train, test=test)
-        predicted.append(held_out(problem, fold, prepared, learners.PLAIN_FOREST))
-    return predicted
-
-
 def held_out(problem: Problem, fold: Fold, prepared: PreparedInputs, name: str) -> Floats:
     model = learners.fit(name, prepared)
     predicted = problem.start[fold.test] + learners.predict(model, prepared.test)
-    return np.maximum(predicted, 0) if problem.is_site else predicted
+    if problem.is_site:
+        return np.maximum(predicted, 0)
+    return possible(predicted, problem.outcome_name, fold.y_train)
 
 
 def by_fold(problem: Problem, every_row: Floats) -> FoldPredictions:

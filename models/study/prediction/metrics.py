@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from models.arrays import Flags, Floats, Ints
+from models.study.chance import Gain, gain_of
 from models.study.problems.problem import Fold, Problem
-from models.study.problems.validation import MIN_ROWS
 
 METRICS = {
     "accuracy": "Accuracy",
@@ -59,22 +59,23 @@ def scores(
     return found
 
 
-def beats_chance(problem: Problem, predicted: FoldPredictions) -> bool:
-    """Whether its errors are smaller than those of no model, by two standard errors.
-
-    The best of six models fitted to noise usually scores a little above zero.
-    """
-    rows, pooled = problem.tested, np.concatenate(predicted)
+def losses(problem: Problem, rows: Ints, predicted: Floats) -> Floats:
+    """What each prediction takes away from the main metric, before averaging."""
     truth = problem.outcome[rows]
-    guess = np.full(len(rows), truth.mean()) if problem.naive is None else problem.naive[rows]
     if problem.classes:
-        pooled, guess = (np.where(each >= 0.5, 1.0, 0.0) for each in (pooled, guess))
-    # A row that is held out many times, or is listed many times, is one piece of evidence.
-    alike = np.unique(np.nan_to_num(problem.rows[rows]), axis=0, return_inverse=True)[1]
-    if alike.max() + 1 < MIN_ROWS:
-        alike = np.unique(rows, return_inverse=True)[1]
-    gain = np.bincount(alike, (truth - guess) ** 2 - (truth - pooled) ** 2) / np.bincount(alike)
-    return bool(gain.mean() > 2 * gain.std(ddof=1) / np.sqrt(len(gain)))
+        # Rounded, so that the order of a sum cannot decide a tied vote.
+        return ((predicted.round(9) >= 0.5) != truth).astype(np.float64)
+    return (predicted - truth) ** 2 / problem.baseline_error(problem.tested)
+
+
+def gain_over(
+    problem: Problem, predicted: FoldPredictions, other: FoldPredictions | None, tries: int = 1
+) -> Gain:
+    """In the main metric, over `other` predictions of the problem's folds or over no model."""
+    rows = problem.tested
+    theirs = problem.no_model(rows) if other is None else np.concatenate(other)
+    gains = losses(problem, rows, theirs) - losses(problem, rows, np.concatenate(predicted))
+    return gain_of(gains, problem.blocks[rows], tries)
 
 
 def measure(problem: Problem, rows: Ints, predicted: Floats) -> dict[str, float]:

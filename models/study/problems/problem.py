@@ -1,5 +1,6 @@
 """An outcome to predict, and the folds that every method is judged on."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -35,6 +36,7 @@ class Problem:
     folds: list[Fold]
     splits: list[Fold]  # folds that hold out enough rows to shuffle
     about: str
+    blocks: Ints  # for each row. Rows that share a number are one piece of evidence.
     start: Floats  # amounts are learned as departures from this
     naive: Floats | None = None  # only a site has one
     spared: tuple[int, ...] = ()  # columns that a site's screening never drops
@@ -64,10 +66,21 @@ class Problem:
         revised = None if self.revised is None else change(self.revised)
         return replace(self, rows=change(self.rows), revised=revised)
 
+    def no_model(self, rows: Ints) -> Floats:
+        """What would be predicted with no model: the mean, or at a site no change."""
+        if self.naive is None:
+            return np.full(len(rows), self.outcome[rows].mean())
+        return self.naive[rows]
+
     def baseline_error(self, rows: Ints) -> float:
         """The mean squared error of having no model."""
-        guess = self.outcome[rows].mean() if self.naive is None else self.naive[rows]
-        return max(float(np.mean((self.outcome[rows] - guess) ** 2)), 1e-300)
+        return max(float(np.mean((self.outcome[rows] - self.no_model(rows)) ** 2)), 1e-300)
+
+
+def possible(predicted: Floats, outcome_name: str, y_train: Floats) -> Floats:
+    """An outcome that is never negative stays so, and a percentage stays within 100."""
+    is_share = re.search("%|percent|pct", outcome_name, re.IGNORECASE) and y_train.max() <= 100
+    return np.clip(predicted, 0 if y_train.min() >= 0 else -np.inf, 100 if is_share else np.inf)
 
 
 @dataclass(frozen=True, eq=False)

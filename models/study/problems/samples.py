@@ -1,9 +1,9 @@
 """A table of samples, and its columns as numbers that models can read."""
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from enum import Enum, auto
 
 import numpy as np
 
@@ -15,7 +15,18 @@ from models.study.problems.compounds import names_smiles
 
 MAX_CATEGORIES = 12
 _FEWEST_DAYS = 10  # for a table to be a record through time, and not a few batches
-_NUMBERING = re.compile(r"id|sample|(sample|run|row|jar)[\W_]*(id|no\.?|number|#)", re.IGNORECASE)
+
+
+class ColumnKind(Enum):
+    """What a column's name says that it holds."""
+
+    NUMBERING = auto()  # a sample's number, or a first column with no heading
+    ORDER = auto()  # "Run" or "Trial", which may number the rows or be a setting
+    PLACE_OR_TIME = auto()
+    CONDITION = auto()  # such as pH or temperature, which a culture neither eats nor makes
+    CHEMISTRY = auto()  # such as nitrate or a toxin
+    TOTAL = auto()
+    OTHER = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +34,7 @@ class SampleColumn:
     name: str
     cells: list[str]  # "" where a value is missing
     values: Floats  # NaN where a cell is not a number
-    is_index: bool = False  # a first column with no heading, as R and pandas write one
+    kind: ColumnKind = ColumnKind.OTHER
     days: Floats | None = None  # for a column of dates. NaN where one cannot be read.
 
     @property
@@ -32,7 +43,7 @@ class SampleColumn:
 
     @property
     def categories(self) -> list[str]:
-        return sorted(set(self.cells) - {""})
+        return sorted(sorted(set(self.cells) - {""}), key=str.casefold)
 
     @property
     def is_dated(self) -> bool:
@@ -41,17 +52,39 @@ class SampleColumn:
         return len(np.unique(self.days, equal_nan=False)) >= _FEWEST_DAYS
 
     @property
+    def counts_up(self) -> bool:
+        return bool(self.values[0] in (0, 1) and (np.diff(self.values) == 1).all())
+
+    @property
     def counts_rows(self) -> bool:
         """Like a run number, which says nothing about a sample."""
-        if self.is_index or (self.is_numeric and _NUMBERING.fullmatch(self.name)):
-            return True
-        return bool(self.values[0] in (0, 1) and (np.diff(self.values) == 1).all())
+        if self.kind is ColumnKind.ORDER:
+            return self.is_numeric and len(self.categories) == len(self.cells)
+        return self.kind is ColumnKind.NUMBERING and self.is_numeric
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """The names of the columns that a study passed over, by the reason."""
+
+    names: dict[str, list[str]] = field(default_factory=dict)
+    numeric: list[str] = field(default_factory=list)  # those that the user can ask to keep
+
+    def add(self, column: SampleColumn, why: str) -> None:
+        self.names.setdefault(why, []).append(column.name)
+        if column.is_numeric and len(column.categories) > 1:
+            self.numeric.append(column.name)
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Left out as {why}: {listed(names, 8)}." for why, names in self.names.items()]
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
     columns: list[SampleColumn]
     lines: list[int]  # where each sample is in the file
+    notes: tuple[str, ...] = ()  # on how it was read
 
     def column(self, name: str) -> SampleColumn:
         for same in str, str.casefold:
@@ -100,15 +133,20 @@ class Samples:
             )
             for each in self.columns
         ]
-        return Samples(columns, [self.lines[row] for row in rows])
+        return Samples(columns, [self.lines[row] for row in rows], self.notes)
+
+    @property
+    def naming(self) -> SampleColumn | None:
+        """A first column that tells the samples apart, or else one of sample numbers."""
+        first = self.columns[0]
+        if first.counts_rows or (not first.is_numeric and len(set(first.cells)) == len(self.lines)):
+            return first
+        return next((each for each in self.columns if each.kind is ColumnKind.NUMBERING), None)
 
     @property
     def labels(self) -> list[str]:
-        """The first column where it tells the samples apart, and otherwise their lines."""
-        first = self.columns[0]
-        if not first.is_numeric and len(first.categories) == len(self.lines):
-            return first.cells
-        return [f"Line {line}" for line in self.lines]
+        cells = naming.cells if (naming := self.naming) else [""] * len(self.lines)
+        return [cell or f"Line {line}" for cell, line in zip(cells, self.lines, strict=True)]
 
 
 @json_keys("name categories smiles")
@@ -121,16 +159,17 @@ class Encoding:
     smiles: bool = False
 
 
-def encodings_of(columns: Sequence[SampleColumn]) -> tuple[list[Encoding], list[str]]:
-    """With a note on each kind of column that cannot be an input."""
+def encodings_of(
+    columns: Sequence[SampleColumn], kept: Sequence[SampleColumn]
+) -> tuple[list[Encoding], LeftOut]:
     encodings: list[Encoding] = []
-    left_out: dict[str, list[str]] = {}
+    left_out = LeftOut()
     for column in columns:
         distinct = len(column.categories)
         if distinct < 2:
-            left_out.setdefault("never changing", []).append(column.name)
-        elif column.counts_rows:
-            left_out.setdefault("only numbering the rows", []).append(column.name)
+            left_out.add(column, "never changing")
+        elif column.counts_rows and column not in kept:
+            left_out.add(column, "only numbering the rows")
         elif column.is_numeric:
             encodings.append(Encoding(column.name))
         elif names_smiles(column.name) and not any(each.smiles for each in encodings):
@@ -138,8 +177,8 @@ def encodings_of(columns: Sequence[SampleColumn]) -> tuple[list[Encoding], list[
         elif distinct <= min(MAX_CATEGORIES, len(column.cells) / 2):
             encodings.append(Encoding(column.name, tuple(column.categories)))
         else:
-            left_out.setdefault("holding names or free text", []).append(column.name)
-    return encodings, [f"Left out as {why}: {listed(names)}." for why, names in left_out.items()]
+            left_out.add(column, "holding names or free text")
+    return encodings, left_out
 
 
 def encode(samples: Samples, encoding: Encoding) -> tuple[list[str], Floats]:
@@ -147,6 +186,6 @@ def encode(samples: Samples, encoding: Encoding) -> tuple[list[str], Floats]:
     column = samples.column(encoding.name)
     if not encoding.categories:
         return [encoding.name], samples.numbers(column)[:, None]
-    cells = np.array(column.cells)[:, None]
+    cells = np.char.lower(column.cells)[:, None]
     names = [f"{encoding.name} is {category}" for category in encoding.categories]
-    return names, np.where(cells == "", np.nan, cells == np.array(encoding.categories))
+    return names, np.where(cells == "", np.nan, cells == np.char.lower(encoding.categories))

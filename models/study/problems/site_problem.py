@@ -24,6 +24,7 @@ from models.study.problems.problem import MIN_IN_A_CLASS, Fold, Problem
 from models.study.progress import Progress
 
 SCORED_YEARS = 5
+BLOCK_DAYS = 30  # errors closer together than this are not independent
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,13 @@ class SiteProblem:
         return inputs.index((variable, kind))
 
 
+def require_horizon(horizon: int) -> None:
+    if horizon not in HORIZONS:
+        raise BloomwheelError(f"There is no {horizon}-day forecast. Choose 7 or 14.")
+
+
 def site_problem_of(record: Record, target: str, as_of: int, options: Options) -> SiteProblem:
-    if options.horizon not in HORIZONS:
-        raise BloomwheelError(f"There is no {options.horizon}-day forecast. Choose 7 or 14.")
+    require_horizon(options.horizon)
     table = TrainingDays(record, target, options.horizon, {})
     variable, peaks = table.target.variable, table.peaks(as_of + 1)
     folds = _yearly_folds(table, peaks)
@@ -83,6 +88,7 @@ def site_problem_of(record: Record, target: str, as_of: int, options: Options) -
         splits=folds,
         about=f"The {name}, scored on {sum(len(fold.test) for fold in folds):,} days in "
         f"{span}. Each year is forecast from earlier years only.",
+        blocks=table.days // BLOCK_DAYS,
         start=start,
         naive=naive,
         spared=tuple(range(len(OWN))),

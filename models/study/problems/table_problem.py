@@ -13,7 +13,14 @@ from models.explain import words
 from models.study.options import Options
 from models.study.problems import compounds
 from models.study.problems.problem import MIN_IN_A_CLASS, Problem
-from models.study.problems.samples import Encoding, SampleColumn, Samples, encode, encodings_of
+from models.study.problems.samples import (
+    Encoding,
+    LeftOut,
+    SampleColumn,
+    Samples,
+    encode,
+    encodings_of,
+)
 from models.study.problems.validation import (
     MIN_ROWS,
     Validation,
@@ -37,6 +44,7 @@ class TablePlan:
     validation: Validation
     row_by_row: Validation | None  # where rows repeat: the usual splits, which ignore that
     notes: list[str]
+    left_out: LeftOut
 
 
 def plan_table(samples: Samples, options: Options) -> TablePlan:
@@ -46,8 +54,10 @@ def plan_table(samples: Samples, options: Options) -> TablePlan:
     _require_rows(sum(map(bool, column.cells)), column.name)
     name, outcome, classes = _outcome(samples, column, options)
     columns = samples.without([column.name, *options.ignore])
+    kept = [samples.column(name) for name in options.keep]
     dates = next((each for each in columns if each.is_dated), None)
-    encodings, notes = encodings_of([each for each in columns if each is not dates])
+    encodings, left_out = encodings_of([each for each in columns if each is not dates], kept)
+    notes = [*samples.notes, *left_out.notes, *_counting_up(columns, encodings)]
     if not encodings:
         raise BloomwheelError(" ".join([f"No column is left to predict {name} from.", *notes]))
     used = ~np.isnan(outcome)
@@ -74,7 +84,7 @@ def plan_table(samples: Samples, options: Options) -> TablePlan:
             row_by_row = at_random(outcome[used], classes, np.arange(len(sets)))
         notes += repeats
     return TablePlan(
-        samples, encodings, name, outcome, classes, used, validation, row_by_row, notes
+        samples, encodings, name, outcome, classes, used, validation, row_by_row, notes, left_out
     )
 
 
@@ -94,6 +104,7 @@ def problem_of(plan: TablePlan, progress: Progress) -> Problem:
         splits=plan.validation.splits,
         about=f"{plan.outcome_name}, from {words.count(len(set(variables)), 'variable')} and "
         f"{len(outcome):,} samples. {plan.validation.how}",
+        blocks=plan.validation.blocks,
         start=np.zeros(len(outcome)),
     )
 
@@ -127,20 +138,47 @@ def _outcome(samples: Samples, column: SampleColumn, options: Options) -> tuple[
                 f'The outcome must be numbers or two classes, but "{column.name}" holds '
                 f"{words.listed([f'{kind:.20}' for kind in kinds])}. Choose another column."
             )
-        cells = np.array(column.cells)
-        chosen = np.where(cells == "", np.nan, cells == kinds[-1])
-        return f"{column.name} is {kinds[-1]}", chosen, True
+        return _two_classes(column, np.array(column.cells), kinds, options.positive)
     values = samples.numbers(column)
-    distinct = np.unique(values[~np.isnan(values)])
+    if not split and len(distinct := np.unique(values[~np.isnan(values)])) == 2:
+        kinds = [f"{value:.15g}" for value in distinct]
+        cells = np.select([values == value for value in distinct], kinds, "")
+        return _two_classes(column, cells, kinds, options.positive)
+    if options.positive:
+        raise BloomwheelError(
+            f'A class of interest needs an outcome with two values, and "{column.name}" is an '
+            "amount. Leave the class out."
+        )
     if options.above is not None:
         edge, name = options.above, f"above {words.number(options.above, 6)}"
     elif options.above_mean:
         edge, name = float(np.nanmean(values)), "above its mean"
-    elif len(distinct) == 2:
-        edge, name = distinct[0], f"is {words.number(distinct[1], 6)}"
     else:
         return column.name, values, False
     return f"{column.name} {name}", np.where(np.isnan(values), np.nan, values > edge), True
+
+
+def _two_classes(
+    column: SampleColumn, cells: NDArray[np.str_], kinds: list[str], wanted: str
+) -> tuple[str, Floats, bool]:
+    """Unless another is `wanted`, the class of interest is the last in order: yes, true or 1."""
+    chosen = [kind for kind in kinds if wanted.strip().casefold() in ("", kind.casefold())]
+    if not chosen:
+        raise BloomwheelError(
+            f'"{column.name}" has no class "{wanted:.40}". It holds {words.listed(kinds)}.'
+        )
+    outcome = np.where(cells == "", np.nan, cells == chosen[-1])
+    return f"{column.name} is {chosen[-1]}", outcome, True
+
+
+def _counting_up(columns: list[SampleColumn], encodings: list[Encoding]) -> list[str]:
+    """A dose series looks just like row numbers, so only its name can tell them apart."""
+    used = {each.name for each in encodings}
+    return [
+        f'"{each.name}" rises by one on every row. Leave it out if it only numbers the rows.'
+        for each in columns
+        if each.name in used and each.counts_up
+    ]
 
 
 def _distinct_compounds(

@@ -27,6 +27,7 @@ class Validation:
     folds: list[Fold]
     splits: list[Fold]  # see `Problem`
     how: str
+    blocks: Ints  # see `Problem`
 
 
 def repeats_in(inputs: pd.DataFrame, outcome: Floats) -> tuple[Ints, list[str]]:
@@ -41,8 +42,7 @@ def repeats_in(inputs: pd.DataFrame, outcome: Floats) -> tuple[Ints, list[str]]:
     if len(sizes) < MIN_ROWS:
         return apart, [f"{found}, so the scores are for a repeat of one, not for a new set."]
     return sets, [
-        f"{found}. A model could just remember a repeat, so go by its scores on new samples, for "
-        "which repeats are held out together."
+        f"{found}. A model could just remember a repeat, so repeats are held out together."
     ]
 
 
@@ -54,15 +54,16 @@ def at_random(outcome: Floats, classes: bool, sets: Ints) -> Validation:
         splitter = StratifiedShuffleSplit(times, test_size=held, random_state=0)
         splits = _trainable(_folds(splitter, outcome, sets, _strata(outcome, sets)))
         how = f"Scored on {len(splits)} random splits, each holding out {held:.0%} of both classes."
-        return Validation(splits, splits, how)
+        return Validation(splits, splits, how, sets)
     if count > LEAVE_ONE_OUT_ROWS:
         parts = _folds(KFold(5, shuffle=True, random_state=0), outcome, sets)
         how = "Each fifth of the samples is predicted from the other four."
-        return Validation(parts, parts, how)
+        return Validation(parts, parts, how, sets)
     return Validation(
         _folds(LeaveOneOut(), outcome, sets),
         _folds(ShuffleSplit(20, test_size=1 / 3, random_state=0), outcome, sets),
         "Each sample is predicted from the others.",
+        sets,
     )
 
 
@@ -73,7 +74,7 @@ def forward_in_time(outcome: Floats, classes: bool, days: Floats) -> Validation:
     splitter = TimeSeriesSplit(stretches, test_size=len(distinct) // 2 // stretches)
     folds = _folds(splitter, outcome, sets)
     folds = _trainable(folds) if classes else folds
-    return Validation(folds, folds, "Later samples are predicted from earlier ones only.")
+    return Validation(folds, folds, "Later samples are predicted from earlier ones only.", sets)
 
 
 def _folds(splitter: KFold, outcome: Floats, sets: Ints, strata: Ints | None = None) -> list[Fold]:

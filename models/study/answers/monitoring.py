@@ -1,0 +1,228 @@
+"""Which monitoring pays?"""
+
+from dataclasses import astuple
+from typing import Any
+
+import numpy as np
+
+from models.days import years_of
+from models.explain import words
+from models.forecast.scoring.onsets import Events
+from models.json_keys import JsonFormat
+from models.study.answers.models import SKILL, share, with_interval
+from models.study.chance import Gain, matters
+from models.study.monitoring import GroupWorth, HalfRate, Replays, Warnings
+from models.study.report import Answer, Bar, Bars, Cell, Report, ResultTable, StudyQuestion
+
+_TO_THE_REST, _TO_HISTORY = "Added to everything else", "Added to history and season"
+_RATES = ["As sampled", "Half as often"]
+_GAIN = JsonFormat(Gain)
+
+
+def monitoring_report(
+    replays: Replays, worth: dict[str, GroupWorth], half: HalfRate, notes: list[str]
+) -> Report:
+    outcome = f"{replays.horizon}-day peak of {replays.target.variable.label}"
+    span = " to ".join(map(str, np.unique(years_of(replays.days[[0, -1]]))))
+    return Report(
+        f"The {outcome}, scored on {len(replays.days):,} days in {span}. The site’s own forecast "
+        "is made again from less data, each year from earlier years only.",
+        notes,
+        [
+            _data_groups(worth),
+            _skill_at_half_rate(half),
+            _warning_at_half_rate(half, replays.horizon),
+        ],
+        {
+            "outcome": outcome,
+            "groups": {group: _group_figures(each) for group, each in worth.items()},
+            "half_rate": {
+                "days_between_samples": half.gaps,
+                "skill": half.skills,
+                "skill_lost": _GAIN.to_plain(half.loss),
+                "levels": list(map(_warning_figures, half.warnings)),
+            },
+        },
+    )
+
+
+def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
+    groups = sorted(worth, key=lambda group: -np.nan_to_num(worth[group].to_the_rest.value))
+    needed = [group for group in groups if matters(worth[group].to_the_rest)]
+    useful = [g for g in groups if matters(worth[g].to_history) and g not in needed]
+    sentences = []
+    if needed:
+        sentences.append(
+            f"{words.capital(needed[0])} pays most: it adds "
+            f"{with_interval(worth[needed[0]].to_the_rest)} of skill to everything else."
+        )
+    if needed[1:]:
+        sentences.append(f"The forecast also needs {words.listed(needed[1:], 8)}.")
+    if useful:
+        sentences.append(
+            f"Added to history and season alone, these help: {words.listed(useful, 8)}. With "
+            "everything else at hand, their gain could be chance."
+        )
+    if not sentences:
+        sentences.append(
+            "No data group clearly improves this forecast on what its own history and the season give."
+            if groups
+            else "This site has no other measurements. Its forecast rests on history and season."
+        )
+    elif idle := [group for group in groups if group not in needed + useful]:
+        sentences.append(f"There is no clear gain from {words.listed(idle, 8)}.")
+    table = np.array(
+        [(astuple(worth[g].to_the_rest), astuple(worth[g].to_history)) for g in groups]
+    ).reshape(-1, 2, 3)
+    bars = [
+        Bar(name, table[:, place, 0], interval=table[:, place, 1:])
+        for place, name in enumerate((_TO_THE_REST, _TO_HISTORY))
+    ]
+    columns = [
+        f"{name}{end}" for name in (_TO_HISTORY, _TO_THE_REST) for end in ("", ", from", ", to")
+    ]
+    # The first three columns are those of the first release.
+    order = [0, 3, 1, 2, 4, 5]
+    rows: list[list[Cell]] = [
+        [
+            words.capital(group),
+            *row[::-1].ravel()[order].tolist(),
+            "yes" if group in needed + useful else "no",
+        ]
+        for group, row in zip(groups, table, strict=True)
+    ]
+    return Answer(
+        "groups",
+        StudyQuestion.MONITORING,
+        "Which monitoring pays",
+        " ".join(sentences),
+        "The forecast is trained again with and without each data group, and scored on the days "
+        "when that group was being measured. Whiskers are 95% intervals, widened for the number of "
+        "groups tried: one that reaches zero could be chance. Monitoring that does not help this "
+        f"forecast may still be needed for other ends. {SKILL}",
+        [Bars("Gain in skill", list(map(words.capital, groups)), bars)] if groups else [],
+        ResultTable(
+            ["Data group", *(columns[each] for each in order), "Beyond chance"],
+            rows,
+            tuple(columns),
+        ),
+        bool(needed or useful),
+    )
+
+
+def _skill_at_half_rate(half: HalfRate) -> Answer:
+    now, then = (words.count(round(gap), "day") for gap in half.gaps)
+    change = (
+        f"Sampling every {then} instead of every {now} takes skill from {share(half.skills[0])} to "
+        f"{share(half.skills[1])}"
+    )
+    sentence = f"{change}: a loss of {with_interval(half.loss)}."
+    if not matters(half.loss):
+        sentence = f"{change}. That could be chance: the loss is {with_interval(half.loss)}."
+    return Answer(
+        "half-rate",
+        StudyQuestion.MONITORING,
+        "Skill at half the sampling rate",
+        sentence,
+        "Every second sample is taken out, with whatever was measured on the same visits, and the "
+        "forecast is trained again. On a skipped day the latest forecast stands. Both are scored "
+        "against the peaks in the whole record.",
+        [Bars("Skill over no change", _RATES, [Bar("Skill", np.array(half.skills))])],
+        ResultTable(
+            ["Sampling", "Days between samples", "Skill"],
+            [
+                [name, round(gap), skill]
+                for name, gap, skill in zip(_RATES, half.gaps, half.skills, strict=True)
+            ],
+            ("Skill",),
+        ),
+        matters(half.loss),
+    )
+
+
+def _warning_at_half_rate(half: HalfRate, horizon: int) -> Answer:
+    shown = max(half.warnings, key=lambda each: (each.days_lost.beats_chance, _watched(each.full)))
+    onsets, lost = _watched(shown.full), shown.days_lost
+    sentence = (
+        f"No bloom reached {_level_name(shown)} in these years, so there is no warning to count."
+    )
+    if onsets:
+        sentence = (
+            f"Of {words.count(onsets, 'bloom')} that reached {_level_name(shown)}, the forecast "
+            f"warned of {_caught(shown.full)}. At half the rate it would have warned of "
+            f"{_caught(shown.half)}. "
+        )
+        if lost.beats_chance:
+            value, low, high = (f"{each:.1f}" for each in astuple(lost))
+            sentence += f"On average that loses {value} days of warning (likely {low} to {high})."
+        else:
+            sentence += "Any difference could be chance."
+    stand_in = " This site has no alert level, so a high value from its early samples stands in."
+    return Answer(
+        "warning",
+        StudyQuestion.MONITORING,
+        "Days of warning at half the sampling rate",
+        sentence,
+        f"Counted as on the Track record, so a warning comes at most {horizon} days ahead. A bloom "
+        "starts when a level is reached after four weeks below it."
+        + ("" if shown.level.name else stand_in),
+        [],
+        ResultTable(
+            ["Level", "Sampling", "Blooms", "Warned of", "Usual days of warning", "False alarms"],
+            [
+                [
+                    _level_name(each),
+                    rate,
+                    _watched(events),
+                    events.caught,
+                    events.days_of_warning,
+                    len(events.false_alarms),
+                ]
+                for each in half.warnings
+                for rate, events in zip(_RATES, (each.full, each.half), strict=True)
+            ],
+        ),
+        lost.beats_chance,
+    )
+
+
+def _watched(events: Events) -> int:
+    return events.caught + events.missed
+
+
+def _caught(events: Events) -> str:
+    if events.days_of_warning is None:
+        return "none"
+    return f"{events.caught}, usually {words.count(round(events.days_of_warning), 'day')} ahead"
+
+
+def _level_name(warnings: Warnings) -> str:
+    level = warnings.level
+    amount = f"{words.number(level.threshold, 6)} {level.unit}".strip()
+    return f"{level.name} ({amount})" if level.name else amount
+
+
+def _group_figures(worth: GroupWorth) -> dict[str, Any]:
+    figures: dict[str, Any] = {
+        "beats_chance": matters(worth.to_history) or matters(worth.to_the_rest)
+    }
+    for key, gain in (
+        ("added_to_history", worth.to_history),
+        ("added_to_the_rest", worth.to_the_rest),
+    ):
+        figures |= {key: gain.value, f"{key}_low": gain.low, f"{key}_high": gain.high}
+    return figures
+
+
+def _warning_figures(warnings: Warnings) -> dict[str, Any]:
+    """Each pair is as sampled, then at half the rate."""
+    both = warnings.full, warnings.half
+    return {
+        "level": warnings.level.name,
+        "threshold": warnings.level.threshold,
+        "blooms": _watched(warnings.full),
+        "warned_of": [each.caught for each in both],
+        "days_of_warning": [each.days_of_warning for each in both],
+        "false_alarms": [len(each.false_alarms) for each in both],
+        "days_lost": _GAIN.to_plain(warnings.days_lost),
+    }
