@@ -196,7 +196,7 @@ def _changing(page, timed, paths, table):
         _submit(page, "Train")
         page.get_by_text("Model 1 is now in use.").wait_for()
 
-    _open(page, "/sites/again/study")
+    _open(page, "/sites/again/study?question=models")
     with timed("Study a site", 5 * A_WAIT):
         _submit(page, "Run the study")
         page.wait_for_selector("#leaderboard .plot .bars .point")

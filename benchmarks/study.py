@@ -15,20 +15,33 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.inspection import permutation_importance
 from threadpoolctl import threadpool_limits
 
 from benchmarks import results
 from benchmarks.results import report
+from ingest.tables.sample_table import read_samples
+from models.growth.batch import estimate_parameters
+from models.growth.cultures import cultures_in
 from models.import_choices import Choices
 from models.study.options import Options, StudyKind
 from models.study.prediction.importance import donors_within
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems import compounds
 from models.study.progress import ignore_progress
-from tests.samples import csv_of, planted_correlate
-from workflows.data.file_import import file_at, import_files
+from tests.samples import (
+    KINETICS,
+    batch_cultures,
+    csv_of,
+    idle_cultures,
+    noise_table,
+    one_driver,
+    planted_correlate,
+    unrelated_counts,
+)
+from workflows.data.file_import import File, file_at, import_files
 from workflows.home import open_home
 from workflows.settings import Settings
 from workflows.study.start import run_now
@@ -36,6 +49,7 @@ from workflows.study.stored import Subject, open_study
 from workflows.study.tables import add_table
 
 DATA = Path(__file__).parents[2] / "shared"
+RUNS = 40  # of each simulated study
 
 
 def study(home, source, kind, title, within=None, **options):
@@ -104,15 +118,100 @@ def planted(home, data):
         percent(f"{each['variable']}, conditional", each["cmda"])
 
 
+def findings(home, source, kind, **options):
+    """The keys of the answers that claim something, and the figures."""
+    subject = Subject(source) if isinstance(source, str) else add_table(home, "t", csv_of(source))
+    found = open_study(home, run_now(home, subject, kind, Options(**options), ignore_progress))[1]
+    return [key for key, is_claimed in found.findings.items() if is_claimed], found.figures
+
+
+def rate(name, happened):
+    """The target is 1 in 20, and is missed by a count that such a rate would seldom give."""
+    most = stats.binom.ppf(0.95, len(happened), 0.05)
+    report(f"{name}, of {len(happened)}", sum(map(bool, happened)), "", at_most=most)
+
+
+def noise(home, data):
+    """How often a table of noise yields any claim."""
+    dates = pd.date_range("2020-01-06", periods=65, freq="7D")
+    tables = {
+        "amounts": (noise_table, {}),
+        "20 amounts": (lambda seed: noise_table(seed, 20), {}),
+        "dated amounts": (lambda seed: noise_table(seed).assign(date=dates), {}),
+        "classes": (lambda seed: noise_table(seed, 40), {"above_mean": True}),
+    }
+    for name, (table, options) in tables.items():
+        claims = [
+            findings(home, table(seed), StudyKind.PREDICTION, outcome="y", **options)[0]
+            for seed in range(RUNS)
+        ]
+        rate(f"Claims from noise: {name}", claims)
+    for name, memory in ("taxa", 0), ("slowly changing taxa", 0.8):
+        counts = (unrelated_counts(seed, memory=memory) for seed in range(RUNS))
+        rate(
+            f"Claims from noise: {name}",
+            [findings(home, e, StudyKind.COMMUNITY)[0] for e in counts],
+        )
+    flasks = map(idle_cultures, range(RUNS))
+    rate("Claims from noise: cultures", [findings(home, e, StudyKind.GROWTH)[0] for e in flasks])
+
+
+def bystanders(home, data):
+    """How often an input of noise is named beside a real one."""
+    named, missed = [], []
+    for seed in range(RUNS):
+        figures = findings(home, one_driver(seed), StudyKind.PREDICTION, outcome="removal")[1]
+        real = {each["variable"] for each in figures["importance"] if each["beats_chance"]}
+        named.append((real | set(figures["best_settings"])) - {"dose"})
+        missed.append("dose" not in real & set(figures["best_settings"]))
+    rate("A noise input is named or given a best value", named)
+    rate("The real input is missed", missed)
+
+
+def noisy_sites(home, data):
+    """How often a site at which everything is noise yields any claim."""
+    claims = {kind: [] for kind in (StudyKind.PREDICTION, StudyKind.COMMUNITY, StudyKind.GROWTH)}
+    dates = pd.date_range("2018-01-01", periods=200, freq="7D")
+    for seed in range(RUNS // 2):
+        values = noise_table(seed, 200)
+        tables = {
+            "algae": pd.DataFrame({"cells_ml": 10 ** (3 + 0.4 * values["y"])}),
+            "sonde": pd.DataFrame({"water_temp_c": 18 + 3 * values["a"], "probe": 9 + values["b"]}),
+            "taxa": unrelated_counts(seed, 200).iloc[:, ::2],
+        }
+        files = [
+            File(f"{name}.csv", csv_of(each.assign(date=dates))) for name, each in tables.items()
+        ]
+        import_files(home, f"noise {seed}", files, Choices())
+        for kind, so_far in claims.items():
+            so_far.append(findings(home, f"noise {seed}", kind, outcome="cells_ml")[0])
+    for kind, so_far in claims.items():
+        rate(f"Claims from noise: a site's {kind} study", so_far)
+
+
+def coverage(home, data):
+    """How often a culture's 95% intervals hold the truth."""
+    for runs, lag in (4, 0), (4, 3), (1, 0):
+        held = []
+        for seed in range(2 * RUNS):
+            table = batch_cultures(runs, noise=0.03, seed=seed, lag=lag)
+            found = estimate_parameters(cultures_in(read_samples(csv_of(table)), Options()))
+            pairs = zip(found, KINETICS.values(), strict=False)
+            held.append([each.low < truth < each.high for each, truth in pairs])
+        for name, share in zip(KINETICS, np.mean(held, axis=0), strict=True):
+            percent(f"{runs} runs with a lag of {lag}: {name} is held", share, at_least=85)
+
+
 def bioreactor(home, data):
     folder = data / "papers" / "tsai-bioreactor"
     options = {"outcome": "SeRR", "ignore": ("NRR", "NRF", "SeRF"), "above_mean": True}
     table = folder / "df_waterchem.csv"
     figures = study(home, table, StudyKind.PREDICTION, "Bioreactor", 30, **options)
     for name, score in figures["models"].items():
-        percent(name, score["accuracy"], at_least=93 if name == "random_forest" else None)
+        percent(name, score["accuracy"])
         # The table's 56 rows are 20 different ones, and the paper splits the copies.
-        percent("  on new samples", score["on_new_samples"]["accuracy"])
+        as_published, least = score["with_repeats_split"], 93 if name == "random_forest" else None
+        percent("  with repeats split", as_published["accuracy"], at_least=least)
     for measure in "mda", "cmda":
         report(f"  rank of Se_D_in by {measure}", rank(figures, "Se_D_in", measure), "", at_most=1)
     report("  rank of EBCT by cmda", rank(figures, "EBCT", "cmda"), "")
@@ -194,7 +293,7 @@ def community(home, data):
     study(home, "counts", StudyKind.COMMUNITY, "Community of mendota-counts", 60, **options)
 
 
-OWN_DATA = [shuffling, planted]
+OWN_DATA = [shuffling, planted, noise, bystanders, noisy_sites, coverage]
 PUBLISHED = [bioreactor, twins, hydrogen, cultures, community, biodegradability]
 
 

@@ -1,18 +1,16 @@
 """Library: a site's profile, the donors that match it, its export and its uploaded ensembles."""
 
-from pathlib import PurePath
-
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.pages.library_files import FORM_BYTES
-from components.web.context import current_author, current_home, sent_file
+from components.study import ensembles
+from components.web.context import current_author, current_home
 from components.web.downloads import attachment
 from components.web.forms import seen
 from components.web.templating import page
 from models.errors import BloomwheelError
-from models.library import model_file, skops_file
+from models.library import model_file
 from models.library.donor_pool import borrowed
 from models.library.profile import Waterbody
 from models.library.profile_words import described
@@ -28,9 +26,7 @@ _SHOWN = 12
 def allow_an_upload(endpoint: str | None, _: object) -> None:
     """Runs before anything reads the form."""
     if endpoint == "library.act" and request.args.get("upload"):
-        request.max_content_length = (
-            skops_file.MAX_BYTES + uploaded_ensembles.MAX_TABLE_BYTES + FORM_BYTES
-        )
+        request.max_content_length = ensembles.MAX_REQUEST_BYTES
 
 
 @routes.get("")
@@ -70,7 +66,7 @@ def act(site: str) -> ResponseReturnValue:
             donors, uploads = form.getlist("donor"), form.getlist("upload")
             review.start_borrowing(home, site, target, donors, uploads, current_author())
         elif form.get("do") == "upload":
-            _upload(site)
+            ensembles.upload_ensembles(site)  # where the first release had this form
         elif "remove" in form:
             uploaded_ensembles.remove_ensemble(home, site, form["remove"], seen())
         else:
@@ -82,21 +78,3 @@ def act(site: str) -> ResponseReturnValue:
     if form.get("do") in ("borrow", "upload"):
         return redirect(url_for("model.show", site=site), 303)
     return redirect(url_for(".show", site=site, target=request.args.get("target")), 303)
-
-
-def _upload(site: str) -> None:
-    home, form = current_home(), request.form
-    file_name, skops = sent_file("skops")
-    _, table = sent_file("table")
-    names = uploaded_ensembles.add_ensembles(
-        home,
-        site,
-        PurePath(file_name).stem,
-        skops,
-        table,
-        form.get("outcome", ""),
-        form.get("horizon", 0, int),
-        form.get("scale", ""),
-    )
-    target, donors, uploads = review.with_uploads(home, site, names)
-    review.start_borrowing(home, site, target, donors, uploads, current_author())

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from flask import request
-from werkzeug.exceptions import RequestEntityTooLarge
+from flask import abort, request
 
 from components.web.context import sent_file
 from models.errors import BloomwheelError
@@ -23,29 +22,27 @@ _TEXTS = (
     "time",
     "biomass",
     "substrate",
+    "strain",
+    "positive",
 )
 
 
 def allow_upload() -> None:
-    """For this request only. Call it before anything reads the form."""
+    """For this request only, before anything reads the form."""
     request.max_content_length = MAX_UPLOAD_BYTES + _FORM_BYTES
     request.max_form_parts = _MOST_FIELDS
-    try:
-        request.files.get("file")
-    except RequestEntityTooLarge as error:
-        raise RequestEntityTooLarge(
-            f"A table can be up to {MAX_UPLOAD_BYTES // 10**6} MB. Study a part of it."
-        ) from error
+    if (request.content_length or 0) > MAX_UPLOAD_BYTES + _FORM_BYTES:
+        abort(413, f"A table can be up to {MAX_UPLOAD_BYTES // 10**6} MB. Study a part of it.")
 
 
-def new_rows() -> bytes:
-    """A file, or SMILES typed one to a line."""
+def new_rows() -> tuple[str, bytes]:
+    """A file with its name, or SMILES typed one to a line."""
     if request.files.get("file"):
-        return sent_file("file")[1]
+        return sent_file("file")
     if not (typed := request.form.get("smiles", "").split()):
         raise BloomwheelError("There is nothing to score. Give at least one new row.")
     quoted = (text.replace('"', '""') for text in [request.form.get("column", "SMILES"), *typed])
-    return "\n".join(f'"{text}"' for text in quoted).encode()
+    return "typed compounds", "\n".join(f'"{text}"' for text in quoted).encode()
 
 
 def chosen_level() -> float | None:
@@ -65,6 +62,7 @@ def chosen_options() -> Options:
     texts: dict[str, Any] = {name: form.get(name, "") for name in _TEXTS}
     return Options(
         ignore=tuple(form.getlist("ignore")),
+        keep=tuple(form.getlist("keep")),
         above_mean=form.get("split") == "mean",
         lowest=form.get("best") == "lowest",
         horizon=form.get("horizon", 7, int),

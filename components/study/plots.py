@@ -102,9 +102,12 @@ def _bars(plot: Bars) -> Figure:
             ],
             "hoverinfo": "text",
         }
-        if bar.spread is not None and not np.isnan(bar.spread).all():
-            whiskers = {"array": bar.spread.tolist(), "color": INK, "thickness": 1, "width": 3}
-            trace["error_x"] = whiskers
+        whiskers = {"color": INK, "thickness": 1, "width": 3}
+        if bar.interval is not None:
+            below, above = np.abs(bar.interval.T - bar.values).tolist()
+            trace["error_x"] = whiskers | {"array": above, "arrayminus": below}
+        elif bar.spread is not None and not np.isnan(bar.spread).all():
+            trace["error_x"] = whiskers | {"array": bar.spread.tolist()}
         traces.append(trace)
     several = len(plot.bars) > 1
     # A legend of long names wraps on a small laptop, and takes its room from the bars.
@@ -132,6 +135,9 @@ def _bars(plot: Bars) -> Figure:
         values = np.concatenate([bar.values for bar in plot.bars])
         if np.nanmin(values) < -1:
             axis["range"] = [-1, max(1.3 * np.nanmax(values), 0.1)]
+        # Nor may gains of next to nothing fill the plot.
+        elif plot.bars[0].interval is not None:
+            axis["autorangeoptions"] = {"include": [-0.01, 0.05]}
     return figure(
         traces,
         height=height,

@@ -1,20 +1,21 @@
-"""The Study screen's addresses. Every change is a POST that ends in a redirect."""
+"""The addresses of Study and Analyst tools. Every change is a POST that ends in a redirect."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import plotly
-from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
+from flask import Blueprint, Response, abort, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.study import forms
-from components.study.screen import StudyScreen
+from components.study import ensembles, forms
+from components.study.screen import OFFERED, StudyScreen
 from components.web.context import current_home, sent_file
 from components.web.downloads import csv_attachment
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.study.options import Grouping, StudyKind
+from models.study.report import StudyQuestion
 from workflows.data.csv_files import csv_text
 from workflows.study import start, stored, tables
 from workflows.study.stored import Subject
@@ -23,6 +24,15 @@ _PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 _A_YEAR = 365 * 24 * 3600
 
 routes = Blueprint("study", __name__)
+
+
+@routes.url_value_preprocessor
+def allow_an_upload(endpoint: str | None, _: object) -> None:
+    """Runs before anything reads the form."""
+    if endpoint in ("study.upload", "study.act_on_table"):
+        forms.allow_upload()
+    elif endpoint == "study.upload_ensembles":
+        request.max_content_length = ensembles.MAX_REQUEST_BYTES
 
 
 @routes.get("/sites/<site>/study")
@@ -37,17 +47,27 @@ def act(site: str) -> ResponseReturnValue:
 
 @routes.get("/study")
 def index(problem: str = "") -> str:
-    return page("study/index.html", tables=tables.all_tables(current_home()), problem=problem)
+    uploaded = tables.all_tables(current_home())
+    return page("study/index.html", tables=uploaded, problem=problem, typed=request.form)
 
 
 @routes.post("/study")
 def upload() -> ResponseReturnValue:
-    forms.allow_upload()
     try:
         added = tables.add_table(current_home(), *sent_file("file"))
     except BloomwheelError as error:
         return index(str(error)), 400
     return redirect(url_for(".table", table_id=added.table_id), 303)
+
+
+@routes.post("/study/ensembles")
+def upload_ensembles() -> ResponseReturnValue:
+    site = request.form.get("site", "")
+    try:
+        ensembles.upload_ensembles(site)
+    except BloomwheelError as error:
+        return index(str(error)), status_of(error)[0]
+    return redirect(url_for("model.show", site=site), 303)
 
 
 @routes.get("/study/tables/<int:table_id>")
@@ -57,7 +77,6 @@ def table(table_id: int) -> str:
 
 @routes.post("/study/tables/<int:table_id>")
 def act_on_table(table_id: int) -> ResponseReturnValue:
-    forms.allow_upload()
     return _act(StudyScreen(Subject(table_id=table_id)))
 
 
@@ -86,29 +105,28 @@ def _act(screen: StudyScreen) -> ResponseReturnValue:
     home, form, options = current_home(), request.form, None
     try:
         if form.get("do") == "offer" and screen.subject.site:
-            return _offer(screen.subject.site)
+            return _offer(screen, screen.subject.site)
         if form.get("do") not in list(StudyKind):
             abort(400, "Choose a study to run.")
         kind, options = StudyKind(form["do"]), forms.chosen_options()
         options = replace(options, above=forms.chosen_level())
-        start.start(
-            home,
-            screen.subject,
-            kind,
-            options,
-            forms.new_rows() if kind is StudyKind.SCORING else None,
-        )
-        return redirect(screen.url(), 303)
+        rows = None
+        if kind is StudyKind.SCORING:
+            name, rows = forms.new_rows()
+            options = replace(options, file=tables.printable(name))
+        start.start(home, screen.subject, kind, options, rows)
+        # New rows stay with the study that scores them.
+        return redirect(screen.url(number=options.earlier if rows else None), 303)
     except BloomwheelError as error:
         return screen.render(str(error), options), status_of(error)[0]
 
 
-def _offer(site: str) -> ResponseReturnValue:
+def _offer(screen: StudyScreen, site: str) -> ResponseReturnValue:
     # This brings pandas, which showing a study does not need.
     from workflows.study.indicator_offer import offer_indicators
 
     if request.form.get("grouping") not in list(Grouping):
         abort(400, "Choose which indicator taxa to offer.")
-    grouping = Grouping(request.form["grouping"])
-    offer_indicators(current_home(), request.form.get("number", 0, int), grouping, site)
-    return redirect(url_for("model.show", site=site), 303)
+    grouping, number = Grouping(request.form["grouping"]), request.form.get("number", 0, int)
+    flash(offer_indicators(current_home(), number, grouping, site), OFFERED)
+    return redirect(screen.url(question=StudyQuestion.ORGANISMS, number=number), 303)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from flask import request, url_for
+from flask import get_flashed_messages, request, url_for
 from plotly.io.json import to_json_plotly
 
 from components.study.plots import draw
@@ -15,15 +15,21 @@ from models.study.readable import readable
 from models.study.report import NEW_ROWS, QUESTIONS, StudyQuestion
 from workflows.alerts.levels import settings_of
 from workflows.study import stored, tables
-from workflows.study.stored import Subject
+from workflows.study.stored import Study, Subject
 
+OFFERED = "offered"  # the category of the message that says what an offer did
 _KINDS = {
+    StudyQuestion.MONITORING: StudyKind.MONITORING,
     StudyQuestion.MODELS: StudyKind.PREDICTION,
     StudyQuestion.MEASUREMENTS: StudyKind.PREDICTION,
     StudyQuestion.ORGANISMS: StudyKind.COMMUNITY,
     StudyQuestion.BIOLOGY: StudyKind.GROWTH,
     StudyQuestion.COMPOUNDS: StudyKind.SCORING,
 }
+# A site's own screen asks a manager's questions. The methods are compared under Analyst tools.
+_OF_A_SITE = (StudyQuestion.MONITORING, StudyQuestion.ORGANISMS, StudyQuestion.BIOLOGY)
+_OF_METHODS = (StudyQuestion.MODELS, StudyQuestion.MEASUREMENTS)
+_OF_A_TABLE = (*_OF_METHODS, *_OF_A_SITE[1:], StudyQuestion.COMPOUNDS)
 
 
 @dataclass(frozen=True)
@@ -32,10 +38,12 @@ class StudyScreen:
 
     @property
     def question(self) -> StudyQuestion:
-        return next(
-            (each for each in StudyQuestion if each == request.args.get("question")),
-            StudyQuestion.MODELS,
-        )
+        offered = (*_OF_A_SITE, *_OF_METHODS) if self.subject.site else _OF_A_TABLE
+        return next((each for each in offered if each == request.args.get("question")), offered[0])
+
+    @property
+    def is_for_analysts(self) -> bool:
+        return not self.subject.site or self.question in _OF_METHODS
 
     def url(self, **query: Any) -> str:
         query = {"question": self.question, **query}
@@ -51,16 +59,21 @@ class StudyScreen:
         """`typed` is what the form held when it was refused."""
         home, kind = current_home(), _KINDS[self.question]
         values = self._of_site(self.subject.site) if self.subject.site else self._of_table()
-        earlier = stored.finished(home, self.subject, kind)
-        number = request.args.get("number", earlier[0].number if earlier else None, int)
-        study, report, answers = None, None, []
-        if number is not None:
-            study, report = stored.open_study(home, number, self.subject)
-            answers = [each for each in report.answers if each.question == self.question]
+        # The study in the address goes along to every tab, and is shown on those that it answers.
+        number = request.args.get("number", None, int)
+        chosen = None if number is None else stored.open_study(home, number, self.subject)[0]
+        if chosen and chosen.kind is StudyKind.SCORING and kind is StudyKind.PREDICTION:
+            chosen = stored.open_study(home, chosen.options.earlier or 0, self.subject)[0]
+        earlier = self._studies_that_answer(chosen)
+        study = chosen if chosen in earlier else next(iter(earlier), None)
+        report = study and stored.open_study(home, study.number)[1]
+        answers = [e for e in report.answers if e.question == self.question] if report else []
+        if chosen and kind is StudyKind.SCORING and chosen.kind is StudyKind.PREDICTION:
+            values["defaults"] = Options(earlier=chosen.number)
 
         tried, job = stored.latest_attempt(home, self.subject) or (None, None)
         newest = earlier[0].number if earlier else 0
-        unanswered = tried and tried.kind is kind and tried.number > newest
+        unanswered = tried and not tried.about and tried.kind is kind and tried.number > newest
         if unanswered and tried:
             typed = typed or tried.options
         return page(
@@ -74,6 +87,9 @@ class StudyScreen:
             earlier=earlier,
             study=study,
             report=report,
+            number=number,
+            source=study and report and stored.source_of(home, study, report),
+            offered=get_flashed_messages(category_filter=[OFFERED]),
             answers=[
                 (each, [to_json_plotly(draw(plot)) for plot in each.plots]) for each in answers
             ],
@@ -82,11 +98,23 @@ class StudyScreen:
             **values,
         )
 
+    def _studies_that_answer(self, chosen: Study | None) -> list[Study]:
+        """Newest first."""
+        home, kind = current_home(), _KINDS[self.question]
+        studies = stored.finished(home, self.subject)
+        if kind is StudyKind.MONITORING:
+            return [each for each in studies if stored.answers_monitoring(home, each)]
+        if kind is StudyKind.SCORING and chosen and chosen.kind is StudyKind.PREDICTION:
+            studies = [each for each in studies if each.options.earlier == chosen.number]
+        return [each for each in studies if each.kind is kind]
+
     def _of_site(self, site: str) -> dict[str, Any]:
         settings = settings_of(current_home(), site)
         return {
             "table": None,
-            "questions": QUESTIONS,
+            "questions": {
+                e: QUESTIONS[e] for e in (_OF_METHODS if self.is_for_analysts else _OF_A_SITE)
+            },
             "settings": settings,
             "taxa_groups": taxa_groups(
                 each for name, each in settings.variables.items() if name != settings.target
@@ -98,9 +126,10 @@ class StudyScreen:
         home = current_home()
         table = tables.table_by_id(home, self.subject.table_id)
         smiles = next(filter(compounds.names_smiles, table.headings), "")
+        questions = {each: QUESTIONS[each] for each in _OF_A_TABLE}
         return {
             "table": table,
-            "questions": QUESTIONS if smiles else QUESTIONS | {StudyQuestion.COMPOUNDS: NEW_ROWS},
+            "questions": questions if smiles else questions | {StudyQuestion.COMPOUNDS: NEW_ROWS},
             "table_names": {each.id: each.name for each in tables.all_tables(home)},
             "predictions": [
                 each

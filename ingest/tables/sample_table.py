@@ -29,7 +29,8 @@ _HEADER_ROWS = 5  # of words, one under another, among which the names are looke
 _SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average|median|st\.? ?dev|sd):?", re.I)
 # Matched against a name without its unit.
 _KINDS = {
-    ColumnKind.NUMBERING: r"|id|no|nr|index|unnamed_\d+|sample|\w+_id|(sample|run|row|jar)_?(id|no|number)",
+    ColumnKind.NUMBERING: r"|id|no|nr|index|unnamed_\d+|sample|\w+_id"
+    r"|(sample|run|row|jar)_?(id|no|number)",
     ColumnKind.ORDER: r"(run|row|jar|trial|test|obs|observation|order|case|n)(_(order|no|number))?",
     ColumnKind.PLACE_OR_TIME: "|".join(DATE_PARTS.values())
     + r"|date|week|season|rep|replicate|lat|latitude|lon|long|longitude",
@@ -80,7 +81,7 @@ def _split(grid: pd.DataFrame) -> tuple[list[str], pd.DataFrame, list[str]]:
     sheet = Sheet("", grid, None)
     header = find_header(sheet, Choices(header_line=_header_line(sheet.top)))
     body = grid.loc[header.first_data_line :]
-    # Units stand above numbers. In a table of words, a first sample such as "C" only looks like one.
+    # Units stand above numbers. In a table of words, a first sample "C" only looks like one.
     under_units = body.head().loc[:, np.array(header.units) != ""]
     if any(header.units) and not any(map(is_number, under_units.to_numpy().flat)):
         body = grid.loc[header.line + 1 :]

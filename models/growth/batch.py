@@ -54,7 +54,7 @@ def simulate_readings(
     step = length / _STEPS
 
     def course(start: Floats, supply: Floats) -> Floats:
-        """[steps, sets, runs]: log biomass from the end of the lag, by an exponential midpoint rule."""
+        """[steps, sets, runs]: log biomass after the lag, by an exponential midpoint rule."""
         if cultures.has_substrate:
             most = np.log(np.exp(start) + cell_yield * supply)
         else:

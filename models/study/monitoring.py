@@ -1,4 +1,4 @@
-"""Replay a site's own forecast with less monitoring: without a data group, or with fewer samples."""
+"""Replay a site's own forecast without a data group, or with fewer samples."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -111,7 +111,7 @@ class Replays:
         worth, tries = {}, 2 * len(every)
         for group in sorted(every):
             ages = [record[n].recent(self.days, 1)[0] for n in group_of if group_of[n] == group]
-            days = (np.array(ages) <= STALE_AFTER_DAYS).any(axis=0)
+            days = np.fmin.reduce(ages) <= STALE_AFTER_DAYS
             worth[group] = GroupWorth(
                 self._gain(predicted[frozenset([group])], predicted[frozenset()], days, tries),
                 self._gain(predicted[every], predicted[every - {group}], days, tries),
@@ -203,4 +203,4 @@ def _without(series: Series, days: Ints) -> Series:
 
 
 def _usual_gap(series: Series) -> float:
-    return float(np.median(np.diff(np.unique(series.sampled))))
+    return float(np.median(np.diff(np.unique(series.sampled)).astype(np.float64)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from models.explain.words import number
-from models.study.report import Cell, ResultTable
+from models.study.report import INTERVAL, Cell, ResultTable
 
 _HOPELESS = "below −100%"
 
@@ -16,7 +16,7 @@ class Readable:
 
 
 def readable(sheet: ResultTable, most_rows: int) -> list[Readable]:
-    """One entry for each column, with a spread joined to its value."""
+    """One entry for each column, with a spread or an interval joined to its value."""
     rows = sheet.rows[:most_rows]
     columns: list[Readable] = []
     for place, name in enumerate(sheet.columns):
@@ -28,6 +28,11 @@ def readable(sheet: ResultTable, most_rows: int) -> list[Readable]:
                     values.cells[row] += (
                         f" ±\N{NO-BREAK SPACE}{_text(spread, values.name in sheet.shares, 2)}"
                     )
+        elif name.endswith(INTERVAL):
+            form = " ({} to" if name.endswith(INTERVAL[0]) else " {})"
+            for row, end in enumerate(cells):
+                if end is not None:
+                    columns[-1].cells[row] += form.format(_text(end, name in sheet.shares, 2))
         else:
             is_numeric = any(isinstance(cell, int | float) for cell in cells)
             decimals = 2 if sheet.shares else None

@@ -8,6 +8,7 @@ from models.arrays import Floats
 from models.json_keys import json_keys
 
 Cell = str | int | float | None
+INTERVAL = (", from", ", to")  # how the names of two columns end, if they bound the one before
 
 
 class StudyQuestion(StrEnum):

@@ -39,6 +39,13 @@ def finished(home: Home, subject: Subject, kind: StudyKind | None = None) -> lis
     return [each for each in studies_of(home, subject) if each.about and kind in (None, each.kind)]
 
 
+def answers_monitoring(home: Home, study: Study) -> bool:
+    """A site's prediction study does too, unless the first release made it."""
+    if study.kind is StudyKind.PREDICTION:
+        return "half_rate" in open_study(home, study.number)[1].figures
+    return study.kind is StudyKind.MONITORING
+
+
 def latest_attempt(home: Home, subject: Subject) -> tuple[Study, Job] | None:
     """The newest study that was given to the worker."""
     for study in studies_of(home, subject):

@@ -26,8 +26,12 @@ def samples_in(name: str, content: bytes) -> "Samples":
         raise BloomwheelError(f"Cannot read {name}. {error}") from error
 
 
+def printable(file_name: str) -> str:
+    return "".join(filter(str.isprintable, file_name))[:_LONGEST_NAME]
+
+
 def add_table(home: Home, name: str, content: bytes) -> Subject:
-    name = "".join(filter(str.isprintable, name))[:_LONGEST_NAME]
+    name = printable(name)
     samples = samples_in(name, content)
     headings = [column.name for column in samples.columns]
     with writing(home.engine) as db:

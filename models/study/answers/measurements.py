@@ -24,7 +24,8 @@ def variable_importance(
     sentence = f"No single measurement{besides} clearly matters: this ranking could be chance."
     if real:
         top, names = real[0], [each.variable for each in real]
-        sentence = f"{top.variable} matters most{besides}: shuffling it costs {points(top.mda)} of {noun}. "
+        cost = f"{points(top.mda)} of {noun}"
+        sentence = f"{top.variable} matters most{besides}: shuffling it costs {cost}. "
         if len(real) > 1:
             sentence += f"Also beyond chance: {words.listed(names[1:], 6)}."
         else:
@@ -68,14 +69,14 @@ def fewer_inputs(problem: Problem, filtered: FilterScores, enough: list[str] | N
     values = {name: np.array([each.value for each in row]) for name, row in filtered.score.items()}
     name, place = filtered.shortest
     if enough is None:
-        sentence = "There is no short list to give: these inputs do not clearly help this model."
+        sentence = "No short list of inputs clearly beats chance."
     elif place == len(kept) - 1:
         sentence = f"No shorter list of inputs does as well as all {kept[-1]:,}."
     else:
         sentence = (
             f"{len(enough):,} of the {kept[-1]:,} inputs would do: {words.listed(enough, 12)}. "
-            f"Chosen by “{FILTERS[name]}”, so many give {_NOUNS[metric]} of "
-            f"{share(values[name][place])}, against {share(values[name][-1])} for all."
+            f"{words.capital(_NOUNS[metric])} is {share(values[name][place])} with that many, "
+            f"ranked by “{FILTERS[name]}”, and {share(values[name][-1])} with all."
         )
     curves = [Curve(FILTERS[name], np.array(kept, float), row) for name, row in values.items()]
     return Answer(

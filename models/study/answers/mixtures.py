@@ -39,6 +39,7 @@ def gaussian_groups(names: list[str], community: Community) -> Answer:
             ["Groups", "AIC", "BIC"],
             [[at, *row] for at, row in enumerate(np.c_[fit.aic, fit.bic].tolist(), 1)],
         ),
+        len(fit.indicators) > 1,
     )
 
 
@@ -59,6 +60,7 @@ def community_types(taxa: Taxa, community: Community) -> Answer:
         f"complexity. The lowest Laplace is chosen; AIC would choose {by_aic}, and BIC {by_bic}.",
         [Curves("Types", "Lower is better", curves, "counts", chosen=len(weights))],
         ResultTable(["Types", *names], [[at, *row] for at, row in enumerate(criteria.tolist(), 1)]),
+        len(weights) > 1,
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
+from models.arrays import Floats
 from models.explain import words
 from models.forecast.scale import from_log
 from models.study.chance import Gain, matters
@@ -266,14 +267,16 @@ def best_region(
     for plot in plots:
         if isinstance(plot, Surface):
             settings.append(
-                _near(plot.x_axis, plot.best[0]) + " and " + _near(plot.y_axis, plot.best[1])
+                _near(plot.x_axis, plot.best[0], plot.x)
+                + " and "
+                + _near(plot.y_axis, plot.best[1], plot.y)
             )
             for down, across in np.argwhere(~np.isnan(plot.z)):
                 x, y, z = float(plot.x[across]), float(plot.y[down]), float(plot.z[down, across])
                 rows.append([plot.x_axis, x, plot.y_axis, y, z])
         else:
             assert plot.chosen is not None
-            settings.append(_near(plot.x_axis, plot.chosen))
+            settings.append(_near(plot.x_axis, plot.chosen, plot.curves[0].x))
             points = np.column_stack([plot.curves[0].x, plot.curves[0].y]).tolist()
             rows += [[plot.x_axis, x, None, None, z] for x, z in points]
     if settings:
@@ -288,14 +291,15 @@ def best_region(
         "Response surfaces",
         sentence,
         "Only inputs whose effect beats chance are drawn, with the rest at their means. On a "
-        f"surface the outline encloses the best {BEST_SHARE:.0%} of its range, the star is its best "
-        "point, and pairs beyond those sampled are blank. This is what the model has learned, not "
-        "proof of cause.",
+        f"surface the outline encloses the best {BEST_SHARE:.0%} of its range, the star is its "
+        "best point, and pairs beyond those sampled are blank. This is what the model has learned, "
+        "not proof of cause.",
         list(plots),
         ResultTable(["First input", "Its value", "Second input", "Its value", axis], rows),
         bool(plots),
     )
 
 
-def _near(name: str, value: float) -> str:
-    return f"“{name}” is near {words.number(value, 3)}"
+def _near(name: str, value: float, drawn: Floats) -> str:
+    edge = " (the end of the range studied)" if value in (drawn[0], drawn[-1]) else ""
+    return f"“{name}” is near {words.number(value, 3)}{edge}"

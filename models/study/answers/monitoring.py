@@ -12,7 +12,16 @@ from models.json_keys import JsonFormat
 from models.study.answers.models import SKILL, share, with_interval
 from models.study.chance import Gain, matters
 from models.study.monitoring import GroupWorth, HalfRate, Replays, Warnings
-from models.study.report import Answer, Bar, Bars, Cell, Report, ResultTable, StudyQuestion
+from models.study.report import (
+    INTERVAL,
+    Answer,
+    Bar,
+    Bars,
+    Cell,
+    Report,
+    ResultTable,
+    StudyQuestion,
+)
 
 _TO_THE_REST, _TO_HISTORY = "Added to everything else", "Added to history and season"
 _RATES = ["As sampled", "Half as often"]
@@ -65,7 +74,7 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
         )
     if not sentences:
         sentences.append(
-            "No data group clearly improves this forecast on what its own history and the season give."
+            "No data group clearly improves this forecast: history and season do as well."
             if groups
             else "This site has no other measurements. Its forecast rests on history and season."
         )
@@ -78,17 +87,9 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
         Bar(name, table[:, place, 0], interval=table[:, place, 1:])
         for place, name in enumerate((_TO_THE_REST, _TO_HISTORY))
     ]
-    columns = [
-        f"{name}{end}" for name in (_TO_HISTORY, _TO_THE_REST) for end in ("", ", from", ", to")
-    ]
-    # The first three columns are those of the first release.
-    order = [0, 3, 1, 2, 4, 5]
+    columns = [name + end for name in (_TO_THE_REST, _TO_HISTORY) for end in ("", *INTERVAL)]
     rows: list[list[Cell]] = [
-        [
-            words.capital(group),
-            *row[::-1].ravel()[order].tolist(),
-            "yes" if group in needed + useful else "no",
-        ]
+        [words.capital(group), *row.ravel().tolist(), "yes" if group in needed + useful else "no"]
         for group, row in zip(groups, table, strict=True)
     ]
     return Answer(
@@ -102,7 +103,7 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
         f"forecast may still be needed for other ends. {SKILL}",
         [Bars("Gain in skill", list(map(words.capital, groups)), bars)] if groups else [],
         ResultTable(
-            ["Data group", *(columns[each] for each in order), "Beyond chance"],
+            ["Data group", *columns, "Beyond chance"],
             rows,
             tuple(columns),
         ),

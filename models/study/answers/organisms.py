@@ -54,7 +54,7 @@ def community_report(taxa: Taxa, community: Community, comparison: Comparison | 
     ]
     # Each method finds groups in any table. They mean something only if some taxa are linked.
     if linked.any():
-        groupings = [replace(each, beats_chance=True) for each in groupings]
+        groupings = [replace(e, beats_chance=e.beats_chance is not False) for e in groupings]
     else:
         groupings = [
             replace(each, sentence=_NO_GROUPS, plots=[], beats_chance=False) for each in groupings
@@ -140,7 +140,7 @@ def _pairs(names: list[str], community: Community, correlation: Floats, linked: 
         together = int((correlation[real] > 0).sum())
         sentence = (
             f"Beyond chance, taxa rise and fall together in {words.count(together, 'pair')}, and "
-            f"in opposite ways in {real.sum() - together:,}. The strongest link is between "
+            f"in opposite ways in {int(real.sum()) - together or 'none'}. The closest pair is "
             f"{' and '.join(pairs[0])}, at {words.number(correlation[order[0]])}."
         )
         if together > len(real) / 2:
@@ -152,8 +152,8 @@ def _pairs(names: list[str], community: Community, correlation: Floats, linked: 
         "Pairs of taxa",
         sentence,
         f"Rank correlations among the {len(names)} taxa seen in at least {SEEN_IN:.0%} of samples. "
-        "A pair must beat the luckiest pair of a shuffled table. A link is direct if it remains with "
-        "all other taxa held fixed: the partial correlation of "
+        "A pair must beat the luckiest pair of a shuffled table. A link is direct if it remains "
+        "with all other taxa held fixed: the partial correlation of "
         f"{'raw counts' if community.raw else 'log10(count + 1)'}, and its effect size against "
         f"random tables. {FALSE_DISCOVERIES:.0%} of direct links may be indirect.",
         [

@@ -36,10 +36,15 @@ def taxa_in_table(samples: Samples, options: Options) -> Taxa:
         )
     notes += _zeroed(int(np.isnan(counts).sum()))
     first = samples.columns[0]
-    down = samples.labels if first in counted else first.cells
+    down = samples.labels if first in counted else list(first.cells)
     across, counts = [each.name for each in counted], np.nan_to_num(counts)
     if options.taxa_in_rows:
         down, across, counts = across, down, counts.T
+    # A total under any name is half of the sum of all the taxa.
+    is_total = np.isclose(2 * counts, counts.sum(axis=1, keepdims=True), rtol=0.005).all(axis=0)
+    if counts.any() and is_total.any():
+        notes.append(f"Left out as the sum of the others: {across.pop(is_total.argmax())}.")
+        counts = np.delete(counts, is_total.argmax(), axis=1)
     kept = not_empty(counts)
     if not kept.all():
         notes.append(f"Left out {words.count(int((~kept).sum()), 'sample')} with nothing counted.")
@@ -61,12 +66,6 @@ def _counted_columns(samples: Samples, options: Options) -> tuple[list[SampleCol
             counted.append(column)
         elif column is not samples.naming:
             left_out.add(column, "not holding counts")
-    whole = sum((np.nan_to_num(each.values) for each in counted), np.zeros(len(samples.lines)))
-    for column in counted:
-        # A total under any name is half of the sum of all the columns.
-        if column not in kept and np.allclose(2 * np.nan_to_num(column.values), whole, rtol=0.005):
-            left_out.add(column, "a total")
-            return [each for each in counted if each is not column], left_out
     return counted, left_out
 
 

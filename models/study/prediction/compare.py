@@ -15,7 +15,7 @@ from models.study.prediction.metrics import MetricScore, gain_over, main_metric,
 from models.study.prediction.surfaces import Response, inputs_that_matter, lasso_terms
 from models.study.problems.problem import Problem
 from models.study.progress import Progress, stage
-from models.study.report import Answer, Report
+from models.study.report import Curves, Report, Surface
 
 
 def study_problem(
@@ -65,9 +65,11 @@ def study_problem(
         terms, offered = lasso_terms(problem)
         figures["lasso_terms"] = terms
         ranked = [each.variable for each in found] if inputs_help else []
+        plots = _responses(problem, best, ranked, lowest)
+        figures["best_settings"] = _best_settings(plots)
         answers += [
             models.observed_against_predicted(problem, board, predicted),
-            _best_region(problem, best, ranked, lowest),
+            models.best_region(problem, best, plots, lowest),
             models.surviving_terms(problem, terms, offered, inputs_help and predicts["lasso"]),
         ]
     answers += [
@@ -87,13 +89,27 @@ def with_repeats_split(report: Report, problem: Problem, progress: Progress) -> 
         figures |= {"on_new_samples": dict(figures), "with_repeats_split": _figures(board[name])}
 
 
-def _best_region(problem: Problem, name: str, ranked: list[str], lowest: bool) -> Answer:
+def _responses(
+    problem: Problem, name: str, ranked: list[str], lowest: bool
+) -> list[Surface] | list[Curves]:
+    """Surfaces where two inputs or more matter, and otherwise curves."""
     columns = inputs_that_matter(problem, name, ranked)
     if not columns:
-        return models.best_region(problem, name, [], lowest)
+        return []
     response = Response(problem, name, lowest)
-    plots = response.surfaces(columns) or list(filter(None, map(response.curve, columns)))
-    return models.best_region(problem, name, plots, lowest)
+    curves = [curve for column in columns if (curve := response.curve(column))]
+    return response.surfaces(columns) or curves
+
+
+def _best_settings(plots: list[Surface] | list[Curves]) -> dict[str, float | None]:
+    """For each input, from the first plot that it is in."""
+    settings: dict[str, float | None] = {}
+    for plot in reversed(plots):
+        if isinstance(plot, Surface):
+            settings |= {plot.x_axis: plot.best[0], plot.y_axis: plot.best[1]}
+        else:
+            settings[plot.x_axis] = plot.chosen
+    return settings
 
 
 def _figures(scored: dict[str, MetricScore]) -> dict[str, Any]:

@@ -113,8 +113,8 @@ def score_rows(packed: bytes, samples: Samples, lowest: bool, progress: Progress
     if recipe.beats_chance is None:
         notes.append("That study’s model was not tested against chance. Run the study again.")
     return Report(
-        f"{recipe.outcome_name} for {words.count(len(scores), 'new row')}, by the study’s best model "
-        f"({learners.NAMES[recipe.model]}) fitted to all {len(train):,} of its samples.",
+        f"{recipe.outcome_name} for {words.count(len(scores), 'new row')}, by the study’s best "
+        f"model ({learners.NAMES[recipe.model]}) fitted to all {len(train):,} of its samples.",
         notes,
         [_answer(recipe, scores, lowest)],
         {
@@ -165,25 +165,29 @@ def _caution(fault: str, variables: list[str], recipe: ScoringRecipe) -> list[st
 
 def _answer(recipe: ScoringRecipe, scores: list[RowScore], lowest: bool) -> Answer:
     scored = [each for each in scores if not np.isnan(each.score)]
-    ranked = sorted(scored, key=lambda each: each.score, reverse=not lowest)[:_DRAWN]
-    top, name, end = ranked[0], recipe.outcome_name, "lowest" if lowest else "highest"
+    ranked = sorted(scored, key=lambda each: each.score, reverse=not lowest)
+    # A row with a caution is no ground for a choice, while there is one without.
+    top = next((each for each in ranked if not each.cautions), ranked[0])
+    name, end = recipe.outcome_name, "lowest" if lowest else "highest"
+    aside = "" if top is ranked[0] else " without a caution"
     axis = f"Chance that {name}" if recipe.classes else f"Predicted {name}"
     if recipe.beats_chance is False:
         sentence = f"Do not use these scores. {_NO_BETTER} on samples that it had not seen."
     elif recipe.classes:
         sentence = (
             f"“{name}” is more likely than not for {sum(each.score >= 0.5 for each in scored)} of "
-            f"{len(scored)}. The {end} chance is {words.chance(top.score)}, for {top.sample}."
+            f"{len(scored)}. The {end} chance{aside} is {words.chance(top.score)}, "
+            f"for {top.sample}."
         )
     else:
-        sentence = f"The {end} predicted {name} is {words.number(top.score, 3)}, for {top.sample}."
+        score = words.number(top.score, 3)
+        sentence = f"The {end} predicted {name}{aside} is {score}, for {top.sample}."
         if recipe.typical_error:
             sentence += f" The model typically misses by {words.number(recipe.typical_error)}."
     if recipe.beats_chance is not False and (doubtful := sum(bool(e.cautions) for e in scored)):
-        that_one = ", that one among them" if top.cautions else ""
-        sentence += f" Take care with {words.count(doubtful, 'row')}{that_one}: see the cautions."
-    labels = [each.sample + (" (caution)" if each.cautions else "") for each in ranked]
-    bar = Bar(axis, np.array([each.score for each in ranked]))
+        sentence += f" Take care with {words.count(doubtful, 'row')}: see the cautions."
+    labels = [each.sample + (" (caution)" if each.cautions else "") for each in ranked[:_DRAWN]]
+    bar = Bar(axis, np.array([each.score for each in ranked[:_DRAWN]]))
     plot = Bars(f"{axis}, {end} first", labels, [bar], percent=recipe.classes)
     rows: list[list[Cell]] = [
         [each.sample, each.score, each.inputs_outside_range, ". ".join(each.cautions)]

@@ -36,7 +36,7 @@ def inputs_that_matter(problem: Problem, name: str, ranked: Sequence[str]) -> li
         # The rows as they are, and then with one input at each of its stand-ins in turn.
         rows = np.tile(prepared.test, (1 + len(gains) * _STAND_INS, 1, 1))
         for copies, column in zip(np.split(rows[1:], len(gains)), gains, strict=True):
-            for place in np.flatnonzero(prepared.columns == column):
+            for place in np.flatnonzero(prepared.columns == column).tolist():
                 copies[..., place] = _stand_ins(prepared.train[:, place])[:, None]
         predicted = learners.predict(model, np.vstack(list(rows))).reshape(len(rows), -1)
         lost = losses(problem, fold.test, start + predicted)
@@ -78,8 +78,8 @@ class Response:
             best, edge = self._best(z)
             x_axis, y_axis = (self.problem.columns[column] for column in pair)
             across, down = points[best].tolist()
-            z = z.reshape(_GRID, _GRID)
-            found.append(Surface(x_axis, y_axis, self.axis, x, y, z, (across, down), edge))
+            grid = z.reshape(_GRID, _GRID)
+            found.append(Surface(x_axis, y_axis, self.axis, x, y, grid, (across, down), edge))
         return found
 
     def curve(self, column: int) -> Curves | None:
