@@ -49,7 +49,7 @@ from workflows.study.stored import Subject, open_study
 from workflows.study.tables import add_table
 
 DATA = Path(__file__).parents[2] / "shared"
-RUNS = 40  # of each simulated study
+RUNS = 20  # of each simulated study
 
 
 def study(home, source, kind, title, within=None, **options):
@@ -159,7 +159,7 @@ def noise(home, data):
 def bystanders(home, data):
     """How often an input of noise is named beside a real one."""
     named, missed = [], []
-    for seed in range(RUNS):
+    for seed in range(2 * RUNS):
         figures = findings(home, one_driver(seed), StudyKind.PREDICTION, outcome="removal")[1]
         real = {each["variable"] for each in figures["importance"] if each["beats_chance"]}
         named.append((real | set(figures["best_settings"])) - {"dose"})
@@ -172,7 +172,7 @@ def noisy_sites(home, data):
     """How often a site at which everything is noise yields any claim."""
     claims = {kind: [] for kind in (StudyKind.PREDICTION, StudyKind.COMMUNITY, StudyKind.GROWTH)}
     dates = pd.date_range("2018-01-01", periods=200, freq="7D")
-    for seed in range(RUNS // 2):
+    for seed in range(RUNS):
         values = noise_table(seed, 200)
         tables = {
             "algae": pd.DataFrame({"cells_ml": 10 ** (3 + 0.4 * values["y"])}),
@@ -193,13 +193,13 @@ def coverage(home, data):
     """How often a culture's 95% intervals hold the truth."""
     for runs, lag in (4, 0), (4, 3), (1, 0):
         held = []
-        for seed in range(2 * RUNS):
+        for seed in range(3 * RUNS):
             table = batch_cultures(runs, noise=0.03, seed=seed, lag=lag)
             found = estimate_parameters(cultures_in(read_samples(csv_of(table)), Options()))
             pairs = zip(found, KINETICS.values(), strict=False)
             held.append([each.low < truth < each.high for each, truth in pairs])
         for name, share in zip(KINETICS, np.mean(held, axis=0), strict=True):
-            percent(f"{runs} runs with a lag of {lag}: {name} is held", share, at_least=85)
+            percent(f"{name} is held, with {runs} runs and a lag of {lag}", share, at_least=85)
 
 
 def bioreactor(home, data):

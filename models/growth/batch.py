@@ -24,7 +24,7 @@ from models.growth.fitting import (
 )
 from models.growth.kinetics import haldane
 from models.growth.network import Network, search_network
-from models.growth.reading_errors import reading_errors
+from models.growth.reading_errors import ReadingErrors, reading_errors
 
 NETWORK_SIZES, CORRECTION_SIZES = (1, 2, 4, 6, 9), (1, 2, 3)
 _STEPS = 80
@@ -170,7 +170,10 @@ def _logs(cultures: Cultures) -> int:
 
 
 def _fit_kinetics(cultures: Cultures, train: Flags, reweighings: int) -> tuple[Floats, Floats]:
-    """The parameters, and half the width of their intervals. A lag stays only if it is clear."""
+    """The parameters, and half the width of their intervals. A lag stays only if it is clear.
+
+    Only a fit to every reading can be reweighed.
+    """
     guess = _first_guess(cultures, train)
     point, half = _fit_from(
         cultures, train, np.append(guess, cultures.time.max() / 10), reweighings
@@ -184,11 +187,12 @@ def _fit_from(
     logs, sizes = _logs(cultures), _sizes(cultures, train)[cultures.of_series]
     # What the readings leave open stays near the guess. How firmly depends on how well they fit.
     pull = np.append(np.ones(logs), 1 / guess[logs:]) / VAGUE
-    errors = None
+    errors: ReadingErrors | None = None
 
     def residuals(sets: Floats) -> Floats:
-        misses = simulate_readings(cultures, sets) - cultures.value
-        return (errors.whitened(misses) if errors else misses / sizes)[:, train]
+        if errors:
+            return errors.whitened(simulate_readings(errors.started, sets))
+        return ((simulate_readings(cultures, sets) - cultures.value) / sizes)[:, train]
 
     def improved(start: Floats) -> Floats:
         return solve(
@@ -199,7 +203,9 @@ def _fit_from(
     for _ in range(reweighings):
         errors = reading_errors(cultures, partial(_simulate_one, point), errors)
         point = improved(point)
-    return point, half_widths(residuals, point, cultures.of_run[train], logs)
+    return point, half_widths(
+        residuals, point, cultures.of_run[train], logs, 1.0 if errors else 0.0
+    )
 
 
 def _simulate_one(point: Floats, cultures: Cultures) -> Floats:

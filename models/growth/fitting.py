@@ -61,7 +61,9 @@ def solve(
     ).x
 
 
-def half_widths(residuals: Residuals, point: Floats, block: Ints, logs: int) -> Floats:
+def half_widths(
+    residuals: Residuals, point: Floats, block: Ints, logs: int, least_variance: float = 0.0
+) -> Floats:
     """Of 95% intervals. The first `logs` parameters are logarithms.
 
     Errors within a `block` (a run, a year) move together. With enough blocks the sandwich
@@ -69,7 +71,7 @@ def half_widths(residuals: Residuals, point: Floats, block: Ints, logs: int) -> 
     """
     slopes, errors = _jacobian(residuals, point), residuals(point[None])[0]
     freedom = max(len(errors) - len(point), 1)
-    variance = max(errors @ errors / freedom, 1e-10)
+    variance = max(errors @ errors / freedom, least_variance, 1e-10)
     # Without some bound, one parameter that the data leave open drags the others along with it.
     bound = np.where(np.arange(len(point)) < logs, VAGUE**-2, 1e-12)
     inverse = np.linalg.inv(slopes.T @ slopes + variance * np.diag(bound))

@@ -6,7 +6,7 @@ from tests.samples import csv_of, jar_test
 
 def test_a_table_is_uploaded_studied_read_and_downloaded(page):
     page.goto("/")
-    page.get_by_role("link", name="Study").click()
+    page.get_by_role("link", name="Analyst tools").click()
     file = {"name": "jars.csv", "mimeType": "text/csv", "buffer": csv_of(jar_test())}
     page.get_by_label("CSV file").set_input_files(file)
     page.get_by_role("button", name="Upload").click()

@@ -94,6 +94,7 @@ def test_indicator_taxa_help_when_the_outcome_follows_a_guild(run):
     assert guilds == {"guild0", "guild1", "guild2"}
     assert found["comparison"]["random_forest"]["hierarchical"] > 0.7
     assert found["comparison"]["random_forest"]["without"] < 0.1
+    assert found["beats_chance"]["indicators"]
     turned = counts.set_index("sample").T.reset_index()
     again = run("study-taxa turned.csv --taxa-in-rows --json", turned=turned)
     assert again["indicators"] == found["indicators"]
@@ -187,9 +188,9 @@ def test_a_table_of_copies_is_ranked_by_its_score_on_new_samples(run):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(16, 4)), columns=[*"abcy"]).round(3)
     found = run("study noise.csv --outcome y --above-mean --json", noise=pd.concat([noise] * 4))
     forest = found["models"]["random_forest"]
-    assert forest["accuracy"] > 0.9 > 0.7 > forest["on_new_samples"]["accuracy"]
+    assert forest["with_repeats_split"]["accuracy"] > 0.9 > 0.7 > forest["accuracy"]
+    assert forest["on_new_samples"]["accuracy"] == forest["accuracy"]
+    assert not any(found["beats_chance"].values())
     header, *rows = csv.reader(run("studies 1 --csv leaderboard").splitlines())
     assert (header[1], header[-1]) == ("Accuracy", "Accuracy with repeats split")
-    assert float(rows[0][1]) == max(
-        e["on_new_samples"]["accuracy"] for e in found["models"].values()
-    )
+    assert float(rows[0][1]) == max(each["accuracy"] for each in found["models"].values())

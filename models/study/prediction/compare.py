@@ -104,7 +104,7 @@ def _responses(
 def _best_settings(plots: list[Surface] | list[Curves]) -> dict[str, float | None]:
     """For each input, from the first plot that it is in."""
     settings: dict[str, float | None] = {}
-    for plot in reversed(plots):
+    for plot in plots[::-1]:
         if isinstance(plot, Surface):
             settings |= {plot.x_axis: plot.best[0], plot.y_axis: plot.best[1]}
         else:

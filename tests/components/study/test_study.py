@@ -5,9 +5,15 @@ from html import unescape
 
 import pytest
 
+from models.import_choices import Choices
+from models.study.report import Report
+from store.database import writing
+from store.study import studies
 from tests.samples import csv_of, guild_counts, jar_test
 from workflows import jobs
+from workflows.data.file_import import File, import_files
 from workflows.schedule import job_runner
+from workflows.study import indicator_offer
 from workflows.study.stored import Subject, latest_attempt, studies_of
 
 TABLE, OF_TABLE = "/study/tables/1", Subject(table_id=1)
@@ -51,25 +57,61 @@ def test_a_site_is_asked_about_an_alert_level_with_our_forecast_on_the_board(cli
     assert client.post("/sites/lake/study", data=form).status_code == 409
     job = work(home, Subject("lake"))
     assert (job.state, job.done) == ("done", job.total)
-    assert "reaching 1,000 cells/mL" in client.get("/sites/lake/study").text
-    assert "Which monitoring pays" in client.get("/sites/lake/study?question=measurements").text
+    assert "reaching 1,000 cells/mL" in client.get("/sites/lake/study?question=models").text
+    own = client.get("/sites/lake/study").text
+    assert "Days of warning at half the sampling rate" in own
+    assert "Leaderboard" not in own
+    assert "have changed" not in own
+    import_files(home, "lake", [File("late.csv", b"date,secchi_m\n2020-06-01,2\n")], Choices())
+    assert "data have changed since this study" in client.get("/sites/lake/study").text
     board = client.get("/sites/lake/study/1/leaderboard.csv").text.splitlines()
     accuracy = {row.split(",")[0]: float(row.split(",")[1]) for row in board[1:]}
     assert len(accuracy) == 8
     assert min(accuracy["Bloomwheel’s forecast"], accuracy["No change (naive)"]) > 0.8
 
 
-def test_new_rows_are_scored_from_the_screen(client, home):
+def test_an_older_study_keeps_its_tabs_and_scores_new_rows(client, home):
     upload(client, csv_of(jar_test()))
-    client.post(
-        TABLE, data={"do": "prediction", "outcome": "removal", "ignore": ["ph", "stirring"]}
-    )
-    work(home, OF_TABLE)
+    for outcome in "removal", "ph":
+        form = {"do": "prediction", "outcome": outcome, "ignore": ["ph", "stirring"]}
+        client.post(TABLE, data=form)
+        work(home, OF_TABLE)
+    older = client.get(f"{TABLE}?question=models&number=1").text
+    assert "This is an older study" in older
+    assert f"{TABLE}?question=measurements&amp;number=1" in older
+    assert 'value="1" selected' in client.get(f"{TABLE}?question=compounds&number=1").text
+
     file = (io.BytesIO(b"jar,dose\nlean,12\nright,30\n"), "new.csv")
-    client.post(TABLE, data={"do": "scoring", "earlier": "1", "file": file})
+    form = {"do": "scoring", "earlier": "1", "file": file}
+    scores = client.post(f"{TABLE}?question=compounds", data=form).location
     work(home, OF_TABLE)
-    page = client.get(f"{TABLE}?question=compounds").text
+    page = client.get(scores).text
     assert re.search(r"highest predicted removal is [78][\d.]+, for right", page)
+    assert "of new.csv, scored with study 1 of jars.csv" in page
+    assert "Study 1, of jars.csv" in client.get(f"{TABLE}?question=models&number=3").text
+
+    upload(client, csv_of(jar_test(30)))
+    assert "a different jars.csv was uploaded" in client.get(TABLE).text
+
+
+def test_an_offer_says_what_it_did_and_what_to_do_next(client, home, monkeypatch):
+    monkeypatch.setattr(indicator_offer, "offer_indicators", lambda *_: "It now has 3 taxa.")
+    client.post("/sites/lake/study", data={"do": "monitoring"})
+    with writing(home.engine) as db:
+        studies.finish(db, 1, Report("Some study.", [], [], {}), None)
+    form = {"do": "offer", "grouping": "gaussian", "number": "1"}
+    answer = client.post("/sites/lake/study", data=form)
+    assert answer.status_code == 303
+    assert "It now has 3 taxa. Next, open" in client.get(answer.location).text
+
+
+def test_analyst_tools_are_off_the_main_navigation_and_keep_a_refused_upload(client):
+    navigation, rest = client.get("/").text.split("</nav>")
+    assert ('href="/study"' in navigation, 'href="/study"' in rest) == (False, True)
+    files = {name: (io.BytesIO(b"x" * 3_000_000), "mine") for name in ("skops", "table")}
+    form = {"site": "lake", "outcome": "my peak", "horizon": "7", "scale": "log", **files}
+    refused = client.post("/study/ensembles", data=form)
+    assert (refused.status_code, 'value="my peak"' in refused.text) == (400, True)
 
 
 def test_a_failed_study_says_why_and_keeps_the_choices(client, home):

@@ -12,6 +12,32 @@ def test_decimal_commas_non_detects_and_missing_values_are_read():
     assert (samples.lines, samples.labels) == ([2, 4, 5], ["A", "B", "C"])
 
 
+@pytest.mark.parametrize(
+    ("above", "units", "below"),
+    [
+        ("Jar test, spring\n\n", "", ""),
+        ("Jar test\nDate:,2024-05-01\nOperator:,JS\n", "", ""),
+        ("", ",mg/L,%\n", ""),
+        ("", "", "jar,dose,removal\nMean,1.5,55\n* measured after settling\n"),
+    ],
+)
+def test_titles_units_and_footers_are_no_samples(above, units, below):
+    samples = read_samples(f"{above}jar,dose,removal\n{units}A,1,50\nB,2,60\n{below}".encode())
+    assert samples.labels == ["A", "B"]
+    np.testing.assert_array_equal(samples.numbers(samples.column("removal")), [50, 60])
+
+
+def test_a_category_is_one_in_any_case_but_a_smiles_is_not():
+    samples = read_samples(b"SMILES,degrades\nC,Yes\nC1CCCCC1,yes\nc1ccccc1,No\n")
+    assert samples.column("SMILES").cells == ["C", "C1CCCCC1", "c1ccccc1"]
+    assert samples.column("degrades").cells == ["Yes", "Yes", "No"]
+
+
+def test_names_may_be_numbers():
+    samples = read_samples(b"Spectra\nsample,440,680\nA,1,2\nB,3,4\n")
+    assert [each.name for each in samples.columns] == ["sample", "440", "680"]
+
+
 def test_text_in_a_number_column_is_named_with_its_line():
     samples = read_samples(b"a,b\n1,2\n3,oops\n5,6\n")
     with pytest.raises(BloomwheelError, match='"b" should hold numbers, but line 3 holds "oops"'):

@@ -1,20 +1,23 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from ingest.tables.sample_table import read_samples
 from models.errors import BloomwheelError
 from models.forecast.scale import to_log
-from models.growth.batch import fit_batch, simulate_readings
+from models.growth.batch import estimate_parameters, simulate_readings
 from models.growth.cultures import cultures_in
 from models.growth.fitting import half_widths, solve
 from models.growth.kinetics import Forcing, Physiology, grow
 from models.growth.lake import Conditions, fit_lake
 from models.growth.network import search_network
+from models.study.growth_trial import try_on_cultures
 from models.study.options import Options
-from tests.samples import KINETICS, batch_cultures, csv_of
+from models.study.progress import ignore_progress
+from tests.samples import KINETICS, batch_cultures, csv_of, idle_cultures
 
 
 def cultures_of(table, **options):
@@ -53,7 +56,7 @@ def test_cultures_grow_as_scipy_integrates_them(biomass_from):
 
 def test_planted_kinetics_are_recovered_inside_narrow_intervals():
     cultures = cultures_of(batch_cultures())
-    estimates = fit_batch(cultures, cultures.time > 0, None).estimates
+    estimates = estimate_parameters(cultures)
     for estimate, truth in zip(estimates, KINETICS.values(), strict=True):
         assert estimate.low < truth < estimate.high < 2 * estimate.low
 
@@ -61,13 +64,54 @@ def test_planted_kinetics_are_recovered_inside_narrow_intervals():
 def test_a_yield_does_not_depend_on_the_products_unit():
     table = batch_cultures()
     cultures = cultures_of(table.assign(acid=1e4 * table["acid"]))
-    found = fit_batch(cultures, cultures.time > 0, None).estimates[-1]
+    found = estimate_parameters(cultures)[-1]
     assert found.value == pytest.approx(1e4 * KINETICS["product"], rel=0.01)
+
+
+def test_intervals_hold_the_truth_although_the_first_readings_are_noisy_too():
+    held = []
+    for seed in range(6):
+        estimates = estimate_parameters(cultures_of(batch_cultures(4, noise=0.05, seed=seed)))
+        held += [
+            e.low < truth < e.high for e, truth in zip(estimates, KINETICS.values(), strict=False)
+        ]
+    assert np.mean(held) >= 0.85
+
+
+def test_a_lag_is_found_and_leaves_the_rate_as_it_is():
+    rate, *_, lag = estimate_parameters(cultures_of(batch_cultures(4, lag=3)))
+    assert (lag.name, lag.value) == ("Lag", pytest.approx(3, abs=0.1))
+    assert rate.value == pytest.approx(KINETICS["rate"], rel=0.05)
+
+
+def test_each_strain_gets_its_own_rate_without_a_substrate():
+    days, rng = np.arange(0, 24, 2), np.random.default_rng(0)
+    logistic = {rate: 2 / (1 + 39 * np.exp(-rate * days)) for rate in (0.3, 0.6)}
+    table = pd.concat(
+        pd.DataFrame({"Strain": f"at {rate}", "Day": days, "OD750": od * rng.normal(1, 0.005, 12)})
+        for rate, od in logistic.items()
+    )
+    trial = try_on_cultures(cultures_of(table), ignore_progress)
+    rates = {e.strain: e.value for e in trial.estimates if e.name == "Maximum growth rate"}
+    assert rates == pytest.approx({"at 0.3": 0.3, "at 0.6": 0.6}, rel=0.05)
+    assert trial.beats_chance
+
+
+def test_flasks_in_which_nothing_grows_do_not_beat_chance():
+    assert not try_on_cultures(cultures_of(idle_cultures(0).head(16)), ignore_progress).beats_chance
+
+
+def test_the_substrate_is_the_column_that_is_used_up_and_never_a_condition():
+    table = batch_cultures(2).assign(pH=lambda t: 8 - t["time"] / 6, salt=3.0)
+    cultures = cultures_of(table[["run", "time", "biomass", "pH", "salt", "acid", "sugar"]])
+    assert cultures.series == ["biomass", "sugar", "acid"]
+    with pytest.raises(BloomwheelError, match='"acid" is not used up'):
+        cultures_of(table, substrate="acid")
 
 
 def test_one_run_leaves_inhibition_open_but_not_the_yield():
     cultures = cultures_of(batch_cultures(runs=1, noise=0.1))
-    _, _, inhibition, cell_yield, _ = fit_batch(cultures, cultures.time > 0, None).estimates
+    _, _, inhibition, cell_yield, _ = estimate_parameters(cultures)
     assert (inhibition.pinned, cell_yield.pinned) == (False, True)
 
 
@@ -115,8 +159,8 @@ def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
     given = Conditions(
         7 * np.arange(260), log_value, warmth, light, food, 7, ("cells/mL", "MJ", "µg/L")
     )
-    fit = fit_lake(given, train, truth[train] + rng.normal(0, 0.02, 200), networks=False)
-    found = {each.name: each.value for each in fit.estimates}
+    fit, estimates = fit_lake(given, train, truth[train] + rng.normal(0, 0.02, 200), networks=False)
+    found = {each.name: each.value for each in estimates}
     assert (found["Best temperature"], found["Loss rate"]) == pytest.approx((21, 0.15), rel=0.07)
     np.testing.assert_allclose(fit.predicted["kinetics"][200:], truth[200:], atol=0.08)
 
@@ -125,7 +169,7 @@ def test_a_lake_gives_up_its_planted_physiology_and_later_days_change_nothing():
         given, log_value=log_value * later, light=light * later, phosphorus=food * later
     )
     before, after = (
-        fit_lake(each, train, truth[train], True).predicted for each in (given, changed)
+        fit_lake(each, train, truth[train], True)[0].predicted for each in (given, changed)
     )
     for name in before:
         np.testing.assert_allclose(after[name][:231], before[name][:231], atol=1e-3)

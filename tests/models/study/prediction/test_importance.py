@@ -3,7 +3,6 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
 
-from models.study.answers.measurements import fewer_inputs
 from models.study.prediction.filters import FilterScores, filter_curves, ranking
 from models.study.prediction.importance import donors_within, importances
 from models.study.prediction.learners import PLAIN_FOREST, fit, predict
@@ -92,9 +91,7 @@ def test_filters_find_nothing_in_noise_because_they_never_see_held_out_rows(prob
     assert max(score.value for score in curve) < 0.62
 
 
-def test_one_lucky_short_list_is_not_taken_for_enough(problem_from):
+def test_one_lucky_short_list_is_not_taken_for_enough():
     curve = [MetricScore(value, 0) for value in (0.9, 0.2, 0.6, 0.5)]
-    filtered = FilterScores([1, 3, 6, 11], {"fisher": curve})
-    sentence = fewer_inputs(problem_from(planted_correlate(), "bloom"), filtered).sentence
-    assert "6 of the 11 inputs" in sentence
-    assert "90%" not in sentence
+    filtered = FilterScores([1, 3, 6, 11], {"fisher": curve}, True)
+    assert filtered.shortest == ("fisher", 2)

@@ -8,9 +8,9 @@ from models.errors import BloomwheelError
 from models.study.prediction import learners
 from models.study.prediction.bayes import AveragedBayes, type_of
 from models.study.prediction.leaderboard import predict_folds
-from models.study.prediction.metrics import beats_chance, class_metrics, scores
+from models.study.prediction.metrics import class_metrics, gain_over, scores
 from models.study.prediction.selection import beats_shuffled_copies
-from models.study.prediction.surfaces import lasso_terms, response_surfaces
+from models.study.prediction.surfaces import Response, inputs_that_matter, lasso_terms
 from models.study.progress import ignore_progress
 from tests.samples import jar_test, planted_correlate
 
@@ -67,20 +67,21 @@ def test_the_lasso_and_the_surface_find_a_planted_optimum(problem_from):
     terms, offered = lasso_terms(problem)
     large = {name for name, size in terms.items() if abs(size) > 0.5}
     assert (large, offered) == ({"dose", "ph", "dose squared", "ph squared"}, 9)
-    surface = response_surfaces(problem, "lasso", ["dose", "ph"], lowest=False)[0]
+    assert inputs_that_matter(problem, "lasso", ["dose", "stirring", "ph"]) == [0, 1]
+    surface = Response(problem, "lasso", lowest=False).surfaces([0, 1])[0]
     assert surface.best == pytest.approx((30, 6.5), rel=0.03)
-    assert response_surfaces(problem, "lasso", ["dose", "ph"], lowest=True)[0].best[1] > 8
+    assert Response(problem, "lasso", lowest=True).surfaces([0, 1])[0].best[1] > 8
 
 
 def test_a_surface_is_blank_where_correlated_inputs_never_go(problem_from):
     problem = problem_from(planted_correlate(), "bloom")
-    z = response_surfaces(problem, "linear", ["warmth", "echo"], lowest=False)[0].z
+    z = Response(problem, "linear", lowest=False).surfaces([0, 1])[0].z
     assert np.isnan(z[[0, -1, 15], [-1, 0, 15]]).tolist() == [True, True, False]
 
 
-def test_a_pair_that_the_model_ignores_has_no_surface(problem_from):
+def test_a_pair_that_the_model_all_but_ignores_has_no_surface(problem_from):
     problem = problem_from(planted_correlate(), "bloom")
-    assert response_surfaces(problem, "random_forest", ["noise_0", "noise_1"], lowest=False) == []
+    assert Response(problem, "lasso", lowest=False).surfaces([3, 4]) == []
 
 
 def test_only_real_signals_beat_their_shuffled_copies():
@@ -108,6 +109,25 @@ def test_words_become_categories_and_names_and_row_counters_are_left_out(problem
     np.testing.assert_array_equal(problem.rows[:3, 2:], np.eye(3))
 
 
+def test_a_dose_series_is_an_input_and_run_numbers_can_be_kept(problem_from):
+    table = jar_test(12).assign(dose=range(12), run=range(1, 13))
+    assert problem_from(table, "removal").columns == ["dose", "ph", "stirring"]
+    assert problem_from(table, "removal", keep=("run",)).columns[-1] == "run"
+
+
+@pytest.mark.parametrize(
+    ("classes", "wanted", "name"),
+    [
+        (["Yes", "No", "yes", "no"], "", "Yes"),
+        (["Fail", "Pass"] * 2, "fail", "Fail"),
+        ([0, 1] * 2, "0", "0"),
+    ],
+)
+def test_the_class_of_interest_can_be_chosen_in_any_case(problem_from, classes, wanted, name):
+    problem = problem_from(jar_test(12).assign(removal=classes * 3), "removal", positive=wanted)
+    assert (problem.outcome_name, problem.outcome.tolist()) == (f"removal is {name}", [1, 0] * 6)
+
+
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
@@ -118,6 +138,11 @@ def test_words_become_categories_and_names_and_row_counters_are_left_out(problem
         (jar_test().assign(removal=[1] * 62 + [0, 0]), {}, "leaves 2 on one side"),
         (jar_test().assign(ph=["high", *range(63)]), {}, 'line 2 holds "high"'),
         (jar_test().assign(removal=list("abcd") * 16), {}, "numbers or two classes"),
+        (
+            jar_test().assign(removal=[*"ab"] * 32),
+            {"positive": "c"},
+            'no class "c". It holds a and b',
+        ),
         (jar_test(), {"ignore": ("doze",)}, 'no column "doze". Choose from dose'),
         (jar_test()[["jar", "removal"]], {}, "No column is left"),
     ],
@@ -135,5 +160,6 @@ def test_the_luckiest_model_of_noise_does_not_beat_chance_but_a_real_one_does(
     lucky = []
     for outcome in "bloom", *(f"noise_{place}" for place in range(8)):
         problem = problem_from(table, outcome, above_mean=classes)
-        lucky.append(beats_chance(problem, predict_folds(problem, [name], ignore_progress)[name]))
+        predicted = predict_folds(problem, [name], ignore_progress)[name]
+        lucky.append(gain_over(problem, predicted, None, 6).beats_chance)
     assert lucky == [True] + [False] * 8

@@ -10,7 +10,6 @@ from models.forecast.training import train
 from models.study.community.indicators import choose_offer
 from models.study.community.taxa import taxa_at_site, taxa_series
 from models.study.options import Options
-from models.study.prediction.compare import group_worth
 from models.study.prediction.leaderboard import by_fold, predict_folds
 from models.study.prediction.learners import FOR_AMOUNTS, FOR_CLASSES
 from models.study.prediction.metrics import scores
@@ -58,28 +57,6 @@ def test_our_skill_on_the_leaderboard_is_the_track_records(record):
         tracks, record[TARGET], 7, problem.folds[0].cutoff, LAST_DAY, [], problem.offset
     )
     assert ours["skill"].value == pytest.approx(theirs.overall.skill[Baseline.NAIVE], abs=0.01)
-
-
-def test_the_data_group_that_drives_the_target_is_the_one_that_pays():
-    days = LAST_DAY - 7 * np.arange(120)[::-1]
-    driver, idle = np.random.default_rng(0).normal(size=(2, 120))
-    record = {
-        "cells": series("cells", days, 10 ** (3 + 0.5 * np.roll(driver, 1)), "algae"),
-        "push": series("push", days, driver, "weather"),
-        "idle": series("idle", days, idle, "nutrients"),
-    }
-    worth = group_worth(site_problem_of(record, "cells", LAST_DAY, Options()), ignore_progress)
-    assert min(worth["weather"]) > 0.2
-    assert max(worth["nutrients"]) < 0.05
-
-
-def test_data_groups_of_noise_do_not_pay():
-    days, rng = LAST_DAY - 7 * np.arange(260)[::-1], np.random.default_rng(0)
-    record = {"cells": series("cells", days, 10 ** (3 + rng.normal(0, 0.2, 260).cumsum()), "algae")}
-    for place in range(16):
-        record[f"n{place}"] = series(f"n{place}", days, rng.normal(size=260), f"group {place % 4}")
-    worth = group_worth(site_problem_of(record, "cells", LAST_DAY, Options()), ignore_progress)
-    assert np.mean([alone for alone, _ in worth.values()]) < 0.02
 
 
 def test_offered_taxa_are_chosen_without_any_later_count():
