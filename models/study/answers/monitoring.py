@@ -99,8 +99,9 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
         " ".join(sentences),
         "The forecast is trained again with and without each data group, and scored on the days "
         "when that group was being measured. Whiskers are 95% intervals, widened for the number of "
-        "groups tried: one that reaches zero could be chance. Monitoring that does not help this "
-        f"forecast may still be needed for other ends. {SKILL}",
+        "groups tried: one that reaches zero could be chance. A group that has not earned a place "
+        "in the forecast shows next to nothing, and may still be needed for other ends. "
+        f"{SKILL}",
         [Bars("Gain in skill", list(map(words.capital, groups)), bars)] if groups else [],
         ResultTable(
             ["Data group", *columns, "Beyond chance"],
@@ -112,7 +113,7 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
 
 
 def _skill_at_half_rate(half: HalfRate) -> Answer:
-    now, then = (words.count(round(gap), "day") for gap in half.gaps)
+    now, then = (f"{gap:.0f} days" if round(gap) > 1 else "day" for gap in half.gaps)
     change = (
         f"Sampling every {then} instead of every {now} takes skill from {share(half.skills[0])} to "
         f"{share(half.skills[1])}"
@@ -151,13 +152,14 @@ def _warning_at_half_rate(half: HalfRate, horizon: int) -> Answer:
         sentence = (
             f"Of {words.count(onsets, 'bloom')} that reached {_level_name(shown)}, the forecast "
             f"warned of {_caught(shown.full)}. At half the rate it would have warned of "
-            f"{_caught(shown.half)}. "
+            f"{_caught(shown.half)}. False alarms go from {len(shown.full.false_alarms)} to "
+            f"{len(shown.half.false_alarms)}. "
         )
         if lost.beats_chance:
             value, low, high = (f"{each:.1f}" for each in astuple(lost))
             sentence += f"On average that loses {value} days of warning (likely {low} to {high})."
         else:
-            sentence += "Any difference could be chance."
+            sentence += "The difference in warning could be chance."
     stand_in = " This site has no alert level, so a high value from its early samples stands in."
     return Answer(
         "warning",
@@ -180,6 +182,7 @@ def _warning_at_half_rate(half: HalfRate, horizon: int) -> Answer:
                     len(events.false_alarms),
                 ]
                 for each in half.warnings
+                if each is shown or _watched(each.full)
                 for rate, events in zip(_RATES, (each.full, each.half), strict=True)
             ],
         ),

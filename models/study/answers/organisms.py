@@ -37,29 +37,34 @@ from models.study.report import (
 )
 
 _PAIRS_DRAWN, _PAIRS_LISTED = 10, 2_000
+_YES_NO = ("no", "yes")
 _WEAK_SILHOUETTE = 0.25
-_NO_GROUPS = "With no taxa linked beyond chance, there are no groups to report."
+_NO_LINKS = "With no taxa linked beyond chance, there are no groups to report."
 
 
 def community_report(taxa: Taxa, community: Community, comparison: Comparison | None) -> Report:
     names = [taxa.names[place] for place in community.common]
     correlation, linked = correlations(taxa.counts[:, community.common])
+    # Each method finds groups in any table. Groups of taxa mean something only if most taxa are
+    # linked, and types of sample only if some are.
+    with_links = int(linked.any(axis=1).sum())
+    most, doubt = 2 * with_links >= len(names), _NO_LINKS
+    if with_links:
+        doubt = f"Only {with_links} of {len(names)} taxa are linked, so any groups could be chance."
     groupings = [
-        _tree(names, community),
-        _linkages(community),
-        gaussian_groups(names, community),
-        community_types(taxa, community),
-        heat_map(taxa, community),
-        indicator_taxa(taxa, community),
+        (_tree(names, community), most),
+        (_linkages(community), most),
+        (gaussian_groups(names, community), most),
+        (community_types(taxa, community), with_links > 0),
+        (heat_map(taxa, community), with_links > 0),
+        (indicator_taxa(taxa, community), most),
     ]
-    # Each method finds groups in any table. They mean something only if some taxa are linked.
-    if linked.any():
-        groupings = [replace(e, beats_chance=e.beats_chance is not False) for e in groupings]
-    else:
-        groupings = [
-            replace(each, sentence=_NO_GROUPS, plots=[], beats_chance=False) for each in groupings
-        ]
-    answers = [_pairs(names, community, correlation, linked), *groupings]
+    answers = [_pairs(names, community, correlation, linked)]
+    for answer, stands in groupings:
+        if stands:
+            answers.append(replace(answer, beats_chance=answer.beats_chance is not False))
+        else:
+            answers.append(replace(answer, sentence=doubt, plots=[], beats_chance=False))
     figures = _figures(taxa, community)
     figures |= {"linked_pairs": int(linked.sum()) // 2, "left_out": taxa.left_out.numeric}
     if comparison:
@@ -135,13 +140,15 @@ def _pairs(names: list[str], community: Community, correlation: Floats, linked: 
     correlation, real, direct = correlation[at], linked[at], (found.significant & linked)[at]
     order = np.lexsort([-np.abs(correlation), ~real])[:_PAIRS_LISTED]
     pairs = [(names[at[0][each]], names[at[1][each]]) for each in order]
-    sentence = "No pair of taxa occurs together, or apart, more than chance would have it."
+    closest = f"{' and '.join(pairs[0])}, at {words.number(correlation[order[0]])}"
+    sentence = f"No pair of taxa is linked beyond chance, not even the closest: {closest}."
+    drawn = order[: min(_PAIRS_DRAWN, int(real.sum()))]
     if real.any():
-        together = int((correlation[real] > 0).sum())
+        together, apart = int((correlation[real] > 0).sum()), int((correlation[real] < 0).sum())
+        opposed = f", and in opposite ways in {apart:,}" if apart else ""
         sentence = (
-            f"Beyond chance, taxa rise and fall together in {words.count(together, 'pair')}, and "
-            f"in opposite ways in {int(real.sum()) - together or 'none'}. The closest pair is "
-            f"{' and '.join(pairs[0])}, at {words.number(correlation[order[0]])}."
+            f"Beyond chance, taxa rise and fall together in {words.count(together, 'pair')}"
+            f"{opposed}. The strongest link is between {closest}."
         )
         if together > len(real) / 2:
             sentence += " Most taxa follow the size of the whole sample, which may be the cause."
@@ -159,8 +166,8 @@ def _pairs(names: list[str], community: Community, correlation: Floats, linked: 
         [
             Bars(
                 "Correlation (below zero: opposite ways)",
-                [" + ".join(pair) for pair in pairs[:_PAIRS_DRAWN]],
-                [Bar("Correlation", correlation[order[:_PAIRS_DRAWN]])],
+                [" + ".join(pair) for pair in pairs[: len(drawn)]],
+                [Bar("Correlation", correlation[drawn])],
                 percent=False,
             )
         ]
@@ -170,20 +177,20 @@ def _pairs(names: list[str], community: Community, correlation: Floats, linked: 
             [
                 "Taxon",
                 "Other taxon",
+                "Correlation",
+                "Beyond chance",
+                "Direct",
                 "Partial correlation",
                 "Effect size",
-                "Beyond chance",
-                "Correlation",
-                "Direct",
             ],
             [
                 [
                     *pair,
+                    plain,
+                    _YES_NO[int(real[each])],
+                    _YES_NO[int(direct[each])],
                     partial,
                     effect,
-                    "yes" if real[each] else "no",
-                    plain,
-                    "yes" if direct[each] else "no",
                 ]
                 for pair, each, (partial, effect, plain) in zip(pairs, order, table, strict=True)
             ],

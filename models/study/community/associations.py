@@ -39,15 +39,14 @@ def correlations(amounts: Floats) -> tuple[Floats, Flags]:
     ranks, count = _standardised(stats.rankdata(amounts, axis=0)), len(amounts)
 
     def correlate(table: Floats) -> Floats:
-        return np.triu(table.T @ table / count, 1)
+        return np.triu(table.T @ table / len(table), 1)
 
+    # In order of time, unrelated taxa can drift the same way for months. So a link must also show
+    # in what is new in each sample, beyond what the one before it foretold.
+    carried_over = (ranks[1:] * ranks[:-1]).sum(axis=0) / count
+    news = _standardised(ranks[1:] - np.maximum(carried_over, 0) * ranks[:-1])
     observed = correlate(ranks)
-    # Samples in order of time resemble their neighbours, and so are worth fewer (Bartlett).
-    persistence = np.zeros(observed.shape)
-    for lag in range(1, count // 4):
-        own = (ranks[lag:] * ranks[:-lag]).sum(axis=0) / count
-        persistence += 2 * np.outer(own, own)
-    strength = np.abs(observed) / np.sqrt(1 + np.maximum(persistence, 0))
+    strength = np.minimum(np.abs(observed), np.sign(observed) * correlate(news))
     real = strength > luckiest(lambda table: np.abs(correlate(table)).max(), ranks) + 1e-9
     return observed + observed.T, real | real.T
 

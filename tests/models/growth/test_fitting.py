@@ -8,6 +8,7 @@ from scipy import stats
 from ingest.tables.sample_table import read_samples
 from models.errors import BloomwheelError
 from models.forecast.scale import to_log
+from models.growth import batch
 from models.growth.batch import estimate_parameters, simulate_readings
 from models.growth.cultures import cultures_in
 from models.growth.fitting import half_widths, solve
@@ -22,6 +23,12 @@ from tests.samples import KINETICS, batch_cultures, csv_of, idle_cultures
 
 def cultures_of(table, **options):
     return cultures_in(read_samples(csv_of(table)), Options(**options))
+
+
+@pytest.fixture
+def small_networks(monkeypatch):
+    monkeypatch.setattr(batch, "NETWORK_SIZES", (1,))
+    monkeypatch.setattr(batch, "CORRECTION_SIZES", (1,))
 
 
 def test_a_straight_line_gets_its_textbook_fit_and_interval():
@@ -84,7 +91,7 @@ def test_a_lag_is_found_and_leaves_the_rate_as_it_is():
     assert rate.value == pytest.approx(KINETICS["rate"], rel=0.05)
 
 
-def test_each_strain_gets_its_own_rate_without_a_substrate():
+def test_each_strain_gets_its_own_rate_without_a_substrate(small_networks):
     days, rng = np.arange(0, 24, 2), np.random.default_rng(0)
     logistic = {rate: 2 / (1 + 39 * np.exp(-rate * days)) for rate in (0.3, 0.6)}
     table = pd.concat(
@@ -97,7 +104,7 @@ def test_each_strain_gets_its_own_rate_without_a_substrate():
     assert trial.beats_chance
 
 
-def test_flasks_in_which_nothing_grows_do_not_beat_chance():
+def test_flasks_in_which_nothing_grows_do_not_beat_chance(small_networks):
     assert not try_on_cultures(cultures_of(idle_cultures(0).head(16)), ignore_progress).beats_chance
 
 

@@ -23,6 +23,11 @@ def test_every_pair_of_a_guild_is_linked_and_no_other():
     np.testing.assert_allclose(correlation + np.eye(15), stats.spearmanr(counts).statistic)
 
 
+def test_a_table_sorted_by_size_keeps_its_links():
+    counts = guild_counts(members=5)[0].to_numpy(float)
+    assert correlations(counts[counts.sum(axis=1).argsort()])[1][:5, :5].sum() == 20
+
+
 @pytest.mark.parametrize("memory", [0, 0.8])
 def test_unrelated_taxa_are_seldom_linked(memory):
     tables = (unrelated_counts(seed, memory=memory).to_numpy(float) for seed in range(20))
