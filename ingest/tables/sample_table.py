@@ -31,7 +31,7 @@ _SUMMARY_ROW = re.compile(r"(grand )?(totals?|sum|mean|average|median|st\.? ?dev
 _KINDS = {
     ColumnKind.NUMBERING: r"|id|no|nr|index|unnamed_\d+|sample|\w+_id"
     r"|(sample|run|row|jar)_?(id|no|number)",
-    ColumnKind.ORDER: r"(run|row|jar|trial|test|obs|observation|order|case|n)(_(order|no|number))?",
+    ColumnKind.ORDER: r"(run|row|jar|trial|test|obs|observation|order|case)(_(order|no|number))?",
     ColumnKind.PLACE_OR_TIME: "|".join(DATE_PARTS.values())
     + r"|date|week|season|rep|replicate|lat|latitude|lon|long|longitude",
     ColumnKind.CONDITION: r"(ph|(\w+_)?temp(erature)?|light|par|irradiance|oxygen|conductivity"

@@ -42,7 +42,10 @@ def cultures_report(cultures: Cultures, trial: GrowthTrial) -> Report:
         for name, predicted in trial.predicted.items()
     }
     mean = {name: float(np.mean(each)) for name, each in r2.items()}
-    sentence = "No. The growth model predicts unseen readings no better than assuming no growth."
+    sentence = (
+        "Not beyond chance. The growth model predicts a run’s biomass no better than a flat line "
+        "through that run’s readings does."
+    )
     if trial.beats_chance:
         sentence = (
             f"{'Yes' if mean['kinetics'] > _GOOD_FIT else 'Partly'}. The growth model explains "

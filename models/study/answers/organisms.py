@@ -64,7 +64,8 @@ def community_report(taxa: Taxa, community: Community, comparison: Comparison | 
         if stands:
             answers.append(replace(answer, beats_chance=answer.beats_chance is not False))
         else:
-            answers.append(replace(answer, sentence=doubt, plots=[], beats_chance=False))
+            plots = answer.plots if with_links else []
+            answers.append(replace(answer, sentence=doubt, plots=plots, beats_chance=False))
     figures = _figures(taxa, community)
     figures |= {"linked_pairs": int(linked.sum()) // 2, "left_out": taxa.left_out.numeric}
     if comparison:

@@ -58,9 +58,10 @@ class SampleColumn:
     @property
     def counts_rows(self) -> bool:
         """Like a run number, which says nothing about a sample."""
+        is_whole = self.is_numeric and not (np.nan_to_num(self.values) % 1).any()
         if self.kind is ColumnKind.ORDER:
-            return self.is_numeric and len(self.categories) == len(self.cells)
-        return self.kind is ColumnKind.NUMBERING and self.is_numeric
+            return is_whole and len(self.categories) == len(self.cells)
+        return is_whole and self.kind is ColumnKind.NUMBERING
 
 
 @dataclass(frozen=True)
