@@ -15,7 +15,7 @@ from models.growth.cultures import BIOMASS, Cultures
 from models.growth.fitting import Estimate, GrowthFit
 from models.growth.lake import Conditions, fit_lake
 from models.record import Record, Variable
-from models.study.chance import Gain, gain_of
+from models.study.chance import Gain, gain_of, matters
 from models.study.prediction.leaderboard import by_fold
 from models.study.prediction.metrics import gain_over
 from models.study.problems.problem import Fold, Problem
@@ -170,7 +170,7 @@ def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) ->
         fit_lake(conditions, whole.train, whole.y_train, networks=False)[1],
         predicted,
         _hidden_sizes(fits),
-        all(gain_over(problem, kinetics, other).beats_chance for other in (None, control)),
+        all(matters(gain_over(problem, kinetics, other)) for other in (None, control)),
     )
 
 
