@@ -144,26 +144,20 @@ def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[P
 
 
 def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) -> GrowthTrial:
-    """The growth model must beat no change, and also itself with its conditions shuffled.
+    """The growth model must beat no change, and also itself under conditions that never change.
 
     Any model that draws a high sample back toward the usual does the first, with no biology.
     """
-    known = np.flatnonzero(~np.isnan(problem.outcome))
-    order = np.arange(len(conditions.days))
-    order[known] = np.random.default_rng(0).permutation(known)
-    shuffled = replace(
-        conditions,
-        temperature=conditions.temperature[order],
-        light=conditions.light[order],
-        phosphorus=conditions.phosphorus[order],
-    )
+    blank = np.full(len(conditions.days), np.nan)
     predicted = {name: np.full(len(conditions.days), np.nan) for name in MODELS}
     fits, control = [], []
     for fold in with_progress(problem.folds, progress):
         fits.append(fit_lake(conditions, fold.train, fold.y_train, networks=True)[0])
         for name in MODELS:
             predicted[name][fold.test] = fits[-1].predicted[name][fold.test]
-        blind = fit_lake(shuffled, fold.train, fold.y_train, networks=False)[0]
+        usual = np.full(len(blank), conditions.temperature[fold.train].mean())
+        steady = replace(conditions, temperature=usual, light=blank, phosphorus=blank)
+        blind = fit_lake(steady, fold.train, fold.y_train, networks=False)[0]
         control.append(blind.predicted["kinetics"][fold.test])
     whole, kinetics = problem.whole, by_fold(problem, predicted["kinetics"])
     return GrowthTrial(

@@ -20,7 +20,7 @@ from models.forecast.training.walk_forward import WalkForward
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
 from models.forecast.trees import BranchPlan
 from models.record import STALE_AFTER_DAYS, Record, Series
-from models.study.chance import Gain, gain_of
+from models.study.chance import Gain, gain_of, matters
 from models.study.problems.site_problem import BLOCK_DAYS, require_horizon
 from models.study.progress import Progress, with_progress
 
@@ -70,6 +70,13 @@ class HalfRate:
     skills: tuple[float, float]
     loss: Gain
     warnings: list[Warnings]
+    # Whether the skipped samples told the forecast anything. If not, a loss is only the luck of
+    # training on other days.
+    skipped_samples_help: bool
+
+    @property
+    def loses_skill(self) -> bool:
+        return self.skipped_samples_help and matters(self.loss)
 
 
 class Replays:
@@ -140,7 +147,15 @@ class Replays:
             (skill(full, self.naive, self.outcome), skill(half, self.naive, self.outcome)),
             self._gain(full, half, np.ones(len(self.days), bool), 1),
             warnings,
+            self._gain_from_skipped(thinned[self.forecast.target]).beats_chance,
         )
+
+    def _gain_from_skipped(self, kept: Series) -> Gain:
+        """The whole record's forecast, over the one that it gave at the last sample `kept`."""
+        predicted = to_log(self.track.values(self.track.forecast), self.offset)
+        made = np.flatnonzero(np.isin(self.track.days, kept.sampled) & ~np.isnan(predicted))
+        latest = made[np.maximum(self.track.days[made].searchsorted(self.days, "right") - 1, 0)]
+        return self._gain(predicted[self.scored], predicted[latest], np.ones(len(latest), bool), 1)
 
     def _gain(self, predicted: Floats, other: Floats, days: Flags, tries: int) -> Gain:
         ours, theirs, naive = (

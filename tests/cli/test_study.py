@@ -129,6 +129,7 @@ def test_kinetics_predict_unseen_runs_better_than_a_network_where_they_are_true(
 def test_the_biology_agrees_at_a_simulated_lake(run):
     found = run("study-site lake --kind growth --json")
     assert found["models"]["kinetics"]["skill"] > 0
+    assert found["beats_chance"]["growth"]
     assert "Phosphorus half-saturation (Monod)" in [each["name"] for each in found["parameters"]]
 
 

@@ -113,7 +113,7 @@ def lake_report(
         sentence,
         f"The latest sample is grown forward under the past week’s {words.listed(drivers)}. "
         "To beat chance it must do better than no change, and than itself with those conditions "
-        f"shuffled. {_NETWORKS} {SKILL}",
+        f"held steady. {_NETWORKS} {SKILL}",
         [
             Bars(
                 AXES["skill"],

@@ -121,6 +121,10 @@ def _skill_at_half_rate(half: HalfRate) -> Answer:
     sentence = f"{change}: a loss of {with_interval(half.loss)}."
     if not matters(half.loss):
         sentence = f"{change}. That could be chance: the loss is {with_interval(half.loss)}."
+    elif not half.loses_skill:
+        sentence = (
+            f"{change}. That could be chance: the skipped samples do not clearly tell it more."
+        )
     return Answer(
         "half-rate",
         StudyQuestion.MONITORING,
@@ -138,7 +142,7 @@ def _skill_at_half_rate(half: HalfRate) -> Answer:
             ],
             ("Skill",),
         ),
-        matters(half.loss),
+        half.loses_skill,
     )
 
 

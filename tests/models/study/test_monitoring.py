@@ -51,7 +51,7 @@ def test_half_the_samples_cost_skill_and_the_full_rate_is_the_track_records():
     assert half.skills[0] == pytest.approx(theirs.overall.skill[Baseline.NAIVE], abs=0.01)
     assert half.warnings[0].full == theirs.levels[0].events
     assert half.gaps == (7, 14)
-    assert half.loss.beats_chance
+    assert half.loses_skill
 
 
 def test_thinning_skips_whole_visits_and_starts_afresh_each_season():
