@@ -133,7 +133,8 @@ def _bars(plot: Bars) -> Figure:
         axis["tickformat"] = ".1~%"
         # One hopeless model must not squeeze the others out of sight.
         values = np.concatenate([bar.values for bar in plot.bars])
-        if np.nanmin(values) < -1:
+        spread = plot.bars[0].spread
+        if np.nanmin(values) < -1 or (spread is not None and (spread > 1).any()):
             axis["range"] = [-1, max(1.3 * np.nanmax(values), 0.1)]
         # Nor may gains of next to nothing fill the plot.
         elif plot.bars[0].interval is not None:
