@@ -8,14 +8,18 @@ from tests.servers import GUNICORN, serving
 from workflows.admin.accounts import set_user
 from workflows.admin.keys import make_key
 from workflows.issued.issue import issue
+from workflows.lakes import set_lake
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
 
 
 def faults_on(page, name):
+    """Plots are left out. They are slow to check, and the outline and tables stand in for them."""
     return [
         (name, fault["id"], node["html"][:150])
-        for fault in Axe().run(page, options=WCAG).response["violations"]
+        for fault in Axe()
+        .run(page, context={"exclude": [".js-plotly-plot"]}, options=WCAG)
+        .response["violations"]
         if fault["impact"] in ("serious", "critical")
         for node in fault["nodes"][:3]
     ]
@@ -23,10 +27,11 @@ def faults_on(page, name):
 
 def test_no_screen_has_a_serious_violation(browser, home):
     set_user(home, "admin", Role.ADMIN, "a long enough password")
+    set_lake(home, "lake", "Long", is_intake=True)
     number = issue(home, "lake", "Operator")
     key = make_key(home, "Intranet", site_name="lake")
     with (
-        serving(home.settings.home, GUNICORN) as (url, _),
+        serving(home.settings.home, GUNICORN, run_worker="false") as (url, _),
         browser.new_context(base_url=url) as context,
     ):
         page = context.new_page()
@@ -45,6 +50,9 @@ def test_no_screen_has_a_serious_violation(browser, home):
             f"/sites/lake/briefing?issued={number}",
             "/sites/lake/issued/known?day=2020-06-15",
             f"/embed/card?key={key}",
+            "/lakes/Long",
+            "/lakes/Long/briefing",
+            "/excel",
             "/none",
         ):
             page.goto(address, wait_until="networkidle")

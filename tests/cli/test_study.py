@@ -16,6 +16,8 @@ from store.forecast.versions import load_model
 from tests.lakes import LAST_DAY, TARGET
 from tests.samples import batch_cultures, guild_counts, jar_test
 from tests.servers import ROOT
+from workflows.data.exclusions import exclude
+from workflows.forecast.open_site import open_site
 from workflows.schedule import job_runner
 from workflows.sites import require_site
 from workflows.training.review import models_of, start_training
@@ -94,6 +96,7 @@ def test_indicator_taxa_help_when_the_outcome_follows_a_guild(run):
     assert guilds == {"guild0", "guild1", "guild2"}
     assert found["comparison"]["random_forest"]["hierarchical"] > 0.7
     assert found["comparison"]["random_forest"]["without"] < 0.1
+    assert found["beats_chance"]["indicators"]
     turned = counts.set_index("sample").T.reset_index()
     again = run("study-taxa turned.csv --taxa-in-rows --json", turned=turned)
     assert again["indicators"] == found["indicators"]
@@ -108,11 +111,17 @@ def test_offered_taxa_are_later_counts_that_arrive_as_candidate_branches(run, ho
     with home.engine.connect() as db:
         record = load_record(db, require_site(db, "lake"))
     offered = {name for name, each in record.items() if each.variable.group == "indicator taxa"}
-    assert offered == {f"indicator_{name}" for name in offer["variables"]["gaussian"]}
+    assert offered == {f"derived indicator_{name}" for name in offer["variables"]["gaussian"]}
     later = days > offer["chosen_on"]
     for name in offer["variables"]["gaussian"]:
-        np.testing.assert_array_equal(record[f"indicator_{name}"].known, days[later] + 4)
-        np.testing.assert_array_equal(record[f"indicator_{name}"].value, counts[name][later])
+        np.testing.assert_array_equal(record[f"derived indicator_{name}"].known, days[later] + 4)
+        np.testing.assert_array_equal(
+            record[f"derived indicator_{name}"].value, counts[name][later]
+        )
+
+    last = str(to_date(days[-1]))
+    exclude(home, "lake", name, last, last, "Miscounted")
+    assert open_site(home, "lake").record[f"derived indicator_{name}"].sampled[-1] == days[-2]
 
     job_runner.run(home, start_training(home, "lake", TARGET, "").id)
     with home.engine.connect() as db:
@@ -128,6 +137,7 @@ def test_kinetics_predict_unseen_runs_better_than_a_network_where_they_are_true(
 def test_the_biology_agrees_at_a_simulated_lake(run):
     found = run("study-site lake --kind growth --json")
     assert found["models"]["kinetics"]["skill"] > 0
+    assert found["beats_chance"]["growth"]
     assert "Phosphorus half-saturation (Monod)" in [each["name"] for each in found["parameters"]]
 
 
@@ -187,9 +197,9 @@ def test_a_table_of_copies_is_ranked_by_its_score_on_new_samples(run):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(16, 4)), columns=[*"abcy"]).round(3)
     found = run("study noise.csv --outcome y --above-mean --json", noise=pd.concat([noise] * 4))
     forest = found["models"]["random_forest"]
-    assert forest["accuracy"] > 0.9 > 0.7 > forest["on_new_samples"]["accuracy"]
+    assert forest["with_repeats_split"]["accuracy"] > 0.9 > 0.7 > forest["accuracy"]
+    assert forest["on_new_samples"]["accuracy"] == forest["accuracy"]
+    assert not any(found["beats_chance"].values())
     header, *rows = csv.reader(run("studies 1 --csv leaderboard").splitlines())
     assert (header[1], header[-1]) == ("Accuracy", "Accuracy with repeats split")
-    assert float(rows[0][1]) == max(
-        e["on_new_samples"]["accuracy"] for e in found["models"].values()
-    )
+    assert float(rows[0][1]) == max(each["accuracy"] for each in found["models"].values())
