@@ -2,11 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import wraps
+from functools import cache, wraps
+from inspect import signature
 from typing import Any
 
 from dash import Dash, Input, Output, no_update
-from pydantic import ConfigDict, TypeAdapter, ValidationError, validate_call
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+)
 
 from components.charts.figures import figure
 from components.explain.actions.common import up_to_date
@@ -75,8 +82,6 @@ def add_controls(dash: Dash, with_dependence: Mapping[Callable[..., Screen], Plo
 def _as_callback(
     function: Callable[..., Screen], plot: Plot | None, outputs: list[str]
 ) -> Callable[..., list[Any]]:
-    checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
-
     @needs(None)  # `_screen_for` admits it
     @wraps(function)
     def callback(sent: dict[str, Any]) -> list[Any]:
@@ -84,7 +89,7 @@ def _as_callback(
             request = _REQUEST.validate_python(sent)
             screen = up_to_date(_screen_for(request.view))
             try:
-                screen = checked(screen, **request.arguments)
+                screen = function(screen, **dict(_arguments_of(function)(**request.arguments)))
             except BloomwheelError as error:  # the view stays as it was
                 screen = replace(screen, message=Message(str(error)))
             answer = _answer(screen, request.shown, plot)
@@ -94,6 +99,17 @@ def _as_callback(
         return [answer.get(component, no_update) for component in outputs]
 
     return callback
+
+
+@cache
+def _arguments_of(control: Callable[..., Screen]) -> type[BaseModel]:
+    """It checks those that follow the screen."""
+    _, *wanted = signature(control).parameters.values()
+    fields: dict[str, Any] = {
+        each.name: (each.annotation, ... if each.default is each.empty else each.default)
+        for each in wanted
+    }
+    return create_model(control.__name__, __config__=ConfigDict(extra="forbid"), **fields)
 
 
 def _answer(screen: Screen, shown: dict[str, int], dependence: Plot | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
 from models.explain.words import count, listed
 from models.study.options import Options
-from models.study.problems.samples import ColumnKind, LeftOut, SampleColumn, Samples
+from models.study.problems.samples import ColumnKind, SampleColumn, Samples, UnusedColumns
 
 BIOMASS, SUBSTRATE = 0, 1
 MAX_PRODUCTS = 4
@@ -44,7 +44,7 @@ class Cultures:
     time: Floats
     value: Floats
     notes: list[str]
-    left_out: LeftOut
+    left_out: UnusedColumns
 
     @property
     def products(self) -> list[str]:
@@ -229,7 +229,7 @@ def _roles(samples: Samples, options: Options) -> _Roles:
 
 def _substrate_and_products(
     samples: Samples, options: Options, roles: _Roles, when: pd.DataFrame
-) -> tuple[list[SampleColumn], list[SampleColumn], LeftOut]:
+) -> tuple[list[SampleColumn], list[SampleColumn], UnusedColumns]:
     """The substrate, if any, is the first column that is used up. Products are those that rise."""
     substrate = [samples.column(options.substrate)] if options.substrate else []
     if substrate and (
@@ -240,7 +240,7 @@ def _substrate_and_products(
             "substrate. Choose another column, or none."
         )
     kept = [samples.column(name) for name in options.keep]
-    products, left_out = [], LeftOut()
+    products, left_out = [], UnusedColumns()
     for column in roles.others:
         if column in substrate or not column.is_numeric:
             continue

@@ -13,9 +13,10 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, home):
+def page(browser, home, request):
     """Fails the test on any script error, and on any request to another host."""
-    with serving(home.settings.home) as (url, _):
+    has_worker = not request.node.get_closest_marker("without_worker")
+    with serving(home.settings.home, run_worker=has_worker) as (url, _):
         context = browser.new_context(base_url=url, viewport={"width": 1440, "height": 900})
         context.set_default_timeout(15_000)
         page, faults = context.new_page(), []

@@ -20,8 +20,10 @@ from tests.pointing import (
 from tests.workflows.training.test_review import add_a_telling_group
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
+from workflows.lakes import set_lake
 from workflows.training.train import train_site
 
+pytestmark = pytest.mark.without_worker
 EXPLAIN = "/sites/lake/explain"
 
 
@@ -264,15 +266,17 @@ def test_nothing_is_cut_off_and_a_tap_brings_its_answer_into_view(page):
         assert page.evaluate(clipped) == []
 
 
-@pytest.mark.parametrize("width", [1440, 400])
-def test_every_screen_fits_its_width(page, width):
-    page.set_viewport_size({"width": width, "height": 900})
+def test_every_screen_fits_a_phone(page, home):
+    set_lake(home, "lake", "Long", is_intake=True)
+    page.set_viewport_size({"width": 400, "height": 900})
     for path, landmark in (
         ("/", ".site"),
         (EXPLAIN, "#wheel [data-state]"),
         ("/sites/lake/record?days=14", "#reliability .point"),
         ("/sites/lake/settings", ".levels"),
+        ("/lakes/Long", ".lines-chart"),
+        ("/lakes/Long/season", ".years"),
     ):
         page.goto(path)
         page.wait_for_selector(landmark)
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400, path

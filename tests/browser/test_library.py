@@ -30,7 +30,7 @@ def test_export_import_borrow_and_forecast_a_young_site(page, home, tmp_path):
     expect(branch).to_be_visible()
     open_explain(page, branch.get_by_role("link").get_attribute("href") + "-0-0")
     expect(page.locator('[data-state~="new"][data-state~="ensemble"]')).to_have_count(2)
-    expect(page.locator("#tab")).to_contain_text("The training samples were withheld")
+    expect(page.locator("#rule-tab")).to_contain_text("The training samples were withheld")
     page.goto("/sites/young/model")
     branch.get_by_label("Accept").check()
     page.get_by_role("group", name="Borrowed: lake").get_by_label("Reject").check()

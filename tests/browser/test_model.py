@@ -26,4 +26,4 @@ def test_train_review_branches_and_roll_back(page, home):
     page.get_by_role("button", name="Use the new model").click()
     expect(page.get_by_text("Model 3 is now in use.")).to_be_visible()
     page.get_by_role("button", name="Use model 1 again").click()
-    expect(page.get_by_role("row", name="Model 1")).to_contain_text("In use")
+    expect(page.get_by_role("row", name="Model 1").last).to_contain_text("In use")

@@ -11,7 +11,7 @@ from models.explain import words
 from models.record import Record, Series
 from models.study.community.grouping import common_taxa, not_empty
 from models.study.options import MIN_TAXA, Options, taxa_groups
-from models.study.problems.samples import ColumnKind, LeftOut, SampleColumn, Samples
+from models.study.problems.samples import ColumnKind, SampleColumn, Samples, UnusedColumns
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Taxa:
     samples: list[str]
     counts: Floats  # [samples, taxa]
     notes: list[str]
-    left_out: LeftOut = field(default_factory=LeftOut)
+    left_out: UnusedColumns = field(default_factory=UnusedColumns)
 
 
 def taxa_in_table(samples: Samples, options: Options) -> Taxa:
@@ -52,9 +52,11 @@ def taxa_in_table(samples: Samples, options: Options) -> Taxa:
     return Taxa(across, np.array(down)[kept].tolist(), counts[kept], notes, left_out)
 
 
-def _counted_columns(samples: Samples, options: Options) -> tuple[list[SampleColumn], LeftOut]:
+def _counted_columns(
+    samples: Samples, options: Options
+) -> tuple[list[SampleColumn], UnusedColumns]:
     kept = [samples.column(name) for name in options.keep]
-    counted, left_out = [], LeftOut()
+    counted, left_out = [], UnusedColumns()
     for column in samples.without(options.ignore):
         # Where the columns are samples, their names say nothing of what they hold.
         is_named = column.kind is not ColumnKind.OTHER and not options.taxa_in_rows

@@ -65,7 +65,7 @@ class SampleColumn:
 
 
 @dataclass(frozen=True)
-class LeftOut:
+class UnusedColumns:
     """The names of the columns that a study passed over, by the reason."""
 
     names: dict[str, list[str]] = field(default_factory=dict)
@@ -162,9 +162,9 @@ class Encoding:
 
 def encodings_of(
     columns: Sequence[SampleColumn], kept: Sequence[SampleColumn]
-) -> tuple[list[Encoding], LeftOut]:
+) -> tuple[list[Encoding], UnusedColumns]:
     encodings: list[Encoding] = []
-    left_out = LeftOut()
+    left_out = UnusedColumns()
     for column in columns:
         distinct = len(column.categories)
         if distinct < 2:

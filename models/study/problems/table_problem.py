@@ -15,9 +15,9 @@ from models.study.problems import compounds
 from models.study.problems.problem import MIN_IN_A_CLASS, Problem
 from models.study.problems.samples import (
     Encoding,
-    LeftOut,
     SampleColumn,
     Samples,
+    UnusedColumns,
     encode,
     encodings_of,
 )
@@ -44,7 +44,7 @@ class TablePlan:
     validation: Validation
     row_by_row: Validation | None  # where rows repeat: the usual splits, which ignore that
     notes: list[str]
-    left_out: LeftOut
+    left_out: UnusedColumns
 
 
 def plan_table(samples: Samples, options: Options) -> TablePlan:

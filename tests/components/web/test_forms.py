@@ -13,21 +13,23 @@ from models.days import to_date
 from models.import_choices import Choices
 from models.user_roles import Role
 from store.database import writing
+from store.forecast import versions
 from store.schema import metadata, sites
 from tests.components.web.test_access import PASSWORD, sign_in
 from tests.forms import Form
 from tests.lakes import LAST_DAY, TARGET
+from tests.library import upload_of
 from tests.samples import csv_of, jar_test
 from tests.workflows.alerts.test_decide_status import TOXIN, add
 from workflows import jobs
 from workflows.admin import accounts, keys
 from workflows.alerts.levels import settings_of
 from workflows.data.file_import import File, import_files
+from workflows.forecast.open_site import open_site
 from workflows.issued.history import issued_history
 from workflows.library.catalogue import export_model
 from workflows.sites import create_site
 from workflows.training import review
-from workflows.training.train import train_for_review
 
 pytestmark = pytest.mark.both_backends
 LAKE, TODAY = "/sites/lake", str(to_date(LAST_DAY))
@@ -121,6 +123,10 @@ def every_form(home, client):
         file("file", "x", export_model(home, "lake", False)),
     )
     yield form("/library", "Remove")
+    skops, table = upload_of()
+    upload = form("/study", "Add as branches", outcome="peak", scale="log")
+    yield upload, lambda: file("skops", "mine.skops", skops)() | file("table", "t.csv", table)()
+    end_jobs()
     yield form("/account", "Make", label="Logger")
     yield form("/users", "Add", name="third", password=PASSWORD)
     yield form("/users", "Remove", place=-1)
@@ -202,10 +208,15 @@ def test_two_people_both_keep_their_levels_and_a_frameworks_add_keeps_typed_acti
 
 
 def test_an_old_tab_neither_discards_a_newer_model_nor_revokes_a_newer_link(server, home):
+    def leave_a_model_waiting():
+        site = open_site(home, "lake")
+        with writing(home.engine) as db:
+            versions.add_version(db, site.site, site.model)
+
     client = signed_in(server)
-    train_for_review(home, lambda *_: None, "lake", TARGET)
+    leave_a_model_waiting()
     keep = Form(client, f"{LAKE}/model", "Keep the current one")
-    train_for_review(home, lambda *_: None, "lake", TARGET)
+    leave_a_model_waiting()
     assert "model 3 waiting for review" in keep.send().text
     assert review.models_of(home, "lake").waiting.number == 3
 

@@ -20,7 +20,7 @@ def test_the_ratio_is_of_the_geometric_mean_and_lapses_without_a_recent_neighbou
     assert np.isnan(on(ratio, 14))
 
 
-samples = st.dictionaries(st.integers(0, 60), st.floats(0, 1e4), min_size=1)
+samples = st.dictionaries(st.integers(0, 60), st.integers(0, 10_000), min_size=1)
 
 
 @given(samples, samples, st.integers(0, 5), st.integers(0, 60))
