@@ -19,6 +19,7 @@ from models.forecast.summary import Peak
 
 _NEAR = 10  # a level that is more than this many times all else would flatten the chart
 _MOST_DOTS = 70
+_MOST_DAYS_BEHIND = 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,8 +120,9 @@ def lines_chart(
 
 def chart_of_sites(parts: Sequence[SiteStatus]) -> LinesChart | None:
     """The past weeks and the forecasts of one variable. Each part is about that variable."""
-    lines = []
-    for each in parts:
+    newest, lines = max(each.history[-1][0] for each in parts), []
+    # A site that has not been sampled for months would only squeeze the others.
+    for each in (each for each in parts if newest - each.history[-1][0] <= _MOST_DAYS_BEHIND):
         days, values = np.array(each.history).T
         start = to_day(each.summary.as_of) if each.summary else 0
         peaks = (
@@ -142,12 +144,9 @@ def _axis(drawn: Floats, is_bloom_measure: bool) -> Axis:
 
 
 def _dates(first: int, last: int) -> dict[int, str]:
-    """Each month, or for a short span each half month, and for a long one each year."""
+    """Each month, or for a short span each half month."""
     every = {day: to_date(day) for day in range(first, last - (last - first) // 25)}
     if last - first < 120:
         return {day: f"{when.day} {when:%b}" for day, when in every.items() if when.day in (1, 15)}
-    if last - first > 500:
-        return {
-            day: f"{when:%Y}" for day, when in every.items() if (when.month, when.day) == (1, 1)
-        }
+
     return {day: f"{when:%b}" for day, when in every.items() if when.day == 1}

@@ -184,9 +184,7 @@ def _decide(found: SiteStatus, checks: Sequence[StatusCheck]) -> SiteStatus:
         old_concerns=tuple(each.concern for each in concerning if each.concern and each.is_old),
     )
     if active:
-        # A chance never shares the headline with a measurement, which looks different.
-        alike = [each for each in active if each.is_forecast == active[0].is_forecast]
-        return replace(found, status=status_for(active), headline=headline_for(alike))
+        return replace(found, status=status_for(active), headline=status_headline(active))
     worst = min(checks, key=lambda each: list(Status).index(each.status), default=found)
     return replace(found, status=worst.status, headline=worst.headline)
 
@@ -194,6 +192,11 @@ def _decide(found: SiteStatus, checks: Sequence[StatusCheck]) -> SiteStatus:
 def status_for(active: Sequence[ActiveLevel]) -> Status:
     """`active` is in order."""
     return Status.TOXIN if active[0].is_measured_toxin else Status.ALERT
+
+
+def status_headline(active: Sequence[ActiveLevel]) -> str:
+    """A chance never shares it with a measurement, which looks different."""
+    return headline_for(each for each in active if each.is_forecast == active[0].is_forecast)
 
 
 def headline_for(active: Iterable[ActiveLevel]) -> str:

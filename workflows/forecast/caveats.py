@@ -85,6 +85,7 @@ def _of_borrowing(meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
 
 
 def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
+    age = forecast.inputs_by_horizon[meta_ensemble.horizon].age
     if is_out_of_date(forecast, today()):
         yield Caveat(
             "out_of_date",
@@ -92,8 +93,7 @@ def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat
             f"The newest usable data are from {words.day_name(forecast.day)}. This says nothing "
             "about the water today.",
         )
-    age = forecast.inputs_by_horizon[meta_ensemble.horizon].age
-    if age > meta_ensemble.usual_age + 1:
+    elif age > meta_ensemble.usual_age + 1:
         yield Caveat(
             "stale",
             f"Latest sample {words.age(age)}",

@@ -13,7 +13,7 @@ from models.non_detects import counted_value
 from models.record import Record, Series
 from store import issued
 from store.issued import Issued
-from workflows.alerts.decide_status import active_levels, headline_for, status_for
+from workflows.alerts.decide_status import active_levels, status_for, status_headline
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
@@ -38,7 +38,7 @@ class Affected:
     @property
     def headline(self) -> str:
         if self.active:
-            return headline_for(self.active)
+            return status_headline(self.active)
         return "No level reached or likely" if self.would_have_been else "No forecast"
 
 

@@ -16,6 +16,7 @@ from store.forecast import versions
 from store.issued import Decision, Issued
 from workflows.forecast.predict import require_past
 from workflows.home import Home
+from workflows.issued.corrections import Correction
 from workflows.issued.timeline import Entry, timeline_of
 from workflows.sites import read_site
 from workflows.typed_values import parse_day
@@ -39,6 +40,7 @@ class KnownValue:
 class Known:
     day: int
     in_force: Issued | None  # the last one issued by the end of the day
+    corrections: list[Correction]  # of its values, made since
     later_decisions: list[Decision]  # noted against it after that day
     issued_later: Issued | None  # failing that, one that covers the day and was issued afterwards
     values: list[KnownValue]  # recent ones: the target first, then toxins
