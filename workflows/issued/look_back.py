@@ -74,6 +74,7 @@ def known_on(home: Home, name: str, typed: str) -> Known:
     return Known(
         day=day,
         in_force=in_force,
+        corrections=corrected_since(in_force, corrections_of(home, name)) if in_force else [],
         later_decisions=[each for each in decisions if local_day(each.noted_at) > day],
         issued_later=next(iter(covering), None),
         values=sorted(
