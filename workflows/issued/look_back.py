@@ -16,7 +16,7 @@ from store.forecast import versions
 from store.issued import Decision, Issued
 from workflows.forecast.predict import require_past
 from workflows.home import Home
-from workflows.issued.corrections import Correction
+from workflows.issued.corrections import Correction, corrected_since, corrections_of
 from workflows.issued.timeline import Entry, timeline_of
 from workflows.sites import read_site
 from workflows.typed_values import parse_day
