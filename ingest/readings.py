@@ -16,6 +16,8 @@ Times = NDArray[np.datetime64]
 _LISTED_LINES = 500
 # As a qualifier: a result that cannot be read, or that its file calls suspect.
 DOUBTED = "?"
+# As a qualifier: a result that its file rejects. Its value is NaN.
+REJECTED = "x"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ class Column:
     taxon: Taxon | None = None
     group: str | None = None
     doubted: Mapping[tuple[int, int], str] = field(default_factory=dict)  # why, by line and time
+    rejected: Mapping[tuple[int, int], float] = field(default_factory=dict)  # their values
 
     @property
     def key(self) -> str:
@@ -85,6 +88,13 @@ class Doubt:
     day: int
     variable: str  # its name, where that is known
     text: str
+
+
+@dataclass(frozen=True)
+class Rejection(Doubt):
+    """A result that its file rejects. It needs checking only if an earlier file stored it."""
+
+    value: float  # in the variable's unit; NaN where the file no longer gives it
 
 
 def lines_left_out(cells: pd.Series, reason: str) -> list[LeftOut]:

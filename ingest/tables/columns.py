@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ingest.formats.sheets import MAX_COLUMNS
-from ingest.readings import DOUBTED, Column, LeftOut, Rows, Taxon, lines_left_out
+from ingest.readings import DOUBTED, REJECTED, Column, LeftOut, Rows, Taxon, lines_left_out
 from ingest.tables.body import Body
 from ingest.tables.contents import labels_in
 from ingest.tables.headers import date_parts
@@ -52,11 +52,19 @@ def _columns_at(
             meaning = name
         unit = header.units[place] or unit
         found = results_in(body, rows, place, measured[place], companions, unit)
-        if np.isnan(found.value).all() and not found.doubted:
+        if np.isnan(found.value).all() and not (found.doubted or found.rejected):
             continue
         taxon = taxon_named_by(name, meaning)
         whole = Column(
-            name, meaning, unit, rows, found.value, found.qualifier, taxon, doubted=found.doubted
+            name,
+            meaning,
+            unit,
+            rows,
+            found.value,
+            found.qualifier,
+            taxon,
+            doubted=found.doubted,
+            rejected=found.rejected,
         )
         for column in _by_unit(whole, found):
             is_unnamed = meaning and is_vague(meaning)
@@ -117,7 +125,7 @@ def _by_unit(whole: Column, found: ColumnResults) -> list[Column]:
 
 
 def _given(found: ColumnResults) -> Ints:
-    return np.flatnonzero(~np.isnan(found.value) | (found.qualifier == DOUBTED))
+    return np.flatnonzero(~np.isnan(found.value) | np.isin(found.qualifier, (DOUBTED, REJECTED)))
 
 
 def _named_above(body: Body, place: int, column: Column) -> Column:
@@ -166,7 +174,8 @@ def long_columns(body: Body, rows: Rows) -> list[Column]:
                 body.left_out.extend(lines_left_out(unnamed, "does not say what was measured"))
                 continue
             readings = rows.take(at), value[at], found.qualifier[at]
-            columns.append(Column(title, meaning, own_unit, *readings, taxon, None, found.doubted))
+            notes = found.doubted, found.rejected
+            columns.append(Column(title, meaning, own_unit, *readings, taxon, None, *notes))
     return columns
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ingest.readings import DOUBTED, LeftOut, Rows, lines_left_out
+from ingest.readings import DOUBTED, REJECTED, LeftOut, Rows, lines_left_out
 from ingest.tables.body import Body
 from ingest.tables.headers import rank_of
 from ingest.tables.layouts import PLAIN
@@ -38,6 +38,7 @@ class ColumnResults:
     qualifier: NDArray[np.str_]
     units: pd.Series | None  # for each row, where the table or a cell states them
     doubted: dict[tuple[int, int], str]
+    rejected: dict[tuple[int, int], float]
 
 
 def results_in(
@@ -48,7 +49,7 @@ def results_in(
     flags, limits, stated = ([p for p in companions if body.roles[p] is own] for own in COMPANIONS)
     floor = body.header.layout.floor
     if not (companions or floor or numbers.units is not None or numbers.unreadable.any()):
-        return ColumnResults(numbers.value, numbers.qualifier, None, {})
+        return ColumnResults(numbers.value, numbers.qualifier, None, {}, {})
     value, qualifier, unreadable = (
         numbers.value.copy(),
         numbers.qualifier.copy(),
@@ -89,19 +90,27 @@ def results_in(
         units = _fill_limit(body, limit, value, qualifier, units)
 
     unread = np.isnan(value) & (unreadable | (qualifier == ">")) & ~rejected
+    withdrawn = np.flatnonzero(rejected & (body.is_long | ~np.isnan(value)))[-_MOST_DOUBTED:]
+    rejected_values = {_line_and_time(rows, at): float(value[at]) for at in withdrawn}
     value[rejected] = np.nan
     suspect &= ~np.isnan(value) & (qualifier == "")
     qualifier[np.isnan(value)] = ""
     qualifier[unread | suspect] = DOUBTED
+    qualifier[withdrawn] = REJECTED
     body.left_out.extend(lines_left_out(cells[unread], f'not a number in "{name}"'))
     if body.places(ColumnRole.VALUE):
         empty = np.isnan(value) & ~unread & ~rejected
         body.left_out.extend(lines_left_out(texts(cells[empty]), "no usable result"))
     doubted = {
-        (int(rows.line[at]), int(rows.time[at].astype(np.int64))): _why(cells.iloc[at], unread[at])
+        _line_and_time(rows, at): _why(cells.iloc[at], unread[at])
         for at in np.flatnonzero(unread | suspect)[-_MOST_DOUBTED:]
     }
-    return ColumnResults(value, qualifier, units if (units != unit).any() else None, doubted)
+    own_units = units if (units != unit).any() else None
+    return ColumnResults(value, qualifier, own_units, doubted, rejected_values)
+
+
+def _line_and_time(rows: Rows, at: int) -> tuple[int, int]:
+    return int(rows.line[at]), int(rows.time[at].astype(np.int64))
 
 
 def _why(cell: object, is_unread: bool) -> str:

@@ -109,6 +109,9 @@ def _batch(
             variable.label,
         )
     ]
+    for source in (each for each in sources if each.column.rejected):
+        used = daily_values.only(source.column, station_and_depth.in_band(source.column, band))
+        doubtful += doubts.rejected_in(used, source.unit, variable)
     column = parts[0] if len(parts) == 1 else concatenate_columns(parts)
     if any(each.doubted for each in parts):
         column = replace(

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ingest.readings import DOUBTED, Column, Doubt
+from ingest.readings import DOUBTED, REJECTED, Column, Doubt, Rejection
 from ingest.text.dates import DAY
 from ingest.text.units import convert, converts
 from ingest.values.variables import possible_range
 from models.arrays import Flags
-from models.daily_values import DailyValues
+from models.daily_values import DailyValues, SampleResults, as_tuples
 from models.explain import words
 from models.record import Variable
 from models.variable_kinds import is_toxin
@@ -33,6 +33,30 @@ def doubted_in(column: Column, name: str, label: str) -> Iterator[Doubt]:
         second = int(column.rows.time[at].astype(np.int64))
         if why := column.doubted.get((int(column.rows.line[at]), second)):
             yield doubt(name, label, second // DAY, why)
+
+
+def rejected_in(column: Column, unit: str, variable: Variable) -> Iterator[Rejection]:
+    """`unit` is that of the column's values."""
+    for at in np.flatnonzero(column.qualifier == REJECTED):
+        second = int(column.rows.time[at].astype(np.int64))
+        value = column.rejected[int(column.rows.line[at]), second]
+        (converted,) = convert(np.array([value]), unit, variable.unit).tolist()
+        about = doubt(variable.name, variable.label, second // DAY, "is rejected in the file")
+        yield Rejection(about.day, about.variable, about.text, converted)
+
+
+def still_stored(
+    rejection: Rejection, variable: Variable, current: DailyValues, results: SampleResults
+) -> Iterator[Doubt]:
+    """A rejected result that the day's value still rests on."""
+    held = results[results["sampled"] == rejection.day]
+    for stored in as_tuples(current[current["sampled"] == rejection.day]):
+        values = np.append(held["value"], stored.value)
+        if np.isnan(rejection.value) or np.isclose(values, rejection.value, atol=0).any():
+            result = words.result(stored.value, stored.qualifier, variable.unit, digits=6)
+            fault = f"is now rejected in its file, but is still stored as {result}. "
+            fault += "Exclude that day on the Data screen, or type in the true value"
+            yield doubt(variable.name, variable.label, rejection.day, fault)
 
 
 def check_results(column: Column, variable: Variable) -> tuple[Flags, list[Doubt]]:

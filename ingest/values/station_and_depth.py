@@ -9,6 +9,7 @@ import pandas as pd
 
 from ingest.readings import (
     DOUBTED,
+    REJECTED,
     Column,
     Doubt,
     LeftOut,
@@ -60,7 +61,9 @@ def at_one_station(
             if kept is not rows:
                 value, qualifier = column.value[which], column.qualifier[which]
                 column = replace(column, rows=kept, value=value, qualifier=qualifier)
-            if not np.isnan(column.value).all() or DOUBTED in column.qualifier:
+            # A taxon with nothing but rejected counts would be summed as zero.
+            rejects = bool(column.rejected) and not column.taxon and REJECTED in column.qualifier
+            if rejects or not np.isnan(column.value).all() or DOUBTED in column.qualifier:
                 columns.append(column)
         left_out += table.left_out
         for found, reason in ((elsewhere, "from another station"), (future, "dated in the future")):

@@ -7,6 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ingest.readings import Doubt as Doubt
+from ingest.readings import Rejection
 from ingest.text.dates import DAY
 from ingest.text.units import converts
 from ingest.values import doubts, samples
@@ -140,7 +141,8 @@ def effect_of(
 ) -> ImportEffect:
     """Its new versions have no import's number yet: see `numbered`."""
     units = {each.variable.unit for each in batches if each.contribution.results["part"].any()}
-    names = {batch.variable.name for batch in batches}
+    rejections = [each for each in doubtful if isinstance(each, Rejection)]
+    names = {batch.variable.name for batch in batches} | {each.variable for each in rejections}
     names |= {
         v.name for v in records.variables_of(db, site) if any(converts(v.unit, u) for u in units)
     }
@@ -152,7 +154,8 @@ def effect_of(
     taken = {variable.name: variable for variable in histories}
     merged = {variable.name for variable in records.merged_variables_of(db, site)}
     typed = typed_imports(db, site) + [_UNSTORED] * (file_name in (TYPED_IN, POSTED))
-    alert_levels, found = levels.levels_of(db, site), list(doubtful)
+    alert_levels = levels.levels_of(db, site)
+    found = [each for each in doubtful if not isinstance(each, Rejection)]
     new, has_news, outcomes, corrections, notes = 0, False, [], {}, []
     for batch in batches:
         variable = batch.variable
@@ -180,6 +183,9 @@ def effect_of(
         ]
         found += doubts.sudden_changes(variable, current, current["import_id"] == _UNSTORED)
         found += _hidden_by_means(variable, after, alert_levels)
+    for variable, held in histories.items():
+        untouched = StoredValues(held, results.get(variable, no_results()))
+        found += _rejected_but_stored(variable, rejections, untouched, outcomes)
     days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
     replaced = [
         Replacement(
@@ -259,6 +265,27 @@ def with_highest_samples(variable: Variable, stored: StoredValues) -> DailyValue
             found["value"][places[at]] = sampled.value[at]
             found["qualifier"][places[at]] = sampled.qualifier[at]
     return found
+
+
+def _rejected_but_stored(
+    variable: Variable,
+    rejections: Sequence[Rejection],
+    before: StoredValues,
+    outcomes: Sequence[tuple[Batch, StoredValues]],
+) -> Iterator[Doubt]:
+    """Only a person takes a value out of the record, so a lab's rejection is pointed out."""
+    if not (own := [each for each in rejections if each.variable == variable.name]):
+        return
+    batch, after = next((e for e in outcomes if e[0].variable == variable), (None, before))
+    current, earlier = current_values(after.history.values), before.history.values["sampled"]
+    for each in own:
+        given = batch.contribution if batch else None
+        if given and each.day in given.values["sampled"]:
+            repeats = samples.on_day(given.results, each.day)["value"]
+            if np.isnan(each.value) or np.isclose(repeats, each.value, atol=0).any():
+                continue  # the file gives a good result in its place
+        if each.day in earlier:
+            yield from doubts.still_stored(each, variable, current, after.results)
 
 
 def _hidden_by_means(

@@ -20,6 +20,7 @@ from models.json_keys import JsonFormat
 from models.record import STALE_AFTER_DAYS, Variable
 from store.alerts import levels, outbox
 from store.data import imports, past_histories, records, sources
+from store.data.annotations import exclusions_of
 from store.data.imports import Import
 from store.packing import pack
 from store.sites import Site
@@ -150,7 +151,7 @@ def _not_yet_raised(db: Connection, site: Site, doubts: tuple[Doubt, ...]) -> tu
 
 
 def open_doubts(db: Connection, site: Site, on: int) -> list[ImportListing]:
-    """Recent imports with the doubts that nobody has checked, and no later value has settled."""
+    """Recent imports with the doubts that no check, later value or exclusion has settled."""
     recent = map(_listed, imports.imports_of(db, site, start_of(on - STALE_AFTER_DAYS)))
     unchecked = [e for e in recent if e.imported.doubts and not (e.imported.checked or e.undone_at)]
     names = {doubt.variable for each in unchecked for doubt in each.imported.doubts}
@@ -160,10 +161,13 @@ def open_doubts(db: Connection, site: Site, on: int) -> list[ImportListing]:
         for variable, history in stored.items()
         for day, import_id in history.values[["sampled", "import_id"]].tolist()
     }
-    found = []
+    found, excluded = [], exclusions_of(db, site) if names else []
     for each in unchecked:
         left = [
-            d for d in each.imported.doubts if last_import.get((d.variable, d.day), 0) <= each.id
+            doubt
+            for doubt in each.imported.doubts
+            if last_import.get((doubt.variable, doubt.day), 0) <= each.id
+            and not any(e.variable == doubt.variable and e.covers(doubt.day) for e in excluded)
         ]
         if left:
             found.append(replace(each, imported=replace(each.imported, doubts=tuple(left))))
