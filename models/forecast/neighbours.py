@@ -28,6 +28,14 @@ def neighbours_ratio(own: Series, others: Sequence[Series]) -> Series | None:
     return ratio
 
 
+def with_own_corrected(ratio: Series, old: Series, new: Series) -> Series:
+    """The ratio once the site's own values have changed, where its neighbours' are not at hand."""
+    offsets = _offsets_on(new, ratio.sampled)
+    before, after = (each.recent(ratio.sampled, 1)[1][:, 0] for each in (old, new))
+    shift = np.nan_to_num(to_log(before, offsets) - to_log(after, offsets))
+    return replace(ratio, value=ratio.value * 10**shift)
+
+
 def _ratio(own: Series, others: Sequence[Series]) -> Series | None:
     days = np.unique(np.concatenate([each.known for each in (own, *others)]))
     offsets, (own_age, own_value) = _offsets_on(own, days), own.recent(days, 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from models.alerts.active_levels import ActiveLevel, in_order
 from models.days import to_day
+from models.forecast.neighbours import NEIGHBOURS, with_own_corrected
 from models.forecast.outlook import Outlook
 from models.forecast.summary import Summary
 from models.non_detects import counted_value
@@ -65,7 +66,8 @@ def _redone(
     frozen: OpenSite, forecast: Issued, summary: Summary, corrections: Sequence[Correction]
 ) -> tuple[Affected, bool]:
     """One of its forecasts with the corrected values, and whether it had read or shown the old."""
-    record, then = _corrected(frozen.record, corrections), forecast.briefing.site_status
+    record = _corrected(frozen.record, corrections, summary.target)
+    then = forecast.briefing.site_status
     corrected = _with_record(frozen, record)
     if summary.target not in record:
         return Affected(forecast, summary, {}, active_levels(corrected, None, then.on)), True
@@ -90,12 +92,16 @@ def _same_inputs(before: Forecast, after: Forecast) -> bool:
     )
 
 
-def _corrected(record: Record, corrections: Sequence[Correction]) -> Record:
+def _corrected(record: Record, corrections: Sequence[Correction], target: str) -> Record:
     changed = dict(record)
     for each in corrections:
         if series := changed.get(each.variable.name):
             changed[each.variable.name] = _with_correction(series, each)
-    return {name: series for name, series in changed.items() if len(series.value)}
+    changed = {name: series for name, series in changed.items() if len(series.value)}
+    ratio, own = changed.get(NEIGHBOURS.name), changed.get(target)
+    if ratio and own and own is not record[target]:
+        changed[NEIGHBOURS.name] = with_own_corrected(ratio, record[target], own)
+    return changed
 
 
 def _with_correction(series: Series, correction: Correction) -> Series:

@@ -3,7 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.forecast.neighbours import NEIGHBOURS, NEIGHBOURS_RECIPE, neighbours_ratio
+from models.forecast.neighbours import (
+    NEIGHBOURS,
+    NEIGHBOURS_RECIPE,
+    neighbours_ratio,
+    with_own_corrected,
+)
 from models.forecast.training.train import train
 from tests.lakes import LAST_DAY, series
 
@@ -18,6 +23,15 @@ def test_the_ratio_is_of_the_geometric_mean_and_lapses_without_a_recent_neighbou
     ratio = neighbours_ratio(own, others)
     assert [on(ratio, day) for day in (0, 1, 2, 7, 13)] == pytest.approx([4, 4, 6, 1, 1], rel=1e-3)
     assert np.isnan(on(ratio, 14))
+
+
+def test_a_correction_of_the_sites_own_value_moves_the_ratio_as_working_it_out_afresh_does():
+    days = 7 * np.arange(6)
+    old, new = (series("own", days, [100] * 5 + [last]) for last in (100, 4_039))
+    others = [series("other", days, [403] * 6)]
+    moved = with_own_corrected(neighbours_ratio(old, others), old, new)
+    assert moved.value == pytest.approx(neighbours_ratio(new, others).value, rel=1e-3)
+    assert moved.value[-2:] == pytest.approx([4, 0.1], rel=1e-3)
 
 
 samples = st.dictionaries(st.integers(0, 60), st.floats(0, 1e4), min_size=1)
