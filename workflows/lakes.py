@@ -21,6 +21,11 @@ def lake_names(home: Home) -> list[str]:
         return sorted({site.lake for site in sites.all_sites(db) if site.lake})
 
 
+def chart_order(name: str, is_intake: bool) -> tuple[bool, str]:
+    """Intakes first, then by name, so that a site has one colour on each of a lake's pages."""
+    return not is_intake, name
+
+
 def sites_of_lake(home: Home, lake: str) -> list[Site]:
     with home.engine.connect() as db:
         found = sites.sites_of_lake(db, lake)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from models.alerts.active_levels import ActiveLevel
 from models.alerts.levels import AlertLevel
 from models.alerts.measured import Measured
-from models.forecast.summary import Summary
+from models.forecast.summary import Caveat, Summary
 from models.json_keys import json_keys
 from models.record import Variable
 
@@ -80,6 +80,16 @@ class SiteStatus:
     def summaries(self) -> list[Summary]:
         """The main forecast's first."""
         return [each.summary for each in self.forecasts if each.summary]
+
+    @property
+    def caveats(self) -> dict[Caveat, list[str]]:
+        """Each caveat once, with the labels of the forecasts that it is about."""
+        found: dict[Caveat, list[str]] = {}
+        for summary in self.summaries:
+            for caveat in summary.horizons[7].caveats:
+                if caveat.kind != "trained_on":
+                    found.setdefault(caveat, []).append(summary.label)
+        return found
 
     @property
     def by_variable(self) -> dict[Variable, "SiteStatus"]:

@@ -8,7 +8,7 @@ from models.alerts.site_status import SiteStatus, Status
 from models.record import Variable
 from workflows.alerts.status_cache import cached_status
 from workflows.home import Home
-from workflows.lakes import sites_of_lake
+from workflows.lakes import chart_order, sites_of_lake
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,9 @@ class LakeStatus:
 
     @property
     def by_variable(self) -> dict[Variable, list[SiteStatus]]:
-        """What any site forecasts or has levels on, with each site's part, in order of name."""
-        parts = [each.by_variable for each in sorted(self.sites, key=lambda each: each.site)]
+        """What any site forecasts or has levels on, with each site's part, intakes first."""
+        in_order = sorted(self.sites, key=lambda each: chart_order(each.site, each.is_intake))
+        parts = [each.by_variable for each in in_order]
         names = [each.measured[0].variable.name for each in self.sites if each.history]
         names += [one.target for each in self.sites for one in each.summaries]
         names += [level.variable for each in self.sites for level in each.levels]

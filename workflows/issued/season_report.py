@@ -36,11 +36,12 @@ from workflows.forecast.open_site import open_site
 from workflows.forecast.targets import find_target, targets_at
 from workflows.home import Home
 from workflows.issued.history import Tally, decisions_between, issued_history, tally
-from workflows.lakes import sites_of_lake
+from workflows.lakes import chart_order, sites_of_lake
 from workflows.sites import read_site
 
 HORIZON = 7
 _LEADING_GENERA, _LEAST_SHARE = 4, 0.01
+_MOST_SITES_IN_FULL = 4  # more would not fit on two pages
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class SiteSeason:
     decisions: list[tuple[int, Decision]]
     issued: int
     issued_tally: Tally | None
+    is_forecast: bool
     replayed: TrackRecord | None  # what the model's method would have said, knowing no later day
 
     @property
@@ -93,6 +95,11 @@ class SeasonReport:
     seasons: list[Season]  # those with data
     variables: list[Variable]  # those that are forecast or have levels
 
+    @property
+    def is_brief(self) -> bool:
+        """Whether each site gets only a row of a table."""
+        return len(self.sites) > _MOST_SITES_IN_FULL
+
 
 @dataclass(frozen=True, eq=False)
 class _Held:
@@ -110,7 +117,9 @@ def site_report(home: Home, name: str, year: str, target: str = "") -> SeasonRep
 
 
 def lake_report(home: Home, lake: str, year: str, target: str = "") -> SeasonReport:
-    intakes_first = sorted(sites_of_lake(home, lake), key=lambda each: not each.is_intake)
+    intakes_first = sorted(
+        sites_of_lake(home, lake), key=lambda e: chart_order(e.name, e.is_intake)
+    )
     return _report(home, lake, True, [_held(home, e.name) for e in intakes_first], year, target)
 
 
@@ -226,6 +235,7 @@ def _site_season(home: Home, held: _Held, name: str, season: Season) -> SiteSeas
         decisions=decisions_between(home, site.name, season.first, season.last),
         issued=len(history),
         issued_tally=tally(history, HORIZON),
+        is_forecast=known.variable in held.targets,
         replayed=_replayed(home, site, name, season) if known.variable in held.targets else None,
     )
 

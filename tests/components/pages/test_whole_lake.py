@@ -6,6 +6,7 @@ import pytest
 
 from components.application import create_server
 from models.days import to_date
+from models.import_choices import Choices
 from tests.explain_client import ExplainClient
 from tests.forms import Form
 from tests.inboxes import with_settings
@@ -16,8 +17,11 @@ from workflows.admin import keys
 from workflows.admin.health import health_of
 from workflows.alerts import flat_table
 from workflows.data.events import log_event
+from workflows.data.file_import import File, import_files
 from workflows.forecast.open_site import open_site
 from workflows.forecast.summary import summarise_site
+from workflows.issued.affected import affected_by
+from workflows.issued.corrections import corrections_of
 from workflows.issued.history import issued_history
 from workflows.issued.season_report import site_report
 
@@ -158,3 +162,28 @@ def test_the_table_reaches_its_folder_whole_or_the_health_check_says_so(home, tm
     assert [each.name for each in folder.iterdir()] == [flat_table.FILE_NAME]
     assert len((folder / flat_table.FILE_NAME).read_text("utf-8-sig").splitlines()) == 1 + 6
     assert "table_not_written" not in health_of(writer).problems
+
+
+def test_a_large_lakes_season_report_gives_each_site_one_row(client, home):
+    for number in range(3):
+        file = File("algae.csv", f"date,{TARGET}\n2019-08-01,1234{number}\n".encode())
+        import_files(home, f"bay {number}", [file], Choices(), lake=NAME)
+    shown = words_of(client.get(f"/lakes/{NAME}/season?year=2019"))
+    assert "bay 2 12,342 cells/mL" in shown
+    assert "How the forecasts did" not in shown
+
+
+def test_a_caveat_that_every_forecast_has_is_given_once(client, set_today):
+    set_today(LAST_DAY + 60)
+    shown = words_of(client.get("/sites/lake/briefing"))
+    assert shown.count("Out of date.") == 1
+    assert "forecast. Out of date" not in shown
+
+
+def test_what_a_forecast_would_have_said_is_what_it_says_once_corrected(client, home):
+    Form(client, "/sites/north/briefing", "Issue").type(author="Operator").send()
+    sampled = int(open_site(home, "north").record[TARGET].sampled[-1])
+    add(home, "north", "algae.csv", TARGET, sampled, 900)
+    (found,) = affected_by(home, "north", corrections_of(home, "north"))
+    now = summarise_site(home, "north", None).horizons[7].forecast
+    assert found.would_have_been[7].forecast == pytest.approx(now, rel=1e-3)
