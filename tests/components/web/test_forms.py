@@ -88,7 +88,7 @@ def every_form(home, client):
     yield form(data, "Forget")
     yield form(data, "Undo")
     yield form(f"{data}/sample", "Save sample", **{f"value:{TARGET}": "479"})
-    yield form(data, "Log event", note="Wiper")
+    yield form(data, "Log event", kind="cleaning", note="Wiper")
     yield form(data, "Remove")
     yield form(data, "Add", place=-1, service="USGS").type(place="01646500")
     yield form(variable + "ph", "Exclude", first="2019-07-01", last="2019-07-09", reason="Drift")
