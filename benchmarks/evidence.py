@@ -11,7 +11,7 @@ from models.forecast.edits import Overlay
 from models.forecast.inputs import latest_log_value
 from models.import_choices import Choices
 from tests.evidence import untrue_arcs
-from workflows.data.file_import import file_at, import_files
+from workflows.data.files.file_import import file_at, import_files
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
 from workflows.home import open_home

@@ -13,7 +13,7 @@ from store.data.records import load_record
 from store.database import writing
 from store.forecast import versions
 from workflows.alerts.levels import TypedLevel, set_levels
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.open_site import open_site
 from workflows.issued.issue import find_issued, issue

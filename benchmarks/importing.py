@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from models.import_choices import Choices
-from workflows.data.file_import import file_at, import_files
+from workflows.data.files.file_import import file_at, import_files
 from workflows.home import open_home
 from workflows.settings import Settings
 

@@ -27,7 +27,7 @@ from tests.services import wait_for
 from workflows import jobs
 from workflows.admin import accounts, keys
 from workflows.alerts.status_cache import site_statuses
-from workflows.data.file_import import import_files
+from workflows.data.files.file_import import import_files
 from workflows.forecast.open_site import open_site
 from workflows.home import open_home
 from workflows.settings import Settings

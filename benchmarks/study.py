@@ -41,7 +41,7 @@ from tests.samples import (
     planted_correlate,
     unrelated_counts,
 )
-from workflows.data.file_import import File, file_at, import_files
+from workflows.data.files.file_import import File, file_at, import_files
 from workflows.home import open_home
 from workflows.settings import Settings
 from workflows.study.start import run_now

@@ -62,7 +62,7 @@ def import_(
 ) -> None:
     """Store files in a site, creating the site if it is new. Options are remembered."""
     from cli.data_printing import print_imports
-    from workflows.data.large_files import import_paths
+    from workflows.data.files.large_files import import_paths
     from workflows.home import open_home
 
     columns = {key: ColumnChoice(name) for key, name in _pairs(column, "--column").items()}
@@ -100,7 +100,7 @@ def read(
 ) -> None:
     """Print a file's readings as CSV, in its own units. Stores nothing."""
     from cli.data_printing import print_readings
-    from workflows.data.file_import import file_at, read_as_told
+    from workflows.data.files.file_import import file_at, read_as_told
 
     choices = Choices(
         encoding=encoding,
@@ -150,7 +150,7 @@ def fetch(
 @app.command("take-in")
 def take_in() -> None:
     """Import new files from the watched folder once. The worker does this every minute."""
-    from workflows.data.watched_folder import import_folder
+    from workflows.data.files.watched_folder import import_folder
     from workflows.home import open_home
 
     home = open_home()

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from workflows.data.export import Readings, notes_on, readings_csv
-from workflows.data.file_import import Imported
+from workflows.data.files.file_import import Imported
 
 _CORRECTIONS_LISTED = 20
 

@@ -105,7 +105,7 @@ def import_(
 ) -> None:
     """Add a model file to the library."""
     from models.library.model_file import MAX_BYTES
-    from workflows.data.file_import import file_at
+    from workflows.data.files.file_import import file_at
     from workflows.home import open_home
     from workflows.library.catalogue import import_model
 
@@ -135,7 +135,7 @@ def add_ensembles(
     """Offer your own fitted AdaBoostRegressors as branches of a site's model."""
     from cli.printing import progress_bar
     from models.library.skops_file import MAX_BYTES
-    from workflows.data.file_import import file_at
+    from workflows.data.files.file_import import file_at
     from workflows.home import open_home
     from workflows.library import uploaded_ensembles
     from workflows.training import review

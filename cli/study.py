@@ -146,7 +146,7 @@ def study_score(number: Number, table: Table, json: Json = False) -> None:
     """Score a table of new rows, such as compounds, with a stored study."""
     from cli.printing import progress_bar
     from cli.study_printing import print_study
-    from workflows.data.file_import import file_at
+    from workflows.data.files.file_import import file_at
     from workflows.home import open_home
     from workflows.study.start import run_now
     from workflows.study.stored import Subject, open_study
@@ -202,7 +202,7 @@ def _run(source: Path | str, kind: StudyKind, options: Options, json: bool) -> N
     """`source` is a table's file or a site's name."""
     from cli.printing import progress_bar
     from cli.study_printing import print_study
-    from workflows.data.file_import import file_at
+    from workflows.data.files.file_import import file_at
     from workflows.home import open_home
     from workflows.study.start import run_now
     from workflows.study.stored import Subject

@@ -14,7 +14,7 @@ from tests.services import postgresql, redis
 from tests.whole_lake import make_lake
 from workflows.admin.backups import restore
 from workflows.alerts.levels import add_preset
-from workflows.data.file_import import import_files
+from workflows.data.files.file_import import import_files
 from workflows.home import open_home
 from workflows.settings import Settings
 from workflows.training.train import train_site

@@ -9,7 +9,7 @@ from models.daily_values import as_tuples
 from models.days import to_date
 from models.import_choices import Choices
 from workflows.data.export import site_csv
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 
 DAY = "2024-07-15"
 

@@ -7,7 +7,7 @@ import numpy as np
 from models.days import to_day
 from models.growth.simulation import Reservoir, simulate
 from models.record import Series, Variable
-from workflows.data.file_import import File
+from workflows.data.files.file_import import File
 
 TARGET = "cyanobacteria_cells_ml"
 LAST_DAY = to_day(date(2020, 6, 15))

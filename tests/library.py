@@ -13,7 +13,7 @@ from models.library.donor import Donor
 from models.library.profile import Facts
 from models.library.snapshots import snapshots_of
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 
 NEIGHBOUR = Reservoir(7, 36, phosphorus_in=90, residence_days=110, years=4)
 NO_FACTS = Facts()

@@ -13,8 +13,8 @@ from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.import_choices import ColumnChoice, ColumnRole
 from workflows import jobs
-from workflows.data import file_preview, large_files
-from workflows.data.file_import import Imported
+from workflows.data.files import file_preview, large_files
+from workflows.data.files.file_import import Imported
 from workflows.data.inventory import inventory_of
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.lakes import create_site_in, lake_names

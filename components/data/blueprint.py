@@ -2,7 +2,7 @@
 
 from flask import Blueprint, request
 
-from workflows.data.file_preview import MAX_BYTES
+from workflows.data.files.file_preview import MAX_BYTES
 
 MAX_UPLOAD_BYTES = MAX_BYTES + 1_000_000  # with the form around the files
 _FORM_PARTS = 20_000  # the preview of a wide file has four fields a column

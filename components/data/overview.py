@@ -11,19 +11,9 @@ from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from workflows import jobs
-from workflows.data import (
-    events,
-    exclusions,
-    feeds,
-    file_preview,
-    import_log,
-    large_files,
-    merging,
-    remembered_layouts,
-    totals,
-    watched_folder,
-)
+from workflows.data import events, exclusions, feeds, import_log, merging, totals
 from workflows.data.export import site_csv
+from workflows.data.files import file_preview, large_files, remembered_layouts, watched_folder
 from workflows.data.inventory import inventory_of
 from workflows.issued.corrections import by_cause, corrections_of
 

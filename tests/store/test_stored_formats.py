@@ -66,7 +66,7 @@ def test_the_api_answers_as_the_release_did(released):
         ("choices FROM layouts", "store.data.sources", "CHOICES"),
         ("options FROM studies", "store.study.studies", "_OPTIONS"),
         ("zlib_report FROM studies", "store.study.studies", "_REPORT"),
-        ("preview FROM uploads", "workflows.data.file_preview", "_PREVIEW"),
+        ("preview FROM uploads", "workflows.data.files.file_preview", "_PREVIEW"),
         ("summary FROM imports", "workflows.data.import_log", "_SUMMARY"),
     ],
 )

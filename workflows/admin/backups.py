@@ -32,7 +32,7 @@ def restore(home: Home, file: Path, replace: bool) -> Path | None:
     """Returns where the data that were replaced have been kept, if there were any."""
     with home.engine.connect() as db:
         at_risk = replace and holds_data(db)
-    kept = home.settings.home / f"before-restore-{now():%Y%m%d-%H%M%S}.backup"
+    kept = home.settings.home / f"before-restore-{now():%Y%m%d-%H%M%S-%f}.backup"
     if at_risk:
         kept.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         back_up(home, kept, overwrite=False)

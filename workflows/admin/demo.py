@@ -18,7 +18,7 @@ from store.data.lake_records import with_lake
 from store.database import writing
 from store.forecast import versions
 from store.sites import Site
-from workflows.data.file_import import File, read_file, store_readings
+from workflows.data.files.file_import import File, read_file, store_readings
 from workflows.home import Home
 from workflows.lakes import join_lake
 from workflows.library.catalogue import add_model

@@ -23,10 +23,11 @@ _AHEAD = timedelta(minutes=30)
 
 
 def site_statuses(home: Home) -> list[SiteStatus]:
+    """A simulated warning never comes before a real site."""
     with home.engine.connect() as db:
         every, owed = sites.all_sites(db), sites_owed_a_warning(home, db)
     found = [_unless_owed(remembered_status(home, site), owed) for site in every]
-    return sorted(found, key=lambda each: each.rank)
+    return sorted(found, key=lambda each: (each.simulated, each.rank))
 
 
 def prepare_tomorrow(home: Home) -> None:

@@ -17,7 +17,7 @@ from models.record import STALE_AFTER_DAYS, Variable
 from store.data import records, sources
 from store.data.records import ValueHistory
 from store.data.sources import Feed
-from workflows.data.file_import import prepare, read_file
+from workflows.data.files.file_import import prepare, read_file
 from workflows.data.import_log import File, FileNotes, store_batches
 from workflows.data.merging import in_unit
 from workflows.home import Home

@@ -21,7 +21,7 @@ from store.forecast import versions
 from workflows.alerts.send_notices import send_notices
 from workflows.alerts.write_notices import write_notices
 from workflows.data.feeds import fetch_feeds
-from workflows.data.watched_folder import import_folder
+from workflows.data.files.watched_folder import import_folder
 from workflows.forecast.open_site import open_site
 from workflows.forecast.targets import targets_of
 from workflows.home import Home

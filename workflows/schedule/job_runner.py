@@ -9,8 +9,8 @@ from models.errors import BloomwheelError
 from store import jobs
 from store.database import is_recent, writing
 from store.jobs import Job, State
-from workflows.data import large_files
 from workflows.data.feeds import fetch_job
+from workflows.data.files import large_files
 from workflows.home import Home
 from workflows.jobs import enqueue, job_by_id
 from workflows.schedule.daily_run import daily_job

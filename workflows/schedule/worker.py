@@ -17,7 +17,7 @@ from workflows.alerts import flat_table
 from workflows.alerts.send_notices import send_notices
 from workflows.alerts.status_cache import prepare_tomorrow, site_statuses
 from workflows.alerts.write_notices import write_notices, write_result_notices
-from workflows.data import watched_folder
+from workflows.data.files import watched_folder
 from workflows.home import Home, open_home
 from workflows.schedule import job_runner
 from workflows.schedule.daily_schedule import submit_if_due

@@ -161,7 +161,8 @@ def train_as_reviewed(
     is_overtaken = version and (current.number if current else 0) != replaces
     if model.plan.offered or news.comes or is_overtaken:
         return f"Something changed after your review. {start.leave_waiting(model, author)}"
-    return _outcome(start.put_to_use(model, author))
+    outcome = _outcome(start.put_to_use(model, author))
+    return f"{outcome} It is model {reviewed} with your decisions." if reviewed else outcome
 
 
 def train_on(

@@ -3,7 +3,8 @@ import io
 
 from sqlalchemy.exc import OperationalError
 
-from workflows.data import file_preview, import_log
+from workflows.data import import_log
+from workflows.data.files import file_preview
 from workflows.sites import create_site
 
 DATA = "/sites/pond/data"

@@ -10,7 +10,7 @@ from models.import_choices import Choices
 from tests.evidence import untrue_arcs
 from tests.explain_client import ExplainClient
 from tests.lakes import LAST_DAY, TARGET
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.forecast.open_site import open_site
 from workflows.training.train import train_site
 

@@ -10,7 +10,7 @@ from models.days import to_date
 from models.import_choices import Choices
 from tests.explain_client import ExplainClient
 from tests.lakes import LAST_DAY, TARGET, files_of
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.data.import_log import imports_of, undo_import
 from workflows.forecast.open_site import open_site
 from workflows.forecast.summary import summarise_site

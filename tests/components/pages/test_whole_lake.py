@@ -17,7 +17,7 @@ from workflows.admin import keys
 from workflows.admin.health import health_of
 from workflows.alerts import flat_table
 from workflows.data.events import log_event
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.forecast.open_site import open_site
 from workflows.forecast.summary import summarise_site
 from workflows.issued.affected import affected_by

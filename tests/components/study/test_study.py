@@ -11,7 +11,7 @@ from store.database import writing
 from store.study import studies
 from tests.samples import csv_of, guild_counts, jar_test
 from workflows import jobs
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.schedule import job_runner
 from workflows.study import indicator_offer
 from workflows.study.stored import Subject, latest_attempt, studies_of

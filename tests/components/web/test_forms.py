@@ -24,7 +24,7 @@ from tests.workflows.alerts.test_decide_status import TOXIN, add
 from workflows import jobs
 from workflows.admin import accounts, keys
 from workflows.alerts.levels import settings_of
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.forecast.open_site import open_site
 from workflows.issued.history import issued_history
 from workflows.library.catalogue import export_model

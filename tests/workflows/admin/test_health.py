@@ -13,8 +13,8 @@ from tests.workflows.alerts.test_decide_status import FAR, add
 from workflows.admin import health
 from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.alerts.status_cache import cached_status
-from workflows.data import watched_folder
-from workflows.data.watched_folder import watch_once
+from workflows.data.files import watched_folder
+from workflows.data.files.watched_folder import watch_once
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ from workflows.admin.keys import make_key
 from workflows.alerts.levels import TypedLevel, add_preset, set_levels
 from workflows.alerts.status_cache import cached_status, site_statuses
 from workflows.data.events import ALGAECIDE, log_event
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
+from workflows.data.files.watched_folder import import_folder
 from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
-from workflows.data.watched_folder import import_folder
 from workflows.forecast.open_site import open_site
 from workflows.issued.issue import issue
 

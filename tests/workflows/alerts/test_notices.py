@@ -27,7 +27,7 @@ from workflows.alerts.recipients import add_recipients, remove_recipient
 from workflows.alerts.send_notices import send_notices
 from workflows.alerts.status_cache import cached_status
 from workflows.alerts.write_notices import write_notices
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.data.manual_entry import TypedReading, enter_readings
 
 ADVISORY = TypedLevel("Advisory", "1.6", TOXIN, "Call the regulator")

@@ -7,7 +7,7 @@ from models.import_choices import Choices
 from tests.lakes import LAST_DAY
 from workflows.alerts.status_cache import cached_status
 from workflows.data.exclusions import exclude
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.data.import_log import doubts_of
 
 DAY, TOXIN = str(to_date(LAST_DAY)), "microcystin_ug_l"

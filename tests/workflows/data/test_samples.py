@@ -21,11 +21,12 @@ from store.data.sources import RememberedLayout, remember
 from tests.imports import DAY, held, take
 from tests.ingest.tables.test_layouts import workbook
 from workflows.alerts.status_checks import checks_of_site
-from workflows.data import file_preview, import_log, merging
-from workflows.data.file_import import File, import_files
+from workflows.data import import_log, merging
+from workflows.data.files import file_preview
+from workflows.data.files.file_import import File, import_files
+from workflows.data.files.remembered_layouts import layouts_of
+from workflows.data.files.watched_folder import import_folder
 from workflows.data.manual_entry import TypedReading, enter_readings
-from workflows.data.remembered_layouts import layouts_of
-from workflows.data.watched_folder import import_folder
 from workflows.sites import create_site, site_named, write_site
 
 TODAY = str(to_date(today()))

@@ -6,7 +6,7 @@ from models.days import to_date
 from models.forecast.edits import Overlay
 from models.import_choices import Choices
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET, files_of
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on

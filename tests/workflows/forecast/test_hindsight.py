@@ -8,7 +8,7 @@ from models.import_choices import Choices
 from store.data.records import load_record
 from tests.lakes import LAST_DAY, TARGET
 from workflows.data.exclusions import exclude
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.open_site import open_site
 from workflows.forecast.summary import summarise_site

@@ -9,7 +9,7 @@ from store.schema import sites
 from tests.lakes import LAST_DAY, TARGET, files_of
 from tests.library import NEIGHBOUR, add_young_site
 from workflows import jobs
-from workflows.data.file_import import import_files
+from workflows.data.files.file_import import import_files
 from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast

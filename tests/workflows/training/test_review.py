@@ -13,7 +13,7 @@ from store.jobs import State, change_job
 from tests.lakes import TARGET
 from workflows import jobs
 from workflows.alerts.status_cache import cached_status
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
 from workflows.forecast.edits import save_edits
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast

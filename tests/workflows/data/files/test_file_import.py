@@ -14,10 +14,10 @@ from store.data.records import load_record
 from tests.lakes import TARGET
 from tests.servers import ROOT
 from workflows.data import exclusions, import_log
-from workflows.data.file_import import File, import_files
+from workflows.data.files.file_import import File, import_files
+from workflows.data.files.watched_folder import import_folder
 from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
-from workflows.data.watched_folder import import_folder
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.targets import find_target
 from workflows.issued.corrections import corrections_of
@@ -101,7 +101,7 @@ def values_of(home, name):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGKILL")
 def test_a_killed_import_stores_nothing(empty_home):
     script = (
-        "import os; from store.data import records; from workflows.data.file_import import *;"
+        "import os; from store.data import records; from workflows.data.files.file_import import *;"
         "from workflows.home import open_home; add = records.put_history;"
         "records.put_history = lambda *given: (add(*given), os.kill(os.getpid(), 9));"
         "import_files(open_home(), 'pond', [File('a', b'date,x\\n2024-07-01,1')], Choices())"

@@ -8,7 +8,7 @@ from components.application import create_server
 from models.errors import OUT_OF_MEMORY
 from tests.forms import Form
 from workflows import jobs
-from workflows.data import file_preview, large_files
+from workflows.data.files import file_preview, large_files
 from workflows.data.inventory import inventory_of
 from workflows.schedule import job_runner
 from workflows.sites import create_site

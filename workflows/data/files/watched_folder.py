@@ -14,10 +14,10 @@ from store.alerts import faults
 from store.data import sources
 from store.data.sources import RememberedLayout, WatchedFile
 from store.database import writing
-from workflows.data.file_import import UnreadableError, file_at, import_files
-from workflows.data.large_files import are_very_large
-from workflows.data.own_process import in_own_process
-from workflows.data.remembered_layouts import recall
+from workflows.data.files.file_import import UnreadableError, file_at, import_files
+from workflows.data.files.large_files import are_very_large
+from workflows.data.files.own_process import in_own_process
+from workflows.data.files.remembered_layouts import recall
 from workflows.home import Home
 from workflows.sites import read_site, site_names, write_site
 

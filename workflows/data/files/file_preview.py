@@ -23,11 +23,11 @@ from store.data.sources import CHOICES
 from store.data.uploads import Upload
 from store.database import writing
 from store.packing import pack_stream
-from workflows.data import file_import
+from workflows.data.files import file_import
+from workflows.data.files.own_process import Progress
+from workflows.data.files.preview import Preview, blank_preview, preview_of, unwatched, variables_at
+from workflows.data.files.remembered_layouts import layouts_of, recall
 from workflows.data.import_log import File, Imported
-from workflows.data.own_process import Progress
-from workflows.data.preview import Preview, blank_preview, preview_of, unwatched, variables_at
-from workflows.data.remembered_layouts import layouts_of, recall
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
 

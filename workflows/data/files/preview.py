@@ -14,11 +14,11 @@ from models.import_choices import Choices, ColumnRole
 from models.json_keys import json_keys
 from models.record import Variable
 from store.data import imports
-from workflows.data import file_import
-from workflows.data.file_import import PreparedFile, UnreadableError
+from workflows.data.files import file_import
+from workflows.data.files.file_import import PreparedFile, UnreadableError
+from workflows.data.files.own_process import Progress
 from workflows.data.import_effect import effect_of, known_variables
 from workflows.data.import_log import File, Imported
-from workflows.data.own_process import Progress
 from workflows.home import Home
 from workflows.sites import read_site
 

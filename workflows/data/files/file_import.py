@@ -23,11 +23,11 @@ from store.data import imports, sources
 from store.data.sources import RememberedLayout
 from store.database import writing
 from store.sites import Site
+from workflows.data.files.remembered_layouts import recall
 from workflows.data.import_effect import known_variables
 from workflows.data.import_log import File as File
 from workflows.data.import_log import FileNotes, store_batches
 from workflows.data.import_log import Imported as Imported
-from workflows.data.remembered_layouts import recall
 from workflows.home import Home
 from workflows.lakes import join_lake
 from workflows.sites import require_real, require_site_name

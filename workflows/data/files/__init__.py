@@ -1,0 +1,1 @@
+"""Files: their preview, their import, and the watched folder."""
