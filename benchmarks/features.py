@@ -87,7 +87,7 @@ def _time_all(days, variables, issued, imports):
             page = launch(playwright).new_page(
                 base_url=url, viewport={"width": 1440, "height": 900}
             )
-            page.set_default_timeout(300_000)
+            page.set_default_timeout(600_000)
             _reading(
                 page,
                 timer("browser"),

@@ -57,9 +57,10 @@ def _repeat(home: Home, seconds: float, chores: list[Chore]) -> None:
         time.sleep(seconds)
 
 
-def _end_with(server: psutil.Process) -> None:
+def _end_with(server_id: int) -> None:
     """It polls: on Windows, a thread that waits on standard input hangs the loading of SciPy."""
     with suppress(psutil.Error):
+        server = psutil.Process(server_id)
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.3)
     os._exit(0)
@@ -68,5 +69,5 @@ def _end_with(server: psutil.Process) -> None:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(5)  # the screens come first
-    threading.Thread(target=_end_with, args=[psutil.Process(int(sys.argv[1]))], daemon=True).start()
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
     work(open_home())
