@@ -31,7 +31,7 @@ from workflows.forecast.targets import removed_variable, version_for
 from workflows.home import Home
 from workflows.sites import read_site
 
-_BYTES_IN_MEMORY = 100_000_000  # for the sites used last, in each process
+_BYTES_IN_MEMORY = 250_000_000  # for the sites used last, in each process
 _models: WeakValueDictionary[Version, Model] = WeakValueDictionary()
 
 
@@ -175,7 +175,7 @@ def _size_of(held: ModelAndData) -> int:
     trees = sum(
         len(e.trees) * len(each.samples.days) for each in meta_ensembles for e in each.ensembles
     )
-    return 48 * values + 24 * trees + 2_500 * sum(each.arcs for each in meta_ensembles)
+    return 28 * values + 14 * trees + 1_400 * sum(each.arcs for each in meta_ensembles)
 
 
 @cached(LRUCache(_BYTES_IN_MEMORY, getsizeof=_size_of), lock=threading.Lock())
