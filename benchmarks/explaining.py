@@ -124,7 +124,7 @@ def _time_what_ifs(page):
 
 def _time_prunes(page):
     times = []
-    for ensemble in range(8):
+    for ensemble in range(REPEATS):
         click_arc(page, f"7-{ensemble}")
         press(page, "Drivers")
         page.evaluate("painted()")

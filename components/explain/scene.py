@@ -22,7 +22,6 @@ from components.explain.panels import (
 )
 from components.explain.screen import Panel, Screen
 from components.explain.view import Tab
-from models.days import today
 
 FIGURES = ("wheel", "tab-plot")
 _FORECAST = ("day", "horizon", "what_if", "draft")
@@ -53,9 +52,7 @@ _TABS: dict[Tab, tuple[Callable[[Screen], Panel], tuple[str, ...]]] = {
 
 def checksum(screen: Screen, inputs: object) -> int:
     """Of a part's inputs, and of all that is stored for the site."""
-    site = screen.site
-    stored = (site.site, site.version.number, site.is_current, screen.visitor, today())
-    return zlib.crc32(repr((stored, inputs)).encode())
+    return zlib.crc32(repr(inputs).encode(), screen.stored_checksum)
 
 
 def draw(screen: Screen, shown: dict[str, int]) -> tuple[dict[str, Any], dict[str, Figure]]:

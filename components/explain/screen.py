@@ -1,5 +1,6 @@
 """A view together with the forecast that it is looking at: what every panel draws from."""
 
+import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from components.web.templating import fragment
 from models.alerts.levels import AlertLevel
 from models.alerts.measured import Measured, latest_of
 from models.arrays import Flags
+from models.days import today
 from models.explain import words
 from models.explain.consensus import Votes
 from models.explain.drivers import Drivers, drivers_of
@@ -58,6 +60,13 @@ class Screen:
     @property
     def can_save(self) -> bool:
         return self.visitor.may(Role.EDITOR) and self.site.is_current
+
+    @cached_property
+    def stored_checksum(self) -> int:
+        """It changes with anything that is stored for the site, and with the date."""
+        site = self.site
+        stored = (site.site, site.version.number, site.is_current, self.visitor, today())
+        return zlib.crc32(repr(stored).encode())
 
     @cached_property
     def overlay(self) -> Overlay:
