@@ -200,6 +200,10 @@ def _changing(page, timed, paths, table):
     page.once("dialog", lambda dialog: dialog.accept())
     with timed("Undo an import", AT_ONCE):
         _submit(page, "Undo")
+    _open(page, "/sites/lake/data")
+    page.once("dialog", lambda dialog: dialog.accept())
+    with timed("Undo a day's import of every variable", A_MOMENT):
+        _submit(page, "Undo")
     _open(page, f"/sites/lake/data/variable?name={VARIABLE}")
     for name, text in ("first", to_date(today() - 60)), ("last", to_date(today())), ("reason", "x"):
         page.locator(f"[name={name}]").fill(str(text))

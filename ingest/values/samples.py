@@ -121,6 +121,9 @@ def apply(
         again[["import_id", "imported"]] = values[whole][["import_id", "imported"]]
         before = current[current["sampled"].searchsorted(shared)]
         # Whether a midnight stands for its whole day was settled by the rest of its file.
+        is_midnight = np.isin(again["last_second"], (0, DAY - 1))
+        was_whole = np.maximum(before["last_second"], values["last_second"][whole]) == DAY - 1
+        again["last_second"][is_midnight] = np.where(was_whole, DAY - 1, 0)[is_midnight]
         kept = (again["readings"] == before["readings"]) & (
             again["first_second"] == before["first_second"]
         )

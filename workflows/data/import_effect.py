@@ -1,7 +1,7 @@
 """What storing some daily values would do to a site's record."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlalchemy import Connection
@@ -16,17 +16,12 @@ from ingest.values.mapping import KnownVariable
 from ingest.values.recounts import with_withdrawn_taxa
 from models.alerts.levels import AlertLevel, Judgement, judge, levels_for
 from models.daily_values import (
-    DAILY,
-    Contribution,
     DailyValues,
-    SampleResults,
     as_tuples,
     completions,
     current_values,
     no_results,
     replacements,
-    same_value,
-    with_versions,
 )
 from models.days import to_date, today
 from models.errors import ConflictError
@@ -37,8 +32,8 @@ from models.record import Variable
 from models.variable_kinds import is_toxin
 from store.alerts import levels
 from store.data import imports, records
-from store.data.records import ValueHistory
 from store.sites import Site
+from workflows.data.stored_values import StoredValues, overruled_days, with_contribution
 
 # The names under which values that came without a file are kept.
 TYPED_IN, POSTED = "Typed in.csv", "Posted to the API.csv"
@@ -98,14 +93,6 @@ class Imported:
             f"{words.count(self.new, 'new value')}, {self.corrected:,} corrected"
             + (f", {len(self.doubts):,} to check" if self.doubts else "")
         )
-
-
-@dataclass(frozen=True, eq=False)
-class StoredValues:
-    """All that is stored of one variable."""
-
-    history: ValueHistory = field(default_factory=lambda: ValueHistory(np.empty(0, DAILY), ()))
-    results: SampleResults = field(default_factory=no_results)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,7 +166,7 @@ def effect_of(
         corrections[variable] = [each[newer["import_id"] == _UNSTORED] for each in (old, newer)]
         notes += [
             f"its {variable.label} of {words.day_name(day)}, which has been corrected by hand"
-            for day in _overruled(before.history.values, values, typed)[-5:].tolist()
+            for day in overruled_days(before.history.values, values, typed)[-5:].tolist()
         ]
         found += doubts.sudden_changes(variable, current, current["import_id"] == _UNSTORED)
         found += _hidden_by_means(variable, after, alert_levels)
@@ -213,41 +200,6 @@ def numbered(values: DailyValues, import_id: int) -> DailyValues:
     found = values.copy()
     found["import_id"][values["import_id"] == _UNSTORED] = import_id
     return found
-
-
-def with_contribution(
-    stored: StoredValues,
-    variable: Variable,
-    columns: tuple[str, ...],
-    given: Contribution,
-    typed: Collection[int],
-) -> StoredValues:
-    """`typed` holds the numbers of the imports that were typed in."""
-    history, is_typed = stored.history.values, given.values["import_id"][0] in typed
-    if len(days := _overruled(history, given.values, typed)):
-        values, results = (
-            each[~np.isin(each["sampled"], days)] for each in (given.values, given.results)
-        )
-        given = Contribution(values, results=results)
-    added, results = samples.apply(
-        variable, current_values(history), stored.results, given, is_typed
-    )
-    called = tuple(sorted({*stored.history.columns, *columns}))
-    return StoredValues(ValueHistory(with_versions(history, added), called), results)
-
-
-def _overruled(history: DailyValues, values: DailyValues, typed: Collection[int]) -> np.ndarray:
-    """The days on which a file still holds a number that someone has since corrected by hand."""
-    current = current_values(history)
-    by_hand = current[np.isin(current["import_id"], list(typed))]
-    if not len(by_hand) or values["import_id"][0] in typed:
-        return by_hand["sampled"][:0]
-    earlier = history[
-        np.isin(history["sampled"], np.intersect1d(by_hand["sampled"], values["sampled"]))
-    ]
-    again = values[values["sampled"].searchsorted(earlier["sampled"])]
-    standing = by_hand[by_hand["sampled"].searchsorted(earlier["sampled"])]
-    return np.unique(earlier["sampled"][same_value(earlier, again) & ~same_value(standing, again)])
 
 
 def with_highest_samples(variable: Variable, stored: StoredValues) -> DailyValues:

@@ -26,14 +26,13 @@ from store.packing import pack
 from store.sites import Site
 from workflows.data.import_effect import (
     Doubt,
-    StoredValues,
     effect_of,
     numbered,
     typed_imports,
-    with_contribution,
     with_highest_samples,
 )
 from workflows.data.import_effect import Imported as Imported
+from workflows.data.stored_values import StoredValues, from_contributions
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
 
@@ -226,9 +225,8 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
 
 def rebuild(db: Connection, site: Site, variable: Variable, key: int) -> StoredValues:
     """Works out a variable's values again from all that its imports gave."""
-    stored, typed = StoredValues(), typed_imports(db, site)
-    for columns, contribution in imports.contributions_to(db, key):
-        stored = with_contribution(stored, variable, columns, contribution, typed)
+    typed = set(typed_imports(db, site))
+    stored = from_contributions(variable, imports.contributions_to(db, key), typed)
     if len(stored.history.values):
         records.put_history(db, key, stored.history, stored.results)
     else:
