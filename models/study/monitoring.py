@@ -16,6 +16,7 @@ from models.forecast.scoring.onsets import Events, days_at_level, events_of
 from models.forecast.scoring.replay import replay
 from models.forecast.target import HORIZONS, learnable_peaks
 from models.forecast.training.borrowing import DonorSource
+from models.forecast.training.train import run_walks
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
@@ -45,7 +46,7 @@ class SiteForecast:
     def track(self, record: Record, horizon: int) -> PastForecasts:
         table = TrainingDays(record, self.target, horizon)
         walk = WalkForward(table, self.plan, self.donors(record))
-        walk.run(walk.cutoffs(self.as_of), lambda: None)
+        run_walks([walk], self.as_of)
         return walk.track
 
 

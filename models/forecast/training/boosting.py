@@ -1,8 +1,11 @@
 """Fit one scikit-learn AdaBoost ensemble and export it, with the rows drawn for each tree."""
 
+import hashlib
+import threading
 from typing import Any, Self
 
 import numpy as np
+from cachetools import LRUCache, cached
 from sklearn import config_context
 from sklearn.ensemble import AdaBoostRegressor
 from sklearn.tree import DecisionTreeRegressor
@@ -19,6 +22,7 @@ INPUTS_PER_SPLIT = 0.6
 GREEDY_INPUTS_PER_SPLIT = 0.7
 LEAF_SHARE = 0.025
 LEAF_DRAWS = 3
+_BYTES_IN_MEMORY = 100_000_000  # for the fits used last, in each process
 
 
 class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
@@ -28,7 +32,7 @@ class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
     """
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        self.drawn_ = X[:, -1].astype(np.int64)
+        self.drawn_ = X[:, -1].astype(np.int32)
         super().fit(np.asarray(X[:, :-1], np.float32, order="C"), y, check_input=False)
         return self
 
@@ -45,17 +49,34 @@ def boost(
     greedy: bool = False,
 ) -> AdaBoostRegressor:
     """Splits that see only some inputs fit less noise. `greedy` ones find a strong signal."""
-    tree = RecordingTree(
-        max_depth=depth,
-        max_features=GREEDY_INPUTS_PER_SPLIT if greedy else INPUTS_PER_SPLIT,
-        min_samples_leaf=max(LEAF_DRAWS, int(LEAF_SHARE * len(rows))),
-    )
-    booster = AdaBoostRegressor(
-        tree, n_estimators=TREES, learning_rate=LEARNING_RATE, random_state=seed
-    )
+    of_tree = {
+        "max_depth": depth,
+        "max_features": GREEDY_INPUTS_PER_SPLIT if greedy else INPUTS_PER_SPLIT,
+        "min_samples_leaf": max(LEAF_DRAWS, int(LEAF_SHARE * len(rows))),
+    }
+    of_booster = {"n_estimators": TREES, "learning_rate": LEARNING_RATE, "random_state": seed}
+    return _fit(np.column_stack([rows, departure, weight]), of_tree, of_booster)
+
+
+def _digest(table: Floats, *settings: object) -> tuple[str, bytes]:
+    return repr((table.shape, settings)), hashlib.sha256(table.tobytes()).digest()
+
+
+def _size_of(booster: AdaBoostRegressor) -> int:
+    return sum(4_000 + tree.drawn_.nbytes for tree in booster.estimators_)
+
+
+@cached(LRUCache(_BYTES_IN_MEMORY, _size_of), key=_digest, lock=threading.Lock())
+def _fit(table: Floats, of_tree: dict[str, Any], of_booster: dict[str, Any]) -> AdaBoostRegressor:
+    """`table` ends with the outcome and the weight.
+
+    Fits are kept, because training again and each replay in a study repeat most of them.
+    """
+    booster = AdaBoostRegressor(RecordingTree(**of_tree), **of_booster)
+    numbered = np.column_stack([table[:, :-2], np.arange(len(table))])
     # A training makes hundreds of small fits, and checking the arguments costs more than fitting.
     with config_context(skip_parameter_validation=True, assume_finite=True):
-        return booster.fit(np.column_stack([rows, np.arange(len(rows))]), departure, weight)
+        return booster.fit(numbered, table[:, -2].copy(), table[:, -1].copy())
 
 
 def export(booster: AdaBoostRegressor, columns: Ints, rows: Ints, total: int) -> tuple[Tree, ...]:

@@ -1,6 +1,9 @@
 """Train a model, or backtest one, from a site's record."""
 
+import operator
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,6 +21,7 @@ from models.record import Record
 # Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
 NO_REVIEWS = BranchPlan()
+_DAYS_FOR_THREADS = 1_500  # with fewer, trees are so quick that threads only wait for each other
 _SHORT_ADVICE = "Import more of its history, borrow from the library, or choose another target."
 
 
@@ -41,7 +45,7 @@ def train(
             f"{record[target].variable.label} has never been above zero, so there is no scale to "
             "forecast it on. Train again once it has been."
         )
-    _run(walks, as_of, progress)
+    run_walks(walks, as_of, progress)
     meta_ensembles = {walk.horizon: walk.finish(as_of + 1) for walk in walks}
     groups = tuple(sorted({each.variable.group for name, each in record.items() if name != target}))
     return Model(record[target].variable, as_of, {}, groups, plan, meta_ensembles)
@@ -72,18 +76,21 @@ def backtest(
     advice = f"Start the backtest in {ready} or later." if ready else "Import more of its history."
     if not walks[-1].borrows(max(new_year(first_year), int(record[target].known.min()))):
         _require_history(walks[-1], new_year(first_year), advice)
-    _run(walks, last_day, progress)
+    run_walks(walks, last_day, progress)
     return {walk.horizon: walk.track for walk in walks}
 
 
-def _run(walks: Sequence[WalkForward], until: int, progress: Progress) -> None:
-    plans = [walk.cutoffs(until) for walk in walks]
-    total = sum(map(len, plans))
-    done = iter(range(1, total + 1))
+def run_walks(
+    walks: Sequence[WalkForward], until: int, progress: Progress = lambda done, total: None
+) -> None:
+    """Side by side, since scikit-learn lets other threads run while it fits a tree."""
+    rounds = list(zip_longest(*(walk.steps(until) for walk in walks)))
+    threads = len(walks) if len(walks[0].days) >= _DAYS_FOR_THREADS else 1
     # The matrices are small: more BLAS threads only fight with the web server's workers.
-    with threadpool_limits(1):
-        for walk, cutoffs in zip(walks, plans, strict=True):
-            walk.run(cutoffs, lambda: progress(next(done), total))
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        for done, steps in enumerate(rounds, 1):
+            list(pool.map(operator.call, filter(None, steps)))
+            progress(done, len(rounds))
 
 
 def _require_history(walk: WalkForward, cutoff: int, advice: str) -> None:

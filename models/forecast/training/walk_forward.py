@@ -7,6 +7,8 @@ track record and the backtest. The model that is kept is simply the last refit.
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -105,11 +107,10 @@ class WalkForward:
     def borrows(self, cutoff: int) -> bool:
         return self.donor_source is not None and self.donor_source.has_donor(self.horizon, cutoff)
 
-    def run(self, cutoffs: list[int], on_refit: Callable[[], None]) -> None:
-        for cutoff, end in zip(cutoffs, [*cutoffs[1:], self.days[-1] + 1], strict=False):
-            span = (self.days >= cutoff) & (self.days < end) & ~np.isnan(self.table.latest)
-            self._predict(self._refit(cutoff), cutoff, span)
-            on_refit()
+    def steps(self, until: int) -> list[Callable[[], None]]:
+        """To be taken in order. Each refits, and predicts the days up to the next refit."""
+        cutoffs = [*self.cutoffs(until), int(self.days[-1]) + 1]
+        return [partial(self._step, cutoff, end) for cutoff, end in pairwise(cutoffs)]
 
     def finish(self, cutoff: int) -> MetaEnsemble:
         """The last refit, holding only the inputs that its ensembles read."""
@@ -158,6 +159,10 @@ class WalkForward:
             scale=evaluator.scale,
             rule_records=records,
         )
+
+    def _step(self, cutoff: int, end: int) -> None:
+        span = (self.days >= cutoff) & (self.days < end) & ~np.isnan(self.table.latest)
+        self._predict(self._refit(cutoff), cutoff, span)
 
     def _blank(self) -> Floats:
         return np.full(len(self.days), np.nan)

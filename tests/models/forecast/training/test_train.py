@@ -9,6 +9,7 @@ from models.forecast.day_inputs import inputs_on
 from models.forecast.outlook import outlook_of
 from models.forecast.scale import to_log
 from models.forecast.scoring.replay import replay
+from models.forecast.training import boosting
 from models.forecast.training.train import backtest, train
 from models.forecast.training.weighting import naive_share_of
 from models.record import Series
@@ -89,7 +90,7 @@ def test_a_late_result_is_unseen_by_model_and_baseline_until_it_arrives(record, 
     assert track.rows[row, 0] == to_log(values[0], track.offset[row])
 
 
-def test_the_model_is_small_diverse_and_repeatable(record, model):
+def test_the_model_is_small_and_diverse(model):
     for meta_ensemble in model.meta_ensembles.values():
         combinations = [ensemble.recipe.groups for ensemble in meta_ensemble.ensembles]
         assert meta_ensemble.arcs <= 1000
@@ -100,7 +101,6 @@ def test_the_model_is_small_diverse_and_repeatable(record, model):
             combinations
         )
         assert sum(member.weight for member in meta_ensemble.members) == pytest.approx(1)
-    assert to_json(train(record, TARGET, LAST_DAY)) == to_json(model)
 
 
 def test_the_group_that_holds_the_signal_gets_the_most_weight():
@@ -142,3 +142,15 @@ def test_a_lone_series_trains_at_any_usual_sampling_interval(gap):
 def test_a_backtest_that_starts_too_early_names_the_first_year_that_works(record):
     with pytest.raises(BloomwheelError, match="Start the backtest in 2017"):
         backtest(record, TARGET, 7, 2016)
+
+
+def test_training_repeats_exactly_with_threads_or_kept_fits(record, monkeypatch):
+    boosting._fit.cache_clear()
+    alone = to_json(train(record, TARGET, LAST_DAY))
+    kept = len(boosting._fit.cache)
+    assert to_json(train(record, TARGET, LAST_DAY)) == alone
+    assert len(boosting._fit.cache) == kept > 0
+
+    boosting._fit.cache_clear()
+    monkeypatch.setattr("models.forecast.training.train._DAYS_FOR_THREADS", 0)
+    assert to_json(train(record, TARGET, LAST_DAY)) == alone
