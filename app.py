@@ -5,6 +5,6 @@ if __name__ == "__main__":
 
     main(["serve"])
 else:
-    from components.application import create_server
+    from components.application import server_for_process
 
-    server = create_server()
+    server = server_for_process()

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from flask import Flask
 
-from components.application import create_server
+from components.application import server_for_process
 from models.errors import BloomwheelError
 from workflows.schedule.supervisor import start_beside_server
 
@@ -23,7 +23,7 @@ def serve_app(port: int, shared: str | None) -> None:
         raise BloomwheelError(
             f"Port {port} of {host} is in use or not allowed. Choose another with --port."
         ) from error
-    server = create_server(single_user=shared is None)
+    server = server_for_process(single_user=shared is None)
     prefix = server.extensions["bloomwheel"].settings.url_prefix
     print(f"Bloomwheel is at http://{host}:{port}{prefix}/ (Ctrl+C stops it)", file=sys.stderr)
     start_beside_server()

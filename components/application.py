@@ -1,5 +1,6 @@
 """Put the web app together."""
 
+import gc
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -62,6 +63,15 @@ class _Dash(Dash):
         """Dash's scripts and entry point, inside the same frame as every other page."""
 
         return page("pages/dash.html", plotly=static_files.PLOTLY, **parts)
+
+
+def server_for_process(single_user: bool = False) -> Flask:
+    """The one server of this process, with its settings from the environment."""
+    server = create_server(single_user=single_user)
+    # What is loaded by now stays for good. Searching it for garbage would stall requests.
+    gc.collect()
+    gc.freeze()
+    return server
 
 
 def create_server(settings: Settings | None = None, single_user: bool = False) -> Flask:

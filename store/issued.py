@@ -12,6 +12,7 @@ from sqlalchemy import (
     ForeignKey,
     Integer,
     LargeBinary,
+    Row,
     Select,
     String,
     Table,
@@ -86,12 +87,14 @@ class IssuedListing:
     issued_at: datetime
     author: str
     recommendation: str
+    headline: str
     summaries: list[Summary]  # the main forecast's first
 
 
-@json_keys("summary others")
+@json_keys("headline summary others")
 @dataclass(frozen=True)
 class _Summaries:
+    headline: str
     summary: Summary | None
     others: tuple["_Summaries", ...] = ()
 
@@ -151,17 +154,7 @@ def issued_between(
 def listed_between(db: Connection, site: Site, first: int, last: int) -> list[IssuedListing]:
     """Those for a day in the period, or issued during it. Newest first."""
     rows = db.execute(_newest_first(site, _in_period(first, last)))
-    return [
-        IssuedListing(
-            id=row.id,
-            day=row.day,
-            issued_at=row.issued_at,
-            author=row.author,
-            recommendation=row.recommendation,
-            summaries=_SUMMED.from_json(row.briefing).summaries,
-        )
-        for row in rows
-    ]
+    return [_listing(row) for row in rows]
 
 
 def issued_in_period(
@@ -214,6 +207,19 @@ def _find(db: Connection, site: Site, which: ColumnElement[bool], most: int | No
         Issued(**{**row._asdict(), "briefing": BRIEFING_JSON.from_json(row.briefing)})
         for row in rows
     ]
+
+
+def _listing(row: Row[Any]) -> IssuedListing:
+    briefing = _SUMMED.from_json(row.briefing)
+    return IssuedListing(
+        id=row.id,
+        day=row.day,
+        issued_at=row.issued_at,
+        author=row.author,
+        recommendation=row.recommendation,
+        headline=briefing.site_status.headline,
+        summaries=briefing.summaries,
+    )
 
 
 def _newest_first(site: Site, which: ColumnElement[bool]) -> Select[Any]:

@@ -5,8 +5,10 @@ This is the geometry. The macro in templates/parts/samples_chart.html draws it a
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from components.charts.axes import log_axis, spaced
 from models.alerts.levels import AlertLevel
@@ -109,16 +111,20 @@ def _chart(
     offset = offset_of(drawn) or 1.0
     axis = log_axis(to_log(drawn, offset), offset=offset, least=0.4)
 
-    def x(day: float) -> float:
-        return round(float(np.interp(day, span, (2, 97))), 2)
+    ends = axis.ends
 
-    def height(position: float) -> float:
-        return round(float(np.interp(position, axis.ends, (94, 8))), 2)
+    # Each gives a float for one value, and a list for several.
+    def x(day: ArrayLike) -> Any:
+        return np.interp(np.asarray(day), span, (2, 97)).round(2).tolist()
 
-    def y(value: float) -> float:
-        return height(float(axis.position(value)))
+    def height(position: ArrayLike) -> Any:
+        return np.interp(np.asarray(position), ends, (94, 8)).round(2).tolist()
 
-    gaps = np.diff(days, prepend=-np.inf) > STALE_AFTER_DAYS
+    def y(value: ArrayLike) -> Any:
+        return height(axis.position(value))
+
+    gaps = (np.diff(days, prepend=-np.inf) > STALE_AFTER_DAYS).tolist()
+    marks = zip(results, x(days), y(values), gaps, strict=True)
     return SamplesChart(
         variable=variable,
         samples=[
@@ -126,11 +132,11 @@ def _chart(
                 day=day,
                 result=words.result(value, qualifier, variable.unit, thresholds),
                 is_limit=bool(qualifier),
-                x=x(day),
-                y=y(value),
+                x=across,
+                y=down,
                 follows_gap=gap,
             )
-            for (day, value, qualifier), gap in zip(results, gaps.tolist(), strict=True)
+            for (day, value, qualifier), across, down, gap in marks
         ],
         peaks=[
             PeakMark(horizon, x(now + horizon), y(peak.forecast), y(peak.low80), y(peak.high80))

@@ -94,8 +94,8 @@ def _of_forecasts(db: Connection, site: Site, first: int, last: int) -> Iterator
     for edit in edit_log.entries_of(db, site):
         text = f"{'. '.join(edit.descriptions)}: “{edit.reason}”"
         yield Entry(edit.saved_at, Kind.EDITED, edit.author, text)
-    for each in reversed(issued.issued_in_period(db, site, first, last)):
-        text = f"Forecast {each.id}: {each.briefing.site_status.headline}"
+    for each in reversed(issued.listed_between(db, site, first, last)):
+        text = f"Forecast {each.id}: {each.headline}"
         if each.recommendation:
             text += f". Recommendation: “{each.recommendation}”"
         yield Entry(each.issued_at, Kind.ISSUED, each.author, text, issued_id=each.id)

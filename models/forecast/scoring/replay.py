@@ -76,15 +76,16 @@ def replay(
 def usual_for_season(track: PastForecasts, target: Series, horizon: int, since: int) -> Floats:
     """The seasonal forecast: the mean peak around this time of year, in earlier years."""
     usual = track.values(latest_log_value(track.rows))
-    season = days_of_year(track.days)
+    season, dates = days_of_year(track.days), np.arange(366)
+    # The small constant gives the overall mean for a time of year that was never sampled.
+    near = np.exp(-((apart_in_year(dates[:, None], dates) / _SEASON_WIDTH_DAYS) ** 2) / 2) + 1e-3
     for cutoff, span, offset in _refits(track, since):
         outcome = to_log(trusted_peaks(target, track.days, horizon, cutoff - 1), offset)
         known = ~np.isnan(outcome)
-        apart = apart_in_year(season[span, None], season[known])
-        # The small constant gives the overall mean for a time of year that was never sampled.
-        near = np.exp(-((apart / _SEASON_WIDTH_DAYS) ** 2) / 2) + 1e-3
         if known.any():
-            usual[span] = from_log(near @ outcome[known] / near.sum(axis=1), offset)
+            sums = np.bincount(season[known], outcome[known], len(dates))
+            counts = np.bincount(season[known], minlength=len(dates))
+            usual[span] = from_log((near @ sums / (near @ counts))[season[span]], offset)
     return usual
 
 
