@@ -154,7 +154,7 @@ def _load(home, url, pid):
     report(f"Requests, with no error ({len(saved)} saves, none lost)", len(times), "")
     report("  median", 1e3 * np.median(times), "ms")
     report("  95th percentile", 1e3 * np.quantile(times, 0.95), "ms", at_most=1000)
-    report("Largest web worker at the end", memory[-1], "MB")
+    report("Largest web worker at the end", memory[-1], "MB", at_most=600)
     growth = memory[-1] / memory[-len(memory) // 3] - 1
     report("  growth over the last third", 100 * growth, "%", at_most=10)
 

@@ -71,6 +71,8 @@ def server_for_process(single_user: bool = False) -> Flask:
     # What is loaded by now stays for good. Searching it for garbage would stall requests.
     gc.collect()
     gc.freeze()
+    # Full searches are now cheap, and only they free a site that has left the cache.
+    gc.set_threshold(700, 3, 1)
     return server
 
 

@@ -31,7 +31,7 @@ from workflows.forecast.targets import removed_variable, version_for
 from workflows.home import Home
 from workflows.sites import read_site
 
-_BYTES_IN_MEMORY = 250_000_000  # for the sites used last, in each process
+_BYTES_IN_MEMORY = 200_000_000  # for the sites used last, in each process
 _models: WeakValueDictionary[Version, Model] = WeakValueDictionary()
 
 
