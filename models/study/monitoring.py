@@ -80,6 +80,9 @@ class HalfRate:
     def loses_skill(self) -> bool:
         return self.skipped_samples_help and matters(self.loss)
 
+    def loses_warning(self, of_level: Warnings) -> bool:
+        return self.skipped_samples_help and of_level.days_lost.beats_chance
+
 
 class Replays:
     """The days of the track record, on which every variant of the forecast is scored."""

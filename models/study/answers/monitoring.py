@@ -147,7 +147,7 @@ def _skill_at_half_rate(half: HalfRate) -> Answer:
 
 
 def _warning_at_half_rate(half: HalfRate, horizon: int) -> Answer:
-    shown = max(half.warnings, key=lambda each: (each.days_lost.beats_chance, _watched(each.full)))
+    shown = max(half.warnings, key=lambda each: (half.loses_warning(each), _watched(each.full)))
     onsets, lost = _watched(shown.full), shown.days_lost
     sentence = (
         f"No bloom reached {_level_name(shown)} in these years, so there is no warning to count."
@@ -159,7 +159,7 @@ def _warning_at_half_rate(half: HalfRate, horizon: int) -> Answer:
             f"{_caught(shown.half)}. False alarms go from {len(shown.full.false_alarms)} to "
             f"{len(shown.half.false_alarms)}. "
         )
-        if lost.beats_chance:
+        if half.loses_warning(shown):
             value, low, high = (f"{each:.1f}" for each in astuple(lost))
             sentence += f"On average that loses {value} days of warning (likely {low} to {high})."
         else:
@@ -190,7 +190,7 @@ def _warning_at_half_rate(half: HalfRate, horizon: int) -> Answer:
                 for rate, events in zip(_RATES, (each.full, each.half), strict=True)
             ],
         ),
-        lost.beats_chance,
+        half.loses_warning(shown),
     )
 
 

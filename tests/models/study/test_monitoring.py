@@ -7,7 +7,8 @@ from models.alerts.levels import AlertLevel
 from models.forecast.scoring.track_record import Baseline, track_record
 from models.forecast.trees import BranchPlan
 from models.study.answers.monitoring import monitoring_report
-from models.study.monitoring import Replays, SiteForecast, thinned_record
+from models.study.chance import Gain
+from models.study.monitoring import HalfRate, Replays, SiteForecast, Warnings, thinned_record
 from models.study.progress import ignore_progress
 from tests.lakes import LAST_DAY, series
 
@@ -65,3 +66,10 @@ def test_thinning_skips_whole_visits_and_starts_afresh_each_season():
     kept = {name: each.sampled.tolist() for name, each in thinned_record(record, "cells").items()}
     assert kept["cells"] == kept["nitrate"] == [0, 14, 200, 214]
     assert (len(kept["rain"]), len(kept["buoy"])) == (7, 222)
+
+
+@pytest.mark.parametrize("helps", [True, False])
+def test_lost_days_of_warning_are_claimed_only_if_the_skipped_samples_told_anything(helps):
+    lost = Warnings(AlertLevel("High", 1, "", "cells"), None, None, Gain(3.0, 1.0, 5.0))
+    half = HalfRate((7, 14), (0.3, 0.2), Gain(0.1, 0.05, 0.15), [lost], helps)
+    assert (half.loses_skill, half.loses_warning(lost)) == (helps, helps)
