@@ -4,13 +4,13 @@ This is the geometry. The macro in templates/parts/lines_chart.html draws it as 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from components.charts.axes import Axis, axis_over, log_axis, spaced
 from components.charts.paths import band_path, dots_path, line_path
-from models.alerts.levels import AlertLevel
+from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.site_status import SiteStatus
 from models.arrays import Floats, Ints
 from models.days import to_date, to_day
@@ -132,8 +132,22 @@ def chart_of_sites(parts: Sequence[SiteStatus]) -> LinesChart | None:
     last = max(max([int(each.days[-1]), *each.peaks]) for each in lines)
     first = min(*(int(each.days[0]) for each in lines), last - 42)
     name = parts[0].measured[0].variable.name
-    levels = [level for each in parts for level in each.levels if level.variable == name]
+    levels = levels_to_draw({each.site: levels_for(name, each.levels) for each in parts})
     return lines_chart(lines, (first - 1, last + max(3, (last - first) // 20)), levels)
+
+
+def levels_to_draw(by_site: Mapping[str, Sequence[AlertLevel]]) -> list[AlertLevel]:
+    """One of each name. Where the sites differ on it, that is the first site's, and says so."""
+    drawn: dict[str, AlertLevel] = {}
+    for site, levels in by_site.items():
+        for level in levels:
+            having = [
+                any((each.name, each.threshold) == (level.name, level.threshold) for each in other)
+                for other in by_site.values()
+            ]
+            name = level.name if all(having) else f"{level.name} ({site})"
+            drawn.setdefault(level.name, replace(level, name=name))
+    return list(drawn.values())
 
 
 def _axis(drawn: Floats, is_bloom_measure: bool) -> Axis:

@@ -3,7 +3,7 @@
 import numpy as np
 from flask import Blueprint, request
 
-from components.charts.lines_chart import Line, LinesChart, lines_chart
+from components.charts.lines_chart import Line, LinesChart, levels_to_draw, lines_chart
 from components.web.context import current_home, current_target
 from components.web.templating import page
 from models.explain.past_years import band_of_past_years
@@ -51,5 +51,5 @@ def _chart(report: SeasonReport) -> LinesChart | None:
         return None
     days = np.append(shown, [day for day, _ in marks]).astype(np.int64)
     span = (max(int(days.min()) - 10, season.first), min(int(days.max()) + 10, season.last))
-    levels = [level for each in report.sites for level in each.levels]
+    levels = levels_to_draw({each.site.name: each.levels for each in report.sites})
     return lines_chart(lines, span, levels, (weeks, band), marks)

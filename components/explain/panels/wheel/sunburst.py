@@ -9,6 +9,7 @@ from models.explain import rules, words
 from models.explain.conditions import limit_text
 from models.forecast.edits import Address
 from models.forecast.inputs import DATES, InputKind
+from models.forecast.neighbours import NEIGHBOURS
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE
 from workflows.home import RELEASE
@@ -100,7 +101,7 @@ def _ensemble_label(screen: Screen, e: int, room: float) -> str:
     lines += (
         [words.SOURCES[recipe.start].lower(), recipe.source] if recipe.source else recipe.groups
     )
-    return "<br>".join(plain(line[:8]) for line in lines[: int(room // _LINE)])
+    return "<br>".join(plain(_brief(line, 8)) for line in lines[: int(room // _LINE)])
 
 
 def _brief_label(screen: Screen, address: Address, room: float) -> str:
@@ -108,10 +109,14 @@ def _brief_label(screen: Screen, address: Address, room: float) -> str:
     if room < 0.8 * _LINE or not (split := rules.split_at(screen.meta_ensemble, address)):
         return ""
     variable, kind = screen.variables[split.input.variable], split.input.kind
-    name = _BRIEF_NAMES.get(kind, "Trend" if kind in words.RATIOS else variable.label[:7])
+    name = _BRIEF_NAMES.get(kind, "Trend" if kind in words.RATIOS else _brief(variable.label, 7))
     if not address.node:
         return plain(f"{name}?")
     return plain(name) if room < 2 * _LINE else f"{plain(name)}<br>{plain(_side(screen, address))}"
+
+
+def _brief(name: str, letters: int) -> str:
+    return "Nearby" if name in (NEIGHBOURS.label, NEIGHBOURS.group) else name[:letters]
 
 
 def _ensemble_hover(screen: Screen, e: int) -> str:

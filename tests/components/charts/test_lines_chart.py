@@ -1,0 +1,11 @@
+from components.charts.lines_chart import levels_to_draw
+from models.alerts.levels import AlertLevel
+
+
+def test_a_level_on_which_sites_differ_is_drawn_once_with_its_site():
+    def levels(**thresholds):
+        return [AlertLevel(name, value, "", "cells") for name, value in thresholds.items()]
+
+    drawn = levels_to_draw({"dam": levels(Low=1, High=9), "arm": levels(Low=1, High=7, Scum=50)})
+    named = {each.name: each.threshold for each in drawn}
+    assert named == {"Low": 1, "High (dam)": 9, "Scum (arm)": 50}
