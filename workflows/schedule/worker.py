@@ -29,7 +29,7 @@ _THREADS = 2
 _ROUNDS: list[tuple[float, list[Chore]]] = [
     (1, [write_result_notices, send_notices]),
     (10, [health.pulse, job_runner.recover, submit_renewals, submit_if_due]),
-    (10, [write_notices, site_statuses, prepare_tomorrow]),
+    (10, [watched_folder.report_stall, write_notices, site_statuses, prepare_tomorrow]),
     (30, [flat_table.write_to_folder]),
     (watched_folder.ROUND_SECONDS, [watched_folder.watch_once]),
 ]

@@ -1,5 +1,6 @@
 import os
 import shutil
+import time
 
 import pytest
 
@@ -14,7 +15,7 @@ from workflows.admin import health
 from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.alerts.status_cache import cached_status
 from workflows.data.files import watched_folder
-from workflows.data.files.watched_folder import watch_once
+from workflows.data.files.watched_folder import report_stall, watch_once
 
 
 @pytest.fixture
@@ -81,6 +82,20 @@ def test_a_missing_folder_is_shown_until_it_is_back(watching, client, gone):
     watch_once(watching)
     assert_well(client)
     assert cached_status(watching, "lake").status is Status.CLEAR
+
+
+def test_a_folder_that_hangs_is_shown_until_it_answers(watching, client, monkeypatch):
+    watch_once(watching)
+    report_stall(watching)
+    assert_well(client)
+    later = time.monotonic() + 16 * 60
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    report_stall(watching)
+    assert_problem(client, "folder_missing", "has not been read for 15 minutes")
+    assert cached_status(watching, "lake").status is Status.UNKNOWN
+    watch_once(watching)
+    report_stall(watching)
+    assert_well(client)
 
 
 def test_a_file_that_meets_a_database_outage_is_taken_in_afterwards(watching, monkeypatch):

@@ -9,7 +9,13 @@ from types import SimpleNamespace
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
 from sqlalchemy import event
 
 from models.alerts.site_status import Status
@@ -32,6 +38,7 @@ EVERYONE = (DUTY, PLANT, HOOK)
 NOON = datetime.combine(to_date(LAST_DAY), time(12))
 # The commit before which the process dies. It may well finish before it gets that far.
 KILLS = st.none() | st.integers(0, 5)
+REFUSALS = st.sampled_from([None, 421, 450, 550])
 
 
 class Killed(BaseException):
@@ -110,7 +117,12 @@ def test_every_warning_arrives_once_and_no_site_is_clear_meanwhile(
         def move_the_clock(self, minutes):
             world.now = NOON if minutes is None else world.now + timedelta(minutes=minutes)
 
-        @rule(who=st.sampled_from(EVERYONE), code=st.sampled_from([None, 421, 450, 550]))
+        @initialize(codes=st.tuples(REFUSALS, REFUSALS, REFUSALS))
+        def start_with_some_inboxes_broken(self, codes):
+            for who, code in zip(EVERYONE, codes, strict=True):
+                self.break_or_mend_an_inbox(who, code)
+
+        @rule(who=st.sampled_from(EVERYONE), code=REFUSALS)
         def break_or_mend_an_inbox(self, who, code):
             if who == HOOK:
                 got.hook_status = code or 200

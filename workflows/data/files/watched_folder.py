@@ -24,6 +24,9 @@ from workflows.sites import read_site, site_names, write_site
 ROUND_SECONDS = 60
 # A file that changed more recently may still be being copied.
 SETTLED_SECONDS = 30
+_STALLED_SECONDS = 900
+# When this process last got through each site's folder, on the monotonic clock.
+_checked_at: dict[tuple[Home, str], float] = {}
 _UNFINISHED = (".tmp", ".part", ".crdownload")
 # What Windows and macOS leave in a folder by themselves.
 _NOT_DATA = re.compile(r"(eh)?thumbs\.db|desktop\.ini|icon\r|.*\.(lnk|url)", re.IGNORECASE)
@@ -62,6 +65,7 @@ def import_folder(home: Home, site_name: str | None = None) -> list[FolderImport
         except OSError as error:
             fault = f"The watched folder {error.filename} cannot be opened: {error.strerror}."
             outcomes.append(FolderImport(name, "", True, fault))
+        _checked_at[home, name] = time.monotonic()
         _set_fault(home, name, fault)
     return outcomes
 
@@ -73,6 +77,15 @@ def watch_once(home: Home) -> None:
         return
     for name in site_names(home):
         _set_fault(home, name, "")
+
+
+def report_stall(home: Home) -> None:
+    """For another thread than `watch_once`, since a dead network drive can hold that for good."""
+    for name in site_names(home) if home.settings.watch_folder else ():
+        waited = time.monotonic() - _checked_at.setdefault((home, name), time.monotonic())
+        if waited > _STALLED_SECONDS:
+            minutes = _STALLED_SECONDS // 60
+            _set_fault(home, name, f"The watched folder has not been read for {minutes} minutes.")
 
 
 def _set_fault(home: Home, site_name: str, message: str) -> None:
