@@ -16,6 +16,8 @@ _POINT_INSIDE = """arc => {
 
 
 def settle(page):
+    """A radio button reaches its callback only after a frame and a few of Dash's timers."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 10)))")
     page.wait_for_selector("#explain[aria-busy=false]")
 
 

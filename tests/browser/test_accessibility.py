@@ -55,7 +55,10 @@ def test_no_screen_has_a_serious_violation(browser, home):
             "/excel",
             "/none",
         ):
-            page.goto(address, wait_until="networkidle")
+            if address.endswith("/explain"):  # its card is dimmed until it has loaded
+                open_explain(page, address)
+            else:
+                page.goto(address, wait_until="networkidle")
             faults += faults_on(page, address)
 
         open_explain(page, "/sites/lake/explain?set.ph=9")
