@@ -27,7 +27,7 @@ from workflows.settings import Settings
 SIZES = {"small": (600, 14, 10, 10), "large": (7_300, 55, 3_650, 365)}
 LAKE, COUNTS = "Long", "cyanobacteria_cells_ml"
 AT_ONCE, A_MOMENT, A_WAIT = 1, 5, 60  # seconds
-_MANY = "[0-9]{2}"
+_IMPORT_OF_MANY_VARIABLES = "tr:has([data-label=Variables]:text-matches('[0-9]{2}'))"
 _PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
@@ -204,7 +204,7 @@ def _changing(page, timed, paths, table):
     _open(page, "/sites/lake/data")
     page.once("dialog", lambda dialog: dialog.accept())
     with timed("Undo a day's import of every variable", A_MOMENT):
-        _submit(page, "Undo", within=f"tr:has([data-label=Variables]:text-matches('{_MANY}'))")
+        _submit(page, "Undo", within=_IMPORT_OF_MANY_VARIABLES)
     _open(page, f"/sites/lake/data/variable?name={VARIABLE}")
     for name, text in ("first", to_date(today() - 60)), ("last", to_date(today())), ("reason", "x"):
         page.locator(f"[name={name}]").fill(str(text))

@@ -26,11 +26,11 @@ from ingest.tables.sample_table import read_samples
 from models.growth.batch import estimate_parameters
 from models.growth.cultures import cultures_in
 from models.import_choices import Choices
+from models.progress import ignore_progress
 from models.study.options import Options, StudyKind
 from models.study.prediction.importance import donors_within
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems import compounds
-from models.study.progress import ignore_progress
 from tests.samples import (
     KINETICS,
     batch_cultures,

@@ -138,14 +138,12 @@ def chart_of_sites(parts: Sequence[SiteStatus]) -> LinesChart | None:
 
 def levels_to_draw(by_site: Mapping[str, Sequence[AlertLevel]]) -> list[AlertLevel]:
     """One of each name. Where the sites differ on it, that is the first site's, and says so."""
+    held = [{(each.name, each.threshold) for each in levels} for levels in by_site.values()]
     drawn: dict[str, AlertLevel] = {}
     for site, levels in by_site.items():
         for level in levels:
-            having = [
-                any((each.name, each.threshold) == (level.name, level.threshold) for each in other)
-                for other in by_site.values()
-            ]
-            name = level.name if all(having) else f"{level.name} ({site})"
+            is_shared = all((level.name, level.threshold) in each for each in held)
+            name = level.name if is_shared else f"{level.name} ({site})"
             drawn.setdefault(level.name, replace(level, name=name))
     return list(drawn.values())
 

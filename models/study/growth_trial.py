@@ -14,13 +14,13 @@ from models.growth.batch import estimate_parameters, fit_batch
 from models.growth.cultures import BIOMASS, Cultures
 from models.growth.fitting import Estimate, GrowthFit
 from models.growth.lake import Conditions, fit_lake
+from models.progress import Progress, stage, with_progress
 from models.record import Record, Variable
 from models.study.chance import Gain, gain_of, matters
 from models.study.prediction.leaderboard import by_fold
 from models.study.prediction.metrics import gain_over
 from models.study.problems.problem import Fold, Problem
 from models.study.problems.site_problem import SiteProblem
-from models.study.progress import Progress, stage, with_progress
 
 MODELS = {
     "kinetics": "Growth model",

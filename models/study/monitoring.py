@@ -21,10 +21,10 @@ from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
 from models.forecast.trees import BranchPlan
+from models.progress import Progress, with_progress
 from models.record import STALE_AFTER_DAYS, Record, Series
 from models.study.chance import Gain, gain_of, matters
 from models.study.problems.site_problem import BLOCK_DAYS, require_horizon
-from models.study.progress import Progress, with_progress
 
 # These arrive whether or not anyone takes a sample.
 _UNATTENDED = ("weather", "hydrology", "satellite")

@@ -1,7 +1,6 @@
 """Fetch a site's gauges and weather from public services."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from models.daily_values import Contribution, current_values, same_value
 from models.days import YEAR, local_day, now, to_date, today
 from models.errors import BloomwheelError, ConflictError, DatabaseDownError
 from models.import_choices import Choices
+from models.progress import Progress, ignore_progress
 from models.record import STALE_AFTER_DAYS, Variable
 from store.data import records, sources
 from store.data.records import ValueHistory
@@ -94,9 +94,7 @@ def remove_feed(home: Home, site_name: str, service: str, place: str) -> None:
         sources.remove_feed(db, site, service, place)
 
 
-def fetch_feeds(
-    home: Home, site_name: str, progress: Callable[[int, int], None] = lambda done, total: None
-) -> list[Fetched]:
+def fetch_feeds(home: Home, site_name: str, progress: Progress = ignore_progress) -> list[Fetched]:
     """Each feed is one import. A feed that fails is reported, and does not stop the others."""
     feeds, outcomes = feeds_of(home, site_name), []
     for done, feed in enumerate(feeds):
@@ -114,7 +112,7 @@ def fetch_feeds(
     return outcomes
 
 
-def fetch_job(home: Home, progress: Callable[[int, int], None], site: str) -> str:
+def fetch_job(home: Home, progress: Progress, site: str) -> str:
     outcomes = fetch_feeds(home, site, progress)
     if failed := [each.feed for each in outcomes if each.failed]:
         raise BloomwheelError(f"Nothing came from {' or '.join(failed)}. The reason is below.")

@@ -70,8 +70,10 @@ def from_contributions(
 ) -> StoredValues:
     """The same as adding each in turn, oldest first, but in a few passes over the history."""
     stored = StoredValues()
+    if not contributions:
+        return stored
     columns = tuple({name for names, _ in contributions for name in names})
-    for layer in _layers([given for _, given in contributions], typed) if contributions else ():
+    for layer in _layers([given for _, given in contributions], typed):
         stored = with_contribution(stored, variable, columns, layer, typed)
     return stored
 

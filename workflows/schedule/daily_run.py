@@ -5,7 +5,7 @@ Every step changes nothing when it is repeated, so a run that was interrupted si
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -14,6 +14,7 @@ from sqlalchemy.exc import OperationalError
 
 from models.days import local_day, today
 from models.errors import BloomwheelError, ConflictError, DatabaseDownError, NoModelError
+from models.progress import Progress
 from store import app_state
 from store.alerts import faults
 from store.database import is_recent, writing
@@ -60,7 +61,7 @@ class SiteRun:
             self.faults.append(f"A fault in Bloomwheel ({type(error).__name__}); see its log.")
 
 
-def run_daily(home: Home, progress: Callable[[int, int], None]) -> list[SiteRun]:
+def run_daily(home: Home, progress: Progress) -> list[SiteRun]:
     """Training comes last, so that it delays no other site's forecast."""
     with _one_run_at_a_time(home):
         names, reports = site_names(home), {}
@@ -75,7 +76,7 @@ def run_daily(home: Home, progress: Callable[[int, int], None]) -> list[SiteRun]
     return list(reports.values())
 
 
-def daily_job(home: Home, progress: Callable[[int, int], None]) -> str:
+def daily_job(home: Home, progress: Progress) -> str:
     reports = run_daily(home, progress)
     if failures := [f"{each.site}: {fault}" for each in reports for fault in each.faults]:
         raise BloomwheelError(" ".join(failures))

@@ -8,6 +8,7 @@ from models.errors import BloomwheelError, NoModelError, NotFoundError
 from models.explain import words
 from models.forecast.training.borrowing import DonorSource
 from models.json_keys import JsonFormat
+from models.progress import Progress, stage
 from models.record import Record, newest_day
 from models.study import growth_trial
 from models.study.answers.biology import lake_report
@@ -20,7 +21,6 @@ from models.study.monitoring import Replays, SiteForecast
 from models.study.options import Options, StudyKind
 from models.study.prediction.compare import study_problem
 from models.study.problems.site_problem import our_forecasts, site_problem_of
-from models.study.progress import Progress, stage
 from models.study.report import Report
 from store.alerts import levels
 from store.data import records

@@ -5,6 +5,7 @@ from itertools import compress
 
 from models.errors import BloomwheelError
 from models.growth.cultures import cultures_in
+from models.progress import Progress, ignore_progress, stage
 from models.study.answers.biology import cultures_report
 from models.study.answers.organisms import community_report
 from models.study.community.grouping import community_of
@@ -17,7 +18,6 @@ from models.study.prediction.compare import study_problem, with_repeats_split
 from models.study.problems.problem import Problem
 from models.study.problems.table_problem import plan_table, problem_of
 from models.study.problems.validation import MIN_ROWS
-from models.study.progress import Progress, ignore_progress, stage
 from models.study.report import Report
 from store.study import studies
 from store.study.studies import Study

@@ -7,7 +7,7 @@ from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from models.errors import NotFoundError
-from models.study.progress import WHOLE, Progress, stage
+from models.progress import WHOLE, Progress, stage
 from store.database import writing
 from store.study import studies
 from workflows.home import Home

@@ -3,8 +3,8 @@
 import math
 
 from models.errors import BloomwheelError, ConflictError
+from models.progress import Progress
 from models.study.options import Options, StudyKind
-from models.study.progress import Progress
 from store.database import writing
 from store.jobs import open_jobs
 from store.study import studies

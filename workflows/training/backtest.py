@@ -15,7 +15,7 @@ from models.forecast.scoring.replay import replay
 from models.forecast.scoring.track_record import TrackRecord, track_record
 from models.forecast.target import HORIZONS, peaks
 from models.forecast.training import train
-from models.forecast.training.train import Progress
+from models.progress import Progress
 from models.record import Series, newest_day
 from store.alerts import levels
 from store.data import records

@@ -15,10 +15,10 @@ from models.forecast.training import train
 from models.forecast.training.borrowing import DonorSource
 from models.forecast.training.branches import choosing, offering, offering_again, outside_recipes
 from models.forecast.training.differences import differences, is_same_fit
-from models.forecast.training.train import Progress
 from models.forecast.trees import BranchPlan
 from models.json_keys import JsonFormat
 from models.library.profile import Measure, measure_of
+from models.progress import Progress
 from models.record import Record, newest_day
 from store import library
 from store.data import records

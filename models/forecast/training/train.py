@@ -1,7 +1,7 @@
 """Train a model, or backtest one, from a site's record."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 
@@ -16,10 +16,9 @@ from models.forecast.training.borrowing import DonorSource
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
 from models.forecast.trees import BranchPlan
+from models.progress import Progress, ignore_progress
 from models.record import Record
 
-# Called with the steps done and the steps in all.
-Progress = Callable[[int, int], None]
 NO_REVIEWS = BranchPlan()
 _DAYS_FOR_THREADS = 1_500  # with fewer, trees are so quick that threads only wait for each other
 _SHORT_ADVICE = "Import more of its history, borrow from the library, or choose another target."
@@ -29,7 +28,7 @@ def train(
     record: Record,
     target: str,
     as_of: int,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = ignore_progress,
     plan: BranchPlan = NO_REVIEWS,
     donor_source: DonorSource | None = None,
 ) -> Model:
@@ -56,7 +55,7 @@ def backtest(
     target: str,
     horizon: int,
     first_year: int,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = ignore_progress,
     donor_source: DonorSource | None = None,
 ) -> dict[int, PastForecasts]:
     """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
@@ -81,7 +80,7 @@ def backtest(
 
 
 def run_walks(
-    walks: Sequence[WalkForward], until: int, progress: Progress = lambda done, total: None
+    walks: Sequence[WalkForward], until: int, progress: Progress = ignore_progress
 ) -> None:
     """Side by side, since scikit-learn lets other threads run while it fits a tree."""
     rounds = list(zip_longest(*(walk.steps(until) for walk in walks)))

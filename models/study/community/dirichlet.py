@@ -13,7 +13,7 @@ from scipy.special import digamma, gammaln, log_softmax, logsumexp, polygamma
 from sklearn.cluster import KMeans
 
 from models.arrays import Floats
-from models.study.progress import Progress, with_progress
+from models.progress import Progress, with_progress
 
 MAX_TYPES = 7
 _SAMPLES_A_TYPE = 8

@@ -11,10 +11,10 @@ from sklearn.mixture import GaussianMixture
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
 from models.forecast.scale import to_log
+from models.progress import Progress, ignore_progress, stage
 from models.study.community.associations import Associations, associate
 from models.study.community.dirichlet import Mixture, fit_mixtures
 from models.study.options import MIN_TAXA, Grouping
-from models.study.progress import Progress, ignore_progress, stage
 
 LINKAGES = {"average": "UPGMA", "ward": "Ward", "complete": "Complete", "single": "Single"}
 MIN_SAMPLES = 10

@@ -10,6 +10,7 @@ from models.errors import BloomwheelError
 from models.forecast.inputs import InputKind
 from models.forecast.scale import to_log
 from models.json_keys import json_keys
+from models.progress import Progress, with_progress
 from models.record import Series
 from models.study.chance import Gain, gain_of
 from models.study.community.grouping import MIN_SAMPLES, community_of
@@ -25,7 +26,6 @@ from models.study.prediction.metrics import (
 )
 from models.study.problems.problem import Fold, Problem, prepare
 from models.study.problems.site_problem import SiteProblem
-from models.study.progress import Progress, with_progress
 
 WITHOUT = "without"
 _MOST_FOLDS = 10

@@ -5,6 +5,7 @@ from typing import Any
 
 from models.arrays import Floats
 from models.json_keys import JsonFormat
+from models.progress import Progress, stage
 from models.study.answers import measurements, models
 from models.study.answers.models import NAIVE, OURS
 from models.study.prediction import leaderboard, learners
@@ -14,7 +15,6 @@ from models.study.prediction.leaderboard import by_fold
 from models.study.prediction.metrics import MetricScore, gain_over, main_metric, scores
 from models.study.prediction.surfaces import Response, inputs_that_matter, lasso_terms
 from models.study.problems.problem import Problem
-from models.study.progress import Progress, stage
 from models.study.report import Curves, Report, Surface
 
 

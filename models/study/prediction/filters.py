@@ -11,6 +11,7 @@ from sklearn.feature_selection import (
 )
 
 from models.arrays import Floats, Ints
+from models.progress import Progress
 from models.study.chance import SMALL
 from models.study.prediction.leaderboard import held_out
 from models.study.prediction.metrics import (
@@ -21,7 +22,6 @@ from models.study.prediction.metrics import (
     scores,
 )
 from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
-from models.study.progress import Progress
 
 FILTERS = {
     "mutual_information": "Mutual information",

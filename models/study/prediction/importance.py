@@ -9,12 +9,12 @@ from sklearn.tree import DecisionTreeRegressor
 
 from models.arrays import Flags, Floats, Ints
 from models.json_keys import json_keys
+from models.progress import Progress, stage, with_progress
 from models.study.chance import gain_of, matters
 from models.study.prediction import learners
 from models.study.prediction.metrics import losses
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems.problem import Fold, PreparedInputs, Problem, prepare
-from models.study.progress import Progress, stage, with_progress
 
 CONDITIONED = 40  # how many of the leading variables get a conditional figure
 CORRELATED_FROM = 0.2

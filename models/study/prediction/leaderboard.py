@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.arrays import Floats
+from models.progress import Progress
 from models.study.prediction import learners
 from models.study.prediction.metrics import FoldPredictions
 from models.study.problems.problem import Fold, PreparedInputs, Problem, possible, prepare
-from models.study.progress import Progress
 
 
 def predict_folds(

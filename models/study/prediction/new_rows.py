@@ -10,12 +10,12 @@ from models.arrays import Flags
 from models.errors import BloomwheelError
 from models.explain import words
 from models.json_keys import JsonFormat, json_keys
+from models.progress import Progress, stage
 from models.study.prediction import learners
 from models.study.problems import compounds
 from models.study.problems.problem import Problem, TrainingSet, possible, prepare
 from models.study.problems.samples import Encoding, Samples
 from models.study.problems.table_problem import inputs_of
-from models.study.progress import Progress, stage
 from models.study.report import Answer, Bar, Bars, Cell, Report, ResultTable, StudyQuestion
 
 _DRAWN = 20

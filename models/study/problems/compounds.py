@@ -7,7 +7,7 @@ import numpy as np
 
 from models.arrays import Floats
 from models.errors import BloomwheelError
-from models.study.progress import Progress, with_progress
+from models.progress import Progress, with_progress
 
 # Some descriptors take time that grows steeply with size.
 MAX_ATOMS = 150

@@ -18,10 +18,10 @@ from models.forecast.target import HORIZONS
 from models.forecast.training import train
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive
+from models.progress import Progress
 from models.record import Record, Variable
 from models.study.options import Options
 from models.study.problems.problem import MIN_IN_A_CLASS, Fold, Problem
-from models.study.progress import Progress
 
 SCORED_YEARS = 5
 BLOCK_DAYS = 30  # errors closer together than this are not independent

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
 from models.explain import words
+from models.progress import Progress
 from models.study.options import Options
 from models.study.problems import compounds
 from models.study.problems.problem import MIN_IN_A_CLASS, Problem
@@ -28,7 +29,6 @@ from models.study.problems.validation import (
     forward_in_time,
     repeats_in,
 )
-from models.study.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,9 +15,9 @@ from models.growth.fitting import half_widths, solve
 from models.growth.kinetics import Forcing, Physiology, grow
 from models.growth.lake import Conditions, fit_lake
 from models.growth.network import search_network
+from models.progress import ignore_progress
 from models.study.growth_trial import try_on_cultures
 from models.study.options import Options
-from models.study.progress import ignore_progress
 from tests.samples import KINETICS, batch_cultures, csv_of, idle_cultures
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from ingest.tables.sample_table import read_samples
+from models.progress import ignore_progress
 from models.study.options import Options
 from models.study.problems.table_problem import plan_table, problem_of
-from models.study.progress import ignore_progress
 from tests.samples import csv_of
 
 

@@ -6,10 +6,10 @@ import pytest
 from models.alerts.levels import AlertLevel
 from models.forecast.scoring.track_record import Baseline, track_record
 from models.forecast.trees import BranchPlan
+from models.progress import ignore_progress
 from models.study.answers.monitoring import monitoring_report
 from models.study.chance import Gain
 from models.study.monitoring import HalfRate, Replays, SiteForecast, Warnings, thinned_record
-from models.study.progress import ignore_progress
 from tests.lakes import LAST_DAY, series
 
 DAYS = LAST_DAY - 7 * np.arange(150)[::-1]

@@ -17,6 +17,7 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
 from models.import_choices import Choices, ColumnChoice
 from models.json_keys import JsonFormat
+from models.progress import Progress
 from models.record import Variable
 from store.data import sources, uploads
 from store.data.sources import CHOICES
@@ -24,7 +25,6 @@ from store.data.uploads import Upload
 from store.database import writing
 from store.packing import pack_stream
 from workflows.data.files import file_import
-from workflows.data.files.own_process import Progress
 from workflows.data.files.preview import Preview, blank_preview, preview_of, unwatched, variables_at
 from workflows.data.files.remembered_layouts import layouts_of, recall
 from workflows.data.import_log import File, Imported

@@ -7,11 +7,12 @@ from pathlib import Path
 from models.errors import BloomwheelError, ConflictError
 from models.explain import words
 from models.import_choices import Choices
+from models.progress import Progress
 from store.jobs import Job
 from workflows import jobs
 from workflows.data.files import file_preview
 from workflows.data.files.file_import import Imported, file_at, import_files
-from workflows.data.files.own_process import Progress, in_own_process
+from workflows.data.files.own_process import in_own_process
 from workflows.home import Home
 
 PREVIEW, IMPORT = "preview", "import"

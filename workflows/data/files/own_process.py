@@ -11,11 +11,11 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from models.errors import OUT_OF_MEMORY, BloomwheelError, DatabaseDownError
+from models.progress import Progress
 from workflows.home import Home, open_home
 from workflows.settings import Settings
 
 Result = TypeVar("Result")
-Progress = Callable[[int, int], None]
 
 
 def in_own_process(

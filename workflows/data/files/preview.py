@@ -12,11 +12,11 @@ from ingest.values.station_and_depth import stations_in
 from models.daily_values import DAILY, Contribution, as_tuples
 from models.import_choices import Choices, ColumnRole
 from models.json_keys import json_keys
+from models.progress import Progress
 from models.record import Variable
 from store.data import imports
 from workflows.data.files import file_import
 from workflows.data.files.file_import import PreparedFile, UnreadableError
-from workflows.data.files.own_process import Progress
 from workflows.data.import_effect import effect_of, known_variables
 from workflows.data.import_log import File, Imported
 from workflows.home import Home

@@ -5,11 +5,11 @@ from scipy.special import logsumexp
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
 from models.errors import BloomwheelError
+from models.progress import ignore_progress
 from models.study.community.associations import associate, partial_correlations
 from models.study.community.dirichlet import fit_mixtures
 from models.study.community.grouping import community_of
 from models.study.options import Grouping
-from models.study.progress import ignore_progress
 from tests.samples import guild_counts
 
 

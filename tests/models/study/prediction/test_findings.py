@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from ingest.tables.sample_table import read_samples
+from models.progress import ignore_progress
 from models.study.options import Options
 from models.study.prediction import learners
 from models.study.prediction.compare import study_problem
 from models.study.prediction.new_rows import pack, score_rows
 from models.study.problems.table_problem import plan_table, problem_of
-from models.study.progress import ignore_progress
 from tests.samples import csv_of, noise_table, one_driver
 
 

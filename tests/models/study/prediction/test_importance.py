@@ -3,13 +3,13 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.inspection import permutation_importance
 
+from models.progress import ignore_progress
 from models.study.prediction.filters import FilterScores, filter_curves, ranking
 from models.study.prediction.importance import donors_within, importances
 from models.study.prediction.learners import PLAIN_FOREST, fit, predict
 from models.study.prediction.metrics import MetricScore
 from models.study.prediction.shuffling import Shuffler
 from models.study.problems.problem import prepare
-from models.study.progress import ignore_progress
 from tests.samples import planted_correlate
 
 

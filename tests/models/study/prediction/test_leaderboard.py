@@ -5,13 +5,13 @@ import pytest
 from sklearn import metrics
 
 from models.errors import BloomwheelError
+from models.progress import ignore_progress
 from models.study.prediction import learners
 from models.study.prediction.bayes import AveragedBayes, type_of
 from models.study.prediction.leaderboard import predict_folds
 from models.study.prediction.metrics import class_metrics, gain_over, scores
 from models.study.prediction.selection import beats_shuffled_copies
 from models.study.prediction.surfaces import Response, inputs_that_matter, lasso_terms
-from models.study.progress import ignore_progress
 from tests.samples import jar_test, planted_correlate
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

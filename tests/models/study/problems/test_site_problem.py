@@ -7,6 +7,7 @@ from models.errors import BloomwheelError
 from models.forecast.inputs import InputKind
 from models.forecast.scoring.track_record import Baseline, track_record
 from models.forecast.training import train
+from models.progress import ignore_progress
 from models.study.community.indicators import choose_offer
 from models.study.community.taxa import taxa_at_site, taxa_series
 from models.study.options import Options
@@ -15,7 +16,6 @@ from models.study.prediction.learners import FOR_AMOUNTS, FOR_CLASSES
 from models.study.prediction.metrics import scores
 from models.study.problems.problem import prepare
 from models.study.problems.site_problem import our_forecasts, site_problem_of
-from models.study.progress import ignore_progress
 from tests.lakes import LAST_DAY, TARGET, series
 from tests.samples import guild_counts
 

@@ -4,9 +4,9 @@ import pytest
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from models.errors import BloomwheelError
+from models.progress import ignore_progress
 from models.study.prediction.leaderboard import predict_folds
 from models.study.prediction.metrics import scores
-from models.study.progress import ignore_progress
 from tests.samples import jar_test
 
 

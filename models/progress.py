@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+# Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
 _Item = TypeVar("_Item")
 WHOLE = 10_000
