@@ -137,15 +137,17 @@ def chart_of_sites(parts: Sequence[SiteStatus]) -> LinesChart | None:
 
 
 def levels_to_draw(by_site: Mapping[str, Sequence[AlertLevel]]) -> list[AlertLevel]:
-    """One of each name. Where the sites differ on it, that is the first site's, and says so."""
+    """For each name, the levels of the first site that uses it, which is named if others differ."""
     held = [{(each.name, each.threshold) for each in levels} for levels in by_site.values()]
-    drawn: dict[str, AlertLevel] = {}
+    first_site: dict[str, str] = {}
+    drawn = []
     for site, levels in by_site.items():
         for level in levels:
+            if first_site.setdefault(level.name, site) != site:
+                continue
             is_shared = all((level.name, level.threshold) in each for each in held)
-            name = level.name if is_shared else f"{level.name} ({site})"
-            drawn.setdefault(level.name, replace(level, name=name))
-    return list(drawn.values())
+            drawn.append(level if is_shared else replace(level, name=f"{level.name} ({site})"))
+    return drawn
 
 
 def _axis(drawn: Floats, is_bloom_measure: bool) -> Axis:
