@@ -157,7 +157,18 @@ def test_every_warning_arrives_once_and_no_site_is_clear_meanwhile(
             seen["results"] += len(self.high)
 
     with inboxes() as got:
+        # Chance alone may never kill the worker just after it has sent, so try each commit in turn.
+        for kill in range(6):
+            utility = Utility()
+            utility.no_site_is_clear_while_a_warning_is_owed()
+            for is_high in True, False:
+                utility.enter_or_correct_a_result(is_high, 0, None)
+            utility.no_site_is_clear_while_a_warning_is_owed()
+            utility.run_the_worker(kill)
+            utility.teardown()
+        assert all(seen[each] for each in ("results", "repeats", "held back", "clear")), seen
+        seen.clear()
         # Shrinking a failure would take many minutes.
         limits = settings(max_examples=15, stateful_step_count=30, phases=[Phase.generate])
         run_state_machine_as_test(Utility, settings=limits)
-    assert all(seen[each] for each in ("results", "repeats", "held back", "clear")), seen
+    assert all(seen[each] for each in ("results", "clear")), seen
