@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 ENV PYTHONUNBUFFERED=1 BLOOMWHEEL_HOME=/data
 WORKDIR /srv/bloomwheel

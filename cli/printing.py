@@ -30,7 +30,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def print_trained(site: str, trained: "Trained") -> None:
+def print_trained(site: str, trained: Trained) -> None:
     print(f"{site}: model version {trained.version} forecasts {trained.model.target.title}")
     for horizon, meta_ensemble in trained.model.meta_ensembles.items():
         print(
@@ -41,7 +41,7 @@ def print_trained(site: str, trained: "Trained") -> None:
         print(note)
 
 
-def print_forecast(summary: "Summary", as_json: bool) -> None:
+def print_forecast(summary: Summary, as_json: bool) -> None:
     if as_json:
         sys.stdout.buffer.write(SUMMARY_JSON.to_json(summary) + b"\n")
         return
@@ -73,14 +73,14 @@ def print_forecast(summary: "Summary", as_json: bool) -> None:
         print(f"{caveat.headline}. {caveat.detail}")
 
 
-def print_days(backtest: "Backtest") -> None:
+def print_days(backtest: Backtest) -> None:
     print("date,forecast,low80,high80,observed")
     for day, values in zip(*backtest.day_by_day(), strict=True):
         cells = ("" if np.isnan(value) else f"{value:.12g}" for value in values)
         print(to_date(day), *cells, sep=",")
 
 
-def print_track_record(backtest: "Backtest") -> None:
+def print_track_record(backtest: Backtest) -> None:
     from models.explain.verdict import verdict
 
     record = backtest.scored()

@@ -69,6 +69,6 @@ def _print_sheet(sheet: ResultTable) -> None:
     columns = [[column.name, *column.cells] for column in readable(sheet, _ROWS)]
     widths = [max(map(len, column)) for column in columns]
     for row in zip(*columns, strict=True):
-        print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  " + "  ".join(map(str.ljust, row, widths, strict=False)).rstrip())
     if len(sheet.rows) > _ROWS:
         print(f"  and {len(sheet.rows) - _ROWS:,} more")

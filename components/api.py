@@ -1,6 +1,6 @@
 """The HTTP API."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import orjson
 from flask import Blueprint, Response, request
@@ -70,9 +70,6 @@ class _Reading(_Body):
 
 class _Readings(_Body):
     readings: list[_Reading]
-
-
-Body = TypeVar("Body", bound=_Body)
 
 
 @routes.get("/healthz")
@@ -224,7 +221,7 @@ def _action(active: ActiveLevel) -> dict[str, object]:
     }
 
 
-def _body(kind: type[Body]) -> Body:
+def _body[Body: _Body](kind: type[Body]) -> Body:
     try:
         return kind.model_validate(request.get_json())
     except ValidationError as error:

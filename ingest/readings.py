@@ -32,7 +32,7 @@ class Rows:
     sample: Ints  # the `code_of` its name, which tells apart bottles filled at one time and place
     part: Ints  # in a sum of taxa, the `code_of` the taxon. Otherwise 0.
 
-    def take(self, which: Flags | Ints) -> "Rows":
+    def take(self, which: Flags | Ints) -> Rows:
         return Rows(*(getattr(self, each.name)[which] for each in fields(self)))
 
 

@@ -20,7 +20,7 @@ def to_day(when: date) -> int:
     return (when - EPOCH).days
 
 
-def to_date(day: int) -> date:
+def to_date(day: int | np.int64) -> date:
     return EPOCH + timedelta(days=int(day))
 
 

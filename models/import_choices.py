@@ -106,7 +106,7 @@ class Choices:
     sheets_seen: tuple[str, ...] = ()  # those that the workbook had when `sheet` was chosen
     sampling: Sampling | None = None  # of earlier files, for one that is too short to show it
 
-    def over(self, earlier: "Choices") -> "Choices":
+    def over(self, earlier: Choices) -> Choices:
         """These choices, with the earlier ones wherever these say nothing."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         given = {name: value for name, value in values.items() if value}

@@ -7,16 +7,15 @@ each dataclass in them states its keys with `json_keys`, and is written by `Json
 from collections.abc import Callable
 from dataclasses import fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
-Class = TypeVar("Class", bound=type)
-Value = TypeVar("Value")
 
-
-def json_keys(keys: str, extra: Literal["ignore", "forbid"] = "ignore") -> Callable[[Class], Class]:
+def json_keys[Class: type](
+    keys: str, extra: Literal["ignore", "forbid"] = "ignore"
+) -> Callable[[Class], Class]:
     """Give a dataclass its JSON keys: one for each field, in order, with spaces between.
 
     A field can then be renamed freely. A key that has been released never changes.
@@ -35,7 +34,7 @@ def json_keys(keys: str, extra: Literal["ignore", "forbid"] = "ignore") -> Calla
     return decorate
 
 
-class JsonFormat(Generic[Value]):
+class JsonFormat[Value]:
     """Reads and writes one kind of document, as JSON text or as plain dictionaries and lists."""
 
     def __init__(self, kind: type[Value]) -> None:
@@ -54,7 +53,7 @@ class JsonFormat(Generic[Value]):
         return self._adapter.validate_python(plain, context=context)
 
     @cached_property
-    def _adapter(self) -> "TypeAdapter[Value]":
+    def _adapter(self) -> TypeAdapter[Value]:
         """Built on first use, so that a command pays only for the formats that it needs."""
         from pydantic import TypeAdapter
 

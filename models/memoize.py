@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 
-def memoize(most: int) -> Callable[[Function], Function]:
+def memoize[Function: Callable[..., Any]](most: int) -> Callable[[Function], Function]:
     """Unlike `lru_cache`, it does not keep that argument, often a whole model, in memory."""
 
     def decorate(function: Function) -> Function:

@@ -1,11 +1,9 @@
 """Progress through work that has stages."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 # Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
-_Item = TypeVar("_Item")
 WHOLE = 10_000
 
 
@@ -20,7 +18,7 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
     )
 
 
-def with_progress(items: Sequence[_Item], progress: Progress) -> Iterator[_Item]:
+def with_progress[Item](items: Sequence[Item], progress: Progress) -> Iterator[Item]:
     for done, item in enumerate(items, 1):
         yield item
         progress(done, len(items))

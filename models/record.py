@@ -45,19 +45,19 @@ class Series:
     censored: Ints | None = None
     # Before exclusions, and with corrections only from the day they came. None where that is the
     # same. A forecast that is scored reads this, since nobody knew better at the time.
-    unrevised: "Series | None" = None
+    unrevised: Series | None = None
     # For a value that is worked out from others: the days on which the last one ceased to hold.
     lapses: Ints | None = None
 
     @property
-    def as_seen(self) -> "Series":
+    def as_seen(self) -> Series:
         return self.unrevised or self
 
     @property
     def excluded_days(self) -> Ints:
         return np.setdiff1d(self.as_seen.sampled, self.sampled)
 
-    def known_by(self, day: int) -> "Series":
+    def known_by(self, day: int) -> Series:
         """The series as it stood on `day`, with one value for each sampled day."""
         seen = np.flatnonzero(self.known <= day)
         sampled = self.sampled[seen]
@@ -70,7 +70,7 @@ class Series:
         known = self.known[order][np.diff(newest, prepend=newest[0] - 1) > 0]
         return np.unique(known[known <= day])
 
-    def only(self, which: Flags | Ints) -> "Series":
+    def only(self, which: Flags | Ints) -> Series:
         censored = None if self.censored is None else self.censored[which]
         return Series(
             variable=self.variable,

@@ -8,5 +8,5 @@ class Role(StrEnum):
     EDITOR = "editor"  # import, train, save edits, set levels, issue
     ADMIN = "admin"  # manage users and embed links
 
-    def covers(self, needed: "Role") -> bool:
+    def covers(self, needed: Role) -> bool:
         return list(Role).index(self) >= list(Role).index(needed)

@@ -96,7 +96,7 @@ class IssuedListing:
 class _Summaries:
     headline: str
     summary: Summary | None
-    others: tuple["_Summaries", ...] = ()
+    others: tuple[_Summaries, ...] = ()
 
 
 @json_keys("standing")
@@ -118,9 +118,7 @@ class IssuedInputs:
 
     record: dict[str, Series]
     inputs_by_horizon: dict[int, DayInputs]
-    others: dict[str, "IssuedInputs"] = field(
-        default_factory=dict
-    )  # beside the main one, by target
+    others: dict[str, IssuedInputs] = field(default_factory=dict)  # beside the main one, by target
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MAX_NOTE = 500
 
 
-def parse_results(texts: "Iterable[str]") -> "Numbers":
+def parse_results(texts: Iterable[str]) -> Numbers:
     """Such as 1200, 1,200, 12.5, 12,5, <0.1 or ND. NaN for a text that is no number."""
     # These load pandas, which a command that only reads a date should not wait for.
     import pandas as pd

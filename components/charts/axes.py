@@ -40,7 +40,7 @@ class Axis:
     def ends(self) -> tuple[float, float]:
         return float(self.position(self.low)), float(self.position(self.high))
 
-    def including(self, value: float) -> "Axis":
+    def including(self, value: float) -> Axis:
         low, high = float(np.fmin(self.low, value)), float(np.fmax(self.high, value))
         return Axis(low, high, self.knee if low >= 0 else None, self.is_season)
 

@@ -1,17 +1,16 @@
 """Controls: the callbacks that change the view, and how a template names one."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from markupsafe import Markup
 from pydantic import TypeAdapter
 
-Control = TypeVar("Control", bound=Callable[..., Any])
 CONTROLS: dict[str, Callable[..., Any]] = {}
 _ANY: TypeAdapter[Any] = TypeAdapter(Any)
 
 
-def control(function: Control) -> Control:
+def control[Control: Callable[..., Any]](function: Control) -> Control:
     """It takes the screen and typed arguments, and returns the screen as it should now be.
 
     `wiring` makes it a Dash callback of the same name, whose input is a store of that name.

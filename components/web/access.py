@@ -5,7 +5,7 @@ Reading needs a viewer and anything else an editor, unless a route is marked wit
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Flask, Request, abort, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -16,8 +16,6 @@ from components.web.context import current_home
 from models.errors import ForbiddenError
 from models.user_roles import Role
 from workflows.admin import accounts, keys
-
-View = TypeVar("View", bound=Callable[..., Any])
 
 CALLBACK = "/_dash-update-component"
 # Dash's scripts and page skeleton hold no data, and an embed needs them.
@@ -45,7 +43,7 @@ class Account(UserMixin):  # type: ignore[misc]
     by_token: bool = False
 
 
-def needs(role: Role | None) -> Callable[[View], View]:
+def needs[View: Callable[..., Any]](role: Role | None) -> Callable[[View], View]:
     """None opens a route or a Dash callback to anyone, so one that holds data must `admit`."""
 
     def mark(view: View) -> View:

@@ -109,7 +109,7 @@ def results_in(
     return ColumnResults(value, qualifier, own_units, doubted, rejected_values)
 
 
-def _line_and_time(rows: Rows, at: int) -> tuple[int, int]:
+def _line_and_time(rows: Rows, at: int | np.int64) -> tuple[int, int]:
     return int(rows.line[at]), int(rows.time[at].astype(np.int64))
 
 

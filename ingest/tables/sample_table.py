@@ -131,7 +131,7 @@ def _kind_of(heading: str) -> ColumnKind:
     return ColumnKind.PLACE_OR_TIME if is_place else ColumnKind.OTHER
 
 
-def _mark_of(texts: "pd.Series[str]") -> DecimalMark:
+def _mark_of(texts: pd.Series[str]) -> DecimalMark:
     try:
         return decimal_mark(texts, ())
     except BloomwheelError as error:

@@ -65,7 +65,7 @@ class SiteStatus:
     only_level: AlertLevel | None = None
     target: Variable | None = None  # of the main forecast
     # Each of the other forecasts, as the status that its variable alone would give.
-    others: tuple["SiteStatus", ...] = ()
+    others: tuple[SiteStatus, ...] = ()
     lake: str | None = None
     is_intake: bool = False
     # In a lake, whose sites are drawn together: the days, results and qualifiers of the other
@@ -73,7 +73,7 @@ class SiteStatus:
     other_histories: dict[str, tuple[tuple[int, float, str], ...]] = field(default_factory=dict)
 
     @property
-    def forecasts(self) -> tuple["SiteStatus", ...]:
+    def forecasts(self) -> tuple[SiteStatus, ...]:
         return (self, *self.others)
 
     @property
@@ -92,7 +92,7 @@ class SiteStatus:
         return found
 
     @property
-    def by_variable(self) -> dict[Variable, "SiteStatus"]:
+    def by_variable(self) -> dict[Variable, SiteStatus]:
         """For each measured variable that has a history: a status whose first variable it is."""
         found = {each.measured[0].variable: each for each in self.forecasts if each.history}
         for latest in self.measured:
@@ -108,7 +108,7 @@ class SiteStatus:
                 )
         return found
 
-    def of_target(self, name: str) -> "SiteStatus | None":
+    def of_target(self, name: str) -> SiteStatus | None:
         own = (each for each in self.forecasts if each.summary and each.summary.target == name)
         return next(own, None)
 

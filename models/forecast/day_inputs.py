@@ -40,7 +40,7 @@ class DayInputs:
     def columns_of(self, variable: str) -> Flags:
         return np.array([item.variable == variable for item in self.inputs])
 
-    def with_what_if(self, values: Mapping[str, float]) -> "DayInputs":
+    def with_what_if(self, values: Mapping[str, float]) -> DayInputs:
         derived = self.derived.copy()
         for variable, value in values.items():
             if (own := self.columns_of(variable)).any():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -11,7 +11,6 @@ from models.errors import BloomwheelError
 from models.forecast.model import Model
 from models.json_keys import json_keys
 
-Key = TypeVar("Key")
 MOST_ADJUSTED = 1_000
 
 
@@ -35,17 +34,17 @@ class Address:
         return "-".join(str(part) for part in parts if part is not None)
 
     @classmethod
-    def parse(cls, text: str) -> "Address":
+    def parse(cls, text: str) -> Address:
         if not re.fullmatch(r"[0-9]{1,6}(-[0-9]{1,6}){1,3}", text):
             raise BloomwheelError(f"This model has no arc {text:.40}. Choose one on the wheel.")
         return cls(*map(int, text.split("-")))
 
     @property
-    def of_ensemble(self) -> "Address":
+    def of_ensemble(self) -> Address:
         return Address(self.horizon, self.ensemble)
 
     @property
-    def of_tree(self) -> "Address":
+    def of_tree(self) -> Address:
         return replace(self, node=None)
 
 
@@ -113,7 +112,7 @@ class Overlay:
         """How many will end with this version of the model."""
         return sum(bool(edit.addresses) for edit in self.as_edits())
 
-    def on(self, day: int, target: str) -> "Overlay":
+    def on(self, day: int, target: str) -> Overlay:
         """Without the adjustments that have ended, have not begun, or were for another target."""
         adjustments = {
             horizon: each
@@ -153,7 +152,7 @@ class Overlay:
             ),
         ]
 
-    def after(self, edits: Iterable[Edit]) -> "Overlay":
+    def after(self, edits: Iterable[Edit]) -> Overlay:
         addresses, variables, days = dict(self.addresses), dict(self.variables), dict(self.days)
         adjustments, rules = dict(self.adjustments), dict(self.rules)
         for edit in edits:
@@ -187,5 +186,5 @@ def check_address(model: Model, address: Address) -> None:
         raise BloomwheelError(f"This model has no arc {address}. Choose one on the wheel.")
 
 
-def _below_full_trust(trust: dict[Key, float]) -> dict[Key, float]:
+def _below_full_trust[Key](trust: dict[Key, float]) -> dict[Key, float]:
     return {key: value for key, value in trust.items() if value < 1}

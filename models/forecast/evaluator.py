@@ -64,7 +64,7 @@ class Forest:
         """[..., ensembles]"""
         return self.median(self.answers(reach))
 
-    def only(self, ensembles: list[int]) -> "Forest":
+    def only(self, ensembles: list[int]) -> Forest:
         return Forest(
             self.column[:, ensembles],
             self.threshold[:, ensembles],

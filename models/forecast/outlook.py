@@ -66,7 +66,7 @@ def outlook_of(
     )
 
 
-def finished(blended: ArrayLike, floor: ArrayLike, factor: float) -> Floats:
+def finished(blended: Floats | float, floor: Floats | float, factor: float) -> Floats:
     """Log values as they are forecast. A peak is never below a shorter horizon's, its `floor`."""
     log_value = np.maximum(blended, floor)
     if factor == 1:

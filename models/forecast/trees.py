@@ -88,7 +88,7 @@ class BranchPlan:
     def branches(self) -> tuple[Recipe, ...]:
         return self.accepted + self.offered
 
-    def renewed(self) -> "BranchPlan":
+    def renewed(self) -> BranchPlan:
         """The first release's branches started from the seasonal line. Their groups carry over."""
 
         def renew(recipes: tuple[Recipe, ...]) -> tuple[Recipe, ...]:
@@ -148,7 +148,7 @@ class Ensemble:
         """The inputs that its rules read. It sits out when one of them is missing."""
         return np.unique(np.concatenate([tree.column[tree.splits] for tree in self.trees]))
 
-    def renumbered(self, new_column: Ints) -> "Ensemble":
+    def renumbered(self, new_column: Ints) -> Ensemble:
         """The same rules for a table in which each input stands at `new_column`."""
         of_node = np.append(new_column, NONE)  # a leaf's column is -1
         trees = tuple(replace(tree, column=of_node[tree.column]) for tree in self.trees)

@@ -50,7 +50,7 @@ class Cultures:
     def products(self) -> list[str]:
         return self.series[1 + self.has_substrate :]
 
-    def only(self, runs: Flags) -> "Cultures":
+    def only(self, runs: Flags) -> Cultures:
         readings = runs[self.of_run]
         return replace(
             self,

@@ -93,7 +93,7 @@ def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
 
 
 def simulate_station(
-    counts: "pd.Series[float]", pigment: "pd.Series[float]", seed: int, times: float
+    counts: pd.Series[float], pigment: pd.Series[float], seed: int, times: float
 ) -> dict[str, pd.DataFrame]:
     """Another station's weekly counts and microcystin, from a reservoir's counts and its sonde.
 

@@ -47,7 +47,7 @@ class SiteSettings:
         return next(iter(self.targets), "")
 
     @property
-    def rows(self) -> list["TypedLevel"]:
+    def rows(self) -> list[TypedLevel]:
         """One for each of `levels`."""
         return _rows(self.lake_levels, self.own_levels)
 

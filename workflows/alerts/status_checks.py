@@ -50,7 +50,7 @@ class StatusCheck:
             return ""
         return f"{self.headline} ({self.about})" if self.about else self.headline
 
-    def about_forecast_of(self, target: Variable) -> "StatusCheck":
+    def about_forecast_of(self, target: Variable) -> StatusCheck:
         """For a forecast beside the main one, which has to be named."""
         if self.status is Status.CLEAR:
             return self

@@ -40,11 +40,11 @@ class Forecast:
         return self.model_and_data.model
 
     @cached_property
-    def unedited(self) -> "Forecast":
+    def unedited(self) -> Forecast:
         return self.under(Overlay()) if self.overlay else self
 
     @cached_property
-    def as_measured(self) -> "Forecast":
+    def as_measured(self) -> Forecast:
         if not self.what_if:
             return self
         return forecast_on(self.model_and_data, self.day, self.overlay, {})
@@ -55,7 +55,7 @@ class Forecast:
             meta_ensemble, self.edited[horizon].evaluator, self.inputs_by_horizon[horizon].row
         )
 
-    def lowers(self, before: "Forecast", levels: Iterable[AlertLevel]) -> tuple[str, ...]:
+    def lowers(self, before: Forecast, levels: Iterable[AlertLevel]) -> tuple[str, ...]:
         return lowered_levels(levels, before.outlooks.values(), self.outlooks.values())
 
     def rules(self, horizon: int) -> list[DayRule]:
@@ -76,7 +76,7 @@ class Forecast:
                 found = finished(blended, found, self.overlay.factor(each))
         return found
 
-    def under(self, overlay: Overlay) -> "Forecast":
+    def under(self, overlay: Overlay) -> Forecast:
         return forecast_on(self.model_and_data, self.day, overlay, self.what_if)
 
 

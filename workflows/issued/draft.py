@@ -112,7 +112,7 @@ def _similar(forecast: Forecast) -> tuple[SimilarDay, ...]:
     )
     values = from_log(latest_log_value(samples.rows[rows]), meta_ensemble.offset).tolist()
     peaks = from_log(samples.outcome[rows], meta_ensemble.offset).tolist()
-    return tuple(map(SimilarDay, samples.days[rows].tolist(), values, peaks))
+    return tuple(map(SimilarDay, samples.days[rows].tolist(), values, peaks, strict=False))
 
 
 def _overruled(latest: Latest, is_named: bool) -> Iterator[Overruled]:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import isnan
-from typing import Generic, TypeVar
 
 import numpy as np
 from sqlalchemy import Connection
@@ -25,11 +24,10 @@ from workflows.typed_values import parse_day
 __all__ = ["Decision", "Issued"]
 
 _EVER = (-50_000, 100_000)
-Kept = TypeVar("Kept", Issued, IssuedListing)
 
 
 @dataclass(frozen=True)
-class Scored(Generic[Kept]):
+class Scored[Kept: (Issued, IssuedListing)]:
     issued: Kept
     decisions: list[Decision]
     summary: Summary  # of the forecast that was asked for
@@ -126,7 +124,9 @@ def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
     )
 
 
-def _scored(db: Connection, site: Site, found: list[Kept], target: str) -> list[Scored[Kept]]:
+def _scored[Kept: (Issued, IssuedListing)](
+    db: Connection, site: Site, found: list[Kept], target: str
+) -> list[Scored[Kept]]:
     """Those that hold a forecast of `target`. With none, each one's main forecast is scored."""
     if not found:
         return []  # with no target named, the whole record would be loaded

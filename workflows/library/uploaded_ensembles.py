@@ -108,7 +108,7 @@ def _cells_of(table: bytes) -> pd.DataFrame:
     return cells
 
 
-def _column(cells: pd.DataFrame, header: str) -> "pd.Series[str]":
+def _column(cells: pd.DataFrame, header: str) -> pd.Series[str]:
     if name_of(header) not in cells:
         raise BloomwheelError(
             f'The training table has no column "{header:.100}". It has '
@@ -137,7 +137,7 @@ def _numbers_in(cells: pd.DataFrame, header: str) -> Floats:
     return values
 
 
-def _require_all(column: "pd.Series[str]", is_good: np.ndarray, wanted: str) -> None:
+def _require_all(column: pd.Series[str], is_good: np.ndarray, wanted: str) -> None:
     if not is_good.all():
         line = column.index[int(is_good.argmin())]
         raise BloomwheelError(

@@ -50,7 +50,7 @@ class SiteRun:
         """A failure is noted and stops nothing else, unless it is the database that has failed."""
         try:
             yield
-        except (DatabaseDownError, OperationalError):
+        except DatabaseDownError, OperationalError:
             raise
         except NoModelError:
             pass

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LONGEST_NAME = 120
 
 
-def samples_in(name: str, content: bytes) -> "Samples":
+def samples_in(name: str, content: bytes) -> Samples:
     # This brings pandas, which showing a study does not need.
     from ingest.tables.sample_table import read_samples
 
@@ -54,7 +54,7 @@ def table_by_id(home: Home, table_id: int | None) -> SampleTable:
     raise NotFoundError(f"There is no table {table_id}. It may have been deleted.")
 
 
-def samples_of(home: Home, table_id: int | None) -> "Samples":
+def samples_of(home: Home, table_id: int | None) -> Samples:
     table = table_by_id(home, table_id)
     with home.engine.connect() as db:
         return samples_in(table.name, sample_tables.content_of(db, table.id))

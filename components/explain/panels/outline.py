@@ -14,7 +14,7 @@ class Item:
     log_value: float
     notes: list[str]
     on_path: bool = True
-    children: list["Item"] = field(default_factory=list)
+    children: list[Item] = field(default_factory=list)
 
 
 def html(screen: Screen) -> str:

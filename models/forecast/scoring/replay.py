@@ -26,10 +26,10 @@ class Predictions:
     forecast: Floats
     quantiles: Floats
 
-    def on(self, days: Flags) -> "Predictions":
+    def on(self, days: Flags) -> Predictions:
         return Predictions(self.forecast[days], self.quantiles[days])
 
-    def as_log_values(self, offset: float) -> "Predictions":
+    def as_log_values(self, offset: float) -> Predictions:
         return Predictions(to_log(self.forecast, offset), to_log(self.quantiles, offset))
 
 

@@ -68,6 +68,6 @@ def _change(old: list[Ensemble], new: list[Ensemble]) -> str:
     was, now = (bool(each[0].origin and each[0].origin.shift_days) for each in (old, new))
     if was != now:
         return f"{'now has' if now else 'no longer has'} its seasons shifted by half a year"
-    if len(old) == len(new) and all(map(is_same_fit, old, new)):
+    if len(old) == len(new) and all(map(is_same_fit, old, new, strict=True)):
         return ""
     return f"is another fit under the same name, on data to {words.day_name(new[0].last_day)}"

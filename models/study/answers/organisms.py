@@ -114,7 +114,7 @@ def _with_and_without(comparison: Comparison) -> Answer:
         f"{'Yes' if matters(gain) else 'Not beyond chance'}. The best set, from “{titles[best]}”, "
         f"changes the score by {with_interval(gain)}, averaged over three models."
     )
-    bars = list(map(Bar, titles.values(), table))
+    bars = list(map(Bar, titles.values(), table, strict=False))
     return Answer(
         "indicators",
         StudyQuestion.ORGANISMS,
@@ -232,10 +232,15 @@ def _linkages(community: Community) -> Answer:
         ],
         ResultTable(
             ["Measure", "Of", "Value"],
-            [["Cophenetic correlation", *row] for row in zip(names, values.tolist(), strict=True)]
-            + [
-                ["Silhouette", f"{count} clusters", value]
-                for count, value in tree.silhouette.items()
+            [
+                *(
+                    ["Cophenetic correlation", *row]
+                    for row in zip(names, values.tolist(), strict=True)
+                ),
+                *(
+                    ["Silhouette", f"{count} clusters", value]
+                    for count, value in tree.silhouette.items()
+                ),
             ],
         ),
     )

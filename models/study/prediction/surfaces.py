@@ -68,7 +68,7 @@ class Response:
         found = []
         for pair in combinations(columns, 2):
             places = self.prepared.columns.searchsorted(pair)
-            x, y = map(self._grid, places)
+            x, y = map(self._grid, places.tolist())
             points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
             sampled = _inside_samples(self.prepared.train[:, places], points)
             z = np.full(len(points), np.nan)
@@ -85,7 +85,7 @@ class Response:
     def curve(self, column: int) -> Curves | None:
         """With the best value as its chosen one."""
         places = self.prepared.columns.searchsorted([column])
-        x = self._grid(places[0])
+        x = self._grid(int(places[0]))
         if (y := self._at(places, x[:, None])) is None:
             return None
         best = float(x[self._best(y)[0]])

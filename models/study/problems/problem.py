@@ -62,7 +62,7 @@ class Problem:
         known = np.flatnonzero(~np.isnan(self.outcome))
         return Fold(known, known, self.outcome[known])
 
-    def with_inputs(self, change: Callable[[Floats], Floats]) -> "Problem":
+    def with_inputs(self, change: Callable[[Floats], Floats]) -> Problem:
         revised = None if self.revised is None else change(self.revised)
         return replace(self, rows=change(self.rows), revised=revised)
 

@@ -124,7 +124,7 @@ class Samples:
             )
         return column.days[used]
 
-    def only(self, rows: list[int]) -> "Samples":
+    def only(self, rows: list[int]) -> Samples:
         columns = [
             replace(
                 each,

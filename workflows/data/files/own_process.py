@@ -8,17 +8,15 @@ import multiprocessing
 import traceback
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import Any
 
 from models.errors import OUT_OF_MEMORY, BloomwheelError, DatabaseDownError
 from models.progress import Progress
 from workflows.home import Home, open_home
 from workflows.settings import Settings
 
-Result = TypeVar("Result")
 
-
-def in_own_process(
+def in_own_process[Result](
     home: Home, step: Callable[..., Result], *arguments: object, progress: Progress | None = None
 ) -> Result:
     """Calls step(home, *arguments), and passes on `progress` if there is one."""
@@ -39,7 +37,7 @@ def in_own_process(
             if progress:
                 progress(*content)
             ours.send(None)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         raise BloomwheelError(OUT_OF_MEMORY) from None
     finally:
         process.kill()
