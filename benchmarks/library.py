@@ -17,6 +17,7 @@ from benchmarks.results import median_seconds, report
 from models.forecast.error_distribution import HIGH80, LOW80
 from models.forecast.scoring.replay import replay
 from models.forecast.target import HORIZONS
+from models.forecast.training.mornings import Mornings
 from models.forecast.training.train import run_walks
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
@@ -130,7 +131,7 @@ def _predictions(record, target, horizon, days, donor_source):
     """[days, 3]: forecast and range, as `backtest` gives them. NaN for an unanswered day."""
     tracks = {}
     for each in (each for each in HORIZONS if each <= horizon):
-        walk = WalkForward(TrainingDays(record, target, each, {}), BranchPlan(), donor_source)
+        walk = WalkForward(TrainingDays(Mornings(record, target), each), BranchPlan(), donor_source)
         run_walks([walk], newest_day(record))
         tracks[each] = walk.track
     predicted, at = (

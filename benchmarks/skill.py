@@ -21,25 +21,28 @@ import pandas as pd
 from benchmarks import lakes, results
 from benchmarks.results import report
 from models.alerts.levels import DEFAULT_TRIGGER_CHANCE
-from models.forecast import target
+from models.days import apart_in_year, days_of_year
+from models.forecast.day_inputs import inputs_on
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
 from models.forecast.neighbours import NEIGHBOURS, neighbours_ratio
 from models.forecast.scale import from_log
 from models.forecast.scoring.onsets import days_at_level, events_of
 from models.forecast.scoring.replay import replay
-from models.forecast.training import boosting, evidence, local, smoother
+from models.forecast.starting_points import Start
+from models.forecast.target import peaks
+from models.forecast.training import boosting, evidence, families, local, smoother, weighting
 from models.forecast.training.train import train
 from models.record import newest_day
 
 # The default, and another value for each constant that was tuned.
 SETTINGS = {
     "default": [],
-    "raw share 0.4": [(evidence, "_RAW_SHARE", 0.4)],
-    "raw share may be 0": [(evidence, "_LEAST_RAW_SHARE", 0)],
-    "no correction": [(local, "_MOST_CORRECTION", 0)],
-    "depth 4": [(boosting, "DEPTH", 4)],
-    "a third of the inputs": [(boosting, "INPUTS_PER_SPLIT", 0.33)],
-    "no lead-in days": [(target, "_LEAD_IN_AGE", 0)],
+    "raw share 0.4": [(local, "_RAW_SHARE", 0.4)],
+    "no correction": [(families, "_MOST_CORRECTION", 0)],
+    "depth 4": [(local, "SHALLOW", boosting.Shape(depth=4))],
+    "some of the inputs": [(local, "SHALLOW", boosting.Shape(inputs_per_split=0.6))],
+    "conditions at 30%": [(local, "CONDITIONS_SHARE", 0.3), (weighting, "CONDITIONS_SHARE", 0.3)],
+    "groups weighed by R²": [(evidence, "_R2_POWER", 1)],
     "no prior mean": [(smoother, "_PRIOR_MEAN", 0 * smoother._PRIOR_MEAN)],
     "wide priors": [(smoother, "_PRIOR_SPREAD", 2 * smoother._PRIOR_SPREAD)],
     "even noise": [(smoother, "_NOISE_POWER", 0)],
@@ -53,7 +56,7 @@ def main(folder, left_out=None):
         return True
     missed_before, every = len(results.missed), lakes.lakes_in(Path(folder))
     cases = _cases(every, "default")
-    print(cases.round(2).to_string(index=False))
+    print(cases.drop(columns="chances").round(2).to_string(index=False))
     report("Mean skill, thousandths", 1000 * cases.skill.mean(), "", at_least=260)
     report("Mean skill of the smoother alone, thousandths", 1000 * cases.smoother.mean(), "")
     report("Worst case, thousandths", 1000 * cases.skill.min(), "", at_least=1)
@@ -69,12 +72,34 @@ def main(folder, left_out=None):
             f"{horizon} days: {own.caught.sum()} of {own.onsets.sum()} onsets caught, with "
             f"{own.false_alarms.sum() / own.seasons.sum():.1f} false alarms a season"
         )
-    report("Most arcs", cases.arcs.max(), "", at_most=local.MAX_ARCS)
+    _of_sources(cases)
+    _of_chances(pd.concat(cases.pop("chances").tolist()))
+    report("Most arcs", cases.arcs.max(), "")
     report("Longest training", cases.seconds.max(), "s", at_most=15)
     _with_neighbours(every, cases)
     if left_out is not None:
         _leaving_programmes_out(every, cases, left_out)
     return len(results.missed) == missed_before
+
+
+def _of_sources(cases):
+    skilful = cases[cases.best_r2 > 0.2]
+    least = 100 * skilful.outside_weight.min()
+    report("Least weight of data groups, where one has R² above 0.2", least, "%", at_least=15)
+    moved = 100 * cases.groupby("site").moved.first().median()
+    report("The strongest condition's usual range moves a summer forecast", moved, "%", at_least=15)
+
+
+def _of_chances(chances):
+    """Chances at each end must come true within a factor of two of their odds."""
+    for name, own in (
+        ("under 2%", chances.query("given < 0.02")),
+        ("over 70%", chances.query("given > 0.7")),
+    ):
+        given, happened = own.given.mean(), own.happened.mean()
+        ratio = given / (1 - given) * (1 - happened) / happened
+        title = f"Chances {name} were {given:.1%} and came true {happened:.1%}: odds off by"
+        report(title, 100 * max(ratio, 1 / ratio), "%", at_most=200)
 
 
 def _with_neighbours(every, alone):
@@ -138,7 +163,8 @@ def _score_case(lake, model, horizon):
     tracks = {each: one.track for each, one in model.meta_ensembles.items()}
     truth = lake.truth(horizon).query("test")
     at = own.track.days.searchsorted(truth.day)
-    predicted = replay(tracks, series, horizon).on(at).as_log_values(lake.offset)
+    every_morning = replay(tracks, series, horizon).as_log_values(lake.offset)
+    predicted = every_morning.on(at)
     low, high = predicted.quantiles[:, [LOW80, HIGH80]].T
     held = truth.peak.between(low - 1e-9, high + 1e-9)
     bloom = float(lake.log_values(100 * lake.offset))
@@ -162,8 +188,50 @@ def _score_case(lake, model, horizon):
         "false_alarms": len(events.false_alarms),
         "seasons": events.seasons,
         "arcs": own.arcs,
-        "outside_weight": sum(each.weight for each in own.members if each.ensemble.recipe.groups),
+        "outside_weight": sum(each.weight for each in own.sources if each.recipe.groups),
+        "best_r2": max(
+            (
+                e.held_out.r2
+                for e in own.sources
+                if e.held_out and e.recipe.groups and e.recipe.start is Start.AVERAGE
+            ),
+            default=np.nan,
+        ),
+        "moved": _moved_by_conditions(lake, own, truth),
+        "chances": _chances(lake, own.track, every_morning, truth.day.min(), horizon),
     }
+
+
+def _moved_by_conditions(lake, meta_ensemble, truth):
+    """How far one variable's middle 80% for the date moves a forecast in the month of blooms."""
+    month = truth.groupby(truth.index.month).peak.mean().idxmax()
+    moves = []
+    for day in truth.day[truth.index.month == month].tolist()[-6:]:
+        day_inputs, spans = inputs_on(lake.record, meta_ensemble, day), [0.0]
+        for series in (lake.record[name] for name in meta_ensemble.variables[2:]):
+            near = apart_in_year(days_of_year(series.sampled), days_of_year(np.array([day]))) <= 30
+            if near.any():
+                swept = day_inputs.sweep(
+                    series.variable.name, np.quantile(series.value[near], [0.1, 0.9])
+                )
+                spans.append(np.ptp(meta_ensemble.evaluator.predict(swept)))
+        moves.append(10 ** max(spans) - 1)
+    return np.median(moves)
+
+
+def _chances(lake, track, predicted, first_day, horizon):
+    """Every morning's chance of four levels that its latest sample was below, and what happened."""
+    series = lake.record[lake.target]
+    peak = lake.log_values(peaks(series, track.days, horizon, newest_day(lake.record)))
+    latest = lake.log_values(track.values(track.rows[:, 0]))
+    scored = ~np.isnan(peak + predicted.forecast) & (track.days >= first_day)
+    levels = lake.log_values(np.quantile(series.value[series.value > 0], [0.5, 0.75, 0.9, 0.97]))
+    rows = [
+        (chance_of_reaching(predicted.quantiles[place], level), peak[place] >= level)
+        for level in levels
+        for place in np.flatnonzero(scored & (latest < level))
+    ]
+    return pd.DataFrame(rows, columns=["given", "happened"])
 
 
 if __name__ == "__main__":

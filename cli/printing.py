@@ -34,7 +34,8 @@ def print_trained(site: str, trained: Trained) -> None:
     print(f"{site}: model version {trained.version} forecasts {trained.model.target.title}")
     for horizon, meta_ensemble in trained.model.meta_ensembles.items():
         print(
-            f"{horizon:>4} days: {words.count(len(meta_ensemble.members), 'ensemble')}, "
+            f"{horizon:>4} days: {words.count(len(meta_ensemble.sources), 'source')}, "
+            f"{words.count(len(meta_ensemble.members), 'ensemble')}, "
             f"{meta_ensemble.arcs} arcs, trained on {len(meta_ensemble.samples.days):,} days"
         )
     for note in (*trained.about_borrowing, *trained.about_edits):
@@ -53,8 +54,13 @@ def print_forecast(summary: Summary, as_json: bool) -> None:
     latest = summary.latest
     result = words.result(latest.value, latest.qualifier, unit, thresholds)
     print(f"Latest sample: {result} on {latest.sampled}")
+    if summary.estimate is not None:
+        print(
+            f"Estimate for {summary.as_of}, from sensors: about {number(summary.estimate)} {unit}"
+        )
     for horizon, peak in summary.horizons.items():
-        lead = "about" if peak.has_model else "no model left; the naive forecast is"
+        about = "roughly" if summary.is_rough else "about"
+        lead = about if peak.has_model else "no model left; the naive forecast is"
         print(
             f"Peak within {horizon} days: {lead} {number(peak.forecast)} {unit}, "
             f"likely {number(peak.low80)} to {number(peak.high80)}"

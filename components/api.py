@@ -31,6 +31,7 @@ from workflows.data.csv_files import csv_from_dicts
 from workflows.data.import_effect import POSTED
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.rules import RuleListing, list_rules
+from workflows.forecast.sources import SourceListing, list_sources
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.what_if import WhatIf, what_if
 from workflows.issued.history import history_in_full, issued_history, period
@@ -38,7 +39,7 @@ from workflows.issued.history import history_in_full, issued_history, period
 routes = Blueprint("api", __name__)
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _HEALTH, _WHAT_IF = JsonFormat(Health), JsonFormat(WhatIf)
-_RULES = JsonFormat(list[RuleListing])
+_RULES, _SOURCES = JsonFormat(list[RuleListing]), JsonFormat(list[SourceListing])
 _STATUSES = {
     ForbiddenError: 403,
     NotFoundError: 404,
@@ -165,6 +166,13 @@ def rules(site: str) -> Response:
     return _json(
         _RULES.to_plain(list_rules(current_home(), site, as_of, horizon, current_target()))
     )
+
+
+@routes.get("/api/sites/<site>/sources")
+def sources(site: str) -> Response:
+    as_of, horizon = request.args.get("as_of"), request.args.get("horizon", "7")
+    listed = list_sources(current_home(), site, as_of, horizon, current_target())
+    return _json(_SOURCES.to_plain(listed))
 
 
 @routes.get("/api/sites/<site>/history")

@@ -85,7 +85,9 @@ def day_numbers(days: Ints) -> Ints:
 def days_of_year(days: Ints) -> Ints:
     """From 1 to 365. 29 February shares a number with the 28th, so a number is always one date."""
     number, year = day_numbers(days), days.astype("M8[D]").astype("M8[Y]")
-    is_leap = (year + 1).astype("M8[D]") - year.astype("M8[D]") == np.timedelta64(366, "D")
+    is_leap = (year + np.timedelta64(1, "Y")).astype("M8[D]") - year.astype(
+        "M8[D]"
+    ) == np.timedelta64(366, "D")
     return np.where(is_leap & (number >= 60), number - 1, number)
 
 

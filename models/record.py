@@ -120,6 +120,13 @@ class Series:
         window[~self.is_fresh(days, age)] = np.nan
         return age, window
 
+    def last_change(self, days: Ints) -> Ints:
+        """Return, for each of `days`, the earliest day on which `recent` gives the same values."""
+        lapses = self.known[:0] if self.lapses is None else self.lapses
+        expiries = self.sampled + STALE_AFTER_DAYS + 1
+        changes = np.sort(np.concatenate([[days.min(initial=0)], self.known, expiries, lapses]))
+        return changes[changes.searchsorted(days, "right") - 1]
+
     def is_fresh(self, days: Ints, age: Floats) -> Flags:
         """Whether a value of that age on each of `days` can still be forecast from."""
         fresh = age <= STALE_AFTER_DAYS

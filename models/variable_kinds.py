@@ -9,6 +9,8 @@ from models.record import Variable
 LIKELY_TARGETS = ("cyanobacteria_cells", "phycocyanin", "cyanobacteria", "biovolume", "chloro")
 _TOXIN = re.compile("microcystin|cylindrospermopsin|nodularin|toxin", re.IGNORECASE)
 _HARMLESS = re.compile("chlorophyll|phyco|phosph|nitr|ammon", re.IGNORECASE)
+_PIGMENT = re.compile("phyco|chlorophyll|cyan_index")
+_FOLLOWS_BLOOM = re.compile("^cyanobacteria_(cells|bio|ug)|turbidity|oxygen_saturation")
 # These two match a variable's name, whose words are joined by underscores.
 ODOUR_COMPOUND = r"geosmin|isoborneol|(^|_)2?mib(_|$)"
 TOXIN_GENE = r"(^|_)((mcy|sxt|cyr|nda)_?[a-j]?|ana_?[acf])(_|$)"
@@ -20,6 +22,16 @@ def likeliest_targets(variables: Iterable[Variable]) -> list[Variable]:
         return unlike, 0 if all(unlike) else len(variable.name)
 
     return sorted(variables, key=rank)
+
+
+def is_pigment(variable: Variable) -> bool:
+    """Whether it measures a pigment of the bloom, by sonde, satellite or lab."""
+    return bool(_PIGMENT.search(variable.name))
+
+
+def is_bloom_sign(variable: Variable) -> bool:
+    """Whether it can rise and fall with the bloom itself, as a pigment or turbidity does."""
+    return is_pigment(variable) or bool(_FOLLOWS_BLOOM.search(variable.name))
 
 
 def is_toxin(variable: Variable) -> bool:

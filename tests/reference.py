@@ -47,10 +47,51 @@ def deepest_step(meta_ensemble, rows):
     return np.divide(-0.12, novelty, out=np.full(len(rows), -np.inf), where=novelty > 0)
 
 
-class ScikitMetaEnsemble(RegressorMixin, BaseEstimator):
-    """A forecaster's weighted average, for rows with no missing value."""
+def start_of(meta_ensemble, ensemble, rows, trust=None):
+    """What an ensemble's trees step from. `trust` is that in each variable."""
+    if ensemble.average is not None:
+        return np.full(len(rows), ensemble.average)
+    start = rows[:, 0].copy()
+    line = ensemble.sensors
+    for place, (now, then, gap) in enumerate(line.columns.T if line else ()):
+        offset, (follows, gives_back) = line.offsets[place], line.slopes[:, place]
+        move = np.log10((rows[:, now].clip(0) + offset) / (rows[:, then].clip(0) + offset))
+        step = follows * np.nan_to_num(move.clip(-0.5, 1.5))
+        step += gives_back * np.nan_to_num(rows[:, gap].clip(-0.5, 0.5))
+        start += (trust or {}).get(meta_ensemble.inputs[now].variable, 1) * step
+    return start
 
-    def __init__(self, meta_ensemble, boosters, record):
+
+def weights_of(meta_ensemble, age, trust):
+    """Each member's weight as docs/method.md gives it. `trust` is 0 for one that sits out."""
+    weight = np.array([member.weight for member in meta_ensemble.members])
+    starts = np.array([each.recipe.start for each in meta_ensemble.ensembles])
+    odds = meta_ensemble.conditions_share / (1 - meta_ensemble.conditions_share) * (1 + age / 21)
+    left = weight * trust
+    from_sample = (starts != "average") & (starts != "estimate")
+    for side, total in (
+        (from_sample, weight[from_sample].sum()),
+        (starts == "average", odds),
+        (starts != "average", 1),
+    ):
+        if left[side].any():
+            left[side] *= total * trust[side].max() / left[side].sum()
+    return left / (left.sum() or 1)
+
+
+def lacks_data(ensemble, row):
+    no_news = ensemble.sensors and np.isnan(row[ensemble.sensors.columns[1]]).all()
+    return bool(no_news or np.isnan(row[ensemble.columns]).any())
+
+
+class ScikitMetaEnsemble(RegressorMixin, BaseEstimator):
+    """A forecaster's weighted average, for rows with no missing value but a sensor's.
+
+    The ensembles are weighed as for each row, or else as for the one row `weighed_as`.
+    ."""
+
+    def __init__(self, meta_ensemble, boosters, record, weighed_as=None):
+        self.weighed_as = weighed_as
         self.meta_ensemble, self.boosters, self.record = meta_ensemble, boosters, record
         target = meta_ensemble.variables[0]
         every = (*all_inputs(record, target), *calendar_inputs(target))
@@ -66,12 +107,20 @@ class ScikitMetaEnsemble(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict(self, X):
-        deepest = deepest_step(self.meta_ensemble, X)
-        step = sum(
-            member.weight * np.maximum(booster.predict(X[:, columns]), deepest)
+        own = self.meta_ensemble
+        floor = X[:, 0] + deepest_step(own, X)
+        said = [
+            np.maximum(start_of(own, member.ensemble, X) + booster.predict(X[:, columns]), floor)
             for member, booster, columns in self.parts_
-        )
-        return X[:, 0] + (1 - self.meta_ensemble.naive_share) * step
+        ]
+        weights = [
+            weights_of(
+                own, row[8], np.array([not lacks_data(e, row) for e in own.ensembles], float)
+            )
+            for row in (X if self.weighed_as is None else self.weighed_as)
+        ]
+        step = (np.transpose(said) * weights).sum(axis=1) - X[:, 0]
+        return X[:, 0] + (1 - own.naive_share) * step
 
 
 class _WithOneVariable(RegressorMixin, BaseEstimator):
@@ -93,6 +142,12 @@ def scikit_dependence(reference, typical, swept, own):
     grid = {last: np.arange(len(swept), dtype=float)}
     model = _WithOneVariable(reference, swept, own)
     return partial_dependence(model, table, [last], custom_values=grid, method="brute").average[0]
+
+
+def predict_as_weighed(evaluator, rows, row):
+    """Forecasts for `rows`, with the ensembles weighed as they are for the one `row`."""
+    forest = evaluator.forest
+    return evaluator.blend(rows, forest.departures(forest.reach(rows)), evaluator.shares(row))
 
 
 def shapley_by_orders(worth, players):

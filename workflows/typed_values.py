@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from models.days import FIRST_YEAR, to_date, to_day, today
 from models.errors import BloomwheelError
+from models.forecast.target import HORIZONS
 from models.import_choices import DecimalMark
 
 if TYPE_CHECKING:
@@ -64,3 +65,9 @@ def parse_note(text: str) -> str:
     if len(text) > MAX_NOTE:
         raise BloomwheelError(f"Keep it to {MAX_NOTE} characters.")
     return " ".join(text.replace("\0", "").split())
+
+
+def parse_horizon(text: str) -> int:
+    if text not in map(str, HORIZONS):
+        raise BloomwheelError("The horizon is 7 or 14.")
+    return int(text)

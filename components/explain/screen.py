@@ -156,7 +156,7 @@ class Screen:
     def is_offered(self) -> Flags:
         """[ensembles]: the new branches that wait for a decision."""
         offered = self.site.model.plan.offered
-        return np.array([each.recipe in offered for each in self.meta_ensemble.ensembles])
+        return np.array([each.recipe.branch in offered for each in self.meta_ensemble.ensembles])
 
     @cached_property
     def changed_by_discount(self) -> Flags:
@@ -182,7 +182,7 @@ class Screen:
 
     def ensemble_name(self, ensemble: int) -> str:
         recipe = self.meta_ensemble.ensembles[ensemble].recipe
-        return f"{ensemble + 1}. {words.ensemble_name(recipe)}"
+        return f"{ensemble + 1}. {words.source_name(recipe)}"
 
     def view_with(self, *fields: str) -> View:
         """The view with only those fields kept, and those that say which model it is of."""

@@ -54,6 +54,8 @@ def limit_text(variable: Variable, kind: InputKind, limit: float) -> str:
     """For a label: with all of its digits, and its unit."""
     if kind in DATES:
         return _date(_day_of_year(kind, limit))
+    if kind is InputKind.AGE:
+        return words.count(int(limit), "day")
     return f"×{_exact(limit)}" if kind in words.RATIOS else _amount(limit, variable)
 
 
@@ -73,6 +75,12 @@ def sentences(conditions: Sequence[Condition], variables: Mapping[str, Variable]
 
 
 def _about(variable: Variable, kind: InputKind, low: float | None, high: float | None) -> str:
+    if kind is InputKind.AGE:
+        first, last = 0 if low is None else int(low) + 1, None if high is None else int(high)
+        if last is None:
+            return f"the latest sample is at least {words.count(first, 'day')} old"
+        span = f"{first} to " if first < last else ""
+        return f"the latest sample is {span}{words.count(last, 'day')} old"
     if kind is InputKind.WEEK_CHANGE:
         return f"{variable.label} {_change(variable, low, high)} over the week"
 
@@ -90,6 +98,10 @@ def _about(variable: Variable, kind: InputKind, low: float | None, high: float |
         return f"the latest sample is {within} {words.COMPARED_WITH[kind]}"
     if kind is InputKind.WEEK_MEAN:
         return f"{variable.label} averaged {within} over the week"
+    if kind is InputKind.SAMPLE_WEEK_MEAN:
+        return f"{variable.label} averaged {within} in the week up to the latest sample"
+    if kind is InputKind.ON_SAMPLE_DAY:
+        return f"{variable.label} was {within} on the day of the latest sample"
     return f"{'the latest sample' if kind is InputKind.LOG_VALUE else variable.label} is {within}"
 
 

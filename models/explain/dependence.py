@@ -7,7 +7,7 @@ import numpy as np
 from models.arrays import Flags, Floats
 from models.forecast.day_inputs import DayInputs
 from models.forecast.evaluator import Evaluator
-from models.forecast.inputs import OWN, SEASON, refresh_calendar
+from models.forecast.inputs import SEASON, Input, InputKind, refresh_calendar
 from models.forecast.model import MetaEnsemble
 from models.forecast.scale import from_log, to_log
 
@@ -56,6 +56,8 @@ def grid_for(
         width = offset = meta_ensemble.offset
         start, end = to_log(smooth, offset)
         smooth = from_log(np.linspace(start, end, _SMOOTH_POINTS), offset)
+    elif Input(variable, InputKind.SENSOR_THEN) in meta_ensemble.inputs and high > 0:
+        smooth = np.append(low, np.geomspace(max(low, high / 1_000), high, _SMOOTH_POINTS))
     # The margin is wider than the rounding to float32 that comes before each comparison.
     margin = 1e-5 * (np.abs(steps) + width)
     return np.unique(np.concatenate([smooth, steps - margin, steps + margin]).clip(low, high))
@@ -74,8 +76,7 @@ def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flag
         crossed = np.append(True, (moving[1:, e] != moving[:-1, e]).any(axis=1))
         reach = moving[crossed, None, e : e + 1] & fixed[:, e : e + 1]
         departures[:, :, e] = forest.only([e]).departures(reach)[crossed.cumsum() - 1, :, 0]
-    first = slice(len(OWN))
-    pairs = np.where(own[first], swept[:, None, first], typical[:, first])
+    pairs = np.where(own, swept[:, None], typical)
     return evaluator.blend(pairs, departures, shares).mean(axis=1)
 
 

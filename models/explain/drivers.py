@@ -35,11 +35,7 @@ def drivers_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -
     rows = np.vstack([row, meta_ensemble.typical])
     effects = np.zeros(len(meta_ensemble.variables))
 
-    # The starting points have two players: the target's history, and the season.
-    either = (meta_ensemble.typical, row)
-    worth = np.array([_starts(evaluator, shares, past, time) for time in either for past in either])
-    typical = worth[0]
-    effects[:2] = _shapley_matrix(2) @ worth
+    typical = _add_starts(meta_ensemble, evaluator, shares, row, effects)
 
     of_day = evaluator.on_day(row)
     masks = of_day.split_masks(rows)
@@ -65,10 +61,24 @@ def drivers_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -
     )
 
 
-def _starts(evaluator: Evaluator, shares: Floats, history: Floats, season: Floats) -> float:
-    """The mean forecast before any tree's step, with history and season from different rows."""
-    ensembles = evaluator.starts(history, season) @ shares
-    return float(np.mean(ensembles + (1 - shares.sum()) * evaluator.naive.predict(history)))
+def _add_starts(
+    meta_ensemble: MetaEnsemble, evaluator: Evaluator, shares: Floats, row: Floats, effects: Floats
+) -> float:
+    """Add the starting points' Shapley values to `effects`, and return their typical worth.
+
+    Their players are the target's history and the season. Each sensor adds a step of its own.
+    """
+    typical, worth = meta_ensemble.typical, []
+    for coalition in [], [0], [1], [0, 1]:
+        rows = np.where(np.isin(meta_ensemble.owner, coalition), row, typical)
+        naive = (1 - shares.sum()) * evaluator.naive.predict(rows)
+        worth.append(float(np.mean(evaluator.starts(rows) @ shares + naive)))
+    effects[:2] += _shapley_matrix(2) @ worth
+    for sensors, places in evaluator.sensors.items():
+        terms = sensors.terms(row)[0] - sensors.terms(typical).mean(axis=0)
+        share = shares[places] @ evaluator.start_trust[places]
+        effects[meta_ensemble.owner[sensors.columns[0]]] += share * (terms * sensors.slopes).sum(0)
+    return worth[0]
 
 
 def _every_coalition(forest: Forest, masks: LeafMasks, shares: Floats) -> tuple[float, Floats]:

@@ -35,7 +35,9 @@ class DayRule:
     @property
     def record(self) -> RuleRecord | None:
         wanted = asked_by(self.number, self.meta_ensemble.inputs)
-        found = (e for e in self.meta_ensemble.rule_records or () if (e.input, e.above) == wanted)
+        found = (
+            e for e in self.meta_ensemble.rule_records or () if (e.input, e.above, e.root) == wanted
+        )
         return next(found, None)
 
     @property

@@ -38,6 +38,8 @@ def steps_to_forecast(
     target, usual = meta_ensemble.variables[0], latest_log_value(meta_ensemble.typical).mean()
     effects = {**drivers.effects}
     effects[target] -= latest_log_value(row)[0] - usual
+    if outlook.is_rough:  # the usual for the date stands in for the sample
+        effects[SEASON.name] += effects.pop(target)
     steps = [Step(_label(name, target, variables), effects[name], name) for name in effects]
     steps.append(
         Step(f"The usual {meta_ensemble.horizon}-day change here", drivers.typical - usual)

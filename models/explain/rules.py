@@ -9,10 +9,11 @@ from models.arrays import Flags, Floats, Ints
 from models.explain import words
 from models.explain.conditions import Condition, in_units, round_between, sentences
 from models.forecast.edits import Address, Edit
-from models.forecast.inputs import DATES, Input
+from models.forecast.inputs import DATES, Input, InputKind
 from models.forecast.model import MetaEnsemble, Model
 from models.forecast.rule_paths import rule_number
 from models.forecast.scale import from_log
+from models.forecast.sensors import SensorLine
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE, Tree
 from models.memoize import memoize
@@ -124,6 +125,13 @@ def rule_sentence(
     rule: Edit,
     row: Floats | None = None,
 ) -> str:
+    ensemble = meta_ensemble.ensembles[rule.arcs[0].ensemble]
+    if rule.arcs[0].node == 0 and ensemble.sensors:
+        return sensors_since(meta_ensemble, variables, ensemble.sensors, row)
+    if rule.arcs[0].node == 0 and ensemble.average is not None:
+        average = float(from_log(ensemble.average, meta_ensemble.offset))
+        amount = words.amount(average, variables[meta_ensemble.variables[0]])
+        return f"over all seasons, peaks here have averaged {amount}"
     if rule.arcs[0].node == 0:
         roots = [meta_ensemble.means[arc.ensemble, arc.tree, 0] for arc in rule.arcs]
         side = "above" if sum(roots) > 0 else "below"
@@ -131,11 +139,46 @@ def rule_sentence(
     return condition_at(meta_ensemble, variables, typical_arc(meta_ensemble, rule), row)
 
 
+def sensors_since(
+    meta_ensemble: MetaEnsemble,
+    variables: Mapping[str, Variable],
+    sensors: SensorLine,
+    row: Floats | None,
+) -> str:
+    """Say how the sensor that counts most has moved since the latest sample."""
+    if row is None or not sensors.has_news(row).any():
+        return "the sensors have moved since the latest sample"
+    effects = np.abs(sensors.terms(row)[0] * sensors.slopes) + 1e-9 * sensors.has_news(row)
+    term, sensor = np.unravel_index(effects.argmax(), effects.shape)
+    now, then, gap = row[0, sensors.columns[:, sensor]].tolist()
+    variable = variables[meta_ensemble.inputs[sensors.columns[0, sensor]].variable]
+    if term:
+        return (
+            f"the latest sample was {'high' if gap > 0 else 'low'} for that day’s {variable.label}"
+        )
+    if now == then:
+        return f"{variable.label} has not moved since the latest sample"
+    digits = words.digits_to_tell(now, then)
+    return (
+        f"{variable.label} has {'risen' if now > then else 'fallen'} from "
+        f"{words.number(then, digits)} to {words.amount(now, variable, digits)} since the "
+        "latest sample"
+    )
+
+
 def is_one_rule(model: Model, arcs: Sequence[Address]) -> bool:
     meta_ensemble = model.meta_ensembles[arcs[0].horizon]
     if any(arc.node is None or arc.horizon != meta_ensemble.horizon for arc in arcs):
         return False
-    return len({rule_number(tree_at(meta_ensemble, arc), arc.node or 0) for arc in arcs}) == 1
+    return (
+        len(
+            {
+                rule_number(meta_ensemble.ensembles[arc.ensemble], arc.tree or 0, arc.node or 0)
+                for arc in arcs
+            }
+        )
+        == 1
+    )
 
 
 def name_at(
@@ -143,7 +186,7 @@ def name_at(
 ) -> str:
     recipe = meta_ensemble.ensembles[address.ensemble].recipe
     # This goes into the log, which embeds show, and they name no other site.
-    made_of = words.ensemble_name(recipe) if recipe.start is not Start.BORROWED else "borrowed"
+    made_of = words.source_name(recipe) if recipe.start is not Start.BORROWED else "borrowed"
     name = f"ensemble {address.ensemble + 1} ({made_of})"
     if address.tree is not None:
         name = f"tree {address.tree + 1} of {name}"
@@ -211,7 +254,7 @@ def _limit(meta_ensemble: MetaEnsemble, asking: Address, row: Floats | None) -> 
     tree = tree_at(meta_ensemble, asking)
     column, threshold = tree.column[asking.node], tree.threshold[asking.node]
     kind = meta_ensemble.inputs[column].kind
-    if kind in DATES:
+    if kind in (*DATES, InputKind.AGE):
         return float(np.floor(threshold))
     below, above = _nearest_days(meta_ensemble, asking)
     if row is not None and not np.isnan(value := row[0, column]):

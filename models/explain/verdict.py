@@ -26,7 +26,8 @@ def verdict(record: TrackRecord | None) -> str:
     first, last = to_date(record.days[0]).year, to_date(record.days[-1]).year
     span = f"in {first}" if first == last else f"from {first} to {last}"
     sentences = [
-        f"{advice}: on {score.days:,} unseen days {span} it scored {_change(skill)} than assuming "
+        f"{advice}: on {score.days:,} unseen mornings {span}, with {score.peaks:,} samples after "
+        f"them, it scored {_change(skill)} than assuming "
         f"no change ({uncertainty}), and its likely range held the peak "
         f"{score.coverage:.0%} of the time."
     ]

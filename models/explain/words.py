@@ -7,11 +7,19 @@ from datetime import datetime
 from models.days import to_date
 from models.forecast.inputs import SEASON, InputKind
 from models.forecast.model import BranchTrial
+from models.forecast.neighbours import NEIGHBOURS_RECIPE
 from models.forecast.starting_points import Naive, Start
 from models.forecast.trees import Ensemble, Recipe
 from models.record import Variable
 
 SOURCES = {Start.BORROWED: "Borrowed", Start.TABLE: "Uploaded"}
+_STARTING_POINTS = {
+    Start.TABLE: "its table’s average",
+    Start.LINE: "the seasonal line",
+    Start.AVERAGE: "the average peak here",
+    Start.ESTIMATE: "today’s estimate",
+}
+_LEAST_CHANCE, _MOST_CHANCE = 0.05, 0.9
 COMPARED_WITH = {
     InputKind.SINCE_PREVIOUS: "the sample before",
     InputKind.SINCE_WEEK: "its level a week before",
@@ -37,6 +45,9 @@ _SHORT_NAMES = {
     InputKind.DAY_FROM_JULY: "Date, from July",
     InputKind.WEEK_MEAN: "{}, week",
     InputKind.WEEK_CHANGE: "{} change",
+    InputKind.ON_SAMPLE_DAY: "{}, sample’s day",
+    InputKind.SAMPLE_WEEK_MEAN: "{}, sample’s week",
+    InputKind.AGE: "Sample’s age",
 }
 
 
@@ -91,12 +102,23 @@ def factor(step: float) -> str:
 
 
 def chance(probability: float, trigger: float = 0.0) -> str:
-    """One that is just short of the `trigger` chance is not rounded up to it."""
-    if probability < 0.01:
-        return "under 1%"
+    """Word a chance, with no more certainty at either end than past forecasts have earned.
+
+    It is never worded as lying on the other side of the `trigger` chance.
+    """
+    if probability < trigger <= _LEAST_CHANCE:
+        return f"under {trigger:.0%}"
+    if probability < _LEAST_CHANCE and not 0 < trigger <= probability:
+        return f"under {_LEAST_CHANCE:.0%}"
+    if probability > _MOST_CHANCE >= trigger:
+        return f"over {_MOST_CHANCE:.0%}"
     if probability < trigger <= round(probability, 2):
         probability = math.floor(probability * 100) / 100
-    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+    return f"{min(probability, 0.99):.0%}"
+
+
+def weight(share: float) -> str:
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def day_name(day: int) -> str:
@@ -137,18 +159,25 @@ def capital(text: str) -> str:
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
-def ensemble_name(recipe: Recipe) -> str:
+def source_name(recipe: Recipe) -> str:
+    if recipe.start is Start.ESTIMATE:
+        return "Since the sample"
+    if recipe.source or recipe.start is Start.AVERAGE or recipe == NEIGHBOURS_RECIPE:
+        return branch_name(recipe) or "Season"
+    return " + ".join(["Samples", *recipe.groups]) if recipe.groups else "Recent samples"
+
+
+def branch_name(recipe: Recipe) -> str:
+    """Name the data groups, donor or upload that a recipe reads."""
     if recipe.source:
         return f"{SOURCES[recipe.start]}: {recipe.source}"
-    return capital(" + ".join(recipe.groups) or "history and season")
+    return capital(" + ".join(recipe.groups))
 
 
 def starting_point(ensemble: Ensemble) -> str:
-    if ensemble.recipe.start is Start.TABLE:
-        return "its table’s average"
-    if ensemble.origin and ensemble.origin.line:
+    if ensemble.origin and ensemble.origin.line and ensemble.recipe.start is Start.BORROWED:
         return "the donor’s seasonal line"
-    return "the seasonal line" if ensemble.recipe.start is Start.LINE else "the latest sample"
+    return _STARTING_POINTS.get(ensemble.recipe.start, "the latest sample")
 
 
 def trial(skills: BranchTrial | None) -> str:
@@ -160,6 +189,11 @@ def naive_name(naive: Naive, horizon: int) -> str:
     if naive is Naive.LATEST:
         return "the latest sample"
     return f"the highest sample of the past {horizon} days"
+
+
+def input_unit(variable: Variable, kind: InputKind) -> str:
+    """Return the unit that an input is read in. A ratio has none."""
+    return "days" if kind is InputKind.AGE else "" if kind in RATIOS else variable.unit
 
 
 def short_input_name(variable: Variable, kind: InputKind) -> str:

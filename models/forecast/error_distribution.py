@@ -8,6 +8,7 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.days import YEAR, apart_in_year, samples_a_week
 from models.forecast.inputs import COLUMN, InputKind, latest_log_value
+from models.forecast.target import one_morning_each
 from models.json_keys import json_keys
 
 PROBABILITIES = np.arange(1, 200) / 200
@@ -19,7 +20,8 @@ _SEASON_WIDTH_DAYS = 35
 _PRIOR_WEEKS = 10
 _VOLATILITY_POWER = 0.3
 _SHORT_RECORD, _SHORTNESS = 0.3, 0.16
-_LEAN_DAYS = 30  # independent errors, after which half of their lean is believed
+_TAILS = 1.3
+_LEAN_DAYS = 15  # independent errors, after which half of their lean is believed
 _MOST_ERRORS = 800
 _NOVEL_RMSE = 0.45  # the further error to allow for, wholly beyond a model's experience
 _PRIOR_RMSE_WEEKS = 40
@@ -29,7 +31,7 @@ _PRIOR_SHAPE = (
 )
 
 
-@json_keys("days conditions errors guessed_miss shortness")
+@json_keys("days conditions errors guessed_miss shortness tails")
 @dataclass(frozen=True, eq=False)
 class ErrorDistribution:
     """Past errors (outcome less forecast) and the conditions they were made in.
@@ -48,10 +50,15 @@ class ErrorDistribution:
     # From 0 to 1 as errors get fewer. A short record's lean to one side is mostly the luck of a
     # season or two, so its shape is averaged with its mirror image, and widened.
     shortness: float = 0.0
+    # How far the quantiles outside the 80% range are stretched. The worst misses of the years to
+    # come are worse than those on record. 0.2.0 and earlier did not stretch them.
+    tails: float = 1.0
 
     def quantiles(self, rows: Floats, novelty: Floats) -> Floats:
         """[rows, probabilities]: of the error to expect for each row of inputs."""
-        return self._within_experience(rows) + _NOVEL_RMSE * novelty[:, None] * _PRIOR_SHAPE
+        errors = self._within_experience(rows) + _NOVEL_RMSE * novelty[:, None] * _PRIOR_SHAPE
+        inside = np.clip(errors, errors[:, [LOW80]], errors[:, [HIGH80]])
+        return errors + (self.tails - 1) * (errors - inside)
 
     def _within_experience(self, rows: Floats) -> Floats:
         prior = self.prior_rmse * _PRIOR_SHAPE
@@ -104,15 +111,18 @@ class ErrorDistribution:
 
 
 def error_distribution_of(
-    days: Ints, rows: Floats, errors: Floats, prior_rmse: float = 0.0
+    days: Ints, sampled: Ints, rows: Floats, errors: Floats, prior_rmse: float = 0.0
 ) -> ErrorDistribution:
-    """Days whose error is NaN are left out."""
-    scored = np.flatnonzero(~np.isnan(errors))
+    """Gather the errors that are not NaN, with one morning's for each day in `sampled`."""
+    scored = np.flatnonzero(one_morning_each(days, sampled, ~np.isnan(errors)))
     # Scaling compares every error with every other. In a long daily record neighbours repeat
     # each other, so little is lost by thinning it.
     scored = scored[:: len(scored) // _MOST_ERRORS + 1]
-    days, shortness = days[scored], _LEAN_DAYS / (_LEAN_DAYS + _independent(days[scored]))
-    return ErrorDistribution(days, _conditions(rows[scored]), errors[scored], prior_rmse, shortness)
+    shortness = _LEAN_DAYS / (_LEAN_DAYS + _independent(sampled[scored]))
+    conditions = _conditions(rows[scored])
+    return ErrorDistribution(
+        sampled[scored], conditions, errors[scored], prior_rmse, shortness, _TAILS
+    )
 
 
 def chance_of_reaching(quantiles: Floats, log_value: float) -> float:

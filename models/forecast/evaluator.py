@@ -12,14 +12,17 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints, LeafMasks
-from models.forecast.inputs import COLUMN, InputKind, latest_log_value
+from models.forecast.inputs import AGE_COLUMN, COLUMN, InputKind, latest_log_value
 from models.forecast.scale import TargetScale
+from models.forecast.sensors import SensorLine
 from models.forecast.starting_points import Naive, SeasonalLine, Start
-from models.forecast.trees import Ensemble
+from models.forecast.trees import Ensemble, Recipe
+from models.record import STALE_AFTER_DAYS
 
 # Wholly beyond a model's experience, rules can lower the forecast by a quarter at most. Some pull
 # is left because a record high does tend to fall back. A push up never fades.
 _NOVEL_PULL = 0.12
+_DOUBLING_AGE = 21  # in days: at this age of the latest sample, the conditions' odds are doubled
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +90,20 @@ class Forest:
 class Evaluator:
     forest: Forest
     needs: Flags  # [inputs, ensembles]
-    weight: Floats  # [ensembles]
-    # The ensembles that do not start from the latest sample, for each line that they start from.
+    weight: Floats  # [ensembles], as trained
+    trust: Floats  # [ensembles]: the share of its weight that edits have left to each
+    average: Floats  # [ensembles]: the start of each of the conditions, and NaN for the others
+    # The other ensembles that do not start from the latest sample, by what they start from.
     lines: dict[SeasonalLine, list[int]]
+    sensors: dict[SensorLine, list[int]]
+    # [ensembles]: the share of the step from the latest sample to its start that edits have left.
+    start_trust: Floats
     naive: Naive = Naive.LATEST
     naive_share: float = 0.0  # the share of the forecast that is left to the naive one
     scale: TargetScale = field(default_factory=TargetScale)
+    # The share of the weight that the conditions have on a sample's own day. None in a model that
+    # 0.2.0 or earlier trained.
+    conditions_share: float | None = None
 
     def predict(self, rows: Floats) -> Floats:
         """[rows]: the weighted average. With no ensemble left, it is the naive forecast."""
@@ -104,7 +115,7 @@ class Evaluator:
         return np.where(self.sits_out(rows), np.nan, log_values)
 
     def blend(self, rows: Floats, departures: Floats, shares: Floats) -> Floats:
-        """The forecast from [..., ensembles] departures. Of `rows` it reads the `OWN` inputs."""
+        """Return the forecast from [..., ensembles] departures."""
         log_values = np.maximum(self.starts(rows) + departures, self.fade_floor(rows)[..., None])
         naive = self.naive.predict(rows)
         return naive + (shares * (log_values - naive[..., None])).sum(axis=-1)
@@ -122,25 +133,74 @@ class Evaluator:
         deepest = self.fade_floor(row)[0] - self.starts(row)[0]
         return replace(self.forest, answer=np.maximum(self.forest.answer, deepest[:, None, None]))
 
-    def starts(self, rows: Floats, season_from: Floats | None = None) -> Floats:
-        """[..., ensembles]. The time of year can be taken from other rows."""
-        shape = np.broadcast_shapes(
-            rows.shape, np.shape(rows if season_from is None else season_from)
-        )
-        starts = np.empty((*shape[:-1], len(self.weight)))
-        starts[:] = latest_log_value(rows)[..., None]
+    def starts(self, rows: Floats) -> Floats:
+        """Return [..., ensembles]: the log value that each one's trees step from."""
+        starts = latest_log_value(rows)[..., None] + self.start_trust * self.start_steps(rows)
         for line, places in self.lines.items():
-            starts[..., places] = line.predict(rows, season_from)[..., None]
+            starts[..., places] = line.predict(rows)[..., None]
         return starts
 
+    def start_steps(self, rows: Floats) -> Floats:
+        """Return [..., ensembles]: the step from the latest sample to the average or the estimate.
+
+        It belongs to the roots of the ensemble's trees, so pruning them takes it away.
+        """
+        steps = np.where(self.is_condition, self.average - latest_log_value(rows)[..., None], 0)
+        for sensors, places in self.sensors.items():
+            steps[..., places] = sensors.steps(rows)[..., None]
+        return steps
+
+    def is_rough(self, rows: Floats) -> Flags:
+        """Return [rows]: whether there is no recent sample, so that only the conditions speak."""
+        if self.conditions_share is None:
+            return np.zeros(len(rows), np.bool_)
+        return rows[:, AGE_COLUMN] > STALE_AFTER_DAYS
+
     def sits_out(self, rows: Floats) -> Flags:
-        return np.isnan(rows) @ self.needs
+        """Return [rows, ensembles]: whether each lacks data that it needs."""
+        out = np.isnan(rows) @ self.needs
+        for sensors, places in self.sensors.items():
+            out[:, places] |= ~sensors.has_news(rows).any(axis=1, keepdims=True)
+        return out | (self.is_rough(rows)[:, None] & ~self.is_condition)
 
     def shares(self, rows: Floats) -> Floats:
-        """[rows, ensembles]: each one's part in the forecast. The naive forecast has the rest."""
-        weight = np.where(self.sits_out(rows), 0, self.weight)
-        total = weight.sum(axis=1, keepdims=True)
-        return (1 - self.naive_share) * weight / np.where(total > 0, total, 1)
+        """Return [rows, ensembles]: each one's part in the forecast. The naive one has the rest.
+
+        What one of the conditions leaves, by sitting out or losing trust, goes to the others. The
+        same holds among the ensembles that read the latest sample, where a sensor keeps its odds.
+        """
+        trust = np.where(self.sits_out(rows), 0, self.trust)
+        weight = trust * self.weight
+        if self.conditions_share is not None:
+
+            def share_out(side: Flags, total: Floats | float) -> None:
+                most_trust = trust[:, side].max(axis=1, keepdims=True, initial=0)
+                weight[:, side] = total * most_trust * _as_shares(weight[:, side])
+
+            from_sample = ~self.is_condition
+            for places in self.sensors.values():
+                from_sample[places] = False
+            share_out(from_sample, self.weight[from_sample].sum())
+            share = share_at_age(self.conditions_share, rows[:, AGE_COLUMN, None])
+            share_out(self.is_condition, share)
+            share_out(~self.is_condition, 1 - share)
+        naive_share = np.where(self.is_rough(rows), 0, self.naive_share)
+        return (1 - naive_share[:, None]) * _as_shares(weight)
+
+    @cached_property
+    def is_condition(self) -> Flags:
+        return ~np.isnan(self.average)
+
+
+def share_at_age(on_sample_day: float, age: Floats) -> Floats:
+    """Return the conditions' share of the weight, which grows with the age of the latest sample."""
+    odds = on_sample_day / (1 - on_sample_day) * (1 + age / _DOUBLING_AGE)
+    return odds / (1 + odds)
+
+
+def _as_shares(weight: Floats) -> Floats:
+    total = weight.sum(axis=1, keepdims=True)
+    return weight / np.where(total > 0, total, 1)
 
 
 def leaf_of(reach: LeafMasks) -> LeafMasks:
@@ -154,13 +214,28 @@ def evaluator_of(
     """An evaluator that weighs the ensembles equally. `line` is the site's own, if it has one."""
     needs = np.zeros((inputs, len(ensembles)), np.bool_)
     lines: dict[SeasonalLine, list[int]] = {}
+    by_recipe: dict[Recipe, SensorLine] = {}  # a family's copies are equal, so one serves for all
+    sensors: dict[SensorLine, list[int]] = {}
     for place, ensemble in enumerate(ensembles):
         needs[ensemble.columns, place] = True
         if ensemble.origin and ensemble.origin.line:
             lines[ensemble.origin.line] = [place]
         elif line and ensemble.recipe.start is Start.LINE:
             lines.setdefault(line, []).append(place)
-    return Evaluator(forest_of(ensembles), needs, np.ones(len(ensembles)), lines)
+        elif ensemble.sensors:
+            first = by_recipe.setdefault(ensemble.recipe, ensemble.sensors)
+            sensors.setdefault(first, []).append(place)
+    ones = np.ones(len(ensembles))
+    return Evaluator(
+        forest=forest_of(ensembles),
+        needs=needs,
+        weight=ones,
+        trust=ones,
+        average=np.array([ensemble.average for ensemble in ensembles], np.float64),
+        lines=lines,
+        sensors=sensors,
+        start_trust=ones,
+    )
 
 
 def forest_of(ensembles: Sequence[Ensemble]) -> Forest:

@@ -1,7 +1,7 @@
 """The numbers that trees and starting points read, derived from what was known on each day.
 
 Each input is a variable's recent value, or the latest value less some earlier ones. So when a
-what-if moves the variable, each of its inputs moves by the same amount or not at all.
+what-if moves the variable, each of its inputs moves by the same amount, or is `FIXED`.
 The calendar inputs are then worked out again, since they also depend on the date.
 """
 
@@ -14,8 +14,10 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.days import day_numbers, days_of_year
 from models.forecast.scale import TargetScale, spikes_in, to_log, with_offset
+from models.forecast.sensors import against_samples
 from models.json_keys import json_keys
 from models.record import Record, Series, Variable
+from models.variable_kinds import is_bloom_sign
 
 SEASON = Variable("time of year", "Time of year", "", "season")
 MONTH = 30
@@ -37,6 +39,13 @@ class InputKind(StrEnum):
     LATEST = "latest"
     WEEK_MEAN = "week_mean"
     WEEK_CHANGE = "week_change"
+    # The latest value and the week's mean, as they stood on the day of the latest sample.
+    ON_SAMPLE_DAY = "on_sample_day"
+    SAMPLE_WEEK_MEAN = "sample_week_mean"
+    AGE = "age"  # of the latest sample, in days
+    # A sensor beside the target's samples. See `sensors.against_samples`.
+    SENSOR_THEN = "sensor_then"
+    SAMPLE_OVER_SENSOR = "sample_over_sensor"
     # From the date and what is usual for it.
     OVER_USUAL = "over_usual"  # the latest log value less the usual one for the time of year
     USUAL_CHANGE = "usual_change"  # from a sample at this time of year to the peak that follows
@@ -49,12 +58,16 @@ HISTORY = tuple(InputKind)[:7]
 OWN = (*HISTORY, InputKind.DAY_OF_YEAR)
 COLUMN = {kind: column for column, kind in enumerate(OWN)}
 MEASURED = (InputKind.LATEST, InputKind.WEEK_MEAN, InputKind.WEEK_CHANGE)
+AT_SAMPLE = (InputKind.ON_SAMPLE_DAY, InputKind.SAMPLE_WEEK_MEAN)
+OF_SENSOR = (InputKind.SENSOR_THEN, InputKind.SAMPLE_OVER_SENSOR)
+AGE_COLUMN = len(OWN)  # in a model that 0.2.0 or earlier trained, no column holds the age
 # A model's last columns are these, unless the first release trained it.
 CALENDAR = (InputKind.OVER_USUAL, InputKind.USUAL_CHANGE, InputKind.DAY_FROM_JULY)
 DATES = (InputKind.DAY_OF_YEAR, InputKind.DAY_FROM_JULY, InputKind.DAY_NUMBER)
 ABSOLUTE = frozenset(
-    {InputKind.LOG_VALUE, InputKind.DAY_OF_YEAR, InputKind.LATEST, InputKind.WEEK_MEAN}
+    {InputKind.LOG_VALUE, InputKind.DAY_OF_YEAR, InputKind.LATEST, InputKind.WEEK_MEAN, *AT_SAMPLE}
 )
+FIXED = frozenset({InputKind.AGE, *OF_SENSOR})
 
 
 @json_keys("variable kind")
@@ -65,10 +78,17 @@ class Input:
 
 
 def all_inputs(record: Record, target: str) -> tuple[Input, ...]:
+    """Return every input that a model of `target` could read, but for the calendar inputs."""
+
+    def kinds_of(variable: Variable) -> tuple[InputKind, ...]:
+        return (*MEASURED, *AT_SAMPLE, *(OF_SENSOR if is_bloom_sign(variable) else ()))
+
+    others = sorted(set(record) - {target})
     return (
         *(Input(target, kind) for kind in HISTORY),
         Input(SEASON.name, InputKind.DAY_OF_YEAR),
-        *(Input(name, kind) for name in sorted(record) if name != target for kind in MEASURED),
+        Input(target, InputKind.AGE),
+        *(Input(name, kind) for name in others for kind in kinds_of(record[name].variable)),
         Input(SEASON.name, InputKind.DAY_NUMBER),
     )
 
@@ -90,21 +110,39 @@ def day_of_year_in(rows: Floats) -> Ints:
 def derive_inputs(
     record: Record, inputs: Sequence[Input], days: Ints, horizon: int, scale: TargetScale
 ) -> Floats:
-    """[days, inputs], NaN where a value is missing or has nothing earlier to compare with."""
-    dates = {InputKind.DAY_OF_YEAR: days_of_year(days), InputKind.DAY_NUMBER: day_numbers(days)}
-    derived = {SEASON.name: {kind: each.astype(np.float64) for kind, each in dates.items()}}
+    """Return [days, inputs], NaN where a value is missing or has nothing earlier to compare with.
+
+    The first of `inputs` is the target's.
+    """
+    table = derive_all_but_history(record, inputs, days)
+    window = record[inputs[0].variable].recent(days, HISTORY_DAYS)[1]
+    table[:, : len(HISTORY)] = history_inputs(window, horizon, scale)
+    return refresh_calendar(table, scale)
+
+
+def derive_all_but_history(record: Record, inputs: Sequence[Input], days: Ints) -> Floats:
+    """Return [days, inputs], with NaN for those that depend on the horizon or the scale."""
+    target = record[inputs[0].variable]
+    age = target.recent(days, 1)[0]
+    sample_days = days - np.where(target.is_fresh(days, age), age, 0).astype(np.int64)
+    derived: dict[str, dict[InputKind, Floats]] = {
+        inputs[0].variable: {InputKind.AGE: age},
+        SEASON.name: {
+            InputKind.DAY_OF_YEAR: days_of_year(days).astype(np.float64),
+            InputKind.DAY_NUMBER: day_numbers(days).astype(np.float64),
+        },
+    }
     table = np.full((len(days), len(inputs)), np.nan)
     for column, item in enumerate(inputs):
         name = item.variable
         if name not in derived and name in record:
-            if item.kind in HISTORY:
-                window = record[name].recent(days, HISTORY_DAYS)[1]
-                derived[name] = history_inputs(window, horizon, scale)
-            else:
-                derived[name] = _measured(record[name], days)
-        if name in derived and item.kind not in CALENDAR:
-            table[:, column] = derived[name][item.kind]
-    return refresh_calendar(table, scale)
+            derived[name] = _measured(record[name], days, sample_days)
+        if item.kind is InputKind.SENSOR_THEN and name in record:
+            derived[name] |= zip(
+                OF_SENSOR, against_samples(record[name], target, days), strict=True
+            )
+        table[:, column] = derived.get(name, {}).get(item.kind, np.nan)
+    return table
 
 
 def with_calendar(rows: Floats, scale: TargetScale) -> Floats:
@@ -126,6 +164,15 @@ def refresh_calendar(rows: Floats, scale: TargetScale) -> Floats:
     return rows if scale.usual is None else with_calendar(rows[..., : -len(CALENDAR)], scale)
 
 
+def without_sample(rows: Floats, scale: TargetScale) -> Floats:
+    """Return rows for a rough outlook, in which the usual for the date stands in for a sample."""
+    assert scale.usual is not None
+    rough = rows.copy()
+    rough[:, : len(HISTORY)] = 0
+    rough[:, COLUMN[InputKind.LOG_VALUE]] = np.maximum(scale.usual[0, day_of_year_in(rows)], 0)
+    return rough
+
+
 def rescaled_history(rows: Floats, old: Floats, new: float) -> Floats:
     """Rows of `OWN` inputs, each with its `old` offset, as they would be with the `new` one.
 
@@ -145,17 +192,18 @@ def fill_missing_changes(derived: Floats, inputs: Sequence[Input]) -> Floats:
     lead: dict[str, int] = {}
     for column, item in enumerate(inputs):
         present = ~np.isnan(derived[:, lead.setdefault(item.variable, column)])
-        rows[present & np.isnan(derived[:, column]), column] = 0
+        if item.kind not in FIXED:
+            rows[present & np.isnan(derived[:, column]), column] = 0
     return rows
 
 
-def history_inputs(values: Floats, horizon: int, scale: TargetScale) -> dict[InputKind, Floats]:
-    """`values` is [days, HISTORY_DAYS], from the latest sample backwards."""
+def history_inputs(values: Floats, horizon: int, scale: TargetScale) -> Floats:
+    """Return [days, HISTORY] from `values` [days, HISTORY_DAYS], the latest sample first."""
     window = to_log(values, scale.offset)
     if scale.drops_spikes:
         window[spikes_in(window)] = np.nan
     log_value, month = window[:, 0], window[:, 1:MONTH]
-    return {
+    by_kind = {
         InputKind.LOG_VALUE: log_value,
         InputKind.SINCE_PREVIOUS: log_value - _nearest(window[:, 2:MONTH]),
         InputKind.SINCE_WEEK: log_value - _nearest(window[:, 6:MONTH]),
@@ -164,15 +212,20 @@ def history_inputs(values: Floats, horizon: int, scale: TargetScale) -> dict[Inp
         InputKind.OVER_RECENT_PEAK: log_value - np.fmax.reduce(window[:, 1:horizon], axis=1),
         InputKind.OVER_YEAR_MEAN: log_value - _mean(window[:, 1:]),
     }
+    return np.column_stack([by_kind[kind] for kind in HISTORY])
 
 
-def _measured(series: Series, days: Ints) -> dict[InputKind, Floats]:
-    window = series.recent(days, MONTH)[1]
-    return {
-        InputKind.LATEST: window[:, 0],
-        InputKind.WEEK_MEAN: _mean(window[:, :7]),
-        InputKind.WEEK_CHANGE: window[:, 0] - _nearest(window[:, 7:]),
-    }
+def _measured(series: Series, days: Ints, sample_days: Ints) -> dict[InputKind, Floats]:
+    """Return one variable's inputs. With no value on the sample's day, today's stands in."""
+    both = np.concatenate([days, sample_days])
+    changes, place = np.unique(series.last_change(both), return_inverse=True)
+    window = series.recent(changes, MONTH)[1]
+    table = np.column_stack(
+        [window[:, 0], _mean(window[:, :7]), window[:, 0] - _nearest(window[:, 7:])]
+    )
+    now, then = np.split(table[place], 2)
+    then = np.where(np.isnan(now + then), now, then)
+    return dict(zip((*MEASURED, *AT_SAMPLE), (*now.T, *then.T[:2]), strict=True))
 
 
 def _nearest(window: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """A trained model: everything needed to forecast, explain and edit, as plain data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +10,13 @@ from models.arrays import Floats, Ints, LeafMasks
 from models.days import YEAR
 from models.forecast.error_distribution import ErrorDistribution
 from models.forecast.evaluator import Evaluator, evaluator_of, leaf_of
-from models.forecast.inputs import Input, latest_log_value, refresh_calendar, rescaled_history
+from models.forecast.inputs import (
+    OF_SENSOR,
+    Input,
+    latest_log_value,
+    refresh_calendar,
+    rescaled_history,
+)
 from models.forecast.rule_paths import Paths, RuleRecord, paths_of
 from models.forecast.scale import TargetScale, from_log
 from models.forecast.starting_points import (
@@ -27,15 +34,30 @@ MIN_DAYS = 12  # to fit an ensemble on
 ENOUGH_DAYS = 25  # to train a model on without borrowing
 
 
-@json_keys("days rows outcome weight")
+def trust_in_days(discounts: Mapping[int, float], days: Ints, sampled: Ints) -> Floats:
+    """Return the trust left to each training day: its own, or that of the sample it starts from."""
+    trust = np.ones(len(days))
+    for level in sorted(set(discounts.values()), reverse=True):
+        chosen = [day for day, own in discounts.items() if own == level]
+        trust[np.isin(days, chosen) | np.isin(sampled, chosen)] = level
+    return trust
+
+
+@json_keys("days rows outcome weight age")
 @dataclass(frozen=True, eq=False)
 class TrainingSamples:
-    """The training table: one row a day. A site that only borrows may have none yet."""
+    """The training table: one morning for each sample. A site that only borrows may have none."""
 
     days: Ints
     rows: Floats  # [days, inputs]
     outcome: Floats  # the peak log value that followed
     weight: Floats
+    age: Ints | None = None  # of the latest sample. 0.2.0 and earlier kept none
+
+    @cached_property
+    def sampled(self) -> Ints:
+        """The day of the sample that each row starts from."""
+        return self.days if self.age is None else self.days - self.age
 
     @cached_property
     def steps(self) -> Floats:
@@ -77,10 +99,28 @@ class Member:
         return self.held_out is None and not self.ensemble.recipe.is_local
 
 
-@json_keys("days rows widening fitted_before forecast line guessed_miss offset novelty")
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One named voice in the forecast: an ensemble, or a family that is scored together."""
+
+    recipe: Recipe
+    places: tuple[int, ...]  # among the meta-ensemble's members
+    members: tuple[Member, ...]
+
+    @property
+    def weight(self) -> float:
+        """As trained, on a sample's own day."""
+        return sum(member.weight for member in self.members)
+
+    @property
+    def held_out(self) -> HeldOut | None:
+        return self.members[0].held_out
+
+
+@json_keys("days rows widening fitted_before forecast line guessed_miss offset novelty age")
 @dataclass(frozen=True, eq=False)
 class PastForecasts:
-    """What the walk forward predicted on each past day, before it knew what followed.
+    """What the walk forward predicted on each past morning, before it knew what followed.
 
     A day's log values have the offset of the refit that predicted it.
     """
@@ -96,6 +136,12 @@ class PastForecasts:
     prior_rmse: Floats  # see `ErrorDistribution.prior_rmse`
     offset: Floats | None = None  # the first release had 1
     novelty: Floats | None = None  # and 0
+    age: Ints | None = None  # of the latest sample. 0.2.0 and earlier kept none
+
+    @cached_property
+    def sampled(self) -> Ints:
+        """The day of the sample that each forecast starts from."""
+        return self.days if self.age is None else self.days - self.age
 
     def values(self, log_values: Floats) -> Floats:
         """One of its columns, in the target's unit."""
@@ -106,7 +152,10 @@ class PastForecasts:
         return rescaled_history(self.rows, old, offset)
 
 
-@json_keys("horizon inputs samples line members naive lean spread usual_age track scale rules")
+@json_keys(
+    "horizon inputs samples line members naive lean spread usual_age track scale rules "
+    "conditions_share age_power rough_spread"
+)
 @dataclass(frozen=True, eq=False)
 class MetaEnsemble:
     """The meta-ensemble for one horizon."""
@@ -123,6 +172,9 @@ class MetaEnsemble:
     track: PastForecasts
     scale: TargetScale = field(default_factory=TargetScale)
     rule_records: tuple[RuleRecord, ...] | None = None  # the first release kept none
+    conditions_share: float | None = None  # see `Evaluator.conditions_share`
+    age_power: float = 0.0  # see `outlook.widening`
+    rough_errors: ErrorDistribution | None = None  # of the conditions alone
 
     def __post_init__(self) -> None:
         # JSON cannot say how wide a table with no rows is.
@@ -139,19 +191,35 @@ class MetaEnsemble:
         return tuple(member.ensemble for member in self.members)
 
     @cached_property
-    def families(self) -> list[list[Member]]:
-        """The members that share a recipe, who are scored together."""
-        by_recipe: dict[Recipe, list[Member]] = {}
-        for member in self.members:
-            by_recipe.setdefault(member.ensemble.recipe, []).append(member)
-        return list(by_recipe.values())
+    def sources(self) -> tuple[Source, ...]:
+        """Its ensembles gathered by recipe, in the order of their first."""
+        places: dict[Recipe, list[int]] = {}
+        for place, ensemble in enumerate(self.ensembles):
+            places.setdefault(ensemble.recipe, []).append(place)
+        return tuple(
+            Source(recipe, tuple(own), tuple(self.members[place] for place in own))
+            for recipe, own in places.items()
+        )
+
+    def source_of(self, ensemble: int) -> Source:
+        return next(source for source in self.sources if ensemble in source.places)
+
+    def variables_of(self, source: Source) -> list[str]:
+        """Return the names of the variables that a source's rules or starting point read."""
+        columns = np.concatenate([member.ensemble.columns_read for member in source.members])
+        return list(dict.fromkeys(self.inputs[column].variable for column in np.sort(columns)))
 
     @cached_property
     def evaluator(self) -> Evaluator:
         equal = evaluator_of(self.ensembles, len(self.inputs), self.line)
         weight = np.array([member.weight for member in self.members])
         return replace(
-            equal, weight=weight, naive=self.naive, naive_share=self.naive_share, scale=self.scale
+            equal,
+            weight=weight,
+            naive=self.naive,
+            naive_share=self.naive_share,
+            scale=self.scale,
+            conditions_share=self.conditions_share,
         )
 
     @cached_property
@@ -215,7 +283,9 @@ class MetaEnsemble:
         order = np.argsort(by, kind="stable")
         count = min(TYPICAL_DAYS, len(order))
         rows = seen[order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]]
-        return np.where(np.isnan(rows), np.nanmedian(seen, axis=0), rows)
+        # A sensor that had nothing to add on that day still has nothing.
+        is_gap = np.isnan(rows) & [item.kind not in OF_SENSOR for item in self.inputs]
+        return np.where(is_gap, np.nanmedian(seen, axis=0), rows)
 
     @cached_property
     def seen_range(self) -> tuple[Floats, Floats]:
@@ -266,6 +336,7 @@ class MetaEnsemble:
         for table in (e.origin.table for e in self.ensembles if e.origin and e.origin.table):
             unseen = np.isnan(rows[:, table.columns]).all(axis=0)
             rows[:, table.columns[unseen]] = np.median(table.values[:, unseen], axis=0)
+        rows[:, np.isnan(rows).all(axis=0)] = 0  # a sensor can be newer than every training day
         return rows
 
 
@@ -288,6 +359,11 @@ class Model:
     def is_from_first_release(self) -> bool:
         """Then a seasonal line that is not on the wheel makes most of its forecast."""
         return any(each.line for each in self.meta_ensembles.values())
+
+    @property
+    def is_from_earlier_release(self) -> bool:
+        """Whether 0.2.0 or earlier trained it, so that sensors and conditions have no say."""
+        return any(each.conditions_share is None for each in self.meta_ensembles.values())
 
     @property
     def groups_in_play(self) -> list[str]:

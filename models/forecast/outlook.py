@@ -5,12 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.forecast.day_inputs import DayInputs
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
 from models.forecast.evaluator import Evaluator
 from models.forecast.model import MetaEnsemble
 from models.forecast.scale import from_log, to_log
+
+# The conditions were only ever tested near samples, and a long gap can hide what they never saw.
+_ROUGH_WIDENING = 1.25
+_PRIOR_POWER, _POWER_PRECISION = 0.3, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,7 @@ class Outlook:
     offset: float
     novelty: float  # see `TargetScale.novelty`
     fade_floor: float  # see `Evaluator.fade_floor`
+    is_rough: bool  # there is no recent sample, so it comes from the conditions alone
 
     @property
     def forecast(self) -> float:
@@ -50,9 +55,14 @@ def outlook_of(
     """`shorter` is the outlook for the first 7 of 14 days, and `factor` an adjustment by hand."""
     blended, offset = float(evaluator.predict(day_inputs.row)[0]), meta_ensemble.offset
     floor = shorter.log_value if shorter else 0.0
-    wider = widening(day_inputs.age, meta_ensemble.usual_age, meta_ensemble.horizon)
-    novelty = evaluator.novelty(day_inputs.row)
-    errors = meta_ensemble.error_distribution.quantiles(day_inputs.row, novelty)[0]
+    row, distribution = day_inputs.row, meta_ensemble.error_distribution
+    is_rough, novelty = bool(evaluator.is_rough(row)[0]), evaluator.novelty(row)
+    wider = widening(
+        day_inputs.age, meta_ensemble.usual_age, meta_ensemble.horizon, meta_ensemble.age_power
+    )
+    if is_rough and meta_ensemble.rough_errors:
+        distribution, wider = meta_ensemble.rough_errors, np.array(_ROUGH_WIDENING)
+    errors = distribution.quantiles(row, novelty)[0]
     quantiles = quantiles_around(max(blended, 0.0), errors * wider)
     return Outlook(
         blended=blended,
@@ -63,6 +73,7 @@ def outlook_of(
         offset=offset,
         novelty=float(novelty[0]),
         fade_floor=float(evaluator.fade_floor(day_inputs.row)[0]),
+        is_rough=is_rough,
     )
 
 
@@ -82,6 +93,22 @@ def quantiles_around(log_value: ArrayLike, errors: Floats) -> Floats:
     return np.asarray(log_value)[..., None] + errors
 
 
-def widening(age: ArrayLike, usual_age: int, horizon: int) -> Floats:
-    """An overdue sample makes the forecast reach further, and error grows as in a random walk."""
-    return np.sqrt(1 + np.maximum(np.asarray(age) - usual_age, 0) / horizon)
+def widening(age: ArrayLike, usual_age: int, horizon: int, power: float = 0.0) -> Floats:
+    """Return the factor on a range for the age of the latest sample.
+
+    Up to the `usual_age` it follows the site's own errors, by their `power` of how far the forecast
+    has to reach. Beyond that the sample is overdue, and error grows as in a random walk.
+    """
+    reach = (horizon + np.minimum(age, usual_age)) / (horizon + usual_age / 2)
+    return reach**power * np.sqrt(1 + np.maximum(np.asarray(age) - usual_age, 0) / horizon)
+
+
+def age_power_of(age: Ints, errors: Floats, usual_age: int, horizon: int, weeks: float) -> float:
+    """Return the `power` for `widening` that past errors show, over so many independent `weeks`."""
+    if not len(age) or not errors.any():
+        return _PRIOR_POWER
+    reach = np.log(horizon + np.minimum(age, usual_age))
+    reach -= reach.mean()
+    size = np.abs(errors) / np.abs(errors).mean()
+    seen = weeks * np.mean(reach * size) + _POWER_PRECISION * _PRIOR_POWER
+    return round(float(np.clip(seen / (weeks * reach.var() + _POWER_PRECISION), 0, 1)), 2)

@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Floats
 from models.forecast.edits import Overlay
 from models.forecast.evaluator import Evaluator
-from models.forecast.model import MetaEnsemble, Model
+from models.forecast.model import MetaEnsemble, Model, trust_in_days
 from models.forecast.trees import NONE, Tree
 
 
@@ -29,7 +29,7 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
     if not overlay.changes_trees:
         return Edited(original, mean, np.ones(mean.shape), np.ones(mean.shape))
 
-    weight, tree_weight = original.weight.copy(), original.forest.weight.copy()
+    ensemble_trust, tree_weight = original.trust.copy(), original.forest.weight.copy()
     by_input = [overlay.variables.get(item.variable, 1.0) for item in meta_ensemble.inputs]
     own_trust = np.array([*by_input, 1.0])[meta_ensemble.columns]  # a leaf's column is -1
     own_step = np.ones(mean.shape)
@@ -40,7 +40,7 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
         if address.horizon != horizon:
             continue
         if address.tree is None:
-            weight[address.ensemble] *= trust
+            ensemble_trust[address.ensemble] *= trust
         elif address.node is None:
             tree_weight[address.ensemble, address.tree] *= trust
         else:
@@ -65,19 +65,31 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
         )
         answer[e, t, : len(tree.leaves)] = departure[e, t, tree.leaves]
 
-    weight[~tree_weight.any(axis=1)] = 0
+    ensemble_trust[~tree_weight.any(axis=1)] = 0
     forest = replace(original.forest, answer=answer, weight=tree_weight)
-    evaluator = replace(original, forest=forest, weight=weight)
+    evaluator = replace(
+        original,
+        forest=forest,
+        trust=ensemble_trust,
+        start_trust=np.average(
+            own_step[:, :, 0], axis=1, weights=tree_weight + 1e-12 * original.forest.weight
+        ),
+        sensors={
+            replace(line, slopes=line.slopes * np.take(by_input, line.columns[0])): places
+            for line, places in original.sensors.items()
+        },
+    )
     return Edited(evaluator, departure, own_trust, step_trust)
 
 
 def _kept_days(model: Model, meta_ensemble: MetaEnsemble, overlay: Overlay) -> Floats:
     """[training days]: the discount still to apply, beyond any that training already made."""
-    kept = np.ones(len(meta_ensemble.samples.days))
-    for row in np.flatnonzero(np.isin(meta_ensemble.samples.days, list(overlay.days))):
-        day = int(meta_ensemble.samples.days[row])
-        kept[row] = min(1.0, overlay.days[day] / model.discounts.get(day, 1.0))
-    return kept
+    samples = meta_ensemble.samples
+    wanted, made = (
+        trust_in_days(each, samples.days, samples.sampled)
+        for each in (overlay.days, model.discounts)
+    )
+    return np.minimum(wanted / np.where(made > 0, made, 1), 1)
 
 
 def _means_after_discount(meta_ensemble: MetaEnsemble, e: int, t: int, kept: Floats) -> Floats:

@@ -12,21 +12,25 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.forecast.evaluator import Evaluator, leaf_of
 from models.forecast.inputs import Input
-from models.forecast.trees import NONE, Ensemble, Tree
+from models.forecast.starting_points import Start
+from models.forecast.trees import NONE, Ensemble
 from models.json_keys import json_keys
 
-ANY_DAY = 0  # the number of the rule that every day meets: the roots
+# Every day meets the roots. They make one rule for each kind of starting point, with these numbers.
+ANY_DAY = 0
+ROOT_RULES = {Start.AVERAGE: -2, Start.ESTIMATE: -3}
 
 
-@json_keys("input above days helped")
+@json_keys("input above days helped root")
 @dataclass(frozen=True)
 class RuleRecord:
     """How a rule did in each year that followed a refit, on the days whose forecast it moved."""
 
-    input: Input | None  # None for `ANY_DAY`
+    input: Input | None  # None for a rule of roots
     above: bool
     days: dict[int, int]  # by year
     helped: dict[int, bool]  # whether the squared error was less with the rule than without it
+    root: int = ANY_DAY  # the rule's number, where it has no input
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,32 +48,36 @@ class WithoutRules:
     paths: Paths  # [rows, ensembles, trees, ...], with no rule in a tree that takes no part
 
 
-def rule_number(tree: Tree, node: int) -> int:
+def rule_number(ensemble: Ensemble, tree_number: int, node: int) -> int:
+    """Return the number of the rule that an arc belongs to."""
     if node == 0:
-        return ANY_DAY
+        return ROOT_RULES.get(ensemble.recipe.start, ANY_DAY)
+    tree = ensemble.trees[tree_number]
     parent = tree.parent[node]
     return 1 + 2 * int(tree.column[parent]) + (1 if tree.right[parent] == node else 0)
 
 
-def asked_by(rule: int, inputs: Sequence[Input]) -> tuple[Input | None, bool]:
-    """The input, and whether the rule is about being above its thresholds."""
+def asked_by(rule: int, inputs: Sequence[Input]) -> tuple[Input | None, bool, int]:
+    """Return the input, whether the rule is about being above its thresholds, and its `root`."""
     column, side = divmod(rule - 1, 2)
-    return (None, False) if rule == ANY_DAY else (inputs[column], side == 1)
+    return (None, False, rule) if rule <= ANY_DAY else (inputs[column], side == 1, ANY_DAY)
 
 
 def paths_of(ensembles: Sequence[Ensemble]) -> Paths:
     """[ensembles, trees, leaves, ...]"""
     ways = {
-        (e, t, place): (tree, tree.path(int(leaf)))
+        (e, t, place): tree.path(int(leaf))
         for e, ensemble in enumerate(ensembles)
         for t, tree in enumerate(ensemble.trees)
         for place, leaf in enumerate(tree.leaves)
     }
-    shape = (*(np.max(list(ways), axis=0) + 1), max(len(way) for _, way in ways.values()))
+    shape = (*(np.max(list(ways), axis=0) + 1), max(len(way) for way in ways.values()))
     paths = Paths(np.full(shape, NONE), np.full(shape, NONE))
-    for place, (tree, way) in ways.items():
+    for place, way in ways.items():
         paths.node[place][: len(way)] = way
-        paths.rule[place][: len(way)] = [rule_number(tree, node) for node in way]
+        paths.rule[place][: len(way)] = [
+            rule_number(ensembles[place[0]], place[1], node) for node in way
+        ]
     return paths
 
 
@@ -86,6 +94,7 @@ def without_each_rule(
     node = paths.node[e, t, leaf]
     rule = np.where(takes_part[..., None], paths.rule[e, t, leaf], NONE)
     steps = np.diff(departure[e[:, :, None], t[:, :, None], node], prepend=0)
+    steps[..., 0] += (evaluator.start_trust * evaluator.start_steps(rows))[:, :, None]
     rules = np.unique(rule[rule != NONE])
     taken_away = np.where(rule == rules[:, None, None, None, None], steps, 0).sum(axis=-1)
     departures = forest.median(forest.answers(reach) - taken_away)

@@ -12,12 +12,14 @@ from models.json_keys import json_keys
 
 class Start(StrEnum):
     LATEST = "latest"
+    ESTIMATE = "estimate"  # of today's value, from sensors: the source "Since the sample"
+    AVERAGE = "average"  # the site's average peak: the conditions, which do not read the target
     BORROWED = "borrowed"  # the latest sample too. In the first release, the donor's seasonal line
     TABLE = "table"  # the average outcome in the table that came with an uploaded ensemble
     LINE = "line"  # the seasonal line, in a model that the first release trained
 
 
-LOCAL_STARTS = (Start.LATEST, Start.LINE)
+LOCAL_STARTS = (Start.LATEST, Start.ESTIMATE, Start.AVERAGE, Start.LINE)
 LINE_STEP = 0.6  # the share of each departure from the seasonal line that its trees learnt
 
 
@@ -52,8 +54,8 @@ class SeasonalLine:
     history: Floats  # one coefficient a term
     season: Floats  # one step for each day of the year, indexed from 1
 
-    def predict(self, rows: Floats, season_from: Floats | None = None) -> Floats:
-        season = self.season[day_of_year_in(rows if season_from is None else season_from)]
+    def predict(self, rows: Floats) -> Floats:
+        season = self.season[day_of_year_in(rows)]
         terms = np.minimum(rows[..., _TERM_COLUMNS], _TERM_CEILING)
         return np.maximum(latest_log_value(rows) + terms @ self.history + season, 0)
 

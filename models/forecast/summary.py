@@ -49,7 +49,8 @@ class Sample:
 
 
 @json_keys(
-    "site simulated target label unit as_of model_version edited lowered_by_edits latest horizons"
+    "site simulated target label unit as_of model_version edited lowered_by_edits latest horizons "
+    "estimate rough"
 )
 @dataclass(frozen=True)
 class Summary:
@@ -64,6 +65,8 @@ class Summary:
     lowered_by_edits: tuple[str, ...]  # alert levels that only the unedited forecast warns of
     latest: Sample
     horizons: dict[int, HorizonSummary]
+    estimate: float | None = None  # of the value on `as_of`, from sensors since the latest sample
+    is_rough: bool = False  # there is no recent sample, so the conditions alone give the horizons
 
 
 SUMMARY_JSON = JsonFormat(Summary)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Flags, Floats, Ints
 from models.days import YEAR
 from models.forecast.scale import offset_of, spikes_in, to_log
-from models.record import STALE_AFTER_DAYS, Series
+from models.record import Series
 
 HORIZONS = (7, 14)
 REMEMBERED_YEARS = 15
-_LEAD_IN_AGE = 3
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples fall into no weekly pattern
 
 
 def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
@@ -29,31 +29,20 @@ def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
     return np.where((end > first) & (days + horizon <= complete_to), peak, np.nan)
 
 
-def learnable_peaks(
-    target: Series, days: Ints, horizon: int, as_of: int, lead_in_age: int = 0
-) -> Floats:
-    """`peaks` for the days worth learning from, among sample days and lead-in days.
-
-    A lead-in day whose latest sample is at most `lead_in_age` days old always counts.
-    """
+def learnable_peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
+    """Return `peaks`, with NaN for days that are too long ago to learn from."""
     outcome = peaks(target, days, horizon, as_of)
-    sample_days = target.as_seen.known_by(as_of).sampled
-    sampled = np.isin(days, sample_days)
-    usable = ~np.isnan(outcome)
-    # Lead-in days help only where the sample days themselves teach little.
-    if (usable & sampled).sum() >= sampled.sum() / 3:
-        usable &= np.isin(days, sample_days[:, None] + np.arange(lead_in_age + 1))
-    usable &= days > days[usable].max(initial=days[0]) - REMEMBERED_YEARS * YEAR
-    return np.where(usable, outcome, np.nan)
+    last = days[~np.isnan(outcome)].max(initial=days[0])
+    return np.where(days > last - REMEMBERED_YEARS * YEAR, outcome, np.nan)
 
 
 def trusted_peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
-    """`learnable_peaks`, without the days that start from a spike or have one as their peak."""
-    outcome = learnable_peaks(target, days, horizon, as_of, _LEAD_IN_AGE)
+    """Return `learnable_peaks`, but not for days that start from a spike or end in one."""
+    outcome = learnable_peaks(target, days, horizon, as_of)
     known = target.known_by(as_of)
     for spike in spike_days(known, offset_of(known.value) or 1.0).tolist():
-        following = known.sampled[known.sampled > spike][0]
-        outcome[(days >= spike - horizon) & (days < following)] = np.nan
+        replaced_on = known.known[known.sampled > spike].min()
+        outcome[(days >= spike - horizon) & (days < replaced_on)] = np.nan
     return outcome
 
 
@@ -64,12 +53,20 @@ def spike_days(known: Series, offset: float) -> Ints:
     return known.sampled[spikes_in(to_log(known.value, offset))]
 
 
-def lead_in_days(target: Series, horizon: int) -> Ints:
-    """For each sample that follows a gap longer than `horizon`, the day `horizon` before it.
+def one_morning_each(days: Ints, sampled: Ints, usable: Flags, freshest: bool = False) -> Flags:
+    """Choose one of the `usable` mornings for each sample that they start from.
 
-    No sample day has such a sample in its window. Without these days, a lake sampled every two
-    weeks would have nothing to learn a 7-day forecast from.
+    Mornings that start from one sample mostly end in one peak, so together they are one piece of
+    evidence. The choice is spread evenly over the sample's ages, or else is the `freshest`.
     """
-    sampled = np.unique(target.sampled)
-    gap = np.diff(sampled)
-    return sampled[1:][(gap > horizon) & (gap <= horizon + STALE_AFTER_DAYS)] - horizon
+    places = np.flatnonzero(usable)
+    rank = days[places] if freshest else (days[places] * _GOLDEN_RATIO) % 1
+    places = places[np.lexsort((rank, sampled[places]))]
+    chosen = np.zeros(len(days), np.bool_)
+    chosen[places[np.unique(sampled[places], return_index=True)[1]]] = True
+    return chosen
+
+
+def next_sample_days(target: Series, days: Ints) -> Ints:
+    """Return the first day sampled after each of `days`. Mornings that share it count as one."""
+    return target.sampled.take(target.sampled.searchsorted(days, "right"), mode="clip")

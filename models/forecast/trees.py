@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
+from models.forecast.sensors import SensorLine
 from models.forecast.starting_points import LOCAL_STARTS, SeasonalLine, Start
 from models.json_keys import json_keys
 
@@ -66,8 +67,14 @@ class Recipe:
     def is_local(self) -> bool:
         return self.start in LOCAL_STARTS
 
+    @property
+    def branch(self) -> Recipe:
+        """The entry of a `BranchPlan` that decides on it: one for all that read the same groups."""
+        return replace(self, start=Start.LATEST) if self.is_local else self
+
 
 HISTORY_RECIPE = Recipe(Start.LATEST, ())
+SEASON_RECIPE = Recipe(Start.AVERAGE, ())
 
 
 @json_keys("reviewed accepted offered matching")
@@ -92,7 +99,7 @@ class BranchPlan:
         """The first release's branches started from the seasonal line. Their groups carry over."""
 
         def renew(recipes: tuple[Recipe, ...]) -> tuple[Recipe, ...]:
-            return tuple(replace(r, start=Start.LATEST) if r.is_local else r for r in recipes)
+            return tuple(recipe.branch for recipe in recipes)
 
         return replace(self, accepted=renew(self.accepted), offered=renew(self.offered))
 
@@ -128,7 +135,7 @@ class Origin:
     offset: float = 1.0  # of the table's log values
 
 
-@json_keys("recipe trees first_day last_day days origin y_train")
+@json_keys("recipe trees first_day last_day days origin y_train average sensors")
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     recipe: Recipe
@@ -138,6 +145,8 @@ class Ensemble:
     days: int
     origin: Origin | None = None
     y_train: Floats | None = None  # for each of the site's training days: the step that it learnt
+    average: float | None = None  # the log value that it starts from, with `Start.AVERAGE`
+    sensors: SensorLine | None = None  # what gives its start, with `Start.ESTIMATE`
 
     @property
     def arcs(self) -> int:
@@ -148,6 +157,11 @@ class Ensemble:
         """The inputs that its rules read. It sits out when one of them is missing."""
         return np.unique(np.concatenate([tree.column[tree.splits] for tree in self.trees]))
 
+    @cached_property
+    def columns_read(self) -> Ints:
+        """The inputs that its rules or its starting point read."""
+        return np.union1d(self.columns, self.sensors.columns) if self.sensors else self.columns
+
     def renumbered(self, new_column: Ints) -> Ensemble:
         """The same rules for a table in which each input stands at `new_column`."""
         of_node = np.append(new_column, NONE)  # a leaf's column is -1
@@ -156,7 +170,8 @@ class Ensemble:
         if origin and origin.table:
             table = replace(origin.table, columns=new_column[origin.table.columns])
             origin = replace(origin, table=table)
-        return replace(self, trees=trees, origin=origin)
+        sensors = self.sensors and replace(self.sensors, columns=new_column[self.sensors.columns])
+        return replace(self, trees=trees, origin=origin, sensors=sensors)
 
 
 def by_arc(

@@ -20,6 +20,7 @@ class Reservoir:
     residence_days: float
     years: int = 6
     scum: float = 0.0  # how far a warm, calm spell raises later counts, as a power of e
+    lab_days: int = 0  # that counts take to come back, so that the last few days have none
 
 
 def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
@@ -58,7 +59,8 @@ def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
     cells = cells * np.exp(reservoir.scum * lagged(np.append(np.zeros(6), still[:-6]), 3))
 
     fouled = np.convolve((rng.random(count) < 0.006) & (ago > 40), np.ones(12), "same") > 0
-    weekly = (ago % 7 == 1) & ((rng.random(count) > 0.06) | (ago < 30))
+    visits = ago - reservoir.lab_days
+    weekly = (visits % 7 == 1) & (visits > 0) & ((rng.random(count) > 0.06) | (ago < 30))
     groups = {
         "weather": (
             ago >= 0,
@@ -81,7 +83,7 @@ def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
         ),
         "algae": (weekly, {"cyanobacteria_cells_ml": noisy(cells, 0.3).round(-1)}),
         "nutrients": (
-            weekly & (ago % 14 == 1),
+            weekly & (visits % 14 == 1),
             {
                 "orthophosphate_ug_l": noisy(phosphorus, 0.15).round(1),
                 "total_p_ug_l": noisy(8 + phosphorus + cells / 3500, 0.12).round(),

@@ -123,5 +123,5 @@ def _borrow(
         new_column = np.arange(len(OWN))
         new_column[date] = inputs.index(Input(SEASON.name, InputKind.DAY_FROM_JULY))
         ensemble = ensemble.renumbered(new_column)
-    odds = match.score**_MATCH_POWER * (_EVEN_WEEKS / max(weeks_of(samples.days), 1)) ** _FADING
+    odds = match.score**_MATCH_POWER * (_EVEN_WEEKS / max(weeks_of(samples.sampled), 1)) ** _FADING
     return BorrowedEnsemble(ensemble, odds, model.change)

@@ -18,9 +18,10 @@ from models.forecast.inputs import (
 from models.forecast.model import ENOUGH_DAYS, TrainingSamples
 from models.forecast.scale import TargetScale, from_log, to_log
 from models.forecast.target import HORIZONS, peaks
-from models.forecast.training.boosting import GREEDY_DEPTH, boost, export, rounded
+from models.forecast.training.boosting import DEEP, boost, export, rounded
 from models.forecast.training.borrowing import typical_change
 from models.forecast.training.local import tamed_noise
+from models.forecast.training.mornings import Mornings
 from models.forecast.training.smoother import fit_smoother
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.trees import HISTORY_RECIPE, Ensemble, Tree
@@ -48,7 +49,8 @@ def snapshots_of(
     """A snapshot for each new year, and one for what was known before the day `until`."""
     # What was excluded never leaves the site.
     series = replace(record[target], unrevised=None)
-    tables = [TrainingDays({target: series}, target, horizon, discounts) for horizon in HORIZONS]
+    mornings = Mornings({target: series}, target)
+    tables = [TrainingDays(mornings, horizon, discounts, freshest=True) for horizon in HORIZONS]
     years = range(to_date(series.sampled[0]).year + 1, to_date(series.known.max()).year + 2)
     cutoffs = [
         cutoff
@@ -62,8 +64,8 @@ def snapshots_of(
     rows, kept, histories = {}, {}, {}
     for table in tables:
         horizon, outcome = table.horizon, peaks(series, table.days, table.horizon, until - 1)
-        rows[horizon] = rounded(table.rows(offset)[0][:, : len(OWN)])
-        known = kept[horizon] = ~np.isnan(outcome + table.latest)
+        rows[horizon] = rounded(mornings.seen.own_rows(offset, horizon, len(OWN)))
+        known = kept[horizon] = ~np.isnan(table.one_each(outcome + 0 * mornings.seen.latest))
         histories[horizon] = DonorSamples(
             table.days[known], rows[horizon][known], to_log(outcome[known], offset), offset
         )
@@ -77,7 +79,8 @@ def snapshots_of(
         for table in tables:
             horizon = table.horizon
             outcome = np.where(kept[horizon], table.peaks(cutoff), np.nan)
-            samples = table.samples(rows[horizon], outcome, offset)
+            samples = table.samples(outcome, offset)
+            samples = replace(samples, rows=rows[horizon][~np.isnan(outcome)])
             if len(samples.days) >= ENOUGH_DAYS and typical_change(samples) >= LEAST_CHANGE:
                 models[horizon] = _fit_model(samples, histories[horizon].days)
         if models:
@@ -126,7 +129,7 @@ def _fit_model(samples: TrainingSamples, all_days: Ints) -> DonorModel:
 def _fit_trees(
     rows: Floats, steps: Floats, weight: Floats, places: Ints, total: int
 ) -> tuple[Tree, ...]:
-    booster = boost(rows[:, TREE_COLUMNS], rounded(steps), weight, 0, GREEDY_DEPTH, greedy=True)
+    booster = boost(rows[:, TREE_COLUMNS], rounded(steps), weight, 0, DEEP)
     return export(booster, TREE_COLUMNS, places, total)
 
 

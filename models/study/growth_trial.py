@@ -9,7 +9,7 @@ from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
 from models.forecast.inputs import InputKind, latest_log_value
 from models.forecast.model import ENOUGH_DAYS
-from models.forecast.training.weighting import MIN_SCORED_DAYS
+from models.forecast.training.evidence import MIN_SCORED_PEAKS
 from models.growth.batch import estimate_parameters, fit_batch
 from models.growth.cultures import BIOMASS, Cultures
 from models.growth.fitting import Estimate, GrowthFit
@@ -104,7 +104,7 @@ def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
 
 def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[Problem, Conditions]:
     """The problem, restricted to the days on which a temperature is known."""
-    problem, blank = lake.problem, np.full(len(lake.table.days), np.nan)
+    problem, blank = lake.problem, np.full(len(lake.days), np.nan)
     if lake.target in drivers.values():
         raise BloomwheelError(f"{lake.target.label} is what grows, so it cannot also drive growth.")
     week = {
@@ -123,14 +123,14 @@ def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[P
         for f in problem.folds
         if sound[f.train].sum() >= ENOUGH_DAYS and known[f.test].any()
     ]
-    if sum(len(fold.test) for fold in folds) < MIN_SCORED_DAYS:
+    if sum(len(fold.test) for fold in folds) < MIN_SCORED_PEAKS:
         raise BloomwheelError(
             f"Too few days have both {lake.target.label} and {drivers['temperature'].label}. "
             "Import more, or choose another temperature."
         )
     units = [drivers[each].unit if each in drivers else "" for each in ("light", "phosphorus")]
     conditions = Conditions(
-        days=lake.table.days,
+        days=lake.days,
         log_value=np.nan_to_num(latest_log_value(problem.rows)),
         temperature=np.nan_to_num(warmth),
         light=week.get("light", blank),

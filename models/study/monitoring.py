@@ -16,10 +16,12 @@ from models.forecast.scoring.onsets import Events, days_at_level, events_of
 from models.forecast.scoring.replay import replay
 from models.forecast.target import HORIZONS, learnable_peaks
 from models.forecast.training.borrowing import DonorSource
+from models.forecast.training.evidence import MIN_SCORED_PEAKS
+from models.forecast.training.mornings import Mornings
 from models.forecast.training.train import run_walks
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
-from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
+from models.forecast.training.weighting import better_naive, skill
 from models.forecast.trees import BranchPlan
 from models.progress import Progress, with_progress
 from models.record import STALE_AFTER_DAYS, Record, Series
@@ -44,7 +46,7 @@ class SiteForecast:
     donors: Callable[[Record], DonorSource | None] = lambda record: None
 
     def track(self, record: Record, horizon: int) -> PastForecasts:
-        table = TrainingDays(record, self.target, horizon)
+        table = TrainingDays(Mornings(record, self.target), horizon)
         walk = WalkForward(table, self.plan, self.donors(record))
         run_walks([walk], self.as_of)
         return walk.track
@@ -95,10 +97,10 @@ class Replays:
         peaks = learnable_peaks(self.target, track.days, horizon, forecast.as_of)
         predicted = replay({horizon: track}, self.target, horizon).forecast
         self.scored = ~np.isnan(peaks + predicted)
-        if self.scored.sum() < MIN_SCORED_DAYS:
+        if len(np.unique(track.sampled[self.scored])) < MIN_SCORED_PEAKS:
             raise BloomwheelError(
                 f"Too little history: a study needs {ENOUGH_DAYS} samples of "
-                f"{self.target.variable.label} to learn from, and {MIN_SCORED_DAYS} later "
+                f"{self.target.variable.label} to learn from, and {MIN_SCORED_PEAKS} later "
                 "forecasts to score. Import more of its history."
             )
         assert track.offset is not None

@@ -20,7 +20,7 @@ from store.packing import pack, unpack
 from store.schema import model_versions, sites
 from store.sites import Site, mark_changed
 
-FORMAT = 2
+FORMAT = 3
 _MODEL = JsonFormat(Model)
 _VERSIONS = model_versions.c
 

@@ -61,3 +61,21 @@ def test_posted_readings_reach_the_forecast_and_a_bad_one_stores_none(client):
     ]
     assert statuses == [201, 200]
     assert client.get("/api/sites/lake/forecast").json["latest"]["value"] == 123.456
+
+
+@pytest.mark.parametrize("horizon", [7, 14])
+def test_the_sources_average_to_the_forecast(client, horizon):
+    sources = client.get(f"/api/sites/lake/sources?as_of=2020-06-12&horizon={horizon}").json
+    by_name = {each["name"]: each for each in sources}
+    assert by_name["Recent samples"]["groups"] == by_name["Season"]["groups"] == []
+    assert by_name["Since the sample"]["groups"] == ["sonde"]
+    assert by_name["Weather"]["groups"] == ["weather"] and by_name["Weather"]["r2"] > 0.2
+    assert sum(each["weight"] for each in sources) == pytest.approx(1)
+
+    answer = client.post("/api/sites/lake/what-if", json={"as_of": "2020-06-12"}).json
+    explained = answer["explanations"][str(horizon)]
+    offset, forecast = explained["offset"], answer["result"]["horizons"][str(horizon)]["forecast"]
+    mean = math.prod((e["forecast"] + offset) ** e["weight"] for e in sources if e["weight"])
+    assert mean * explained["floor_factor"] == pytest.approx(forecast + offset)
+    assert answer["result"]["estimate"] > 0
+    assert client.get("/api/sites/lake/sources?horizon=9").status_code == 400

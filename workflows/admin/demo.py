@@ -26,9 +26,13 @@ from workflows.training.train import train_on
 
 _LAKE, _INTAKE = "Heron Lake (demo)", "demo-heron"
 _COUNTS, _TOXIN, _PIGMENT = "cyanobacteria_cells_ml", "microcystin_ug_l", "phycocyanin_rfu"
-# At this one the weather matters enough for the model to prove it.
-_HERON = Reservoir(24, 45, phosphorus_in=60, residence_days=90, years=8, scum=2.2)
-_MILL = Reservoir(2, -75, phosphorus_in=60, residence_days=140, years=4)
+_LAB_DAYS = 3
+_FROM_THE_LAB = ("algae", "toxins", "nutrients")
+# As at a real utility: weekly counts come late, a sonde is daily, and weather matters a little.
+_HERON = Reservoir(
+    24, 45, phosphorus_in=60, residence_days=90, years=6, scum=0.4, lab_days=_LAB_DAYS
+)
+_MILL = Reservoir(2, -75, phosphorus_in=60, residence_days=140, years=4, lab_days=_LAB_DAYS)
 _STATIONS = {"demo-heron-north": 2.5, "demo-heron-dam": 0.5}  # their blooms, against the intake's
 _EXAMPLE_ACTIONS = (
     "Sample twice a week and check the intake for scum.",
@@ -63,6 +67,7 @@ def _add_site(db: Connection, name: str, lake: str, tables: Mapping[str, pd.Data
     for group, table in tables.items():
         file = File(f"simulated-{group}.csv", table.to_csv().encode())
         store_readings(db, site, file, read_file(file, Choices()), Choices())
+    records.set_delays(db, site, {group: _LAB_DAYS for group in tables if group in _FROM_THE_LAB})
     return site
 
 

@@ -33,6 +33,7 @@ TREATMENT_DAYS = 21
 _GRACE_DAYS = 2
 _REFUSED_DAYS = 7
 _JUMP_TIMES = 1_000
+_LEAST_WEIGHT = 0.005  # of a source, for its data to be waited for
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,8 @@ def checks_of_forecast(
 ) -> Iterator[StatusCheck]:
     known = forecast.model_and_data.target_series.known_by(forecast.day)
     is_old = is_out_of_date(forecast, on)
+    if forecast.is_rough:
+        yield StatusCheck(Status.UNKNOWN, "No recent sample", is_old=is_old)
     if silent or is_old:
         since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
         caution = "" if is_old else f"No new data: {words.listed(since, 9)}."
@@ -136,7 +139,7 @@ def checks_of_forecast(
         yield StatusCheck(Status.UNKNOWN, "No model left")
     if not site.target_levels:
         yield StatusCheck(Status.NO_LEVELS, "No alert levels are set", notifies=False)
-    if site.model.is_from_first_release:
+    if site.model.is_from_earlier_release:
         yield StatusCheck(Status.CLEAR, ALL_CLEAR, _about_renewal(home, site), notifies=False)
 
 
@@ -180,7 +183,14 @@ def silent_groups(site: OpenSite, on: int) -> dict[str, int]:
     """Groups that the model reads and whose next delivery is overdue, with their last day."""
     by_group: dict[str, list[tuple[int, bool]]] = {}
     silent = {}
-    for name in sorted(set(site.model.variables) & set(site.record)):
+    read = {
+        name
+        for meta_ensemble in site.model.meta_ensembles.values()
+        for source in meta_ensemble.sources
+        if source.weight >= _LEAST_WEIGHT
+        for name in meta_ensemble.variables_of(source)
+    }
+    for name in sorted((read | {site.model.target.name}) & set(site.record)):
         series = site.record[name]
         arrivals = series.arrivals(on)[-30:]
         if len(arrivals) < 2:
@@ -220,8 +230,13 @@ def _jump(known: Series) -> str:
 def _about_renewal(home: Home, site: OpenSite) -> str:
     with home.engine.connect() as db:
         waiting = versions.waiting_version(db, site.site, site.version.forecast)
-        is_ready = waiting and not model_of(db, waiting).is_from_first_release
-    why = "The one in use is from an earlier Bloomwheel, and can forecast a first bloom too low."
+        is_ready = waiting and not model_of(db, waiting).is_from_earlier_release
+    fault = (
+        "can forecast a first bloom too low"
+        if site.model.is_from_first_release
+        else "does not hear sensors or conditions between samples"
+    )
+    why = f"The one in use is from an earlier Bloomwheel, and {fault}."
     if is_ready:
         return f"A new model is waiting for review on the Model screen. {why}"
     return f"This site needs a new model: see the Model screen. {why}"

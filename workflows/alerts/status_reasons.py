@@ -9,6 +9,8 @@ from models.errors import BloomwheelError
 from models.explain import words
 from models.explain.drivers import Drivers, drivers_of
 from models.explain.reasons import change_since, reasons_for, steps_to_forecast
+from models.forecast.inputs import latest_log_value
+from models.forecast.scale import from_log
 from store import issued
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast, forecast_on, neighbouring_sample
@@ -25,10 +27,14 @@ def with_reasons(home: Home, site: OpenSite, forecast: Forecast, found: SiteStat
     latest = latest_values(site.record, drivers.effects, forecast.day, ())
     results = {each.variable.name: each.result(site.levels) for each in latest}
     peak = words.number(outlook.forecast, thresholds=thresholds_for(target.name, site.levels))
+    start = f"the latest sample, {results.pop(target.name)}"
+    if outlook.is_rough:
+        usual = float(from_log(latest_log_value(row)[0], outlook.offset))
+        start = f"the usual for the date, {words.amount(usual, target)}"
     return replace(
         found,
         drivers=drivers.effects,
-        move=f"From the latest sample, {results.pop(target.name)}, to a 7-day peak of about {peak}",
+        move=f"From {start}, to a 7-day peak of about {peak}",
         reasons=reasons_for(steps, results),
         change=_change(home, site, forecast, drivers.effects),
     )

@@ -9,6 +9,7 @@ from models.explain import words
 from models.forecast.inputs import InputKind
 from models.forecast.model import MIN_DAYS, MetaEnsemble
 from models.forecast.scale import SPIKE_TIMES, from_log, offset_of
+from models.forecast.starting_points import Start
 from models.forecast.summary import Caveat
 from models.forecast.target import spike_days
 from workflows.forecast.predict import Forecast, latest_day
@@ -18,6 +19,7 @@ _SHORT_RECORD_DAYS = 60
 _SEASON_DAYS = 30
 _SPIKE_DAYS = 60
 _NOTICEABLE_NOVELTY = 0.1
+NOTICEABLE_WEIGHT = 0.02
 
 
 def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
@@ -55,10 +57,19 @@ def _unseen_variables(forecast: Forecast, meta_ensemble: MetaEnsemble) -> list[s
         return []
     row = forecast.inputs_by_horizon[meta_ensemble.horizon].row[0]
     low, high = meta_ensemble.seen_range
+    votes = forecast.source_votes(meta_ensemble.horizon)
+    weighty = (vote.source for vote in votes if vote.share >= NOTICEABLE_WEIGHT)
+    read = {name for source in weighty for name in meta_ensemble.variables_of(source)}
+    read = (read | {meta_ensemble.variables[0]}) - (
+        {meta_ensemble.variables[0]} if forecast.is_rough else set()
+    )
+    is_outside = ((row < low) | (row > high)) & ((low < high) | (meta_ensemble.owner == 0))
     return [
         item.variable
-        for item, outside in zip(meta_ensemble.inputs, (row < low) | (row > high), strict=True)
-        if outside and item.kind in (InputKind.LOG_VALUE, InputKind.LATEST)
+        for item, outside in zip(meta_ensemble.inputs, is_outside, strict=True)
+        if outside
+        and item.variable in read
+        and item.kind in (InputKind.LOG_VALUE, InputKind.LATEST)
     ]
 
 
@@ -92,6 +103,13 @@ def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat
             "Out of date",
             f"The newest usable data are from {words.day_name(forecast.day)}. This says nothing "
             "about the water today.",
+        )
+    elif forecast.is_rough:
+        yield Caveat(
+            "rough",
+            "A rough outlook, with no recent sample",
+            f"The latest is {words.age(age)}, so this comes from the conditions and the season "
+            "alone. It cannot show that the water is clear. Take a sample.",
         )
     elif age > meta_ensemble.usual_age + 1:
         yield Caveat(
@@ -138,18 +156,37 @@ def _of_experience(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[
 
 
 def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
-    rows = forecast.inputs_by_horizon[meta_ensemble.horizon].row
-    out = meta_ensemble.evaluator.sits_out(rows)[0]
-    if out.any():
-        lacking = np.isnan(rows[0]) & meta_ensemble.evaluator.needs.any(axis=1)
-        names = dict.fromkeys(meta_ensemble.inputs[c].variable for c in np.flatnonzero(lacking))
-        labels = [forecast.model_and_data.variables[name].label for name in names]
-        yield Caveat(
-            "sitting_out",
-            "Part of the model has no data",
-            f"No recent value for {words.listed(labels)}, so {out.sum()} of {len(out)} ensembles "
-            f"{'sits' if out.sum() == 1 else 'sit'} out.",
-        )
+    """Name the sources that sit out, unless they have next to no weight."""
+    row, variables = (
+        forecast.inputs_by_horizon[meta_ensemble.horizon].row[0],
+        forecast.model_and_data.variables,
+    )
+    sits_out = forecast.votes(meta_ensemble.horizon).sits_out
+    stale = {
+        item.variable
+        for item, value in zip(meta_ensemble.inputs, row, strict=True)
+        if item.kind is InputKind.LATEST and np.isnan(value)
+    }
+    sentences = []
+    for source in meta_ensemble.sources:
+        lost = sum(meta_ensemble.members[e].weight for e in source.places if sits_out[e])
+        if lost < NOTICEABLE_WEIGHT or (
+            forecast.is_rough and source.recipe.start is not Start.AVERAGE
+        ):
+            continue
+        read, name = meta_ensemble.variables_of(source), words.source_name(source.recipe)
+        if lacking := [variables[each].label for each in read if each in stale]:
+            sentences.append(f"“{name}” sits out: no recent value for {words.listed(lacking)}.")
+        elif source.recipe.start is Start.ESTIMATE:
+            sensors = [
+                variables[each].label for each in read if each not in meta_ensemble.variables[:2]
+            ]
+            sentences.append(
+                f"“{name}” sits out: no usable readings of {words.listed(sensors)} both from the "
+                "day of the latest sample and since."
+            )
+    if sentences:
+        yield Caveat("sitting_out", "Part of the model has no data", " ".join(sentences))
 
 
 def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
@@ -172,8 +209,8 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
         )
     untested = [each for each in meta_ensemble.members if each.is_untested]
     if untested and not meta_ensemble.is_unvalidated:
-        names = words.listed([words.ensemble_name(each.ensemble.recipe) for each in untested])
-        weight = words.chance(sum(each.weight for each in untested))
+        names = words.listed([words.source_name(each.ensemble.recipe) for each in untested])
+        weight = words.weight(sum(each.weight for each in untested))
         yield Caveat(
             "untested",
             "Part of the model is untested",

@@ -12,12 +12,14 @@ from models.days import to_date, today
 from models.errors import BloomwheelError
 from models.explain.consensus import Votes, votes_of
 from models.explain.leading_rules import DayRule, rules_of
+from models.explain.sources import SourceVote, estimate_of_today, source_votes
 from models.forecast.day_inputs import DayInputs, inputs_on
 from models.forecast.edits import Overlay
 from models.forecast.evaluator import Evaluator
 from models.forecast.model import Model
 from models.forecast.outlook import Outlook, finished, outlook_of
 from models.forecast.pruning import Edited, apply_overlay
+from models.forecast.scale import from_log
 from models.memoize import memoize
 from models.record import STALE_AFTER_DAYS
 from workflows.forecast.open_site import ModelAndData, OpenSite
@@ -54,6 +56,23 @@ class Forecast:
         return votes_of(
             meta_ensemble, self.edited[horizon].evaluator, self.inputs_by_horizon[horizon].row
         )
+
+    def source_votes(self, horizon: int) -> list[SourceVote]:
+        meta_ensemble = self.model.meta_ensembles[horizon]
+        return source_votes(meta_ensemble, self.votes(horizon), self.model_and_data.variables)
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether there is no recent sample, so that it comes from the conditions alone."""
+        return any(outlook.is_rough for outlook in self.outlooks.values())
+
+    @cached_property
+    def estimate(self) -> float | None:
+        """The value that the sensors suggest for the day itself. None without their news."""
+        shortest = min(self.outlooks)
+        row = self.inputs_by_horizon[shortest].row
+        log_value = estimate_of_today(self.edited[shortest].evaluator, row)
+        return None if log_value is None else float(from_log(log_value, self.model.offset))
 
     def lowers(self, before: Forecast, levels: Iterable[AlertLevel]) -> tuple[str, ...]:
         return lowered_levels(levels, before.outlooks.values(), self.outlooks.values())
@@ -115,7 +134,11 @@ def latest_forecast(site: OpenSite) -> Forecast:
 
 
 def latest_day(model_and_data: ModelAndData) -> int:
-    """The latest day with data, or with a result for the target if that is stale by then."""
+    """Return the latest day with data.
+
+    Where the target is stale by then, and the conditions say nothing of this week either, it is the
+    day of the target's last result.
+    """
     if model_and_data.frozen:
         issued_day, _ = model_and_data.frozen
         return issued_day
@@ -127,7 +150,11 @@ def _latest_day(model_and_data: ModelAndData, now: int) -> int:
     arrived = [series.known[series.known <= now] for series in model_and_data.record.values()]
     newest = max(int(known.max(initial=0)) for known in arrived)
     target = model_and_data.target_series.known_by(now)
-    if newest - target.sampled[-1] <= STALE_AFTER_DAYS:
+    meta_ensembles = model_and_data.model.meta_ensembles
+    has_outlook = now - newest < min(meta_ensembles) and all(
+        each.rough_errors for each in meta_ensembles.values()
+    )
+    if has_outlook or newest - target.sampled[-1] <= STALE_AFTER_DAYS:
         return newest
     return int(target.known[-1])
 

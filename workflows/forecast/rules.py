@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.errors import BloomwheelError
 from models.explain import words
 from models.explain.leading_rules import DayRule
 from models.explain.rules import rule_sentence
@@ -17,7 +16,7 @@ from models.record import Series
 from workflows.forecast.open_site import ModelAndData, open_site
 from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
-from workflows.typed_values import parse_day
+from workflows.typed_values import parse_day, parse_horizon
 
 
 @json_keys("text factor arcs later_years")
@@ -41,8 +40,6 @@ def list_rules(
     home: Home, name: str, as_of: str | None, horizon: str, target: str = ""
 ) -> list[RuleListing]:
     site = open_site(home, name, target=target)
-    if horizon not in map(str, site.model.meta_ensembles):
-        raise BloomwheelError("The horizon is 7 or 14.")
     forecast = forecast_on(site.model_and_data, parse_day(as_of) if as_of else None, site.saved, {})
     return [
         RuleListing(
@@ -51,7 +48,7 @@ def list_rules(
             arcs=list(map(str, rule.edit.arcs)),
             later_years=rule.later_years,
         )
-        for rule in forecast.rules(int(horizon))
+        for rule in forecast.rules(parse_horizon(horizon))
     ]
 
 

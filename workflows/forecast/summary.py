@@ -41,6 +41,8 @@ def summarise(site: OpenSite, forecast: Forecast) -> Summary:
         lowered_by_edits=forecast.lowers(forecast.unedited, site.target_levels),
         latest=Sample(to_date(known.sampled[-1]), value, qualifier),
         horizons=horizons,
+        estimate=forecast.estimate,
+        is_rough=forecast.is_rough,
     )
 
 

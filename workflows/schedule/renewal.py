@@ -1,4 +1,4 @@
-"""After an upgrade, train a new model for review wherever the first release's is still in use."""
+"""After an upgrade, train a new model for review wherever an earlier release's is still in use."""
 
 from contextlib import suppress
 
@@ -13,27 +13,27 @@ AUTHOR = "The upgrade"
 
 
 def submit_renewals(home: Home) -> None:
-    """Once for each site. A manager who then keeps the old model is not asked again."""
+    """Start one training for each forecast. Who then keeps the old model is not asked again."""
     with home.engine.connect() as db:
         unseen = [
             (site, version)
             for site in sites.all_sites(db)
-            if not app_state.find_state(db, _looked_at(site))
-            and (version := versions.current_version(db, site))
+            for version in versions.current_versions(db, site)
+            if not app_state.find_state(db, _looked_at(site, version))
         ]
     for site, version in unseen:
         with home.engine.connect() as db:
-            is_due = versions.load_model(db, version).is_from_first_release
+            is_due = versions.load_model(db, version).is_from_earlier_release
         job = None
         # While another training is under way there, it is looked at again in the next round.
         with suppress(ConflictError), writing(home.engine) as db:
-            if is_due and not app_state.find_state(db, _looked_at(site)):
+            if is_due and not app_state.find_state(db, _looked_at(site, version)):
                 arguments = {"site": site.name, "target": version.target, "author": AUTHOR}
                 job = jobs.add(db, "train", site.id, arguments)
-            app_state.set_state(db, _looked_at(site))
+            app_state.set_state(db, _looked_at(site, version))
         if job:
             jobs.enqueue(home, job)
 
 
-def _looked_at(site: sites.Site) -> str:
-    return f"renewal of {site.name}"
+def _looked_at(site: sites.Site, version: versions.Version) -> str:
+    return f"renewal to format {versions.FORMAT} of forecast {version.forecast} at site {site.id}"

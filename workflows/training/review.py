@@ -187,18 +187,18 @@ def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
         (member, Address(horizon, e))
         for horizon, meta_ensemble in model.meta_ensembles.items()
         for e, member in enumerate(meta_ensemble.members)
-        if member.ensemble.recipe in model.plan.offered
+        if member.ensemble.recipe.branch in model.plan.offered
     ]
 
     def keeping(recipe: Recipe | None) -> Forecast:
-        dropped = [Edit(0, at) for member, at in places if member.ensemble.recipe != recipe]
+        dropped = [Edit(0, at) for member, at in places if member.ensemble.recipe.branch != recipe]
         return forecast.under(forecast.overlay.after(dropped))
 
     bare, effects = keeping(None), {}
     for recipe in fitted_offers(model):
         alone = keeping(recipe)
-        family = [(member, at) for member, at in places if member.ensemble.recipe == recipe]
-        effects[recipe] = {
+        family = [(member, at) for member, at in places if member.ensemble.recipe.branch == recipe]
+        by_horizon = {
             at.horizon: BranchEffect(
                 address=at,
                 member=member,
@@ -206,8 +206,9 @@ def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
                 without=bare.outlooks[at.horizon].forecast,
                 with_branch=alone.outlooks[at.horizon].forecast,
             )
-            for member, at in family
+            for member, at in reversed(family)  # so that its heaviest source stands for it
         }
+        effects[recipe] = dict(sorted(by_horizon.items()))
     return effects
 
 
@@ -223,7 +224,7 @@ def adopt(
     site = open_site(home, name, number)
     offers = fitted_offers(site.model)
     if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
-        raise BloomwheelError(f"Accept or reject the branch {words.ensemble_name(undecided[0])}.")
+        raise BloomwheelError(f"Accept or reject the branch {words.branch_name(undecided[0])}.")
     with writing(home.engine) as db:
         current, waiting = _state(db, site.site, site.version.forecast)
         require_unchanged(seen, _described(current, waiting))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from models.days import today
 from models.errors import BloomwheelError, ShortHistoryError
-from models.explain.words import count, ensemble_name, listed
+from models.explain.words import count, listed, source_name
 from models.forecast.edits import Overlay
 from models.forecast.model import Model
 from models.forecast.starting_points import Start
@@ -63,9 +63,7 @@ class Trained:
             caution = ", and is not yet validated here" if is_unvalidated else ""
             notes.append(f"It borrows from {listed(donors, 12)}{caution}.")
         lost = [r for r in self.model.plan.accepted if not r.is_local and r not in outside]
-        return notes + [
-            f"Left out, as it is no longer available: {ensemble_name(r)}." for r in lost
-        ]
+        return notes + [f"Left out, as it is no longer available: {source_name(r)}." for r in lost]
 
 
 def train_site(

@@ -13,7 +13,7 @@ from models.explain import rules, words
 from models.explain.conditions import in_units, value_text
 from models.explain.rules import RuleEvidence, Split
 from models.forecast.edits import Address
-from models.forecast.inputs import DATES, SEASON, InputKind
+from models.forecast.inputs import AT_SAMPLE, DATES, SEASON, InputKind
 from models.forecast.starting_points import Start
 from workflows.forecast.rules import day_of_peak, samples_behind
 from workflows.training.review import branch_effects
@@ -50,8 +50,14 @@ def panel(screen: Screen) -> Panel:
         return Panel(screen.render("rule", address=None))
     member = meta_ensemble.members[address.ensemble]
     if address.tree is None:
-        reads = dict.fromkeys(meta_ensemble.inputs[c].variable for c in member.ensemble.columns)
-        offer = branch_effects(screen.forecast).get(member.ensemble.recipe, {}).get(address.horizon)
+        reads = dict.fromkeys(
+            meta_ensemble.inputs[c].variable for c in member.ensemble.columns_read
+        )
+        offer = (
+            branch_effects(screen.forecast)
+            .get(member.ensemble.recipe.branch, {})
+            .get(address.horizon)
+        )
         html = screen.render("ensemble", address=address, member=member, reads=reads, offer=offer)
         return Panel(html)
     values = _about_arc(screen, address)
@@ -154,7 +160,7 @@ def _source(split: Split, day: int, value: float, sampled: float) -> str:
     if kind in (InputKind.LOG_VALUE, InputKind.LATEST):
         return when
     # The target's own value has a column of its own.
-    if not when and kind not in (InputKind.WEEK_MEAN, InputKind.WEEK_CHANGE):
+    if not when and kind not in (InputKind.WEEK_MEAN, InputKind.WEEK_CHANGE, *AT_SAMPLE):
         return ""
     latest = "latest sample" if kind in (*DATES, InputKind.USUAL_CHANGE) else "latest"
     return ", ".join(filter(None, [f"{latest} {words.number(value, 3)}", when]))

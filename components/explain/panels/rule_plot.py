@@ -89,8 +89,8 @@ def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[
             middle = axis_layout["tickvals"].index(0) % 2
             axis_layout |= {key: axis_layout[key][middle::2] for key in ("tickvals", "ticktext")}
         return values, axis_layout
-    if variable.unit:
-        title += f", {variable.unit}"
+    if unit := words.input_unit(variable, kind):
+        title += f", {unit}"
     if kind is InputKind.LOG_VALUE:
         return values, log_axis(values, offset=screen.offset).layout(title)
     if kind is InputKind.DAY_FROM_JULY:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Flags, Floats
+from models.arrays import Flags, Floats, Ints
 from models.days import apart_in_year, days_of_year
 from models.forecast.error_distribution import HIGH80, LOW80, PROBABILITIES, error_distribution_of
 from models.forecast.inputs import latest_log_value
@@ -26,7 +26,7 @@ class Predictions:
     forecast: Floats
     quantiles: Floats
 
-    def on(self, days: Flags) -> Predictions:
+    def on(self, days: Flags | Ints) -> Predictions:
         return Predictions(self.forecast[days], self.quantiles[days])
 
     def as_log_values(self, offset: float) -> Predictions:
@@ -42,7 +42,9 @@ def with_own_errors(
     for cutoff, span, offset in _refits(track, since):
         rows, log_values = track.rows_with(offset), to_log(forecast, offset)
         errors = to_log(trusted_peaks(target, track.days, horizon, cutoff - 1), offset) - log_values
-        distribution = error_distribution_of(track.days, rows, errors, track.prior_rmse[span][0])
+        distribution = error_distribution_of(
+            track.days, track.sampled, rows, errors / track.widening, track.prior_rmse[span][0]
+        )
         if len(distribution.errors) or distribution.prior_rmse:
             spread = distribution.quantiles(rows[span], novelty[span]) * track.widening[span, None]
             quantiles[span] = from_log(quantiles_around(log_values[span], spread), offset)

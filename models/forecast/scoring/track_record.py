@@ -1,4 +1,4 @@
-"""The track record: what the walk forward predicted, scored against what happened."""
+"""The track record: what the walk forward predicted each morning, scored against what happened."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -14,8 +14,9 @@ from models.forecast.model import PastForecasts
 from models.forecast.scale import to_log
 from models.forecast.scoring.onsets import Events, days_at_level, events_of, is_followed_by
 from models.forecast.scoring.replay import Predictions, replay, usual_for_season, with_own_errors
-from models.forecast.target import learnable_peaks
-from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive, skill
+from models.forecast.target import learnable_peaks, next_sample_days
+from models.forecast.training.evidence import MIN_SCORED_PEAKS
+from models.forecast.training.weighting import better_naive, skill
 from models.record import Series
 
 _BLOCK_DAYS = 60  # errors closer together than this are not independent
@@ -32,7 +33,8 @@ class Baseline(StrEnum):
 
 @dataclass(frozen=True)
 class Score:
-    days: int
+    days: int  # mornings
+    peaks: int  # the distinct samples that followed them
     skill: dict[Baseline, float]
     coverage: float  # of the 80% range
     rmse: float  # root mean square error, in log values
@@ -71,7 +73,7 @@ class TrackRecord:
     by_year: dict[int, Score]
     levels: tuple[LevelScore, ...]
     excluded: int  # samples in its span that are no peak to score against
-    is_sampled: Flags  # False on a day between samples, scored so that the next sample is in reach
+    is_sampled: Flags  # False on a morning between samples
     naive: Floats
 
 
@@ -89,7 +91,9 @@ def track_record(
     predicted = replay(tracks, target, horizon, first_day).as_log_values(offset)
     outcome = to_log(learnable_peaks(target, track.days, horizon, as_of), offset)
     scored = ~np.isnan(outcome + predicted.forecast) & (track.days >= first_day)
-    if scored.sum() < MIN_SCORED_DAYS:
+    known = target.known_by(as_of)
+    peak_days = next_sample_days(known, track.days[scored])
+    if len(np.unique(peak_days)) < MIN_SCORED_PEAKS:
         return None
     days, outcome, predicted = track.days[scored], outcome[scored], predicted.on(scored)
     naive = better_naive(track.rows_with(offset)[scored], outcome)
@@ -104,7 +108,7 @@ def track_record(
         .as_log_values(offset)
         for name, forecast in plain.items()
     }
-    years, known = years_of(days), target.known_by(as_of)
+    years = years_of(days)
     return TrackRecord(
         horizon=horizon,
         offset=offset,
@@ -113,12 +117,13 @@ def track_record(
         low80=np.maximum(predicted.quantiles[:, LOW80], 0),
         high80=predicted.quantiles[:, HIGH80],
         outcome=outcome,
-        overall=_score(predicted, others, outcome, years > 0),
+        overall=_score(predicted, others, outcome, peak_days, years > 0),
         skill_interval=_skill_interval(
-            days, predicted.forecast, others[Baseline.NAIVE].forecast, outcome
+            peak_days, predicted.forecast, others[Baseline.NAIVE].forecast, outcome
         ),
         by_year={
-            y: _score(predicted, others, outcome, years == y) for y in np.unique(years).tolist()
+            y: _score(predicted, others, outcome, peak_days, years == y)
+            for y in np.unique(years).tolist()
         },
         levels=tuple(
             _level_score(level, predicted, others, days, known, horizon, offset) for level in levels
@@ -130,13 +135,18 @@ def track_record(
 
 
 def _score(
-    predicted: Predictions, others: Mapping[Baseline, Predictions], outcome: Floats, span: Flags
+    predicted: Predictions,
+    others: Mapping[Baseline, Predictions],
+    outcome: Floats,
+    peak_days: Ints,
+    span: Flags,
 ) -> Score:
     predicted, outcome = predicted.on(span), outcome[span]
     width, beyond = _range_fit(predicted, outcome)
     naive_width, naive_beyond = _range_fit(others[Baseline.NAIVE].on(span), outcome)
     return Score(
         days=len(outcome),
+        peaks=len(np.unique(peak_days[span])),
         skill={
             name: skill(predicted.forecast, other.forecast[span], outcome)
             for name, other in others.items()
@@ -154,10 +164,10 @@ def _range_fit(predicted: Predictions, outcome: Floats) -> tuple[Floats, Floats]
 
 
 def _skill_interval(
-    days: Ints, forecast: Floats, naive: Floats, outcome: Floats
+    peak_days: Ints, forecast: Floats, naive: Floats, outcome: Floats
 ) -> tuple[float, float] | None:
-    """A block bootstrap."""
-    _, block = np.unique(days // _BLOCK_DAYS, return_inverse=True)
+    """Return the 90% interval from a block bootstrap, in which mornings go with their peak."""
+    _, block = np.unique(peak_days // _BLOCK_DAYS, return_inverse=True)
     ours, theirs = (np.bincount(block, (each - outcome) ** 2) + 1e-9 for each in (forecast, naive))
     if len(ours) < _FEWEST_BLOCKS:
         return None

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,15 +15,24 @@ from models.arrays import Floats, Ints
 from models.forecast.evaluator import forest_of
 from models.forecast.trees import NONE, Ensemble, Tree
 
-TREES = 3
-DEPTH = 3
-GREEDY_DEPTH = 4
 LEARNING_RATE = 0.1
-INPUTS_PER_SPLIT = 0.6
-GREEDY_INPUTS_PER_SPLIT = 0.7
-LEAF_SHARE = 0.025
-LEAF_DRAWS = 3
+_TREE_SETTINGS = tuple(DecisionTreeRegressor().get_params())
 _BYTES_IN_MEMORY = 100_000_000  # for the fits used last, in each process
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The size of an ensemble and of its trees."""
+
+    trees: int = 3
+    depth: int = 3
+    inputs_per_split: float = 1.0
+    leaf_share: float = 0.025  # of the rows, at least
+    leaf_draws: int = 5  # at least
+
+
+SHALLOW = Shape()
+DEEP = Shape(depth=4, inputs_per_split=0.7, leaf_draws=3)  # for a strong signal
 
 
 class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
@@ -30,6 +40,10 @@ class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
 
     AdaBoostRegressor fits each tree on a bootstrap sample that it does not keep.
     """
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the settings. scikit-learn would inspect the signature four times a tree."""
+        return {name: getattr(self, name) for name in _TREE_SETTINGS}
 
     def fit(self, X: Floats, y: Floats) -> Self:
         self.drawn_ = X[:, -1].astype(np.int32)
@@ -41,20 +55,15 @@ class RecordingTree(DecisionTreeRegressor):  # type: ignore[misc]
 
 
 def boost(
-    rows: Floats,
-    departure: Floats,
-    weight: Floats,
-    seed: int,
-    depth: int = DEPTH,
-    greedy: bool = False,
+    rows: Floats, departure: Floats, weight: Floats, seed: int, shape: Shape = SHALLOW
 ) -> AdaBoostRegressor:
-    """Splits that see only some inputs fit less noise. `greedy` ones find a strong signal."""
+    """Fit an ensemble to the `departure` of each row from its starting point."""
     of_tree = {
-        "max_depth": depth,
-        "max_features": GREEDY_INPUTS_PER_SPLIT if greedy else INPUTS_PER_SPLIT,
-        "min_samples_leaf": max(LEAF_DRAWS, int(LEAF_SHARE * len(rows))),
+        "max_depth": shape.depth,
+        "max_features": shape.inputs_per_split,
+        "min_samples_leaf": max(shape.leaf_draws, int(shape.leaf_share * len(rows))),
     }
-    of_booster = {"n_estimators": TREES, "learning_rate": LEARNING_RATE, "random_state": seed}
+    of_booster = {"n_estimators": shape.trees, "learning_rate": LEARNING_RATE, "random_state": seed}
     return _fit(np.column_stack([rows, departure, weight]), of_tree, of_booster)
 
 

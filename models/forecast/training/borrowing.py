@@ -59,8 +59,8 @@ def typical_change(samples: TrainingSamples, prior: float = 0.0, prior_weeks: fl
 
     It is the yardstick that makes sites comparable. `prior` counts as `prior_weeks` of samples.
     """
-    squares = (samples.steps**2).sum() / samples_a_week(samples.days)
-    weeks = weeks_of(samples.days) + prior_weeks
+    squares = (samples.steps**2).sum() / samples_a_week(samples.sampled)
+    weeks = weeks_of(samples.sampled) + prior_weeks
     return float(np.sqrt((squares + prior_weeks * prior**2) / weeks))
 
 

@@ -47,7 +47,7 @@ def choosing(plan: BranchPlan, current: Collection[Recipe], chosen: Sequence[Rec
 
 def fitted_offers(model: Model) -> list[Recipe]:
     """The offered branches that had enough data to be fitted for some horizon."""
-    fitted = {each.recipe for one in model.meta_ensembles.values() for each in one.ensembles}
+    fitted = {each.recipe.branch for one in model.meta_ensembles.values() for each in one.ensembles}
     return [recipe for recipe in model.plan.offered if recipe in fitted]
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from models.explain import words
-from models.forecast.inputs import SEASON
 from models.forecast.model import Model
 from models.forecast.starting_points import Start
 from models.forecast.trees import Ensemble, Recipe
@@ -56,15 +55,14 @@ def _name(recipe: Recipe, horizon: int) -> str:
         return f"The donor {recipe.source}"
     if recipe.start is Start.TABLE:
         return f"The upload {recipe.source}"
-    data = " + ".join(recipe.groups) or f"history and {SEASON.group}"
-    seasonal_line = " and a seasonal line" if recipe.start is Start.LINE else ""
-    return f"The {horizon}-day ensembles on {data}{seasonal_line}"
+    seasonal_line = ", on a seasonal line" if recipe.start is Start.LINE else ""
+    return f"The {horizon}-day source “{words.source_name(recipe)}”{seasonal_line}"
 
 
 def _change(old: list[Ensemble], new: list[Ensemble]) -> str:
     """The site's own ensembles are always fitted afresh, so only their number is news."""
     if not new or new[0].recipe.is_local:
-        return "" if len(old) == len(new) else f"go from {len(old)} to {len(new)}"
+        return "" if len(old) == len(new) else f"goes from {len(old)} to {len(new)} ensembles"
     was, now = (bool(each[0].origin and each[0].origin.shift_days) for each in (old, new))
     if was != now:
         return f"{'now has' if now else 'no longer has'} its seasons shifted by half a year"

@@ -1,82 +1,80 @@
-"""What earlier refits predicted for later days, and what that proves."""
+"""What earlier refits predicted for later days, and the weight that it has earned each source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Flags, Floats, Ints
 from models.days import samples_a_week
-from models.forecast.trees import HISTORY_RECIPE, Recipe
+from models.forecast.trees import Recipe
 
-# The share of an outcome's distance from the smoother that trees on history learn, before there is
-# evidence, and the weeks of evidence that this guess is worth.
-_RAW_SHARE, _RAW_SHARE_WEEKS = 0.25, 60
-_LEAST_RAW_SHARE = 0.15
+MIN_SCORED_PEAKS = 10
 _BLOCK_DAYS = 30  # errors closer together than this are not independent
-_FEWEST_BLOCKS = 6
-_BLEND = 0.35
-_PROOF = 2.2  # standard errors
-_LEAST_SHARE, _MOST_SHARE = 0.4, 0.97
+_FEWEST_BLOCKS = 4
+# A group weighs as much as the season at this R², and its odds go with the cube.
+_EVEN_R2, _R2_POWER, _R2_WEEKS = 0.15, 3, 10
+LEAST_ODDS = 0.002  # so that a source with no skill is still there to be seen and edited
+_MOST_SHARE = 0.97
+_DOUBT = 1.8  # standard errors, within which a gain earns nothing
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Log values for days that the refit which predicted them had not seen. NaN where none did."""
+    """Log values for mornings that the refit which predicted them had not seen. NaN if none did."""
 
     days: Ints
+    peak_days: Ints  # mornings that share one are one piece of evidence
     outcome: Floats
-    smoothed: Floats
-    by_recipe: Mapping[Recipe, Floats]  # the mean of a recipe's ensembles in the model
-    trials: Mapping[Recipe, Floats]
+    plain: Floats  # the forecast of the recent samples and the conditions together
+    by_recipe: Mapping[Recipe, Floats]  # the mean of a source's ensembles
+    # For the sources that read both recent samples and a group, by their `Recipe.branch` in the
+    # plan. The one on all other groups is under None, since those groups can change.
+    combined: Mapping[Recipe | None, Floats]
 
-    def raw_share(self) -> float:
-        """Higher where trees that learnt outcomes in full have found more than the smoother."""
-        if HISTORY_RECIPE not in self.trials:
-            return _RAW_SHARE
-        slope, days = self._slope(self.smoothed, self.trials[HISTORY_RECIPE])
-        weeks = len(days) / samples_a_week(days)
-        share = (weeks * slope + _RAW_SHARE_WEEKS * _RAW_SHARE) / (weeks + _RAW_SHARE_WEEKS)
-        return round(float(np.clip(share, _LEAST_RAW_SHARE, 1)), 2)
+    def peaks_among(self, mornings: Flags) -> int:
+        return len(np.unique(self.peak_days[mornings]))
 
-    def best_proven(self, recipes: Sequence[Recipe]) -> tuple[Recipe | None, float]:
-        """The recipe whose trial has best proved itself, and the share of the weight it has earned.
+    def weeks_among(self, mornings: Flags) -> float:
+        """Count the independent weeks. Daily peaks move together, so a week of them counts once."""
+        peak_days = np.unique(self.peak_days[mornings])
+        return len(peak_days) / samples_a_week(peak_days)
 
-        One small ensemble is noisy, so each trial is judged as part of a blend with the family on
-        history and season. It must clearly improve that family, and by more than a trial with no
-        outside variable does.
+    def predictions_of(self, recipe: Recipe) -> Floats:
+        return self.by_recipe.get(recipe, np.full(len(self.days), np.nan))
+
+    def r2_of(self, recipe: Recipe) -> float | None:
+        """Return the share of the peaks' variance that a source explained. None if untested."""
+        predicted = self.predictions_of(recipe)
+        tested = ~np.isnan(predicted)
+        if self.peaks_among(tested) < MIN_SCORED_PEAKS:
+            return None
+        outcome = self.outcome[tested]
+        errors = np.maximum(predicted[tested], 0) - outcome
+        return float(1 - (np.mean(errors**2) + 1e-9) / (outcome.var() + 1e-9))
+
+    def odds_of_conditions(self, recipe: Recipe) -> float:
+        """Return a group's weight against that of the season alone."""
+        weeks = self.weeks_among(~np.isnan(self.predictions_of(recipe)))
+        r2 = max(self.r2_of(recipe) or 0, 0) * weeks / (weeks + _R2_WEEKS)
+        return LEAST_ODDS + round((r2 / _EVEN_R2) ** _R2_POWER, 4)
+
+    def share_of_combined(self, branch: Recipe | None) -> float:
+        """Return how far outcomes lay from the plain forecast toward a combined source's.
+
+        That is shrunk by how much of it could be chance, so it grows smoothly with the evidence.
         """
-        if HISTORY_RECIPE not in self.trials:
-            return None, 0.0
-        family, gains = self.by_recipe[HISTORY_RECIPE], {}
-        control = family + _BLEND * (self.trials[HISTORY_RECIPE] - family)
-        for recipe in (each for each in recipes if each in self.trials):
-            blend = family + _BLEND * (self.trials[recipe] - family)
-            over_family = self._gains(family, blend)
-            if _is_clear(over_family) and _is_clear(self._gains(control, blend)):
-                gains[recipe] = over_family.sum()
-        if not gains:
-            return None, 0.0
-        best = max(gains, key=gains.__getitem__)
-        slope, _ = self._slope(family, self.trials[best])
-        # A family does better than the one small ensemble that was tried.
-        return best, round(float(np.clip(1.4 * slope, _LEAST_SHARE, _MOST_SHARE)), 2)
+        apart = self.combined.get(branch, np.nan) - self.plain
+        agreement = apart * (self.outcome - self.plain)
+        slope = np.nansum(agreement) / (np.nansum(apart**2) + 1e-12)
+        share = slope * self.beyond_chance(agreement)
+        return round(float(np.clip(share, LEAST_ODDS, _MOST_SHARE)), 3)
 
-    def _slope(self, base: Floats, other: Floats) -> tuple[float, Ints]:
-        """How far from `base` toward `other` the outcomes lay, and on which days."""
-        both = ~np.isnan(base + other)
-        apart, error = (other - base)[both], (self.outcome - base)[both]
-        return float(apart @ error / (apart @ apart + 1e-12)), self.days[both]
-
-    def _gains(self, base: Floats, other: Floats) -> Floats:
-        """The squared error that `other` removed from `base`, in each block of days."""
-        both = ~np.isnan(base + other)
-        gain = ((base - self.outcome) ** 2 - (other - self.outcome) ** 2)[both]
-        _, block = np.unique(self.days[both] // _BLOCK_DAYS, return_inverse=True)
-        return np.bincount(block, gain).astype(np.float64)
-
-
-def _is_clear(gains: Floats) -> bool:
-    if len(gains) < _FEWEST_BLOCKS:
-        return False
-    return bool(gains.mean() > _PROOF * gains.std(ddof=1) / np.sqrt(len(gains)))
+    def beyond_chance(self, gains: Floats) -> float:
+        """Return the share of the mornings' total gain that chance does not explain."""
+        tested = ~np.isnan(gains)
+        _, block = np.unique(self.days[tested] // _BLOCK_DAYS, return_inverse=True)
+        totals = np.bincount(block, gains[tested])
+        if len(totals) < _FEWEST_BLOCKS or totals.sum() <= 0:
+            return 0.0
+        return max(0.0, 1 - _DOUBT**2 * totals.var(ddof=1) / len(totals) / totals.mean() ** 2)

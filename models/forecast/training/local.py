@@ -1,44 +1,55 @@
-"""Fit a site's own ensembles. Each starts from the latest sample, and its trees make the move.
+"""Fit a site's own sources, and weigh them.
 
-Ensembles on history and season learn smoothed outcomes. Each combination of data groups gets one
-small ensemble on trial, which learns them in full. The one that has proved itself on later days
-gets a whole family of ensembles, and most of the weight.
+The conditions have one part of the weight, and make the pull toward what is usual. Every other
+source learns what is left of the move once they have had their say. A branch is laid on top and
+changes nothing else, so a review can show what rejecting it would give by dropping its ensembles.
 """
 
-import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from models.arrays import Floats
-from models.forecast.inputs import CALENDAR, OWN, InputKind
+from models.forecast.evaluator import evaluator_of, share_at_age
+from models.forecast.inputs import AGE_COLUMN, Input, InputKind, latest_log_value
 from models.forecast.model import MIN_DAYS, TrainingSamples
 from models.forecast.neighbours import NEIGHBOURS, NEIGHBOURS_RECIPE
+from models.forecast.sensors import SensorLine
 from models.forecast.starting_points import Start
-from models.forecast.training import boosting, screening
-from models.forecast.training.boosting import rounded
+from models.forecast.training import conditions, screening
+from models.forecast.training.boosting import DEEP, SHALLOW, rounded
 from models.forecast.training.evidence import Evidence
-from models.forecast.training.smoother import steps_with_gap, usual_step_size
+from models.forecast.training.families import Lesson, fit_family, own_columns
+from models.forecast.training.screening import Candidate
+from models.forecast.training.since_sample import fit_sensor_line
+from models.forecast.training.smoother import explained_by_history, steps_with_term, usual_step_size
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.trees import HISTORY_RECIPE, BranchPlan, Ensemble, Recipe
 
-MAX_ARCS = 1_000
-_BRANCH_ARCS = 380  # for each reviewed branch that has proved itself, beyond MAX_ARCS
-_MOST_ENSEMBLES, _FEWEST_ENSEMBLES = 19, 3
-_TRIALS_SHOWN = 2
-_TRIAL_WEIGHT = 0.01
-_NEIGHBOURS_SHARE = 0.4
-# Each ensemble of a family also learns what those before it missed, up to this many times over.
-# Shallow trees are coarse, and this brings the family's mean close to what it is asked to learn.
-_MOST_CORRECTION = 3
+CONDITIONS_SHARE = 0.2  # of the weight, on a sample's own day
+# The share of an outcome's distance from the smoother that trees on the target's history learn.
+_RAW_SHARE = 0.25
+_WEEK = 7
+_RECENT_ENSEMBLES, _FAMILY_ENSEMBLES, _COMBINED_ENSEMBLES = 19, 8, 11
 _WILDEST = 4  # standard deviations from the smoother, beyond which an outcome counts for no more
+# For the neighbours' gap and for the sensors' estimate: the share of it that a peak is expected to
+# follow before any evidence, and the spread of that guess.
+_GAP_PRIOR, _WIDEST_GAP, _NEIGHBOURS_SHARE = (0.2, 0.1), 1.5, 0.5
+_ESTIMATE_PRIOR, _ESTIMATE_SHARES = (0.6, 0.15), (0.3, 0.85)
+_COMPANION = 2.0  # standard errors, for a variable to be read beside a significant one of its group
 
 
 @dataclass(frozen=True, eq=False)
-class LocalEnsembles:
-    weights: dict[Ensemble, float]  # of those in the model. They add up to 1
-    trials: dict[Recipe, Ensemble]  # with one on history alone, to compare the others with
-    has_proof: bool = False  # whether an outside variable has proved itself
+class LocalSources:
+    """Each source's ensembles, with odds that they share equally."""
+
+    conditions: dict[Ensemble, float] = field(default_factory=dict)  # against the season
+    from_sample: dict[Ensemble, float] = field(default_factory=dict)  # against the recent samples
+    # Against all other sources that start from the latest sample, borrowed ones too.
+    from_estimate: dict[Ensemble, float] = field(default_factory=dict)
+    combined: dict[Recipe | None, Recipe] = field(default_factory=dict)  # as `Evidence.combined`
+    has_strong_evidence: bool = False
 
 
 def fit_local(
@@ -47,70 +58,47 @@ def fit_local(
     table: TrainingDays,
     plan: BranchPlan,
     evidence: Evidence,
-    arcs: int,
-) -> LocalEnsembles:
-    """`smoothed` holds the smoother's steps, and `arcs` is how many there is room for."""
-    noise, neighbours = tamed_noise(samples, smoothed), _neighbours(samples, table, plan)
-    # Trees draw the days where the target moves most more often, since errors there are largest.
-    samples = replace(samples, weight=samples.weight * rounded(usual_step_size(samples)))
-    screened = [
-        each
-        for each in screening.screen(samples, noise, table.groups)
-        if each.group != NEIGHBOURS.group
-    ]
-    unreviewed = [variable for variable in screened if variable.group not in plan.reviewed]
-    usual = [Recipe(Start.LATEST, each) for each in screening.combinations_to_try(unreviewed)]
-    branches = [recipe for recipe in plan.branches if recipe.is_local]
-    columns = {
-        recipe: _own_columns(samples) + outside
-        for recipe in (HISTORY_RECIPE, *usual, *branches)
-        if (outside := screening.columns_for(samples, screened, recipe.groups)) is not None
-    }
-    trials = {
-        recipe: _fit(samples, recipe, own, smoothed + noise, 0, _trial_depth(recipe))
-        for recipe, own in columns.items()
-    }
+    cutoff: int,
+    offset: float,
+) -> LocalSources:
+    """Fit every source of one refit. `smoothed` holds the smoother's steps."""
+    noise = tamed_noise(samples, smoothed)
+    candidates = screening.screen(samples, noise, table.mornings)
+    unreviewed = [each for each in candidates if each.group not in plan.reviewed]
+    branches = [each for each in plan.branches if each.is_local and each != NEIGHBOURS_RECIPE]
 
-    def family(recipe: Recipe, room: int, weight: float) -> dict[Ensemble, float]:
-        steps = smoothed + (1.0 if recipe.groups else evidence.raw_share()) * noise
-        ensembles = _fit_family(samples, recipe, columns[recipe], steps, room)
-        return dict.fromkeys(ensembles, weight / len(ensembles))
+    def weighed(combinations: Sequence[tuple[str, ...]]) -> dict[Ensemble, float]:
+        fitted = (conditions.fit_conditions(samples, candidates, each) for each in combinations)
+        return {each: evidence.odds_of_conditions(each.recipe) for each in fitted if each}
 
-    proven, share = evidence.best_proven([recipe for recipe in usual if recipe in trials])
-    covered = proven.groups if proven else ()
-    unproven = [each for each in usual if len(each.groups) == 1 and each.groups[0] not in covered]
-    weights = {trials[each]: _TRIAL_WEIGHT for each in unproven[:_TRIALS_SHOWN] if each in trials}
-    left = 1 - sum(weights.values())
-    room = arcs - sum(ensemble.arcs for ensemble in weights)
-    if neighbours and NEIGHBOURS_RECIPE not in branches:
-        arcs, room = arcs - _BRANCH_ARCS, room - _BRANCH_ARCS
-    weights |= family(HISTORY_RECIPE, int(room * (1 - share)), left * (1 - share))
-    if proven:
-        weights |= family(proven, arcs - sum(ensemble.arcs for ensemble in weights), left * share)
+    of_conditions = _shared(conditions.fit_season(samples), 1.0)
+    of_conditions |= weighed(conditions.groups_to_fit(unreviewed))
+    teacher = _Teacher(samples, smoothed, noise, of_conditions)
+    of_conditions |= weighed([branch.groups for branch in branches])
 
-    # A branch is laid on top and changes nothing else. So a review can show exactly what accepting
-    # or rejecting it would give, by dropping ensembles.
-    has_proof = bool(proven)
-    for branch in (recipe for recipe in branches if recipe in trials):
-        is_proven, share = evidence.best_proven([branch])
-        if is_proven:
-            has_proof = True
-            weights |= family(branch, _BRANCH_ARCS, share / (1 - share))
-        else:
-            weights[trials[branch]] = _TRIAL_WEIGHT
-    if neighbours:
-        # The gap needs no trial: it has helped on most lakes, and the smoother shrinks it where it
-        # does not. These trees supply all of its effect, so they learn that over their weight.
-        column, with_gap = neighbours
-        steps = smoothed + (with_gap - smoothed) / _NEIGHBOURS_SHARE + evidence.raw_share() * noise
-        own = [*_own_columns(samples), column]
-        ensembles = _fit_family(samples, NEIGHBOURS_RECIPE, own, steps, _BRANCH_ARCS)
-        weight = _NEIGHBOURS_SHARE / (1 - _NEIGHBOURS_SHARE)
-        weights |= dict.fromkeys(ensembles, weight / len(ensembles))
-    total = sum(weights.values())
-    return LocalEnsembles(
-        {each: weight / total for each, weight in weights.items()}, trials, has_proof
-    )
+    from_sample = _shared(teacher.recent_samples(), 1.0)
+    if (column := _neighbours_column(samples, table, plan)) is not None:
+        from_sample |= _shared(teacher.neighbours(column), _odds(_NEIGHBOURS_SHARE))
+    from_estimate: dict[Ensemble, float] = {}
+    combined, most_share = {}, 0.0
+    groups = {series.variable.group for series in table.mornings.record.values()}
+    for branch in (None, *branches):
+        own = set(branch.groups) if branch else groups - set(plan.reviewed)
+        share = evidence.share_of_combined(branch)
+        family = teacher.combined([each for each in candidates if each.group in own], share)
+        if family and branch in (None, family[0].recipe):
+            combined[branch], most_share = family[0].recipe, max(most_share, share)
+            from_sample |= _shared(family, _odds(share))
+        if branch is None or len(own) == 1:
+            line = fit_sensor_line(table.mornings, own, cutoff, offset, table.horizon)
+            if line:
+                record, inputs = table.mornings.record, table.inputs
+                read = {
+                    record[inputs[column].variable].variable.group for column in line.columns[0]
+                }
+                family, share = teacher.since_sample(line, tuple(sorted(read)))
+                from_estimate |= _shared(family, _odds(share))
+    return LocalSources(of_conditions, from_sample, from_estimate, combined, most_share > 0.5)
 
 
 def tamed_noise(samples: TrainingSamples, smoothed: Floats) -> Floats:
@@ -119,70 +107,102 @@ def tamed_noise(samples: TrainingSamples, smoothed: Floats) -> Floats:
     return np.clip(noise, -_WILDEST * noise.std(), _WILDEST * noise.std())
 
 
-def _neighbours(
+class _Teacher:
+    """Fits the sources that read the target, each to what the conditions leave of the move."""
+
+    def __init__(
+        self,
+        samples: TrainingSamples,
+        smoothed: Floats,
+        noise: Floats,
+        of_conditions: dict[Ensemble, float],
+    ) -> None:
+        self.samples, self.smoothed, self.noise = samples, smoothed, noise
+        # Trees draw the days where the target moves most more often, as errors there are largest.
+        # An old sample says less of what follows it, so those mornings are drawn less often.
+        freshness = (_WEEK / (_WEEK + samples.rows[:, AGE_COLUMN])) ** 2
+        weight = samples.weight * freshness * rounded(usual_step_size(samples))
+        self.drawn = replace(samples, weight=weight)
+        self.columns = own_columns(samples)
+        self.share = share_at_age(CONDITIONS_SHARE, samples.rows[:, AGE_COLUMN])
+        evaluator = evaluator_of(list(of_conditions), samples.rows.shape[1])
+        evaluator = replace(evaluator, weight=np.array(list(of_conditions.values())))
+        self.pull = evaluator.predict(samples.rows) - latest_log_value(samples.rows)
+        # Only the part that history and season could have told is taken out, so the rest counts.
+        self.usual_pull = explained_by_history(samples, self.pull)
+        self.steps = self._left(smoothed + _RAW_SHARE * noise, self.usual_pull)
+
+    def recent_samples(self) -> list[Ensemble]:
+        lesson = Lesson(HISTORY_RECIPE, self.drawn, self.columns, self.steps, SHALLOW)
+        return fit_family(lesson, _RECENT_ENSEMBLES)
+
+    def neighbours(self, column: int) -> list[Ensemble]:
+        """Their trees supply all of the gap's effect, so they learn that over their share."""
+        gap = np.clip(np.log10(self.samples.rows[:, column]), -_WIDEST_GAP, _WIDEST_GAP)
+        with_gap, _ = steps_with_term(self.samples, np.nan_to_num(gap), *_GAP_PRIOR)
+        steps = self.steps + (with_gap - self.smoothed) / (_NEIGHBOURS_SHARE * (1 - self.share))
+        lesson = Lesson(NEIGHBOURS_RECIPE, self.drawn, [*self.columns, column], steps, SHALLOW)
+        return fit_family(lesson, _FAMILY_ENSEMBLES)
+
+    def since_sample(
+        self, line: SensorLine, groups: tuple[str, ...]
+    ) -> tuple[list[Ensemble], float]:
+        """Return its ensembles, and the share at which peaks have followed its estimate."""
+        to_estimate = line.steps(self.samples.rows)
+        with_estimate, slope = steps_with_term(self.samples, to_estimate, *_ESTIMATE_PRIOR)
+        share = round(float(np.clip(slope / (1 - self.share.mean()), *_ESTIMATE_SHARES)), 2)
+        of_history = with_estimate - slope * to_estimate - self.smoothed
+        steps = self.steps + of_history / (share * (1 - self.share))
+        lesson = Lesson(Recipe(Start.ESTIMATE, groups), self.drawn, self.columns, steps, SHALLOW)
+        return [
+            replace(each, sensors=line) for each in fit_family(lesson, _FAMILY_ENSEMBLES)
+        ], share
+
+    def combined(self, candidates: Sequence[Candidate], share: float) -> list[Ensemble]:
+        """Fit a family on recent samples and on variables that clearly tell what those miss.
+
+        An average of sources cannot hold a strong effect of the weather on growth, since the
+        conditions do not know where the bloom stands. These trees learn outcomes in full.
+        """
+        ranked = sorted(candidates, key=lambda each: each.to_missed.max(), reverse=True)
+        clear = {each.group for each in ranked if each.to_missed.max() > screening.SIGNIFICANT}
+        chosen = screening.measured_together(
+            self.samples,
+            [each for each in ranked if each.group in clear and each.to_missed.max() > _COMPANION],
+        )
+        if not chosen:
+            return []
+        columns = [*self.columns]
+        for each in chosen:
+            # With weekly or same-day values, some of a variable's inputs repeat others.
+            _, distinct = np.unique(
+                np.nan_to_num(self.samples.rows[:, each.columns]), axis=1, return_index=True
+            )
+            columns += each.columns[np.sort(distinct)].tolist()
+        recipe = Recipe(Start.LATEST, screening.groups_of(chosen))
+        steps = self._left(self.smoothed + self.noise, self.pull)
+        return fit_family(Lesson(recipe, self.drawn, columns, steps, DEEP), _COMBINED_ENSEMBLES)
+
+    def _left(self, steps: Floats, pull: Floats) -> Floats:
+        """Return the steps that give `steps` when they are averaged with the conditions' `pull`."""
+        return (steps - self.share * pull) / (1 - self.share)
+
+
+def _shared(family: Sequence[Ensemble], odds: float) -> dict[Ensemble, float]:
+    return {ensemble: odds / len(family) for ensemble in family}
+
+
+def _odds(share: float) -> float:
+    return share / (1 - share)
+
+
+def _neighbours_column(
     samples: TrainingSamples, table: TrainingDays, plan: BranchPlan
-) -> tuple[int, Floats] | None:
-    """Their column and the smoother's steps with their gap, unless they are few or rejected."""
-    column = table.neighbours_column
+) -> int | None:
+    """Return their input, unless they are too seldom there or were rejected."""
+    ratio = Input(NEIGHBOURS.name, InputKind.LATEST)
     is_rejected = NEIGHBOURS.group in plan.reviewed and NEIGHBOURS_RECIPE not in plan.branches
-    if column is None or is_rejected or (~np.isnan(samples.rows[:, column])).sum() < MIN_DAYS:
+    if is_rejected or ratio not in table.inputs:
         return None
-    return column, steps_with_gap(samples, np.log10(samples.rows[:, column]))
-
-
-def _trial_depth(recipe: Recipe) -> int:
-    """Several groups need room for their questions."""
-    return boosting.GREEDY_DEPTH if len(recipe.groups) > 1 else boosting.DEPTH
-
-
-def _is_greedy(recipe: Recipe) -> bool:
-    """Trees that learn outcomes in full look for the best split among all of their inputs."""
-    return recipe not in (HISTORY_RECIPE, NEIGHBOURS_RECIPE)
-
-
-def _own_columns(samples: TrainingSamples) -> list[int]:
-    first = samples.rows.shape[1] - len(CALENDAR)
-    usual = (InputKind.OVER_USUAL, InputKind.USUAL_CHANGE)
-    return [*range(len(OWN)), *(first + CALENDAR.index(kind) for kind in usual)]
-
-
-def _fit_family(
-    samples: TrainingSamples, recipe: Recipe, columns: list[int], steps: Floats, arcs: int
-) -> list[Ensemble]:
-    """As many ensembles as there are `arcs` for, to be weighed equally."""
-    depth = boosting.GREEDY_DEPTH if _is_greedy(recipe) else boosting.DEPTH
-    family: list[Ensemble] = []
-    predicted: list[Floats] = []
-    while len(family) < _MOST_ENSEMBLES:
-        wanted = steps
-        if family:
-            missed = steps - np.mean(predicted, axis=0)
-            wanted = steps + min(len(family), _MOST_CORRECTION) * missed
-        ensemble = _fit(samples, recipe, columns, wanted, 1 + len(family), depth)
-        arcs -= ensemble.arcs
-        if arcs < 0 and len(family) >= _FEWEST_ENSEMBLES:
-            break
-        family.append(ensemble)
-        predicted.append(boosting.predict_steps(ensemble, samples.rows))
-    return family
-
-
-def _fit(
-    samples: TrainingSamples,
-    recipe: Recipe,
-    columns: list[int],
-    steps: Floats,
-    number: int,
-    depth: int,
-) -> Ensemble:
-    table = samples.rows[:, columns]
-    own = slice(len(_own_columns(samples)))
-    table[:, own], steps = boosting.rounded(table[:, own]), boosting.rounded(steps)
-    rows = np.flatnonzero(~np.isnan(table).any(axis=1))
-    seed = zlib.crc32(" ".join([str(number), *recipe.groups]).encode())
-    booster = boosting.boost(
-        table[rows], steps[rows], samples.weight[rows], seed, depth, greedy=_is_greedy(recipe)
-    )
-    trees = boosting.export(booster, np.array(columns), rows, len(table))
-    first, last = samples.days[rows[[0, -1]]].tolist()
-    return Ensemble(recipe, trees, first, last, len(rows), y_train=steps)
+    column = table.inputs.index(ratio)
+    return column if (~np.isnan(samples.rows[:, column])).sum() >= MIN_DAYS else None

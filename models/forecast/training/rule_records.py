@@ -47,5 +47,5 @@ class RuleTrials:
             counts = zip(*np.unique(years[tried], return_counts=True), strict=True)
             days = {int(year): int(count) for year, count in counts if count >= _LEAST_DAYS}
             helped = {year: bool(gain[tried & (years == year)].sum() > 0) for year in days}
-            asked, above = asked_by(rule, inputs)
-            yield RuleRecord(asked, above, days, helped)
+            asked, above, root = asked_by(rule, inputs)
+            yield RuleRecord(asked, above, days, helped, root)

@@ -17,8 +17,6 @@ from models.forecast.model import TrainingSamples
 # A lone sample is noisy, so part of its distance from earlier ones is expected to reverse.
 _PRIOR_MEAN = np.array([-0.04, -0.08, -0.05, -0.1, -0.22, 0.03])
 _PRIOR_SPREAD = np.array([0.1, 0.08, 0.12, 0.08, 0.05, 0.08])
-# Part of a site's distance from its neighbours is noise too, or a patch that will drift on.
-_GAP_MEAN, _GAP_SPREAD, _WIDEST_GAP = 0.2, 0.1, 1.5
 _CYCLES = np.arange(1.0, 9.0)
 _CYCLE_SPREAD = np.tile(0.45 * _CYCLES**-0.8 * np.exp(-((_CYCLES / 5) ** 2) / 2), 2)
 _INTERCEPT_SPREAD = 3.0
@@ -28,6 +26,7 @@ _HARMONICS = np.hstack([np.sin(_ANGLES), np.cos(_ANGLES)])
 _DENSITY_POWER = 1.5
 _NOISE_POWER = 1.3
 _NOISE_POINTS = 12
+_LIGHT_PENALTY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +47,23 @@ def fit_smoother(samples: TrainingSamples, scale_free: bool = False) -> Smoother
     return Smoother(*_fit(samples, _terms(samples.rows), prior, spread))
 
 
-def steps_with_gap(samples: TrainingSamples, gap: Floats) -> Floats:
-    """The smoother's steps on its training days, with the neighbours' gap as one more term.
-
-    `gap` is their log value less the site's own, and NaN where there is none.
-    """
-    gap = np.nan_to_num(np.clip(gap, -_WIDEST_GAP, _WIDEST_GAP))
-    terms = np.column_stack([_terms(samples.rows), gap])
-    prior, spread = np.append(_PRIOR_MEAN, _GAP_MEAN), np.append(_PRIOR_SPREAD, _GAP_SPREAD)
+def steps_with_term(
+    samples: TrainingSamples, term: Floats, prior_slope: float, prior_spread: float
+) -> tuple[Floats, float]:
+    """Return the smoother's steps on its training days with one more term, and its slope."""
+    terms = np.column_stack([_terms(samples.rows), term])
+    prior, spread = np.append(_PRIOR_MEAN, prior_slope), np.append(_PRIOR_SPREAD, prior_spread)
     slopes, season = _fit(samples, terms, prior, spread)
-    return terms @ slopes + season[day_of_year_in(samples.rows)]
+    return terms @ slopes + season[day_of_year_in(samples.rows)], float(slopes[-1])
+
+
+def explained_by_history(samples: TrainingSamples, quantity: Floats) -> Floats:
+    """Return the part of a quantity on each training day that history and season account for."""
+    terms = _terms(samples.rows)
+    design = np.hstack([terms, _HARMONICS[day_of_year_in(samples.rows)]])
+    spread = np.append(np.ones(terms.shape[1]), _CYCLE_SPREAD)
+    intercept, slopes = _ridge(design, quantity, samples.weight, spread, _LIGHT_PENALTY)
+    return intercept + design @ slopes
 
 
 def usual_for_date(samples: TrainingSamples, quantity: Floats) -> Floats:
@@ -68,7 +74,7 @@ def usual_for_date(samples: TrainingSamples, quantity: Floats) -> Floats:
         outcome=quantity - mean,
         weight=samples.weight,
         spread=_CYCLE_SPREAD,
-        penalty=samples_a_week(samples.days) ** _DENSITY_POWER,
+        penalty=samples_a_week(samples.sampled) ** _DENSITY_POWER,
     )
     return mean + intercept + _HARMONICS @ cycles
 
@@ -77,7 +83,7 @@ def _fit(
     samples: TrainingSamples, terms: Floats, prior: Floats, spread: Floats
 ) -> tuple[Floats, Floats]:
     """A coefficient for each term, and a step for each day of the year."""
-    density = samples_a_week(samples.days)
+    density = samples_a_week(samples.sampled)
     prior, spread = prior / density, spread / max(samples.steps.std(), 1e-3)
     intercept, slopes = _ridge(
         design=np.hstack([terms, _HARMONICS[day_of_year_in(samples.rows)]]),

@@ -13,6 +13,7 @@ from models.errors import BloomwheelError, ShortHistoryError
 from models.forecast.model import ENOUGH_DAYS, Model, PastForecasts
 from models.forecast.target import HORIZONS
 from models.forecast.training.borrowing import DonorSource
+from models.forecast.training.mornings import Mornings
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
 from models.forecast.trees import BranchPlan
@@ -34,7 +35,8 @@ def train(
 ) -> Model:
     """Fit every horizon on what was known on `as_of`. No edit plays a part in it."""
     plan = plan.renewed()
-    tables = [TrainingDays(record, target, horizon) for horizon in HORIZONS]
+    mornings = Mornings(record, target)
+    tables = [TrainingDays(mornings, horizon) for horizon in HORIZONS]
     walks = [WalkForward(table, plan, donor_source, tries_rules=True) for table in tables]
     for walk in walks:
         if not (walk.borrows(as_of + 1) and walk.target.known.min() <= as_of):
@@ -60,9 +62,9 @@ def backtest(
 ) -> dict[int, PastForecasts]:
     """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
     horizons = [each for each in HORIZONS if each <= horizon]
+    mornings = Mornings(record, target)
     walks = [
-        WalkForward(TrainingDays(record, target, each), NO_REVIEWS, donor_source)
-        for each in horizons
+        WalkForward(TrainingDays(mornings, each), NO_REVIEWS, donor_source) for each in horizons
     ]
     last_day = int(record[target].sampled[-1])
     years = range(first_year, to_date(last_day).year + 1)
@@ -84,7 +86,7 @@ def run_walks(
 ) -> None:
     """Side by side, since scikit-learn lets other threads run while it fits a tree."""
     rounds = list(zip_longest(*(walk.steps(until) for walk in walks)))
-    threads = len(walks) if len(walks[0].days) >= _DAYS_FOR_THREADS else 1
+    threads = len(walks) if len(walks[0].target.sampled) >= _DAYS_FOR_THREADS else 1
     # The matrices are small: more BLAS threads only fight with the web server's workers.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         for done, steps in enumerate(rounds, 1):
@@ -94,7 +96,7 @@ def run_walks(
 
 def _require_history(walk: WalkForward, cutoff: int, advice: str) -> None:
     label = walk.target.variable.label
-    outcomes = walk.table.peaks(cutoff)
+    outcomes = walk.table.one_each(walk.table.peaks(cutoff))
     outcomes = outcomes[~np.isnan(outcomes)]
     if len(outcomes) < ENOUGH_DAYS:
         raise ShortHistoryError(

@@ -5,18 +5,27 @@ track record and the backtest. The model that is kept is simply the last refit.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
 
 from models.arrays import Flags, Floats, Ints
-from models.days import YEAR, new_year, to_date
-from models.forecast.error_distribution import error_distribution_of
+from models.days import YEAR, new_year, years_of
+from models.forecast.error_distribution import ErrorDistribution, error_distribution_of
 from models.forecast.evaluator import Evaluator, evaluator_of
-from models.forecast.inputs import OWN, InputKind, calendar_inputs, latest_log_value, with_calendar
+from models.forecast.inputs import (
+    AT_SAMPLE,
+    OF_SENSOR,
+    OWN,
+    InputKind,
+    calendar_inputs,
+    latest_log_value,
+    with_calendar,
+    without_sample,
+)
 from models.forecast.model import (
     ENOUGH_DAYS,
     MIN_DAYS,
@@ -26,19 +35,19 @@ from models.forecast.model import (
     PastForecasts,
     TrainingSamples,
 )
-from models.forecast.outlook import widening
+from models.forecast.outlook import age_power_of, widening
 from models.forecast.scale import from_log, to_log
 from models.forecast.starting_points import Naive
+from models.forecast.target import next_sample_days
 from models.forecast.training import weighting
-from models.forecast.training.boosting import predict_steps
-from models.forecast.training.borrowing import BorrowedEnsemble, DonorSource, prior_rmse, weeks_of
-from models.forecast.training.evidence import Evidence
+from models.forecast.training.borrowing import BorrowedEnsemble, DonorSource, prior_rmse
+from models.forecast.training.evidence import MIN_SCORED_PEAKS, Evidence
 from models.forecast.training.experience import scale_of
-from models.forecast.training.local import MAX_ARCS, LocalEnsembles, fit_local
+from models.forecast.training.local import LocalSources, fit_local
 from models.forecast.training.rule_records import RuleTrials
 from models.forecast.training.smoother import Smoother, fit_smoother
 from models.forecast.training.training_days import TrainingDays
-from models.forecast.trees import BranchPlan, Ensemble, Recipe
+from models.forecast.trees import HISTORY_RECIPE, BranchPlan, Ensemble, Recipe
 
 # While the record is short it is refitted as it grows, at these counts of samples.
 _EARLY_REFITS = (16 * 1.4 ** np.arange(10)).astype(int)
@@ -46,22 +55,24 @@ _EARLY_REFITS = (16 * 1.4 ** np.arange(10)).astype(int)
 _BORROWING_REFITS = np.array([0, 2, 4, 7, 11, *_EARLY_REFITS])
 # Losing to the naive forecast for less long than this says little: the first refits always do.
 _PATIENCE_WEEKS = 52
+_LEAST_ROUGH_RMSE = 0.5  # until the conditions have errors of their own: a short record saw little
 
 
 @dataclass(frozen=True, eq=False)
 class _Refit:
     """Log values are on the scale of `evaluator`."""
 
-    rows: Floats  # of every day, as they were seen
-    outcome: Floats  # of every day; NaN where it may not be learnt from
+    outcome: Floats  # of every morning; NaN where it may not be learnt from
     samples: TrainingSamples
     smoother: Smoother | None
-    trials: dict[Recipe, Ensemble]
+    local: LocalSources
     ensembles: list[Ensemble]
     evaluator: Evaluator
-    scored: Flags  # the days of `evidence`
+    scored: Flags  # the mornings of `evidence`
     evidence: Evidence
     prior_rmse: float
+    usual_age: int
+    age_power: float
 
 
 class WalkForward:
@@ -78,9 +89,12 @@ class WalkForward:
         self.rule_trials = RuleTrials(table.days) if tries_rules else None
         self.table, self.plan, self.donor_source = table, plan, donor_source
         self.target, self.horizon, self.days = table.target, table.horizon, table.days
+        self.mornings = table.mornings
         self.inputs = (*table.inputs, *calendar_inputs(self.target.variable.name))
         self.by_recipe: dict[Recipe, Floats] = defaultdict(self._blank)
-        self.trials: dict[Recipe, Floats] = defaultdict(self._blank)
+        self.combined: dict[Recipe | None, Floats] = defaultdict(self._blank)
+        self.plain = self._blank()  # see `Evidence.plain`
+        self.rough = self._blank()  # the conditions alone
         self.blended = self._blank()  # with nothing left to the naive forecast
         # The forecast with no offered branch (None), and with each one alone.
         self.with_offer = {recipe: self._blank() for recipe in (None, *plan.offered)}
@@ -92,7 +106,7 @@ class WalkForward:
 
     def cutoffs(self, until: int) -> list[int]:
         """Each new year, and a few days in between until a new year has enough behind it."""
-        years = np.unique([to_date(day).year for day in self.days[self.days <= until]])
+        years = np.unique(years_of(self.days[self.days <= until]))
         yearly = [new_year(year) for year in years[1:].tolist()]
         ready = (each for each in yearly if self.table.trainable(each) >= ENOUGH_DAYS)
         settled = next(ready, until + 1)
@@ -118,22 +132,23 @@ class WalkForward:
         evaluator, evidence = refit.evaluator, refit.evidence
         columns = self._columns_for(refit.ensembles)
         new_column = columns.searchsorted(np.arange(len(self.inputs)))
-        rows = refit.rows[refit.scored]
+        own_rows = self._own_rows(evaluator.scale.offset)
+        rows = own_rows[refit.scored]
         naive = weighting.better_naive(rows, evidence.outcome).predict(rows)
         members = []
         family_weight: dict[Recipe, float] = defaultdict(float)
         for ensemble, weight in zip(refit.ensembles, evaluator.weight, strict=True):
             family_weight[ensemble.recipe] += weight
+        held_out = {each: weighting.held_out(each, naive, evidence) for each in family_weight}
         order = [-family_weight[ensemble.recipe] for ensemble in refit.ensembles]
         for place in np.argsort(order, kind="stable"):
             ensemble = refit.ensembles[place]
-            predicted = evidence.by_recipe.get(ensemble.recipe, np.full(len(rows), np.nan))
             members.append(
                 Member(
                     ensemble.renumbered(new_column),
                     float(evaluator.weight[place]),
-                    weighting.held_out(predicted, naive, evidence.outcome, evidence.days),
-                    self._branch_trial(ensemble.recipe, naive, refit),
+                    held_out[ensemble.recipe],
+                    self._branch_trial(ensemble.recipe.branch, naive, refit),
                 )
             )
         errors = refit.outcome - to_log(track.values(track.forecast), evaluator.scale.offset)
@@ -152,17 +167,28 @@ class WalkForward:
             naive=Naive.LATEST,
             naive_share=evaluator.naive_share,
             error_distribution=error_distribution_of(
-                self.days, refit.rows, errors, refit.prior_rmse
+                self.days, track.sampled, own_rows, errors / track.widening, refit.prior_rmse
             ),
-            usual_age=self.table.usual_age(cutoff),
+            usual_age=refit.usual_age,
             track=track,
             scale=evaluator.scale,
             rule_records=records,
+            conditions_share=evaluator.conditions_share,
+            age_power=refit.age_power,
+            rough_errors=self._rough_errors(refit, own_rows),
         )
 
     def _step(self, cutoff: int, end: int) -> None:
-        span = (self.days >= cutoff) & (self.days < end) & ~np.isnan(self.table.latest)
+        span = (self.days >= cutoff) & (self.days < end) & ~np.isnan(self.mornings.seen.latest)
         self._predict(self._refit(cutoff), cutoff, span)
+
+    @cached_property
+    def _tried_mornings(self) -> Flags:
+        """Those on which rules are tried: one for each sample."""
+        return ~np.isnan(self.table.one_each(self.table.peaks(int(self.target.known.max()) + 1)))
+
+    def _own_rows(self, offset: float) -> Floats:
+        return self.mornings.seen.own_rows(offset, self.horizon, len(OWN))
 
     def _blank(self) -> Floats:
         return np.full(len(self.days), np.nan)
@@ -179,7 +205,7 @@ class WalkForward:
         """It starts with the naive forecast for every day, on the first refit's scale."""
         if self._track is None:
             offset = self._offset(first_cutoff) or 1.0
-            rows = self.table.rows(offset)[0][:, : len(OWN)]
+            rows = self._own_rows(offset)
             self._track = PastForecasts(
                 days=self.days,
                 rows=rows,
@@ -190,14 +216,14 @@ class WalkForward:
                 prior_rmse=np.zeros(len(self.days)),
                 offset=np.full(len(self.days), offset),
                 novelty=np.zeros(len(self.days)),
+                age=self.mornings.age,
             )
         return self._track
 
     def _refit(self, cutoff: int) -> _Refit:
         offset, peaks = self._offset(cutoff), self.table.peaks(cutoff)
         assert offset is not None
-        seen, revised = self.table.rows(offset)
-        samples = self.table.samples(revised, peaks, offset)
+        samples = self.table.samples(self.table.one_each(peaks), offset)
         first_known = int(self.target.known.min())
         so_far = to_log(self.target.known_by(max(cutoff - 1, first_known)).value, offset)
         scale = scale_of(samples, offset, so_far, self.borrows(cutoff))
@@ -206,100 +232,139 @@ class WalkForward:
         last_day = samples.days[-1] if len(samples.days) else cutoff
         recent = self.days > last_day - weighting.SCORED_YEARS * YEAR
         scored = recent & ~np.isnan(peaks + self.blended)
-        track = self._track_from(cutoff)
-        evidence = Evidence(
-            days=self.days[scored],
-            outcome=to_log(peaks[scored], offset),
-            smoothed=to_log(track.values(track.line)[scored], offset),
-            by_recipe={key: to_log(each[scored], offset) for key, each in self.by_recipe.items()},
-            trials={key: to_log(each[scored], offset) for key, each in self.trials.items()},
-        )
+        evidence = self._evidence(scored, peaks, cutoff, offset)
 
         outside: list[BorrowedEnsemble] = []
         if self.donor_source:
             outside = self.donor_source.borrow(self.horizon, cutoff, self.inputs, samples, offset)
-        smoother, local = None, LocalEnsembles({}, {})
+        smoother, local = None, LocalSources()
         if len(samples.days) >= MIN_DAYS:
             smoother = fit_smoother(samples)
-            arcs = MAX_ARCS - sum(each.ensemble.arcs for each in outside if each.is_borrowed)
             smoothed = smoother.steps(samples.rows)
-            local = fit_local(samples, smoothed, self.table, self.plan, evidence, arcs)
+            local = fit_local(samples, smoothed, self.table, self.plan, evidence, cutoff, offset)
 
-        latest = latest_log_value(seen[scored])
-        weights = weighting.with_outside(local.weights, outside, evidence, latest)
+        weights, conditions_share = weighting.weigh(local, outside, evidence)
+        blended, weeks = to_log(self.blended[scored], offset), evidence.weeks_among(scored[scored])
         naive_share = 0.0
-        # Past losses say nothing against a variable that has only now proved itself.
-        if weeks_of(evidence.days) >= _PATIENCE_WEEKS and not local.has_proof:
-            blended = to_log(self.blended[scored], offset)
-            naive_share = weighting.naive_share_of(blended, latest, evidence.outcome)
+        # Past losses say nothing against a variable that has only now shown its worth.
+        if weeks >= _PATIENCE_WEEKS and not local.has_strong_evidence:
+            latest = to_log(self.mornings.seen.latest[scored], offset)
+            naive_share = weighting.naive_share_of(blended, latest, evidence)
         evaluator = replace(
             evaluator_of(list(weights), len(self.inputs)),
             weight=np.array(list(weights.values())),
             naive_share=naive_share,
             scale=scale,
+            conditions_share=conditions_share,
         )
+        usual_age, age = self.table.usual_age(cutoff), self.mornings.age[scored]
         return _Refit(
-            rows=with_calendar(seen, scale),
             outcome=to_log(peaks, offset),
             samples=samples,
             smoother=smoother,
-            trials=local.trials,
+            local=local,
             ensembles=list(weights),
             evaluator=evaluator,
             scored=scored,
             evidence=evidence,
             prior_rmse=prior_rmse(outside, samples),
+            usual_age=usual_age,
+            age_power=age_power_of(age, evidence.outcome - blended, usual_age, self.horizon, weeks),
+        )
+
+    def _evidence(self, scored: Flags, peaks: Floats, cutoff: int, offset: float) -> Evidence:
+        def log_values[Key](predictions: dict[Key, Floats]) -> dict[Key, Floats]:
+            return {key: to_log(values[scored], offset) for key, values in predictions.items()}
+
+        return Evidence(
+            days=self.days[scored],
+            peak_days=next_sample_days(self.target.known_by(cutoff - 1), self.days[scored]),
+            outcome=to_log(peaks[scored], offset),
+            plain=to_log(self.plain[scored], offset),
+            by_recipe=log_values(self.by_recipe),
+            combined=log_values(self.combined),
         )
 
     def _predict(self, refit: _Refit, cutoff: int, span: Flags) -> None:
-        rows, evaluator, track = refit.rows[span], refit.evaluator, self._track_from(cutoff)
-        offset, latest = evaluator.scale.offset, latest_log_value(refit.rows[span])
-        for recipe, trial in refit.trials.items():
-            values = from_log(latest + predict_steps(trial, rows), offset)
-            values[np.isnan(rows[:, trial.columns]).any(axis=1)] = np.nan
-            self.trials[recipe][span] = self.by_recipe[recipe][span] = values
-        predicted = evaluator.predict_ensembles(rows)
-        for recipe in {ensemble.recipe for ensemble in refit.ensembles}:
-            family = [ensemble.recipe == recipe for ensemble in refit.ensembles]
+        evaluator, track = refit.evaluator, self._track_from(cutoff)
+        offset, recipes = evaluator.scale.offset, [each.recipe for each in refit.ensembles]
+        rows = with_calendar(self.mornings.seen.rows(offset, self.horizon, span), evaluator.scale)
+        departures = evaluator.forest.departures(evaluator.forest.reach(rows))
+
+        def forecast_of(kept: Sequence[bool] | Flags, naive_share: float = 0.0) -> Floats:
+            some = replace(evaluator, trust=np.array(kept, np.float64), naive_share=naive_share)
+            return from_log(evaluator.blend(rows, departures, some.shares(rows)), offset)
+
+        predicted = np.where(evaluator.sits_out(rows), np.nan, evaluator.starts(rows) + departures)
+        for recipe in set(recipes):
+            family = [each == recipe for each in recipes]
             self.by_recipe[recipe][span] = from_log(predicted[:, family].mean(axis=1), offset)
-        self.blended[span] = from_log(replace(evaluator, naive_share=0.0).predict(rows), offset)
+        unreviewed = np.array([each.branch not in self.plan.branches for each in recipes])
+        is_recent = np.array([each == HISTORY_RECIPE for each in recipes])
+        # Before the site has sources of its own, this is the naive forecast.
+        self.plain[span] = forecast_of(is_recent | (evaluator.is_condition & unreviewed))
+        for branch, recipe in refit.local.combined.items():
+            own = np.array([each == recipe for each in recipes])
+            values = forecast_of(own | (evaluator.is_condition & unreviewed))
+            self.combined[branch][span] = values + 0 * self.by_recipe[recipe][span]
+        if evaluator.is_condition.any():
+            self.rough[span] = forecast_of(evaluator.is_condition)
+        self.blended[span] = forecast_of(evaluator.trust > 0)
         if self.plan.offered:
-            for tried, values in self.with_offer.items():
-                others = set(self.plan.offered) - {tried}
-                left_out = [ensemble.recipe in others for ensemble in refit.ensembles]
-                alone = replace(evaluator, weight=np.where(left_out, 0, evaluator.weight))
-                values[span] = from_log(alone.predict(rows), offset)
+            for offer, values in self.with_offer.items():
+                others = set(self.plan.offered) - {offer}
+                kept = [each.branch not in others for each in recipes]
+                values[span] = forecast_of(kept, evaluator.naive_share)
 
         if self.rule_trials:
-            self.rule_trials.add(refit.ensembles, evaluator, rows, span)
+            tried = span & self._tried_mornings
+            self.rule_trials.add(refit.ensembles, evaluator, rows[tried[span]], tried)
 
         assert track.offset is not None and track.novelty is not None
+        latest, age = latest_log_value(rows), self.mornings.age[span]
         track.rows[span] = rows[:, : len(OWN)]
         track.offset[span] = offset
-        track.forecast[span] = np.maximum(evaluator.predict(rows), 0)
+        track.forecast[span] = np.maximum(
+            evaluator.blend(rows, departures, evaluator.shares(rows)), 0
+        )
         track.line[span] = latest + refit.smoother.steps(rows) if refit.smoother else latest
         track.novelty[span] = evaluator.novelty(rows)
-        usual_age = self.table.usual_age(cutoff)
-        track.widening[span] = widening(self.table.age[span], usual_age, self.horizon)
+        track.widening[span] = widening(age, refit.usual_age, self.horizon, refit.age_power)
         track.fitted_before[span] = cutoff
         track.prior_rmse[span] = refit.prior_rmse
 
-    def _branch_trial(self, recipe: Recipe, naive: Floats, refit: _Refit) -> BranchTrial | None:
-        tried = ~np.isnan(refit.evidence.by_recipe.get(recipe, np.empty(0)))
-        if recipe not in self.plan.offered or tried.sum() < weighting.MIN_SCORED_DAYS:
+    def _rough_errors(self, refit: _Refit, own_rows: Floats) -> ErrorDistribution | None:
+        """Return the errors of the conditions alone. None for a site that only borrows."""
+        if not refit.local.conditions:
+            return None
+        scale, samples = refit.evaluator.scale, refit.samples
+        errors = refit.outcome - to_log(self.rough, scale.offset)
+        rows = without_sample(own_rows, scale)
+        prior = max(float(samples.outcome.std()), _LEAST_ROUGH_RMSE)
+        return error_distribution_of(self.days, self.mornings.sampled, rows, errors, prior)
+
+    def _branch_trial(self, branch: Recipe, naive: Floats, refit: _Refit) -> BranchTrial | None:
+        evidence = refit.evidence
+        own = [values for recipe, values in evidence.by_recipe.items() if recipe.branch == branch]
+        if branch not in self.plan.offered or not own:
+            return None
+        if (
+            evidence.peaks_among(np.asarray(~np.isnan(np.array(own)).all(axis=0)))
+            < MIN_SCORED_PEAKS
+        ):
             return None
 
         def skill_with(offer: Recipe | None) -> float:
             forecast = to_log(self.with_offer[offer][refit.scored], refit.evaluator.scale.offset)
-            return weighting.skill(forecast, naive, refit.evidence.outcome)
+            return weighting.skill(forecast, naive, evidence.outcome)
 
-        return BranchTrial(without=skill_with(None), with_branch=skill_with(recipe))
+        return BranchTrial(without=skill_with(None), with_branch=skill_with(branch))
 
     def _columns_for(self, ensembles: list[Ensemble]) -> Ints:
-        read = {self.inputs[column].variable for each in ensembles for column in each.columns}
+        read = {self.inputs[column].variable for each in ensembles for column in each.columns_read}
         read |= {item.variable for item in self.inputs[: len(OWN)]}
-        kept = np.array(
-            [e.variable in read and e.kind is not InputKind.DAY_NUMBER for e in self.inputs]
-        )
-        kept[np.concatenate([each.columns for each in ensembles])] = True
+        # Only what some rule reads is kept of these, since nothing else shows them.
+        optional = (InputKind.DAY_NUMBER, *AT_SAMPLE, *OF_SENSOR)
+        kept = np.array([e.variable in read and e.kind not in optional for e in self.inputs])
+        kept[np.concatenate([each.columns_read for each in ensembles])] = True
         return np.flatnonzero(kept)

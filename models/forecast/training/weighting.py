@@ -1,18 +1,18 @@
-"""Weigh borrowed and uploaded ensembles, and score forecasts, on days later than the fit."""
+"""Weigh all of a refit's ensembles, and score forecasts, on days later than the fit."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from models.days import YEAR, samples_a_week, years_of
+from models.arrays import Flags, Floats
+from models.days import YEAR, years_of
 from models.forecast.model import HeldOut
 from models.forecast.starting_points import Naive
-from models.forecast.training.borrowing import BorrowedEnsemble, weeks_of
-from models.forecast.training.evidence import Evidence
-from models.forecast.trees import HISTORY_RECIPE, Ensemble
+from models.forecast.training.borrowing import BorrowedEnsemble
+from models.forecast.training.evidence import MIN_SCORED_PEAKS, Evidence
+from models.forecast.training.local import CONDITIONS_SHARE, LocalSources
+from models.forecast.trees import Ensemble, Recipe
 
-MIN_SCORED_DAYS = 10
 SCORED_YEARS = 10
 
 _HALF_LIFE_YEARS = 4
@@ -20,43 +20,58 @@ _HALF_LIFE_YEARS = 4
 _SHARPNESS = 0.75
 _PRIOR_WEEKS = 20
 _WIDEST_LOG_RATIO = 4.0
-_UPLOAD_ODDS = 1 / 12  # against all local ensembles: about as much as one of them
+_UPLOAD_ODDS = 1 / 12  # against the recent samples and the conditions together
 _UNTESTED_ODDS = 1 / 100  # for all uploads together, until they have been tried on later days
 
 
-def with_outside(
-    local: Mapping[Ensemble, float],
-    outside: Sequence[BorrowedEnsemble],
-    evidence: Evidence,
-    latest: Floats,
+def weigh(
+    local: LocalSources, outside: Sequence[BorrowedEnsemble], evidence: Evidence
+) -> tuple[dict[Ensemble, float], float]:
+    """Return each ensemble's weight on a sample's own day, and the conditions' share of them all.
+
+    A donor's trees make their own pull toward what is usual, so the more a site borrows, the less
+    is left for the conditions to do.
+    """
+    elsewhere = _odds_of_outside(outside, evidence)
+    others = local.from_sample | {
+        each: odds / (1 - CONDITIONS_SHARE) for each, odds in elsewhere.items()
+    }
+    total = sum(others.values())
+    others |= {each: odds * total for each, odds in local.from_estimate.items()}
+    share = CONDITIONS_SHARE / (1 + sum(elsewhere.values())) if local.conditions else 0.0
+    return _scaled(others, 1 - share) | _scaled(local.conditions, share), share
+
+
+def _scaled(odds: Mapping[Ensemble, float], share: float) -> dict[Ensemble, float]:
+    total = sum(odds.values())
+    return {ensemble: share * own / total for ensemble, own in odds.items()}
+
+
+def _odds_of_outside(
+    outside: Sequence[BorrowedEnsemble], evidence: Evidence
 ) -> dict[Ensemble, float]:
-    """Weights that add up to 1. `latest` holds the latest log value on the evidence's days."""
-    blank = np.full(len(evidence.days), np.nan)
-    # Before the site had ensembles of its own, donors are compared with the naive forecast.
-    own = evidence.by_recipe.get(HISTORY_RECIPE, blank)
-    own = np.where(np.isnan(own), latest, own)
-    weights = dict(local)
-    uploads = sum(not each.is_borrowed for each in outside)
+    uploads, weights = sum(not each.is_borrowed for each in outside), {}
     for each in outside:
-        predicted = evidence.by_recipe.get(each.ensemble.recipe, blank)
-        gain, odds = _gain(predicted, own, evidence), each.odds
+        predicted = evidence.predictions_of(each.ensemble.recipe)
+        gain, odds = _gain(predicted, evidence), each.odds
         if not each.is_borrowed:
-            tested = evidence.days[~np.isnan(predicted)]
-            weeks = weeks_of(tested) if len(tested) >= MIN_SCORED_DAYS else 0
+            tested = ~np.isnan(predicted)
+            is_tested = evidence.peaks_among(tested) >= MIN_SCORED_PEAKS
+            weeks = evidence.weeks_among(tested) if is_tested else 0
             odds = np.interp(weeks, (0, _PRIOR_WEEKS), (_UNTESTED_ODDS / uploads, _UPLOAD_ODDS))
             gain = gain if weeks else 0.0
         weights[each.ensemble] = odds * np.exp(np.clip(gain, -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO))
-    total = sum(weights.values())
-    return {ensemble: weight / total for ensemble, weight in weights.items()}
+    return weights
 
 
-def _gain(predicted: Floats, own: Floats, evidence: Evidence) -> float:
-    """What an ensemble's skill over the site's `own` forecast adds to the log of its weight."""
-    days, outcome = evidence.days, evidence.outcome
-    if len(days) < MIN_SCORED_DAYS:
+def _gain(predicted: Floats, evidence: Evidence) -> float:
+    """Return what an ensemble's skill over the site's own forecast adds to its log weight."""
+    days, outcome, every = evidence.days, evidence.outcome, np.ones(len(evidence.days), np.bool_)
+    if evidence.peaks_among(every) < MIN_SCORED_PEAKS:
         return 0.0
-    weight = 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS) / samples_a_week(days)
-    own_error = (own - outcome) ** 2
+    weight = 0.5 ** ((days[-1] - days) / YEAR / _HALF_LIFE_YEARS)
+    weight *= evidence.weeks_among(every) / len(days)
+    own_error = (evidence.plain - outcome) ** 2
     # It is compared on its own days, so sitting out hard days earns nothing.
     gain = weight @ np.nan_to_num(own_error - (predicted - outcome) ** 2)
     gain /= np.average(own_error, weights=weight) + 1e-12
@@ -73,28 +88,28 @@ def skill(forecast: Floats, baseline: Floats, outcome: Floats) -> float:
     return float(1 - (ours + 1e-9) / (theirs + 1e-9))
 
 
-def naive_share_of(forecast: Floats, naive: Floats, outcome: Floats) -> float:
-    """Nothing while the ensembles beat the naive forecast. Otherwise half or more."""
-    if len(outcome) < MIN_SCORED_DAYS or skill(forecast, naive, outcome) > 0:
+def naive_share_of(forecast: Floats, naive: Floats, evidence: Evidence) -> float:
+    """Return the latest sample's share: half or more if it has clearly won, and otherwise none."""
+    outcome = evidence.outcome
+    if evidence.beyond_chance((forecast - outcome) ** 2 - (naive - outcome) ** 2) <= 0:
         return 0.0
     apart = naive - forecast
     return float(np.clip(apart @ (outcome - forecast) / (apart @ apart + 1e-12), 0.5, 0.9))
 
 
-def held_out(predicted: Floats, naive: Floats, outcome: Floats, days: Ints) -> HeldOut | None:
-    has_prediction = ~np.isnan(predicted)
-    if has_prediction.sum() < MIN_SCORED_DAYS:
+def held_out(recipe: Recipe, naive: Floats, evidence: Evidence) -> HeldOut | None:
+    """Score one source on later days. None if it has been tested on too few."""
+    if (r2 := evidence.r2_of(recipe)) is None:
         return None
-    predicted, naive, outcome = (
-        np.maximum(predicted[has_prediction], 0),
-        naive[has_prediction],
-        outcome[has_prediction],
-    )
-    years = years_of(days[has_prediction])
+    predicted, years = np.maximum(evidence.predictions_of(recipe), 0), years_of(evidence.days)
+    tested = ~np.isnan(predicted)
+
+    def skill_on(mornings: Flags) -> float:
+        return skill(predicted[mornings], naive[mornings], evidence.outcome[mornings])
+
     by_year = {
-        year: skill(predicted[inside], naive[inside], outcome[inside])
+        year: skill_on(inside)
         for year in np.unique(years).tolist()
-        if (inside := years == year).sum() >= MIN_SCORED_DAYS
+        if evidence.peaks_among(inside := tested & (years == year)) >= MIN_SCORED_PEAKS
     }
-    r2 = skill(predicted, np.full(len(predicted), outcome.mean()), outcome)
-    return HeldOut(len(predicted), r2, skill(predicted, naive, outcome), by_year)
+    return HeldOut(int(tested.sum()), r2, skill_on(tested), by_year)

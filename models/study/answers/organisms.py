@@ -206,6 +206,13 @@ def _linkages(community: Community) -> Answer:
     counts, widths = np.array(list(tree.silhouette.items())).T
     chosen = LINKAGES[tree.method]
     limit = ", the most that were tried" if len(tree.indicators) == counts[-1] else ""
+    measures: list[tuple[str, str, float]] = [
+        *(
+            ("Cophenetic correlation", LINKAGES[key], value)
+            for key, value in tree.cophenetic.items()
+        ),
+        *(("Silhouette", f"{count} clusters", value) for count, value in tree.silhouette.items()),
+    ]
     return Answer(
         "linkage",
         StudyQuestion.ORGANISMS,
@@ -232,16 +239,7 @@ def _linkages(community: Community) -> Answer:
         ],
         ResultTable(
             ["Measure", "Of", "Value"],
-            [
-                *(
-                    ["Cophenetic correlation", *row]
-                    for row in zip(names, values.tolist(), strict=True)
-                ),
-                *(
-                    ["Silhouette", f"{count} clusters", value]
-                    for count, value in tree.silhouette.items()
-                ),
-            ],
+            [[measure, of, value] for measure, of, value in measures],
         ),
     )
 

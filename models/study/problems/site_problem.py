@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.days import new_year, years_of
 from models.errors import BloomwheelError
 from models.explain import words
 from models.forecast.error_distribution import chance_of_reaching
-from models.forecast.inputs import OWN, SEASON, InputKind, latest_log_value
+from models.forecast.inputs import AT_SAMPLE, FIXED, OWN, SEASON, Input, InputKind, latest_log_value
 from models.forecast.model import ENOUGH_DAYS
 from models.forecast.scale import from_log, to_log
 from models.forecast.scoring.replay import replay
 from models.forecast.target import HORIZONS
 from models.forecast.training import train
+from models.forecast.training.evidence import MIN_SCORED_PEAKS
+from models.forecast.training.mornings import Mornings
 from models.forecast.training.training_days import TrainingDays
-from models.forecast.training.weighting import MIN_SCORED_DAYS, better_naive
+from models.forecast.training.weighting import better_naive
 from models.progress import Progress
 from models.record import Record, Variable
 from models.study.options import Options
@@ -31,6 +33,8 @@ BLOCK_DAYS = 30  # errors closer together than this are not independent
 class SiteProblem:
     record: Record
     table: TrainingDays
+    mornings: Ints  # the places in the table of the problem's rows: the freshest for each sample
+    inputs: tuple[Input, ...]  # for each column
     problem: Problem
     groups: list[str]  # for each column; empty for the target's history and the season
     threshold: float | None  # the log value from which a peak is in the upper class
@@ -39,9 +43,12 @@ class SiteProblem:
     def target(self) -> Variable:
         return self.table.target.variable
 
+    @property
+    def days(self) -> Ints:
+        return self.table.days[self.mornings]
+
     def column(self, variable: str, kind: InputKind) -> int:
-        inputs = [(each.variable, each.kind) for each in self.table.inputs]
-        return inputs.index((variable, kind))
+        return self.inputs.index(Input(variable, kind))
 
 
 def require_horizon(horizon: int) -> None:
@@ -51,12 +58,19 @@ def require_horizon(horizon: int) -> None:
 
 def site_problem_of(record: Record, target: str, as_of: int, options: Options) -> SiteProblem:
     require_horizon(options.horizon)
-    table = TrainingDays(record, target, options.horizon, {})
-    variable, peaks = table.target.variable, table.peaks(as_of + 1)
-    folds = _yearly_folds(table, peaks)
+    table = TrainingDays(Mornings(record, target), options.horizon, freshest=True)
+    peaks = table.one_each(table.peaks(as_of + 1))
+    mornings = np.flatnonzero(~np.isnan(peaks))
+    variable, days, peaks = table.target.variable, table.days[mornings], peaks[mornings]
+    folds = _yearly_folds(table, mornings)
     offset = table.offset(folds[0].cutoff) or 1.0
     folds = [replace(fold, y_train=to_log(fold.y_train, offset)) for fold in folds]
-    outcome, (rows, revised) = to_log(peaks, offset), table.rows(offset)
+    read = [c for c, item in enumerate(table.inputs) if item.kind not in (*FIXED, *AT_SAMPLE)]
+    inputs, outcome = tuple(table.inputs[column] for column in read), to_log(peaks, offset)
+    rows, revised = (
+        each.rows(offset, table.horizon, mornings)[:, read]
+        for each in (table.mornings.seen, table.mornings.revised)
+    )
     tested = np.concatenate([fold.test for fold in folds])
     naive = better_naive(rows[tested], outcome[tested]).predict(rows)
     name = f"{options.horizon}-day peak of {variable.label}"
@@ -71,14 +85,14 @@ def site_problem_of(record: Record, target: str, as_of: int, options: Options) -
         folds, outcome = _in_classes(folds, outcome, threshold, name)
         naive, start = expit(naive - threshold), np.zeros(len(start))
 
-    columns, variables, groups = _describe_inputs(record, table)
-    years = years_of(table.days[[folds[0].test[0], folds[-1].test[-1]]]).tolist()
+    columns, variables, groups = _describe_inputs(record, inputs)
+    years = years_of(days[[folds[0].test[0], folds[-1].test[-1]]]).tolist()
     span = " to ".join(map(str, sorted(set(years))))
     problem = Problem(
         outcome_name=name,
         columns=columns,
         variables=variables,
-        labels=[words.day_name(day) for day in table.days.tolist()],
+        labels=[words.day_name(day) for day in days.tolist()],
         rows=rows,
         revised=revised,
         offset=offset,
@@ -88,12 +102,12 @@ def site_problem_of(record: Record, target: str, as_of: int, options: Options) -
         splits=folds,
         about=f"The {name}, scored on {sum(len(fold.test) for fold in folds):,} days in "
         f"{span}. Each year is forecast from earlier years only.",
-        blocks=table.days // BLOCK_DAYS,
+        blocks=days // BLOCK_DAYS,
         start=start,
         naive=naive,
         spared=tuple(range(len(OWN))),
     )
-    return SiteProblem(record, table, problem, groups, threshold)
+    return SiteProblem(record, table, mornings, inputs, problem, groups, threshold)
 
 
 def our_forecasts(lake: SiteProblem, progress: Progress) -> tuple[Floats, Floats]:
@@ -104,7 +118,12 @@ def our_forecasts(lake: SiteProblem, progress: Progress) -> tuple[Floats, Floats
     predicted, track = replay(tracks, lake.table.target, horizon), tracks[horizon]
     offset, is_blank = lake.problem.offset, np.isnan(predicted.forecast)
     log_value = to_log(np.where(is_blank, track.values(track.forecast), predicted.forecast), offset)
-    line = to_log(track.values(track.line), offset)
+    log_value, is_blank, predicted = (
+        log_value[lake.mornings],
+        is_blank[lake.mornings],
+        predicted.on(lake.mornings),
+    )
+    line = to_log(track.values(track.line)[lake.mornings], offset)
     if lake.threshold is None:
         return log_value, line
     quantiles = to_log(predicted.quantiles, offset)
@@ -112,19 +131,19 @@ def our_forecasts(lake: SiteProblem, progress: Progress) -> tuple[Floats, Floats
     return np.where(is_blank, log_value >= lake.threshold, chance), line
 
 
-def _yearly_folds(table: TrainingDays, outcome: Floats) -> list[Fold]:
-    years, folds = years_of(table.days), []
-    for year in np.unique(years[~np.isnan(outcome)]).tolist()[-SCORED_YEARS:]:
-        y_train = table.peaks(new_year(year))
+def _yearly_folds(table: TrainingDays, mornings: Ints) -> list[Fold]:
+    years, folds = years_of(table.days[mornings]), []
+    for year in np.unique(years).tolist()[-SCORED_YEARS:]:
+        y_train = table.peaks(new_year(year))[mornings]
         train = np.flatnonzero(~np.isnan(y_train))
         if len(train) >= ENOUGH_DAYS and np.ptp(y_train[train]) > 0:
-            test = np.flatnonzero((years == year) & ~np.isnan(outcome))
+            test = np.flatnonzero(years == year)
             folds.append(Fold(train, test, y_train[train], new_year(year)))
-    if sum(len(fold.test) for fold in folds) < MIN_SCORED_DAYS:
+    if sum(len(fold.test) for fold in folds) < MIN_SCORED_PEAKS:
         raise BloomwheelError(
             f"Too little history: a study needs {ENOUGH_DAYS} days on which "
             f"{table.target.variable.label} was followed by a sample within "
-            f"{table.horizon} days, with values that vary, and {MIN_SCORED_DAYS} more in "
+            f"{table.horizon} days, with values that vary, and {MIN_SCORED_PEAKS} more in "
             "later years. Import more of its history."
         )
     return folds
@@ -149,10 +168,12 @@ def _in_classes(
     return usable, classes
 
 
-def _describe_inputs(record: Record, table: TrainingDays) -> tuple[list[str], list[str], list[str]]:
+def _describe_inputs(
+    record: Record, inputs: tuple[Input, ...]
+) -> tuple[list[str], list[str], list[str]]:
     labels = [series.variable.label for series in record.values()]
     columns, variables, groups = [], [], []
-    for place, item in enumerate(table.inputs):
+    for place, item in enumerate(inputs):
         variable = SEASON if item.variable == SEASON.name else record[item.variable].variable
         label = variable.title if labels.count(variable.label) > 1 else variable.label
         own = place < len(OWN)

@@ -91,7 +91,7 @@ def test_a_range_of_days_is_discounted_and_the_changed_arcs_are_marked(open_tab)
     before = tab.forecast
     marked = sum(bool(state & 8) for state in tab.do("choose_days", **dates).paint["state"])
     assert marked > 50
-    assert f"It changes {marked} arcs" in tab.html["proposal"]
+    assert f"It changes {marked:,} arcs" in tab.html["proposal"]
     assert (
         tab.forecast == before != tab.press("proposal", "(?:Prune|Discount|Set|Restore)").forecast
     )
@@ -244,7 +244,7 @@ def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, clie
     read = site.variables[site.model.meta_ensembles[7].variables[-1]]
     undo_import(home, "lake", imports[f"{read.group}.csv"])
     tab = open_tab().do("choose_variable", value=read.name)
-    assert re.search("ensembles sits? out", tab.html["card"])
+    assert re.search("” sits out: no recent value", tab.html["card"])
     for each in Tab:
         assert tab.do("choose_tab", tab=each).tab
     undo_import(home, "lake", imports["algae.csv"])

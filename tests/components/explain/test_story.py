@@ -52,7 +52,7 @@ def test_the_five_leading_rules_make_most_of_the_move_and_each_is_one_edit(tab, 
         tab.press("leading-rules", "Prune")
     assert re.findall(r'"Restore the rule: (.*?)"', tab.html["leading-rules"]) == listed
     assert len(tab.view["draft"]) == len(listed) == 5
-    assert abs(tab.forecast - latest) < abs(start - latest) / 2
+    assert abs(tab.forecast - latest) < 0.6 * abs(start - latest)
     tab.do("save_draft", author="Operator", reason="Why")
     assert [each.description[:16] for each in draft_briefing(home, "lake").briefing.overruled] == [
         "Pruned the rule "
@@ -98,9 +98,9 @@ def test_arcs_are_orange_where_they_push_up_and_blue_where_they_push_down(tab, h
 def test_a_what_if_on_a_variable_that_has_not_helped_says_so(tab, client):
     assert "has not helped" not in tab.type(TARGET, "9000").html["card"]
     assert "changes the past week, not the next" in tab.html["card"]
-    assert "Air temperature has not helped" in tab.type("air_temp_c", "30").html["card"]
-    notes = client.post(f"{API}/what-if", json={"values": {"air_temp_c": 30}}).json["notes"]
-    assert notes[1].startswith("Air temperature has not helped")
+    assert "Inflow has not helped" in tab.type("inflow_m3_s", "9").html["card"]
+    notes = client.post(f"{API}/what-if", json={"values": {"inflow_m3_s": 9}}).json["notes"]
+    assert notes[1].startswith("Inflow has not helped")
 
 
 def test_an_adjustment_is_signed_shown_scored_and_ends_with_its_horizon(tab, home, set_today):

@@ -26,7 +26,7 @@ def test_dependence_equals_scikit_learns(driven, meta_ensemble, day_inputs, vari
     grid = grid_for(meta_ensemble, day_inputs, variable, *RANGES[variable])
     grid = grid[:: len(grid) // 15 + 1]
     found = dependence_of(meta_ensemble, meta_ensemble.evaluator, day_inputs, variable, grid)
-    reference = ScikitMetaEnsemble(meta_ensemble, *driven[1:])
+    reference = ScikitMetaEnsemble(meta_ensemble, *driven[1:], weighed_as=day_inputs.row)
     swept, own = day_inputs.sweep(variable, grid), day_inputs.columns_of(variable)
     expected = scikit_dependence(reference, meta_ensemble.typical, swept, own)
     assert np.ptp(expected) > 0.001

@@ -4,7 +4,7 @@ import pytest
 from models.explain.drivers import drivers_of
 from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.pruning import apply_overlay
-from tests.reference import shapley_by_orders
+from tests.reference import predict_as_weighed, shapley_by_orders
 
 EDITS = [Edit(0.0, Address(7, 1)), Edit(0.4, Address(7, 0, 2)), Edit(0.5, Address(7, 2, 0, 0))]
 
@@ -20,12 +20,11 @@ def test_drivers_are_the_shapley_values_of_the_edited_forecast(small, edits, day
     meta_ensemble = small.meta_ensembles[7]
     evaluator = apply_overlay(small, 7, Overlay().after(edits)).evaluator
     row, players = meta_ensemble.typical[[day]], len(meta_ensemble.variables)
-    worth = [
-        evaluator.predict(
-            np.where(coalition >> meta_ensemble.owner & 1, row, meta_ensemble.typical)
-        ).mean()
-        for coalition in range(2**players)
-    ]
+    mixed = (
+        np.where(c >> meta_ensemble.owner & 1, row, meta_ensemble.typical)
+        for c in range(2**players)
+    )
+    worth = [predict_as_weighed(evaluator, rows, row).mean() for rows in mixed]
     found = drivers_of(meta_ensemble, evaluator, row)
     assert players == 6
     assert not evaluator.novelty(meta_ensemble.typical).any()

@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 
 from models.forecast.day_inputs import inputs_on
-from models.forecast.inputs import all_inputs, calendar_inputs
+from models.forecast.inputs import AT_SAMPLE, OF_SENSOR, all_inputs, calendar_inputs
 from models.forecast.outlook import outlook_of
 from tests.lakes import LAST_DAY, TARGET
 
 
 @pytest.fixture
 def reading_all(record, model):
-    """The meta-ensembles with every input, whether or not a rule reads it."""
-    inputs = (*all_inputs(record, TARGET), *calendar_inputs(TARGET))
+    """The meta-ensembles with every input of the day itself, whether or not a rule reads it."""
+    of_the_sample = (*AT_SAMPLE, *OF_SENSOR)
+    every = (*all_inputs(record, TARGET), *calendar_inputs(TARGET))
+    inputs = tuple(item for item in every if item.kind not in of_the_sample)
     return {horizon: replace(each, inputs=inputs) for horizon, each in model.meta_ensembles.items()}
 
 

@@ -9,7 +9,7 @@ from models.forecast.evaluator import evaluator_of
 from models.forecast.starting_points import Start
 from models.forecast.training.boosting import RecordingTree, boost, export
 from models.forecast.trees import Ensemble, Recipe
-from tests.reference import ScikitMetaEnsemble
+from tests.reference import ScikitMetaEnsemble, weights_of
 
 
 def departures(booster, rows, trained_on):
@@ -74,5 +74,7 @@ def test_an_ensemble_with_missing_data_sits_out_and_the_rest_are_renormalised(mo
     row[0, missing] = np.nan
     stays = np.array([missing not in ensemble.columns for ensemble in meta_ensemble.ensembles])
     assert 0 < stays.sum() < len(stays)
-    expected = np.average(before[stays], weights=evaluator.weight[stays])
+    expected = np.nan_to_num(before) @ weights_of(
+        meta_ensemble, row[0, 8], 1.0 * (stays & ~np.isnan(before))
+    )
     assert evaluator.predict(row)[0] == pytest.approx(expected)

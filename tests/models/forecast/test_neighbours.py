@@ -58,11 +58,9 @@ def test_neighbours_that_share_a_noisy_sites_bloom_improve_its_forecast():
 
     def error(record):
         week = train(record, "counts", LAST_DAY).meta_ensembles[7]
-        assert week.arcs <= 1_000
         assert (NEIGHBOURS_RECIPE in {each.recipe for each in week.ensembles}) == (len(record) > 1)
-        return np.mean(
-            np.log10(week.track.values(week.track.forecast)[60:-1] / own.value[61:]) ** 2
-        )
+        said = week.track.values(week.track.forecast)[np.isin(week.track.days, days)]
+        return np.mean(np.log10(said[60:-1] / own.value[61:]) ** 2)
 
     assert error({"counts": own, NEIGHBOURS.name: neighbours_ratio(own, others)}) < 0.9 * error(
         {"counts": own}

@@ -8,7 +8,7 @@ from models.forecast.edits import Address, Edit, Overlay
 from models.forecast.outlook import outlook_of
 from models.forecast.pruning import apply_overlay
 from tests.lakes import LAST_DAY
-from tests.reference import deepest_step
+from tests.reference import deepest_step, lacks_data, start_of, weights_of
 
 
 def edits_of(model, trust=None):
@@ -39,8 +39,14 @@ def levels(model, overlay):
 def by_the_definition(model, overlay, row):
     """Walks each tree one node at a time, as the table of edits in docs/method.md describes."""
     meta_ensemble = model.meta_ensembles[7]
-    kept = np.array([overlay.days.get(day, 1.0) for day in meta_ensemble.samples.days.tolist()])
-    predicted, weights = [], []
+    samples = meta_ensemble.samples
+    kept = np.minimum(
+        *(
+            [overlay.days.get(day, 1.0) for day in days.tolist()]
+            for days in (samples.days, samples.sampled)
+        )
+    )
+    predicted, trust = np.zeros((2, len(meta_ensemble.members)))
     for e, member in enumerate(meta_ensemble.members):
         departures = member.ensemble.y_train
         answers, tree_weights = [], []
@@ -66,11 +72,12 @@ def by_the_definition(model, overlay, row):
             if answer is not None:
                 answers.append(answer)
                 tree_weights.append(tree.weight * overlay.addresses.get(Address(7, e, t), 1.0))
-        if any(tree_weights):
+        if any(tree_weights) and not lacks_data(member.ensemble, row):
             median = np.quantile(answers, 0.5, weights=tree_weights, method="inverted_cdf")
-            predicted.append(row[0] + max(median, deepest_step(meta_ensemble, row[None])[0]))
-            weights.append(member.weight * overlay.addresses.get(Address(7, e), 1.0))
-    return np.average(predicted, weights=weights) if any(weights) else row[0]
+            start = start_of(meta_ensemble, member.ensemble, row[None], overlay.variables)[0]
+            predicted[e] = max(start + median, row[0] + deepest_step(meta_ensemble, row[None])[0])
+            trust[e] = overlay.addresses.get(Address(7, e), 1.0)
+    return predicted @ weights_of(meta_ensemble, row[8], trust) if trust.any() else row[0]
 
 
 @given(st.data())

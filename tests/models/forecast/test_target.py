@@ -1,6 +1,6 @@
 import numpy as np
 
-from models.forecast.target import lead_in_days, peaks
+from models.forecast.target import peaks
 from tests.lakes import series
 
 COUNTS = series("counts", [0, 3, 7, 8, 30], [9, 999, 99, 9999, 0])
@@ -20,7 +20,3 @@ def test_a_window_stays_open_until_late_results_are_due():
     late = series("counts", [0, 3, 7], [9, 99, 999], delay=4)
     assert np.isnan(peaks(late, np.array([0]), 7, as_of=10)[0])
     assert peaks(late, np.array([0]), 7, as_of=11)[0] == 999
-
-
-def test_fortnightly_samples_get_a_day_one_week_before_each():
-    assert lead_in_days(series("counts", [0, 14, 21, 200], [1] * 4), 7).tolist() == [7]

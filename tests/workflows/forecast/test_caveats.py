@@ -6,6 +6,7 @@ from models.days import to_date
 from models.forecast.edits import Overlay
 from models.import_choices import Choices
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET, files_of
+from workflows.alerts.status_cache import cached_status
 from workflows.data.files.file_import import File, import_files
 from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import open_site
@@ -49,3 +50,15 @@ def test_a_time_of_year_that_was_never_sampled_is_out_of_season(empty_home):
     train_site(empty_home, "lake", TARGET, lambda *_: None)
     assert "out_of_season" in kinds(empty_home, LAST_DAY - 150)
     assert "out_of_season" not in kinds(empty_home)
+
+
+def test_with_no_recent_sample_the_outlook_is_rough_and_the_site_is_not_clear(home, set_today):
+    set_today(LAST_DAY + 30)
+    days = map(to_date, range(LAST_DAY + 1, LAST_DAY + 31))
+    weather = "date,air_temp_c\n" + "".join(f"{day},{2 + day.day % 3}\n" for day in days)
+    import_files(home, "lake", [File("weather.csv", weather.encode())], Choices())
+    status = cached_status(home, "lake")
+    assert status.summary.is_rough and status.summary.as_of == to_date(LAST_DAY + 30)
+    assert "rough" in kinds(home)
+    assert "No recent sample" in status.concerns and status.status != "clear"
+    assert status.move.startswith("From the usual for the date")

@@ -70,7 +70,11 @@ def test_a_new_group_waits_as_branches_and_the_accepted_one_does_what_was_promis
     assert skill == pytest.approx(effect[7].member.trial.with_branch, abs=0.01)
 
     later = train_site(home, "lake", TARGET, lambda *_: None).model.meta_ensembles[7].ensembles
-    assert {each.recipe for each in later if "qPCR" in each.recipe.groups} == {alone} != {paired}
+    assert (
+        {each.recipe.branch for each in later if "qPCR" in each.recipe.groups}
+        == {alone}
+        != {paired}
+    )
 
 
 def test_rejecting_every_branch_leaves_the_forecast_as_it_was(home):

@@ -64,7 +64,7 @@ def paint(screen: Screen) -> dict[str, Any]:
     trust = np.where(
         is_ensemble, 1, tree_trust * np.minimum(screen.edited.trust[e, t, n], own_trust)
     )
-    trust *= np.where(votes.sits_out, 0, edited.weight / original.weight)[e]
+    trust *= np.where(votes.sits_out, 0, edited.trust)[e]
     has_faded = ~is_ensemble & (log_value < screen.outlook.fade_floor)
     trust *= np.where(has_faded, _FADED, 1)
     push = np.clip((log_value - votes.start[e]) / _reach(meta_ensemble), -1, 1)

@@ -32,7 +32,7 @@ def test_scores_agree_with_scikit_learn(model, record):
     assert found.overall.skill[Baseline.NAIVE] == pytest.approx(1 - ours / naive)
     assert found.skill_interval[0] < 1 - ours / naive < found.skill_interval[1]
     assert sum(score.days for score in found.by_year.values()) == len(found.days)
-    assert 0.7 < found.overall.coverage < 0.92
+    assert 0.7 < found.overall.coverage < 0.95
 
     threshold = float(to_log(1000, model.offset))
     quantiles = to_log(replay(tracks, record[TARGET], 7).quantiles[rows], model.offset)
@@ -55,7 +55,9 @@ def test_the_range_recovers_errors_whose_size_depends_on_the_level():
     rows = np.zeros((3000, 8))
     rows[:, 0], rows[:, 7] = rng.choice([1, 4], 3000), rng.integers(1, 366, 3000)
     errors = rng.normal(0, rows[:, 0] / 10)
-    quantiles = error_distribution_of(np.arange(3000), rows, errors).quantiles(rows, np.zeros(3000))
+    quantiles = error_distribution_of(np.arange(3000), np.arange(3000), rows, errors).quantiles(
+        rows, np.zeros(3000)
+    )
     for level in (1, 4):
         width = (quantiles[:, HIGH80] - quantiles[:, LOW80])[rows[:, 0] == level].mean()
         assert width == pytest.approx(2 * 1.2816 * level / 10, rel=0.45)

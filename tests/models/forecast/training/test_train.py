@@ -10,6 +10,7 @@ from models.forecast.outlook import outlook_of
 from models.forecast.scale import to_log
 from models.forecast.scoring.replay import replay
 from models.forecast.training import boosting
+from models.forecast.training.evidence import Evidence
 from models.forecast.training.train import backtest, train
 from models.forecast.training.weighting import naive_share_of
 from models.record import Series
@@ -90,16 +91,12 @@ def test_a_late_result_is_unseen_by_model_and_baseline_until_it_arrives(record, 
     assert track.rows[row, 0] == to_log(values[0], track.offset[row])
 
 
-def test_the_model_is_small_and_diverse(model):
+def test_every_group_has_a_source_and_no_two_ensembles_are_the_same(model):
     for meta_ensemble in model.meta_ensembles.values():
-        combinations = [ensemble.recipe.groups for ensemble in meta_ensemble.ensembles]
-        assert meta_ensemble.arcs <= 1000
-        assert combinations.count(()) >= 15
-        assert len(on_trial := [groups for groups in combinations if groups]) == 2
-        assert len(set().union(*on_trial)) == 2
-        assert len({e.trees[0].mean.tobytes() for e in meta_ensemble.ensembles}) == len(
-            combinations
-        )
+        conditions = {e.recipe.groups for e in meta_ensemble.ensembles if e.average is not None}
+        assert conditions >= {(), *((group,) for group in model.groups)}
+        fits = {ensemble.trees[0].mean.tobytes() for ensemble in meta_ensemble.ensembles}
+        assert len(fits) == len(meta_ensemble.ensembles)
         assert sum(member.weight for member in meta_ensemble.members) == pytest.approx(1)
 
 
@@ -117,9 +114,12 @@ def test_the_group_that_holds_the_signal_gets_the_most_weight():
 
 
 def test_a_model_that_loses_to_the_naive_forecast_leans_on_it():
-    outcome = np.arange(20.0)
-    assert naive_share_of(outcome + 0.1, outcome + 1, outcome) == 0
-    assert naive_share_of(outcome + 1, outcome - 0.25, outcome) == pytest.approx(0.8)
+    outcome, days = np.arange(20.0), 30 * np.arange(20)
+    evidence = Evidence(days, days, outcome, outcome, {}, {})
+    assert naive_share_of(outcome + 0.1, outcome + 1, evidence) == 0
+    assert naive_share_of(outcome + 1, outcome - 0.25, evidence) == pytest.approx(0.8)
+    one_bad_day = np.where(days == 0, 9, 0.1)
+    assert naive_share_of(outcome + one_bad_day, outcome + 0.2, evidence) == 0
 
     rng = np.random.default_rng(3)
     days = new_year(2012) + 7 * np.arange(300)

@@ -33,7 +33,7 @@ def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
     options, names = Options(above_mean=classes), FOR_CLASSES if classes else FOR_AMOUNTS
     lake = site_problem_of(record, TARGET, LAST_DAY, options)
     fold = lake.problem.folds[1]
-    day = lake.table.days[fold.test[2]] + 1
+    day = lake.days[fold.test[2]] + 1
     changed = site_problem_of(
         {n: scrambled(s, day) for n, s in record.items()}, TARGET, LAST_DAY, options
     )
@@ -41,7 +41,7 @@ def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
         predict_folds(replace(each.problem, folds=each.problem.folds[1:2]), names, ignore_progress)
         for each in (lake, changed)
     )
-    assert lake.table.days[fold.train].max() + 7 < fold.cutoff <= lake.table.days[fold.test].min()
+    assert lake.days[fold.train].max() + 7 < fold.cutoff <= lake.days[fold.test].min()
     assert changed.threshold == lake.threshold
     for name in names:
         np.testing.assert_allclose(after[name][0][:3], before[name][0][:3], err_msg=name)
