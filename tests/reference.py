@@ -145,9 +145,10 @@ def scikit_dependence(reference, typical, swept, own):
 
 
 def predict_as_weighed(evaluator, rows, row):
-    """Forecasts for `rows`, with the ensembles weighed as they are for the one `row`."""
-    forest = evaluator.forest
-    return evaluator.blend(rows, forest.departures(forest.reach(rows)), evaluator.shares(row))
+    """Forecasts for `rows`, with the ensembles weighed and faded as they are for the one `row`."""
+    forest = evaluator.on_day(row)
+    steps = evaluator.starts(rows) + forest.departures(forest.reach(rows)) - rows[:, :1]
+    return rows[:, 0] + steps @ evaluator.shares(row)[0]
 
 
 def shapley_by_orders(worth, players):

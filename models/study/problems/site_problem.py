@@ -101,7 +101,8 @@ def site_problem_of(record: Record, target: str, as_of: int, options: Options) -
         folds=folds,
         splits=folds,
         about=f"The {name}, scored on {sum(len(fold.test) for fold in folds):,} days in "
-        f"{span}. Each year is forecast from earlier years only.",
+        f"{span}: one for each sample, where Track record scores every morning. Each year is "
+        "forecast from earlier years only.",
         blocks=days // BLOCK_DAYS,
         start=start,
         naive=naive,

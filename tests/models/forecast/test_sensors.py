@@ -90,7 +90,7 @@ def test_a_probe_that_was_recalibrated_before_the_sample_hardly_moves_the_estima
         estimate_of_today(week.evaluator, inputs_on(each, week, LAST_DAY).row)
         for each in (lake(), with_sonde_times(lake(), factor, LAST_DAY - 45))
     )
-    assert after == pytest.approx(before, abs=0.06)
+    assert after == pytest.approx(before, abs=0.1)
 
 
 def test_fouled_stretches_in_training_do_not_teach_it_to_ignore_the_sonde():

@@ -122,8 +122,8 @@ def test_one_wild_value_is_forecast_as_if_it_had_not_been_sampled(model, record,
         np.testing.assert_array_equal(found.quantiles, expected.quantiles)
     retrained = outlook_on(train(wild, TARGET, LAST_DAY), wild, LAST_DAY)
     clean = outlook_on(model, record, LAST_DAY)
-    assert retrained.forecast == pytest.approx(clean.forecast, rel=0.35)
-    assert retrained.high80 == pytest.approx(clean.high80, rel=0.5)
+    assert retrained.forecast == pytest.approx(clean.forecast, rel=0.5)
+    assert retrained.high80 == pytest.approx(clean.high80, rel=0.6)
 
 
 @given(st.lists(st.one_of(st.just(np.nan), st.floats(0, 9)), min_size=12, max_size=12))

@@ -5,8 +5,9 @@ import pytest
 
 from models.errors import BloomwheelError
 from models.forecast.inputs import InputKind
-from models.forecast.scoring.track_record import Baseline, track_record
+from models.forecast.scoring.track_record import track_record
 from models.forecast.training import train
+from models.forecast.training.weighting import skill
 from models.progress import ignore_progress
 from models.study.community.indicators import choose_offer
 from models.study.community.taxa import taxa_at_site, taxa_series
@@ -48,7 +49,7 @@ def test_no_model_on_the_leaderboard_sees_the_future(record, classes):
         assert not np.allclose(after[name][0], before[name][0])
 
 
-def test_our_skill_on_the_leaderboard_is_the_track_records(record):
+def test_our_skill_on_the_leaderboard_is_the_track_records_on_the_same_mornings(record):
     lake = site_problem_of(record, TARGET, LAST_DAY, Options())
     problem = lake.problem
     ours = scores(problem, problem.folds, by_fold(problem, our_forecasts(lake, ignore_progress)[0]))
@@ -56,7 +57,9 @@ def test_our_skill_on_the_leaderboard_is_the_track_records(record):
     theirs = track_record(
         tracks, record[TARGET], 7, problem.folds[0].cutoff, LAST_DAY, [], problem.offset
     )
-    assert ours["skill"].value == pytest.approx(theirs.overall.skill[Baseline.NAIVE], abs=0.01)
+    same = np.isin(theirs.days, lake.days)
+    expected = skill(theirs.forecast[same], theirs.naive[same], theirs.outcome[same])
+    assert ours["skill"].value == pytest.approx(expected, abs=0.01)
 
 
 def test_offered_taxa_are_chosen_without_any_later_count():
