@@ -8,7 +8,7 @@
   const EVENTS = {
     wheel: {
       plotly_sunburstclick: ({ points: [{ id }] }) => {
-        call("select_arc", { arc: id === "hub" ? "" : id, explain: true });
+        call("select_arc", { arc: /^(hub|group-)/.test(id) ? "" : id, explain: true });
         return false;
       },
     },

@@ -1,5 +1,5 @@
 // Paints the drawn sunburst, which is many times faster than having plotly draw it again.
-// It relies on plotly's own markup (g.slice, path.surface, __data__), which a browser test pins.
+// It relies on plotly's own markup (g.slice, path.surface, __data__, _fullData), which a browser test pins.
 (function () {
   // The state bits of components/explain/panels/wheel/painting.py, lowest first. Each is a class in explain.css.
   const STATES = ["on-path", "selected", "decides", "changed", "pruned", "lit", "ensemble", "new"];
@@ -12,10 +12,13 @@
 
   function paintWheel(paint, isRedrawn) {
     if (isRedrawn) painted = new WeakMap();
+    const hovers = document.querySelector("#wheel .js-plotly-plot")?._fullData?.[0]?.hovertext;
+    if (hovers?.length >= paint.state.length) Object.assign(hovers, paint.hovers);
     for (const slice of document.querySelectorAll("#wheel g.slice")) {
       const { i: place, id } = slice.__data__.data.data;
       const state = paint.state[place];
       const hex = paint.fill.slice(6 * place, 6 * place + 6);
+      if (state === undefined) delete slice.dataset.state;
       if (state === undefined || painted.get(slice) === hex + state) continue;
       painted.set(slice, hex + state);
       slice.dataset.arc = id;

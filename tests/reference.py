@@ -66,7 +66,8 @@ def weights_of(meta_ensemble, age, trust):
     """Each member's weight as docs/method.md gives it. `trust` is 0 for one that sits out."""
     weight = np.array([member.weight for member in meta_ensemble.members])
     starts = np.array([each.recipe.start for each in meta_ensemble.ensembles])
-    odds = meta_ensemble.conditions_share / (1 - meta_ensemble.conditions_share) * (1 + age / 21)
+    assert all(each.recipe.is_local for each in meta_ensemble.ensembles)
+    odds = 0.2 / 0.8 * (1 + age / 21)
     left = weight * trust
     from_sample = (starts != "average") & (starts != "estimate")
     for side, total in (

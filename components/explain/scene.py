@@ -42,7 +42,7 @@ _FRAGMENTS: dict[str, tuple[Callable[[Screen], str], tuple[str, ...]]] = {
     "reset": (lambda screen: screen.render("reset"), ("what_if",)),
 }
 _TABS: dict[Tab, tuple[Callable[[Screen], Panel], tuple[str, ...]]] = {
-    Tab.DRIVERS: (drivers.panel, (*_FORECAST, "variable", "lit")),
+    Tab.DRIVERS: (drivers.panel, ("horizon", "draft", "variable", "lit")),
     Tab.CONSENSUS: (consensus.panel, (*_FORECAST, "selected")),
     Tab.EDITS: (edits.panel, (*_FORECAST, "seen")),
     Tab.SIMILAR: (similar.panel, _FORECAST),
@@ -93,7 +93,7 @@ def draw(screen: Screen, shown: dict[str, int]) -> tuple[dict[str, Any], dict[st
             figures["tab-plot"] = tab.figure or figure([])
     if has_changed("wheel", wheel.key(screen)):
         figures["wheel"] = wheel.drawing(screen)
-    if has_changed("paint", fields(*_MARKS)):
+    if has_changed("paint", fields(*_MARKS)) or "wheel" in figures:
         scene["paint"] = wheel.paint(screen)
     scene["marker"] = dependence.marker(screen)
     return scene, figures

@@ -16,16 +16,17 @@ from models.alerts.levels import AlertLevel
 from models.alerts.measured import Measured, latest_of
 from models.arrays import Flags
 from models.days import today
-from models.explain import words
 from models.explain.consensus import Votes
 from models.explain.drivers import Drivers, drivers_of
 from models.explain.leading_rules import DayRule
+from models.explain.sources import SourceVote, source_votes
 from models.forecast.day_inputs import DayInputs
-from models.forecast.edits import Overlay
+from models.forecast.edits import Address, Overlay, source_address
 from models.forecast.model import MetaEnsemble
 from models.forecast.outlook import Outlook
 from models.forecast.pruning import Edited
 from models.forecast.scale import from_log
+from models.forecast.trees import SEASON_RECIPE
 from models.memoize import memoize
 from models.record import Variable
 from models.user_roles import Role
@@ -180,9 +181,46 @@ class Screen:
         """Stretched to hold a what-if that lies beyond the record."""
         return self.axis_of(name).including(self.value_of(name))
 
+    @cached_property
+    def source_votes(self) -> list[SourceVote]:
+        return source_votes(self.meta_ensemble, self.votes, self.variables)
+
+    def vote_of(self, ensemble: int) -> SourceVote:
+        """Return the vote of the source that an ensemble belongs to."""
+        return next(vote for vote in self.source_votes if ensemble in vote.source.places)
+
+    def source_address(self, ensemble: int) -> Address:
+        return source_address(self.meta_ensemble, ensemble)
+
+    @cached_property
+    def season_r2(self) -> float | None:
+        """What the date alone explained on later days, for a source's R² to be set against."""
+        records = (e.held_out for e in self.meta_ensemble.sources if e.recipe == SEASON_RECIPE)
+        return next((record.r2 for record in records if record), None)
+
+    @cached_property
+    def unheard_groups(self) -> dict[str, str]:
+        """The site's data groups that no source reads, each with the reason."""
+        model, heard = self.site.model, {g for vote in self.source_votes for g in vote.groups}
+        others = (each for name, each in self.site.record.items() if name != self.target.name)
+        reasons = {}
+        for group in sorted({each.variable.group for each in others} - heard):
+            if group not in model.groups:
+                reasons[group] = (
+                    "It came after this model was trained. Train again to give it a say."
+                )
+            elif group not in model.groups_in_play:
+                reasons[group] = "It was rejected in a review."
+            elif model.is_from_earlier_release:
+                reasons[group] = "This model is from an earlier Bloomwheel. Train again."
+            else:
+                reasons[group] = "It has too few recent values, or they hardly vary."
+        return reasons
+
     def ensemble_name(self, ensemble: int) -> str:
-        recipe = self.meta_ensemble.ensembles[ensemble].recipe
-        return f"{ensemble + 1}. {words.source_name(recipe)}"
+        vote = self.vote_of(ensemble)
+        places = vote.source.places
+        return f"{vote.name}, ensemble {places.index(ensemble) + 1}" if places[1:] else vote.name
 
     def view_with(self, *fields: str) -> View:
         """The view with only those fields kept, and those that say which model it is of."""

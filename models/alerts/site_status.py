@@ -86,9 +86,8 @@ class SiteStatus:
         """Each caveat once, with the labels of the forecasts that it is about."""
         found: dict[Caveat, list[str]] = {}
         for summary in self.summaries:
-            for caveat in summary.horizons[7].caveats:
-                if caveat.kind != "trained_on":
-                    found.setdefault(caveat, []).append(summary.label)
+            for caveat in summary.caveats():
+                found.setdefault(caveat, []).append(summary.label)
         return found
 
     @property

@@ -14,6 +14,17 @@ from models.record import Variable
 
 _DAYS = np.arange(1, 366)
 _EXACT_DIGITS = 7  # trees compare in float32, and nothing beyond this is real
+# For a ratio: its lower side, and its higher. Each is true only against the other.
+_BRIEF_SIDES = {
+    InputKind.SINCE_PREVIOUS: ("Weaker last move", "Stronger last move"),
+    InputKind.SINCE_WEEK: ("Weaker week", "Stronger week"),
+    InputKind.OVER_MONTH_MEAN: ("Lower for the month", "Higher for the month"),
+    InputKind.OVER_MONTH_LOW: ("Nearer the month’s low", "Well off the month’s low"),
+    InputKind.OVER_RECENT_PEAK: ("Lower against the recent peak", "Higher against the recent peak"),
+    InputKind.OVER_YEAR_MEAN: ("Lower for the year", "Higher for the year"),
+    InputKind.OVER_USUAL: ("Lower for the date", "Higher for the date"),
+    InputKind.USUAL_CHANGE: ("Slower time of year", "Faster time of year"),
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,28 @@ def limit_text(variable: Variable, kind: InputKind, limit: float) -> str:
     if kind is InputKind.AGE:
         return words.count(int(limit), "day")
     return f"×{_exact(limit)}" if kind in words.RATIOS else _amount(limit, variable)
+
+
+def brief(condition: Condition, variable: Variable) -> str:
+    """Word one condition as a label, such as "Water temperature above 22 °C"."""
+    kind, limit, above = condition.input.kind, condition.limit, condition.above
+    side = "above" if above else "up to"
+    if kind is InputKind.DAY_FROM_JULY:
+        return (
+            f"{limit_text(variable, kind, limit + 1)} to Jun"
+            if above
+            else f"Jul to {limit_text(variable, kind, limit)}"
+        )
+    if kind in DATES:
+        return f"{'After' if above else 'Up to'} {limit_text(variable, kind, limit)}"
+    if kind is InputKind.AGE:
+        return f"Sample {'over' if above else 'up to'} {limit_text(variable, kind, limit)} old"
+    if kind in _BRIEF_SIDES:
+        return _BRIEF_SIDES[kind][above]
+    if kind is InputKind.WEEK_CHANGE:
+        return f"{variable.label} change {side} {_signed(limit, variable)}"
+    name = "Sample" if kind is InputKind.LOG_VALUE else variable.label.split(" (")[0]
+    return f"{name} {side} {_amount(limit, variable)}"
 
 
 def sentences(conditions: Sequence[Condition], variables: Mapping[str, Variable]) -> list[str]:

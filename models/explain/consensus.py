@@ -22,17 +22,6 @@ class Votes:
     tree_share: Floats
     leaf: Ints  # the node where the day ends in each tree
 
-    def middle(self, share: float) -> tuple[float, float]:
-        """The log values between which this much of the trees' weight lies."""
-        tails = [(1 - share) / 2, (1 + share) / 2]
-        low, high = np.quantile(
-            self.tree_log_value.ravel(),
-            tails,
-            weights=self.tree_share.ravel(),
-            method="inverted_cdf",
-        )
-        return float(low), float(high)
-
 
 def votes_of(meta_ensemble: MetaEnsemble, evaluator: Evaluator, row: Floats) -> Votes:
     forest = evaluator.on_day(row)

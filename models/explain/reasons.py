@@ -45,12 +45,17 @@ def steps_to_forecast(
         Step(f"The usual {meta_ensemble.horizon}-day change here", drivers.typical - usual)
     )
     steps.sort(key=lambda each: -abs(each.effect))
+    return steps + last_steps(outlook)
+
+
+def last_steps(outlook: Outlook) -> list[Step]:
+    """Return the steps from the sources' weighted average to the forecast, if there are any."""
     floor = "zero" if outlook.unadjusted == 0 else "the 7-day peak"
-    last = [
+    steps = [
         Step(f"The floor at {floor}", outlook.unadjusted - outlook.blended),
         Step("The adjustment by hand", outlook.log_value - outlook.unadjusted),
     ]
-    return steps + [each for each in last if each.effect]
+    return [step for step in steps if step.effect]
 
 
 def reasons_for(steps: Sequence[Step], results: Mapping[str, str]) -> tuple[str, ...]:
@@ -64,29 +69,34 @@ def reasons_for(steps: Sequence[Step], results: Mapping[str, str]) -> tuple[str,
     )
 
 
-def change_since(
-    since: str,
-    then: float,
-    now: float,
-    old: Mapping[str, float],
-    new: Mapping[str, float],
-    variables: Mapping[str, Variable],
-) -> str:
-    """How the 7-day peak has moved since an earlier forecast, and which driver moved most."""
-    target = variables[next(iter(new))]
-    if words.number(then) == words.number(now):
-        return f"Unchanged from {since}."
-    sign = 1 if now > then else -1
-    moved = {name: sign * (effect - old.get(name, 0.0)) for name, effect in new.items()}
-    most = max(moved, key=moved.__getitem__)
-    why = f", mostly through {_subject(most, new, variables)}" if moved[most] > 0 else ""
-    return f"{'Up' if sign > 0 else 'Down'} from {words.amount(then, target)} ({since}){why}."
+@dataclass(frozen=True)
+class Change:
+    """How a forecast has moved from an earlier one, as steps in log value that add up to it."""
+
+    data: float
+    model: float
+    edits: float
+    data_through: str = ""  # what moved the data's part most
 
 
-def _subject(name: str, effects: Mapping[str, float], variables: Mapping[str, Variable]) -> str:
-    if name == next(iter(effects)):
-        return "the latest sample"
-    return "the time of year" if name == SEASON.name else variables[name].label
+def change_since(since: str, then: float, now: float, change: Change, target: Variable) -> str:
+    """Say how the 7-day peak has moved, and how much of that each cause made."""
+    through = f" (mostly {change.data_through})" if change.data_through else ""
+    parts = {
+        f"newer data{through}": change.data,
+        "the new model": change.model,
+        "edits and adjustments": change.edits,
+    }
+    causes = [
+        f"{words.factor(step)} from {cause}"
+        for cause, step in sorted(parts.items(), key=lambda part: -abs(part[1]))
+        if abs(step) >= NOTICEABLE / 3
+    ]
+    is_same = words.number(then) == words.number(now)
+    why = f": {words.listed(causes)}" if causes[is_same:] else ""
+    if is_same:
+        return f"Unchanged from {since}{why}."
+    return f"{'Up' if now > then else 'Down'} from {words.amount(then, target)} ({since}){why}."
 
 
 def _label(name: str, target: str, variables: Mapping[str, Variable]) -> str:

@@ -7,13 +7,11 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.explain import words
-from models.explain.conditions import Condition, in_units, round_between, sentences
-from models.forecast.edits import Address, Edit
+from models.explain.conditions import Condition, brief, in_units, round_between, sentences
+from models.forecast.edits import Address
 from models.forecast.inputs import DATES, Input, InputKind
 from models.forecast.model import MetaEnsemble, Model
-from models.forecast.rule_paths import rule_number
 from models.forecast.scale import from_log
-from models.forecast.sensors import SensorLine
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE, Tree
 from models.memoize import memoize
@@ -92,6 +90,14 @@ def condition_at(
     return sentences([_condition(meta_ensemble, address, row)], variables)[0]
 
 
+def label_at(
+    meta_ensemble: MetaEnsemble, variables: Mapping[str, Variable], address: Address
+) -> str:
+    """Say in a few words what sends a day from the arc's parent to the arc."""
+    condition = _condition(meta_ensemble, address, None)
+    return brief(condition, variables[condition.input.variable])
+
+
 def question_at(
     meta_ensemble: MetaEnsemble,
     variables: Mapping[str, Variable],
@@ -105,80 +111,23 @@ def question_at(
     return condition_at(meta_ensemble, variables, replace(address, node=int(tree.right[node])), row)
 
 
-def typical_arc(meta_ensemble: MetaEnsemble, rule: Edit) -> Address:
-    """One of a rule's arcs whose threshold is middling, and has few digits."""
+def typical_arc(meta_ensemble: MetaEnsemble, arcs: Sequence[Address]) -> Address:
+    """Return the one of a rule's arcs that takes the largest weighted step in their direction."""
 
-    def threshold(arc: Address) -> float:
+    def step(arc: Address) -> float:
         tree = tree_at(meta_ensemble, arc)
-        return float(tree.threshold[tree.parent[arc.node]])
+        before = tree.mean[tree.parent[arc.node]] if arc.node else 0
+        return float(meta_ensemble.members[arc.ensemble].weight * (tree.mean[arc.node] - before))
 
-    def digits(arc: Address) -> int:
-        split = split_at(meta_ensemble, arc)
-        return len(repr(split.limit).strip("0.")) if split else 0
-
-    return min(sorted(rule.arcs, key=threshold)[(len(rule.arcs) - 1) // 2 :][:3], key=digits)
-
-
-def rule_sentence(
-    meta_ensemble: MetaEnsemble,
-    variables: Mapping[str, Variable],
-    rule: Edit,
-    row: Floats | None = None,
-) -> str:
-    ensemble = meta_ensemble.ensembles[rule.arcs[0].ensemble]
-    if rule.arcs[0].node == 0 and ensemble.sensors:
-        return sensors_since(meta_ensemble, variables, ensemble.sensors, row)
-    if rule.arcs[0].node == 0 and ensemble.average is not None:
-        average = float(from_log(ensemble.average, meta_ensemble.offset))
-        amount = words.amount(average, variables[meta_ensemble.variables[0]])
-        return f"over all seasons, peaks here have averaged {amount}"
-    if rule.arcs[0].node == 0:
-        roots = [meta_ensemble.means[arc.ensemble, arc.tree, 0] for arc in rule.arcs]
-        side = "above" if sum(roots) > 0 else "below"
-        return f"whatever the day, the peak has averaged {side} the latest sample"
-    return condition_at(meta_ensemble, variables, typical_arc(meta_ensemble, rule), row)
-
-
-def sensors_since(
-    meta_ensemble: MetaEnsemble,
-    variables: Mapping[str, Variable],
-    sensors: SensorLine,
-    row: Floats | None,
-) -> str:
-    """Say how the sensor that counts most has moved since the latest sample."""
-    if row is None or not sensors.has_news(row).any():
-        return "the sensors have moved since the latest sample"
-    effects = np.abs(sensors.terms(row)[0] * sensors.slopes) + 1e-9 * sensors.has_news(row)
-    term, sensor = np.unravel_index(effects.argmax(), effects.shape)
-    now, then, gap = row[0, sensors.columns[:, sensor]].tolist()
-    variable = variables[meta_ensemble.inputs[sensors.columns[0, sensor]].variable]
-    if term:
-        return (
-            f"the latest sample was {'high' if gap > 0 else 'low'} for that day’s {variable.label}"
-        )
-    if now == then:
-        return f"{variable.label} has not moved since the latest sample"
-    digits = words.digits_to_tell(now, then)
-    return (
-        f"{variable.label} has {'risen' if now > then else 'fallen'} from "
-        f"{words.number(then, digits)} to {words.amount(now, variable, digits)} since the "
-        "latest sample"
-    )
+    direction = np.sign(sum(map(step, arcs)))
+    return max(arcs, key=lambda arc: direction * step(arc))
 
 
 def is_one_rule(model: Model, arcs: Sequence[Address]) -> bool:
     meta_ensemble = model.meta_ensembles[arcs[0].horizon]
     if any(arc.node is None or arc.horizon != meta_ensemble.horizon for arc in arcs):
         return False
-    return (
-        len(
-            {
-                rule_number(meta_ensemble.ensembles[arc.ensemble], arc.tree or 0, arc.node or 0)
-                for arc in arcs
-            }
-        )
-        == 1
-    )
+    return len({meta_ensemble.rules[arc.ensemble, arc.tree, arc.node] for arc in arcs}) == 1
 
 
 def name_at(
@@ -187,7 +136,10 @@ def name_at(
     recipe = meta_ensemble.ensembles[address.ensemble].recipe
     # This goes into the log, which embeds show, and they name no other site.
     made_of = words.source_name(recipe) if recipe.start is not Start.BORROWED else "borrowed"
-    name = f"ensemble {address.ensemble + 1} ({made_of})"
+    if address.is_source:
+        return f"the source “{made_of}”"
+    number = meta_ensemble.source_of(address.ensemble).places.index(address.ensemble) + 1
+    name = f"ensemble {number} of “{made_of}”"
     if address.tree is not None:
         name = f"tree {address.tree + 1} of {name}"
     if address.node is None:

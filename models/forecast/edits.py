@@ -8,23 +8,26 @@ from typing import Annotated
 from pydantic import Field
 
 from models.errors import BloomwheelError
-from models.forecast.model import Model
+from models.forecast.model import MetaEnsemble, Model
 from models.json_keys import json_keys
 
 MOST_ADJUSTED = 1_000
 
 
-@json_keys("horizon ensemble tree node")
+@json_keys("horizon ensemble tree node source")
 @dataclass(frozen=True)
 class Address:
-    """An ensemble, one of its trees, or one of that tree's arcs. Each counts from 0."""
+    """A source, an ensemble, one of its trees, or one of that tree's arcs. Each counts from 0."""
 
     horizon: int
     ensemble: int
     tree: int | None = None
     node: int | None = None
+    is_source: bool = False  # it then stands for the whole source that `ensemble` is the first of
 
     def __str__(self) -> str:
+        if self.is_source:
+            return f"{self.horizon}-s{self.ensemble}"
         parts = (
             self.horizon,
             self.ensemble,
@@ -35,9 +38,11 @@ class Address:
 
     @classmethod
     def parse(cls, text: str) -> Address:
+        if source := re.fullmatch(r"([0-9]{1,6})-s([0-9]{1,6})", text):
+            return cls(int(source[1]), int(source[2]), is_source=True)
         if not re.fullmatch(r"[0-9]{1,6}(-[0-9]{1,6}){1,3}", text):
             raise BloomwheelError(f"This model has no arc {text:.40}. Choose one on the wheel.")
-        return cls(*map(int, text.split("-")))
+        return cls(*map(int, text.split("-")))  # type: ignore[arg-type]
 
     @property
     def of_ensemble(self) -> Address:
@@ -124,6 +129,13 @@ class Overlay:
     def factor(self, horizon: int) -> float:
         return self.adjustments[horizon].factor if horizon in self.adjustments else 1.0
 
+    def replaced_by(self, edit: Edit) -> Adjustment | None:
+        """Return the adjustment in force that a new one would end. A horizon has one at a time."""
+        if not (made := edit.adjustment) or edit.trust == 1:
+            return None
+        old = self.on(made.day, made.variable).adjustments.get(made.horizon)
+        return None if old == made else old
+
     def trust_in(self, edit: Edit) -> float:
         """The trust now given to what an edit is about. For several arcs or days, their mean."""
         if edit.adjustment:
@@ -184,6 +196,19 @@ def check_address(model: Model, address: Address) -> None:
     orphan = address.tree is None and address.node is not None
     if orphan or not (0 <= tree < len(trees) and 0 <= node < len(trees[tree].column)):
         raise BloomwheelError(f"This model has no arc {address}. Choose one on the wheel.")
+    if (
+        meta_ensemble
+        and address.is_source
+        and address != source_address(meta_ensemble, address.ensemble)
+    ):
+        raise BloomwheelError(f"This model has no source {address}. Choose one on the wheel.")
+
+
+def source_address(meta_ensemble: MetaEnsemble, ensemble: int) -> Address:
+    """Return the address of the source that an ensemble belongs to."""
+    return Address(
+        meta_ensemble.horizon, meta_ensemble.source_of(ensemble).places[0], is_source=True
+    )
 
 
 def _below_full_trust[Key](trust: dict[Key, float]) -> dict[Key, float]:

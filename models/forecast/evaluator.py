@@ -92,6 +92,7 @@ class Evaluator:
     needs: Flags  # [inputs, ensembles]
     weight: Floats  # [ensembles], as trained
     trust: Floats  # [ensembles]: the share of its weight that edits have left to each
+    is_local: Flags  # [ensembles]
     average: Floats  # [ensembles]: the start of each of the conditions, and NaN for the others
     # The other ensembles that do not start from the latest sample, by what they start from.
     lines: dict[SeasonalLine, list[int]]
@@ -101,8 +102,8 @@ class Evaluator:
     naive: Naive = Naive.LATEST
     naive_share: float = 0.0  # the share of the forecast that is left to the naive one
     scale: TargetScale = field(default_factory=TargetScale)
-    # The share of the weight that the conditions have on a sample's own day. None in a model that
-    # 0.2.0 or earlier trained.
+    # The share of the weight that the conditions have on a sample's own day, if nothing is
+    # borrowed. None in a model that 0.2.0 or earlier trained.
     conditions_share: float | None = None
 
     def predict(self, rows: Floats) -> Floats:
@@ -181,7 +182,10 @@ class Evaluator:
             for places in self.sensors.values():
                 from_sample[places] = False
             share_out(from_sample, self.weight[from_sample].sum())
-            share = share_at_age(self.conditions_share, rows[:, AGE_COLUMN, None])
+            # Trees from elsewhere make their own pull toward what is usual.
+            elsewhere = _as_shares(weight[:, from_sample]) @ ~self.is_local[from_sample]
+            on_sample_day = self.conditions_share * np.maximum(1 - elsewhere[:, None], 1e-9)
+            share = share_at_age(on_sample_day, rows[:, AGE_COLUMN, None])
             share_out(self.is_condition, share)
             share_out(~self.is_condition, 1 - share)
         naive_share = np.where(self.is_rough(rows), 0, self.naive_share)
@@ -192,7 +196,7 @@ class Evaluator:
         return ~np.isnan(self.average)
 
 
-def share_at_age(on_sample_day: float, age: Floats) -> Floats:
+def share_at_age(on_sample_day: float | Floats, age: Floats) -> Floats:
     """Return the conditions' share of the weight, which grows with the age of the latest sample."""
     odds = on_sample_day / (1 - on_sample_day) * (1 + age / _DOUBLING_AGE)
     return odds / (1 + odds)
@@ -231,6 +235,7 @@ def evaluator_of(
         needs=needs,
         weight=ones,
         trust=ones,
+        is_local=np.array([ensemble.recipe.is_local for ensemble in ensembles]),
         average=np.array([ensemble.average for ensemble in ensembles], np.float64),
         lines=lines,
         sensors=sensors,

@@ -17,7 +17,7 @@ from models.forecast.inputs import (
     refresh_calendar,
     rescaled_history,
 )
-from models.forecast.rule_paths import Paths, RuleRecord, paths_of
+from models.forecast.rule_paths import Paths, RuleRecord, paths_of, rules_of_arcs
 from models.forecast.scale import TargetScale, from_log
 from models.forecast.starting_points import (
     LINE_STEP,
@@ -244,7 +244,12 @@ class MetaEnsemble:
 
     @cached_property
     def paths(self) -> Paths:
-        return paths_of(self.ensembles)
+        return paths_of(self.ensembles, self.inputs)
+
+    @cached_property
+    def rules(self) -> Ints:
+        """[ensembles, trees, nodes]: the number of each arc's rule."""
+        return rules_of_arcs(self.ensembles, self.inputs)
 
     def y_train(self, ensemble: int) -> Floats:
         """[training days]: the steps that one of the site's own ensembles learnt."""

@@ -39,7 +39,9 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
     for address, trust in overlay.addresses.items():
         if address.horizon != horizon:
             continue
-        if address.tree is None:
+        if address.is_source:
+            ensemble_trust[list(meta_ensemble.source_of(address.ensemble).places)] *= trust
+        elif address.tree is None:
             ensemble_trust[address.ensemble] *= trust
         elif address.node is None:
             tree_weight[address.ensemble, address.tree] *= trust

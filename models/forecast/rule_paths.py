@@ -1,7 +1,8 @@
-"""What each rule does. A rule is the arcs on a day's paths that ask one input the same way.
+"""What each rule does. A rule is all of a model's arcs that ask about one subject.
 
 Each arc takes a step from its parent. Pruning a rule takes its arcs' steps away and leaves every
-other step, so its effect is its own and not that of the questions that follow it.
+other step, so its effect is its own and not that of the questions that follow it. That holds on
+every day, whichever thresholds the day meets.
 """
 
 from collections.abc import Sequence
@@ -11,14 +12,28 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.forecast.evaluator import Evaluator, leaf_of
-from models.forecast.inputs import Input
+from models.forecast.inputs import AT_SAMPLE, DATES, Input, InputKind
 from models.forecast.starting_points import Start
-from models.forecast.trees import NONE, Ensemble
+from models.forecast.trees import NONE, Ensemble, by_arc
 from models.json_keys import json_keys
 
 # Every day meets the roots. They make one rule for each kind of starting point, with these numbers.
 ANY_DAY = 0
 ROOT_RULES = {Start.AVERAGE: -2, Start.ESTIMATE: -3}
+# Inputs that say much the same are one subject, which the first of them stands for.
+_SUBJECTS = (
+    (InputKind.LOG_VALUE, InputKind.OVER_YEAR_MEAN),
+    (
+        InputKind.SINCE_PREVIOUS,
+        InputKind.SINCE_WEEK,
+        InputKind.OVER_MONTH_MEAN,
+        InputKind.OVER_MONTH_LOW,
+        InputKind.OVER_RECENT_PEAK,
+    ),
+    (*DATES, InputKind.USUAL_CHANGE),
+    (InputKind.LATEST, InputKind.WEEK_MEAN, *AT_SAMPLE),
+)
+_STANDS_FOR = {kind: kinds[0] for kinds in _SUBJECTS for kind in kinds}
 
 
 @json_keys("input above days helped root")
@@ -26,8 +41,8 @@ ROOT_RULES = {Start.AVERAGE: -2, Start.ESTIMATE: -3}
 class RuleRecord:
     """How a rule did in each year that followed a refit, on the days whose forecast it moved."""
 
-    input: Input | None  # None for a rule of roots
-    above: bool
+    input: Input | None  # that stands for its subject. None for a rule of roots
+    above: bool  # 0.2.0 kept a record for each side of each input. Since then, False
     days: dict[int, int]  # by year
     helped: dict[int, bool]  # whether the squared error was less with the rule than without it
     root: int = ANY_DAY  # the rule's number, where it has no input
@@ -35,10 +50,10 @@ class RuleRecord:
 
 @dataclass(frozen=True, eq=False)
 class Paths:
-    """[..., arcs from the root], padded with NONE."""
+    """[ensembles, trees, leaves, arcs from the root], padded with NONE."""
 
     node: Ints
-    rule: Ints  # see `rule_number`
+    rule: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,23 +63,23 @@ class WithoutRules:
     paths: Paths  # [rows, ensembles, trees, ...], with no rule in a tree that takes no part
 
 
-def rule_number(ensemble: Ensemble, tree_number: int, node: int) -> int:
-    """Return the number of the rule that an arc belongs to."""
-    if node == 0:
-        return ROOT_RULES.get(ensemble.recipe.start, ANY_DAY)
-    tree = ensemble.trees[tree_number]
-    parent = tree.parent[node]
-    return 1 + 2 * int(tree.column[parent]) + (1 if tree.right[parent] == node else 0)
+def rules_of_arcs(ensembles: Sequence[Ensemble], inputs: Sequence[Input]) -> Ints:
+    """Return [ensembles, trees, nodes]: the number of each arc's rule, padded with NONE."""
+    place = {item: column for column, item in enumerate(inputs)}
+    subjects = (Input(item.variable, _STANDS_FOR.get(item.kind, item.kind)) for item in inputs)
+    numbers = np.array([1 + place.get(subject, column) for column, subject in enumerate(subjects)])
+    rules = by_arc(ensembles, lambda tree: numbers[tree.column[tree.parent]], NONE)
+    for e, ensemble in enumerate(ensembles):
+        rules[e, : len(ensemble.trees), 0] = ROOT_RULES.get(ensemble.recipe.start, ANY_DAY)
+    return rules
 
 
-def asked_by(rule: int, inputs: Sequence[Input]) -> tuple[Input | None, bool, int]:
-    """Return the input, whether the rule is about being above its thresholds, and its `root`."""
-    column, side = divmod(rule - 1, 2)
-    return (None, False, rule) if rule <= ANY_DAY else (inputs[column], side == 1, ANY_DAY)
+def asked_by(rule: int, inputs: Sequence[Input]) -> tuple[Input | None, int]:
+    """Return a rule's `input` and `root`, as `RuleRecord` has them."""
+    return (None, rule) if rule <= ANY_DAY else (inputs[rule - 1], ANY_DAY)
 
 
-def paths_of(ensembles: Sequence[Ensemble]) -> Paths:
-    """[ensembles, trees, leaves, ...]"""
+def paths_of(ensembles: Sequence[Ensemble], inputs: Sequence[Input]) -> Paths:
     ways = {
         (e, t, place): tree.path(int(leaf))
         for e, ensemble in enumerate(ensembles)
@@ -72,12 +87,13 @@ def paths_of(ensembles: Sequence[Ensemble]) -> Paths:
         for place, leaf in enumerate(tree.leaves)
     }
     shape = (*(np.max(list(ways), axis=0) + 1), max(len(way) for way in ways.values()))
-    paths = Paths(np.full(shape, NONE), np.full(shape, NONE))
+    paths, rules = (
+        Paths(np.full(shape, NONE), np.full(shape, NONE)),
+        rules_of_arcs(ensembles, inputs),
+    )
     for place, way in ways.items():
         paths.node[place][: len(way)] = way
-        paths.rule[place][: len(way)] = [
-            rule_number(ensembles[place[0]], place[1], node) for node in way
-        ]
+        paths.rule[place][: len(way)] = rules[place[:2]][way]
     return paths
 
 

@@ -3,15 +3,37 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
 
 from models.alerts.levels import AlertLevel
 from models.json_keys import JsonFormat, json_keys
 
 
+class CaveatKind(StrEnum):
+    """Issued forecasts keep these values, so none is ever removed."""
+
+    ADJUSTED = "adjusted"
+    NOT_VALIDATED = "not_validated"
+    OUT_OF_DATE = "out_of_date"
+    ROUGH = "rough"
+    STALE = "stale"
+    TRAINED_ON = "trained_on"
+    SPIKE = "spike"
+    OUTSIDE_RANGE = "outside_range"
+    SITTING_OUT = "sitting_out"
+    EXCLUDED_SINCE = "excluded_since"
+    TRAINED_WITH_EDITS = "trained_with_edits"
+    UNTESTED = "untested"
+    LEANS_ON_NAIVE = "leans_on_naive"
+    OUT_OF_SEASON = "out_of_season"
+    SHORT_RECORD = "short_record"
+    CLIMBING = "climbing"
+
+
 @json_keys("kind headline detail")
 @dataclass(frozen=True)
 class Caveat:
-    kind: str
+    kind: CaveatKind
     headline: str
     detail: str
 
@@ -67,6 +89,25 @@ class Summary:
     horizons: dict[int, HorizonSummary]
     estimate: float | None = None  # of the value on `as_of`, from sensors since the latest sample
     is_rough: bool = False  # there is no recent sample, so the conditions alone give the horizons
+
+    def caveats(self, *horizons: int) -> list[Caveat]:
+        """Return the caveats to show beside some horizons, or beside them all.
+
+        One that a shorter horizon also has is given once. That the model was trained on the day
+        matters only to someone testing it, and is left out.
+        """
+        shown: dict[tuple[CaveatKind, str], Caveat] = {}
+        for horizon in horizons or sorted(self.horizons):
+            for caveat in self.horizons[horizon].caveats:
+                # Each adjustment has a caveat of its own.
+                key = caveat.kind, caveat.detail if caveat.kind is CaveatKind.ADJUSTED else ""
+                if caveat.kind is not CaveatKind.TRAINED_ON:
+                    shown.setdefault(key, caveat)
+        return list(shown.values())
+
+    @property
+    def has_edits_built_in(self) -> bool:
+        return any(each.kind is CaveatKind.TRAINED_WITH_EDITS for each in self.caveats())
 
 
 SUMMARY_JSON = JsonFormat(Summary)

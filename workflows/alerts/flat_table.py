@@ -92,11 +92,7 @@ def _rows(site: SiteStatus) -> Iterator[Row]:
         latest = latest if latest and latest.variable == variable else None
         for horizon in HORIZONS:
             peak = summary.horizons[horizon] if summary else None
-            caveats = (
-                [each.headline for each in peak.caveats if each.kind != "trained_on"]
-                if peak
-                else []
-            )
+            caveats = [each.headline for each in summary.caveats(horizon)] if summary else []
             yield {
                 "site": site.site,
                 "lake": site.lake,

@@ -100,6 +100,5 @@ def _forecast(summary: Summary, thresholds: list[float]) -> Iterator[str]:
         if summary.edited:
             line += f" ({number(peak.unedited.forecast)} before edits)"
         yield f"{line}."
-    for caveat in summary.horizons[min(summary.horizons)].caveats:
-        if caveat.kind != "trained_on":
-            yield f"{caveat.headline}. {caveat.detail}"
+    for caveat in summary.caveats():
+        yield f"{caveat.headline}. {caveat.detail}"

@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from models.alerts.levels import thresholds_for
 from models.alerts.measured import latest_values
 from models.alerts.site_status import SiteStatus
+from models.days import to_day
 from models.errors import BloomwheelError
 from models.explain import words
 from models.explain.drivers import Drivers, drivers_of
-from models.explain.reasons import change_since, reasons_for, steps_to_forecast
-from models.forecast.inputs import latest_log_value
-from models.forecast.scale import from_log
+from models.explain.reasons import Change, change_since, reasons_for, steps_to_forecast
+from models.forecast.edits import Overlay
+from models.forecast.inputs import SEASON, latest_log_value
+from models.forecast.scale import from_log, to_log
 from store import issued
-from workflows.forecast.open_site import OpenSite
+from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.predict import Forecast, forecast_on, neighbouring_sample
 from workflows.home import Home
 
@@ -36,7 +40,7 @@ def with_reasons(home: Home, site: OpenSite, forecast: Forecast, found: SiteStat
         drivers=drivers.effects,
         move=f"From {start}, to a 7-day peak of about {peak}",
         reasons=reasons_for(steps, results),
-        change=_change(home, site, forecast, drivers.effects),
+        change=_change(home, site, forecast),
     )
 
 
@@ -46,27 +50,53 @@ def _drivers(forecast: Forecast) -> Drivers:
     return drivers_of(meta_ensemble, evaluator, row)
 
 
-def _change(home: Home, site: OpenSite, forecast: Forecast, drivers: dict[str, float]) -> str:
-    """Against the last forecast issued for an earlier day, or else the one for the last sample."""
+def _change(home: Home, site: OpenSite, forecast: Forecast) -> str:
+    """Compare with the last forecast issued for an earlier day, or else the last sample's."""
     with home.engine.connect() as db:
         earlier = issued.issued_between(
             db, site.site, forecast.day - _LOOK_BACK_DAYS, forecast.day - 1, 1
         )
-    now, variables = forecast.outlooks[_WEEK].forecast, site.variables
-    for each in earlier:
-        part = each.briefing.site_status.of_target(site.model.target.name)
-        if part and (summary := part.summary):
-            then = summary.horizons[_WEEK].forecast
-            retrained = summary.model_version != site.version.number
-            note = " The model has changed since." if retrained else ""
-            since = f"the forecast issued for {words.day_name(each.day)}"
-            return change_since(since, then, now, part.drivers or {}, drivers, variables) + note
-    latest_arrival = neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False)
-    day = neighbouring_sample(site.model_and_data, latest_arrival or forecast.day, forward=False)
+    parts = (each.briefing.site_status.of_target(site.model.target.name) for each in earlier)
+    old_model = forecast.unedited
+    if summary := next((part.summary for part in parts if part and part.summary), None):
+        day, peak = to_day(summary.as_of), summary.horizons[_WEEK]
+        then, then_unedited = peak.forecast, peak.unedited.forecast
+        since = f"the forecast issued for {words.day_name(day)}"
+        if summary.model_version != site.version.number:
+            old = open_site(home, site.site.name, summary.model_version)
+            old_model = _unedited_on(old, forecast.day) or old_model
+    else:
+        arrival = neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False)
+        day = neighbouring_sample(site.model_and_data, arrival or forecast.day, forward=False) or 0
+        if not (before := _unedited_on(site, day)):
+            return ""
+        then_unedited = before.outlooks[_WEEK].forecast
+        then = before.under(site.saved).outlooks[_WEEK].forecast
+        since = f"what this model gives for {words.day_name(day)}"
+    now = [each.outlooks[_WEEK].forecast for each in (old_model, forecast.unedited, forecast)]
+    # From then to now: without the edits of then, with newer data, the new model, today's edits.
+    undone, data, model, edits = np.diff(to_log([then, then_unedited, *now], site.model.offset))
+    change = Change(data, model, undone + edits, _moved_most(site, forecast, day, data))
+    return change_since(since, then, now[-1], change, site.model.target)
+
+
+def _unedited_on(site: OpenSite, day: int) -> Forecast | None:
     try:
-        before = forecast_on(site.model_and_data, day, site.saved, {})
+        return forecast_on(site.model_and_data, day, Overlay(), {})
     except BloomwheelError:
+        return None
+
+
+def _moved_most(site: OpenSite, forecast: Forecast, day: int, step: float) -> str:
+    """Name the driver that made most of a `step` since `day`, if it has had data since."""
+    if not (before := _unedited_on(site, day)):
         return ""
-    then = before.outlooks[_WEEK].forecast
-    since = f"what this model gives for {words.day_name(before.day)}"
-    return change_since(since, then, now, _drivers(before).effects, drivers, variables)
+    old, new = _drivers(before).effects, _drivers(forecast.unedited).effects
+    most = max(new, key=lambda name: step * (new[name] - old[name]))
+    if step * (new[most] - old[most]) <= step**2 / 2:
+        return ""
+    if most == SEASON.name:
+        return "the time of year"
+    if most not in site.record or not (site.record[most].arrivals(forecast.day) > day).any():
+        return ""
+    return "the latest sample" if most == site.model.target.name else site.variables[most].label

@@ -6,11 +6,12 @@ import numpy as np
 
 from models.days import YEAR, apart_in_year, days_of_year, today
 from models.explain import words
+from models.explain.reasons import NOTICEABLE
 from models.forecast.inputs import InputKind
 from models.forecast.model import MIN_DAYS, MetaEnsemble
-from models.forecast.scale import SPIKE_TIMES, from_log, offset_of
+from models.forecast.scale import SPIKE_TIMES, from_log, offset_of, to_log
 from models.forecast.starting_points import Start
-from models.forecast.summary import Caveat
+from models.forecast.summary import Caveat, CaveatKind
 from models.forecast.target import spike_days
 from workflows.forecast.predict import Forecast, latest_day
 
@@ -18,6 +19,7 @@ _SHORT_RECORD_YEARS = 3
 _SHORT_RECORD_DAYS = 60
 _SEASON_DAYS = 30
 _SPIKE_DAYS = 60
+_CLIMB, _CLIMBING_DAYS = np.log10(1.5), 31  # over the last three samples
 _NOTICEABLE_NOVELTY = 0.1
 NOTICEABLE_WEIGHT = 0.02
 
@@ -29,6 +31,7 @@ def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
         *_of_adjustments(forecast, horizon),
         *_of_borrowing(meta_ensemble),
         *_of_time(forecast, meta_ensemble),
+        *_of_climbing(forecast, horizon),
         *_of_spikes(forecast, meta_ensemble),
         *_of_experience(forecast, meta_ensemble),
         *_of_missing_data(forecast, meta_ensemble),
@@ -83,13 +86,13 @@ def _of_adjustments(forecast: Forecast, horizon: int) -> Iterator[Caveat]:
             )
             if arrivals[-1] > each.day:
                 detail += " A newer sample has come in since, which the model already counts."
-            yield Caveat("adjusted", "Adjusted by hand", detail)
+            yield Caveat(CaveatKind.ADJUSTED, "Adjusted by hand", detail)
 
 
 def _of_borrowing(meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
     if meta_ensemble.is_unvalidated:
         yield Caveat(
-            "not_validated",
+            CaveatKind.NOT_VALIDATED,
             "Borrowed, and not yet validated here",
             "The range is wide. Train again as samples come in.",
         )
@@ -99,29 +102,49 @@ def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat
     age = forecast.inputs_by_horizon[meta_ensemble.horizon].age
     if is_out_of_date(forecast, today()):
         yield Caveat(
-            "out_of_date",
+            CaveatKind.OUT_OF_DATE,
             "Out of date",
             f"The newest usable data are from {words.day_name(forecast.day)}. This says nothing "
             "about the water today.",
         )
     elif forecast.is_rough:
         yield Caveat(
-            "rough",
+            CaveatKind.ROUGH,
             "A rough outlook, with no recent sample",
             f"The latest is {words.age(age)}, so this comes from the conditions and the season "
             "alone. It cannot show that the water is clear. Take a sample.",
         )
     elif age > meta_ensemble.usual_age + 1:
         yield Caveat(
-            "stale",
+            CaveatKind.STALE,
             f"Latest sample {words.age(age)}",
             "A newer one is overdue, so the range is wider than usual.",
         )
     if meta_ensemble.has_seen(forecast.day):
         yield Caveat(
-            "trained_on",
+            CaveatKind.TRAINED_ON,
             "The model was trained on this day",
             "It has seen what came next, so this is not a fair test.",
+        )
+
+
+def _of_climbing(forecast: Forecast, horizon: int) -> Iterator[Caveat]:
+    """Say so when the last samples have kept rising and the forecast is below the latest."""
+    target, offset = forecast.model.target, forecast.model.offset
+    known = forecast.model_and_data.target_series.known_by(forecast.day)
+    days, log_values = known.sampled[-3:], to_log(known.value[-3:], offset)
+    is_measured = not forecast.is_rough and target.name not in forecast.what_if
+    if not is_measured or len(days) < 3 or days[-1] - days[0] > _CLIMBING_DAYS:
+        return
+    is_climbing = (np.diff(log_values) > 0).all() and np.ptp(log_values) >= _CLIMB
+    if is_climbing and forecast.outlooks[horizon].log_value < log_values[-1] - NOTICEABLE:
+        rate = np.ptp(log_values) / np.ptp(days)
+        reached = from_log(log_values[-1] + rate * (forecast.day + horizon - days[-1]), offset)
+        yield Caveat(
+            CaveatKind.CLIMBING,
+            "Samples are climbing, and the forecast is lower",
+            f"Rises often end. If this one went on at {words.factor(7 * rate)} a week, it would "
+            f"reach about {words.amount(float(reached), target)} within {horizon} days.",
         )
 
 
@@ -133,7 +156,7 @@ def _of_spikes(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cave
         value = words.amount(target.value[target.sampled == day][0], target.variable)
         effect = "leaves it out" if meta_ensemble.scale.drops_spikes else "still uses it"
         yield Caveat(
-            "spike",
+            CaveatKind.SPIKE,
             "A sample looks wrong",
             f"{value} on {words.day_name(day)} is over {SPIKE_TIMES} times the samples on either "
             f"side. The forecast {effect}. Check it on the Data screen.",
@@ -152,7 +175,7 @@ def _of_experience(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[
             lowest = words.amount(floor, forecast.model.target)
             sentences.append(f"Rules that would pull it below {lowest} have faded.")
     if sentences:
-        yield Caveat("outside_range", "Outside past experience", " ".join(sentences))
+        yield Caveat(CaveatKind.OUTSIDE_RANGE, "Outside past experience", " ".join(sentences))
 
 
 def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
@@ -186,7 +209,7 @@ def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterato
                 "day of the latest sample and since."
             )
     if sentences:
-        yield Caveat("sitting_out", "Part of the model has no data", " ".join(sentences))
+        yield Caveat(CaveatKind.SITTING_OUT, "Part of the model has no data", " ".join(sentences))
 
 
 def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:
@@ -195,13 +218,13 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
     if excluded:
         labels = words.listed([model_and_data.variables[name].label for name in excluded])
         yield Caveat(
-            "excluded_since",
+            CaveatKind.EXCLUDED_SINCE,
             "Train again",
             f"The model learnt from days of {labels} that have since been excluded.",
         )
     if built_in := forecast.model.discounts:
         yield Caveat(
-            "trained_with_edits",
+            CaveatKind.TRAINED_WITH_EDITS,
             "Edits are built into this model",
             f"It was trained with {words.count(len(built_in), 'day')} discounted. Its forecast "
             "before edits and its track record include that, and Restore cannot undo it. "
@@ -212,14 +235,14 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
         names = words.listed([words.source_name(each.ensemble.recipe) for each in untested])
         weight = words.weight(sum(each.weight for each in untested))
         yield Caveat(
-            "untested",
+            CaveatKind.UNTESTED,
             "Part of the model is untested",
             f"{names} has not been tried on later days here, so the track record says nothing of "
             f"it. It has {weight} of the weight.",
         )
     if meta_ensemble.naive_share:
         yield Caveat(
-            "leans_on_naive",
+            CaveatKind.LEANS_ON_NAIVE,
             "No better than the naive forecast",
             f"The model has not beaten it here, so {meta_ensemble.naive_share:.0%} of this "
             f"forecast is simply {words.naive_name(meta_ensemble.naive, meta_ensemble.horizon)}.",
@@ -230,11 +253,13 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
     apart = apart_in_year(days_of_year(days), days_of_year(np.array([forecast.day])))
     if apart.min() > _SEASON_DAYS:
         yield Caveat(
-            "out_of_season", "Out of season", "The model has never seen this time of year here."
+            CaveatKind.OUT_OF_SEASON,
+            "Out of season",
+            "The model has never seen this time of year here.",
         )
     if days[-1] - days[0] < (_SHORT_RECORD_YEARS - 1) * YEAR or len(days) < _SHORT_RECORD_DAYS:
         yield Caveat(
-            "short_record",
+            CaveatKind.SHORT_RECORD,
             "Short record",
             f"It had only {len(days)} days to learn from, {words.day_name(days[0])} to "
             f"{words.day_name(days[-1])}.",

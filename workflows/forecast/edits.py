@@ -9,7 +9,8 @@ from models.arrays import Floats, Ints
 from models.days import now, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
-from models.explain.rules import is_one_rule, name_at, rule_sentence, tree_at
+from models.explain.rule_wording import rule_subject
+from models.explain.rules import is_one_rule, name_at, tree_at
 from models.forecast.edits import MOST_ADJUSTED, Adjustment, Edit, Overlay, check_address
 from models.forecast.inputs import derive_inputs, fill_missing_changes, latest_log_value
 from models.forecast.pruning import apply_overlay
@@ -20,7 +21,7 @@ from models.record import as_seen
 from store.database import writing
 from store.forecast import edit_log, versions
 from store.forecast.edit_log import LogEntry as LogEntry
-from workflows.forecast.open_site import ModelAndData, OpenSite
+from workflows.forecast.open_site import ModelAndData, OpenSite, saved_overlay
 from workflows.forecast.predict import Forecast, latest_day, latest_forecast
 from workflows.home import Home
 from workflows.typed_values import parse_number
@@ -74,7 +75,16 @@ def adjustment_of(forecast: Forecast, horizon: int, typed: str) -> Edit:
     if not forecast.outlooks[horizon].unadjusted:
         raise BloomwheelError("No factor moves a forecast of zero. Enter what you saw as a sample.")
     made = Adjustment(forecast.model.target.name, horizon, forecast.day, factor)
-    return Edit(0.0, adjustment=made)
+    edit = Edit(0.0, adjustment=made)
+    adjusted = forecast.under(forecast.overlay.after([edit])).outlooks
+    shortest = adjusted[min(adjusted)]
+    if horizon > min(adjusted) and factor < 1 and adjusted[horizon].log_value == shortest.log_value:
+        floor = words.amount(shortest.forecast, forecast.model.target)
+        raise BloomwheelError(
+            f"That would take the {horizon}-day peak below the {min(adjusted)}-day peak of "
+            f"{floor}, which it includes. Lower that one first, or give a factor nearer to 1."
+        )
+    return edit
 
 
 def peak_after(model_and_data: ModelAndData, day: int, horizon: int) -> float | None:
@@ -97,8 +107,10 @@ def subject_of(model_and_data: ModelAndData, edit: Edit) -> str:
         return name_at(meta_ensemble, model_and_data.variables, edit.address)
     if edit.arcs:
         meta_ensemble = model_and_data.model.meta_ensembles[edit.arcs[0].horizon]
-        sentence = rule_sentence(meta_ensemble, model_and_data.variables, edit)
-        return f"the rule “{sentence}”, in {words.count(len(edit.arcs), 'arc')}"
+        first_arc = edit.arcs[0]
+        number = meta_ensemble.rules[first_arc.ensemble, first_arc.tree, first_arc.node]
+        subject = rule_subject(meta_ensemble, model_and_data.variables, int(number))
+        return f"the rule on {subject}, in {words.count(len(edit.arcs), 'arc')}"
     if made := edit.adjustment:
         days = f"{words.day_name(made.day)} to {words.day_name(made.last_day)}"
         return f"the {made.horizon}-day forecast by ×{words.number(made.factor, 6)}, {days}"
@@ -111,13 +123,26 @@ def subject_of(model_and_data: ModelAndData, edit: Edit) -> str:
     return f"{len(edit.days):,} training days from {first} to {last}"
 
 
-def describe(model_and_data: ModelAndData, edit: Edit) -> str:
+def describe(model_and_data: ModelAndData, edit: Edit, before: Overlay | None = None) -> str:
+    """Say what an edit does. With the overlay `before` it, also name an adjustment that it ends."""
     dropped = "Discounted" if edit.days else "Pruned"
     verb = {0.0: dropped, 1.0: "Restored"}.get(edit.trust, f"Gave {edit.trust:.0%} trust to")
     if edit.adjustment:
         verb = "Adjusted" if edit.trust < 1 else "Ended the adjustment of"
     horizon = f", {edit.addresses[0].horizon}-day forecast" if edit.addresses else ""
-    return f"{verb} {subject_of(model_and_data, edit)}{horizon}"
+    text = f"{verb} {subject_of(model_and_data, edit)}{horizon}"
+    if before and (ended := before.replaced_by(edit)):
+        factor, day = words.number(ended.factor, 6), words.day_name(ended.day)
+        return f"{text}, which ends and replaces the adjustment by ×{factor} from {day}"
+    return text
+
+
+def describe_draft(site: OpenSite, draft: Sequence[Edit]) -> tuple[str, ...]:
+    """Describe each edit as it would follow the saved ones and those before it."""
+    return tuple(
+        describe(site.model_and_data, edit, site.saved.after(draft[:place]))
+        for place, edit in enumerate(draft)
+    )
 
 
 def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -> str | None:
@@ -139,6 +164,11 @@ def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -
             return "it moves some trees, but not the middle tree of any ensemble"
         return "it touches no arc on this day’s paths"
     e = address.ensemble
+    if address.is_source:
+        places = list(before.model.meta_ensembles[horizon].source_of(e).places)
+        if was.sits_out[places].all():
+            return "this source sits out on this day"
+        return "the other sources say the same, or none is left to take its weight"
     if was.sits_out[e]:
         return "this ensemble sits out on this day"
     if not was.share[e] and not is_now.share[e]:
@@ -203,7 +233,7 @@ def save_edits(
         saved_at=now(),
         reason=reason,
         edits=tuple(draft),
-        descriptions=tuple(describe(site.model_and_data, edit) for edit in draft),
+        descriptions=describe_draft(site, draft),
         day=before.day,
         unit=site.model.target.unit,
         before={horizon: outlook.forecast for horizon, outlook in before.outlooks.items()},
@@ -221,9 +251,15 @@ def save_edits(
             return repeated[0]
         if newer := log[min(seen, len(site.log)) :]:
             authors = words.listed(list(dict.fromkeys(each.author for each in newer)))
+            saved = saved_overlay(log, site.version.number)
+            ended = [each for edit in draft if (each := saved.replaced_by(edit))]
+            effect = "your draft now applies on top of them"
+            if ended:
+                factors = words.listed([f"×{words.number(each.factor, 6)}" for each in ended])
+                effect = f"your adjustment would replace the one by {factors}, and not add to it"
             raise ConflictError(
                 f"Not saved yet: {authors} saved edits while you were editing. They are in the "
-                "log, and your draft now applies on top of them. Check it, then save again."
+                f"log, and {effect}. Check it, then save again."
             )
         return edit_log.append(db, site.site, entry)
 

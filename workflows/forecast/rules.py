@@ -7,7 +7,7 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.explain import words
 from models.explain.leading_rules import DayRule
-from models.explain.rules import rule_sentence
+from models.explain.rule_wording import rule_reason
 from models.forecast.inputs import SEASON, InputKind
 from models.forecast.model import MetaEnsemble
 from models.forecast.scale import from_log
@@ -45,7 +45,7 @@ def list_rules(
         RuleListing(
             text=text_of(forecast, rule),
             factor=10**rule.effect,
-            arcs=list(map(str, rule.edit.arcs)),
+            arcs=list(map(str, rule.arcs_met)),
             later_years=rule.later_years,
         )
         for rule in forecast.rules(parse_horizon(horizon))
@@ -55,7 +55,7 @@ def list_rules(
 def text_of(forecast: Forecast, rule: DayRule) -> str:
     row = forecast.inputs_by_horizon[rule.meta_ensemble.horizon].row
     variables = forecast.model_and_data.variables
-    return words.capital(rule_sentence(rule.meta_ensemble, variables, rule.edit, row))
+    return words.capital(rule_reason(rule.meta_ensemble, variables, rule.number, row, rule.effect))
 
 
 def samples_behind(

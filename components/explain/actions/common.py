@@ -152,9 +152,9 @@ def with_selection(screen: Screen, address: Address | None, explain: bool) -> Sc
 
 
 def with_rule(screen: Screen, number: int) -> Screen:
-    edit = day_rule(screen, number).edit
-    screen = with_selection(screen, typical_arc(screen.meta_ensemble, edit), explain=True)
-    return propose(changed(screen, rule=number), edit)
+    rule = day_rule(screen, number)
+    screen = with_selection(screen, typical_arc(screen.meta_ensemble, rule.arcs_met), explain=True)
+    return propose(changed(screen, rule=number), rule.edit)
 
 
 def with_edit(screen: Screen, edit: Edit) -> Screen:

@@ -2,6 +2,7 @@
 
 from components.charts.year_chart import year_chart
 from components.explain.screen import Screen
+from models.explain.reasons import NOTICEABLE
 from workflows.forecast.caveats import caveats_of
 from workflows.forecast.influence import notes_on_what_if
 
@@ -17,5 +18,21 @@ def html(screen: Screen) -> str:
         lowered=forecast.lowers(forecast.unedited, site.target_levels),
         caveats=caveats_of(forecast, horizon),
         notes=notes_on_what_if(site, forecast.day, horizon, screen.view.what_if),
+        moved_sources=_moved_sources(screen),
         chart=year_chart(series, forecast.day, horizon, screen.outlook, site.target_levels),
     )
+
+
+def _moved_sources(screen: Screen) -> list[tuple[str, float, float]]:
+    """Return the two sources that a what-if has moved most, with what each said and now says."""
+    if not screen.view.what_if:
+        return []
+    measured = screen.forecast.as_measured.source_votes(screen.view.horizon)
+    moved = [
+        (abs(new.log_value - old.log_value) * new.share, new.name, old.log_value, new.log_value)
+        for old, new in zip(measured, screen.source_votes, strict=True)
+        if old.log_value is not None and new.log_value is not None
+        if abs(new.log_value - old.log_value) >= NOTICEABLE
+    ]
+    most = sorted(moved, reverse=True)[:2]
+    return [(name, screen.value_at(old), screen.value_at(new)) for _, name, old, new in most]

@@ -1,4 +1,4 @@
-"""Consensus: what every tree and ensemble predicts, and which of them are weak."""
+"""Consensus: what each source says, on one axis with the latest sample and the levels."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from components.charts.axes import log_axis
 from components.charts.figures import (
     ACCENT,
     INK,
+    MUTED,
     SOFT,
     WARM,
     Figure,
@@ -16,108 +17,99 @@ from components.charts.figures import (
 )
 from components.explain.screen import Panel, Screen
 from models.explain import rules, words
+from models.explain.sources import SourceVote
 from models.forecast.edits import Address
+from models.forecast.inputs import latest_log_value
+from models.forecast.scale import to_log
 
-_BINS = 24
-_MOST_NAMED_ROWS = 16
+_NEAR_LEVEL = 0.7  # a level further than this step from every source would only squeeze the axis
+_NOTICEABLE_SHARE = 0.01
 
 
 def panel(screen: Screen) -> Panel:
     votes, meta_ensemble = screen.votes, screen.meta_ensemble
-    if not screen.outlook.has_model:
-        return Panel(screen.render("consensus", middle=None))
-    unskilled = [
-        (Address(meta_ensemble.horizon, e), member.held_out)
-        for e, member in enumerate(meta_ensemble.members)
-        if votes.share[e] and (member.held_out is None or member.held_out.skill <= 0)
-    ]
+    heard = sorted(
+        (vote for vote in screen.source_votes if vote.share), key=lambda vote: -vote.share
+    )
+    if not heard:
+        return Panel(screen.render("consensus", heard=heard))
     thin = []
-    for e, t in np.argwhere(votes.tree_share).tolist():
+    for e, t in np.argwhere(votes.tree_share >= _NOTICEABLE_SHARE).tolist():
         days = rules.distinct_days(meta_ensemble, e, t, votes.leaf[e, t])
         if days is not None and days < rules.FEW_DAYS:
             thin.append((Address(meta_ensemble.horizon, e, t, int(votes.leaf[e, t])), days))
-    predicted = votes.log_value[votes.share > 0]
+    weighty = [vote for vote in heard if vote.share >= _NOTICEABLE_SHARE]
     html = screen.render(
         "consensus",
-        middle=votes.middle(0.8),
-        lowest=predicted.min(),
-        highest=predicted.max(),
-        ensembles=len(predicted),
-        trees=int((votes.tree_share > 0).sum()),
-        unskilled=unskilled,
+        heard=heard,
+        by_value=sorted(weighty, key=lambda vote: vote.log_value or 0),
+        weak=[v for v in weighty if v.source.held_out is None or v.source.held_out.r2 <= 0],
         thin=sorted(thin, key=lambda item: item[1]),
     )
-    return Panel(html, _plot(screen))
+    return Panel(html, _plot(screen, heard))
 
 
-def _plot(screen: Screen) -> Figure:
-    votes, horizon, selected = screen.votes, screen.view.horizon, screen.view.selected
+def _plot(screen: Screen, heard: list[SourceVote]) -> Figure:
+    votes, selected = screen.votes, screen.view.selected
+    says = np.maximum([vote.log_value or 0 for vote in heard], 0)
+    latest, forecast = float(latest_log_value(screen.day_inputs.row)[0]), screen.outlook.log_value
+    lines = [(forecast, INK, "Forecast")]
+    if not screen.outlook.is_rough:
+        lines.append((latest, MUTED, "Latest sample"))
+    for level in screen.site.target_levels:
+        at = float(to_log(level.threshold, screen.offset))
+        if says.min() - _NEAR_LEVEL < at < says.max() + _NEAR_LEVEL:
+            lines.append((at, WARM, level.name))
+    row_of = {e: row for row, vote in enumerate(heard) for e in vote.source.places}
     e, t = np.nonzero(votes.tree_share)
-    log_value, share = np.maximum(votes.tree_log_value[e, t], 0), votes.tree_share[e, t]
-    active = np.flatnonzero(votes.share)
-    ensemble_log_value = np.maximum(votes.log_value[active], 0)
-    axis = log_axis(log_value, screen.outlook.log_value, offset=screen.offset)
-    weight, edges = np.histogram(
-        log_value, _BINS, (axis.ends[0] - 1e-9, axis.ends[1] + 1e-9), weights=share
-    )
-
-    def amount_at(at: float) -> str:
-        return plain(words.amount(screen.value_at(at), screen.target))
-
-    trees = [Address(horizon, *place) for place in zip(e.tolist(), t.tolist(), strict=True)]
-    chosen = [bool(selected and selected.of_tree == tree) for tree in trees]
+    trees = np.maximum(votes.tree_log_value[e, t], 0)
+    axis = log_axis(says, trees, np.array([at for at, _, _ in lines]), offset=screen.offset)
+    hover = [
+        f"<b>{plain(vote.name)}</b><br>{plain(words.amount(screen.value_at(at), screen.target))}"
+        for vote, at in zip(heard, says, strict=True)
+    ]
+    chosen = [bool(selected and selected.ensemble in vote.source.places) for vote in heard]
     traces = [
-        {
-            "type": "bar",
-            "x": ((edges[1:] + edges[:-1]) / 2).tolist(),
-            "y": weight.tolist(),
-            "yaxis": "y2",
-            "marker": {"color": SOFT},
-            "hoverinfo": "skip",
-        },
         scatter(
-            ensemble_log_value,
-            active - 0.22,
-            [
-                f"<b>{plain(screen.ensemble_name(each))}</b><br>"
-                f"{amount_at(at)}, weight {votes.share[each]:.0%}"
-                for each, at in zip(active.tolist(), ensemble_log_value, strict=True)
-            ],
-            marker={"symbol": "triangle-down", "size": 9, "color": INK},
-            customdata=[str(Address(horizon, each)) for each in active.tolist()],
+            trees,
+            [row_of[each] for each in e.tolist()],
+            mode="markers",
+            marker={"color": SOFT, "size": 5},
         ),
         scatter(
-            log_value,
-            e + 0.14,
-            [
-                f"{plain(screen.ensemble_name(tree.ensemble))}, tree {number + 1}<br>"
-                f"{amount_at(at)}"
-                for tree, number, at in zip(trees, t, log_value, strict=True)
-            ],
+            says,
+            np.arange(len(heard)),
+            hover,
             marker={
                 "color": np.where(chosen, WARM, ACCENT).tolist(),
-                "opacity": 0.7,
-                "size": (4 + 4 * np.sqrt(share / share.max()) + np.where(chosen, 4, 0)).tolist(),
+                "opacity": 0.9,
+                "size": [7 + 14 * vote.share**0.5 for vote in heard],
             },
-            customdata=list(map(str, trees)),
+            customdata=[str(screen.source_address(vote.source.places[0])) for vote in heard],
         ),
     ]
-    rows = range(len(votes.share))
-    named = list(rows)
-    if len(rows) > _MOST_NAMED_ROWS:  # only the first of each family has room
-        recipes = [ensemble.recipe for ensemble in screen.meta_ensemble.ensembles]
-        named = [row for row in rows if recipes.index(recipes[row]) == row][:_MOST_NAMED_ROWS]
-    names = [plain(screen.ensemble_name(row)[:26]) for row in named]
     return figure(
         traces,
-        xaxis=axis.layout(f"{horizon}-day peak, {screen.target.unit}".rstrip(", "), 4),
+        xaxis=axis.layout(f"{screen.view.horizon}-day peak, {screen.target.unit}".rstrip(", "), 4),
         yaxis={
-            "domain": [0, 0.84],
-            "range": [len(rows) - 0.4, -0.7],
-            "tickvals": named,
-            "ticktext": names,
+            "range": [len(heard) - 0.4, -0.7],
+            "tickvals": list(range(len(heard))),
+            "ticktext": [plain(f"{vote.name[:26]}, {words.weight(vote.share)}") for vote in heard],
         },
-        yaxis2={"domain": [0.86, 1], "visible": False, "fixedrange": True},
-        shapes=[rule_line("x", screen.outlook.log_value, INK)],
-        bargap=0.08,
+        shapes=[rule_line("x", at, colour) for at, colour, _ in lines],
+        # Neighbouring names take turns on two rows, so that they do not overlap.
+        annotations=[
+            {
+                "x": at,
+                "y": 1,
+                "yref": "paper",
+                "yanchor": "bottom",
+                "yshift": 12 * (place % 2),
+                "showarrow": False,
+                "text": plain(name),
+                "font": {"size": 10, "color": colour},
+            }
+            for place, (at, colour, name) in enumerate(sorted(lines))
+        ],
+        margin={"t": 32},
     )

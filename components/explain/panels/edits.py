@@ -1,13 +1,20 @@
 """Edits: the private draft, what is in force, and the log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from components.explain.screen import Panel, Screen
 from models.explain import words
 from models.forecast.edits import Overlay
 from models.forecast.scale import to_log
-from workflows.forecast.edits import LogEntry, PastErrors, describe, past_errors, peak_after
+from workflows.forecast.edits import (
+    LogEntry,
+    PastErrors,
+    describe,
+    describe_draft,
+    past_errors,
+    peak_after,
+)
 from workflows.forecast.open_site import saved_overlay
 from workflows.forecast.predict import latest_forecast
 
@@ -34,11 +41,11 @@ def panel(screen: Screen) -> Panel:
         )
 
     drafted = []
-    for place, edit in enumerate(draft):
+    for place, (edit, text) in enumerate(zip(draft, describe_draft(site, draft), strict=True)):
         scores = None
         if place >= len(draft) - _SCORED and not edit.adjustment:
             scores = effect(site.saved.after(draft[:place]), site.saved.after(draft[: place + 1]))
-        drafted.append((describe(model_and_data, edit), scores))
+        drafted.append((text, scores))
 
     version = site.version.number
     logged = []
@@ -48,7 +55,7 @@ def panel(screen: Screen) -> Panel:
         if is_of_model and place >= len(site.log) - _SCORED:
             previous = saved_overlay(site.log[:place], version)
             scores = effect(previous, saved_overlay(site.log[: place + 1], version))
-        logged.append((entry, scores, list(_outcomes(screen, entry))))
+        logged.append((entry, scores, list(_outcomes(screen, entry, site.log[place + 1 :]))))
     before = latest_forecast(site)
     after = before.under(screen.overlay)
     html = screen.render(
@@ -63,12 +70,17 @@ def panel(screen: Screen) -> Panel:
     return Panel(html)
 
 
-def _outcomes(screen: Screen, entry: LogEntry) -> Iterator[str]:
+def _outcomes(screen: Screen, entry: LogEntry, later: Sequence[LogEntry]) -> Iterator[str]:
     """How each adjustment in the entry did against the peak that followed."""
     for edit in entry.edits:
         made = edit.adjustment
         if not made or edit.trust == 1 or made.variable != screen.target.name:
             continue
+        in_force = Overlay().after([edit])
+        for other in later:
+            if any(in_force.replaced_by(each) for each in other.edits):
+                yield f"It ended on {words.day_name(other.day)}, when {other.author} replaced it."
+                break
         peak = peak_after(screen.site.model_and_data, entry.day, made.horizon)
         if peak is None:
             yield "It will be scored once its days are over and a sample from them is in."

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from components.explain.screen import Screen
 from models.explain import rules, words
+from models.explain.sources import SourceVote
 from models.forecast.edits import Address
 
 
@@ -22,26 +23,48 @@ def html(screen: Screen) -> str:
     if not screen.view.outline:
         return ""
     focus = screen.view.focus
-    shown = [focus.ensemble] if focus else range(len(screen.meta_ensemble.members))
-    return screen.render("outline", items=[_ensemble(screen, e) for e in shown])
+    votes = [screen.vote_of(focus.ensemble)] if focus else screen.source_votes
+    return screen.render("outline", items=[_source(screen, vote) for vote in votes])
 
 
-def _ensemble(screen: Screen, e: int) -> Item:
-    votes, member = screen.votes, screen.meta_ensemble.members[e]
-    address = Address(screen.view.horizon, e)
-    notes = ["sits out" if votes.sits_out[e] else f"weight {votes.share[e]:.0%}"]
-    if screen.is_offered[e]:
+def _source(screen: Screen, vote: SourceVote) -> Item:
+    places = vote.source.places
+    address = screen.source_address(places[0])
+    notes = ["sits out" if vote.log_value is None else f"weight {words.weight(vote.share)}"]
+    if screen.is_offered[places[0]]:
         notes.append("new branch")
-    if member.held_out and member.held_out.skill <= 0:
-        notes.append("no better than naive")
-    trees = range(len(member.ensemble.trees)) if _is_open(screen, address) else ()
+    children = []
+    if any(
+        each.ensemble in places for each in filter(None, [screen.view.selected, screen.view.focus])
+    ):
+        children = (
+            [_ensemble(screen, e, number) for number, e in enumerate(places, 1)]
+            if places[1:]
+            else _trees(screen, places[0])
+        )
+    columns = [c for member in vote.source.members for c in member.ensemble.columns_read.tolist()]
     return Item(
         address,
-        screen.ensemble_name(e),
-        votes.log_value[e],
-        notes + _notes(screen, address, member.ensemble.columns.tolist()),
-        children=[_tree(screen, e, t) for t in trees],
+        vote.name,
+        vote.log_value or 0,
+        notes + _notes(screen, address, columns),
+        children=children,
     )
+
+
+def _ensemble(screen: Screen, e: int, number: int) -> Item:
+    address, columns = Address(screen.view.horizon, e), screen.meta_ensemble.ensembles[e].columns
+    return Item(
+        address,
+        f"Ensemble {number}",
+        screen.votes.log_value[e],
+        _notes(screen, address, columns.tolist()),
+        children=_trees(screen, e) if _is_open(screen, address) else [],
+    )
+
+
+def _trees(screen: Screen, e: int) -> list[Item]:
+    return [_tree(screen, e, t) for t in range(len(screen.meta_ensemble.ensembles[e].trees))]
 
 
 def _tree(screen: Screen, e: int, t: int) -> Item:
@@ -83,7 +106,7 @@ def _arc(screen: Screen, e: int, t: int, node: int) -> Item:
 
 def _is_open(screen: Screen, address: Address) -> bool:
     opened = filter(None, [screen.view.selected, screen.view.focus])
-    return any(address in (each.of_ensemble, each.of_tree) for each in opened)
+    return any(address in (each.of_ensemble, each.of_tree) for each in opened if not each.is_source)
 
 
 def _notes(screen: Screen, address: Address, columns: list[int]) -> list[str]:

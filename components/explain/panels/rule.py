@@ -50,15 +50,16 @@ def panel(screen: Screen) -> Panel:
         return Panel(screen.render("rule", address=None))
     member = meta_ensemble.members[address.ensemble]
     if address.tree is None:
-        reads = dict.fromkeys(
-            meta_ensemble.inputs[c].variable for c in member.ensemble.columns_read
+        vote = screen.vote_of(address.ensemble)
+        offers = branch_effects(screen.forecast).get(member.ensemble.recipe.branch, {})
+        html = screen.render(
+            "source" if address.is_source else "ensemble",
+            address=address,
+            member=member,
+            vote=vote,
+            trees=sum(len(each.ensemble.trees) for each in vote.source.members),
+            offer=offers.get(address.horizon),
         )
-        offer = (
-            branch_effects(screen.forecast)
-            .get(member.ensemble.recipe.branch, {})
-            .get(address.horizon)
-        )
-        html = screen.render("ensemble", address=address, member=member, reads=reads, offer=offer)
         return Panel(html)
     values = _about_arc(screen, address)
     split = rules.split_at(meta_ensemble, address, screen.day_inputs.row)
@@ -96,6 +97,7 @@ def _about_arc(screen: Screen, address: Address) -> dict[str, Any]:
     # A borrowed ensemble's samples are another site's.
     is_withheld = screen.visitor.is_embed and member.ensemble.recipe.start is Start.BORROWED
     leading = [each for each in screen.day_rules if each.number == screen.view.rule]
+    to_start = screen.meta_ensemble.evaluator.start_steps(row)[0, e]
     return {
         "address": address,
         "member": member,
@@ -104,7 +106,7 @@ def _about_arc(screen: Screen, address: Address) -> dict[str, Any]:
         "question": rules.question_at(meta_ensemble, screen.variables, address, row),
         "departure": screen.edited.departure[e, t, node],
         "as_trained": tree.mean[node],
-        "step": tree.mean[node] - (tree.mean[tree.parent[node]] if node else 0),
+        "step": tree.mean[node] - (tree.mean[tree.parent[node]] if node else -to_start),
         "days": None if is_withheld else rules.distinct_days(meta_ensemble, e, t, node),
         "few_days": rules.FEW_DAYS,
         "on_path": node in tree.path(int(screen.votes.leaf[e, t])),

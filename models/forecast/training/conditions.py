@@ -43,9 +43,8 @@ def fit_season(samples: TrainingSamples) -> list[Ensemble]:
 def groups_to_fit(candidates: Sequence[Candidate]) -> list[tuple[str, ...]]:
     """Return each group, strongest first, and then the strongest two together if both are clear."""
     ranked = sorted(candidates, key=_strength, reverse=True)
-    alone: list[tuple[str, ...]] = list(dict.fromkeys((each.group,) for each in ranked))[
-        :_MOST_GROUPS
-    ]
+    groups = list(dict.fromkeys(each.group for each in ranked))[:_MOST_GROUPS]
+    alone: list[tuple[str, ...]] = [(group,) for group in groups]
     clear = list(dict.fromkeys(each.group for each in ranked if _strength(each) > SIGNIFICANT))
     return [*alone, tuple(sorted(clear[:2]))] if len(clear) > 1 else alone
 

@@ -6,7 +6,7 @@ changes nothing else, so a review can show what rejecting it would give by dropp
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,9 +25,9 @@ from models.forecast.training.screening import Candidate
 from models.forecast.training.since_sample import fit_sensor_line
 from models.forecast.training.smoother import explained_by_history, steps_with_term, usual_step_size
 from models.forecast.training.training_days import TrainingDays
+from models.forecast.training.weighting import CONDITIONS_SHARE, LocalSources
 from models.forecast.trees import HISTORY_RECIPE, BranchPlan, Ensemble, Recipe
 
-CONDITIONS_SHARE = 0.2  # of the weight, on a sample's own day
 # The share of an outcome's distance from the smoother that trees on the target's history learn.
 _RAW_SHARE = 0.25
 _WEEK = 7
@@ -38,18 +38,6 @@ _WILDEST = 4  # standard deviations from the smoother, beyond which an outcome c
 _GAP_PRIOR, _WIDEST_GAP, _NEIGHBOURS_SHARE = (0.2, 0.1), 1.5, 0.5
 _ESTIMATE_PRIOR, _ESTIMATE_SHARES = (0.6, 0.15), (0.3, 0.85)
 _COMPANION = 2.0  # standard errors, for a variable to be read beside a significant one of its group
-
-
-@dataclass(frozen=True, eq=False)
-class LocalSources:
-    """Each source's ensembles, with odds that they share equally."""
-
-    conditions: dict[Ensemble, float] = field(default_factory=dict)  # against the season
-    from_sample: dict[Ensemble, float] = field(default_factory=dict)  # against the recent samples
-    # Against all other sources that start from the latest sample, borrowed ones too.
-    from_estimate: dict[Ensemble, float] = field(default_factory=dict)
-    combined: dict[Recipe | None, Recipe] = field(default_factory=dict)  # as `Evidence.combined`
-    has_strong_evidence: bool = False
 
 
 def fit_local(
@@ -141,7 +129,7 @@ class _Teacher:
         gap = np.clip(np.log10(self.samples.rows[:, column]), -_WIDEST_GAP, _WIDEST_GAP)
         with_gap, _ = steps_with_term(self.samples, np.nan_to_num(gap), *_GAP_PRIOR)
         steps = self.steps + (with_gap - self.smoothed) / (_NEIGHBOURS_SHARE * (1 - self.share))
-        lesson = Lesson(NEIGHBOURS_RECIPE, self.drawn, [*self.columns, column], steps, SHALLOW)
+        lesson = Lesson(NEIGHBOURS_RECIPE, self.drawn, [*self.columns, column], steps, DEEP)
         return fit_family(lesson, _FAMILY_ENSEMBLES)
 
     def since_sample(

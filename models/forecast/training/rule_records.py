@@ -19,8 +19,8 @@ _LEAST_DAYS = 2  # in a year, for that year to count
 class RuleTrials:
     """Each refit has its own offset, so this keeps plain values."""
 
-    def __init__(self, days: Ints) -> None:
-        self.days = days
+    def __init__(self, days: Ints, inputs: Sequence[Input]) -> None:
+        self.days, self.inputs = days, inputs
         # By rule number: the forecast without that rule, on the days whose forecast it moved.
         self.without: dict[int, Floats] = defaultdict(lambda: np.full(len(days), np.nan))
 
@@ -30,15 +30,15 @@ class RuleTrials:
         """`rows` are those of the days in `span`, none of which the ensembles have seen."""
         if not len(rows):
             return
-        found = without_each_rule(evaluator, paths_of(ensembles), means_of(ensembles), rows)
+        found = without_each_rule(
+            evaluator, paths_of(ensembles, self.inputs), means_of(ensembles), rows
+        )
         moved = np.abs(found.blended - evaluator.predict(rows)) > 1e-9
         values = np.where(moved, from_log(found.blended, evaluator.scale.offset), np.nan)
         for rule, own in zip(found.rules.tolist(), values, strict=True):
             self.without[rule][span] = own
 
-    def records(
-        self, inputs: Sequence[Input], errors: Floats, outcome: Floats, offset: float
-    ) -> Iterator[RuleRecord]:
+    def records(self, errors: Floats, outcome: Floats, offset: float) -> Iterator[RuleRecord]:
         """`errors` are those of the whole forecast. They and `outcome` are log values, or NaN."""
         years = years_of(self.days)
         for rule, values in sorted(self.without.items()):
@@ -47,5 +47,5 @@ class RuleTrials:
             counts = zip(*np.unique(years[tried], return_counts=True), strict=True)
             days = {int(year): int(count) for year, count in counts if count >= _LEAST_DAYS}
             helped = {year: bool(gain[tried & (years == year)].sum() > 0) for year in days}
-            asked, above, root = asked_by(rule, inputs)
-            yield RuleRecord(asked, above, days, helped, root)
+            asked, root = asked_by(rule, self.inputs)
+            yield RuleRecord(asked, False, days, helped, root)

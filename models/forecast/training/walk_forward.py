@@ -43,10 +43,11 @@ from models.forecast.training import weighting
 from models.forecast.training.borrowing import BorrowedEnsemble, DonorSource, prior_rmse
 from models.forecast.training.evidence import MIN_SCORED_PEAKS, Evidence
 from models.forecast.training.experience import scale_of
-from models.forecast.training.local import LocalSources, fit_local
+from models.forecast.training.local import fit_local
 from models.forecast.training.rule_records import RuleTrials
 from models.forecast.training.smoother import Smoother, fit_smoother
 from models.forecast.training.training_days import TrainingDays
+from models.forecast.training.weighting import LocalSources
 from models.forecast.trees import HISTORY_RECIPE, BranchPlan, Ensemble, Recipe
 
 # While the record is short it is refitted as it grows, at these counts of samples.
@@ -86,11 +87,11 @@ class WalkForward:
         tries_rules: bool = False,
     ) -> None:
         """Only a walk that `tries_rules` can say how each rule did, which takes a little longer."""
-        self.rule_trials = RuleTrials(table.days) if tries_rules else None
         self.table, self.plan, self.donor_source = table, plan, donor_source
         self.target, self.horizon, self.days = table.target, table.horizon, table.days
         self.mornings = table.mornings
         self.inputs = (*table.inputs, *calendar_inputs(self.target.variable.name))
+        self.rule_trials = RuleTrials(table.days, self.inputs) if tries_rules else None
         self.by_recipe: dict[Recipe, Floats] = defaultdict(self._blank)
         self.combined: dict[Recipe | None, Floats] = defaultdict(self._blank)
         self.plain = self._blank()  # see `Evidence.plain`
@@ -139,6 +140,13 @@ class WalkForward:
         family_weight: dict[Recipe, float] = defaultdict(float)
         for ensemble, weight in zip(refit.ensembles, evaluator.weight, strict=True):
             family_weight[ensemble.recipe] += weight
+        # A combined source can read other groups from year to year, and is scored as one.
+        renamed = {
+            recipe: evidence.combined[branch]
+            for branch, recipe in refit.local.combined.items()
+            if branch in evidence.combined
+        }
+        evidence = replace(evidence, by_recipe={**evidence.by_recipe, **renamed})
         held_out = {each: weighting.held_out(each, naive, evidence) for each in family_weight}
         order = [-family_weight[ensemble.recipe] for ensemble in refit.ensembles]
         for place in np.argsort(order, kind="stable"):
@@ -154,9 +162,7 @@ class WalkForward:
         errors = refit.outcome - to_log(track.values(track.forecast), evaluator.scale.offset)
         inputs, records = tuple(self.inputs[column] for column in columns), None
         if self.rule_trials:
-            every = self.rule_trials.records(
-                self.inputs, errors, refit.outcome, evaluator.scale.offset
-            )
+            every = self.rule_trials.records(errors, refit.outcome, evaluator.scale.offset)
             records = tuple(each for each in every if each.input in (None, *inputs))
         return MetaEnsemble(
             horizon=self.horizon,
@@ -243,7 +249,7 @@ class WalkForward:
             smoothed = smoother.steps(samples.rows)
             local = fit_local(samples, smoothed, self.table, self.plan, evidence, cutoff, offset)
 
-        weights, conditions_share = weighting.weigh(local, outside, evidence)
+        weights = weighting.weigh(local, outside, evidence)
         blended, weeks = to_log(self.blended[scored], offset), evidence.weeks_among(scored[scored])
         naive_share = 0.0
         # Past losses say nothing against a variable that has only now shown its worth.
@@ -255,7 +261,7 @@ class WalkForward:
             weight=np.array(list(weights.values())),
             naive_share=naive_share,
             scale=scale,
-            conditions_share=conditions_share,
+            conditions_share=weighting.CONDITIONS_SHARE,
         )
         usual_age, age = self.table.usual_age(cutoff), self.mornings.age[scored]
         return _Refit(

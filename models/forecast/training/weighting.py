@@ -1,6 +1,7 @@
 """Weigh all of a refit's ensembles, and score forecasts, on days later than the fit."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,10 +11,10 @@ from models.forecast.model import HeldOut
 from models.forecast.starting_points import Naive
 from models.forecast.training.borrowing import BorrowedEnsemble
 from models.forecast.training.evidence import MIN_SCORED_PEAKS, Evidence
-from models.forecast.training.local import CONDITIONS_SHARE, LocalSources
 from models.forecast.trees import Ensemble, Recipe
 
 SCORED_YEARS = 10
+CONDITIONS_SHARE = 0.2  # of the weight, on a sample's own day
 
 _HALF_LIFE_YEARS = 4
 # Most lakes have a few hundred rows, so held-out skill moves the weights only part of the way.
@@ -24,22 +25,28 @@ _UPLOAD_ODDS = 1 / 12  # against the recent samples and the conditions together
 _UNTESTED_ODDS = 1 / 100  # for all uploads together, until they have been tried on later days
 
 
+@dataclass(frozen=True, eq=False)
+class LocalSources:
+    """Each source's ensembles, with odds that they share equally."""
+
+    conditions: dict[Ensemble, float] = field(default_factory=dict)  # against the season
+    from_sample: dict[Ensemble, float] = field(default_factory=dict)  # against the recent samples
+    # Against all other sources that start from the latest sample, borrowed ones too.
+    from_estimate: dict[Ensemble, float] = field(default_factory=dict)
+    combined: dict[Recipe | None, Recipe] = field(default_factory=dict)  # as `Evidence.combined`
+    has_strong_evidence: bool = False
+
+
 def weigh(
     local: LocalSources, outside: Sequence[BorrowedEnsemble], evidence: Evidence
-) -> tuple[dict[Ensemble, float], float]:
-    """Return each ensemble's weight on a sample's own day, and the conditions' share of them all.
-
-    A donor's trees make their own pull toward what is usual, so the more a site borrows, the less
-    is left for the conditions to do.
-    """
+) -> dict[Ensemble, float]:
+    """Return each ensemble's weight on a sample's own day, as `Evaluator.shares` gives it."""
     elsewhere = _odds_of_outside(outside, evidence)
-    others = local.from_sample | {
-        each: odds / (1 - CONDITIONS_SHARE) for each, odds in elsewhere.items()
-    }
+    others = local.from_sample | {e: odds / (1 - CONDITIONS_SHARE) for e, odds in elsewhere.items()}
     total = sum(others.values())
+    share = CONDITIONS_SHARE * sum(local.from_sample.values()) / total
     others |= {each: odds * total for each, odds in local.from_estimate.items()}
-    share = CONDITIONS_SHARE / (1 + sum(elsewhere.values())) if local.conditions else 0.0
-    return _scaled(others, 1 - share) | _scaled(local.conditions, share), share
+    return _scaled(others, 1 - share) | _scaled(local.conditions, share)
 
 
 def _scaled(odds: Mapping[Ensemble, float], share: float) -> dict[Ensemble, float]:

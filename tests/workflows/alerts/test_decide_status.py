@@ -72,7 +72,8 @@ def test_the_change_is_measured_from_the_last_issued_forecast(home, set_today):
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 1, 50)
     change = cached_status(home, "lake").change
     assert change.startswith("Down from")
-    assert "(the forecast issued for 15 Jun 2020), mostly through the latest sample." in change
+    assert "(the forecast issued for 15 Jun 2020): ×0." in change
+    assert change.endswith("from newer data (mostly the latest sample).")
 
 
 @pytest.mark.parametrize("fault", ["not a folder", "garbage"])

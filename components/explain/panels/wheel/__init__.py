@@ -1,6 +1,6 @@
-"""The wheel: every tree of the meta-ensemble, root inward and leaves outward.
+"""The wheel: the sources of the forecast in the inner ring, and their trees outward.
 
-Redrawing a sunburst takes hundreds of milliseconds. So its shape is drawn once for a model, and
+Redrawing a sunburst takes hundreds of milliseconds. So its shape is drawn seldom, and
 what changes with each what-if or edit is sent as paint, which assets/wheel.js puts on the arcs.
 """
 

@@ -6,18 +6,17 @@ import numpy as np
 
 from components.charts.figures import PUSH_SCALE, rgb_on
 from components.explain.panels.wheel.arcs import Arcs, arcs_shown
+from components.explain.panels.wheel.hover import hover_of
 from components.explain.screen import Screen
 from models.arrays import Flags
-from models.forecast.edits import Address
-from models.forecast.model import MetaEnsemble
+from models.forecast.inputs import latest_log_value
 from models.forecast.trees import NONE
-from models.memoize import memoize
 
 _GREY = np.array([176.0, 176.0, 176.0])
 _LIT = np.array([122.0, 63.0, 196.0])
 _NEW_BRANCH = np.array([224.0, 69.0, 123.0])
 
-_LEAST_REACH = 0.05
+_REACH = np.log10(4)  # the step that has the full colour
 _FADED = 0.15  # the share of its colour that is left to a rule that no longer applies
 
 # Bits of an arc's state, as assets/wheel.js reads them.
@@ -34,40 +33,44 @@ _NEW = 1 << 7
 def legend(screen: Screen) -> str:
     return screen.render(
         "legend",
-        reach=_reach(screen.meta_ensemble),
+        reach=_REACH,
         scale=", ".join(PUSH_SCALE),
         changed=screen.changed_by_discount.any(),
     )
 
 
-@memoize(1)
-def _reach(meta_ensemble: MetaEnsemble) -> float:
-    """The step that has the full colour: the same for every day, and passed by few leaves."""
-    trees = (tree for ensemble in meta_ensemble.ensembles for tree in ensemble.trees)
-    steps = np.concatenate([tree.mean[tree.leaves] for tree in trees])
-    return max(float(np.quantile(np.abs(steps), 0.8)), _LEAST_REACH)
-
-
 def paint(screen: Screen) -> dict[str, Any]:
-    """For each arc in the order drawn: six hex digits of colour, and its state bits."""
-    meta_ensemble, votes, view = screen.meta_ensemble, screen.votes, screen.view
-    arcs = arcs_shown(meta_ensemble, view.focus)
-    e, is_ensemble = arcs.ensemble, arcs.tree == NONE
-    t, n = np.maximum(arcs.tree, 0), np.maximum(arcs.node, 0)
-    edited, original = screen.edited.evaluator, meta_ensemble.evaluator
+    """Return each arc's colour, as six hex digits, and its state bits, in the order drawn.
 
-    log_value = np.where(
-        is_ensemble, votes.log_value[e], votes.start[e] + screen.edited.departure[e, t, n]
-    )
+    Sources and ensembles also get their hover text, by place.
+    """
+    meta_ensemble, votes, view = screen.meta_ensemble, screen.votes, screen.view
+    arcs = arcs_shown(meta_ensemble, view.focus, len(screen.unheard_groups))
+    e, is_ensemble = arcs.places[0], arcs.places[1] == NONE
+    t, n = np.maximum(arcs.places[1:], 0)
+    edited, original = screen.edited.evaluator, meta_ensemble.evaluator
+    latest = latest_log_value(screen.day_inputs.row)[0]
+
+    step = np.where(is_ensemble, votes.log_value[e] - latest, screen.edited.departure[e, t, n])
     tree_trust = edited.forest.weight[e, t] / original.forest.weight[e, t]
     own_trust = screen.edited.own_trust[e, t, n]
     trust = np.where(
         is_ensemble, 1, tree_trust * np.minimum(screen.edited.trust[e, t, n], own_trust)
     )
-    trust *= np.where(votes.sits_out, 0, edited.trust)[e]
-    has_faded = ~is_ensemble & (log_value < screen.outlook.fade_floor)
+    heard = np.where(votes.sits_out, 0, edited.trust)
+    trust *= heard[e]
+    has_faded = ~is_ensemble & (votes.start[e] + step < screen.outlook.fade_floor)
     trust *= np.where(has_faded, _FADED, 1)
-    push = np.clip((log_value - votes.start[e]) / _reach(meta_ensemble), -1, 1)
+    sits_out, hovers = votes.sits_out[e], {}
+    for place in np.flatnonzero(is_ensemble).tolist():
+        address = arcs.listed[place].address
+        hovers[str(place)] = hover_of(screen, address)
+        if address.is_source:
+            vote = screen.vote_of(address.ensemble)
+            sits_out[place] = vote.log_value is None
+            step[place] = 0 if vote.log_value is None else vote.log_value - latest
+            trust[place] = heard[list(vote.source.places)].mean()
+    push = np.clip(step / _REACH, -1, 1)
     # The square root gives a small push enough colour to show its direction.
     colour = rgb_on(PUSH_SCALE, 0.5 + 0.5 * np.sign(push) * np.sqrt(np.abs(push)))
     rgb = _GREY + trust[:, None] * (colour - _GREY)
@@ -75,13 +78,13 @@ def paint(screen: Screen) -> dict[str, Any]:
     rgb[screen.is_offered[e] & (trust > 0)] = _NEW_BRANCH
     lit = _lit(screen, arcs)
     rgb[lit & (trust > 0)] = _LIT
-    on_path = (is_ensemble | arcs.holds[np.arange(len(e)), votes.leaf[e, t]]) & ~votes.sits_out[e]
+    on_path = (is_ensemble | arcs.holds[np.arange(len(e)), votes.leaf[e, t]]) & ~sits_out
     decides = (
-        ~is_ensemble & (t == votes.deciding[e]) & (n == votes.leaf[e, t]) & (votes.share[e] > 0)
+        on_path & ~is_ensemble & arcs.is_outermost & (t == votes.deciding[e]) & (votes.share[e] > 0)
     )
     state = (
         np.where(on_path, _ON_PATH, 0)
-        | np.where(_is_selected(arcs, view.selected), _SELECTED, 0)
+        | np.where(_is_selected(screen, arcs), _SELECTED, 0)
         | np.where(decides, _DECIDES, 0)
         | np.where(~is_ensemble & screen.changed_by_discount[e, t, n], _CHANGED, 0)
         | np.where(trust == 0, _PRUNED, 0)
@@ -89,15 +92,21 @@ def paint(screen: Screen) -> dict[str, Any]:
         | np.where(is_ensemble, _ENSEMBLE, 0)
         | np.where(screen.is_offered[e], _NEW, 0)
     )
-    return {"fill": rgb.round().astype(np.uint8).tobytes().hex(), "state": state.tolist()}
+    fill = rgb.round().astype(np.uint8).tobytes().hex()
+    return {"fill": fill, "state": state.tolist(), "hovers": hovers}
 
 
-def _is_selected(arcs: Arcs, selected: Address | None) -> Flags:
-    if selected is None:
-        return np.zeros(len(arcs.node), np.bool_)
-    tree = NONE if selected.tree is None else selected.tree
-    same = (arcs.ensemble == selected.ensemble) & (arcs.tree == tree)
-    return same if selected.node is None else same & (arcs.node == selected.node)
+def _is_selected(screen: Screen, arcs: Arcs) -> Flags:
+    """Mark the selected arc, or every arc of a selected tree.
+
+    Where it is too deep to be on show, its source is marked.
+    """
+    selected = screen.view.selected
+    marked = np.array([selected in (arc.address, arc.address.of_tree) for arc in arcs.listed])
+    if selected is None or marked.any():
+        return marked
+    source = screen.source_address(selected.ensemble)
+    return np.array([arc.address == source for arc in arcs.listed])
 
 
 def _lit(screen: Screen, arcs: Arcs) -> Flags:
@@ -107,6 +116,6 @@ def _lit(screen: Screen, arcs: Arcs) -> Flags:
     for rule in screen.day_rules if view.rule is not None else ():
         lit[tuple(rule.places.T)] = rule.number == view.rule
     reads = np.append(screen.day_inputs.columns_of(screen.variable.name), False)
-    asked = reads[meta_ensemble.columns[arcs.ensemble, arcs.tree, arcs.parent]] & view.lit
-    of_rule = lit[arcs.ensemble, arcs.tree, arcs.node] & (arcs.tree != NONE)
-    return of_rule | (asked & (arcs.parent != NONE))
+    e, t, n = arcs.places
+    asked = reads[meta_ensemble.columns[e, t, arcs.asking]] & view.lit
+    return (lit[e, t, n] & (t != NONE)) | (asked & (arcs.asking != NONE))
