@@ -124,14 +124,14 @@ def _time_what_ifs(page):
 
 def _time_prunes(page):
     times = []
-    for ensemble in range(REPEATS):
-        click_arc(page, f"7-{ensemble}")
+    for _ in range(REPEATS):  # the heaviest source is pruned and restored in turn
+        click_arc(page, "7-s0")
         press(page, "Drivers")
         page.evaluate("painted()")
-        before = page.inner_html("#tab"), page.inner_html("#dependence-plot")
+        before = page.inner_html("#leading-rules"), page.inner_html("#dependence-plot")
         page.click("#make-edit")
         times.append(page.evaluate("painted()"))
-        assert page.inner_html("#tab") != before[0]
+        assert page.inner_html("#leading-rules") != before[0]
         assert page.inner_html("#dependence-plot") != before[1]
     return statistics.median(times)
 

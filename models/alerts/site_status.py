@@ -56,7 +56,7 @@ class SiteStatus:
     concerns: tuple[str, ...] = ()
     old_concerns: tuple[str, ...] = ()  # those that rest on old data, and so are no news
     summary: Summary | None = None
-    drivers: dict[str, float] | None = None  # the 7-day drivers
+    drivers: dict[str, float] | None = None  # only in a briefing from 0.2.0 or earlier
     move: str = ""  # what the reasons explain
     reasons: tuple[str, ...] = ()
     change: str = ""

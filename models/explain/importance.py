@@ -15,13 +15,13 @@ _CLEAR_LINK = 0.3  # of rank, between a variable and its effect
 
 
 @dataclass(frozen=True)
-class Importance:
+class DriverSize:
     variable: str
     size: float  # its mean absolute effect on the forecast, as a step in log value
     direction: int  # 1 where more of it has raised the forecast, -1 lowered, and 0 for neither
 
 
-def importances(meta_ensemble: MetaEnsemble, edited: Edited) -> list[Importance]:
+def importances(meta_ensemble: MetaEnsemble, edited: Edited) -> list[DriverSize]:
     """Rank the season and the other variables by their effect on the typical days.
 
     An effect is what pruning a variable's rules would undo, with a sensor's part of the estimate.
@@ -39,7 +39,7 @@ def importances(meta_ensemble: MetaEnsemble, edited: Edited) -> list[Importance]
         effects[owners] += share * (terms * sensors.slopes).sum(axis=1).T
         ranked_by[owners] = terms[:, 0].T  # a sensor counts by its move, and not by its level
     ranked = [
-        Importance(
+        DriverSize(
             name,
             float(np.abs(effect).mean()),
             0 if name == SEASON.name else _direction(values, effect),

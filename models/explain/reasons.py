@@ -1,15 +1,11 @@
-"""From the latest sample to the forecast, a driver at a time, in every screen's words."""
+"""Why a forecast is what it is, and why it has changed, in sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats
 from models.explain import words
-from models.explain.drivers import Drivers
-from models.forecast.inputs import SEASON, latest_log_value
-from models.forecast.model import MetaEnsemble
 from models.forecast.outlook import Outlook
 from models.record import Variable
 
@@ -20,32 +16,6 @@ NOTICEABLE = np.log10(1.015)  # anything less would read as 1%
 class Step:
     label: str
     effect: float  # in log values
-    variable: str = ""
-
-
-def steps_to_forecast(
-    meta_ensemble: MetaEnsemble,
-    drivers: Drivers,
-    row: Floats,
-    outlook: Outlook,
-    variables: Mapping[str, Variable],
-) -> list[Step]:
-    """They add up from the latest log value to the forecast's. The strongest come first.
-
-    These are the drivers of the move. The latest sample is all the target's own, so its distance
-    from a typical day's comes out of the target's share.
-    """
-    target, usual = meta_ensemble.variables[0], latest_log_value(meta_ensemble.typical).mean()
-    effects = {**drivers.effects}
-    effects[target] -= latest_log_value(row)[0] - usual
-    if outlook.is_rough:  # the usual for the date stands in for the sample
-        effects[SEASON.name] += effects.pop(target)
-    steps = [Step(_label(name, target, variables), effects[name], name) for name in effects]
-    steps.append(
-        Step(f"The usual {meta_ensemble.horizon}-day change here", drivers.typical - usual)
-    )
-    steps.sort(key=lambda each: -abs(each.effect))
-    return steps + last_steps(outlook)
 
 
 def last_steps(outlook: Outlook) -> list[Step]:
@@ -58,12 +28,11 @@ def last_steps(outlook: Outlook) -> list[Step]:
     return [step for step in steps if step.effect]
 
 
-def reasons_for(steps: Sequence[Step], results: Mapping[str, str]) -> tuple[str, ...]:
-    """The three strongest. `results` has the value to quote for a variable."""
+def reasons_for(steps: Sequence[Step]) -> tuple[str, ...]:
+    """Return the three strongest steps as sentences."""
     ranked = sorted(steps, key=lambda each: -abs(each.effect))[:3]
     return tuple(
-        f"{each.label}{_at(results.get(each.variable))} "
-        f"{'raises' if each.effect > 0 else 'lowers'} it {_by(each.effect)}."
+        f"{each.label}. That {'raises' if each.effect > 0 else 'lowers'} it {_by(each.effect)}."
         for each in ranked
         if abs(each.effect) >= NOTICEABLE
     )
@@ -97,18 +66,6 @@ def change_since(since: str, then: float, now: float, change: Change, target: Va
     if is_same:
         return f"Unchanged from {since}{why}."
     return f"{'Up' if now > then else 'Down'} from {words.amount(then, target)} ({since}){why}."
-
-
-def _label(name: str, target: str, variables: Mapping[str, Variable]) -> str:
-    if name == target:
-        return "The run of recent samples"
-    return "The time of year" if name == SEASON.name else words.capital(variables[name].label)
-
-
-def _at(result: str | None) -> str:
-    if not result:
-        return ""
-    return f", {result}," if result[0].isalpha() else f", at {result},"
 
 
 def _by(effect: float) -> str:

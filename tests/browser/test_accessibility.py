@@ -62,7 +62,7 @@ def test_no_screen_has_a_serious_violation(browser, home):
             faults += faults_on(page, address)
 
         open_explain(page, "/sites/lake/explain?set.ph=9")
-        click_arc(page, "7-0-0-0")
+        click_arc(page, "7-0-0-1")
         for button in "Prune arc", "Outline", *Tab:
             press(page, button)
             faults += faults_on(page, button)
@@ -81,4 +81,5 @@ def test_a_briefing_is_issued_and_prints_on_one_page(page):
     for paper in "Letter", "A4":
         assert b"/Count 1\n" in page.pdf(format=paper)
     page.get_by_role("link", name="The wheel as it was").click()
+    open_explain(page, page.url)
     expect(page.locator("#toolbar")).to_contain_text("As issued for 15 Jun 2020")

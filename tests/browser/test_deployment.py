@@ -60,8 +60,8 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
         page.wait_for_url("**/blooms/sites/lake/explain")
         assert [each["secure"] for each in context.cookies()] == [True]
         open_explain(page, page.url)
-        click_arc(page, "7-0")
-        press(page, "Prune ensemble")
+        click_arc(page, "7-s0")
+        press(page, "Prune source")
         press(page, "Save 1 edit")
         page.get_by_label("Reason for the edits").fill("Why")
         page.keyboard.press("Enter")
@@ -93,7 +93,7 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
             assert frame.evaluate("document.documentElement.scrollWidth") <= 320
         press(explain, "Outline")
         press(explain, re.compile(r"^2\. "))
-        press(explain, "Prune ensemble")
+        press(explain, "Prune source")
         assert forecast(explain) != saved
         press(explain, "1 trial edit")
         expect(explain.locator("#tab")).to_contain_text("cannot be saved from here")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from models.explain.rules import split_at
-from models.forecast.edits import Address, Edit, Overlay
+from models.forecast.edits import Address, Edit, Overlay, source_address
 from tests.lakes import TARGET
 from tests.pointing import (
     click_arc,
@@ -60,10 +60,14 @@ def test_select_read_suppose_prune_and_restore(page, home):
     page.get_by_role("link", name="Explain this forecast").click()
     open_explain(page, page.url)
     assert page.locator(".wheel-panel").bounding_box()["height"] > 500
-    original, arcs = forecast(page), page.locator("#wheel g.slice").count()
-
-    hover_arc(page, address.of_ensemble)
-    expect(page.locator("#wheel .hovertext")).to_contain_text("Held-out R²")
+    source = source_address(open_site(home, "lake").model.meta_ensembles[7], address.ensemble)
+    hover_arc(page, source)
+    expect(page.locator("#wheel .hovertext")).to_contain_text("R² on later days")
+    click_arc(page, source)
+    press(page, "Open its")
+    original, arcs = forecast(page), page.locator(f'#wheel:has([data-arc="{address}"]) g.slice')
+    expect(arcs.first).to_be_attached()
+    arcs = arcs.count()
     hover_arc(page, address)
     expect(page.locator("#wheel .hovertext")).to_contain_text(f"whether {variable.label}")
     click_arc(page, address)
@@ -99,12 +103,12 @@ def test_paths_stay_opaque_after_plotly_redraws(page):
     page.wait_for_timeout(500)
     assert (style_of(page, on, "fillOpacity"), style_of(page, off, "fillOpacity")) == ("1", "0.24")
 
-    click_arc(page, "7-0-0-0")
+    click_arc(page, "7-0-0-1")
     page.locator("#wheel-bar").get_by_role("button", name="Tree").click()
-    expect(page.locator('[data-arc="7-0-0-0"][data-state~="selected"]')).to_contain_text("Tree 1")
-    expect(page.locator('[data-arc="7-0-0-1"] text')).to_contain_text(re.compile("≤|up to"))
+    expect(page.locator('[data-arc="7-0-0-0"]')).to_contain_text("Tree 1")
+    expect(page.locator('[data-arc="7-0-0-1"][data-state~="selected"] text')).not_to_be_empty()
     press(page, "All")
-    expect(page.locator('[data-arc="7-5"][data-state~="on-path"]')).to_be_visible()
+    expect(page.locator('[data-arc="7-s0"][data-state~="on-path"]')).to_be_visible()
 
 
 def test_the_keyboard_alone_prunes_undoes_and_saves_and_a_draft_survives_a_reload(page, home):
@@ -118,7 +122,7 @@ def test_the_keyboard_alone_prunes_undoes_and_saves_and_a_draft_survives_a_reloa
     page.get_by_role("radio", name="Wheel").focus()
     page.keyboard.press("ArrowRight")
     enter("#outline button")
-    for wanted in "Tree 1", "Every day":
+    for wanted in "Ensemble 1", "Tree 1", "Every day":
         page.keyboard.press("Tab")
         expect(page.locator(":focus")).to_contain_text(wanted)
         page.keyboard.press("Enter")
@@ -145,7 +149,7 @@ def test_the_keyboard_alone_prunes_undoes_and_saves_and_a_draft_survives_a_reloa
 def test_days_are_discounted_by_lasso_and_by_ticking(page):
     open_explain(page, EXPLAIN)
     original = forecast(page)
-    click_arc(page, "7-0-0-0")
+    click_arc(page, "7-0-0-1")
     page.locator(".samples input").first.check()
     expect(page.locator("#proposal")).to_contain_text("The training day")
     page.mouse.move(*in_plot(page, "rule-plot", 0.02, 0.02))
@@ -203,9 +207,10 @@ def test_a_leading_rule_lights_its_arcs_and_a_double_click_prunes_it_once(page, 
     open_explain(page, EXPLAIN)
     original, row = forecast(page), page.locator(".leading li").nth(1)
     row.hover()
-    expect(page.locator("[data-pointed]")).to_have_count(
-        len(row.get_attribute("data-arcs").split())
-    )
+    arcs = ",".join(f'[data-arc="{arc}"]' for arc in row.get_attribute("data-arcs").split())
+    on_show = page.locator(arcs).count()
+    assert on_show
+    expect(page.locator("[data-pointed]")).to_have_count(on_show)
     row.get_by_role("button", name="Prune").dblclick(delay=200)
     assert forecast(page) != original
     expect(page.locator("#toolbar")).to_contain_text("Save 1 edit")

@@ -16,8 +16,8 @@ def test_train_review_branches_and_roll_back(page, home):
 
     open_explain(page, page.get_by_role("link", name="See its rules").first.get_attribute("href"))
     ensembles = open_site(home, "lake", 2).model.meta_ensembles[7].ensembles
-    new = [each.recipe.branch for each in ensembles if "qPCR" in each.recipe.groups]
-    assert len(set(new)) == 2
+    new = {each.recipe for each in ensembles if "qPCR" in each.recipe.groups}
+    assert len({recipe.branch for recipe in new}) == 2
     expect(page.locator('[data-state~="new"][data-state~="ensemble"]')).to_have_count(len(new))
     expect(page.locator("#toolbar")).to_contain_text("Not the model in use")
     page.get_by_role("link", name="Accept or reject it").click()

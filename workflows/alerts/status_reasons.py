@@ -11,13 +11,14 @@ from models.days import to_day
 from models.errors import BloomwheelError
 from models.explain import words
 from models.explain.drivers import Drivers, drivers_of
-from models.explain.reasons import Change, change_since, reasons_for, steps_to_forecast
+from models.explain.reasons import Change, Step, change_since, last_steps, reasons_for
 from models.forecast.edits import Overlay
 from models.forecast.inputs import SEASON, latest_log_value
 from models.forecast.scale import from_log, to_log
 from store import issued
 from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.predict import Forecast, forecast_on, neighbouring_sample
+from workflows.forecast.rules import text_of
 from workflows.home import Home
 
 _WEEK = 7
@@ -25,21 +26,19 @@ _LOOK_BACK_DAYS = 56
 
 
 def with_reasons(home: Home, site: OpenSite, forecast: Forecast, found: SiteStatus) -> SiteStatus:
-    drivers, outlook, target = _drivers(forecast), forecast.outlooks[_WEEK], site.model.target
-    meta_ensemble, row = site.model.meta_ensembles[_WEEK], forecast.inputs_by_horizon[_WEEK].row
-    steps = steps_to_forecast(meta_ensemble, drivers, row, outlook, site.variables)
-    latest = latest_values(site.record, drivers.effects, forecast.day, ())
-    results = {each.variable.name: each.result(site.levels) for each in latest}
+    """Add the strongest lines of Explain's account, and the change since an earlier forecast."""
+    outlook, target = forecast.outlooks[_WEEK], site.model.target
+    steps = [Step(text_of(forecast, rule), rule.effect) for rule in forecast.rules(_WEEK)[:3]]
     peak = words.number(outlook.forecast, thresholds=thresholds_for(target.name, site.levels))
-    start = f"the latest sample, {results.pop(target.name)}"
+    (latest,) = latest_values(site.record, [target.name], forecast.day, ())
+    start = f"the latest sample, {latest.result(site.levels)}"
     if outlook.is_rough:
-        usual = float(from_log(latest_log_value(row)[0], outlook.offset))
-        start = f"the usual for the date, {words.amount(usual, target)}"
+        usual = from_log(latest_log_value(forecast.inputs_by_horizon[_WEEK].row), outlook.offset)
+        start = f"the usual for the date, {words.amount(usual[0], target)}"
     return replace(
         found,
-        drivers=drivers.effects,
         move=f"From {start}, to a 7-day peak of about {peak}",
-        reasons=reasons_for(steps, results),
+        reasons=reasons_for([*steps, *last_steps(outlook)]),
         change=_change(home, site, forecast),
     )
 

@@ -64,21 +64,21 @@ def open_study(home: Home, number: int, subject: Subject | None = None) -> tuple
 
 
 @dataclass(frozen=True)
-class Source:
+class StudySource:
     """What a stored study was made from."""
 
     name: str  # of the site, or of the file or files
     changes: list[str]  # reasons why its answers may no longer hold
 
 
-def source_of(home: Home, study: Study, report: Report) -> Source:
+def source_of(home: Home, study: Study, report: Report) -> StudySource:
     changes = []
     if not report.findings and study.kind is not StudyKind.SCORING:
         changes.append("An earlier release made this study, and did not test it against chance.")
     if study.site:
         if report.record_stamp not in ("", site_named(home, study.site).record_stamp):
             changes.append("The site’s data have changed since this study.")
-        return Source(study.site, changes)
+        return StudySource(study.site, changes)
     with home.engine.connect() as db:
         tables = sample_tables.all_tables(db)
     own = next(each for each in tables if each.id == study.table_id)
@@ -89,8 +89,10 @@ def source_of(home: Home, study: Study, report: Report) -> Source:
         )
     if study.kind is StudyKind.SCORING:
         rows = study.options.file or "new rows"
-        return Source(f"{rows}, scored with study {study.options.earlier} of {own.name}", changes)
-    return Source(own.name, changes)
+        return StudySource(
+            f"{rows}, scored with study {study.options.earlier} of {own.name}", changes
+        )
+    return StudySource(own.name, changes)
 
 
 def sheet_of(report: Report, key: str) -> ResultTable:

@@ -12,7 +12,7 @@ LEADING = 5
 
 
 @dataclass(frozen=True)
-class Line:
+class AccountLine:
     text: str
     effect: float  # for a rule that is pruned, what it would do
     total: float  # the log value reached after it
@@ -34,11 +34,13 @@ def html(screen: Screen) -> str:
             sources = {screen.source_address(e) for e in set(rule.places[:, 0].tolist())}
             arcs = " ".join(map(str, [*rule.arcs_met, *sorted(sources, key=str)]))
             text = text_of(screen.forecast, rule)
-            lines.append(Line(text, effect if trust else rule.effect, total, rule, trust, arcs))
+            lines.append(
+                AccountLine(text, effect if trust else rule.effect, total, rule, trust, arcs)
+            )
     rest, total = screen.outlook.blended - total, screen.outlook.blended
     if abs(rest) >= NOTICEABLE / 3:
-        lines.append(Line("Everything else together", rest, total))
+        lines.append(AccountLine("Everything else together", rest, total))
     for step in last_steps(screen.outlook):
         total += step.effect
-        lines.append(Line(step.label, step.effect, total))
+        lines.append(AccountLine(step.label, step.effect, total))
     return screen.render("leading_rules", lines=lines, start=start)

@@ -12,8 +12,8 @@ from models.forecast.trees import Recipe
 MIN_SCORED_PEAKS = 10
 _BLOCK_DAYS = 30  # errors closer together than this are not independent
 _FEWEST_BLOCKS = 4
-# A group weighs as much as the season at this R², and its odds go with the cube.
-_EVEN_R2, _R2_POWER, _R2_WEEKS = 0.15, 3, 10
+# A group weighs as much as the season at this R², and its odds go with its fourth power.
+_EVEN_R2, _R2_POWER, _R2_WEEKS = 0.125, 4, 10
 LEAST_ODDS = 0.002  # so that a source with no skill is still there to be seen and edited
 _MOST_SHARE = 0.97
 _DOUBT = 1.8  # standard errors, within which a gain earns nothing

@@ -12,6 +12,7 @@ from models.forecast.target import one_morning_each, trusted_peaks
 from models.forecast.training.mornings import Mornings
 
 _HALF_LIFE_YEARS = 6
+_FRESH_DAYS = 3
 
 
 class TrainingDays:
@@ -29,7 +30,8 @@ class TrainingDays:
     ) -> None:
         """A site lends its trees with no overlay, so those are fitted with its `discounts`.
 
-        With `freshest`, each sample is learnt from at its youngest, and not at every age.
+        With `freshest`, each sample is learnt from at its youngest, and not at every age. One
+        that is even then much older than the others is left out, unless most are.
         """
         self.mornings, self.horizon, self.freshest = mornings, horizon, freshest
         self.target, self.inputs, self.days = mornings.target, mornings.inputs, mornings.days
@@ -48,6 +50,10 @@ class TrainingDays:
     def one_each(self, peaks: Floats) -> Floats:
         """Return `peaks` with only one morning left for each sample."""
         chosen = one_morning_each(self.days, self.mornings.sampled, ~np.isnan(peaks), self.freshest)
+        if self.freshest and chosen.any():
+            age = self.mornings.age
+            is_fresh = chosen & (age <= age[chosen].min() + _FRESH_DAYS)
+            chosen = is_fresh if is_fresh.sum() >= chosen.sum() / 3 else chosen
         return np.where(chosen, peaks, np.nan)
 
     def trainable(self, cutoff: int) -> int:

@@ -29,20 +29,45 @@ def save(tab, author):
     return tab.do("save_draft", author=author, reason="Why")
 
 
-def test_the_wheel_holds_every_arc_and_one_opaque_path_for_each_tree(open_tab, home):
-    tab, meta_ensemble = open_tab(), open_site(home, "lake").model.meta_ensembles[7]
+def test_the_inner_ring_names_every_source_with_room_to_read_it(open_tab, home):
+    import_files(home, "lake", [File("qpcr.csv", b"date,mcye_copies_ml\n2020-06-01,5")], Choices())
+    tab = open_tab()
     wheel = tab.figures["wheel"]["data"][0]
-    assert len(wheel["ids"]) == meta_ensemble.arcs + 1
-    opaque = {
-        id_ for id_, state in zip(wheel["ids"], tab.paint["state"], strict=False) if state & 1
+    assert len(wheel["ids"]) <= 450
+    size = dict(zip(wheel["ids"], wheel["values"], strict=True))
+    for arc, parent in reversed(list(zip(wheel["ids"][:-1], wheel["parents"], strict=False))):
+        size[parent] += size[arc]
+    inner = [place for place, parent in enumerate(wheel["parents"]) if parent == "hub"]
+    names = {
+        " ".join(wheel["labels"][p].split("</b>")[0][3:].replace("<br>", " ").split())
+        for p in inner
     }
-    parent = dict(zip(wheel["ids"], wheel["parents"], strict=True))
-    assert all(parent[arc] in opaque | {"hub"} for arc in opaque)
-    leaves = opaque - set(wheel["parents"])
-    assert len(leaves) == sum(len(ensemble.trees) for ensemble in meta_ensemble.ensembles)
-    assert sum(map(bool, wheel["labels"])) > len(leaves)
-    for wanted in "Data:", "Trained on", "Held-out R²", "Skill over the naive forecast", "Weight":
-        assert wanted in wheel["hovertext"][0]
+    assert names >= {"Recent samples", "Since the sample", "Season", "Weather", "Hydrology", "qPCR"}
+    assert min(size[wheel["ids"][place]] for place in inner) > 0.05 * size["hub"]
+    for wanted in "Says", "of the weight", "Data:", "R² on later days", "the season alone":
+        assert wanted in tab.paint["hovers"]["0"]
+
+
+def test_an_opened_source_holds_every_arc_and_one_opaque_path_for_each_tree(open_tab, home):
+    tab, meta_ensemble = open_tab(), open_site(home, "lake").model.meta_ensembles[7]
+    for source in meta_ensemble.sources:
+        wheel = tab.do("focus_on", arc=f"7-s{source.places[0]}").figures["wheel"]["data"][0]
+        trees = [tree for member in source.members for tree in member.ensemble.trees]
+        assert sum(arc.count("-") == 3 for arc in wheel["ids"]) == sum(len(t.column) for t in trees)
+        opaque = {
+            arc for arc, state in zip(wheel["ids"], tab.paint["state"], strict=True) if state & 1
+        }
+        parent = dict(zip(wheel["ids"], wheel["parents"], strict=True))
+        assert all(parent[arc] in opaque | {""} for arc in opaque)
+        assert len(opaque - set(wheel["parents"])) == len(trees)
+
+
+def test_pruning_a_source_takes_all_of_its_weight_away(open_tab, client):
+    tab = open_tab().prune("7-s0")
+    heaviest = client.get("/api/sites/lake/sources").json[0]["name"]
+    save(tab, "Operator")
+    weights = {each["name"]: each["weight"] for each in client.get("/api/sites/lake/sources").json}
+    assert weights[heaviest] == 0 and sum(weights.values()) == pytest.approx(1)
 
 
 def test_the_screen_agrees_with_the_api_and_a_draft_is_private(open_tab, home):
@@ -89,9 +114,10 @@ def test_a_range_of_days_is_discounted_and_the_changed_arcs_are_marked(open_tab)
     tab = open_tab()
     dates = {"first": str(to_date(LAST_DAY - 400)), "last": str(to_date(LAST_DAY - 300))}
     before = tab.forecast
+    tab.do("focus_on", arc="7-s0")
     marked = sum(bool(state & 8) for state in tab.do("choose_days", **dates).paint["state"])
-    assert marked > 50
-    assert f"It changes {marked:,} arcs" in tab.html["proposal"]
+    changed = re.search(r"It changes ([\d,]+) arcs", tab.html["proposal"])[1].replace(",", "")
+    assert 50 < marked < int(changed)
     assert (
         tab.forecast == before != tab.press("proposal", "(?:Prune|Discount|Set|Restore)").forecast
     )

@@ -1,5 +1,6 @@
 """Leading rules, drivers, honest what-ifs and adjustments by hand."""
 
+import math
 import re
 
 import pytest
@@ -10,6 +11,7 @@ from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.alerts.test_decide_status import add
 from workflows.alerts.status_cache import cached_status
 from workflows.forecast.open_site import open_site
+from workflows.forecast.predict import latest_forecast
 from workflows.forecast.summary import summarise_site
 from workflows.issued.issue import draft_briefing
 
@@ -71,19 +73,81 @@ def test_a_fall_is_explained_as_a_fall_in_the_same_words_on_today(tab, home, set
     set_today(LAST_DAY + 150)
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 150, 40_000)
     assert tab.do("choose_tab", tab="Drivers").forecast < 40_000
+    why = text_of(tab.html["leading-rules"])
     assert re.search(
-        r"The latest sample 40,000 The (run of recent samples|time of year).{0,8} ×0\.",
-        text_of(tab.tab),
+        r"from the latest sample, 40,000 cells/mL, to a peak of about [\d,]+ ×0\.", why
     )
     reasons = cached_status(home, "lake").reasons
-    subject, verb, _ = reasons[0].partition(" lowers it")
-    assert verb
-    assert f"40,000 {subject}" in text_of(tab.tab)
+    reason, verb, _ = reasons[0].partition(". That lowers it")
+    assert verb and reason in why
     assert not any(re.search(r"by [01]%", reason) for reason in reasons)
+
+
+def test_why_adds_up_to_the_forecast_and_reads_no_threshold_aloud(tab, home):
+    site = open_site(home, "lake")
+    why = text_of(tab.do("adjust_by_hand", factor="3").html["leading-rules"])
+    factors = [float(each) for each in re.findall(r"×([\d.]+)", why)]
+    start = site.record[TARGET].value[-1] + site.model.offset
+    assert start * math.prod(factors) == pytest.approx(tab.forecast + site.model.offset, rel=0.04)
+    assert not re.search("The date is|at most|% of", why)
+    assert "What-if" in tab.type(TARGET, "9000").html["leading-rules"]
+
+
+def test_a_pruned_rule_stays_pruned_after_the_next_sample(tab, home, client, set_today):
+    rules = client.get(f"{API}/rules").json
+    place = next(place for place, rule in enumerate(rules) if "time of year" in rule["text"])
+    number = latest_forecast(open_site(home, "lake")).rules(7)[place].number
+    tab.do("prune_rule", number=number, trust=0).do("save_draft", author="Operator", reason="Why")
+    set_today(LAST_DAY + 90)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY + 90, 300)
+    assert not any("time of year" in rule["text"] for rule in client.get(f"{API}/rules").json)
+    why = tab.do("choose_tab", tab="Drivers").html["leading-rules"]
+    assert re.search(r"Restore the rule: It is mid-September, a time of year", why)
+
+
+def test_drivers_name_what_has_told_most_over_all_years(tab):
+    drivers = tab.do("choose_tab", tab="Drivers").tab
+    assert re.search(
+        r"Direction Phycocyanin \d+% A rise since the sample: higher", text_of(drivers)
+    )
+    assert tab.type(TARGET, "9000").tab == drivers
+
+
+def test_a_what_if_shows_its_effect_on_the_source_that_reads_the_variable(tab):
+    assert re.search(
+        r"Since the sample goes from [\d,]+ to [\d,]+",
+        text_of(tab.type("phycocyanin_rfu", "9").html["card"]),
+    )
+
+
+def test_climbing_samples_under_a_lower_forecast_are_pointed_out(tab, home, set_today):
+    for week, count in enumerate((30_000, 60_000, 120_000)):
+        set_today(day := LAST_DAY + 130 + 7 * week)
+        add(home, "lake", "algae.csv", TARGET, day, count)
+    assert tab.do("choose_tab", tab="Drivers").forecast < 120_000
+    assert re.search(
+        r"at ×(1\.9\d|2) a week, it would reach about 240,000", text_of(tab.html["card"])
+    )
+
+
+def test_a_second_adjustment_says_that_it_replaces_the_first(tab, client):
+    other = ExplainClient.on(client).do("open_link").do("adjust_by_hand", factor="2")
+    tab.do("adjust_by_hand", factor="3").do("save_draft", author="First", reason="Scum")
+    other.do("choose_tab", tab="Edits").do("save_draft", author="Second", reason="Less", seen=0)
+    assert "would replace the one by ×3" in other.html["message"]
+    assert "ends and replaces the adjustment by ×3" in other.tab
+    assert "when Second replaced it" in other.do("save_draft", author="Second", reason="Less").tab
+
+
+def test_a_14_day_adjustment_below_the_7_day_peak_is_refused(tab):
+    tab.do("choose_horizon", days=14).do("adjust_by_hand", factor="0.1")
+    assert not tab.view["draft"]
+    assert "below the 7-day peak" in tab.html["message"]
 
 
 def test_arcs_are_orange_where_they_push_up_and_blue_where_they_push_down(tab, home):
     meta_ensemble, checked = open_site(home, "lake").model.meta_ensembles[7], set()
+    tab.do("focus_on", arc="7-s0")
     for place, arc in enumerate(tab.figures["wheel"]["data"][0]["ids"]):
         if (
             arc.count("-") == 3
@@ -108,7 +172,7 @@ def test_an_adjustment_is_signed_shown_scored_and_ends_with_its_horizon(tab, hom
     for refused in "1", "0", "a lot":
         assert not tab.do("adjust_by_hand", factor=refused).view["draft"]
     assert tab.do("adjust_by_hand", factor="3x").forecast == pytest.approx(3 * own)
-    assert "The adjustment by hand" in tab.tab
+    assert "The adjustment by hand" in tab.html["leading-rules"]
     tab.do("save_draft", author="Operator", reason="Scum at the intake")
     week, fortnight = summarise_site(home, "lake", None).horizons.values()
     assert (week.forecast, week.unedited.forecast) == pytest.approx((3 * own, own))

@@ -30,6 +30,11 @@ def work(home, site):
     job_runner.run(home, jobs.latest_job(home, "borrow", site).id)
 
 
+def borrowed_root(home):
+    ensembles = open_site(home, "young").model.meta_ensembles[7].ensembles
+    return f"7-{[bool(each.origin) for each in ensembles].index(True)}-0-0"
+
+
 @pytest.mark.parametrize("samples", [1, 2, 14])
 def test_every_screen_works_from_the_first_sample(client, home, samples):
     add_young_site(home, samples)
@@ -43,7 +48,7 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
     before = tab.forecast
     assert (
         "Borrowed from lake"
-        in tab.do("select_arc", arc="7-0-0-0").do("choose_tab", tab=Tab.RULE).tab
+        in tab.do("select_arc", arc=borrowed_root(home)).do("choose_tab", tab=Tab.RULE).tab
     )
     assert (
         tab.do("select_arc", arc="7-0")
@@ -63,7 +68,7 @@ def test_an_embed_shows_neither_a_donors_samples_nor_its_name(client, home):
     for view, is_shown in ({}, True), ({"key": key}, False):
         tab = (
             explain(client, "young", **view)
-            .do("select_arc", arc="7-0-0-0")
+            .do("select_arc", arc=borrowed_root(home))
             .do("choose_tab", tab=Tab.RULE)
         )
         assert ('class="samples"' in tab.tab) == is_shown

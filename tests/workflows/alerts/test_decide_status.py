@@ -17,8 +17,10 @@ from workflows.data.files.file_import import File, import_files
 from workflows.data.files.watched_folder import import_folder
 from workflows.data.lab_delays import set_delays
 from workflows.data.manual_entry import TypedReading, enter_readings
+from workflows.forecast.edits import adjustment_of, save_edits
 from workflows.forecast.open_site import open_site
-from workflows.issued.issue import issue
+from workflows.forecast.predict import latest_forecast
+from workflows.issued.issue import issue, issue_if_changed
 
 FAR = TypedLevel("Far", "1e9", TARGET, "")
 TOXIN = "microcystin_ug_l"
@@ -62,7 +64,8 @@ def test_a_silent_feed_or_missing_levels_are_never_clear(home, set_today):
     found = cached_status(home, "lake")
     assert found.status is Status.UNKNOWN
     site = open_site(home, "lake")
-    read = {site.variables[name].group for name in site.model.variables}
+    sources = (each for one in site.model.meta_ensembles.values() for each in one.sources)
+    read = {group for source in sources if source.weight >= 0.005 for group in source.recipe.groups}
     assert set(found.silent_groups) == {"hydrology", "sonde", "weather"} & read != set()
 
 
@@ -100,7 +103,7 @@ def test_after_an_algaecide_a_falling_count_is_no_all_clear(home):
 
 def test_a_reason_quotes_the_value_that_the_forecast_read(home, set_today):
     before = cached_status(home, "lake").reasons
-    set_today(LAST_DAY + 99)
+    set_today(LAST_DAY + 120)  # too long after the newest data for a rough outlook
     for name, series in open_site(home, "lake").record.items():
         if name != TARGET:
             add(home, "lake", f"{series.variable.group}.csv", name, LAST_DAY + 99, 3.21)
@@ -279,3 +282,27 @@ def test_a_broken_model_hides_no_toxin(home):
     with home.engine.begin() as db:
         db.exec_driver_sql("UPDATE model_versions SET digest = 'x', zlib_json = x'00'")
     assert cached_status(home, "lake").status is Status.TOXIN
+
+
+def test_an_adjustment_that_has_expired_is_not_blamed_on_the_data(home, set_today):
+    set_today(LAST_DAY)
+    site = open_site(home, "lake")
+    save_edits(home, site, [adjustment_of(latest_forecast(site), 7, "3")], 0, "Operator", "Scum")
+    issue_if_changed(home, "lake", "Operator")
+    then = cached_status(home, "lake").summary.horizons[7].forecast
+    set_today(LAST_DAY + 7)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY + 7, 5_000)
+    found, offset = cached_status(home, "lake"), site.model.offset
+    parts = {
+        cause: float(factor) for factor, cause in re.findall(r"×([\d.]+) from (\w+)", found.change)
+    }
+    assert parts["edits"] == pytest.approx(1 / 3, abs=0.01)
+    moved = (found.summary.horizons[7].forecast + offset) / (then + offset)
+    assert parts["edits"] * parts.get("newer", 1) == pytest.approx(moved, rel=0.03)
+
+
+def test_a_caveat_on_the_14_day_peak_alone_is_shown(home, set_today):
+    set_today(LAST_DAY)
+    site = open_site(home, "lake")
+    save_edits(home, site, [adjustment_of(latest_forecast(site), 14, "3")], 0, "Operator", "Scum")
+    assert "Adjusted by hand" in [each.headline for each in cached_status(home, "lake").caveats]

@@ -70,7 +70,9 @@ def test_an_upload_answers_as_scikit_learn_does_and_lists_the_rows_at_each_arc(
         assert set(evidence.days[evidence.in_arc]) == wanted
     # It is scored only on days after its table ends.
     assert (
-        0 < meta_ensemble.members[e].held_out.days <= (meta_ensemble.samples.days > days[0]).sum()
+        0
+        < meta_ensemble.members[e].held_out.days
+        <= (meta_ensemble.track.days > to_day(table.index[-1].date())).sum()
     )
 
 
