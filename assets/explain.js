@@ -91,6 +91,7 @@
 
   function show(scene) {
     if (scene.number !== number) return;
+    document.getElementById("first-look")?.remove();
     if (scene.failure) return fail(scene.failure);
     ({ view, shown, marker, awaited } = scene);
     const { version, draft, undone, seen, token } = view;

@@ -108,6 +108,13 @@
     if (opens[name] && !document.activeElement.closest("#outline :focus-visible")) reveal(".tab-panel", "start");
     if (name === "choose_variable") reveal(".dependence-side", "nearest");
     if (["distrust_variable", "choose_days", "lasso_days"].includes(name)) reveal("#proposal", "nearest");
+    if (["select_arc", "select_rule", "turn_page"].includes(name)) {
+      for (const pane of document.querySelectorAll(".rule-tab, #rule-tab")) pane.scrollTop = 0;
+    }
+    // Saving takes away the form that had the focus.
+    if (name === "save_draft" && !document.activeElement.closest("form")) {
+      document.querySelector("#tabs [aria-pressed=true]")?.focus();
+    }
     if (name === "distrust_variable") document.getElementById("make-edit")?.focus();
   }
 

@@ -61,7 +61,10 @@ def _first_visit(browser, address, is_usable):
 def _compare(browser, home, url, peer):
     ours = _first_visit(browser, f"{url}/sites/usual/explain", _WHEEL_IS_USABLE)
     report("First visit, until the wheel can be used", ours, "ms")
-    report("  times faster than the peer's first page", peer["forest"][2] / ours, "x", at_least=2)
+    report("  times faster than the peer's first page", peer["forest"][2] / ours, "x", at_least=1.5)
+    ours = _first_visit(browser, f"{url}/sites/usual/explain", "#forecast")
+    report("First visit, until the card and Why can be read", ours, "ms")
+    report("  times faster than the peer's first page", peer["forest"][2] / ours, "x", at_least=3)
     with _page(browser) as page:
         sent = []
         page.on("requestfinished", sent.append)
@@ -71,7 +74,7 @@ def _compare(browser, home, url, peer):
         for name, ours in ("What-if", _time_what_ifs(page)), ("Prune", _time_prunes(page)):
             report(f"{name} until painted", ours, "ms")
             report(
-                "  times faster than the peer's forest", peer["forest"][0] / ours, "x", at_least=3
+                "  times faster than the peer's forest", peer["forest"][0] / ours, "x", at_least=4
             )
             report("  times faster than its AdaBoost", peer["adaboost"][0] / ours, "x", at_least=6)
 

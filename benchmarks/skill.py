@@ -41,7 +41,7 @@ SETTINGS = {
     "no correction": [(families, "_MOST_CORRECTION", 0)],
     "depth 4": [(local, "SHALLOW", boosting.Shape(depth=4))],
     "some of the inputs": [(local, "SHALLOW", boosting.Shape(inputs_per_split=0.6))],
-    "conditions at 30%": [(local, "CONDITIONS_SHARE", 0.3), (weighting, "CONDITIONS_SHARE", 0.3)],
+    "conditions at 30%": [(weighting, "CONDITIONS_SHARE", 0.3)],
     "groups weighed in step with R²": [(evidence, "_R2_POWER", 1)],
     "no prior mean": [(smoother, "_PRIOR_MEAN", 0 * smoother._PRIOR_MEAN)],
     "wide priors": [(smoother, "_PRIOR_SPREAD", 2 * smoother._PRIOR_SPREAD)],

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from components import api, data
 from components.explain import callbacks as explain_callbacks
+from components.explain import first_look
 from components.explain import layout as explain_layout
 from components.pages import (
     accounts,
@@ -62,7 +63,12 @@ class _Dash(Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
         """Dash's scripts and entry point, inside the same frame as every other page."""
 
-        return page("pages/dash.html", plotly=static_files.PLOTLY, **parts)
+        return page(
+            "pages/dash.html",
+            plotly=static_files.PLOTLY,
+            first_look=g.get("first_look", ""),
+            **parts,
+        )
 
 
 def server_for_process(single_user: bool = False) -> Flask:
@@ -130,6 +136,9 @@ def _dash_page(site: str) -> ResponseReturnValue:
     version = request.args.get("version", None, int)
     if "issued" not in request.args:
         open_site(current_home(), site, version and min(version, 2**31 - 1), current_target())
+    if request.endpoint == "explain":
+        asked = {name: value for name, value in request.args.items() if name != "key"}
+        g.first_look = first_look.html(site, asked, request.query_string.decode(errors="replace"))
     return current_app.extensions["dash"].index()
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from components.charts.axes import log_axis, spaced
 from components.charts.paths import band_path, dots_path, line_path, points
 from models.alerts.levels import AlertLevel
-from models.arrays import Floats, Ints
+from models.arrays import Flags, Floats, Ints
 from models.days import to_date
 from models.explain.past_years import band_of_past_years
 from models.forecast.outlook import Outlook
@@ -31,6 +31,7 @@ class YearChart:
     band: str
     line: str
     dots: str
+    limits: list[tuple[float, float]]  # of the results that were not detected
     onward: str  # from the latest sample to the forecast
     now: float
     end: float  # of the horizon
@@ -43,7 +44,7 @@ class YearChart:
 def year_chart(
     series: Series, day: int, horizon: int, outlook: Outlook, levels: Sequence[AlertLevel]
 ) -> YearChart:
-    days, values, weeks, band = _known_on(series, day)
+    days, values, undetected, weeks, band = _known_on(series, day)
     peak = np.array([outlook.forecast, outlook.low80, outlook.high80])
     drawn = np.concatenate([values, band[~np.isnan(band)], peak])
     near = [each for each in levels if drawn.min() / _NEAR <= each.threshold <= drawn.max() * _NEAR]
@@ -62,7 +63,7 @@ def year_chart(
         return height(axis.position(value))
 
     xs, ys = x(days), y(values)
-    dotted = slice(None) if len(days) <= _MOST_DOTS else slice(-1, None)
+    dotted = ~undetected & ((len(days) <= _MOST_DOTS) | (days == days.max(initial=0)))
     onward = points(xs[-1:], ys[-1:]) + points(x(np.array([day + horizon])), y(peak[:1]))
     forecast, low, high = y(peak).tolist()
     firsts = [each for each in range(weeks[0], weeks[-1] - 12) if to_date(each).day == 1]
@@ -70,6 +71,7 @@ def year_chart(
         band=band_path(x(weeks), y(band)),
         line=line_path(days, xs, ys),
         dots=dots_path(xs[dotted], ys[dotted]),
+        limits=list(zip(xs[undetected].tolist(), ys[undetected].tolist(), strict=True)),
         onward="M" + "L".join(onward),
         now=float(x(day)),
         end=float(x(day + horizon)),
@@ -81,8 +83,9 @@ def year_chart(
 
 
 @memoize(4)
-def _known_on(series: Series, day: int) -> tuple[Ints, Floats, Ints, Floats]:
+def _known_on(series: Series, day: int) -> tuple[Ints, Floats, Flags, Ints, Floats]:
     known = series.known_by(day)
     recent = known.only(known.sampled >= day - _DAYS_BEFORE)
     weeks = np.arange(day - _DAYS_BEFORE, day + _DAYS_AFTER + 1, 7)
-    return recent.sampled, recent.results[0], weeks, band_of_past_years(known, weeks)
+    values, qualifiers = recent.results
+    return recent.sampled, values, qualifiers == "<", weeks, band_of_past_years(known, weeks)

@@ -10,15 +10,19 @@ from components.web.access import visitor
 from models.forecast.target import HORIZONS
 
 
-def layout(site: str, asked: dict[str, str], query: str) -> html.Div:
-    # What the address fixes for as long as the page is open.
-    fixed = {
+def fixed_by(site: str, asked: dict[str, str]) -> dict[str, str | None]:
+    """Return the fields of the view that an address fixes for as long as its page is open."""
+    return {
         "site": site,
         "pinned": asked.get("version"),
         "issued": asked.get("issued"),
         "key": asked.get("key"),
         "target": asked.get("target"),
     }
+
+
+def layout(site: str, asked: dict[str, str], query: str) -> html.Div:
+    fixed = fixed_by(site, asked)
     horizon = _choice(
         "horizon",
         "Horizon",

@@ -132,6 +132,11 @@ def _answer(screen: Screen, shown: dict[str, int], dependence: Plot | None) -> d
     return answer
 
 
+def screen_from(fields: Mapping[str, object]) -> Screen:
+    """Admit the visitor to a view that is given as plain values."""
+    return _screen_for(_VIEW.validate_python(fields))
+
+
 def _screen_for(view: View) -> Screen:
     home = current_home()
     name, who = admit_to_wheel(view.site, view.key)

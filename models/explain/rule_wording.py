@@ -44,8 +44,12 @@ def rule_reason(
     rule: int,
     row: Floats,
     effect: float,
+    limit: str = "",
 ) -> str:
-    """Say why a rule moves the forecast for one `row` of inputs by `effect`."""
+    """Say why a rule moves the forecast for one `row` of inputs by `effect`.
+
+    `limit` is the variable's latest result as the lab gave it, where that is only a limit.
+    """
     item, root = asked_by(rule, meta_ensemble.inputs)
     if item is None:
         return _of_roots(meta_ensemble, variables, root, row, effect)
@@ -72,6 +76,7 @@ def rule_reason(
         case _:
             side = _by_rank(meta_ensemble, rule - 1, value)
             fact = f"{variable.label} is {side}, at {words.amount(value, variable, 3)}"
+            fact = f"{variable.label} is {limit}" if limit else fact
     return f"{fact}, which has gone with {peaks} peaks"
 
 

@@ -21,6 +21,7 @@ class Reservoir:
     years: int = 6
     scum: float = 0.0  # how far a warm, calm spell raises later counts, as a power of e
     lab_days: int = 0  # that counts take to come back, so that the last few days have none
+    count_error: float = 0.3  # of a count against the water, as a power of e
 
 
 def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
@@ -81,7 +82,10 @@ def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
                 "turbidity_ntu": noisy(1.5 * runoff + cells / 9000, 0.2).round(1),
             },
         ),
-        "algae": (weekly, {"cyanobacteria_cells_ml": noisy(cells, 0.3).round(-1)}),
+        "algae": (
+            weekly,
+            {"cyanobacteria_cells_ml": noisy(cells, reservoir.count_error).round(-1)},
+        ),
         "nutrients": (
             weekly & (visits % 14 == 1),
             {

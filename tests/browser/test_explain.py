@@ -124,6 +124,8 @@ def test_the_keyboard_alone_prunes_undoes_and_saves_and_a_draft_survives_a_reloa
     enter("#outline button")
     for wanted in "Ensemble 1", "Tree 1", "Every day":
         page.keyboard.press("Tab")
+        expect(page.locator(":focus")).to_contain_text("Prune this")
+        page.keyboard.press("Tab")
         expect(page.locator(":focus")).to_contain_text(wanted)
         page.keyboard.press("Enter")
         settle(page)

@@ -30,7 +30,14 @@ _LAB_DAYS = 3
 _FROM_THE_LAB = ("algae", "toxins", "nutrients")
 # As at a real utility: weekly counts come late, a sonde is daily, and weather matters a little.
 _HERON = Reservoir(
-    24, 45, phosphorus_in=60, residence_days=90, years=6, scum=0.4, lab_days=_LAB_DAYS
+    24,
+    45,
+    phosphorus_in=60,
+    residence_days=90,
+    years=6,
+    scum=0.4,
+    lab_days=_LAB_DAYS,
+    count_error=0.7,
 )
 _MILL = Reservoir(2, -75, phosphorus_in=60, residence_days=140, years=4, lab_days=_LAB_DAYS)
 _STATIONS = {"demo-heron-north": 2.5, "demo-heron-dam": 0.5}  # their blooms, against the intake's

@@ -10,6 +10,7 @@ from models.explain.leading_rules import DayRule
 from models.explain.rule_wording import rule_reason
 from models.forecast.inputs import SEASON, InputKind
 from models.forecast.model import MetaEnsemble
+from models.forecast.rule_paths import asked_by
 from models.forecast.scale import from_log
 from models.json_keys import json_keys
 from models.record import Series
@@ -53,9 +54,17 @@ def list_rules(
 
 
 def text_of(forecast: Forecast, rule: DayRule) -> str:
-    row = forecast.inputs_by_horizon[rule.meta_ensemble.horizon].row
-    variables = forecast.model_and_data.variables
-    return words.capital(rule_reason(rule.meta_ensemble, variables, rule.number, row, rule.effect))
+    """Word a rule as a reason. A non-detect is never quoted as a value."""
+    meta_ensemble, site = rule.meta_ensemble, forecast.model_and_data
+    row, limit = forecast.inputs_by_horizon[meta_ensemble.horizon].row, ""
+    asked, _ = asked_by(rule.number, meta_ensemble.inputs)
+    series = site.record.get(asked.variable) if asked else None
+    if series and series.censored is not None and series.variable.name not in forecast.what_if:
+        known = series.known_by(forecast.day)
+        if len(known.value) and known.last_result[1]:
+            limit = words.result(*known.last_result, series.variable.unit)
+    reason = rule_reason(meta_ensemble, site.variables, rule.number, row, rule.effect, limit)
+    return words.capital(reason)
 
 
 def samples_behind(

@@ -1,9 +1,12 @@
 """The track record of a site's current model."""
 
+from collections.abc import Callable
+
 from models.alerts.levels import AlertLevel
 from models.days import new_year, to_date
 from models.forecast.scale import from_log, offset_of
-from models.forecast.scoring.track_record import TrackRecord, track_record
+from models.forecast.scoring.onsets import Events
+from models.forecast.scoring.track_record import TrackRecord, level_events, track_record
 from models.forecast.training.weighting import SCORED_YEARS
 from models.memoize import memoize
 from workflows.data.csv_files import csv_text
@@ -11,7 +14,13 @@ from workflows.forecast.open_site import ModelAndData, OpenSite
 
 
 def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
-    return _scored(site.model_and_data, horizon, site.target_levels)
+    return _scored(site.model_and_data, horizon, site.target_levels, track_record)
+
+
+def past_rises(site: OpenSite, horizon: int) -> dict[AlertLevel, Events]:
+    """Return the rises to each level in the track record, and how many were warned of."""
+    levels = site.target_levels
+    return (_scored(site.model_and_data, horizon, levels, level_events) if levels else None) or {}
 
 
 def scored_days_csv(record: TrackRecord | None) -> str:
@@ -40,9 +49,12 @@ def scored_days_csv(record: TrackRecord | None) -> str:
 
 
 @memoize(4)
-def _scored(
-    model_and_data: ModelAndData, horizon: int, levels: tuple[AlertLevel, ...]
-) -> TrackRecord | None:
+def _scored[Scores](
+    model_and_data: ModelAndData,
+    horizon: int,
+    levels: tuple[AlertLevel, ...],
+    score: Callable[..., Scores],
+) -> Scores | None:
     model = model_and_data.model
     tracks = {each: meta_ensemble.track for each, meta_ensemble in model.meta_ensembles.items()}
     trained_on = model.meta_ensembles[horizon].samples.days
@@ -52,4 +64,4 @@ def _scored(
     target = model_and_data.target_series
     # From the record and not the model, so that two models under review are scored alike.
     offset = offset_of(target.value) or 1.0
-    return track_record(tracks, target, horizon, first_day, model.as_of, levels, offset)
+    return score(tracks, target, horizon, first_day, model.as_of, levels, offset)

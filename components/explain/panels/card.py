@@ -5,6 +5,7 @@ from components.explain.screen import Screen
 from models.explain.reasons import NOTICEABLE
 from workflows.forecast.caveats import caveats_of
 from workflows.forecast.influence import notes_on_what_if
+from workflows.forecast.track_record import past_rises
 
 
 def html(screen: Screen) -> str:
@@ -18,6 +19,7 @@ def html(screen: Screen) -> str:
         lowered=forecast.lowers(forecast.unedited, site.target_levels),
         caveats=caveats_of(forecast, horizon),
         notes=notes_on_what_if(site, forecast.day, horizon, screen.view.what_if),
+        rises=past_rises(site, horizon),
         moved_sources=_moved_sources(screen),
         chart=year_chart(series, forecast.day, horizon, screen.outlook, site.target_levels),
     )

@@ -88,9 +88,7 @@ def track_record(
 ) -> TrackRecord | None:
     """Scored as log values with one `offset`. None while too few forecasts have an outcome."""
     track = tracks[horizon]
-    predicted = replay(tracks, target, horizon, first_day).as_log_values(offset)
-    outcome = to_log(learnable_peaks(target, track.days, horizon, as_of), offset)
-    scored = ~np.isnan(outcome + predicted.forecast) & (track.days >= first_day)
+    predicted, outcome, scored = _replayed(tracks, target, horizon, first_day, as_of, offset)
     known = target.known_by(as_of)
     peak_days = next_sample_days(known, track.days[scored])
     if len(np.unique(peak_days)) < MIN_SCORED_PEAKS:
@@ -132,6 +130,55 @@ def track_record(
         is_sampled=np.isin(days, target.as_seen.sampled),
         naive=others[Baseline.NAIVE].forecast,
     )
+
+
+def level_events(
+    tracks: Mapping[int, PastForecasts],
+    target: Series,
+    horizon: int,
+    first_day: int,
+    as_of: int,
+    levels: Iterable[AlertLevel],
+    offset: float,
+) -> dict[AlertLevel, Events]:
+    """Return only the track record's onsets at each level, which takes a fraction of its time."""
+    predicted, _, scored = _replayed(tracks, target, horizon, first_day, as_of, offset)
+    if not scored.any():
+        return {}
+    days, known, predicted = (
+        tracks[horizon].days[scored],
+        target.known_by(as_of),
+        predicted.on(scored),
+    )
+    return {
+        level: events_of(
+            days_at_level(known, level.threshold),
+            horizon,
+            days,
+            _chances(predicted, level, offset) >= level.trigger_chance,
+        )
+        for level in levels
+    }
+
+
+def _replayed(
+    tracks: Mapping[int, PastForecasts],
+    target: Series,
+    horizon: int,
+    first_day: int,
+    as_of: int,
+    offset: float,
+) -> tuple[Predictions, Floats, Flags]:
+    """Return every morning's predictions and outcome as log values, and which can be scored."""
+    days = tracks[horizon].days
+    predicted = replay(tracks, target, horizon, first_day).as_log_values(offset)
+    outcome = to_log(learnable_peaks(target, days, horizon, as_of), offset)
+    return predicted, outcome, ~np.isnan(outcome + predicted.forecast) & (days >= first_day)
+
+
+def _chances(predicted: Predictions, level: AlertLevel, offset: float) -> Floats:
+    threshold = float(to_log(level.threshold, offset))
+    return np.array([chance_of_reaching(quantiles, threshold) for quantiles in predicted.quantiles])
 
 
 def _score(
@@ -185,21 +232,17 @@ def _level_score(
     horizon: int,
     offset: float,
 ) -> LevelScore:
-    threshold = float(to_log(level.threshold, offset))
     high = days_at_level(target, level.threshold)
     reached = is_followed_by(high, days, horizon)
-
-    def chances(of: Predictions) -> Floats:
-        return np.array([chance_of_reaching(quantiles, threshold) for quantiles in of.quantiles])
-
-    chance = chances(predicted)
+    chance = _chances(predicted, level, offset)
     bins = np.digitize(chance, _CHANCE_BINS)
     return LevelScore(
         level=level,
         reached=int(reached.sum()),
         brier=float(np.mean((chance - reached) ** 2)),
         baseline_brier={
-            name: float(np.mean((chances(other) - reached) ** 2)) for name, other in others.items()
+            name: float(np.mean((_chances(other, level, offset) - reached) ** 2))
+            for name, other in others.items()
         },
         reliability=tuple(
             ChanceBin(chance[inside].mean(), reached[inside].mean(), int(inside.sum()))

@@ -25,7 +25,7 @@ from models.forecast.training.screening import Candidate
 from models.forecast.training.since_sample import fit_sensor_line
 from models.forecast.training.smoother import explained_by_history, steps_with_term, usual_step_size
 from models.forecast.training.training_days import TrainingDays
-from models.forecast.training.weighting import CONDITIONS_SHARE, LocalSources
+from models.forecast.training.weighting import LocalSources, conditions_share_of
 from models.forecast.trees import HISTORY_RECIPE, BranchPlan, Ensemble, Recipe
 
 # The share of an outcome's distance from the smoother that trees on the target's history learn.
@@ -86,7 +86,14 @@ def fit_local(
                 }
                 family, share = teacher.since_sample(line, tuple(sorted(read)))
                 from_estimate |= _shared(family, _odds(share))
-    return LocalSources(of_conditions, from_sample, from_estimate, combined, most_share > 0.5)
+    return LocalSources(
+        of_conditions,
+        from_sample,
+        from_estimate,
+        combined,
+        most_share > 0.5,
+        conditions_share_of(samples.days),
+    )
 
 
 def tamed_noise(samples: TrainingSamples, smoothed: Floats) -> Floats:
@@ -112,7 +119,7 @@ class _Teacher:
         weight = samples.weight * freshness * rounded(usual_step_size(samples))
         self.drawn = replace(samples, weight=weight)
         self.columns = own_columns(samples)
-        self.share = share_at_age(CONDITIONS_SHARE, samples.rows[:, AGE_COLUMN])
+        self.share = share_at_age(conditions_share_of(samples.days), samples.rows[:, AGE_COLUMN])
         evaluator = evaluator_of(list(of_conditions), samples.rows.shape[1])
         evaluator = replace(evaluator, weight=np.array(list(of_conditions.values())))
         self.pull = evaluator.predict(samples.rows) - latest_log_value(samples.rows)

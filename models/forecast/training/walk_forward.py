@@ -261,7 +261,7 @@ class WalkForward:
             weight=np.array(list(weights.values())),
             naive_share=naive_share,
             scale=scale,
-            conditions_share=weighting.CONDITIONS_SHARE,
+            conditions_share=local.conditions_share,
         )
         usual_age, age = self.table.usual_age(cutoff), self.mornings.age[scored]
         return _Refit(

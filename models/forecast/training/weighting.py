@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from models.arrays import Flags, Floats
+from models.arrays import Flags, Floats, Ints
 from models.days import YEAR, years_of
 from models.forecast.model import HeldOut
 from models.forecast.starting_points import Naive
@@ -35,6 +35,12 @@ class LocalSources:
     from_estimate: dict[Ensemble, float] = field(default_factory=dict)
     combined: dict[Recipe | None, Recipe] = field(default_factory=dict)  # as `Evidence.combined`
     has_strong_evidence: bool = False
+    conditions_share: float = 0.0  # see `Evaluator.conditions_share`
+
+
+def conditions_share_of(days: Ints) -> float:
+    """Return their share for some training days. Part of one year says little of what is usual."""
+    return round(CONDITIONS_SHARE * float(np.clip(np.ptp(days) / YEAR, 0.1, 1)), 3)
 
 
 def weigh(
@@ -44,7 +50,7 @@ def weigh(
     elsewhere = _odds_of_outside(outside, evidence)
     others = local.from_sample | {e: odds / (1 - CONDITIONS_SHARE) for e, odds in elsewhere.items()}
     total = sum(others.values())
-    share = CONDITIONS_SHARE * sum(local.from_sample.values()) / total
+    share = local.conditions_share * sum(local.from_sample.values()) / total
     others |= {each: odds * total for each, odds in local.from_estimate.items()}
     return _scaled(others, 1 - share) | _scaled(local.conditions, share)
 

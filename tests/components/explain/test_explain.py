@@ -117,7 +117,7 @@ def test_a_range_of_days_is_discounted_and_the_changed_arcs_are_marked(open_tab)
     tab.do("focus_on", arc="7-s0")
     marked = sum(bool(state & 8) for state in tab.do("choose_days", **dates).paint["state"])
     changed = re.search(r"It changes ([\d,]+) arcs", tab.html["proposal"])[1].replace(",", "")
-    assert 50 < marked < int(changed)
+    assert 20 < marked < int(changed)
     assert (
         tab.forecast == before != tab.press("proposal", "(?:Prune|Discount|Set|Restore)").forecast
     )

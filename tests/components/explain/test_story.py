@@ -13,6 +13,7 @@ from workflows.alerts.status_cache import cached_status
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.forecast.summary import summarise_site
+from workflows.forecast.track_record import track_record_of
 from workflows.issued.issue import draft_briefing
 
 API = "/api/sites/lake"
@@ -107,9 +108,7 @@ def test_a_pruned_rule_stays_pruned_after_the_next_sample(tab, home, client, set
 
 def test_drivers_name_what_has_told_most_over_all_years(tab):
     drivers = tab.do("choose_tab", tab="Drivers").tab
-    assert re.search(
-        r"Direction Phycocyanin \d+% A rise since the sample: higher", text_of(drivers)
-    )
+    assert re.search(r"Direction Phycocyanin \d+% A rise: higher", text_of(drivers))
     assert tab.type(TARGET, "9000").tab == drivers
 
 
@@ -215,3 +214,19 @@ def test_each_plot_is_drawn_again_only_when_its_own_inputs_change(tab):
     assert fired("prune_arc", trust=0.5) == {"rule"}
     assert tab.figures["dependence-plot"] != curve
     assert fired("undo_edit") == {"dependence", "rule"}
+
+
+def test_a_chance_stands_beside_the_track_records_count_of_rises(tab, home):
+    events = track_record_of(open_site(home, "lake"), 7).levels[0].events
+    assert events.onsets
+    assert f"% {events.caught} of {len(events.onsets)}" in text_of(tab.html["card"])
+
+
+def test_the_card_and_why_come_in_the_first_html(tab, client):
+    page = client.get("/sites/lake/explain").text
+    assert tab.html["card"] in page and tab.html["leading-rules"] in page
+    assert (
+        "within 14 days of 1 Jun 2020"
+        in client.get("/sites/lake/explain?days=14&day=2020-06-01").text
+    )
+    assert client.get("/sites/lake/explain?issued=x&day=soon").status_code == 200

@@ -86,7 +86,7 @@ def paint(screen: Screen) -> dict[str, Any]:
         np.where(on_path, _ON_PATH, 0)
         | np.where(_is_selected(screen, arcs), _SELECTED, 0)
         | np.where(decides, _DECIDES, 0)
-        | np.where(~is_ensemble & screen.changed_by_discount[e, t, n], _CHANGED, 0)
+        | np.where(~is_ensemble & screen.changed_by_discount[e, t, n] & on_path, _CHANGED, 0)
         | np.where(trust == 0, _PRUNED, 0)
         | np.where(lit, _IS_LIT, 0)
         | np.where(is_ensemble, _ENSEMBLE, 0)
