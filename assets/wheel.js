@@ -18,6 +18,8 @@
       const { i: place, id } = slice.__data__.data.data;
       const state = paint.state[place];
       const hex = paint.fill.slice(6 * place, 6 * place + 6);
+      const weight = place in paint.weights && slice.querySelector("text > tspan.line:last-child");
+      if (weight && weight.textContent !== paint.weights[place]) weight.textContent = paint.weights[place];
       if (state === undefined) delete slice.dataset.state;
       if (state === undefined || painted.get(slice) === hex + state) continue;
       painted.set(slice, hex + state);

@@ -1,4 +1,4 @@
-"""A home as the first release stored it."""
+"""A home as each release stored it."""
 
 import lzma
 
@@ -8,8 +8,17 @@ from workflows.admin.backups import restore
 
 def restore_first_release(home):
     """tests/store/test_stored_formats.py says what it holds."""
-    packed = ROOT / "tests" / "store" / "first_release_in_full.backup.xz"
-    backup = home.settings.home.with_name("first_release.backup")
+    return _restore(home, "first_release_in_full.backup.xz")
+
+
+def restore_second_release(home):
+    """tests/store/test_second_release.py says what it holds."""
+    return _restore(home, "second_release.backup.xz")
+
+
+def _restore(home, name):
+    packed = ROOT / "tests" / "store" / name
+    backup = home.settings.home.with_name("release.backup")
     backup.write_bytes(lzma.decompress(packed.read_bytes()))
     restore(home, backup, replace=False)
     return home

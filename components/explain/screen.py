@@ -17,9 +17,8 @@ from models.alerts.measured import Measured, latest_of
 from models.arrays import Flags
 from models.days import today
 from models.explain.consensus import Votes
-from models.explain.drivers import Drivers, drivers_of
 from models.explain.leading_rules import DayRule
-from models.explain.sources import SourceVote, source_votes
+from models.explain.sources import SourceVote
 from models.forecast.day_inputs import DayInputs
 from models.forecast.edits import Address, Overlay, source_address
 from models.forecast.model import MetaEnsemble
@@ -142,10 +141,6 @@ class Screen:
         return self.forecast.votes(self.view.horizon)
 
     @cached_property
-    def drivers(self) -> Drivers:
-        return drivers_of(self.meta_ensemble, self.edited.evaluator, self.day_inputs.row)
-
-    @cached_property
     def current_values(self) -> dict[str, CurrentValue]:
         return current_values_on(self.site.model_and_data, self.day)
 
@@ -183,7 +178,7 @@ class Screen:
 
     @cached_property
     def source_votes(self) -> list[SourceVote]:
-        return source_votes(self.meta_ensemble, self.votes, self.variables)
+        return self.forecast.source_votes(self.view.horizon)
 
     def vote_of(self, ensemble: int) -> SourceVote:
         """Return the vote of the source that an ensemble belongs to."""

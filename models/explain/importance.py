@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from models.arrays import Floats
 from models.forecast.inputs import SEASON
 from models.forecast.model import MetaEnsemble
 from models.forecast.pruning import Edited
@@ -38,19 +37,19 @@ def importances(meta_ensemble: MetaEnsemble, edited: Edited) -> list[DriverSize]
         terms, owners = sensors.terms(rows), meta_ensemble.owner[sensors.columns[0]]
         effects[owners] += share * (terms * sensors.slopes).sum(axis=1).T
         ranked_by[owners] = terms[:, 0].T  # a sensor counts by its move, and not by its level
+    # The correlation of ranks between each variable and its effect.
+    values, moves = (
+        pd.DataFrame(each.T).rank().to_numpy() - (len(rows) + 1) / 2
+        for each in (ranked_by, effects)
+    )
+    link = (values * moves).sum(axis=0) / np.sqrt(
+        (values**2).sum(axis=0) * (moves**2).sum(axis=0) + 1e-9
+    )
+    directions = np.where(np.abs(link) >= _CLEAR_LINK, np.sign(link), 0).astype(int).tolist()
     ranked = [
-        DriverSize(
-            name,
-            float(np.abs(effect).mean()),
-            0 if name == SEASON.name else _direction(values, effect),
+        DriverSize(name, float(np.abs(effect).mean()), 0 if name == SEASON.name else direction)
+        for name, effect, direction in zip(
+            meta_ensemble.variables, effects, directions, strict=True
         )
-        for name, values, effect in zip(meta_ensemble.variables, ranked_by, effects, strict=True)
     ]
     return sorted(ranked[1:], key=lambda each: -each.size)
-
-
-def _direction(values: Floats, effects: Floats) -> int:
-    if not np.ptp(values) or not np.ptp(effects):
-        return 0
-    link = np.corrcoef(pd.Series(values).rank(), pd.Series(effects).rank())[0, 1]
-    return int(np.sign(link)) if abs(link) >= _CLEAR_LINK else 0

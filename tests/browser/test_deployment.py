@@ -92,7 +92,7 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
         for frame in card, explain:
             assert frame.evaluate("document.documentElement.scrollWidth") <= 320
         press(explain, "Outline")
-        press(explain, re.compile(r"^2\. "))
+        press(explain, re.compile("^Recent samples"))
         press(explain, "Prune source")
         assert forecast(explain) != saved
         press(explain, "1 trial edit")

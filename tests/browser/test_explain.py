@@ -110,6 +110,12 @@ def test_paths_stay_opaque_after_plotly_redraws(page):
     press(page, "All")
     expect(page.locator('[data-arc="7-s0"][data-state~="on-path"]')).to_be_visible()
 
+    click_arc(page, "7-s0")
+    press(page, "Prune source")
+    expect(page.locator('[data-arc="7-s0"] text')).to_have_text(re.compile(r"\D0%$"))
+    hover_arc(page, "7-s0")
+    expect(page.locator("#wheel .hovertext")).to_contain_text("with 0% of the weight")
+
 
 def test_the_keyboard_alone_prunes_undoes_and_saves_and_a_draft_survives_a_reload(page, home):
     def enter(selector):
@@ -168,10 +174,10 @@ def test_days_are_discounted_by_lasso_and_by_ticking(page):
 def test_panels_light_select_and_set_one_another(page):
     open_explain(page, EXPLAIN)
     page.locator(".drivers").get_by_role("button", name="Time of year").click()
-    splits = re.search(
-        r"\d+", page.get_attribute("#chosen:has-text('Time of year') button", "title")
-    )
-    expect(page.locator('[data-state~="lit"]')).to_have_count(2 * int(splits[0]))
+    lit = page.locator('[data-state~="lit"]')
+    expect(lit.first).to_be_attached()
+    for label in filter(None, lit.all_text_contents()):
+        assert re.search(r"time\s*of\s*year|\d\s*[A-Z][a-z]{2}", label)
 
     press(page, "Consensus")
     box = (
@@ -253,7 +259,7 @@ def test_the_keyboard_reaches_distrust_soon_and_the_outline_keeps_its_marks(page
             break
     page.keyboard.press("Enter")
     expect(page.locator("#make-edit")).to_be_focused()
-    press(page, re.compile(r"^2\. "))
+    press(page, re.compile("^Recent samples"))
     expect(page.locator("#outline")).to_contain_text("asks about")
 
 

@@ -21,7 +21,7 @@ from store.sites import Site
 from workflows.data.events import ALGAECIDE, events_of
 from workflows.data.feeds import title_of
 from workflows.data.import_log import open_doubts
-from workflows.forecast.caveats import is_out_of_date, is_target_unseen
+from workflows.forecast.caveats import NOTICEABLE_WEIGHT, is_out_of_date, is_target_unseen
 from workflows.forecast.open_site import OpenSite, model_of
 from workflows.forecast.predict import Forecast
 from workflows.home import Home
@@ -33,7 +33,6 @@ TREATMENT_DAYS = 21
 _GRACE_DAYS = 2
 _REFUSED_DAYS = 7
 _JUMP_TIMES = 1_000
-_LEAST_WEIGHT = 0.005  # of a source, for its data to be waited for
 
 
 @dataclass(frozen=True)
@@ -187,7 +186,7 @@ def silent_groups(site: OpenSite, on: int) -> dict[str, int]:
         name
         for meta_ensemble in site.model.meta_ensembles.values()
         for source in meta_ensemble.sources
-        if source.weight >= _LEAST_WEIGHT
+        if source.weight >= NOTICEABLE_WEIGHT
         for name in meta_ensemble.variables_of(source)
     }
     for name in sorted((read | {site.model.target.name}) & set(site.record)):

@@ -21,7 +21,7 @@ _SEASON_DAYS = 30
 _SPIKE_DAYS = 60
 _CLIMB, _CLIMBING_DAYS = np.log10(1.5), 31  # over the last three samples
 _NOTICEABLE_NOVELTY = 0.1
-NOTICEABLE_WEIGHT = 0.02
+NOTICEABLE_WEIGHT = 0.005  # of a source, for its data to be remarked on or waited for
 
 
 def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:

@@ -52,14 +52,16 @@ class Forecast:
         return forecast_on(self.model_and_data, self.day, self.overlay, {})
 
     def votes(self, horizon: int) -> Votes:
-        meta_ensemble = self.model.meta_ensembles[horizon]
-        return votes_of(
-            meta_ensemble, self.edited[horizon].evaluator, self.inputs_by_horizon[horizon].row
-        )
+        return self._said(horizon)[0]
+
+    @memoize(2)
+    def _said(self, horizon: int) -> tuple[Votes, list[SourceVote]]:
+        meta_ensemble, row = self.model.meta_ensembles[horizon], self.inputs_by_horizon[horizon].row
+        votes = votes_of(meta_ensemble, self.edited[horizon].evaluator, row)
+        return votes, source_votes(meta_ensemble, votes, self.model_and_data.variables)
 
     def source_votes(self, horizon: int) -> list[SourceVote]:
-        meta_ensemble = self.model.meta_ensembles[horizon]
-        return source_votes(meta_ensemble, self.votes(horizon), self.model_and_data.variables)
+        return self._said(horizon)[1]
 
     @property
     def is_rough(self) -> bool:

@@ -1,8 +1,9 @@
-"""What pointing at a part of the wheel says."""
+"""The words on the wheel that change with the day: hover text, and each source's weight."""
 
 from components.charts.figures import plain
 from components.explain.screen import Screen
 from models.explain import rules, words
+from models.explain.sources import SourceVote
 from models.forecast.edits import Address
 from models.forecast.starting_points import Start
 
@@ -21,6 +22,12 @@ def hover_of(screen: Screen, address: Address) -> str:
         says = None if screen.votes.sits_out[e] else screen.votes.log_value[e]
         title, lines = screen.ensemble_name(e), [_says(screen, says, screen.votes.share[e])]
     return "<br>".join([f"<b>{plain(title)}</b>", *(plain(line, 64) for line in lines)])
+
+
+def weight_label(screen: Screen, vote: SourceVote) -> str:
+    """Return the last line of a source's label."""
+    weight = "sits out" if vote.log_value is None else words.weight(vote.share)
+    return f"new, {weight}" if screen.is_offered[vote.source.places[0]] else weight
 
 
 def _says(screen: Screen, log_value: float | None, share: float) -> str:

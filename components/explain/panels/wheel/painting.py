@@ -6,7 +6,7 @@ import numpy as np
 
 from components.charts.figures import PUSH_SCALE, rgb_on
 from components.explain.panels.wheel.arcs import Arcs, arcs_shown
-from components.explain.panels.wheel.hover import hover_of
+from components.explain.panels.wheel.hover import hover_of, weight_label
 from components.explain.screen import Screen
 from models.arrays import Flags
 from models.forecast.inputs import latest_log_value
@@ -42,7 +42,7 @@ def legend(screen: Screen) -> str:
 def paint(screen: Screen) -> dict[str, Any]:
     """Return each arc's colour, as six hex digits, and its state bits, in the order drawn.
 
-    Sources and ensembles also get their hover text, by place.
+    Sources and ensembles also get their hover text by place, and sources their weight.
     """
     meta_ensemble, votes, view = screen.meta_ensemble, screen.votes, screen.view
     arcs = arcs_shown(meta_ensemble, view.focus, len(screen.unheard_groups))
@@ -61,12 +61,14 @@ def paint(screen: Screen) -> dict[str, Any]:
     trust *= heard[e]
     has_faded = ~is_ensemble & (votes.start[e] + step < screen.outlook.fade_floor)
     trust *= np.where(has_faded, _FADED, 1)
-    sits_out, hovers = votes.sits_out[e], {}
+    sits_out, hovers, weights = votes.sits_out[e], {}, {}
     for place in np.flatnonzero(is_ensemble).tolist():
         address = arcs.listed[place].address
         hovers[str(place)] = hover_of(screen, address)
         if address.is_source:
             vote = screen.vote_of(address.ensemble)
+            if not view.focus:
+                weights[str(place)] = weight_label(screen, vote)
             sits_out[place] = vote.log_value is None
             step[place] = 0 if vote.log_value is None else vote.log_value - latest
             trust[place] = heard[list(vote.source.places)].mean()
@@ -93,7 +95,7 @@ def paint(screen: Screen) -> dict[str, Any]:
         | np.where(screen.is_offered[e], _NEW, 0)
     )
     fill = rgb.round().astype(np.uint8).tobytes().hex()
-    return {"fill": fill, "state": state.tolist(), "hovers": hovers}
+    return {"fill": fill, "state": state.tolist(), "hovers": hovers, "weights": weights}
 
 
 def _is_selected(screen: Screen, arcs: Arcs) -> Flags:

@@ -5,9 +5,10 @@ from textwrap import wrap
 
 from components.charts.figures import Figure, figure, plain
 from components.explain.panels.wheel.arcs import Arc, arcs_shown
-from components.explain.panels.wheel.hover import hover_of
+from components.explain.panels.wheel.hover import hover_of, weight_label
 from components.explain.screen import Screen
 from models.explain import rules, words
+from models.explain.sources import SourceVote
 from models.forecast.edits import Address
 from models.forecast.trees import NONE
 from workflows.home import RELEASE
@@ -21,12 +22,12 @@ _GAP = 0.03  # of a source's or an ensemble's angle, which its trees leave free
 
 def key(screen: Screen) -> str:
     """Return everything that the drawing depends on."""
-    view, votes = screen.view, screen.source_votes
+    view = screen.view
     if view.focus:  # leaves are labelled in the target's unit
         start = screen.value_at(screen.votes.start[view.focus.ensemble])
         labels = [words.number(start, 3), screen.vote_of(view.focus.ensemble).name]
     else:
-        labels = [f"{vote.name} {_weight(screen, vote.source.places[0])}" for vote in votes]
+        labels = [f"{vote.name} {weight_label(screen, vote)}" for vote in _unedited(screen)]
         labels += screen.unheard_groups.values()
     digest = screen.site.version.digest
     drawn = [view.horizon, view.focus, labels, list(screen.unheard_groups), screen.visitor.is_embed]
@@ -115,9 +116,13 @@ def _lines(text: str, letters: int) -> list[str]:
 
 
 def _weight(screen: Screen, ensemble: int) -> str:
-    vote = screen.vote_of(ensemble)
-    weight = "sits out" if vote.log_value is None else words.weight(vote.share)
-    return f"new, {weight}" if screen.is_offered[ensemble] else weight
+    """Return a source's weight before edits. The paint writes over it, which needs no redraw."""
+    vote = next(each for each in _unedited(screen) if ensemble in each.source.places)
+    return weight_label(screen, vote)
+
+
+def _unedited(screen: Screen) -> list[SourceVote]:
+    return screen.forecast.unedited.as_measured.source_votes(screen.view.horizon)
 
 
 def _is_leaf(screen: Screen, address: Address) -> bool:
