@@ -186,7 +186,7 @@ def test_panels_light_select_and_set_one_another(page):
     centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     point_at(page, *centre)
     page.mouse.click(*centre)
-    expect(page.locator("#proposal .about")).to_contain_text(re.compile(r"Tree \d of ensemble 1"))
+    expect(page.locator("#proposal .about")).to_contain_text("The source “Since the sample”")
 
     press(page, "Two variables")
     page.wait_for_selector("#tab-plot .hm")
