@@ -8,6 +8,7 @@ from components.explain.screen import Panel, Screen
 from models.arrays import Floats
 from models.explain import words
 from models.explain.dependence import steps_in, surface_of
+from models.explain.drivers import drivers_of
 from models.forecast.inputs import SEASON
 from models.forecast.scale import from_log
 from workflows.forecast.current_values import measured_together
@@ -21,7 +22,9 @@ def pair_of(screen: Screen) -> tuple[str, str]:
     """The chosen variable across. Up, unless the user chose, the strongest other driver."""
     across, up = screen.variable.name, screen.view.second_variable
     if up is None or up == across:
-        effects = screen.drivers.effects
+        effects = drivers_of(
+            screen.meta_ensemble, screen.edited.evaluator, screen.day_inputs.row
+        ).effects
         others = [name for name in effects if name != across]
         up = max(
             others,

@@ -73,7 +73,7 @@ def fit_local(
     for branch in (None, *branches):
         own = set(branch.groups) if branch else groups - set(plan.reviewed)
         share = evidence.share_of_combined(branch)
-        family = teacher.combined([each for each in candidates if each.group in own], share)
+        family = teacher.combined([each for each in candidates if each.group in own])
         if family and branch in (None, family[0].recipe):
             combined[branch], most_share = family[0].recipe, max(most_share, share)
             from_sample |= _shared(family, _odds(share))
@@ -153,7 +153,7 @@ class _Teacher:
             replace(each, sensors=line) for each in fit_family(lesson, _FAMILY_ENSEMBLES)
         ], share
 
-    def combined(self, candidates: Sequence[Candidate], share: float) -> list[Ensemble]:
+    def combined(self, candidates: Sequence[Candidate]) -> list[Ensemble]:
         """Fit a family on recent samples and on variables that clearly tell what those miss.
 
         An average of sources cannot hold a strong effect of the weather on growth, since the
