@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from models.arrays import Flags, Ints
+from models.arrays import Flags, Floats, Ints
 from models.non_detects import counted_value
 from models.record import STALE_AFTER_DAYS, Series, Variable
 
@@ -43,7 +42,8 @@ DAILY = np.dtype(
     ]
 )
 # An array of DAILY in order of sampled day. In a history, a day's versions follow each other.
-DailyValues = NDArray[np.void]
+# Naming its one dimension spares mypy most overloads of indexing, which take it minutes.
+DailyValues = np.ndarray[tuple[int], np.dtype[np.void]]
 
 
 # The single results behind the daily values of a series that is sampled, not logged.
@@ -61,7 +61,7 @@ RESULT = np.dtype(
 )
 NONE_SEEN = 1  # as the part: the sample was counted, and held none of the sum's taxa
 # An array of RESULT in order of time.
-SampleResults = NDArray[np.void]
+SampleResults = np.ndarray[tuple[int], np.dtype[np.void]]
 
 
 def no_results() -> SampleResults:
@@ -102,7 +102,8 @@ def with_versions(history: DailyValues, newer: DailyValues) -> DailyValues:
 
 def same_value(old: DailyValues, new: DailyValues) -> Flags:
     """A spreadsheet's rounding in the last digits is no correction."""
-    close = np.abs(old["value"] - new["value"]) <= 1e-9 * np.abs(old["value"])
+    before: Floats = old["value"]
+    close = np.isclose(new["value"], before, rtol=1e-9, atol=0)
     return close & (old["qualifier"] == new["qualifier"])
 
 
@@ -124,7 +125,9 @@ def known_days(history: DailyValues, delay: int) -> Ints:
     """The report date, or else after the group's delay. What is in hand is known, however early."""
     sampled = history["sampled"].astype(np.int64)
     due = np.where(history["reported"] == NOT_REPORTED, sampled + delay, history["reported"])
-    return _in_turn(sampled, np.minimum(due, np.maximum(history["imported"], sampled)))
+    in_hand: Ints = np.maximum(history["imported"], sampled)
+    known: Ints = np.minimum(due, in_hand)
+    return _in_turn(sampled, known)
 
 
 def seen_days(history: DailyValues, known: Ints, strictly: bool = False) -> Ints:
@@ -138,7 +141,9 @@ def seen_days(history: DailyValues, known: Ints, strictly: bool = False) -> Ints
     in_time = history["imported"][sampled.searchsorted(sampled)] - sampled <= STALE_AFTER_DAYS
     undated = np.diff(history["reported"].astype(np.int64), prepend=0) == 0
     waits = _is_revision(history) & (in_time | (undated & strictly))
-    return _in_turn(sampled, np.where(waits, np.maximum(known, history["imported"]), known))
+    imported: Ints = np.maximum(known, history["imported"])
+    seen: Ints = np.where(waits, imported, known)
+    return _in_turn(sampled, seen)
 
 
 def series_of(

@@ -48,6 +48,8 @@ def _faults(screen, arc):
     if is_measured and split.limit < screen.site.record[split.input.variable].value.min():
         yield f"is below every value on record: {sentence}"
     for row in sample_rows(screen, split, evidence, np.flatnonzero(evidence.in_arc).tolist(), True):
+        if row.value.startswith(("<", ">")):
+            continue  # a limit is shown as the lab gave it, and not as it is counted
         if not _meets(sentence, split.input.kind, row.value):
             yield f"{row.value} is listed under: {sentence}"
         if "corrected" in row.source or row.peak_day is None:

@@ -42,7 +42,7 @@ _FRAGMENTS: dict[str, tuple[Callable[[Screen], str], tuple[str, ...]]] = {
     "reset": (lambda screen: screen.render("reset"), ("what_if",)),
 }
 _TABS: dict[Tab, tuple[Callable[[Screen], Panel], tuple[str, ...]]] = {
-    Tab.DRIVERS: (drivers.panel, ("horizon", "draft", "variable", "lit")),
+    Tab.DRIVERS: (drivers.panel, ("horizon", "variable", "lit")),
     Tab.CONSENSUS: (consensus.panel, (*_FORECAST, "selected")),
     Tab.EDITS: (edits.panel, (*_FORECAST, "seen")),
     Tab.SIMILAR: (similar.panel, _FORECAST),

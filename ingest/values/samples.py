@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,8 @@ def on_day(results: SampleResults, day: int) -> SampleResults:
 def samples_of(results: SampleResults) -> dict[SampleKey, SampleResults]:
     """`results` are of one day."""
     places = defaultdict(list)
-    for place, key in enumerate(results[_KEY].tolist()):
+    keys: list[Any] = results[_KEY].tolist()
+    for place, key in enumerate(keys):
         places[key].append(place)
     return {key: results[at] for key, at in places.items()}
 

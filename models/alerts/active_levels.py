@@ -135,17 +135,18 @@ def newly_reached(
     age = on - history["sampled"]
     is_news = (age <= STALE_AFTER_DAYS) | ((age == age.min()) & (age <= SLOW_LAB_DAYS))
     is_completion, current, found = completions(history), current_values(history), []
-    for place in np.flatnonzero(is_news & (history["import_id"] == import_id)):
+    for place in np.flatnonzero(is_news & (history["import_id"] == import_id)).tolist():
         new = history[place : place + 1]
-        earlier = history[:place][history["sampled"][:place] == new["sampled"]]
+        before: DailyValues = history[:place]
+        earlier = before[before["sampled"] == new["sampled"]]
         if len(earlier) and same_value(earlier[-1:], new)[0]:
             continue
         series = series_of(variable, current[current["sampled"] <= new["sampled"]], 0, (), ())
         assert series is not None
         reached = measured_levels(series, own, on)
         if reached and is_completion[place]:
-            before = judge(earlier["value"], earlier["qualifier"], reached[-1].level.threshold)
-            if (before == Judgement.REACHED).any():
+            judged = judge(earlier["value"], earlier["qualifier"], reached[-1].level.threshold)
+            if (judged == Judgement.REACHED).any():
                 continue
         found += reached
     return found

@@ -34,7 +34,7 @@ class Status(StrEnum):
 @json_keys(
     "site simulated on status headline severity cautions silent_groups measured history "
     "history_qualifiers levels active concerns old_concerns summary pushes move reasons change "
-    "waiting_model level target others lake is_intake other_histories"
+    "waiting_model level target others lake is_intake other_histories past_rises"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -71,6 +71,8 @@ class SiteStatus:
     # In a lake, whose sites are drawn together: the days, results and qualifiers of the other
     # variables in `measured`, by name.
     other_histories: dict[str, tuple[tuple[int, float, str], ...]] = field(default_factory=dict)
+    # By level name: the past rises to it that the 7-day forecast warned of, and all of them.
+    past_rises: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     @property
     def forecasts(self) -> tuple[SiteStatus, ...]:

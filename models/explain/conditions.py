@@ -71,7 +71,7 @@ def limit_text(variable: Variable, kind: InputKind, limit: float) -> str:
 
 
 def brief(condition: Condition, variable: Variable) -> str:
-    """Word one condition as a label, such as "Water temperature above 22 °C"."""
+    """Word one condition as a label, such as "Water above 22 °C"."""
     kind, limit, above = condition.input.kind, condition.limit, condition.above
     side = "above" if above else "up to"
     if kind is InputKind.DAY_FROM_JULY:
@@ -89,6 +89,8 @@ def brief(condition: Condition, variable: Variable) -> str:
     if kind is InputKind.WEEK_CHANGE:
         return f"{variable.label} change {side} {_signed(limit, variable)}"
     name = "Sample" if kind is InputKind.LOG_VALUE else variable.label.split(" (")[0]
+    # The degrees say that it is a temperature.
+    name = name.removesuffix(" temperature") if "°" in variable.unit else name
     return f"{name} {side} {_amount(limit, variable)}"
 
 

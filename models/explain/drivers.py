@@ -77,7 +77,9 @@ def _add_starts(
     for sensors, places in evaluator.sensors.items():
         terms = sensors.terms(row)[0] - sensors.terms(typical).mean(axis=0)
         share = shares[places] @ evaluator.start_trust[places]
-        effects[meta_ensemble.owner[sensors.columns[0]]] += share * (terms * sensors.slopes).sum(0)
+        owners: Ints = meta_ensemble.owner[sensors.columns[0]]
+        moves: Floats = (terms * sensors.slopes).sum(0)
+        effects[owners] += share * moves
     return worth[0]
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from models.forecast.inputs import SEASON
 from models.forecast.model import MetaEnsemble
-from models.forecast.pruning import Edited
 from models.forecast.rule_paths import ANY_DAY, without_each_rule
 
 _CLEAR_LINK = 0.3  # of rank, between a variable and its effect
@@ -20,13 +19,13 @@ class DriverSize:
     direction: int  # 1 where more of it has raised the forecast, -1 lowered, and 0 for neither
 
 
-def importances(meta_ensemble: MetaEnsemble, edited: Edited) -> list[DriverSize]:
+def importances(meta_ensemble: MetaEnsemble) -> list[DriverSize]:
     """Rank the season and the other variables by their effect on the typical days.
 
     An effect is what pruning a variable's rules would undo, with a sensor's part of the estimate.
     """
-    rows, evaluator = meta_ensemble.typical, edited.evaluator
-    pruned = without_each_rule(evaluator, meta_ensemble.paths, edited.departure, rows)
+    rows, evaluator = meta_ensemble.typical, meta_ensemble.evaluator
+    pruned = without_each_rule(evaluator, meta_ensemble.paths, meta_ensemble.means, rows)
     asks = pruned.rules > ANY_DAY
     effects = np.zeros((len(meta_ensemble.variables), len(rows)))
     owners = meta_ensemble.owner[pruned.rules[asks] - 1]

@@ -16,5 +16,6 @@ def band_of_past_years(known: Series, days: Ints) -> Floats:
     near = (apart <= _NEAR_DAYS) & (known.sampled < days[:, None] - YEAR / 2)
     band = np.full((2, len(days)), np.nan)
     for place in np.flatnonzero(near.sum(axis=1) >= _LEAST_SAMPLES):
-        band[:, place] = np.quantile(known.value[near[place]], [0.1, 0.9])
+        samples: Floats = known.value[near[int(place)]]
+        band[:, int(place)] = np.quantile(samples, [0.1, 0.9])
     return band

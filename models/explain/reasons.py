@@ -7,6 +7,7 @@ import numpy as np
 
 from models.explain import words
 from models.forecast.outlook import Outlook
+from models.forecast.scale import from_log
 from models.record import Variable
 
 NOTICEABLE = np.log10(1.015)  # anything less would read as 1%
@@ -28,19 +29,21 @@ def last_steps(outlook: Outlook) -> list[Step]:
     return [step for step in steps if step.effect]
 
 
-def reasons_for(steps: Sequence[Step]) -> tuple[str, ...]:
-    """Return the three strongest steps as sentences."""
-    ranked = sorted(steps, key=lambda each: -abs(each.effect))[:3]
+def reasons_for(steps: Sequence[Step], start: float, offset: float) -> tuple[str, ...]:
+    """Word the three strongest steps, each by what it adds in turn to the log value `start`."""
+    noticeable = [step for step in steps if abs(step.effect) >= NOTICEABLE]
+    ranked = sorted(noticeable, key=lambda step: -abs(step.effect))[:3]
+    totals = from_log(np.cumsum([start, *(step.effect for step in ranked)]), offset)
     return tuple(
-        f"{each.label}. That {'raises' if each.effect > 0 else 'lowers'} it {_by(each.effect)}."
-        for each in ranked
-        if abs(each.effect) >= NOTICEABLE
+        f"{step.label}. That {'raises' if move > 0 else 'lowers'} it by {words.number(abs(move))}."
+        for step, move in zip(ranked, np.diff(totals).tolist(), strict=True)
+        if move
     )
 
 
 @dataclass(frozen=True)
 class Change:
-    """How a forecast has moved from an earlier one, as steps in log value that add up to it."""
+    """How a forecast has moved from an earlier one, in parts in the target's unit that add up."""
 
     data: float
     model: float
@@ -57,18 +60,12 @@ def change_since(since: str, then: float, now: float, change: Change, target: Va
         "edits and adjustments": change.edits,
     }
     causes = [
-        f"{words.factor(step)} from {cause}"
+        f"{words.signed(step)} from {cause}"
         for cause, step in sorted(parts.items(), key=lambda part: -abs(part[1]))
-        if abs(step) >= NOTICEABLE / 3
+        if abs(step) > max(then, now) / 200
     ]
     is_same = words.number(then) == words.number(now)
     why = f": {words.listed(causes)}" if causes[is_same:] else ""
     if is_same:
         return f"Unchanged from {since}{why}."
     return f"{'Up' if now > then else 'Down'} from {words.amount(then, target)} ({since}){why}."
-
-
-def _by(effect: float) -> str:
-    if abs(effect) < 0.3:
-        return f"by {abs(10**effect - 1):.0%}"
-    return f"{words.number(10 ** abs(effect))}-fold"

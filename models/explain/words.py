@@ -101,6 +101,15 @@ def factor(step: float) -> str:
     return f"×{times:.2f}" if 0.1 <= times < 2 else f"×{number(times)}"
 
 
+def signed(change: float) -> str:
+    return f"{'+' if change > 0 else ''}{number(change)}"
+
+
+def move(before: float, after: float) -> str:
+    """Word a move between two amounts as a multiplier, or as a difference where one is zero."""
+    return factor(math.log10(after / before)) if before > 0 < after else signed(after - before)
+
+
 def chance(probability: float, trigger: float = 0.0) -> str:
     """Word a chance, with no more certainty at either end than past forecasts have earned.
 

@@ -83,9 +83,9 @@ def reading_errors(
         started,
         offset,
         deviation,
-        sparse.csr_array(sparse.block_diag(directions)),
+        sparse.block_diag(list(map(sparse.coo_array, directions)), "csr"),
         1 - 1 / np.hypot(1, np.concatenate(sizes)),
-        sparse.csr_array(sparse.block_diag(to_first)),
+        sparse.block_diag(list(map(sparse.coo_array, to_first)), "csr"),
     )
 
 

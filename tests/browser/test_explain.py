@@ -293,3 +293,29 @@ def test_every_screen_fits_a_phone(page, home):
         page.goto(path)
         page.wait_for_selector(landmark)
         assert page.evaluate("document.documentElement.scrollWidth") <= 400, path
+
+
+def test_the_rule_pane_starts_at_its_top_with_room_for_samples_and_save_keeps_the_focus(page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    open_explain(page, EXPLAIN)
+    rules, pane = page.locator("#leading-rules button.sentence"), page.locator("#rule-tab")
+    rules.first.click()
+    settle(page)
+    pane.evaluate("pane => pane.scrollTop = 50")
+    assert pane.evaluate("pane => pane.scrollTop") == 50
+    rules.nth(1).click()
+    settle(page)
+    assert pane.evaluate("pane => pane.scrollTop") == 0
+    in_sight = """pane => [...pane.querySelectorAll("tbody tr")].filter(row =>
+        row.getBoundingClientRect().bottom <= Math.min(innerHeight, pane.getBoundingClientRect().bottom)
+    ).length"""
+    assert pane.evaluate(in_sight) >= 6
+
+    page.get_by_role("button", name="Prune the rule").first.click()
+    page.locator("#tabs").get_by_role("button", name="Edits").click()
+    settle(page)
+    page.locator("#tab [name=author]").fill("Operator")
+    page.locator("#tab [name=reason]").fill("A test")
+    page.locator("#tab").get_by_role("button", name="Save").click()
+    settle(page)
+    expect(page.locator("#tabs [aria-pressed=true]")).to_be_focused()

@@ -10,7 +10,6 @@ def test_train_review_branches_and_roll_back(page, home):
     add_a_telling_group(home)
     page.goto("/sites/lake/model")
     page.get_by_role("button", name="Train").click()
-    page.reload()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     expect(page.get_by_text("Model 2 waits for your review")).to_be_visible()
 

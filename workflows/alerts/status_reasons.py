@@ -19,6 +19,7 @@ from store import issued
 from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.predict import Forecast, forecast_on, neighbouring_sample
 from workflows.forecast.rules import text_of
+from workflows.forecast.track_record import past_rises
 from workflows.home import Home
 
 _WEEK = 7
@@ -32,14 +33,16 @@ def with_reasons(home: Home, site: OpenSite, forecast: Forecast, found: SiteStat
     peak = words.number(outlook.forecast, thresholds=thresholds_for(target.name, site.levels))
     (latest,) = latest_values(site.record, [target.name], forecast.day, ())
     start = f"the latest sample, {latest.result(site.levels)}"
+    log_start = latest_log_value(forecast.inputs_by_horizon[_WEEK].row)
     if outlook.is_rough:
-        usual = from_log(latest_log_value(forecast.inputs_by_horizon[_WEEK].row), outlook.offset)
+        usual = from_log(log_start, outlook.offset)
         start = f"the usual for the date, {words.amount(usual[0], target)}"
     return replace(
         found,
         move=f"From {start}, to a 7-day peak of about {peak}",
-        reasons=reasons_for([*steps, *last_steps(outlook)]),
+        reasons=reasons_for([*steps, *last_steps(outlook)], log_start[0], outlook.offset),
         change=_change(home, site, forecast),
+        past_rises=past_rises(site, _WEEK),
     )
 
 
@@ -74,8 +77,9 @@ def _change(home: Home, site: OpenSite, forecast: Forecast) -> str:
         since = f"what this model gives for {words.day_name(day)}"
     now = [each.outlooks[_WEEK].forecast for each in (old_model, forecast.unedited, forecast)]
     # From then to now: without the edits of then, with newer data, the new model, today's edits.
-    undone, data, model, edits = np.diff(to_log([then, then_unedited, *now], site.model.offset))
-    change = Change(data, model, undone + edits, _moved_most(site, forecast, day, data))
+    undone, data, model, edits = np.diff([then, then_unedited, *now])
+    (data_step,) = np.diff(to_log([then_unedited, now[0]], site.model.offset))
+    change = Change(data, model, undone + edits, _moved_most(site, forecast, day, data_step))
     return change_since(since, then, now[-1], change, site.model.target)
 
 

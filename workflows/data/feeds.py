@@ -8,6 +8,7 @@ import numpy as np
 from ingest import services
 from ingest.text.cells import name_of
 from ingest.values.batches import Batch
+from models.arrays import Ints
 from models.daily_values import Contribution, current_values, same_value
 from models.days import YEAR, local_day, now, to_date, today
 from models.errors import BloomwheelError, ConflictError, DatabaseDownError
@@ -192,5 +193,7 @@ def _dated(batch: Batch, history: ValueHistory | None, feed: Feed) -> Batch:
         known = current_values(history.values)
         _, here, there = np.intersect1d(values["sampled"], known["sampled"], return_indices=True)
         unchanged = same_value(known[there], values[here])
-        values["reported"][here] = np.where(unchanged, known["reported"][there], today())
+        reported: Ints = known["reported"][there]
+        reported[~unchanged] = today()
+        values["reported"][here] = reported
     return replace(batch, contribution=Contribution(values, batch.contribution.flagged))

@@ -26,6 +26,7 @@ class CurrentValue:
     usual: tuple[float, float] | None  # the middle 80% for the time of year
     seen: Floats  # every value on record, in ascending order
     fresh: bool
+    limit: str = ""  # such as "<0.3", where the lab gave a limit and not a value
 
 
 @memoize(4)
@@ -57,6 +58,14 @@ def current_value_of(model_and_data: ModelAndData, day: int, name: str) -> Curre
         return current_values_on(model_and_data, day)[name]
     except KeyError:
         raise NotFoundError(f'This site has no variable "{name}".') from None
+
+
+def limit_on(series: Series, sampled: float) -> str:
+    """Return the limit that a day's result was given as, such as "<0.3", or "" for a value."""
+    place = np.flatnonzero(series.sampled == sampled)[-1:]
+    if series.censored is None or not series.censored[place].any():
+        return ""
+    return words.result(*series.only(place).last_result, "")
 
 
 def measured_together(
@@ -94,10 +103,11 @@ def _current_value(series: Series, day: int, season: float) -> CurrentValue:
     low, high = np.quantile(
         in_season if len(in_season) >= _USUAL_SAMPLES else every.value, [0.1, 0.9]
     )
-    value = age = np.nan
+    value, age, limit = np.nan, np.nan, ""
     if len(known.value):
         value, age = known.value[-1], day - known.sampled[-1]
+        limit = limit_on(known, int(known.sampled[-1]))
     (fresh,) = series.is_fresh(np.array([day]), np.array([age])).tolist()
     return CurrentValue(
-        series.variable, float(value), float(age), (low, high), np.sort(every.value), fresh
+        series.variable, float(value), float(age), (low, high), np.sort(every.value), fresh, limit
     )

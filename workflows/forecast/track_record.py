@@ -5,7 +5,6 @@ from collections.abc import Callable
 from models.alerts.levels import AlertLevel
 from models.days import new_year, to_date
 from models.forecast.scale import from_log, offset_of
-from models.forecast.scoring.onsets import Events
 from models.forecast.scoring.track_record import TrackRecord, level_events, track_record
 from models.forecast.training.weighting import SCORED_YEARS
 from models.memoize import memoize
@@ -17,10 +16,13 @@ def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
     return _scored(site.model_and_data, horizon, site.target_levels, track_record)
 
 
-def past_rises(site: OpenSite, horizon: int) -> dict[AlertLevel, Events]:
-    """Return the rises to each level in the track record, and how many were warned of."""
+def past_rises(site: OpenSite, horizon: int) -> dict[str, tuple[int, int]]:
+    """Return, by level name, how many rises in the track record were warned of, out of how many."""
     levels = site.target_levels
-    return (_scored(site.model_and_data, horizon, levels, level_events) if levels else None) or {}
+    events = _scored(site.model_and_data, horizon, levels, level_events) if levels else None
+    return {
+        level.name: (rises.caught, len(rises.onsets)) for level, rises in (events or {}).items()
+    }
 
 
 def scored_days_csv(record: TrackRecord | None) -> str:

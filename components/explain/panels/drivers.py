@@ -11,7 +11,7 @@ _importances = memoize(4)(importances)
 
 
 def panel(screen: Screen) -> Panel:
-    ranked = _importances(screen.meta_ensemble, screen.edited)
+    ranked = _importances(screen.meta_ensemble)
     named = [each for each in ranked[:_NAMED] if each.size >= NOTICEABLE / 3]
     inputs = screen.meta_ensemble.inputs
     sensors = {item.variable for item in inputs if item.kind is InputKind.SENSOR_THEN}

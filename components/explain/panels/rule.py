@@ -15,6 +15,7 @@ from models.explain.rules import RuleEvidence, Split
 from models.forecast.edits import Address
 from models.forecast.inputs import AT_SAMPLE, DATES, SEASON, InputKind
 from models.forecast.starting_points import Start
+from workflows.forecast.current_values import limit_on
 from workflows.forecast.rules import day_of_peak, samples_behind
 from workflows.training.review import branch_effects
 
@@ -27,8 +28,8 @@ class SampleRow:
     draws: int
     value: str  # of the split's input
     source: str  # the sample that it comes from
-    start: float
-    peak: float
+    start: str
+    peak: str
     peak_day: int | None = None
     excluded: bool = False
 
@@ -125,8 +126,8 @@ def sample_rows(
                 kind, float(in_units(kind, evidence.value[row], screen.offset)), split.limit
             ),
             source="",
-            start=evidence.start[row],
-            peak=evidence.peak[row],
+            start=words.number(evidence.start[row], 3),
+            peak=words.number(evidence.peak[row], 3),
         )
         for row in rows
     ]
@@ -139,17 +140,23 @@ def sample_rows(
         for each in model_and_data.excluded_since_training
         if each.variable in (name, screen.target.name)
     ]
-    return [
-        replace(
-            each,
-            source=_source(split, each.day, value, sampled),
-            peak_day=day_of_peak(
-                model_and_data.target_series, each.day, screen.view.horizon, each.peak
-            ),
-            excluded=any(exclusion.covers(each.day) for exclusion in exclusions),
+    target, series = model_and_data.target_series, model_and_data.record.get(name)
+    starts = samples_behind(model_and_data, screen.meta_ensemble, screen.target.name, days)
+    shows_sample = kind in (InputKind.LOG_VALUE, InputKind.LATEST)
+    for place, row in enumerate(found):
+        sampled, peak = behind.sampled[place], evidence.peak[rows[place]]
+        peak_day = day_of_peak(target, row.day, screen.view.horizon, peak)
+        starts_at_sample = np.isclose(starts.value[place], evidence.start[rows[place]])
+        found[place] = replace(
+            row,
+            value=(shows_sample and series and limit_on(series, sampled)) or row.value,
+            source=_source(split, row.day, behind.value[place], sampled),
+            start=(starts_at_sample and limit_on(target, starts.sampled[place])) or row.start,
+            peak=(peak_day and limit_on(target, peak_day)) or row.peak,
+            peak_day=peak_day,
+            excluded=any(exclusion.covers(row.day) for exclusion in exclusions),
         )
-        for each, value, sampled in zip(found, behind.value, behind.sampled.tolist(), strict=True)
-    ]
+    return found
 
 
 def _source(split: Split, day: int, value: float, sampled: float) -> str:

@@ -91,7 +91,7 @@ def track_record(
     predicted, outcome, scored = _replayed(tracks, target, horizon, first_day, as_of, offset)
     known = target.known_by(as_of)
     peak_days = next_sample_days(known, track.days[scored])
-    if len(np.unique(peak_days)) < MIN_SCORED_PEAKS:
+    if not _are_enough(peak_days):
         return None
     days, outcome, predicted = track.days[scored], outcome[scored], predicted.on(scored)
     naive = better_naive(track.rows_with(offset)[scored], outcome)
@@ -143,22 +143,22 @@ def level_events(
 ) -> dict[AlertLevel, Events]:
     """Return only the track record's onsets at each level, which takes a fraction of its time."""
     predicted, _, scored = _replayed(tracks, target, horizon, first_day, as_of, offset)
-    if not scored.any():
+    days, known = tracks[horizon].days[scored], target.known_by(as_of)
+    if not _are_enough(next_sample_days(known, days)):
         return {}
-    days, known, predicted = (
-        tracks[horizon].days[scored],
-        target.known_by(as_of),
-        predicted.on(scored),
-    )
     return {
-        level: events_of(
-            days_at_level(known, level.threshold),
-            horizon,
-            days,
-            _chances(predicted, level, offset) >= level.trigger_chance,
-        )
+        level: _events(level, _chances(predicted.on(scored), level, offset), days, known, horizon)
         for level in levels
     }
+
+
+def _are_enough(peak_days: Ints) -> bool:
+    return len(np.unique(peak_days)) >= MIN_SCORED_PEAKS
+
+
+def _events(level: AlertLevel, chance: Floats, days: Ints, target: Series, horizon: int) -> Events:
+    high = days_at_level(target, level.threshold)
+    return events_of(high, horizon, days, chance >= level.trigger_chance)
 
 
 def _replayed(
@@ -232,8 +232,7 @@ def _level_score(
     horizon: int,
     offset: float,
 ) -> LevelScore:
-    high = days_at_level(target, level.threshold)
-    reached = is_followed_by(high, days, horizon)
+    reached = is_followed_by(days_at_level(target, level.threshold), days, horizon)
     chance = _chances(predicted, level, offset)
     bins = np.digitize(chance, _CHANCE_BINS)
     return LevelScore(
@@ -248,5 +247,5 @@ def _level_score(
             ChanceBin(chance[inside].mean(), reached[inside].mean(), int(inside.sum()))
             for inside in (bins == number for number in np.unique(bins))
         ),
-        events=events_of(high, horizon, days, chance >= level.trigger_chance),
+        events=_events(level, chance, days, target, horizon),
     )

@@ -81,15 +81,17 @@ def test_a_fall_is_explained_as_a_fall_in_the_same_words_on_today(tab, home, set
     reasons = cached_status(home, "lake").reasons
     reason, verb, _ = reasons[0].partition(". That lowers it")
     assert verb and reason in why
-    assert not any(re.search(r"by [01]%", reason) for reason in reasons)
+    lowered_by = float(re.search(r"by ([\d,]+)\.$", reasons[0])[1].replace(",", ""))
+    first_factor = float(re.search(r"×([\d.]+)", why)[1])
+    assert lowered_by == pytest.approx(40_000 * (1 - first_factor), rel=0.1)
 
 
 def test_why_adds_up_to_the_forecast_and_reads_no_threshold_aloud(tab, home):
     site = open_site(home, "lake")
     why = text_of(tab.do("adjust_by_hand", factor="3").html["leading-rules"])
     factors = [float(each) for each in re.findall(r"×([\d.]+)", why)]
-    start = site.record[TARGET].value[-1] + site.model.offset
-    assert start * math.prod(factors) == pytest.approx(tab.forecast + site.model.offset, rel=0.04)
+    start = site.record[TARGET].value[-1]
+    assert start * math.prod(factors) == pytest.approx(tab.forecast, rel=0.04)
     assert not re.search("The date is|at most|% of", why)
     assert "What-if" in tab.type(TARGET, "9000").html["leading-rules"]
 

@@ -75,7 +75,7 @@ def test_the_change_is_measured_from_the_last_issued_forecast(home, set_today):
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 1, 50)
     change = cached_status(home, "lake").change
     assert change.startswith("Down from")
-    assert "(the forecast issued for 15 Jun 2020): ×0." in change
+    assert "(the forecast issued for 15 Jun 2020): −" in change
     assert change.endswith("from newer data (mostly the latest sample).")
 
 
@@ -292,13 +292,15 @@ def test_an_adjustment_that_has_expired_is_not_blamed_on_the_data(home, set_toda
     then = cached_status(home, "lake").summary.horizons[7].forecast
     set_today(LAST_DAY + 7)
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 7, 5_000)
-    found, offset = cached_status(home, "lake"), site.model.offset
+    found = cached_status(home, "lake")
     parts = {
-        cause: float(factor) for factor, cause in re.findall(r"×([\d.]+) from (\w+)", found.change)
+        cause: float(amount.replace(",", "").replace("−", "-"))
+        for amount, cause in re.findall(r"([+−][\d,.]+) from (\w+)", found.change)
     }
-    assert parts["edits"] == pytest.approx(1 / 3, abs=0.01)
-    moved = (found.summary.horizons[7].forecast + offset) / (then + offset)
-    assert parts["edits"] * parts.get("newer", 1) == pytest.approx(moved, rel=0.03)
+    unadjusted = (then + site.model.offset) / 3 - site.model.offset
+    assert parts["edits"] == pytest.approx(unadjusted - then, rel=0.05)
+    now = found.summary.horizons[7].forecast
+    assert then + sum(parts.values()) == pytest.approx(now, abs=0.05 * then)
 
 
 def test_a_caveat_on_the_14_day_peak_alone_is_shown(home, set_today):

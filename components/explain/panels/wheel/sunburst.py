@@ -108,7 +108,7 @@ def _label(screen: Screen, arc: Arc, ring_width: float) -> str:
     if screen.view.focus and _is_leaf(screen, address):
         value = f"<b>{_leaf_value(screen, address)}</b>"
         lines = [*lines, value] if len(lines) <= room else [value]
-    return "<br>".join(lines) if len(lines) <= room + 2 else ""  # plotly shrinks a label to fit
+    return "<br>".join(lines) if len(lines) <= room + 1 else ""  # plotly shrinks a label to fit
 
 
 def _lines(text: str, letters: int) -> list[str]:
