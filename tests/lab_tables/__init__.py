@@ -1,0 +1,1 @@
+"""Generate seeded lab tables whose true results are known."""
