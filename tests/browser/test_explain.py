@@ -306,9 +306,11 @@ def test_the_rule_pane_starts_at_its_top_with_room_for_samples_and_save_keeps_th
     rules.nth(1).click()
     settle(page)
     assert pane.evaluate("pane => pane.scrollTop") == 0
-    in_sight = """pane => [...pane.querySelectorAll("tbody tr")].filter(row =>
-        row.getBoundingClientRect().bottom <= Math.min(innerHeight, pane.getBoundingClientRect().bottom)
-    ).length"""
+    in_sight = """pane => {
+      const end = Math.min(innerHeight, pane.getBoundingClientRect().bottom);
+      const rows = [...pane.querySelectorAll("tbody tr")];
+      return rows.filter(row => row.getBoundingClientRect().bottom <= end).length;
+    }"""
     assert pane.evaluate(in_sight) >= 6
 
     page.get_by_role("button", name="Prune the rule").first.click()
