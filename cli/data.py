@@ -1,5 +1,6 @@
 """Commands that bring data in."""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from models.import_choices import (
     DateOrder,
     DecimalMark,
     DepthUnit,
+    HiddenRows,
+    Repeats,
     UnitSystem,
 )
 
@@ -27,6 +30,10 @@ DepthIn = Annotated[DepthUnit | None, typer.Option(help="If the file does not sa
 HeaderLine = Annotated[int | None, typer.Option(min=1, help="The line of column names.")]
 Roles = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN=ROLE", help="Such as Basin=station.")
+]
+Cells = Annotated[
+    list[str] | None,
+    typer.Option(metavar="CELL=ROLE", help="A cell above the table, such as B3=date."),
 ]
 FlagAnswers = Annotated[
     list[str] | None,
@@ -53,10 +60,16 @@ def import_(
     header_line: HeaderLine = None,
     role: Roles = None,
     flag: FlagAnswers = None,
+    cell: Cells = None,
     column: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN=NAME", help='Such as "T1=Water temperature (°F)".'),
     ] = None,
+    unit: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=UNIT", help="Such as Microcystin=ug/L.")
+    ] = None,
+    repeats: Annotated[Repeats | None, typer.Option(help="For results that disagree.")] = None,
+    hidden: Annotated[HiddenRows | None, typer.Option(help="For a workbook's hidden rows.")] = None,
     skip: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave it out.")] = None,
     lake: Annotated[str, typer.Option(metavar="NAME", help="Put the site in this lake.")] = "",
 ) -> None:
@@ -66,6 +79,8 @@ def import_(
     from workflows.home import open_home
 
     columns = {key: ColumnChoice(name) for key, name in _pairs(column, "--column").items()}
+    for key, symbol in _pairs(unit, "--unit").items():
+        columns[key] = dataclasses.replace(columns.get(key, ColumnChoice()), unit=symbol)
     columns |= dict.fromkeys(skip or [], ColumnChoice(keep=False))
     choices = Choices(
         encoding=encoding,
@@ -79,8 +94,11 @@ def import_(
         units=units,
         counts=counts,
         header_line=header_line,
-        roles=_roles(role),
+        roles=_roles(role, "--role"),
+        cells={address.upper(): own for address, own in _roles(cell, "--cell").items()},
         columns=columns,
+        repeats=repeats,
+        hidden=hidden,
         flags=_pairs(flag, "--flag"),
     )
     print_imports(import_paths(open_home(), site, files, choices, lake))
@@ -97,6 +115,7 @@ def read(
     header_line: HeaderLine = None,
     role: Roles = None,
     flag: FlagAnswers = None,
+    cell: Cells = None,
 ) -> None:
     """Print a file's readings as CSV, in its own units. Stores nothing."""
     from cli.data_printing import print_readings
@@ -109,7 +128,8 @@ def read(
         sheet=sheet,
         depth_unit=depth_unit,
         header_line=header_line,
-        roles=_roles(role),
+        roles=_roles(role, "--role"),
+        cells={address.upper(): own for address, own in _roles(cell, "--cell").items()},
         flags=_pairs(flag, "--flag"),
     )
     print_readings(file.name, read_as_told(file_at(file), choices))
@@ -169,8 +189,8 @@ def _pairs(typed: list[str] | None, option: str) -> dict[str, str]:
     return {column.strip(): meaning.strip() for column, _, meaning in parts}
 
 
-def _roles(typed: list[str] | None) -> dict[str, ColumnRole]:
+def _roles(typed: list[str] | None, option: str) -> dict[str, ColumnRole]:
     try:
-        return {column: ColumnRole(meaning) for column, meaning in _pairs(typed, "--role").items()}
+        return {column: ColumnRole(meaning) for column, meaning in _pairs(typed, option).items()}
     except ValueError:
         raise BloomwheelError(f"A role is one of: {', '.join(ColumnRole)}.") from None

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ingest.tables.layouts import Layout
 from models.arrays import Flags, Floats, Ints
-from models.import_choices import Choices, ColumnRole
+from models.import_choices import Choices, ColumnRole, Question
 from models.json_keys import json_keys
 
 Times = NDArray[np.datetime64]
@@ -57,6 +57,7 @@ class Column:
     group: str | None = None
     doubted: Mapping[tuple[int, int], str] = field(default_factory=dict)  # why, by line and time
     rejected: Mapping[tuple[int, int], float] = field(default_factory=dict)  # their values
+    place: int = -1  # of the sheet's column that holds its numbers
 
     @property
     def key(self) -> str:
@@ -106,14 +107,6 @@ def lines_left_out(cells: pd.Series, reason: str) -> list[LeftOut]:
     return [LeftOut(reason, len(cells), lines)] if lines else []
 
 
-@dataclass(frozen=True)
-class Divider:
-    """A column of unknown role that sorts the rows of one series into classes."""
-
-    header: str
-    examples: tuple[str, ...]
-
-
 @dataclass(frozen=True, eq=False)
 class ReadingTable:
     sheet: str
@@ -127,8 +120,13 @@ class ReadingTable:
     left_out: tuple[LeftOut, ...]
     settled: Choices  # what the file itself showed about its dates and numbers
     depth_unit_unknown: bool = False
-    divider: Divider | None = None
+    questions: tuple[Question, ...] = ()  # while there are any, all of it is only a proposal
     doubts: tuple[Doubt, ...] = ()  # about rows that could not be placed
+    # By header, the cells of the columns that may tell two results of one day apart.
+    spare: Mapping[str, pd.Series] = field(default_factory=dict)
+    is_clocked: bool = False  # whether its rows give a time of day
+    places: tuple[tuple[str, ColumnRole], ...] = ()  # the header and role of each sheet column
+    cells_above: Mapping[str, ColumnRole] = field(default_factory=dict)  # those used, such as "B3"
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,3 +134,4 @@ class Readings:
     tables: tuple[ReadingTable, ...]
     left_out: tuple[LeftOut, ...] = ()  # sheets that hold no readings
     sheets: tuple[str, ...] = ()  # all that the workbook has
+    questions: tuple[Question, ...] = ()  # about the file as a whole

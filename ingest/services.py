@@ -11,6 +11,7 @@ import pandas as pd
 
 from ingest.formats.html_and_json import MAX_DOCUMENT_BYTES
 from ingest.tables.layouts import USGS_PARAMETERS, USGS_STATISTICS
+from ingest.text.flags import USGS_CODES, verdict_of
 from models.errors import BloomwheelError
 
 MAX_USGS_ROWS = 400_000
@@ -113,9 +114,14 @@ def _one_series_each(table: pd.DataFrame, named: Mapping[str, str]) -> tuple[byt
 
 
 def _flag_of(qualifiers: object) -> str:
-    """A reading under ice is of no use until USGS has put an estimate in its place."""
+    """Return a reading's codes as flags. Nobody can be asked, so an unknown one is suspect.
+
+    A reading under ice is of no use until USGS has put an estimate in its place.
+    """
     codes = re.findall("[A-Z]{3,}", str(qualifiers))
-    return ";".join([*codes, "rejected"] if "ICE" in codes and "ESTIMATED" not in codes else codes)
+    if "ICE" in codes:
+        return "estimated" if "ESTIMATED" in codes else "rejected"
+    return ";".join(code if verdict_of(code, USGS_CODES) else "suspect" for code in codes)
 
 
 def _cause(error: BaseException) -> str:
@@ -123,6 +129,10 @@ def _cause(error: BaseException) -> str:
     chain = [each for each in (error.__cause__, error) if each]
     if any(isinstance(each, httpx.TimeoutException | TimeoutError) for each in chain):
         return "it took too long"
+    if any(
+        isinstance(each, ValueError | LookupError | AttributeError | TypeError) for each in chain
+    ):
+        return "it sent something other than data, as a proxy's sign-in page does"
     text = (
         next(filter(None, map(str, chain)), "")
         or f"the connection failed: {type(chain[0]).__name__}"

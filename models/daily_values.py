@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.arrays import Flags, Floats, Ints
 from models.non_detects import counted_value
@@ -77,6 +78,18 @@ class Flagged(NamedTuple):
     kept: bool
 
 
+class LoggedReadings(NamedTuple):
+    """A logger's single readings in order of time, before any quality test."""
+
+    time: Ints  # seconds since 1970, on its own clock
+    value: Floats
+    depth: Floats  # metres; NaN where none is given
+    side: NDArray[np.int8]  # -1 for a limit that the value is below, and 1 for one it is above
+
+    def only(self, which: Flags | Ints | slice) -> LoggedReadings:
+        return LoggedReadings._make(part[which] for part in self)
+
+
 @dataclass(frozen=True, eq=False)
 class Contribution:
     """All that one import says about one variable."""
@@ -85,6 +98,7 @@ class Contribution:
     flagged: tuple[Flagged, ...] = ()
     profile: tuple[tuple[int, float, float], ...] = ()  # day, depth in metres, value
     results: SampleResults = field(default_factory=no_results)  # none from a logger
+    logged: LoggedReadings | None = None
 
 
 def as_tuples(values: DailyValues) -> list[DailyValue]:

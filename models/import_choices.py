@@ -1,6 +1,6 @@
 """What a user can say about how a file is to be read, and the questions that ask for it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from shlex import quote
@@ -10,6 +10,8 @@ from models.json_keys import json_keys
 
 ALL = "all"  # as a sheet, a depth band, or what a flag is about
 SCORES = "scores"  # as the unit of taxon counts that must not be added up
+MOST_QUESTIONS = 30  # at a time
+_LISTED_ANSWERS = 12
 
 
 class DateOrder(StrEnum):
@@ -69,6 +71,18 @@ class Sampling(StrEnum):
     SAMPLES = "samples"  # now and then
 
 
+class Repeats(StrEnum):
+    """What to do with results of one day that disagree, where no column tells them apart."""
+
+    AVERAGE = "average"
+    ADD = "add"  # for a taxon that is listed twice in a sample. Other results are averaged.
+
+
+class HiddenRows(StrEnum):
+    USE = "use"
+    SKIP = "skip"
+
+
 @json_keys("name unit group keep")
 @dataclass(frozen=True)
 class ColumnChoice:
@@ -82,7 +96,7 @@ class ColumnChoice:
 
 @json_keys(
     "encoding dates decimal station group sheet depth depth_unit units counts header_line "
-    "roles columns flags sheets_seen sampling"
+    "roles columns flags sheets_seen sampling cells repeats hidden variables"
 )
 @dataclass(frozen=True)
 class Choices:
@@ -105,23 +119,66 @@ class Choices:
     flags: Mapping[str, str] = field(default_factory=dict)
     sheets_seen: tuple[str, ...] = ()  # those that the workbook had when `sheet` was chosen
     sampling: Sampling | None = None  # of earlier files, for one that is too short to show it
+    cells: Mapping[str, ColumnRole] = field(default_factory=dict)  # above the table, such as "B3"
+    repeats: Repeats | None = None
+    hidden: HiddenRows | None = None
+    # By column, the name of the variable that it went to last time.
+    variables: Mapping[str, str] = field(default_factory=dict)
 
     def over(self, earlier: Choices) -> Choices:
         """These choices, with the earlier ones wherever these say nothing."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         given = {name: value for name, value in values.items() if value}
-        given["roles"] = {**earlier.roles, **self.roles}
-        given["columns"] = {**earlier.columns, **self.columns}
-        given["flags"] = {**earlier.flags, **self.flags}
+        for name in ("roles", "columns", "flags", "cells", "variables"):
+            given[name] = {**getattr(earlier, name), **values[name]}
         return replace(earlier, **given)
 
 
-class ImportQuestion(BloomwheelError):
-    """A file can be read in more than one way. `answers` labels each value of the `option`."""
+@json_keys("text option answers column is_about_storing places")
+@dataclass(frozen=True)
+class Question:
+    """One way in which a file can be read differently."""
 
-    def __init__(self, text: str, option: str, answers: Mapping[str, str]) -> None:
-        flag = "--" + option.replace("_", "-")
-        ways = [f"{flag} {quote(answer)}" for answer in list(answers)[:12]]
-        more = f" (or one of {len(answers) - len(ways)} more)" if len(answers) > len(ways) else ""
-        super().__init__(f"{text} Say which with {' or '.join(ways)}{more}.")
-        self.text, self.option, self.answers = text, option, dict(answers)
+    text: str
+    option: str  # the choice that settles it
+    answers: tuple[tuple[str, str], ...]  # each value of the option, with its label
+    column: str = ""  # the column or cell that it is about
+    is_about_storing: bool = False  # then the file's readings can be listed without an answer
+    places: tuple[str, ...] = ()  # the stations to choose from, should its column name them
+
+    def __str__(self) -> str:
+        flag = "--" + self.option.replace("_", "-")
+        first, *others = (answer for answer, _ in self.answers[:_LISTED_ANSWERS])
+        subject = first[: first.rfind("=") + 1]
+        if subject and all(answer.startswith(subject) for answer in others):
+            ways = [f"={answer.removeprefix(subject)}" for answer in others]
+        else:
+            ways = [f"{flag} {quote(answer)}" for answer in others]
+        unlisted = len(self.answers) - _LISTED_ANSWERS
+        more = f" (or one of {unlisted} more)" if unlisted > 0 else ""
+        return f"{self.text} Say which with {' or '.join([f'{flag} {quote(first)}', *ways])}{more}."
+
+
+def question(
+    text: str, option: str, answers: Mapping[str, str], column: str = "", *, to_store: bool = False
+) -> Question:
+    labelled = tuple((str(value), label) for value, label in answers.items())
+    return Question(text, option, labelled, column, to_store)
+
+
+def each_once(questions: Iterable[Question]) -> tuple[Question, ...]:
+    """Return the first of the questions that have the same answers."""
+    by_answers: dict[object, Question] = {}
+    for asked in questions:
+        by_answers.setdefault((asked.option, asked.answers), asked)
+    return tuple(by_answers.values())[:MOST_QUESTIONS]
+
+
+class ImportQuestion(BloomwheelError):
+    """A file cannot be stored until these questions are answered."""
+
+    def __init__(self, *questions: Question) -> None:
+        self.questions = each_once(questions)
+        numbered = "".join(f"\n{n}. {asked}" for n, asked in enumerate(self.questions, 1))
+        several = f"It raises {len(self.questions)} questions.{numbered}"
+        super().__init__(several if self.questions[1:] else str(self.questions[0]))

@@ -1,6 +1,7 @@
 """Bytes and arrays, compressed for keeping."""
 
 import io
+from collections.abc import Iterable
 from typing import IO
 
 import numpy as np
@@ -26,10 +27,21 @@ def unpack(packed: bytes) -> bytes:
 
 def pack_array(array: np.ndarray) -> bytes:
     """In NumPy's .npy format, which names its own fields."""
+    return pack_arrays([array])
+
+
+def pack_arrays(arrays: Iterable[np.ndarray]) -> bytes:
+    """Pack several arrays, one after another."""
     file = io.BytesIO()
-    np.save(file, array, allow_pickle=False)
-    return pack(file.getvalue())
+    for array in arrays:
+        np.save(file, array, allow_pickle=False)
+    return zlib.compress(file.getbuffer(), 1)
+
+
+def unpack_arrays(packed: bytes, count: int) -> list[np.ndarray]:
+    file = io.BytesIO(unpack(packed))
+    return [np.load(file, allow_pickle=False) for _ in range(count)]
 
 
 def unpack_array(packed: bytes) -> np.ndarray:
-    return np.load(io.BytesIO(unpack(packed)), allow_pickle=False)
+    return unpack_arrays(packed, 1)[0]

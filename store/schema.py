@@ -101,6 +101,10 @@ imports = Table(
     Column("summary", JSON),
     Column("undone_at", DateTime),
     Column("undone_by", String, nullable=False, server_default=""),
+    Column("size", Integer),  # of the whole file, as is its hash
+    Column("sha256", String),
+    # An import whose file this one begins with. Its content is then only what follows that.
+    Column("continues", Integer),
     UniqueConstraint("site_id", "digest"),
 )
 

@@ -3,20 +3,31 @@
 import csv
 import io
 
-from ingest.tables.reader import read_table
+from ingest.formats.detection import ParsedFile
+from ingest.tables.reader import read_parsed, require_readable
 from ingest.values.batches import understand
 from models.daily_values import as_tuples
 from models.days import to_date
-from models.import_choices import Choices
+from models.import_choices import Choices, ImportQuestion
 from workflows.data.export import site_csv
 from workflows.data.files.file_import import File, import_files
 
 DAY = "2024-07-15"
 
 
+def read_table(content, choices):
+    """Return the readings that `bloomwheel read` would list."""
+    readings = read_parsed(ParsedFile(content), choices)
+    require_readable(readings)
+    return readings
+
+
 def understood(text, **options):
-    choices = Choices(**options)
-    return understand(read_table(text.encode(), choices), "export.csv", choices, [])
+    choices, content = Choices(**options), text.encode() if isinstance(text, str) else text
+    proposal = understand(read_parsed(ParsedFile(content), choices), "export.csv", choices, [])
+    if proposal.questions:
+        raise ImportQuestion(*proposal.questions)
+    return proposal
 
 
 def results(text, day=DAY, **options):

@@ -30,9 +30,8 @@ _OPTIONS = (
     "units",
     "counts",
     "header_line",
-    "role",
-    "flag",
-    "column",
+    "repeats",
+    "hidden",
 )
 
 
@@ -89,6 +88,7 @@ def review(site: str, problem: str = "") -> ResponseReturnValue:
         stations=file_preview.stations_of(current_home(), site, waiting),
         problem=problem,
         roles=list(ColumnRole),
+        cell_roles=file_preview.CELL_ROLES,
         groups=file_preview.GROUPS,
         units=file_preview.SYMBOLS,
         encodings=file_preview.ENCODINGS,
@@ -101,25 +101,42 @@ def review(site: str, problem: str = "") -> ResponseReturnValue:
 @routes.post("/sites/<site>/data/uploads/<int:key>")
 def correct(site: str, key: int) -> ResponseReturnValue:
     home, form = current_home(), request.form
-    options = {name: form[name] for name in _OPTIONS if name in form}
-    roles = dict(zip(form.getlist("header"), form.getlist("holds"), strict=False))
-    typed = zip(*map(form.getlist, ("key", "name", "unit", "group")), strict=False)
-    kept = set(form.getlist("keep"))
-    columns = {
-        column: ColumnChoice(name.strip(), unit.strip(), group.strip()[:40], column in kept)
-        for column, name, unit, group in typed
-    }
     try:
         if form.get("do") == "remove":
             file_preview.discard(home, site, key)
         elif form.get("do") == "again":
             file_preview.start_again(home, site, key)
         elif form.get("do") != "read":
-            file_preview.correct(home, site, key, options, roles, columns)
+            file_preview.correct(home, site, key, _corrections())
         large_files.start_previews(home, site)
     except BloomwheelError as error:
         return review(site, str(error))
     return redirect(url_for("data.review", site=site, _anchor=f"file-{key}"), 303)
+
+
+def _corrections() -> file_preview.Corrections:
+    """Read a file's form, whose fields are named by their kind, a colon and their subject."""
+    form = request.form
+
+    def fields(kind: str) -> dict[str, str]:
+        own = ((name.partition(":"), value) for name, value in form.items())
+        return {subject: value.strip() for (start, _, subject), value in own if start == kind}
+
+    names, units, kept = fields("name"), fields("unit"), fields("keep")
+    columns = {
+        key: ColumnChoice(names.get(key, ""), units.get(key, ""), group[:40], key in kept)
+        for key, group in fields("group").items()
+    }
+    # One choice can answer two options: that a column names the place, and which place this is.
+    chosen = [part for answer in form.getlist("answer") for part in answer.split("\t") if part]
+    answers = [(option, value) for option, _, value in (part.partition(":") for part in chosen)]
+    answers += [
+        ("column", f"{header}={name.replace('=', ' ')}")
+        for header, name in fields("measured").items()
+        if name
+    ]
+    options = {name: form[name] for name in _OPTIONS if name in form}
+    return file_preview.Corrections(options, fields("holds"), fields("above"), columns, answers)
 
 
 @routes.post("/sites/<site>/data/imports")

@@ -17,7 +17,7 @@ import pandas as pd
 from ingest.formats.sheets import MAX_CELLS, Sheet, require_size, sheet_of
 from ingest.text.dates import looks_like_date
 from models.errors import BloomwheelError
-from models.import_choices import DecimalMark, ImportQuestion
+from models.import_choices import DecimalMark, ImportQuestion, question
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)", "cp1252": "Western European", "cp1250": "Central European",
@@ -51,7 +51,7 @@ def open_text(content: bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
         yield io.TextIOWrapper(io.BytesIO(content), name)
     except (UnicodeError, LookupError) as error:
         text = "It is not text in a known encoding. What is it written in?"
-        raise ImportQuestion(text, "encoding", ENCODINGS) from error
+        raise ImportQuestion(question(text, "encoding", ENCODINGS)) from error
     except (csv.Error, pd.errors.ParserError) as error:
         raise BloomwheelError(
             f"It cannot be read as a table ({str(error).strip()}). Check for a stray quotation "

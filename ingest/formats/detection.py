@@ -1,6 +1,7 @@
 """Bytes to sheets of cells, whatever the format. The content decides it, not the file's name."""
 
 import re
+from functools import cache, partial
 
 import chardet
 import pandas as pd
@@ -30,6 +31,13 @@ def sheets_of(content: bytes, encoding: str | None, text_rows: int = TEXT_ROWS) 
         if re.match(r'\s*(\[\s*)?\{\s*"', start):
             return json_sheets(start + stream.read())
     return [delimited_sheet(content, encoding, start, text_rows)]
+
+
+class ParsedFile:
+    """A file's bytes, which are turned into sheets only once for each encoding."""
+
+    def __init__(self, content: bytes) -> None:
+        self.sheets = cache(partial(sheets_of, content))
 
 
 def _detect_encoding(content: bytes) -> str:

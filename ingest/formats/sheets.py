@@ -24,6 +24,7 @@ class Sheet:
     name: str
     cells: pd.DataFrame  # rows that hold anything, indexed by line number
     parse_all: Parser | None  # where `cells` is only the start of a long file
+    hidden: frozenset[int] = frozenset()  # the lines that someone has hidden
 
     @cached_property
     def top(self) -> dict[int, list[str]]:

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from datetime import date, time, timedelta
 from typing import Any
 
@@ -14,7 +15,10 @@ from python_calamine import (
     PasswordError,
     SheetVisibleEnum,
 )
+from xlrd import XLRDError
+from xlrd.compdoc import CompDocError
 
+from ingest.formats.cell_formats import CellFormats, apply_formats, formats_of
 from ingest.formats.sheets import Sheet, require_size, sheet_of
 from models.errors import BloomwheelError
 
@@ -23,7 +27,10 @@ MAX_WORKBOOK_CELLS = 10_000_000
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
 _FAR_ROW = re.compile(rb' r="[A-Z]+(\d{4,10})"[^>/]*>')
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGE = (
+    CalamineError, XLRDError, CompDocError, zipfile.BadZipFile, zlib.error, EOFError, OSError,
+    RuntimeError, ValueError, LookupError, SyntaxError, TypeError,
+)  # fmt: skip
 
 
 def is_workbook(content: bytes) -> bool:
@@ -40,16 +47,23 @@ def workbook_sheets(content: bytes) -> list[Sheet]:
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
+        formats = formats_of(content)
     except PasswordError as error:
         raise BloomwheelError("It is locked with a password. Save a copy without one.") from error
     except BaseException as error:
         # A panic in calamine's Rust code is no Exception, and its class cannot be imported.
-        if not isinstance(error, (*_DAMAGE, ValueError)) and "Panic" not in type(error).__name__:
+        if not isinstance(error, _DAMAGE) and "Panic" not in type(error).__name__:
             raise
         raise BloomwheelError(
             "It is a damaged workbook, or an archive. Unpack it, or save it again from Excel."
         ) from error
-    return [sheet_of(name, [list(map(_cell, row)) for row in rows]) for name, rows in grids.items()]
+    return [_sheet(name, grid, formats.get(name, CellFormats())) for name, grid in grids.items()]
+
+
+def _sheet(name: str, grid: list[list[Any]], formats: CellFormats) -> Sheet:
+    rows = [list(map(_cell, row)) for row in grid]
+    apply_formats(rows, formats)
+    return replace(sheet_of(name, rows), hidden=frozenset(formats.hidden))
 
 
 def _grid(sheet: CalamineSheet) -> list[list[Any]]:

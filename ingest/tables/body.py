@@ -1,6 +1,6 @@
 """The cells under a header, with what is known about how they are written."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,8 @@ from ingest.tables.headers import Header
 from ingest.tables.layouts import missing_codes
 from ingest.text.cells import name_of, texts
 from ingest.text.numbers import Numbers, decimal_mark, parse_numbers
-from models.import_choices import Choices, ColumnRole, DecimalMark
+from ingest.text.units import split_unit
+from models.import_choices import Choices, ColumnRole, DecimalMark, ImportQuestion, Question
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +21,12 @@ class Body:
     roles: list[ColumnRole]
     choices: Choices
     marks: list[DecimalMark]  # those that the file's numbers prove
-    left_out: list[LeftOut] = field(default_factory=list)  # added to as the reading goes on
-    doubts: list[Doubt] = field(default_factory=list)  # the same
+    # These four are added to as the reading goes on. After a question it goes on with a likely
+    # answer, so that all of the questions come at once.
+    left_out: list[LeftOut] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    cells_above: dict[str, ColumnRole] = field(default_factory=dict)
 
     def places(self, role: ColumnRole) -> list[int]:
         return [place for place, own in enumerate(self.roles) if own is role]
@@ -43,9 +48,41 @@ class Body:
             return parts[0]
         return texts(pd.concat(parts, axis=1).agg(" ".join, axis=1))
 
-    def numbers(self, cells: pd.Series) -> Numbers:
-        if cells.dtype.kind in "fiu":  # already parsed
-            mark = DecimalMark.POINT
-        else:
-            mark = decimal_mark(cells, self.marks, self.choices.decimal)
-        return parse_numbers(cells, mark, missing_codes(self.header.layout, self.header.preamble))
+    def unit_at(self, place: int) -> str:
+        return self.header.units[place] or split_unit(self.header.names[place])[1]
+
+    def numbers(self, cells: pd.Series, unit: str = "") -> Numbers:
+        mark = DecimalMark.POINT
+        if cells.dtype.kind not in "fiu":  # or else they are parsed already
+            try:
+                mark = decimal_mark(cells, self.marks, self.choices.decimal)
+            except ImportQuestion as error:
+                self.questions.extend(error.questions)
+        codes = missing_codes(self.header.layout, self.header.preamble, unit)
+        return parse_numbers(cells, mark, codes)
+
+    def part(self, cells: pd.DataFrame) -> Body:
+        """Return some of the cells, as a table with notes and questions of its own."""
+        return Body(self.header, cells, list(self.roles), self.choices, self.marks)
+
+    def with_column(self, name: str, role: ColumnRole, cells: pd.Series | str) -> Body:
+        """Return it with one more column, for what the sheet says outside its columns."""
+        header, place = self.header, len(self.roles)
+        wider = self.cells.copy(deep=False)
+        wider[place] = pd.Series(cells, wider.index, dtype=object)
+        is_dated = role in (ColumnRole.DATE, ColumnRole.REPORTED)
+        header = replace(
+            header,
+            names=[*header.names, name],
+            units=[*header.units, ""],
+            dated=[*header.dated, *[place] * is_dated],
+        )
+        return replace(self, header=header, cells=wider, roles=[*self.roles, role])
+
+    def without_columns(self, places: list[int]) -> Body:
+        """Return it with some columns emptied, so that the others keep their places."""
+        cells, names, roles = self.cells.copy(deep=False), list(self.header.names), list(self.roles)
+        for place in places:
+            cells[place] = pd.Series("", cells.index, dtype=object)
+            names[place], roles[place] = "", ColumnRole.MEASUREMENT
+        return replace(self, header=replace(self.header, names=names), cells=cells, roles=roles)

@@ -1,168 +1,180 @@
-"""Find a column of unknown role that sorts rows into classes, which must not be averaged."""
+"""Ask about a column that is not used, and whose contents show that it may make a difference."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
 
-from ingest.readings import Divider, Rows
+from ingest.readings import Column, Rows
 from ingest.tables.body import Body
-from ingest.tables.contents import CONTROL_WORD, FREE_TEXT, labels_in
+from ingest.tables.contents import ABOUT_THE_LAKE, FREE_TEXT, labels_in
 from ingest.tables.headers import date_parts
-from ingest.tables.layouts import PLAIN
-from ingest.tables.taxa import TAXON_FORM
+from ingest.tables.layouts import meaning_of
 from ingest.text.cells import distinct, name_of
-from ingest.text.quantities import is_known_quantity
-from ingest.text.units import converts, split_unit
+from ingest.text.places import CONTROL_WORD, FINISHED_WATER, PLACE_WORD
+from ingest.text.quantities import is_known_quantity, needs_unit
+from ingest.text.units import converts
 from models.arrays import Ints
-from models.import_choices import ColumnRole
+from models.explain import words
+from models.import_choices import ColumnRole, Question, question
 
-_ABOUT_THE_WORK = (
-    rf"{FREE_TEXT}|remark|^rep(licate)?$|method|analyst|time|date|operator|sampler|staff|initials"
-    r"|(^|_)by$|^lab(oratory)?(_name)?$|batch|limit|dilut|^df$|weather|result|^cas|year|month"
+ABOUT_THE_WORK = (
+    rf"{FREE_TEXT}|remark|analyst|time|date|operator|sampler|staff|initials|(^|_)by$|limit|dilut"
+    r"|^df$|weather|^result|^cas|year|month|^(row|record|index|no|line|seq\w*)(_no|_number)?$"
 )
-_A_COUNTER = r"(^|_)(id|row|record|index|no|num|number|seq\w*|lat\w*|lon\w*)$|uncert|error|precis"
-_PLACE_NAME = (
-    r"station|site|location|point|basin|source|matrix|layer|zone|(^|_)(loc|place|tap)(_|$)"
-)
-_PLACE = re.compile(
-    r"\b(raw|finished|treated|untreated|filtered|intake|influent|effluent|inlet|outlet|tap|beach"
-    r"|surface|bottom|epi\w*nion|hypo\w*nion|upstream|downstream|scum|distribution)\b",
-    re.IGNORECASE,
+PLACE_NAME = (
+    r"station|site|location|point|basin|source|matrix|layer|zone|lake|reservoir|water_?body"
+    r"|(^|_)(loc|place|tap)(_|$)"
 )
 _LAYER = re.compile("layer|depth|surface|bottom|nion", re.IGNORECASE)
-_REPEAT = re.compile(r"routine|regular|normal|dup|rep|split|grab|sample|field|^(n|fd)$", re.I)
-_KEYS = (
-    ColumnRole.VARIABLE,
-    ColumnRole.FRACTION,
-    ColumnRole.BASIS,
-    ColumnRole.STATISTIC,
-    ColumnRole.UNIT,
-)
-_OPEN_ROLES = (
+_SAMPLE_NAME = r"sample|bottle|run|subsample|slide|chamber"
+_SPARE_ROLES = (
     ColumnRole.MEASUREMENT,
     ColumnRole.SAMPLE,
     ColumnRole.SAMPLE_TYPE,
     ColumnRole.IGNORED,
-    ColumnRole.QUALIFIER,
     ColumnRole.DEPTH,
 )
-_EXAMPLES = 3
-_MOST_NUMBERED = 12
-_LOGGED = 12  # readings a day, from which a word that changes is a logger's state
+_KEYS = (ColumnRole.VARIABLE, ColumnRole.FRACTION, ColumnRole.BASIS, ColumnRole.STATISTIC)
+_EXAMPLES, _MOST_PLACES = 3, 8
+_FEW_CLASSES = 4
+_FAR_APART = 5  # times, between the results of two classes
 
 
-@dataclass(frozen=True)
-class _Classes:
-    """How a column's values fall among rows that would become one series."""
+def spare_columns(body: Body) -> list[int]:
+    """Return the columns that nothing sorts the rows by, and that are not plainly measurements."""
+    header = body.header
+    dated = {*header.dated, *date_parts(header.names).values()}
 
-    name: str
-    labels: list[str]
-    split_share: float  # of the days, at one depth, on which it holds more than one
-    recurring: int  # how many of them come on more than one day
-    once_a_day: bool
-    rows_a_day: float
+    def is_spare(place: int, name: str) -> bool:
+        role = body.roles[place]
+        if not name or place in dated or role not in _SPARE_ROLES:
+            return False
+        if role is ColumnRole.DEPTH:  # unless it is in words that mean nothing as depths
+            return bool(labels_in(body, place))
+        if role is not ColumnRole.MEASUREMENT:
+            return True
+        meaning = meaning_of(header.layout, header.preamble, name)[0]
+        is_measured = is_known_quantity(meaning) or not converts(body.unit_at(place) or "m", "m")
+        return bool(meaning) and not (is_measured and not labels_in(body, place))
+
+    return [place for place, name in enumerate(header.names) if is_spare(place, name)]
 
 
-def divider_of(body: Body, rows: Rows) -> Divider | None:
-    """Such as a "Description" that holds "Raw water" and "Finished water"."""
-    if body.header.layout is not PLAIN:
-        return None
-    dated = {*body.header.dated, *date_parts(body.header.names).values()}
-    places = [p for p in range(len(body.roles)) if p not in dated and _is_unexplained(body, p)]
+def ask_about_classes(
+    body: Body, rows: Rows, spare: Sequence[int], columns: Sequence[Column]
+) -> None:
+    """Ask about each spare column that names other water, or that sorts the results."""
+    places = [p for p in spare if not body.is_chosen(p) and _may_hold_classes(body, p)]
     if not places:
-        return None
+        return
     keys = [distinct(body.text(role))[0] for role in _KEYS if body.places(role)]
     series = _groups(rows.station, *keys)
-    taxa = [distinct(body.text(ColumnRole.TAXON))[0]] if body.places(ColumnRole.TAXON) else []
-    day = rows.time.astype("M8[D]").view(np.int64)
-    sample = _groups(series, day, np.nan_to_num(rows.depth), *taxa)
+    day = _groups(series, rows.time.astype("M8[D]").view(np.int64), np.nan_to_num(rows.depth))
     for place in places:
         codes, labels = distinct(body.cells[place])
-        # Beside "Finished" or "Field blank", an empty cell is a class too.
-        is_marked = any(_PLACE.match(each) or _is_control(each) for each in labels[:500])
-        filled = np.array([is_marked or label != "" for label in labels], bool)[codes]
-        table = pd.DataFrame({"series": series, "sample": sample, "day": day, "class": codes})[
-            filled
-        ]
-        if table.groupby("series")["class"].nunique().max() > 1:
-            classes = _Classes(
-                name=name_of(body.header.names[place]),
-                labels=[label for label in labels if label],
-                split_share=float((table.groupby("sample")["class"].nunique() > 1).mean()),
-                recurring=int((table.groupby("class")["day"].nunique() > 1).sum()),
-                once_a_day=not table.duplicated(["sample", "class"]).any(),
-                rows_a_day=len(table) / table["sample"].nunique(),
-            )
-            divides = _words_divide if labels_in(body, place) else _numbers_divide
-            if divides(body, body.roles[place], classes):
-                return Divider(body.header.names[place], tuple(classes.labels[:_EXAMPLES]))
-    return None
+        classes = pd.DataFrame({"series": series, "day": day, "class": codes})
+        if _makes_a_difference(body, place, labels, classes, columns):
+            header = body.header.names[place]
+            body.questions.append(role_question(header, labels, body.roles))
 
 
-def _is_unexplained(body: Body, place: int) -> bool:
-    header, name = body.header, body.header.names[place]
-    if not name or body.roles[place] not in _OPEN_ROLES or body.is_chosen(place):
-        return False
-    unit = header.units[place] or split_unit(name)[1]
-    if not body.places(ColumnRole.VALUE) and (
-        is_known_quantity(name) or not converts(unit or "m", "m")
-    ):
-        return False
-    return bool(labels_in(body, place)) or body.cells[place].iloc[:1000].nunique() <= _MOST_NUMBERED
+def role_question(header: str, labels: Sequence[str], roles: Collection[ColumnRole]) -> Question:
+    """Ask what a column holds that sets rows apart."""
+    answers = {
+        ColumnRole.STATION: "It names the place: I will choose one",
+        ColumnRole.DEPTH: "It gives the depth",
+        ColumnRole.FRACTION: "Keep each kind as a variable of its own",
+        ColumnRole.VARIABLE: "It names what was measured",
+        ColumnRole.TAXON: "It names the taxon counted",
+        ColumnRole.QUALIFIER: "It holds codes about the results",
+        ColumnRole.SAMPLE_TYPE: "It marks blanks and spikes: leave those out",
+        ColumnRole.SAMPLE: "They are repeats of the same water: average them",
+        ColumnRole.IGNORED: "It makes no difference",
+    }
+    del answers[ColumnRole.VARIABLE if ColumnRole.VARIABLE in roles else ColumnRole.FRACTION]
+    shown = [f'"{label:.40}"' for label in labels if label][:_EXAMPLES]
+    text = f'The column "{header}" sets rows apart, with {words.listed(shown)}.'
+    if len(labels) == 1:
+        text = f'The column "{header}" says {shown[0]}, which may not be this site\'s water.'
+    by_role = {f"{header}={role}": label for role, label in answers.items()}
+    asked = question(text, "role", by_role, header, to_store=True)
+    return replace(asked, places=tuple(filter(None, labels))[:_MOST_PLACES])
 
 
-def _words_divide(body: Body, role: ColumnRole, classes: _Classes) -> bool:
-    name, on_one_day = classes.name, classes.split_share > 0
-    named = (_PLACE.findall(each.casefold()) for each in classes.labels if len(each.split()) <= 6)
-    kinds = {tuple(words) for words in named if words}
-    is_layer = _LAYER.search(name) or (kinds and all(_LAYER.search(each[0]) for each in kinds))
-    if any(map(_is_control, classes.labels)):
+def _may_hold_classes(body: Body, place: int) -> bool:
+    name = name_of(body.header.names[place])
+    is_named = re.search(PLACE_NAME, name) and (
+        body.is_long or body.roles[place] is ColumnRole.IGNORED
+    )
+    is_of_counts = body.places(ColumnRole.TAXON) and re.search(_SAMPLE_NAME, name)
+    return bool(labels_in(body, place) or is_named or is_of_counts)
+
+
+def _makes_a_difference(
+    body: Body, place: int, labels: list[str], classes: pd.DataFrame, columns: Sequence[Column]
+) -> bool:
+    name, role = name_of(body.header.names[place]), body.roles[place]
+    short = [label for label in labels[:2000] if len(label.split()) <= 6]
+    is_note = bool(re.search(ABOUT_THE_WORK, name))
+    # A control that the column's role has not already left out.
+    if any(CONTROL_WORD.search(label) and len(label.split()) <= 2 for label in short):
         return True
-    if role is ColumnRole.QUALIFIER or re.search(_ABOUT_THE_WORK, name):
+    if len(labels) == 1:
+        is_finished = any(map(FINISHED_WATER.search, short))
+        return is_finished and not FINISHED_WATER.search(body.choices.station or "")
+    kinds = {tuple(PLACE_WORD.findall(label.casefold())) for label in short} - {()}
+    if not any(
+        map(FINISHED_WATER.search, short)
+    ):  # beside "Finished", an empty cell is a class too
+        classes = classes[classes["class"] != (labels.index("") if "" in labels else -1)]
+    if not classes.groupby("series")["class"].nunique().max() > 1:
+        return False
+    on_one_day = bool(classes.groupby("day")["class"].nunique().max() > 1)
+    if any(map(FINISHED_WATER.search, short)):
+        return True
+    if is_note:
         return len(kinds) > 1 and on_one_day
+    is_layer = _LAYER.search(name) or (kinds and all(_LAYER.search(kind[0]) for kind in kinds))
     if is_layer and body.places(ColumnRole.DEPTH):
         return on_one_day  # otherwise the depths tell them apart
     if len(kinds) > 1 or (kinds and on_one_day):
         return True
-    if role is not ColumnRole.SAMPLE and _names_places(body, classes):
+    if role is ColumnRole.SAMPLE:
+        return _sorts_results(body, place, columns)
+    if re.search(PLACE_NAME, name) and not _is_one_name(body, short):
         return True
-    if role is ColumnRole.SAMPLE_TYPE:
-        return on_one_day and not all(map(_REPEAT.search, classes.labels))
-    if re.search(TAXON_FORM, name) and body.places(ColumnRole.TAXON):
+    if body.places(ColumnRole.TAXON):  # two samples' taxa would be added up
+        return (
+            on_one_day
+            and role is not ColumnRole.SAMPLE_TYPE
+            and bool(re.search(_SAMPLE_NAME, name))
+        )
+    return not re.search(ABOUT_THE_LAKE, name) and _sorts_results(body, place, columns)
+
+
+def _is_one_name(body: Body, labels: Sequence[str]) -> bool:
+    """Return whether they are spellings of the name that stands beside a station's code."""
+    first, *others = [label.casefold() for label in labels if label][:20] or [""]
+    alike = all(SequenceMatcher(None, first, other).ratio() > 0.8 for other in others)
+    same_numbers = len({tuple(re.findall(r"\d+|\b\w\b", each)) for each in [first, *others]}) == 1
+    return bool(body.places(ColumnRole.STATION)) and alike and same_numbers
+
+
+def _sorts_results(body: Body, place: int, columns: Sequence[Column]) -> bool:
+    """Return whether a few recurring labels go with lab results of quite different sizes."""
+    labels = body.cells[place]
+    if not (1 < labels.nunique() <= _FEW_CLASSES and labels.index.is_unique):
         return False
-    # Bottle numbers never come round again, and the names of places do.
-    bottle = r"\d|^\w$" if role is ColumnRole.SAMPLE else r"\d"
-    numbered = sum(bool(re.search(bottle, label)) for label in classes.labels)
-    if 2 * classes.recurring < len(classes.labels) < 2 * numbered:
-        return False
-    return classes.split_share > (0.2 if classes.rows_a_day >= _LOGGED else 0)
-
-
-def _is_control(label: str) -> bool:
-    return len(label.split()) <= 2 and bool(re.search(CONTROL_WORD, label, re.I))
-
-
-def _numbers_divide(body: Body, role: ColumnRole, classes: _Classes) -> bool:
-    """Numbered places, or depths under another name."""
-    if role not in (ColumnRole.MEASUREMENT, ColumnRole.IGNORED):
-        return False
-    if re.search(f"{_ABOUT_THE_WORK}|{_A_COUNTER}", classes.name):
-        return False
-    if body.places(ColumnRole.VALUE):
-        return classes.split_share > 0 or _names_places(body, classes)
-    # In a wide table it may be a measurement, unless each of its values comes once in every round.
-    is_regular = classes.split_share > 0.8 and classes.once_a_day
-    return is_regular and (body.is_long or classes.recurring == len(classes.labels))
-
-
-def _names_places(body: Body, classes: _Classes) -> bool:
-    if not re.search(_PLACE_NAME, classes.name):
-        return False
-    # Beside a station's code stands its name, which may be spelt in more than one way.
-    is_named = body.places(ColumnRole.STATION) and not re.search("point|matrix|layer", classes.name)
-    return classes.split_share > 0 or not is_named
+    for column in (column for column in columns if needs_unit(column.meaning)):
+        results = pd.Series(column.value).groupby(labels.loc[column.rows.line].to_numpy())
+        recurring = results.agg(["min", "max", "count"]).query("count > 1")
+        if recurring["min"].max() > _FAR_APART * recurring["max"].min():
+            return True
+    return False
 
 
 def _groups(*keys: np.ndarray) -> Ints:

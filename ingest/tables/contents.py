@@ -6,21 +6,28 @@ from dataclasses import replace
 
 from ingest.tables.body import Body
 from ingest.tables.headers import date_parts
-from ingest.tables.layouts import PLAIN
+from ingest.tables.layouts import meaning_of
 from ingest.tables.taxa import is_taxon
 from ingest.text.cells import distinct, name_of
-from ingest.text.flags import Verdict, coded_verdicts, verdict_of
+from ingest.text.flags import Verdict, coded_verdicts, may_qualify, verdict_of
 from ingest.text.numbers import is_number
+from ingest.text.places import CONTROL_WORD
 from ingest.text.quantities import is_known_quantity, is_vague
 from ingest.text.units import is_unit, split_unit
 from models.errors import BloomwheelError
-from models.import_choices import ColumnRole, ImportQuestion
+from models.import_choices import ColumnRole, question
 
 FREE_TEXT = r"note|comment|observ|bemerk"
-CONTROL_WORD = r"\b(blanks?|spiked?|quality control)\b|fieldblank"
-_ABOUT_THE_LAKE = r"water_quality|index|weather|(^|_)conditions?$|odou?r|smell|clarity|scum|_by$"
-_FLAG_NAME = r"(^|_)(flags?|qual(ifiers?)?|quality|qartod|qc|remarks?|rmk)(_|$)|_cd$"
+ABOUT_THE_LAKE = (
+    r"water_quality|index|weather|(^|_)conditions?$|odou?r|smell|clarity|scum|_by$"
+    r"|advisory|bloom|season|colou?r|domin"
+)
+_FLAG_NAME = (
+    r"(^|_)(flags?|qual(ifiers?)?|quality|qartod|qc|remarks?|rmk)(_|$)"
+    r"|(remark|qual|dqi)_cd$|\d_cd$|qf$|qual_?code$"
+)
 _LIMIT_NAME = r"(^|_)(mdl|lod|loq|m?rl|pql|(detection|reporting)_limit)(_|$)"
+_OF_SOMETHING_ELSE = r"method|project|param|analyte|cas|lab_code|agency|country|state|sample|site"
 _MOST_CLASSES = 60
 _ONLY_WHEN_LONG = (
     ColumnRole.VARIABLE,
@@ -61,26 +68,26 @@ def _unexplained(body: Body) -> list[int]:
 
 
 def _role_shown_by(body: Body, place: int) -> ColumnRole | None:
-    header, is_plain = body.header.names[place], body.header.layout is PLAIN
-    name, labels = name_of(header), labels_in(body, place)
-    if is_plain and re.search(_LIMIT_NAME, name):
+    name, labels = name_of(body.header.names[place]), labels_in(body, place)
+    if re.search(_LIMIT_NAME, name) and not labels:
         return ColumnRole.LIMIT
     if _holds_flags(body, place, labels):
         return ColumnRole.QUALIFIER
-    if not is_plain:
-        return ColumnRole.SAMPLE_TYPE if re.search(r"media(name)?$", name) else None
+    if re.search(r"media(name)?$", name):
+        return ColumnRole.SAMPLE_TYPE
     if not labels or re.search(FREE_TEXT, name):
         return None
 
     def most(fits: Callable[[str], object]) -> bool:
         return 2 * sum(bool(fits(label)) for label in labels[:500]) > len(labels[:500])
 
-    if any(re.search(CONTROL_WORD, text, re.I) and len(text.split()) <= 4 for text in labels):
+    if any(CONTROL_WORD.search(text) and len(text.split()) <= 4 for text in labels):
         return ColumnRole.SAMPLE_TYPE
     chosen = (body.choices.station or "").casefold()
     if chosen in map(str.casefold, labels) and not body.places(ColumnRole.STATION):
         return ColumnRole.STATION
-    if most(is_unit) and ("unit" in name or most(lambda text: "/" in text and len(text) > 3)):
+    is_named_unit = "unit" in name and any(map(is_unit, labels[:500]))
+    if is_named_unit or (most(is_unit) and most(lambda text: "/" in text and len(text) > 3)):
         return None if body.is_long and body.places(ColumnRole.UNIT) else ColumnRole.UNIT
     named = body.places(ColumnRole.VARIABLE) or body.places(ColumnRole.TAXON)
     if named or "domin" in name or _measures_by_name(body):
@@ -93,23 +100,32 @@ def _role_shown_by(body: Body, place: int) -> ColumnRole | None:
 def _holds_flags(body: Body, place: int, labels: list[str]) -> bool:
     header, cells = body.header.names[place], body.cells[place]
     name = name_of(header)
-    if is_unit(body.header.units[place] or split_unit(header)[1] or "?"):
+    if is_unit(body.unit_at(place) or "?"):
         return bool(re.search("(^|_)flags?(_|$)", name)) and bool(labels)
-    if re.search(f"{FREE_TEXT}|{_ABOUT_THE_LAKE}", name):
+    if re.search(ABOUT_THE_LAKE, name):
         return False
-    if body.header.layout is PLAIN and re.search(_FLAG_NAME, name):
+    if re.search(FREE_TEXT, name):
+        return any(may_qualify(label) or label in ("<", ">", "ND") for label in labels)
+    if re.search(_FLAG_NAME, name):
         return cells.nunique() <= _MOST_CLASSES
     if coded_verdicts(header, set(distinct(cells.iloc[:200])[1]) - {""}):
         return True
-    verdicts = {label: verdict_of(label) for label in labels[:_MOST_CLASSES]}
+    verdicts = {
+        label: verdict_of(label, body.header.layout.codes) for label in labels[:_MOST_CLASSES]
+    }
     telling = [label for label, own in verdicts.items() if own and own != Verdict.FINE]
-    if not telling or len(labels) > _MOST_CLASSES:
+    if len(labels) > _MOST_CLASSES:
         return False
+    if not telling:
+        is_status = re.search("status|valid|review|(^|_)code$", name) and body.is_long
+        is_sparse_or_fine = "" in distinct(cells)[1] or Verdict.FINE in verdicts.values()
+        is_coded = is_status and is_sparse_or_fine and not re.search(_OF_SOMETHING_ELSE, name)
+        return bool(labels) and bool(is_coded or any(map(may_qualify, labels)))
     # A column of results may hold nothing but "ND".
     if not body.places(ColumnRole.VALUE) and any(map(is_number, labels)):
         return False
-    if body.header.layout is not PLAIN:
-        return set(labels) <= set("<>=")
+    if meaning_of(body.header.layout, body.header.preamble, header)[0] != split_unit(header)[0]:
+        return False  # the layout says what it holds
     if any(len(label) > 2 or not label.isalpha() for label in telling):
         return not is_known_quantity(header) or not telling[0].isalpha()
     # "R" or "U" among other letters may as well be a basin, or someone's initials.
@@ -158,8 +174,7 @@ def _find_results(body: Body, variable: int) -> None:
     if len(likely) == 1:
         body.roles[likely[0]] = ColumnRole.VALUE
     elif numeric:
-        raise ImportQuestion(
-            f'The column "{names[variable]}" says what was measured. Which holds the results?',
-            "role",
-            {f"{names[place]}={ColumnRole.VALUE}": names[place] for place in numeric},
-        )
+        text = f'The column "{names[variable]}" says what was measured. Which holds the results?'
+        answers = {f"{names[place]}={ColumnRole.VALUE}": names[place] for place in numeric}
+        body.questions.append(question(text, "role", answers, names[variable]))
+        body.roles[(likely or numeric)[0]] = ColumnRole.VALUE

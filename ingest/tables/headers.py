@@ -2,16 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise
 
 from ingest.formats.sheets import Sheet
 from ingest.tables.layouts import Layout, layout_of
-from ingest.text.cells import bare_name_of, name_of
-from ingest.text.dates import looks_like_date
+from ingest.text.cells import bare_name_of, letters_of, name_of
+from ingest.text.dates import date_within, looks_like_date
 from ingest.text.numbers import is_number
+from ingest.text.places import PLACE_WORD
+from ingest.text.quantities import is_known_quantity
 from ingest.text.units import is_unit, split_unit, without_serial
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnRole
@@ -25,7 +27,13 @@ DATE_PARTS = {
 }  # fmt: skip
 _REPORTED = r"report|known|received|analy[sz]|released|result_?date"
 _COUNTED_DATE = r"date|datum|unix|epoch|stamp|^time_sec"
+_SAMPLED = (
+    r"sampl.*date|dat[ea].*(sampl|prelev|collect|coleta)|collect(ed|ion_?date|ion_start)"
+    r"|^sampled(_on)?$"
+)
 _NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
+REPLICATE_NAME = r"(lab|field)?rep(licate)?(id|no|num|number)?"
+_LAB_NUMBER = r"(lab|laboratory|lims)(id|no|number|ref|reference)"
 # Matched against a name without its underscores. Of several columns, the earlier pattern wins.
 _ROLES = {
     ColumnRole.TIME: (
@@ -71,10 +79,10 @@ _ROLES = {
         r"(upper|lower)?(report(ing)?|quanti[a-z]+)limit|m?rl|[lu]?loq|pql|limitequantification",
     ),
     ColumnRole.LIMIT_UNIT: (
-        r"detectionlimitmeasureunit[ab]|detectionquantitationlimit\w*unitcode",
+        r"detectionlimitmeasureunit[ab]|(\w*limit\w*|mdl|lod|dl|m?rl|loq|pql)units?(code)?",
     ),
     ColumnRole.SAMPLE: (
-        r"(lab|field|client|sys)?sample(id|no|number|name|code)|replicate|rep|bottle(id)?",
+        r"(lab|field|client|sys)?sample(id|no|number|name|code)|bottle(id)?|" + REPLICATE_NAME,
     ),
     ColumnRole.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
     ColumnRole.TAXON: (
@@ -106,7 +114,8 @@ class Header:
     dated: list[int]  # the columns that hold dates, or whose names are dates if `across`
     across: bool = False
     processing: str = ""  # the row that says how a logger worked out each column
-    above: tuple[list[str], ...] = ()  # the cells of the rows above the names
+    above: Mapping[int, list[str]] = field(default_factory=dict)  # the rows above, by line
+    headings: tuple[str, ...] = ()  # what stands over each name, where a row of headings does
 
     @cached_property
     def layout(self) -> Layout:
@@ -145,18 +154,25 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
     }
     if choices.header_line and choices.header_line not in top:
         raise BloomwheelError(f"Line {choices.header_line} holds no column names. Choose another.")
-    across = _dates_across(top, dates)
-    line = choices.header_line or across or _above_dates(top, dates) or _names_a_date(top)
+    certificate = _below_a_date(top, dates)
+    dates = _in_columns(top, dates) if certificate else dates
+    across = None if certificate else _dates_across(top, dates)
+    line = choices.header_line or certificate or across
+    line = line or _above_dates(top, dates) or _names_a_date(top)
     if not line:
-        raise BloomwheelError(
-            "It has no row of column names above its dates. Add one."
-            if any(dates.values())
-            else "It has no column of dates. Add one, with dates such as 2024-07-31."
-        )
+        return _without_names(top, dates)
+    upper, names = top.get(line - 1, []), top[line]
+    if line != across and not dates.get(line + 1) and _continues(names, top.get(line + 1, [])):
+        upper, line = names, line + 1
+        names = top[line]
+    if upper and not dates[line - 1] and sum(map(bool, upper)) > 1:
+        names = [lower or over for lower, over in zip(names, upper, strict=True)]
     preamble = "\n".join("\t".join(top[n]).strip("\t") for n in top if n <= line)
-    units = [""] * len(top[line])
+    units, above = [""] * len(top[line]), {n: top[n] for n in top if n < line}
     if line == across or (choices.header_line and len(dates[line]) > 1):
-        return Header(line, line + 1, top[line], units, preamble, sorted(dates[line]), across=True)
+        return Header(
+            line, line + 1, top[line], units, preamble, sorted(dates[line]), True, above=above
+        )
 
     below = [n for n in top if n > line]
     filler = layout_of(preamble).filler
@@ -174,10 +190,70 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
         place
         for place in sorted(set().union(*(dates[n] for n in rows)))
         if 2 * sum(place in dates[n] for n in rows) >= sum(bool(top[n][place]) for n in rows)
-        or re.search(DATE_NAME, name_of(top[line][place]))
+        or re.search(DATE_NAME, name_of(names[place]))
     ]
-    above = tuple(top[n] for n in top if n < line)
-    return Header(line, last + 1, top[line], units, preamble, dated, False, processing, above)
+    # A name that stands in the upper row, such as "Date", heads no other column.
+    spanning = ["" if over == name else over for over, name in zip(upper, names, strict=False)]
+    is_title = not any(upper[1:])
+    headings = () if is_title else tuple(accumulate(spanning, lambda left, own: own or left))
+    return Header(line, last + 1, names, units, preamble, dated, False, processing, above, headings)
+
+
+def unnamed_column(place: int) -> str:
+    return f"Column {letters_of(place)}"
+
+
+def _without_names(top: dict[int, list[str]], dates: dict[int, set[int]]) -> Header:
+    """Name the columns by their letters, so that a person can say what each one holds."""
+    first = next((line for line in top if dates[line]), None)
+    if first is None:
+        raise BloomwheelError("It has no column of dates. Add one, with dates such as 2024-07-31.")
+    names = list(map(unnamed_column, range(len(top[first]))))
+    return Header(first - 1, first, names, [""] * len(names), "", sorted(dates[first]))
+
+
+def _continues(upper: list[str], lower: list[str]) -> bool:
+    """Return whether a row of names goes on in the row below, under headings that span columns."""
+    if not lower or lower[0] not in ("", upper[0]) or any(map(is_number, lower)):
+        return False
+    return any(is_known_quantity(cell) or PLACE_WORD.match(cell) for cell in lower)
+
+
+def _below_a_date(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
+    """Find the names of a table of one sample, whose date stands above it as on a certificate."""
+    in_columns = _in_columns(top, dates)
+    has_date = False
+    for line, below in pairwise(top):
+        row = top[line]
+        if in_columns[line]:
+            return None
+        names = has_date and not dates[line] and not any(map(is_number, row))
+        if names and _names_results(row, top[below]):
+            return line if _above_dates(top, in_columns) in (None, line) else None
+        has_date = has_date or any(map(date_within, row))
+    return None
+
+
+def _in_columns(top: dict[int, list[str]], dates: dict[int, set[int]]) -> dict[int, set[int]]:
+    """Return the places of each line's dates, without those that follow a label."""
+    return {line: set() if _is_labelled(top[line], dates[line]) else dates[line] for line in top}
+
+
+def _is_labelled(row: list[str], dated: set[int]) -> bool:
+    """Return whether each date in a row follows a label, such as "Date sampled"."""
+    labels = [next(filter(None, reversed(row[:place])), "") for place in dated]
+    if all(labels) and not any(map(looks_like_date, labels)) and not any(map(is_number, row)):
+        return True
+    return all(re.search(f"{DATE_NAME}|{_REPORTED}|:$", label.lower()) for label in labels)
+
+
+def _names_results(row: list[str], below: list[str]) -> bool:
+    roles = set(map(role_called, row))
+    if ColumnRole.TAXON in roles or {ColumnRole.VARIABLE, ColumnRole.VALUE} <= roles:
+        return True
+    return any(
+        is_known_quantity(name) and is_number(cell) for name, cell in zip(row, below, strict=True)
+    )
 
 
 def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
@@ -193,13 +269,16 @@ def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int 
         and any(is_number(top[n][place]) for place in places)
         and not dates[n]
     ]
+    dated_rows = [
+        dates[n] for n in below if ColumnRole.REPORTED not in map(role_called, top[n][:3])
+    ]
     # One date beside a label is more often a note above an ordinary table.
     lone = len(places) == 1 and not any(
         re.fullmatch(_ROLES[role][0], name_of(cell).replace("_", ""))
         for cell in top[line]
         for role in (ColumnRole.TAXON, ColumnRole.VARIABLE)
     )
-    return line if not lone and len(labelled) > sum(bool(dates[n]) for n in below) else None
+    return line if not lone and len(labelled) > sum(map(bool, dated_rows)) else None
 
 
 def _above_dates(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
@@ -275,7 +354,35 @@ def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[
             roles |= dict.fromkeys(found[:1], role)
         if role is ColumnRole.STATION:
             roles |= {place: ColumnRole.IGNORED for place in found if place not in roles}
+    # The lab's own number names the sample only where nothing else does.
+    if not any(roles[p] is ColumnRole.SAMPLE and not is_replicate_name(names[p]) for p in roles):
+        numbered = (p for p, n in enumerate(names) if _is_called(n, _LAB_NUMBER, ColumnRole.SAMPLE))
+        roles = dict.fromkeys(numbered, ColumnRole.SAMPLE) | roles
     return [roles.get(place, ColumnRole.MEASUREMENT) for place in range(len(names))]
+
+
+def role_called(name: str) -> ColumnRole | None:
+    """Return the role that a name alone gives a column or a label."""
+    if re.search(_REPORTED, name_of(name)) and re.search(f"{DATE_NAME}|ed$", name_of(name)):
+        return ColumnRole.REPORTED
+    if is_sampling_date(name):
+        return ColumnRole.DATE
+    if _is_called(name, _LAB_NUMBER, ColumnRole.SAMPLE):
+        return ColumnRole.SAMPLE
+    return next((role for role in _ROLES if rank_of(name, role) >= 0), None)
+
+
+def is_sampling_date(name: str) -> bool:
+    return bool(re.search(_SAMPLED, name_of(name)))
+
+
+def is_other_date(name: str) -> bool:
+    """Return whether a name says that its dates are not those of sampling."""
+    return bool(re.search(_NOT_SAMPLED, name_of(name)))
+
+
+def is_replicate_name(name: str) -> bool:
+    return _is_called(name, REPLICATE_NAME, ColumnRole.SAMPLE)
 
 
 def rank_of(name: str, role: ColumnRole) -> int:
@@ -301,13 +408,13 @@ def _assign_dates(header: Header, names: list[str], roles: dict[int, ColumnRole]
     candidates = [place for place in dated if place not in reported]
     if not candidates and not date_parts(header.names):
         counted = [p for p, n in enumerate(names) if re.search(_COUNTED_DATE, n)]
-        candidates = [p for p in counted if p not in reported and p not in roles] or reported
+        candidates = [p for p in counted if p not in reported and p not in roles]
     if candidates and ColumnRole.DATE not in roles.values():
         sampled = min(
             candidates,
             key=lambda place: (
-                bool(re.search(_NOT_SAMPLED, names[place])),
-                not re.search("sampl.*date|date.*(sampl|prelev)|collect", names[place]),
+                is_other_date(names[place]),
+                not is_sampling_date(names[place]),
                 names[place] == "time",
                 not re.search(DATE_NAME, names[place]),
             ),

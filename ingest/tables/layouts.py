@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ingest.text.cells import name_of
-from ingest.text.units import split_unit, without_serial
+from ingest.text.flags import CLIMATE_CODES, LAB_CODES, USGS_CODES, WQX_CODES, CodeList
+from ingest.text.units import split_unit, symbol_of, without_serial
 from models.import_choices import UnitSystem
 
 
@@ -24,6 +25,7 @@ class Layout:
     floor: float | None = None  # what it writes for a result below detection
     # For files that state no units: by a pattern of the name, the unit in each system.
     unstated: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
+    codes: CodeList = field(default_factory=lambda: LAB_CODES)
 
 
 PLAIN = Layout("Plain table")
@@ -101,9 +103,14 @@ LAYOUTS = (
         "hydrology",
         legend=r"^#\s+(?P<code>\d+\s+\d{5}(?:\s+\d{5})?)\s+(?P<meaning>\D.*)$",
         filler=r"\d+[sdn]",
+        codes=USGS_CODES,
     ),
-    Layout("USGS Water Data", r"monitoring_location_id.*parameter_code", "hydrology"),
-    Layout("Water Quality Portal", r"ResultMeasureValue|Result_Characteristic"),
+    Layout(
+        "USGS Water Data", r"monitoring_location_id.*parameter_code", "hydrology", codes=USGS_CODES
+    ),
+    Layout("Water Quality Portal", r"ResultMeasureValue|Result_Characteristic", codes=WQX_CODES),
+    Layout("WQX template", r"Characteristic Name\t.*Result Measure Qualifier", codes=WQX_CODES),
+    Layout("Environment Canada", r"\tClimate ID\t", codes=CLIMATE_CODES),
     Layout(
         "NOAA daily summary (GSOD)",
         r"\tDEWP\t.*\tFRSHTT|\tFRSHTT.*\tWDSP",
@@ -196,13 +203,15 @@ def layout_of(preamble: str) -> Layout:
     return next(found, PLAIN)
 
 
-def missing_codes(layout: Layout, preamble: str) -> tuple[float, ...]:
+def missing_codes(layout: Layout, preamble: str, unit: str) -> tuple[float, ...]:
+    """Return the numbers that mean missing in a column. None is an ordinary air pressure."""
     declared = re.findall(
         r"(?:missing|fehlwert|no ?data)[^\n\d]{0,120}[:=\t] ?(-\d+(?:\.\d+)?|9{3,}(?:\.9+)?)(?!\d)",
         preamble,
         re.I,
     )
-    return (*layout.missing, *map(float, declared))
+    own = [code for code in layout.missing if symbol_of(unit) != "hPa" or not 800 < code < 1100]
+    return (*own, *map(float, declared))
 
 
 def unstated_units(layout: Layout, header: str) -> dict[UnitSystem, str]:

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from ingest.readings import DOUBTED, REJECTED, LeftOut, Rows, lines_left_out
 from ingest.tables.body import Body
+from ingest.tables.contents import FREE_TEXT
 from ingest.tables.headers import rank_of
-from ingest.tables.layouts import PLAIN
 from ingest.text.cells import distinct, matching, name_of, text_of, texts
-from ingest.text.flags import Verdict, coded_verdicts, verdict_of
-from ingest.text.numbers import Numbers
-from ingest.text.quantities import is_vague
+from ingest.text.flags import Verdict, coded_verdicts, may_qualify, verdict_of
+from ingest.text.numbers import Numbers, number_and_code
+from ingest.text.quantities import is_known_quantity, is_vague
 from ingest.text.units import convert, converts, is_unit, split_unit
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
-from models.import_choices import ALL, ColumnRole, ImportQuestion
+from models.import_choices import ALL, ColumnRole, question
 
 COMPANIONS = (ColumnRole.QUALIFIER, ColumnRole.LIMIT, ColumnRole.UNIT)
 _MEANINGS = {
@@ -30,6 +30,8 @@ _MEANINGS = {
 }
 _REPORTING_LIMIT = r"rl$|ql$|loq$|report|quanti"
 _MOST_DOUBTED = 500
+_MOST_ASKED = 500
+_LONGEST_CODE = 3  # letters, in a column of remarks
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,13 @@ class ColumnResults:
 
 
 def results_in(
-    body: Body, rows: Rows, place: int, numbers: Numbers, companions: Sequence[int], unit: str
+    body: Body,
+    rows: Rows,
+    place: int,
+    numbers: Numbers,
+    companions: Sequence[int],
+    unit: str,
+    shares_flags: bool = False,
 ) -> ColumnResults:
     """`companions` are the columns that are about this one, and `unit` is its header's."""
     name, cells = body.header.names[place], body.cells[place]
@@ -55,19 +63,29 @@ def results_in(
         numbers.qualifier.copy(),
         numbers.unreadable,
     )
+    judged = [(body.header.names[flag], body.cells[flag]) for flag in flags]
+    holds_results = body.is_long or is_known_quantity(name) or is_unit(unit or "?")
+    if unreadable.any() and holds_results:  # a code may stand in the cell itself
+        parts = [number_and_code(text) for text in texts(cells[unreadable])]
+        plain = body.numbers(
+            pd.Series([number for number, _ in parts], cells.index[unreadable], object)
+        )
+        codes = np.full(len(cells), "", object)
+        codes[unreadable] = [code for _, code in parts]
+        value[unreadable], qualifier[unreadable] = plain.value, plain.qualifier
+        unreadable = unreadable & np.isnan(value)
+        judged.append((name, pd.Series(codes, cells.index, dtype=object)))
     if floor:
         qualifier[np.isclose(value, floor, rtol=1e-6)] = "<"
     rejected, suspect = np.zeros((2, len(value)), bool)
-    for flag in flags:
-        verdicts = verdicts_in(body, flag)
+    for header, written in judged:
+        verdicts = verdicts_in(body, header, written)
         below, bad = verdicts == Verdict.BELOW, verdicts == Verdict.REJECTED
         qualifier[below], qualifier[verdicts == Verdict.ABOVE] = "<", ">"
-        # In a wide table, an empty cell was not measured.
-        value[below & np.isnan(value) & (body.is_long or bool(limits))] = 0
-        reason = f'"{body.header.names[flag]}" rejects its "{name}"'
-        body.left_out.extend(
-            lines_left_out(texts(body.cells[flag][bad & ~np.isnan(value)]), reason)
-        )
+        # Beside a flag that several columns share, an empty cell was not measured.
+        value[below & np.isnan(value) & (not shares_flags)] = 0
+        reason = f'"{header}" rejects its "{name}"' if header != name else "rejected in its cell"
+        body.left_out.extend(lines_left_out(texts(written[bad & ~np.isnan(value)]), reason))
         rejected |= bad
         suspect |= verdicts == Verdict.SUSPECT
     units = texts(body.cells[stated[0]]) if stated else pd.Series("", cells.index, object)
@@ -122,48 +140,41 @@ def _why(cell: object, is_unread: bool) -> str:
     return f'reads "{written}", which is not a number. It is not stored'
 
 
-def verdicts_in(body: Body, place: int) -> NDArray[np.str_]:
-    """What a column of flags says of each row. A code that sets rows apart must be understood."""
-    name = body.header.names[place]
-    codes, flags = distinct(body.cells[place])
+def verdicts_in(body: Body, name: str, cells: pd.Series) -> NDArray[np.str_]:
+    """Return what a column of flags says of each row, and ask about each code that is not known."""
+    codes, flags = distinct(cells)
     coded = coded_verdicts(name, set(flags) - {""})
-    usual = flags[np.bincount(codes).argmax()] if len(codes) else ""
+    is_prose = re.search(f"{FREE_TEXT}|remark", name, re.I)
     verdicts = []
-    for flag in flags:
+    for place, flag in enumerate(flags):
         said = body.choices.flags.get(f"{name}:{flag}")
         if said and said not in _MEANINGS:
             raise BloomwheelError(f"What a flag means is one of: {', '.join(_MEANINGS)}.")
-        verdict = said or coded.get(flag) or verdict_of(flag)
-        is_code = body.header.layout is PLAIN and len(flag.split()) == 1 and len(flag) <= 12
-        is_remark = re.search("remark", name, re.I) and len(flag) > 3
-        is_letter = len(flag) == 1 and flag.isalpha()
-        if not verdict and is_code and not is_remark and (flag != usual or is_letter):
-            line = body.cells.index[codes == flags.index(flag)][0]
-            raise ImportQuestion(
-                f'What does "{flag}" in the column "{name}" mean, as on line {line}?',
-                "flag",
-                {f"{name}:{flag}={own}": label for own, label in _MEANINGS.items()},
-            )
-        verdicts.append(str(verdict or ""))
-    if "" in verdicts:
-        example = flags[verdicts.index("")]
-        note = LeftOut(f'remarks in "{name}" that are no known flag, such as "{example:.40}"')
-        if note not in body.left_out:
-            body.left_out.append(note)
-    return np.array([verdict or Verdict.FINE.value for verdict in verdicts], "U8")[codes]
+        verdict = said or coded.get(flag) or verdict_of(flag, body.header.layout.codes)
+        is_note = is_prose and len(flag) > _LONGEST_CODE and not may_qualify(flag)
+        if not verdict and not is_note and len(body.questions) < _MOST_ASKED:
+            line = cells.index[codes == place][0]
+            text = f'What does "{flag:.80}" in the column "{name}" mean, as on line {line}?'
+            answers = {f"{name}:{flag}={own}": label for own, label in _MEANINGS.items()}
+            body.questions.append(question(text, "flag", answers, name, to_store=True))
+        verdicts.append(str(verdict or Verdict.FINE))
+    return np.array(verdicts, "U8")[codes]
 
 
 def _fill_limit(
     body: Body, place: int, value: Floats, qualifier: NDArray[np.str_], units: pd.Series
 ) -> pd.Series:
     """Puts the limit into `value` where a result has only its sign. Gives the units after that."""
-    name, limit = body.header.names[place], body.numbers(body.cells[place]).value
+    limits = body.numbers(body.cells[place])
+    limit = limits.value
     lacking = (qualifier != "") & ~(np.abs(value) > 0) & (limit > 0)
     wanting = lacking & _bounds(body, place, qualifier == ">")
-    own = split_unit(name)[1]
+    own = body.unit_at(place)
     limit_units = pd.Series(own if is_unit(own) else "", units.index, object)
     if beside := body.places(ColumnRole.LIMIT_UNIT):
         limit_units = texts(body.cells[min(beside, key=lambda p: (p < place, abs(p - place)))])
+    if limits.units is not None:
+        limit_units = limit_units.mask(limits.units != "", limits.units)
     units = units.mask(wanting & (units == ""), limit_units.to_numpy())
     for source, target in set(zip(limit_units[wanting], units[wanting], strict=True)):
         these = wanting & (limit_units == source).to_numpy() & (units == target).to_numpy()
@@ -212,6 +223,8 @@ def _owner_by_name(body: Body, place: int) -> int | None:
     others = [p for p, role in enumerate(body.roles) if role not in COMPANIONS and names[p]]
     words = {p: name_of(split_unit(names[p])[0] or names[p]) for p in others}
     named = [p for p in others if names[p] == said or f"_{words[p]}_" in name]
+    # A name may run on without a break, as "chlorophyllFinalQF" does.
+    named = named or [p for p in others if len(words[p]) > 4 and name.startswith(f"_{words[p]}")]
 
     def fit(other: int) -> tuple[bool, int, bool, int]:
         whole = f"_{name_of(names[other])}_" in name
@@ -227,6 +240,14 @@ def _owners(body: Body, place: int, unnamed: Sequence[int], free: Sequence[int])
         return free
     if not labels or not free:
         return []
+    # "Microcystin qualifier" is about a column of microcystin that holds results.
+    subject = name_of(names[place]).rpartition("_")[0]
+    subject = re.sub("_(detection|reporting|remark|quantitation)$", "", subject)
+    if alike := [p for p in free if subject and name_of(names[p]).startswith(f"{subject}_")]:
+        free = [p for p in alike if (texts(body.cells[p]) != "").any()] or alike
+        if len(free) == 1:
+            return free
+        unnamed = [place]
     if len(vague := [p for p in free if is_vague(names[p])]) == 1:
         return vague
     before, after = [p for p in free if p < place], [p for p in free if p > place]
@@ -236,13 +257,12 @@ def _owners(body: Body, place: int, unnamed: Sequence[int], free: Sequence[int])
     if labels <= set("<>=") and not names[place]:
         return after[:1] or before[-1:]
     if body.roles[place] is ColumnRole.QUALIFIER:
-        verdicts = set(verdicts_in(body, place).tolist())
+        verdicts = set(verdicts_in(body, names[place], body.cells[place]).tolist())
         is_worded = all(len(label) > 1 for label in labels)
         if verdicts == {Verdict.FINE} or (is_worded and not verdicts & {"below", "above"}):
             return free  # the quality of the whole row
     answers = {f"{names[place]}={names[p]}": names[p] for p in free}
-    raise ImportQuestion(
-        f'Which results is the column "{names[place]}" about?',
-        "flag",
-        {**answers, f"{names[place]}={ALL}": "All of them"},
-    )
+    answers[f"{names[place]}={ALL}"] = "All of them"
+    text = f'Which results is the column "{names[place]}" about?'
+    body.questions.append(question(text, "flag", answers, names[place]))
+    return free

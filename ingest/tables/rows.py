@@ -1,6 +1,7 @@
 """When and where each row was sampled, and which rows are not samples at all."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,14 +10,18 @@ import pandas as pd
 from ingest.readings import Doubt, Rows, Times, lines_left_out
 from ingest.tables.body import Body
 from ingest.tables.conventions import days_covered, in_plain_terms
-from ingest.tables.headers import date_parts, rank_of
+from ingest.tables.headers import date_parts, is_other_date, is_sampling_date, rank_of
+from ingest.tables.taxa import is_taxon
 from ingest.text import dates
 from ingest.text.cells import code_of, distinct, matching, name_of, texts
+from ingest.text.flags import may_qualify
 from ingest.text.numbers import is_number
-from ingest.text.units import convert, converts, split_unit, symbol_of
+from ingest.text.places import REPLICATE_WORD
+from ingest.text.quantities import is_known_quantity
+from ingest.text.units import convert, converts, symbol_of
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
-from models.import_choices import ColumnRole, DateOrder, ImportQuestion
+from models.import_choices import ColumnRole, DateOrder, ImportQuestion, question
 
 _CONTROL_TYPE = (
     r"quality control|blank|spike|calibration|standard(?! sample)|surrogate"
@@ -34,9 +39,13 @@ _ABOUT_THE_SAMPLE = (
     ColumnRole.SAMPLE,
     ColumnRole.SAMPLE_TYPE,
 )
-_SUMMARY = r"^(sub)?(total|sum|mean|average|avg|median|min|max|count|std)"
+_SUMMARY = (
+    r"^((sub|grand |season(al)? |monthly |annual )?(totals?|sum|mean|average|avg|median)"
+    r"|min(imum)?|max(imum)?|count|n|std?\.? ?(dev\w*)?|standard deviation)\.?( values?)?:?$"
+)
 _SPAN = r"^([\d.,]+) ?(?:-|–|to) ?[\d.,]+( ?[a-z]*)$"
-_MOST_UNDATED = 20
+_MOST_UNDATED, _MOST_EXAMINED = 20, 2_000
+_OTHER_DAY = np.timedelta64(2, "D")  # which no time zone explains
 _DEEPEST = 900  # labs write 999 for a sample of no one depth
 
 
@@ -47,12 +56,17 @@ class LocatedRows:
     stations: tuple[str, ...]
     order: DateOrder | None
     depth_unit_unknown: bool
+    is_clocked: bool  # whether the rows give a time of day
 
 
 def locate(body: Body) -> LocatedRows:
+    """Return the rows that are samples at the chosen station, in order of time."""
     body = _filled_down(body)
     time, order = _sample_times(body)
     time = days_covered(body, time)
+    here, other_stations = _at_chosen_station(body, ~np.isnat(time))
+    if not here.all():
+        body, time = replace(body, cells=body.cells[here]), time[here]
     undated = np.isnat(time)
     odd = body.cells[undated]
     odd = odd[np.logical_or.reduce([texts(odd[place]) != "" for place in odd])]
@@ -75,9 +89,42 @@ def locate(body: Body) -> LocatedRows:
     if body.places(ColumnRole.SAMPLE):
         codes, names = distinct(body.text(ColumnRole.SAMPLE))
         sample = np.array(list(map(code_of, names)), np.int64)[codes]
+    for place in body.places(ColumnRole.SAMPLE_TYPE):  # a duplicate is a sample of its own
+        codes, kinds = distinct(body.cells[place])
+        marks = [code_of(kind) if REPLICATE_WORD.search(kind) else 0 for kind in kinds]
+        sample = sample + np.array(marks, np.int64)[codes]
     line, reported = body.cells.index.to_numpy(), _reported(body, order)
     rows = Rows(line, time, reported, station, depth, sample, part)
-    return LocatedRows(body, rows, stations, order, unknown)
+    return LocatedRows(
+        body, rows, stations + other_stations, order, unknown, _is_clocked(body, time)
+    )
+
+
+def _at_chosen_station(body: Body, dated: Flags) -> tuple[Flags, tuple[str, ...]]:
+    """Return which rows may be of the chosen station, and the names of the other stations."""
+    chosen = (body.choices.station or "").casefold()
+    if not chosen or not body.places(ColumnRole.STATION):
+        return np.ones(len(dated), bool), ()
+    station, names = _stations(body)
+    named = {names[code] for code in np.unique(station[dated]).tolist()} - {""}
+    others = {name for name in named if name.casefold() != chosen}
+    if not others or others == named:
+        return np.ones(len(dated), bool), ()
+    is_chosen = np.array([name.casefold() == chosen for name in names])[station]
+    here = is_chosen | (~dated & np.array([name not in others for name in names])[station])
+    elsewhere = body.text(ColumnRole.STATION)[~here]
+    body.left_out.extend(lines_left_out(elsewhere, "from another station"))
+    return here, tuple(name for name in others if not re.search(_CONTROL_NAME, name, re.I))
+
+
+def _is_clocked(body: Body, time: Times) -> bool:
+    """Return whether rows give a time of day. A run of midnights is a table of days."""
+    seconds = time.view(np.int64)
+    if (seconds % dates.DAY).any():
+        return True
+    dated = body.places(ColumnRole.DATE)
+    is_written = bool(dated) and matching(body.cells[dated[0]][:1], r"\d:\d\d").any()
+    return len(np.unique(seconds)) == 1 and bool(is_written or body.places(ColumnRole.TIME))
 
 
 def _filled_down(body: Body) -> Body:
@@ -89,13 +136,12 @@ def _filled_down(body: Body) -> Body:
         return body
     cells = body.cells.copy()
     continues = (texts(cells[dated[0]]) == "").to_numpy() & np.logical_or.reduce(
-        [
-            (texts(cells[place]) != "") & ~matching(cells[place], rf"{_SUMMARY}\w*:?$")
-            for place in labels
-        ]
+        [(texts(cells[place]) != "") & ~matching(cells[place], _SUMMARY) for place in labels]
     )
-    # An empty line ends a sample, and so does an undated row that is no part of it.
-    continues &= np.diff(cells.index, prepend=cells.index[0]) <= 1
+    # After an empty line a sample goes on only with something that is plainly measured.
+    after_gap = np.flatnonzero(continues & (np.diff(cells.index, prepend=cells.index[0]) > 1))
+    named = body.text(ColumnRole.VARIABLE) + body.text(ColumnRole.TAXON)
+    continues[after_gap] = [is_known_quantity(n) or is_taxon(n) for n in named.iloc[after_gap]]
     sample = np.cumsum(~continues)
     for place in (p for role in _ABOUT_THE_SAMPLE for p in body.places(role)):
         if body.roles[place] in (ColumnRole.DATE, ColumnRole.STATION) or body.is_long:
@@ -105,24 +151,34 @@ def _filled_down(body: Body) -> Body:
 
 
 def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
-    """Rows with results whose date is mistyped or missing. Each counts as of the row above it."""
+    """Raise each row without a date that holds a result, or a note that may qualify one.
+
+    It counts as of the day of the row above it.
+    """
     if odd.empty:
         return
     nearby = pd.Series(time, body.cells.index).ffill().bfill()[np.isnat(time)]
     days = dict(zip(nearby.index, nearby.to_numpy("M8[D]").astype(np.int64).tolist(), strict=True))
     place = (body.places(ColumnRole.DATE) or [0])[0]
     results = body.places(ColumnRole.VALUE) or body.places(ColumnRole.MEASUREMENT)
-    for line, row in odd.tail(_MOST_UNDATED).iterrows():
+    found = []
+    for line, row in odd.tail(_MOST_EXAMINED).iterrows():
         written = texts(row).tolist()
-        is_summary = any(re.match(rf"{_SUMMARY}\w*:?$", cell, re.I) for cell in written)
-        is_dated = not written[place] or re.search(r"\d", written[place])
-        if (
-            is_dated
-            and not is_summary
-            and any(is_number(written[p]) for p in results if p != place)
-        ):
+        if any(re.match(_SUMMARY, cell, re.I) for cell in written):
+            continue
+        # A label such as "Analyst:" begins a line of the report's foot.
+        is_labelled = written[place].endswith(":")
+        if not is_labelled and any(is_number(written[p]) for p in results if p != place):
             fault = f'"{written[place]:.40}" is not a date' if written[place] else "it has no date"
-            body.doubts.append(Doubt(days[line], "", f"Line {line} is not stored: {fault}."))
+            found.append(Doubt(days[line], "", f"Line {line} is not stored: {fault}."))
+        elif note := next((c for c in written if may_qualify(c) and not _is_legend(c)), ""):
+            found.append(Doubt(days[line], "", f'Line {line} says "{note:.80}".'))
+    body.doubts.extend(found[-_MOST_UNDATED:])
+
+
+def _is_legend(note: str) -> bool:
+    """Return whether a note only says what a code stands for, as "ND = not detected" does."""
+    return bool(re.search(r"(^|[ ;,])([A-Z]{1,4}|[<>]) ?([=:–-]|means|indicates)", note))
 
 
 def _repeats(body: Body, time: Times) -> Flags:
@@ -161,14 +217,48 @@ def _sample_times(body: Body) -> tuple[Times, DateOrder | None]:
     else:
         cells, header = body.cells[dated[0]], body.header
         hint = dates.order_stated_in(f"{header.names[dated[0]]} {header.units[dated[0]]}")
-        time, order = dates.parse_times(cells, body.choices.dates, clock, hint or _shown_by(body))
+        time, order = _times(body, cells, clock, hint or _shown_by(body))
         # A spreadsheet shows a date as a number where a cell has lost its format.
         lost = np.isnat(time)
         time[lost] = dates.parse_counted(cells[lost])
+        _ask_which_date(body, time, order)
         return time, order
     if clock is not None:
         time = time + np.maximum(clock, 0).astype("m8[s]")
     return time, order
+
+
+def _ask_which_date(body: Body, time: Times, order: DateOrder | None) -> None:
+    """Ask where another column has quite other dates, and no name says which is the sampling's."""
+    names, (own, *_) = body.header.names, body.places(ColumnRole.DATE)
+    is_plain = re.fullmatch(
+        r"(date|datum|day|time|date_?time|timestamp)(_\w+)?", name_of(names[own])
+    )
+    if is_plain or is_sampling_date(names[own]) or body.is_chosen(own) or body.cells_above:
+        return
+    rivals = []
+    for place in set(body.header.dated) & set(body.places(ColumnRole.IGNORED)):
+        other = _times(body.part(body.cells), body.cells[place], None, order)[0]
+        if not is_other_date(names[place]) and (np.abs(other - time) >= _OTHER_DAY).any():
+            rivals.append(names[place])
+    if rivals:
+        answers = {f"{name}={ColumnRole.DATE}": name for name in [names[own], *sorted(rivals)]}
+        text = "Which column gives the day on which each sample was taken?"
+        body.questions.append(question(text, "role", answers, names[own], to_store=True))
+
+
+def _times(
+    body: Body, cells: pd.Series, clock: Ints | None, hint: DateOrder | None
+) -> tuple[Times, DateOrder | None]:
+    """Parse dates. Where their order has to be asked, go on with one that fits them."""
+    try:
+        return dates.parse_times(cells, body.choices.dates, clock, hint)
+    except ImportQuestion as error:
+        body.questions.extend(error.questions)
+    for order in DateOrder:
+        with suppress(ImportQuestion):
+            return dates.parse_times(cells, order, clock)[0], None
+    raise ImportQuestion(*body.questions)
 
 
 def _dates_from_parts(number: dict[str, Ints]) -> Times:
@@ -240,13 +330,13 @@ def _depths(body: Body) -> tuple[Floats, bool]:
 
 
 def _depths_in(body: Body, place: int) -> tuple[Floats, bool]:
-    cells, header = body.cells[place], body.header
+    cells = body.cells[place]
     if cells.dtype.kind == "O" and (spanned := matching(cells, _SPAN)).any():
         # A sample that is mixed from a range of depths counts as from the top of it.
         cells = cells.mask(spanned, texts(cells).str.replace(_SPAN, r"\1\2", regex=True))
     numbers = body.numbers(cells)
     depth = np.where(numbers.value < _DEEPEST, numbers.value, np.nan)
-    stated = header.units[place] or split_unit(header.names[place])[1]
+    stated = body.unit_at(place)
     codes, units = np.zeros(len(depth), np.int64), [""]
     if beside := body.places(ColumnRole.DEPTH_UNIT):
         codes, units = distinct(body.cells[min(beside, key=lambda p: (p < place, abs(p - place)))])
@@ -273,9 +363,7 @@ def _reported(body: Body, order: DateOrder | None) -> Times:
     for place in body.places(ColumnRole.REPORTED):
         cells = body.cells[place]
         if place in body.header.dated:
-            reported = np.fmax(
-                reported, dates.parse_times(cells, body.choices.dates, None, order)[0]
-            )
+            reported = np.fmax(reported, _times(body, cells, None, order)[0])
         elif "date" in name_of(body.header.names[place]):
             reported = np.fmax(reported, dates.parse_counted(cells))
     return reported

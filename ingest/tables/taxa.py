@@ -12,7 +12,7 @@ from ingest.readings import DOUBTED, Column, LeftOut, Rows, Taxon
 from ingest.text.cells import code_of, name_of
 from ingest.text.units import stored_unit, symbol_of
 from models.daily_values import NONE_SEEN
-from models.import_choices import SCORES, ColumnRole, ImportQuestion
+from models.import_choices import SCORES, ColumnRole, Question, question
 from models.record import Variable
 
 CYANOBACTERIA = "Cyanobacteria"
@@ -34,6 +34,8 @@ _GENERA = frozenset(
     oscillatoriales synechococcales""".split()  # noqa: SIM905
 )
 _HEDGES = {"cf", "aff", "unidentified", "unknown", "unid", "other", "small", "large", "total"}
+# The name of an amount in the water, and not of a share or of one cell's size.
+_AMOUNT = r"^(?!.*(relative|pct|mean|avg|average|unit|cell|individual)).*(biovol|biomass)"
 _COUNT_UNITS = ("cells/mL", "cells/L", "units/mL", "µm³/mL", "mm³/L")
 
 
@@ -77,10 +79,18 @@ def is_per_volume(unit: str) -> bool:
     return bool(re.search(r"(/|per ) ?\d* ?([mµμuc]?l|lit\w+|[cm]?m[³3])\b", symbol_of(unit), re.I))
 
 
-def sum_taxa(columns: Sequence[Column], counts: str | None) -> tuple[list[Column], list[LeftOut]]:
+def unit_question(header: str, units: Sequence[str]) -> Question:
+    text = f'It does not say what unit "{header}" is in.'
+    return question(text, "unit", {f"{header}={unit}": unit for unit in units}, header)
+
+
+def sum_taxa(
+    columns: Sequence[Column], counts: str | None, questions: list[Question]
+) -> tuple[list[Column], list[LeftOut]]:
     """The columns with taxa replaced by their sums. `counts` is the unit where none is stated.
 
-    A sum keeps a row for each of its taxa, so that one of them can be corrected later.
+    A sum keeps a row for each of its taxa, so that one of them can be corrected later. What has to
+    be asked is added to `questions`.
     """
     if counts == SCORES:
         return [
@@ -95,16 +105,19 @@ def sum_taxa(columns: Sequence[Column], counts: str | None) -> tuple[list[Column
     if by_measure and not per_volume:
         if not counts:
             answers = {**{unit: unit for unit in _COUNT_UNITS}, SCORES: "Scores, never added up"}
-            raise ImportQuestion(
-                "It does not say what unit its taxa are counted in.", "counts", answers
-            )
+            text = "It does not say what unit its taxa are counted in."
+            questions.append(question(text, "counts", answers))
+            counts = _COUNT_UNITS[0]
         plain_numbers = [key for key in by_measure if not key[1]] or list(by_measure)
         likely = [key for key in plain_numbers if re.search("dens|cell|conc", key[0].lower())]
         first, *others = likely or plain_numbers
         if others:
             roles = {f"{name}={ColumnRole.VALUE}": name for name, _ in [first, *others]}
-            raise ImportQuestion(f"Which column holds the counts in {counts}?", "role", roles)
+            questions.append(question("Which column holds the counts?", "role", roles))
         per_volume = {(first[0], symbol_of(counts)): by_measure.pop(first)}
+    for measure, unit in by_measure:
+        if not unit and re.search(_AMOUNT, name_of(measure)):
+            questions.append(unit_question(measure, ("µm³/mL", "mm³/L", "µg/L", "mg/L")))
     left_out = [
         LeftOut(f'"{measure}", which is not an amount per volume of water')
         for measure, unit in by_measure

@@ -36,6 +36,12 @@ def code_of(text: str) -> int:
     return zlib.crc32(name_of(text).encode()) + 2 if name_of(text) else 0
 
 
+def letters_of(place: int) -> str:
+    """Return a column's letters as a spreadsheet shows them: "A" for place 0, "AA" for 26."""
+    before, last = divmod(place, 26)
+    return (letters_of(before - 1) if before else "") + chr(ord("A") + last)
+
+
 def text_of(cell: object) -> str:
     if isinstance(cell, float):
         return "" if cell != cell else f"{cell:.15g}"

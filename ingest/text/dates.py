@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ingest.text.cells import distinct, text_of
 from models.arrays import Flags, Ints
 from models.days import FIRST_YEAR
-from models.import_choices import DateOrder, ImportQuestion
+from models.import_choices import DateOrder, ImportQuestion, question
 
 DAY = 86_400
 _Times = NDArray[np.datetime64]
@@ -59,6 +59,13 @@ def looks_like_date(cell: str) -> bool:
     if len(parts[0]) == 4 and parts[0].isdecimal():
         return FIRST_YEAR <= a < 2200 and 0 < b <= 12 and 0 < c <= 31
     return len(parts[2]) > 1 and 0 < min(a, b) <= 12 and max(a, b) <= 31
+
+
+def date_within(text: str) -> str:
+    """Return the longest run of words in a text that is a date, or else ""."""
+    parts = text.split()[:20]
+    runs = (" ".join(parts[a:b]) for a in range(len(parts)) for b in range(a + 1, len(parts) + 1))
+    return max(filter(looks_like_date, (run.strip("(),;") for run in runs)), key=len, default="")
 
 
 def _fields(cells: pd.Series, pattern: re.Pattern[str]) -> tuple[Ints, dict[str, Ints]]:
@@ -215,7 +222,7 @@ def _order(
         return f"{text_of(cells.iloc[which.argmax()])} on line {cells.index[which][0]}"
 
     def ask(text: str) -> ImportQuestion:
-        return ImportQuestion(text, "dates", {way: _ORDERS[way] for way in times})
+        return ImportQuestion(question(text, "dates", {way: _ORDERS[way] for way in times}))
 
     if order and fitting and order not in fitting:
         raise ask(f"The date {example(readable & ~real[order])} cannot be {order}.")

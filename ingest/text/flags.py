@@ -1,7 +1,11 @@
-"""What the signs, codes and quality words beside a result say about it."""
+"""What the signs, codes and quality words beside a result say about it.
+
+Codes come from closed lists, by source. One that is on no list means nothing until a person says.
+"""
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from enum import StrEnum
 
 from ingest.text.cells import name_of
@@ -17,34 +21,71 @@ class Verdict(StrEnum):
     FINE = "keep"
 
 
+type CodeList = Mapping[str, Verdict]
+
+
+def _listed(**codes: str) -> dict[str, Verdict]:
+    return {code: Verdict(verdict) for verdict, own in codes.items() for code in own.split()}
+
+
+# What labs agree on. J is an estimate, B was also in the blank, D was diluted, H was held too long.
+LAB_CODES = _listed(
+    reject="R",
+    below="U UJ JU UB BU UH HU UD DU UM K LT DL",
+    above="GT",
+    keep="J J+ J- B D H JB BJ JD DJ JH HJ BH DB DH DNQ",
+)
+# The Water Quality Exchange's measure qualifiers, from its domain list. Those that only tell of a
+# failed check on the batch make a result suspect.
+WQX_CODES = LAB_CODES | _listed(
+    reject="A CAN CBC EER EFAI FQC JCW LAC LBF NAI NLBL NLRO NRP NRR NSQ PNQ",
+    below="2-5B <2B CUG IDL KK LTGTE RNON",
+    above="E EE LL",
+    suspect="$ AR BS BSR BT BVER C CSR DE F FDB FDC FDL FEQ FFB FFD FFS FFT FH FIS FL FLA FLC FLD "
+    "FLS FMD FMS FPC FPP FPR FRS FSD FSL FSP FUB G HIB I ICA INT IS ISAC ISP KCF KCX LO LOB LQ "
+    "M6F MI MSR NRO NRS OA3 OS3 OUT PP Q QC RPO SCA SCF SCP SCX SSR SUS UNC V",
+    keep="& AC ALT AP BAC CAJ CBL CDI CLC CON DI DOM DT ESD EST GXB H2 H3 HQ J-1 J-R JCN L LF "
+    "MDL NFNS NHS O PQL QCI RC REX RIN RNAF RP RR RV SM T TOC UDQ VS VVRR VVRR2",
+)
+# A is approved, P provisional, E and e estimated, R revised, and r verified by a rerun. The
+# suspect ones are interference, a count out of range, contamination, and what upsets a gauge.
+USGS_CODES = _listed(
+    below="U",
+    suspect="u k V Ice Eqp Ssn Dis Rat Mnt Bkw Dry ICE EQUIP",
+    keep="A P E e R r REVISED",
+)
+# Environment Canada's climate data: accumulated, estimated, missing, a trace, and so on.
+CLIMATE_CODES = _listed(suspect="A C F L N Y ^", keep="B D E M S T")
+
 NOT_DETECTED = (
     r"n\.?d\.?|b[dqr]l|blo?q|<\s*(?:[lmr]?dl|l?lo[dqr]|m?rl|p?ql)|not detected|undetected"
     r"|non-? ?detect(?:ed|able)?|n\.n\.|< ?(?:bg|ng|lq|ld)"
     r"|below (?:detection|reporting|quanti\w+)(?: limit)?"
 )
-_LIMIT = r"(\w+ ){0,3}(quant|detect|report|operat|range|calibrat|limit)"
-# Each is looked for in the whole of a flag. The numbers in <> are those of NOAA's reserves.
-_PHRASES = {
-    Verdict.REJECTED: r"^<-[1235]>|^(bad|invalid|reject)|do not use|^comm\w* fail|^i/o timeout",
-    Verdict.BELOW: rf"^<-4>|^\W*(?:{NOT_DETECTED})$|(below|less than) {_LIMIT}|^less.?than$"
-    r"|^[<≤](?!-?\d>)|^[^>]*\s< ?[^\d\s]",
-    Verdict.ABOVE: rf"(above|greater than|exceeds) {_LIMIT}|^greater.?than$|over.?range"
-    r"|^[>≥]|^[^<]*\s> ?[^\d\s][^<]*$",
-    Verdict.SUSPECT: r"^<1>|^(suspect|questionable|uncertain|doubtful)",
-    Verdict.FINE: r"^<[02-5]>|^(good|not (reviewed|evaluated)|detected|estimated)",
+_LIMIT = r"([\w-]+ ){0,4}(limit|range|level|[mr]dl|m?rl|lo[dq]|p?ql)"
+# Each is the whole of a flag or of one of its parts, in any case. The numbers in <> are those of
+# NOAA's reserves, which add their own comments.
+_WORDS = {
+    Verdict.REJECTED: r"<-[1235]>.*|rej|reject(ed)?|bad( (input|quality))?|invalid|void|fail(ed)?"
+    r"|error|do not use|comm\w* fail\w*|i/o timeout|not reported|unable to measure",
+    Verdict.BELOW: rf"<-4>.*|\*?(?:{NOT_DETECTED})|[<≤]=?|less.?than|not present"
+    rf"|(analyte )?not detected (at or above|above|at) {_LIMIT}"
+    rf"|(present )?(below|less than) {_LIMIT}|(value|r[eé]sulta?t) ?< ?[^\d>]+",
+    Verdict.ABOVE: r"[>≥]=?|a[dq]l|greater.?than|over.?range|present above quantification limit"
+    r"|(above|exceeds) (the )?(calibration|operating|instrument|method) range"
+    r"|(value|r[eé]sulta?t) ?> ?[^\d<]+",
+    Verdict.SUSPECT: r"<1>.*|sus|suspect|questionable|uncertain|doubtful",
+    Verdict.FINE: r"<[02-5]>.*|=|-+|\*+|†|ok|good|pass(ed)?|valid(ated)?|final|provisional"
+    r"|preliminary|historical|verified|unchecked|normal|actual|est|estimated?|n/?a|none|accepted"
+    r"|approved|missing|not (reviewed|evaluated)|detect(ed)?|domaine de validité",
 }
-# Such as J for an estimate, or H for a sample that was held too long.
-_HARMLESS = "[a-fh-jmnpqstvy]"
-# Each is a whole code, of several that may be joined.
-_CODES = {
-    Verdict.REJECTED: "r|rej|rejected|bad|invalid|void|fail|failed|error",
-    Verdict.BELOW: "u[bhjm]?|[bj]u|nd|bdl|bql|brl|dl|k|lt|lessthan",
-    Verdict.ABOVE: "gt|aql|adl|greaterthan",
-    Verdict.SUSPECT: "sus|suspect",
-    Verdict.FINE: rf"{_HARMLESS}{{1,3}}\d?|j[-+]|=|-+|\*+|ok|pass(ed)?|valid(ated)?"
-    r"|final|provisional|preliminary|historical|verified|unchecked|normal|actual|est|dnq|na|none"
-    r"|accepted|approved|missing|†",
-}
+# A note with one of these may say that its result is not what it seems.
+_TELLING_WORDS = re.compile(
+    r"\b(invalid|reject|void|do not use|disregard|discard|contaminat|not detected|non-?detect"
+    r"|below (the )?(detect|report|quant)(?!.* but )"
+    r"|over.?range|exceed\w* (the )?(range|calibr)|suspect)",
+    re.IGNORECASE,
+)
 # For a column of yes and no: by a pattern of its name, the answer that matters and its meaning.
 _QUESTIONS = (
     (r"no[nt].?detect|censor|below|less|(^|_)(nd|bdl)(_|$)", True, Verdict.BELOW),
@@ -57,26 +98,29 @@ _YES = dict.fromkeys(["y", "yes", "true", "1"], True) | dict.fromkeys(
 )
 
 
-def verdict_of(flag: str) -> Verdict | None:
-    """None for a flag that is not understood."""
-    text = unicodedata.normalize("NFKC", flag).casefold().strip()
-    codes = re.findall(r"[^\s;,:|\[\]'\"()]+", text.replace("n/a", "na"))
-    meanings = [
-        next((verdict for verdict, own in _CODES.items() if re.fullmatch(own, code)), None)
-        for code in codes
-    ]
-    # In a sentence, "r" or "u" is no code.
-    if None in meanings and re.search(r"\w \w", text):
-        meanings = [None]
-    found = {verdict for verdict, phrase in _PHRASES.items() if re.search(phrase, text)}
-    found |= {each for each in meanings if each and (each != Verdict.FINE or None not in meanings)}
-    return next(
-        (verdict for verdict in Verdict if verdict in found), None if codes else Verdict.FINE
-    )
+def verdict_of(flag: str, codes: CodeList = LAB_CODES) -> Verdict | None:
+    """Return the strongest meaning of a flag's parts, or None unless every part is understood."""
+    text = unicodedata.normalize("NFKC", flag).strip()
+
+    def meaning(part: str) -> Verdict | None:
+        worded = (verdict for verdict, own in _WORDS.items() if re.fullmatch(own, part, re.I))
+        return codes.get(part) or next(worded, None)
+
+    if whole := meaning(text):
+        return whole
+    parts = [meaning(part) for part in re.findall(r"[^\s;,:|\[\]'\"()]+", text)]
+    if None in parts:
+        return None
+    return next((verdict for verdict in Verdict if verdict in parts), Verdict.FINE)
+
+
+def may_qualify(note: str) -> bool:
+    """Return whether free text uses a word that would change what a result means."""
+    return bool(_TELLING_WORDS.search(note))
 
 
 def coded_verdicts(header: str, codes: set[str]) -> dict[str, Verdict]:
-    """Flags that mean nothing without their column: yes and no, and QARTOD's and OPC's numbers."""
+    """Return the meanings that only a column's name gives: yes and no, and numbered flags."""
     if codes and all(code.casefold() in _YES for code in codes):
         for pattern, answer, verdict in _QUESTIONS:
             if re.search(pattern, name_of(header)):
@@ -92,4 +136,5 @@ def coded_verdicts(header: str, codes: set[str]) -> dict[str, Verdict]:
     ):
         by_top_bits = (Verdict.REJECTED, Verdict.SUSPECT, Verdict.SUSPECT, Verdict.FINE)
         return {code: by_top_bits[int(code) >> 6] for code in codes}
-    return {}
+    # No flag is raised. As a quality, the same zero can mean bad.
+    return {"0": Verdict.FINE} if "0" in codes and re.search("flag|qf", header, re.I) else {}

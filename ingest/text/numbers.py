@@ -14,7 +14,7 @@ from ingest.text.cells import text_of
 from ingest.text.flags import NOT_DETECTED, Verdict, verdict_of
 from ingest.text.units import is_unit
 from models.arrays import Flags, Floats
-from models.import_choices import DecimalMark, ImportQuestion
+from models.import_choices import DecimalMark, ImportQuestion, question
 
 _LARGEST = 1e30  # trees compare in float32
 _MISSING_CODES = (
@@ -27,13 +27,14 @@ _MISSING = re.compile(
     r"|ice|eqp|ssn|dis|rat|mnt|bkw|dry",  # why a gauge gave no reading
     re.I,
 )
-_NOT_DETECTED = re.compile(rf"\*?(?:{NOT_DETECTED}|present ?< ?ql)", re.I)
+_NOT_DETECTED = re.compile(rf"\*?(?:{NOT_DETECTED}|present ?< ?ql|not present) ?\**", re.I)
 _ABOVE_RANGE = re.compile(r"a[dq]l|tntc|too numerous.*|(\*?present)? ?> ?[a-z]+|over.?range", re.I)
 _DIGITS = r"[<>≤≥]?=? ?[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?"
 _WORDS_THEN_LIMIT = re.compile(
     rf"(\D+?) ?(?:[(\[@] ?(?:[A-Z]+ ?[=:]? ?)?)?({_DIGITS})([^\d)\]]*)[)\]]?"
 )
 _NUMBER_THEN_WORDS = re.compile(rf"({_DIGITS}) ?((?:[^\W\d]|[°(\[*]).*)")
+_NUMBER_THEN_CODE = re.compile(rf"({_DIGITS}|ND) ?\(?([A-Z][A-Z\d]{{0,4}}|(?i:rejected))\)?")
 _SIGN = r"[<>=≤≥+\-− ]*"
 _MARKS = ((DecimalMark.POINT, r"\.", ","), (DecimalMark.COMMA, ",", r"\."))
 # What only one decimal mark can explain. "1,234" and "1.234" fit both.
@@ -46,11 +47,11 @@ _PROVES = {
     for mark, own, other in _MARKS
 }
 _MARKED = re.compile(rf"{_SIGN}[\d.,]*([.,])\d+(?:e[-+]?\d+)? ?%?", re.I)
-# Labs write J or E beside an estimate, and U or ND beside the limit of a non-detect.
+# Labs write E before an estimate or J after it, and U or ND beside the limit of a non-detect.
 _NUMBER = {
     mark: re.compile(
         rf"'?(?:(?:ND ?)?([<>≤≥])=? ?|[E~] ?)?([-+]?(?=[.,]?\d)(?:\d{{1,3}}(?:[{other} '’]\d{{3}})+"
-        rf"|\d*)(?:{own}\d*)?(?:[eE][-+]?\d+)?) ?(?:(UJ?)|[JE%*])?",
+        rf"|\d*)(?:{own}\d*)?(?:[eE][-+]?\d+)?) ?(?:(UJ?)|[J%*])?",
         re.ASCII,
     )
     for mark, own, other in _MARKS
@@ -73,6 +74,11 @@ def is_number(cell: str) -> bool:
     """Not with a unit: "10 m" is as likely to name a column."""
     read = (_number(cell, mark) for mark in DecimalMark)
     return any(not math.isnan(value) and not unit for value, _, _, unit in read)
+
+
+def is_limit(cell: str) -> bool:
+    """Return whether a cell says that its result is below or above a limit."""
+    return bool(_number(cell, DecimalMark.POINT)[1])
 
 
 def proven_marks(cells: Iterable[object]) -> list[DecimalMark]:
@@ -99,7 +105,7 @@ def decimal_mark(
     if not marked or ("," not in marked and not proven):
         return DecimalMark.POINT
     doubtful = marked.get(",") or marked["."]
-    raise ImportQuestion(
+    asked = question(
         f"The number {doubtful.strip()} on line {cells.index[cells == doubtful][0]} could "
         "be read with a decimal point or a decimal comma.",
         "decimal",
@@ -108,6 +114,7 @@ def decimal_mark(
             DecimalMark.COMMA: "Decimal comma (1.234,5)",
         },
     )
+    raise ImportQuestion(asked)
 
 
 def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] = ()) -> Numbers:
@@ -132,11 +139,25 @@ def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] 
             for part, kind in enumerate(("f8", "U1", "?"))
         )
     low, high = (each.reduce(value, initial=np.nan) for each in (np.fmin, np.fmax))
-    missing = [code for code in (*_MISSING_CODES, *codes) if low <= code <= high]
+    # Among readings close to it, a usual code is a reading too.
+    usual = [c for c in _MISSING_CODES if low <= c <= high and not _has_neighbours(value, c)]
+    missing = [*usual, *(code for code in codes if low <= code <= high)]
     if missing or max(high, -low) >= _LARGEST:
         unreadable |= np.abs(value) >= _LARGEST
         value = np.where(unreadable | np.isin(value, missing), np.nan, value)
     return Numbers(value, qualifier, unreadable, units)
+
+
+def _has_neighbours(value: Floats, code: float) -> bool:
+    near = value[np.abs(value - code) < abs(code) / 10]
+    return bool((~np.isin(near, _MISSING_CODES)).any())
+
+
+def number_and_code(cell: str) -> tuple[str, str]:
+    """Split a result such as "0.1 INV" from its code, which is "" where there is none."""
+    found = _NUMBER_THEN_CODE.fullmatch(cell)
+    # "12K" and "1.5M" may be thousands and millions.
+    return (found[1], found[2]) if found and found[2] not in ("K", "M") else (cell, "")
 
 
 def _number(cell: str, mark: DecimalMark) -> tuple[float, str, bool, str]:
@@ -152,7 +173,7 @@ def _number(cell: str, mark: DecimalMark) -> tuple[float, str, bool, str]:
             return float(found[2].translate(_PLAIN[mark])), limit, False, unit
     except ValueError:
         return math.nan, "", True, ""
-    if _NOT_DETECTED.fullmatch(cell):
+    if _NOT_DETECTED.fullmatch(cell) or (" " in cell and verdict_of(cell) is Verdict.BELOW):
         return 0, "<", False, ""
     return math.nan, ">" if _ABOVE_RANGE.fullmatch(cell) else "", not _MISSING.fullmatch(cell), ""
 
@@ -164,9 +185,9 @@ def _taken_apart(cell: str) -> tuple[str, str, str]:
     if found := _WORDS_THEN_LIMIT.fullmatch(cell):
         words, unit = found[1].strip(), found[3].strip()
         if not unit or is_unit(unit):
-            if _NOT_DETECTED.fullmatch(words) or words.casefold() == "less than":
+            if _NOT_DETECTED.fullmatch(words) or verdict_of(words) is Verdict.BELOW:
                 return found[2], "<", unit
-            if _ABOVE_RANGE.fullmatch(words) or words.casefold() == "greater than":
+            if _ABOVE_RANGE.fullmatch(words) or verdict_of(words) is Verdict.ABOVE:
                 return found[2], ">", unit
     if found := _NUMBER_THEN_WORDS.fullmatch(cell):
         number, words = found[1], found[2].split()

@@ -59,11 +59,20 @@ _OF_THE_WHOLE = re.compile(
     r"^(total|sum_of)_|_(totale?s?|elisa|adda|by_elisa|conc|concentration)(?=_|$)"
 )
 _VAGUE = re.compile(
-    r"((final|reported|measured|numeric|data)_)?(value|result|reading|measurement|amount|data"
-    r"|conc|concentration|wert|messwert|valeur|valor)s?(_\d)?"
+    r"((final|reported|measured|numeric|data|result)_)?(value|result|reading|measurement|amount|data"
+    r"|conc|concentration|wert|messwert|valeur|valor)s?(_\d)?|column_[a-z]{1,3}"
 )
 _OTHERS = re.compile(
     r"temp(erature)?|geosmin|(2_)?mib|phosphor\w+|chlorophyll\w*|alkalinity|e_coli"
+)
+_NEEDS_UNIT = re.compile(
+    r"microcystin|cylindrospermopsin|nodularin|toxin|geosmin|(^|_)mib(_|$)|^cyanobacteria"
+    r"|phosph|nitr(ate|ite|ogen)|ammoni|kjeldahl|^(total|soluble_reactive)_[np]$"
+    r"|^(tot_?[np]|po4|nh4|no2)$"
+)
+_NO_AMOUNT = re.compile(
+    r"ratio|index|score|class|categor|rank|presen|advisory|share|fraction|relative|dominan|log"
+    r"|molar|dilut|(^|_)(cv|ct|cq|od|n_p|method|samples|per|[mu]?l|k?g|um)(_|$)"
 )
 # Filtering a sample does not change these.
 _ANY_FRACTION = re.compile("ph$|conduct|oxygen|turbid|ammonia|nitrate|orthophosphate|water_temp")
@@ -104,6 +113,12 @@ def identity_of(words: str, unit: str) -> str:
 def is_known_quantity(header: str) -> bool:
     name = name_of(split_unit(header)[0])
     return bool(_known(name) or _toxin(name) or _OTHERS.fullmatch(name))
+
+
+def needs_unit(words: str) -> bool:
+    """Return whether a name is that of a toxin, a count or a nutrient, and holds no unit."""
+    stem = stem_of(words, "")
+    return bool(_toxin(stem) or _NEEDS_UNIT.search(stem)) and not _NO_AMOUNT.search(stem)
 
 
 def is_vague(header: str) -> bool:

@@ -25,7 +25,7 @@ _UNITS = (
     _Unit("°F", "f degf deg_f fahrenheit degrees_f degrees_fahrenheit", "heat", "degF", "°C"),
     _Unit("0.1 °C", "0_1_c", "heat", "tenth_degC", "°C"),
     _Unit("%", "pct percent pct_sat pct_saturation percent_saturation"),
-    _Unit("cells/mL", "cells_ml cell_ml cells_per_ml count_ml", "cells", "1/mL"),
+    _Unit("cells/mL", "cells_ml cell_ml cells_per_ml count_ml cells_ml_1", "cells", "1/mL"),
     _Unit("cells/L", "cells_l cell_l cells_per_l cells_per_liter", "cells", "1/L", "cells/mL"),
     _Unit("cells/µL", "cells_ul", "cells", "1/uL", "cells/mL"),
     _Unit("cells/100 mL", "cells_100ml cells_100_ml", "cells", "1/dL", "cells/mL"),
@@ -38,14 +38,15 @@ _UNITS = (
     _Unit("µm³/mL", "um3_ml um_3_ml", "biovolume", "um**3/mL"),
     _Unit("µm³/L", "um3_l um_3_l", "biovolume", "um**3/L", "µm³/mL"),
     _Unit("mm³/L", "mm3_l mm_3_l", "biovolume", "mm**3/L"),
-    _Unit("mg/L", "mg_l mgl milligrams_per_liter", "mass", "mg/L"),
-    _Unit("µg/L", "ug_l ugl mcg_l micrograms_per_liter", "mass", "ug/L"),
+    _Unit("mg/L", "mg_l mgl mgl_1 mg_l_1 milligrams_per_liter", "mass", "mg/L"),
+    _Unit("µg/L", "ug_l ugl ugl_1 ug_l_1 mcg_l micrograms_per_liter", "mass", "ug/L"),
     _Unit("ng/mL", "ng_ml", "mass", "ng/mL", "µg/L"),
     _Unit("ppb", "ppb", "mass", "ug/L", "µg/L"),  # a litre of fresh water weighs a kilogram
     _Unit("ppm", "ppm", "mass", "mg/L"),
-    _Unit("ng/L", "ng_l", "mass", "ng/L"),
+    _Unit("ng/L", "ng_l ngl ngl_1 ng_l_1", "mass", "ng/L"),
     _Unit("mg/m³", "mg_m3 mg_m_3", "mass", "mg/m**3", "µg/L"),
     _Unit("g/m³", "g_m3 g_m_3", "mass", "g/m**3", "mg/L"),
+    _Unit("µmol/L", "umol_l"), _Unit("mmol/m³", "mmol_m3"),
     _Unit("µS/cm", "us_cm uscm umho_cm umhos_cm us_cm_25c", "conductance", "uS/cm"),
     _Unit("mS/cm", "ms_cm", "conductance", "mS/cm", "µS/cm"),
     _Unit("m³/s", "m3_s cms m3_sec m_3_s cubic_meters_per_second", "flow", "m**3/s"),
@@ -79,20 +80,28 @@ _UNITS = (
 _BY_SPELLING = {spelling: unit for unit in _UNITS for spelling in unit.spellings.split()}
 _BY_SYMBOL = {unit.symbol: unit for unit in _UNITS}
 SYMBOLS = tuple(unit.symbol for unit in _UNITS if unit.symbol and unit.symbol[0] != "0")
+_HEAT = r"temp|°|º|dew|bulb|chill|heat.?index"
 # At the end of a name these are units only beside the right words: "organic_c", "flow_in".
 _NEEDS = {
-    "c": "temp|°|º",
-    "f": "temp|°|º",
+    "c": _HEAT,
+    "f": _HEAT,
     "in": "precip|rain|snow",
     "oc": "temp",
     "cel": "temp",
-    "ppt": "sal|tds",
+    "ppt": "sal|tds|geosmin|mib|borneol|toxin|microcystin",
 }
 _ENDINGS = sorted(
     (each for each, unit in _BY_SPELLING.items() if unit.symbol and each[0] != "0"),
     key=len,
     reverse=True,
 )
+_CONCENTRATIONS = [
+    spelling
+    for spelling in _ENDINGS
+    if _BY_SPELLING[spelling].kind in ("mass", "cells", "colonies", "copies", "biovolume")
+]
+# After a unit, these words do not change what was measured.
+_WHO_AND_HOW = re.compile(r"([a-z]+_)?lab(oratory)?_|(method|epa|sm)_[\d_]+[a-z]?_?")
 _SERIAL = re.compile(r" *\((?:\d{5,}|[^()]*S/N[^()]*)\)|-\d\d[A-Z]\d{6}$")
 _BRACKETED = re.compile(r"(.*?) *[(\[]([^()\[\]]+)[)\]]")
 
@@ -109,7 +118,8 @@ def symbol_of(written: str) -> str:
 
 
 def _spelling(written: str) -> str:
-    """ "#/mL" is a count."""
+    """Return a unit as the list spells it. "#/mL" is a count, and "mg(P)/L" is mg/L."""
+    written = re.sub(r"(?<=g) ?\(?[NP]\)? ?/", "/", written)
     return name_of(re.sub(r"^(#|no\.?) ?/", "cells/", written, flags=re.I))
 
 
@@ -134,9 +144,22 @@ def split_unit(header: str) -> tuple[str, str]:
             words = name.removesuffix(ending).replace("_", " ").strip()
             if words or len(ending) > 1 or "°" in text:
                 return words, _BY_SPELLING[ending].symbol
+    if within := _unit_within(text):
+        return within
     if bracketed and bracketed[1]:
         return bracketed[1], bracketed[2]
     return text, ""
+
+
+def _unit_within(text: str) -> tuple[str, str] | None:
+    """Find a concentration in the middle of a name, as in "Geosmin (ng/L) city lab"."""
+    name = f"_{name_of(text)}_"
+    for spelling in _CONCENTRATIONS:
+        if f"_{spelling}_" in name:
+            before, _, after = name.partition(f"_{spelling}_")
+            after = "" if before and _WHO_AND_HOW.fullmatch(after) else after
+            return f"{before} {after}".replace("_", " ").strip(), _BY_SPELLING[spelling].symbol
+    return None
 
 
 def stored_unit(symbol: str) -> str:

@@ -9,17 +9,17 @@ from functools import partial
 import numpy as np
 
 from ingest.formats.sheets import MAX_COLUMNS
-from ingest.readings import DOUBTED, Column, Doubt, LeftOut, Readings, Rows
+from ingest.readings import DOUBTED, Column, Doubt, LeftOut, Readings, Rejection, Rows
 from ingest.tables.taxa import sum_taxa
 from ingest.text.units import convert
-from ingest.values import daily_values, doubts, quality, station_and_depth
+from ingest.values import daily_values, doubts, logged, quality, station_and_depth, unlike_results
 from ingest.values.mapping import KnownVariable, MappedColumn, Provenance, map_columns
-from ingest.values.samples import results_of
+from ingest.values.samples import LOGGED_GROUPS, results_of
 from ingest.values.sampling import sampling_of_rows
 from ingest.values.variables import adds_up, group_named_by
 from models.daily_values import Contribution, Flagged
 from models.errors import BloomwheelError
-from models.import_choices import SCORES, Choices, ColumnRole, Sampling
+from models.import_choices import SCORES, Choices, ColumnRole, Question, Sampling, each_once
 from models.record import Variable
 
 MAX_DAILY_VALUES = 2_000_000
@@ -32,6 +32,9 @@ class Batch:
     columns: tuple[str, ...]  # what the file calls it
     contribution: Contribution
     doubts: tuple[Doubt, ...] = ()
+    questions: tuple[Question, ...] = ()
+    # Whether a sample must agree with those of its day that are stored already.
+    must_agree: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,27 +44,48 @@ class ImportBatches:
     left_out: tuple[LeftOut, ...]
     doubts: tuple[Doubt, ...]
     sampling: Sampling | None
+    questions: tuple[Question, ...]  # while there are any, nothing may be stored
+
+
+@dataclass(frozen=True, eq=False)
+class _FileFacts:
+    """What holds for all of a file's variables."""
+
+    readings: Readings
+    choices: Choices
+    band: tuple[float, float] | None
+    profiled: bool
+    sampling: Sampling | None
 
 
 def understand(
     readings: Readings, file_name: str, choices: Choices, existing: Iterable[KnownVariable]
 ) -> ImportBatches:
+    """Return what a site would store of a file, and all of the questions that come first."""
     first = readings.tables[0]
-    columns, left_out, doubtful = station_and_depth.at_one_station(readings, choices)
+    questions: list[Question] = []
+    columns, left_out, doubtful = station_and_depth.at_one_station(readings, choices, questions)
     profiled = station_and_depth.has_profiles(columns)
-    band = station_and_depth.depth_band(readings, choices, profiled)
+    band = station_and_depth.depth_band(readings, choices, profiled, questions)
     if band:
         left_out += station_and_depth.outside_band(columns, band)
     # A file that is too short to show how it was sampled is like the last one, or else by hand.
-    shown = sampling_of_rows(max((each.rows for each in columns), key=lambda rows: len(rows.time)))
+    longest = max((each.rows for each in columns), key=lambda rows: len(rows.time))
+    shown = sampling_of_rows(longest, first.is_clocked)
     by_hand = not first.layout.mark and choices.sampling in (None, Sampling.SAMPLES)
     sampling = shown or (Sampling.SAMPLES if by_hand else None)
     from_lab = ColumnRole.VALUE in first.roles.values()
-    provenance = Provenance(first.layout, group_named_by(file_name), from_lab, sampling)
+    is_sampled = shown is Sampling.SAMPLES and choices.sampling is Sampling.LOGGER
+    fed = choices.variables if first.is_clocked and not is_sampled else {}
+    provenance = Provenance(first.layout, group_named_by(file_name), from_lab, sampling, fed)
     for column in (each for each in columns if each.taxon and choices.counts != SCORES):
         doubtful += doubts.doubted_in(column, "", column.meaning)
-    columns, not_summed = sum_taxa(columns, choices.counts)
-    every = map_columns(columns, provenance, choices, existing)
+    # What to ask of a sheet can wait until it is chosen.
+    compared = questions if not readings.questions else []
+    columns = [unlike_results.latest_reports(c) if c.taxon else c for c in columns]
+    columns = unlike_results.with_taxa_once(columns, readings.tables, choices, compared)
+    columns, not_summed = sum_taxa(columns, choices.counts, compared)
+    every = map_columns(columns, provenance, choices, existing, compared)
 
     by_variable = defaultdict(list)
     for each in every:
@@ -69,32 +93,38 @@ def understand(
             by_variable[each.variable].append(each)
     if len(by_variable) > MAX_COLUMNS:
         raise BloomwheelError(f"It holds more than {MAX_COLUMNS:,} variables. Split it.")
-    batch_of = partial(_batch, band=band, profiled=profiled)
+    facts = _FileFacts(readings, choices, band, profiled, sampling or choices.sampling)
+    batch_of = partial(_batch, facts=facts)
     batches, size = [], 0
+    mixes_stations = readings.tables[1:] and any(each.option == "station" for each in questions)
     with ThreadPoolExecutor(2) as pool:  # NumPy releases the interpreter
         for batch in pool.map(batch_of, by_variable, by_variable.values()):
             if len(batch.contribution.values):
                 batches.append(batch)
             left_out += _dropped_by_tests(batch)
             doubtful += batch.doubts
+            compared += () if mixes_stations else batch.questions
             size += len(batch.contribution.values)
             if size > MAX_DAILY_VALUES:
                 raise BloomwheelError(
                     f"It makes more than {MAX_DAILY_VALUES:,} daily values. Split it."
                 )
-    if not batches:
+    if not (batches or questions or any(isinstance(each, Rejection) for each in doubtful)):
         why = doubtful[-1].text if doubtful else "Check the columns and the band of depth."
         raise BloomwheelError(f"None of its readings is left to store. {why}")
     left_out += not_summed
-    return ImportBatches(tuple(batches), tuple(every), tuple(left_out), tuple(doubtful), sampling)
+    return ImportBatches(
+        tuple(batches),
+        tuple(every),
+        tuple(left_out),
+        tuple(doubtful),
+        sampling,
+        each_once(questions),
+    )
 
 
-def _batch(
-    variable: Variable,
-    sources: Sequence[MappedColumn],
-    band: tuple[float, float] | None,
-    profiled: bool,
-) -> Batch:
+def _batch(variable: Variable, sources: Sequence[MappedColumn], facts: _FileFacts) -> Batch:
+    band, tables = facts.band, facts.readings.tables
     parts = [
         replace(each.column, value=convert(each.column.value, each.unit, variable.unit))
         for each in sources
@@ -113,6 +143,7 @@ def _batch(
         used = daily_values.only(source.column, station_and_depth.in_band(source.column, band))
         doubtful += doubts.rejected_in(used, source.unit, variable)
     column = parts[0] if len(parts) == 1 else concatenate_columns(parts)
+    column = unlike_results.latest_reports(column)
     if any(each.doubted for each in parts):
         column = replace(
             column, qualifier=np.where(column.qualifier == DOUBTED, "", column.qualifier)
@@ -126,17 +157,42 @@ def _batch(
         doubtful += odd
     in_water = keep & (column.rows.depth < _DEEPEST_PROFILE)
     profile = []
-    if profiled:
+    if facts.profiled:
         profile = daily_values.depth_profile(
             daily_values.by_sample(daily_values.only(column, in_water))
         )
-    column = daily_values.only(column, keep & station_and_depth.in_band(column, band))
-    values = daily_values.daily_values(daily_values.by_sample(column), adds_up(variable))
+    in_band = station_and_depth.in_band(column, band)
+    readings = None
+    if _is_logged(variable, column, facts):
+        readings = logged.logged_in(daily_values.only(column, in_band))
+    column = daily_values.only(column, keep & in_band)
+    samples = daily_values.by_sample(column)
+    values = daily_values.daily_values(samples, adds_up(variable))
     called = {name for each in sources for name in (each.column.header, each.column.key)}
-    contribution = Contribution(
-        values, tuple(flagged), tuple(profile), results_of(column, len(values))
+    contribution = Contribution(values, tuple(flagged), tuple(profile))
+    if readings:
+        with_spans = logged.with_spans(values, readings)
+        contribution = replace(contribution, values=with_spans, logged=readings)
+    else:
+        contribution = replace(contribution, results=results_of(column, len(values)))
+    is_lab = unlike_results.is_lab_result(variable) and not readings
+    asked = each_once(
+        unlike_results.questions_about(samples, variable, is_lab, tables, facts.choices)
     )
-    return Batch(variable, tuple(sorted(called)), contribution, tuple(doubtful))
+    must_agree = is_lab and not unlike_results.says_replicates(tables[0], facts.choices)
+    return Batch(variable, tuple(sorted(called)), contribution, tuple(doubtful), asked, must_agree)
+
+
+def _is_logged(variable: Variable, column: Column, facts: _FileFacts) -> bool:
+    """Return whether readings are known by their time alone, as a logger's are."""
+    rows = column.rows
+    is_sensor = variable.group in LOGGED_GROUPS or variable.unit == "RFU"
+    return (
+        (is_sensor or facts.sampling is Sampling.LOGGER)
+        and all(table.is_clocked for table in facts.readings.tables)
+        and not (rows.sample.any() or rows.part.any())
+        and bool(np.isnat(rows.reported).all())
+    )
 
 
 def concatenate_columns(parts: Sequence[Column]) -> Column:

@@ -1,7 +1,7 @@
 """Which of a site's variables each column of a file belongs to."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -9,15 +9,24 @@ import numpy as np
 
 from ingest.readings import Column
 from ingest.tables.layouts import Layout, unstated_units
+from ingest.tables.taxa import unit_question
 from ingest.text.cells import bare_name_of, name_of
-from ingest.text.quantities import identity_of, is_vague, stem_of
-from ingest.text.units import convert, converts, ending_of, split_unit, stored_unit, symbol_of
+from ingest.text.quantities import identity_of, is_vague, needs_unit, stem_of
+from ingest.text.units import (
+    convert,
+    converts,
+    ending_of,
+    is_unit,
+    split_unit,
+    stored_unit,
+    symbol_of,
+)
 from ingest.values.daily_values import by_sample, daily_values, only
 from ingest.values.sampling import ENOUGH_DAYS, sampling_of_values
 from ingest.values.variables import about_the_instrument, adds_up, variable_of
 from models.arrays import Floats
 from models.daily_values import DAILY, DailyValues
-from models.import_choices import Choices, ColumnChoice, ImportQuestion, Sampling, UnitSystem
+from models.import_choices import Choices, ColumnChoice, Question, Sampling, UnitSystem, question
 from models.record import Variable
 from models.variable_kinds import is_toxin
 
@@ -52,6 +61,8 @@ class Provenance:
     named_group: str | None = None  # by a word in the file's name
     from_lab: bool = False
     sampling: Sampling | None = None
+    # Where it may be a logger's: by column, the variable that the last file like it fed.
+    fed: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,22 +78,32 @@ def map_columns(
     provenance: Provenance,
     choices: Choices,
     existing: Iterable[KnownVariable],
+    questions: list[Question],
 ) -> list[MappedColumn]:
+    """Find each column's variable. What has to be asked is added to `questions`."""
     known = {each.variable.name: each for each in existing}
     by_name = {name_of(key): choice for key, choice in choices.columns.items()}
     taken: dict[tuple[str, int], str] = {}
     found = []
     for column in columns:
         choice = choices.columns.get(column.key) or by_name.get(name_of(column.key), ColumnChoice())
-        words, unit = _words_and_unit(column, choice, provenance.layout, choices)
+        words, unit = _words_and_unit(column, choice, provenance.layout, choices, questions)
         kept = bool(column.meaning) and not about_the_instrument(column.meaning, unit)
         kept = bool(kept or choice.name) if choice.keep is None else choice.keep
         if kept and not choice.name and is_vague(words):
-            raise ImportQuestion(
-                f'It does not say what its column "{column.key}" is a measurement of.',
-                "column",
-                {f"{column.key}=NAME": column.key},
+            text = f'It does not say what its column "{column.key}" is a measurement of.'
+            answers = {f"{column.key}=NAME": column.key}
+            questions.append(question(text, "column", answers, column.key))
+        if released := _as_first_stored(known.values(), column, choice, unit):
+            found.append(MappedColumn(column, released.unit, released, kept))
+            continue
+        is_unclear = not unit or (is_toxin(variable_of(words, unit, None)) and not is_unit(unit))
+        if kept and is_unclear and needs_unit(words) and not choice.unit:
+            is_count = "cyanobacteria" in stem_of(words, "")
+            units = (
+                ("cells/mL", "cells/L", "mm³/L", "µg/L") if is_count else ("µg/L", "mg/L", "ng/L")
             )
+            questions.append(unit_question(column.key, units))
         variable = variable_of(stem_of(words, unit), stored_unit(unit), None)
         if choice.name and variable.name.startswith(name_of(words)):
             variable = replace(variable, label=words)
@@ -116,18 +137,39 @@ def map_columns(
 
 
 def _words_and_unit(
-    column: Column, choice: ColumnChoice, layout: Layout, choices: Choices
+    column: Column,
+    choice: ColumnChoice,
+    layout: Layout,
+    choices: Choices,
+    questions: list[Question],
 ) -> tuple[str, str]:
     words, unit = split_unit(choice.name) if name_of(choice.name) else ("", "")
     unit = choice.unit or column.unit or unit
     if not unit and (systems := unstated_units(layout, column.header)):
         if not choices.units:
-            raise ImportQuestion(
-                "NOAA files do not say which units they are in.", "units", _SYSTEMS
-            )
-        unit = systems[choices.units]
+            text = "NOAA files do not say which units they are in."
+            questions.append(question(text, "units", _SYSTEMS))
+        unit = systems[choices.units or UnitSystem.METRIC]
     words = next((w for w in (words, column.meaning, column.header) if name_of(w)), "number")
+    if symbol_of(unit) == "ppt" and needs_unit(words):
+        unit = "ng/L"  # parts per trillion. Only salts are given in parts per thousand.
     return words[:120], symbol_of(unit)[:40]
+
+
+def _as_first_stored(
+    known: Iterable[KnownVariable], column: Column, choice: ColumnChoice, unit: str
+) -> Variable | None:
+    """Return the variable that has had this very column without a unit, or in "ppt".
+
+    Its levels are on that scale, so it keeps receiving the column until it is merged or renamed.
+    """
+    fed = [each for each in known if column.header in each.columns]
+    if choice.name or choice.unit or not column.meaning or len(fed) != 1 or fed[0].merged_into:
+        return None
+    variable = fed[0].variable
+    is_in_name = bool(unit) and name_of(column.header) == variable.name
+    is_unitless = not variable.unit and (is_in_name or (not unit and needs_unit(column.meaning)))
+    return variable if is_unitless or (variable.unit, unit) == ("ppt", "ng/L") else None
 
 
 def _among(
@@ -153,6 +195,12 @@ def _among(
     same = [each for each in alike if quantity_of(each.variable) == identity]
     if not called:
         same += [each for each in known if each not in same and _is_old_name(each, mapped)]
+    for each in same if not called else ():
+        if each.variable.name == provenance.fed.get(column.key) and group in (
+            None,
+            each.variable.group,
+        ):
+            return each.variable
     if not same:
         return replace(new, group=likely or new.group)
 

@@ -1,5 +1,6 @@
 """Tell a corrected taxon from a whole count that is issued again, where a taxon may have gone."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from ingest.text.units import convert, converts
 from ingest.values.batches import Batch
 from ingest.values.daily_values import daily_values
 from ingest.values.samples import in_order, on_day, pair_samples, samples_in, samples_of
-from models.daily_values import NONE_SEEN, Contribution, SampleResults, no_results
+from models.daily_values import NONE_SEEN, NOT_REPORTED, Contribution, SampleResults, no_results
 from models.record import Variable
 
 _WHICH = ["sampled", "second", "sample", "depth", "part"]
@@ -50,6 +51,10 @@ def _taxa(results: Mapping[Variable, SampleResults], unit: str) -> SampleResults
     return in_order(whole[np.unique(whole[_WHICH], return_index=True)[1]])
 
 
+def _by_taxon(results: SampleResults) -> dict[int, float]:
+    return dict(zip(results["part"].tolist(), results["value"].tolist(), strict=True))
+
+
 def _withdrawn(
     old: SampleResults, new: SampleResults
 ) -> Iterator[tuple[tuple[float, ...], tuple[float, ...]]]:
@@ -57,12 +62,14 @@ def _withdrawn(
     for day in np.intersect1d(old["sampled"], new["sampled"]).tolist():
         before, after = samples_of(on_day(old, day)), samples_of(on_day(new, day))
         for key, earlier in pair_samples(list(before), list(after)).items():
-            was, now = (
-                dict(each[["part", "value"]].tolist()) for each in (before[earlier], after[key])
-            )
+            if NOT_REPORTED < after[key]["reported"].max() < before[earlier]["reported"].max():
+                continue  # an earlier report withdraws nothing
+            was, now = _by_taxon(before[earlier]), _by_taxon(after[key])
             was = {part: value for part, value in was.items() if value}
             gained = [value for part, value in now.items() if part not in was]
-            repeated = sum(np.isclose(now.get(part, -1), value) for part, value in was.items())
+            repeated = sum(
+                math.isclose(now.get(part, -1), value, rel_tol=1e-5) for part, value in was.items()
+            )
             is_whole = 2 * repeated > len(was) or (len(now) >= len(was) and len(now) > 1)
             for part in was.keys() - now.keys():
                 if is_whole or np.isclose(gained, was[part]).any():

@@ -27,7 +27,7 @@ _KEY = ["second", "sample", "depth"]
 _MOST_A_DAY = 6  # more unnamed readings than this are a logger's
 # A lab copies a sample's time from its bottle, and not always alike.
 _NEARLY_SECONDS = 3600
-_LOGGED_GROUPS = ("sonde", "weather", "hydrology", "other")
+LOGGED_GROUPS = ("sonde", "weather", "hydrology", "other")
 
 
 def results_of(column: Column, days: int) -> SampleResults:
@@ -110,8 +110,10 @@ def apply(
     """
     values, new, is_total = given.values.copy(), given.results, adds_up(variable)
     old = _with_lone_readings(results, current)
+    if is_typed:
+        new = _as_the_only_sample(new, old)
     shared = np.intersect1d(old["sampled"], new["sampled"]) if not is_typed else old["sampled"][:0]
-    apart = 0 if variable.group in _LOGGED_GROUPS else _NEARLY_SECONDS
+    apart = 0 if variable.group in LOGGED_GROUPS else _NEARLY_SECONDS
     changed = np.intersect1d(shared, _days_that_differ(old, new))
     merged = in_order(
         new[np.isin(new["sampled"], np.setdiff1d(shared, changed))],
@@ -139,6 +141,15 @@ def apply(
     return added, in_order(results[untouched], merged, new[np.isin(new["sampled"], alone)])
 
 
+def _as_the_only_sample(typed: SampleResults, old: SampleResults) -> SampleResults:
+    """Give a typed result the name of the sample that it corrects, where the day had only one."""
+    typed = typed.copy()
+    for place, day in enumerate(typed["sampled"].tolist()):
+        names = set(on_day(old, day)["sample"].tolist())
+        typed["sample"][place] = names.pop() if len(names) == 1 else 0
+    return typed
+
+
 def _with_lone_readings(results: SampleResults, current: DailyValues) -> SampleResults:
     """A day of one reading is its own result, even where none was kept."""
     lone = current[(current["readings"] == 1) & ~np.isin(current["sampled"], results["sampled"])]
@@ -160,6 +171,9 @@ def _merged(old: SampleResults, new: SampleResults, seconds_apart: int) -> Sampl
     before, after = samples_of(old), samples_of(new)
     for key, earlier in pair_samples(list(before), list(after), seconds_apart).items():
         was, now = before.pop(earlier), after[key]
+        if NOT_REPORTED < now["reported"].max() < was["reported"].max():
+            # The later report stands, whichever came in first. An earlier one can add a taxon.
+            was, now = now, was.copy()
         if was["part"].all() and now["part"].all():
             now = np.concatenate([was[~np.isin(was["part"], now["part"])], now])
         elif (now["part"] == NONE_SEEN).all() or _is_part_of(now, was):

@@ -11,15 +11,16 @@ from models.import_choices import Sampling
 ENOUGH_DAYS = 7
 _LOGGED_READINGS, _LOGGED_SECONDS = 4, 3 * 3600
 _RECENT_DAYS = 60
+_SCATTERED_DAYS = 3  # fewer may be a logger's, with a gap between them
 
 
-def sampling_of_rows(rows: Rows) -> Sampling | None:
+def sampling_of_rows(rows: Rows, is_clocked: bool = False) -> Sampling | None:
     """None where they are too few to tell."""
     seconds = rows.time.view(np.int64)
     starts = np.flatnonzero(np.diff(seconds // DAY, prepend=seconds[0] // DAY - 1))
     readings = np.diff(starts, append=len(seconds))
     first, last = seconds[starts], seconds[starts + readings - 1]
-    found = _sampling(first // DAY, readings, last - first, is_timed=bool((last % DAY).any()))
+    found = _sampling(first // DAY, readings, last - first, is_clocked or bool((last % DAY).any()))
     return found or (Sampling.SAMPLES if rows.sample.any() else None)
 
 
@@ -38,4 +39,4 @@ def _sampling(days: Ints, readings: Ints, span: Ints, is_timed: bool) -> Samplin
     is_unbroken = len(days) == 1 or np.median(np.diff(days)) == 1
     if is_unbroken and len(days) >= ENOUGH_DAYS:
         return Sampling.DAILY
-    return None if is_unbroken and is_timed else Sampling.SAMPLES
+    return None if is_timed and (is_unbroken or len(days) < _SCATTERED_DAYS) else Sampling.SAMPLES

@@ -14,18 +14,16 @@ from ingest.readings import (
     Doubt,
     LeftOut,
     Readings,
-    ReadingTable,
     Rows,
     lines_left_out,
 )
 from ingest.text.dates import DAY
 from ingest.values.daily_values import only
 from ingest.values.sampling import sampling_of_rows
-from models.arrays import Flags
+from models.arrays import Flags, Ints
 from models.days import today
 from models.errors import BloomwheelError
-from models.explain import words
-from models.import_choices import ALL, Choices, ColumnRole, DepthUnit, ImportQuestion, Sampling
+from models.import_choices import ALL, Choices, DepthUnit, Question, Sampling, question
 
 _ONE_DEPTH = 2  # metres: a moored sonde moves this much with the water level
 _FUTURE_DAYS_LISTED = 3
@@ -36,23 +34,31 @@ def stations_in(readings: Readings) -> list[str]:
 
 
 def at_one_station(
-    readings: Readings, choices: Choices
+    readings: Readings, choices: Choices, questions: list[Question]
 ) -> tuple[list[Column], list[LeftOut], list[Doubt]]:
-    """Without the rows that are dated in the future."""
-    _require_answers(readings, choices)
-    columns, left_out = [], list(readings.left_out)
-    doubts = [each for table in readings.tables for each in table.doubts]
-    several = len(stations_in(readings)) > 1
+    """Return the columns, without the rows of other stations or those dated in the future.
+
+    While the station is open every row is kept. What has to be asked is added to `questions`.
+    """
+    columns, left_out, doubts = [], list(readings.left_out), []
+    asked = _station_questions(readings, choices)
+    questions += [*readings.questions, *asked]
+    several = len(stations_in(readings)) > 1 and not asked
     for table in readings.tables:
         names = np.array(table.stations, object)
         here = np.array([not several or _same(name, choices.station) for name in names], bool)
+        # What to ask of a sheet can wait until it is chosen.
+        if here.any() and not readings.questions:
+            questions += table.questions
+            doubts += table.doubts
         elsewhere, future = [], []
         wanted: dict[int, tuple[Flags, Rows]] = {}
         for column in table.columns:
             rows = column.rows
             if id(rows) not in wanted:
                 away, late = ~here[rows.station], _in_the_future(rows)
-                elsewhere.append(pd.Series(names[rows.station[away]], rows.line[away]))
+                others: Ints = rows.station[away]
+                elsewhere.append(pd.Series(names[others], rows.line[away]))
                 when = rows.time[late & ~away].astype("M8[D]").astype(str)
                 future.append(pd.Series(when, rows.line[late & ~away]))
                 which = ~away & ~late
@@ -91,77 +97,49 @@ def _same(station: str, chosen: str | None) -> bool:
     return station.casefold() == (chosen or "").casefold()
 
 
-def _require_answers(readings: Readings, choices: Choices) -> None:
-    sheets = {table.sheet: table.sheet for table in readings.tables}
-    if len(sheets) > 1 and choices.sheet != ALL:
-        text = "It has readings on several sheets."
-        raise ImportQuestion(text, "sheet", {**sheets, ALL: "All of them: they are one place"})
-    for table in readings.tables:
-        _require_no_divider(table)
+def _station_questions(readings: Readings, choices: Choices) -> list[Question]:
     stations = {name: name for name in stations_in(readings)}
-    if not any(_same(name, choices.station) for name in stations):
-        if choices.station and stations:
-            text = f'It has no station "{choices.station}". Choose one only if it is this site.'
-            raise ImportQuestion(text, "station", stations)
-        if len(stations) > 1:
-            text = f"It holds {len(stations)} stations, and stations are never averaged together."
-            raise ImportQuestion(text, "station", stations)
-
-
-def _require_no_divider(table: ReadingTable) -> None:
-    if not table.divider:
-        return
-    answers = {
-        ColumnRole.STATION: "It names the place: I will choose one",
-        ColumnRole.DEPTH: "It gives the depth",
-        ColumnRole.FRACTION: "Keep each kind as a variable of its own",
-        ColumnRole.VARIABLE: "It names what was measured",
-        ColumnRole.TAXON: "It names the taxon counted",
-        ColumnRole.SAMPLE_TYPE: "It marks blanks and spikes: leave those out",
-        ColumnRole.SAMPLE: "They are repeats: average them",
-        ColumnRole.IGNORED: "It makes no difference",
-    }
-    header = table.divider.header
-    examples = words.listed([f'"{each:.40}"' for each in table.divider.examples])
-    is_named = ColumnRole.VARIABLE in table.roles.values()
-    del answers[ColumnRole.VARIABLE if is_named else ColumnRole.FRACTION]
-    raise ImportQuestion(
-        f'The column "{header}" sets rows apart, with {examples}. They would be averaged as '
-        "one series.",
-        "role",
-        {f"{header}={role}": label for role, label in answers.items()},
-    )
+    if any(_same(name, choices.station) for name in stations):
+        return []
+    if choices.station and stations:
+        text = f'It has no station "{choices.station}". Choose one only if it is this site.'
+    elif len(stations) > 1:
+        text = f"It holds {len(stations)} stations, and stations are never averaged together."
+    else:
+        return []
+    return [question(text, "station", stations)]
 
 
 def has_profiles(columns: Sequence[Column]) -> bool:
     """Whether any one day's readings come from depths far apart."""
     for rows in {id(column.rows): column.rows for column in columns}.values():
-        starts = np.flatnonzero(np.diff(rows.time.view(np.int64) // DAY, prepend=-(10**9)))
-        spread = np.fmax.reduceat(rows.depth, starts) - np.fmin.reduceat(rows.depth, starts)
+        if np.isnan(rows.depth).all():
+            continue
+        depths = pd.Series(rows.depth).groupby([rows.time.view(np.int64) // DAY, rows.station])
+        spread = depths.max() - depths.min()
         if (spread > _ONE_DEPTH).any():
             return True
     return False
 
 
-def depth_band(readings: Readings, choices: Choices, profiled: bool) -> tuple[float, float] | None:
+def depth_band(
+    readings: Readings, choices: Choices, profiled: bool, questions: list[Question]
+) -> tuple[float, float] | None:
     """In metres. None where every depth counts."""
     if choices.depth == ALL or not (choices.depth or profiled):
         return None
     if any(table.depth_unit_unknown for table in readings.tables):
         answers = {DepthUnit.METRES.value: "Metres", DepthUnit.FEET.value: "Feet"}
-        raise ImportQuestion("It does not say what unit its depths are in.", "depth_unit", answers)
+        text = "It does not say what unit its depths are in."
+        questions.append(question(text, "depth_unit", answers))
     if not choices.depth:
-        raise ImportQuestion(
+        text = (
             "It holds readings from depths far apart. The forecast uses one band of depth, and "
-            "the rest is kept as profiles.",
-            "depth",
-            {
-                "0-1": "The top metre",
-                "0-2": "The top 2 m",
-                "0-5": "The top 5 m",
-                ALL: "Every depth",
-            },
+            "the rest is kept as profiles."
         )
+        bands = {"0-1": "The top metre", "0-2": "The top 2 m", "0-5": "The top 5 m"}
+        questions.append(question(text, "depth", {**bands, ALL: "Every depth"}))
+        return None
     band = re.fullmatch(
         r"(\d+\.?\d*) *(?:-|–|to) *(\d+\.?\d*) *m?", choices.depth.replace(",", ".")
     )

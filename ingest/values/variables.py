@@ -36,7 +36,8 @@ _ABOUT_THE_INSTRUMENT = re.compile(
 )
 
 _PHRASES = {
-    "temp": "temperature", "p": "phosphorus", "n": "nitrogen", "c": "carbon",
+    "temp": "temperature", "p": "phosphorus", "n": "nitrogen", "organic c": "organic carbon",
+    "inorganic c": "inorganic carbon", "total c": "total carbon",
     "tp": "total phosphorus", "tn": "total nitrogen", "srp": "soluble reactive phosphorus",
     "doc": "dissolved organic carbon", "toc": "total organic carbon", "do": "dissolved oxygen",
     "tss": "suspended solids", "chlorophyll a": "chlorophyll-a", "chl a": "chlorophyll-a",

@@ -6,12 +6,14 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
 import orjson
 from sqlalchemy import (
     JSON,
     Column,
     Connection,
     ForeignKey,
+    Integer,
     LargeBinary,
     Table,
     delete,
@@ -20,9 +22,9 @@ from sqlalchemy import (
     update,
 )
 
-from models.daily_values import Contribution, Flagged, no_results
+from models.daily_values import Contribution, Flagged, LoggedReadings, no_results
 from models.days import now
-from store.packing import pack, pack_array, unpack, unpack_array
+from store.packing import pack, pack_array, pack_arrays, unpack, unpack_array, unpack_arrays
 from store.schema import imports, metadata
 from store.sites import Site, mark_changed, mark_record_changed
 
@@ -37,7 +39,21 @@ contributions = Table(
     Column("zlib_npy", LargeBinary, nullable=False),  # its daily values
     Column("zlib_json", LargeBinary, nullable=False),  # its quality flags and depth profiles
     Column("zlib_results", LargeBinary),  # the single results behind its daily values
+    Column("zlib_logged", LargeBinary),  # or a logger's readings, and their first and last day
+    Column("logged_from", Integer),
+    Column("logged_to", Integer),
 )
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Original:
+    """An imported file, as it is kept."""
+
+    packed: bytes  # all of it, or what follows the import that it `continues`
+    size: int
+    sha256: str
+    continues: int | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +76,7 @@ def add_import(
     db: Connection,
     site: Site,
     file_name: str,
-    packed: bytes,
+    original: Original,
     digest: str,
     author: str,
     summary: Any,
@@ -71,7 +87,10 @@ def add_import(
         file_name=file_name,
         digest=digest,
         imported_at=now(),
-        zlib_content=packed,
+        zlib_content=original.packed,
+        size=original.size,
+        sha256=original.sha256,
+        continues=original.continues,
         author=author,
         summary=summary,
     )
@@ -98,17 +117,42 @@ def set_summary(db: Connection, site: Site, import_id: int, summary: Any) -> Non
 
 
 def original_of(db: Connection, import_id: int) -> bytes:
-    packed = db.execute(select(imports.c.zlib_content).where(imports.c.id == import_id))
-    return unpack(packed.scalar_one())
+    """Return an import's whole file, with the beginning that earlier imports hold."""
+    parts, earlier = [], import_id
+    while earlier:
+        kept = select(imports.c.zlib_content, imports.c.continues).filter_by(id=earlier)
+        packed, earlier = db.execute(kept).one()
+        parts.append(unpack(packed))
+    return b"".join(reversed(parts))
 
 
-def withdraw(db: Connection, site: Site, import_id: int, author: str) -> list[int]:
-    """Keeps the file, and frees its digest so that it can come in again. Gives its variables."""
+def shorter_files(db: Connection, site: Site, sizes: range) -> list[tuple[int, int, str, Any]]:
+    """Return the number, size, hash and summary of the latest standing imports of such sizes."""
+    listed = select(imports.c.id, imports.c.size, imports.c.sha256, imports.c.summary)
+    fitting = listed.filter_by(site_id=site.id, undone_at=None).where(
+        imports.c.size >= sizes.start, imports.c.size < sizes.stop
+    )
+    return list(db.execute(fitting.order_by(imports.c.id.desc()).limit(50)).tuples())
+
+
+def continuation_of(db: Connection, import_id: int) -> str | None:
+    """Return the file name of a standing import that continues this one."""
+    return db.scalar(select(imports.c.file_name).filter_by(continues=import_id, undone_at=None))
+
+
+def withdraw(
+    db: Connection, site: Site, import_id: int, author: str
+) -> dict[int, tuple[int, int] | None]:
+    """Undo an import but keep its file, and free its digest so that it can come in again.
+
+    Returns its variables, each with the first and last day of its logger's readings.
+    """
     mark_record_changed(db, site)
     undone = {"undone_at": now(), "undone_by": author, "digest": uuid4().hex}
     db.execute(update(imports).where(imports.c.id == import_id).values(undone))
     gone = delete(contributions).where(contributions.c.import_id == import_id)
-    return list(db.scalars(gone.returning(contributions.c.variable_id)))
+    rows = db.execute(gone.returning(*contributions.c["variable_id", "logged_from", "logged_to"]))
+    return {key: None if first is None else (first, last) for key, first, last in rows}
 
 
 def add_contribution(
@@ -118,7 +162,7 @@ def add_contribution(
     columns: tuple[str, ...],
     contribution: Contribution,
 ) -> None:
-    row = {
+    row: dict[str, object] = {
         "variable_id": variable_id,
         "import_id": import_id,
         "columns": columns,
@@ -126,18 +170,40 @@ def add_contribution(
         "zlib_json": pack(orjson.dumps([contribution.flagged, contribution.profile], default=list)),
         "zlib_results": pack_array(contribution.results) if len(contribution.results) else None,
     }
+    if logged := contribution.logged:
+        steps = np.diff(logged.time, prepend=0)  # which pack to almost nothing
+        first, last = (logged.time[[0, -1]] // _DAY).tolist()
+        row |= {
+            "zlib_logged": pack_arrays([steps, *logged[1:]]),
+            "logged_from": first,
+            "logged_to": last,
+        }
     db.execute(insert(contributions), row)
 
 
-def remove_contributions(db: Connection, variable_id: int) -> None:
-    db.execute(delete(contributions).where(contributions.c.variable_id == variable_id))
+def remove_contributions(db: Connection, variable_id: int, import_id: int | None = None) -> None:
+    """Remove what one import gave a variable, or what all of them did."""
+    gone = delete(contributions).filter_by(variable_id=variable_id)
+    db.execute(gone if import_id is None else gone.filter_by(import_id=import_id))
+
+
+def _logged(packed: bytes) -> LoggedReadings:
+    steps, *others = unpack_arrays(packed, len(LoggedReadings._fields))
+    return LoggedReadings(np.cumsum(steps), *others)
 
 
 def contributions_to(
-    db: Connection, variable_id: int
+    db: Connection, variable_id: int, logged_on: tuple[int, int] | None = None
 ) -> list[tuple[tuple[str, ...], Contribution]]:
-    """Oldest first, each with what its file called the variable."""
-    own = select(contributions).where(contributions.c.variable_id == variable_id)
+    """Return what each import gave, oldest first, with what its file called the variable.
+
+    A logger's readings are left out, unless only those are wanted that were `logged_on` some days.
+    """
+    wanted = [c for c in contributions.c if logged_on or c is not contributions.c.zlib_logged]
+    own = select(*wanted).where(contributions.c.variable_id == variable_id)
+    if logged_on:
+        first, last = logged_on
+        own = own.where(contributions.c.logged_to >= first, contributions.c.logged_from <= last)
     found = []
     for row in db.execute(own.order_by(contributions.c.import_id)):
         flagged, profile = orjson.loads(unpack(row.zlib_json))
@@ -146,6 +212,7 @@ def contributions_to(
             tuple(map(Flagged._make, flagged)),
             tuple(map(tuple, profile)),
             unpack_array(row.zlib_results) if row.zlib_results else no_results(),
+            _logged(row.zlib_logged) if logged_on else None,
         )
         found.append((tuple(row.columns), contribution))
     return found

@@ -32,14 +32,17 @@ def test_from_a_new_site_through_questions_and_corrections_to_a_plot(page):
     page.get_by_label("Name").fill("Mill Pond")
     press(page, "Add site")
     add(page, profiles=PROFILES, counts="Date,Taxon,Count (cells/mL)\n2020-07-01,Microcystis,900\n")
-    for answer in ("day-first", "Intake", "0-2"):
-        page.locator(".question select").select_option(answer)
-        press(page, "Answer")
+    for box, answer in zip(
+        page.locator(".questions select").all(),
+        ("station:Intake", "dates:day-first", "depth:0-2"),
+        strict=True,
+    ):
+        box.select_option(answer)
     page.get_by_label("Variable for T1").fill("Water temperature")
     page.get_by_label("Unit of T1").fill("°F")
-    expect(page.get_by_role("button", name="Import 2 files")).to_be_disabled()
-    press(page, "Apply corrections")
-    expect(page.get_by_role("row", name="T1")).to_contain_text("20 °C")
+    expect(page.get_by_role("button", name="Import 1 file")).to_be_disabled()
+    press(page, "Confirm")
+    expect(page.locator(".columns").get_by_role("row", name="T1")).to_contain_text("20 °C")
     assert fits_a_phone(page)
     press(page, "Import 2 files")
     expect(page.get_by_text("Stored 4 new values")).to_be_visible()
@@ -72,3 +75,31 @@ def test_applying_one_files_corrections_keeps_those_typed_for_another(page):
     press(page, "Apply corrections")
     press(page, "Import 2 files")
     expect(page.locator(".cover a")).to_have_text(["Turbidity", "Colour"])
+
+
+def test_a_report_is_mapped_on_its_own_sheet_in_one_step_and_remembered(page):
+    report = (
+        "Printed,2024-07-19,,,\nDrawn,2024-07-{day},,,\n"
+        "Tap,Analyte,Result,Units,Qualifier\n"
+        "7,Microcystins,{value},ug/L,\n9,Microcystins,<0.3,ug/L,\n7,Saxitoxin,0.1,ug/L,XQ\n"
+    )
+    page.goto("/sites/new")
+    page.get_by_label("Name").fill("Mill Pond")
+    press(page, "Add site")
+    add(page, report=report.format(day=15, value=4))
+    expect(page.locator(".questions li")).to_have_count(3)
+    expect(page.locator(".sheet-view thead .asks")).to_have_count(2)
+    page.get_by_label("Which cell gives the day").select_option("cell:B2=date")
+    page.get_by_label('What does "XQ"').select_option(label="The result must not be used")
+    page.get_by_label('The column "Tap"').select_option(label="This site is “7”")
+    press(page, "Confirm")
+    expect(page.locator("td.is-result")).to_have_attribute(
+        "title", "Microcystins, 15 Jul 2024: 4 µg/L"
+    )
+    expect(page.locator("td.is-left-out").filter(has_text="0.")).to_have_text(["<0.3", "0.1"])
+    expect(page.get_by_label("What cell B2 holds")).to_have_value("date")
+    assert fits_a_phone(page)
+    press(page, "Import 1 file")
+    add(page, later=report.format(day=18, value=5))
+    press(page, "Import 1 file")
+    expect(page.get_by_text("Stored 1 new value")).to_be_visible()

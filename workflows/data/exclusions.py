@@ -1,5 +1,7 @@
 """Exclude days of a variable from forecasts and training."""
 
+import numpy as np
+
 from models.errors import BloomwheelError, NotFoundError
 from store.data import annotations, records
 from store.data.annotations import Exclusion as Exclusion
@@ -28,6 +30,10 @@ def exclude(
     with write_site(home, site_name) as (db, site):
         if variable not in {each.name for each in records.every_variable_of(db, site)}:
             raise NotFoundError(f'This site has no variable "{variable:.80}".')
+        (history,) = records.with_derived(db, site, variable).values() or [None]
+        days = history.values["sampled"] if history else np.empty(0)
+        if not ((days >= first_day) & (days <= last_day)).any():
+            raise BloomwheelError("It has no values on those days. Check the dates.")
         annotations.add(
             db,
             annotations.exclusions,

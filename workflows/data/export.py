@@ -43,6 +43,7 @@ def readings_csv(readings: Readings) -> Iterator[str]:
 def notes_on(readings: Readings) -> list[str]:
     left_out = [*readings.left_out, *(each for table in readings.tables for each in table.left_out)]
     notes = [f"left out {each}" for each in left_out]
+    notes += [f"open: {asked.text}" for table in readings.tables for asked in table.questions]
     if any(table.depth_unit_unknown for table in readings.tables):
         notes.append("its depths have no unit, and are as written. Give one with --depth-unit")
     return notes

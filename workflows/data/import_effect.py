@@ -10,13 +10,18 @@ from ingest.readings import Doubt as Doubt
 from ingest.readings import Rejection
 from ingest.text.dates import DAY
 from ingest.text.units import converts
-from ingest.values import doubts, samples
+from ingest.values import doubts, samples, unlike_results
 from ingest.values.batches import Batch
+from ingest.values.daily_values import changes
+from ingest.values.logged import days_of
 from ingest.values.mapping import KnownVariable
 from ingest.values.recounts import with_withdrawn_taxa
 from models.alerts.levels import AlertLevel, Judgement, judge, levels_for
+from models.arrays import Flags
 from models.daily_values import (
+    Contribution,
     DailyValues,
+    SampleResults,
     as_tuples,
     completions,
     current_values,
@@ -26,14 +31,15 @@ from models.daily_values import (
 from models.days import to_date, today
 from models.errors import ConflictError
 from models.explain import words
-from models.import_choices import Choices
+from models.import_choices import Choices, Question
 from models.json_keys import json_keys
 from models.record import Variable
 from models.variable_kinds import is_toxin
 from store.alerts import levels
 from store.data import imports, records
 from store.sites import Site
-from workflows.data.stored_values import StoredValues, overruled_days, with_contribution
+from workflows.data.logged_days import with_earlier_readings
+from workflows.data.stored_values import StoredValues, with_contribution, without_overruled
 
 # The names under which values that came without a file are kept.
 TYPED_IN, POSTED = "Typed in.csv", "Posted to the API.csv"
@@ -100,6 +106,7 @@ class ImportEffect:
     summary: Imported
     has_news: bool  # whether any history changes
     outcomes: tuple[tuple[Batch, StoredValues], ...]
+    questions: tuple[Question, ...]  # about results that disagree with those that are stored
 
 
 def known_variables(db: Connection, site: Site) -> list[KnownVariable]:
@@ -125,8 +132,12 @@ def effect_of(
     file_name: str,
     batches: Sequence[Batch],
     doubtful: Sequence[Doubt] = (),
+    held_until: int | None = None,
 ) -> ImportEffect:
-    """Its new versions have no import's number yet: see `numbered`."""
+    """Return what storing the batches would change. Its new versions are not yet `numbered`.
+
+    A file that continues another adds only the days that differ, and those from `held_until` on.
+    """
     units = {each.variable.unit for each in batches if each.contribution.results["part"].any()}
     rejections = [each for each in doubtful if isinstance(each, Rejection)]
     names = {batch.variable.name for batch in batches} | {each.variable for each in rejections}
@@ -144,6 +155,7 @@ def effect_of(
     alert_levels = levels.levels_of(db, site)
     found = [each for each in doubtful if not isinstance(each, Rejection)]
     new, has_news, outcomes, corrections, notes = 0, False, [], {}, []
+    keys, questions = records.variables_of(db, site), []
     for batch in batches:
         variable = batch.variable
         if taken.get(variable.name, variable) != variable or variable.name in merged:
@@ -154,7 +166,15 @@ def effect_of(
         values = batch.contribution.values.copy()
         values["import_id"], values["imported"] = _UNSTORED, today()
         given = replace(batch.contribution, values=values)
+        if variable in histories:
+            standing = current_values(before.history.values)
+            given = given if held_until is None else _not_yet_held(given, standing, held_until)
+            if not len(given.values):
+                continue
+            given = with_earlier_readings(db, keys[variable], variable, given, standing)
         after = with_contribution(before, variable, batch.columns, given, typed)
+        if batch.must_agree:
+            questions += _unlike_stored(variable, before.results, given.results, after.results)
         outcomes.append((replace(batch, contribution=given), after))
 
         history, current = after.history.values, current_values(after.history.values)
@@ -163,17 +183,23 @@ def effect_of(
         new += len(current) - len(current_values(before.history.values))
         new += int((completions(history) & is_new).sum())
         old, newer = replacements(history)
-        corrections[variable] = [each[newer["import_id"] == _UNSTORED] for each in (old, newer)]
+        is_own: Flags = newer["import_id"] == _UNSTORED
+        corrections[variable] = [old[is_own], newer[is_own]]
         notes += [
             f"its {variable.label} of {words.day_name(day)}, which has been corrected by hand"
-            for day in overruled_days(before.history.values, values, typed)[-5:].tolist()
+            for day in without_overruled(before, given, typed)[1][-5:]
         ]
         found += doubts.sudden_changes(variable, current, current["import_id"] == _UNSTORED)
         found += _hidden_by_means(variable, after, alert_levels)
     for variable, held in histories.items():
         untouched = StoredValues(held, results.get(variable, no_results()))
         found += _rejected_but_stored(variable, rejections, untouched, outcomes)
-    days = np.array([batch.contribution.values["sampled"][[0, -1]] for batch in batches])
+    days = [day for batch in batches for day in batch.contribution.values["sampled"][[0, -1]]]
+    named = tuple(batch.variable for batch in batches)
+    if not batches:  # all that it does is reject results
+        challenged = {doubt.variable for doubt in found}
+        named = tuple(variable for variable in histories if variable.name in challenged)
+        days = [rejection.day for rejection in rejections]
     replaced = [
         Replacement(
             variable, was.sampled, was.value, now.value, was.qualifier, now.qualifier, was.import_id
@@ -183,9 +209,9 @@ def effect_of(
     ]
     summary = Imported(
         file=file_name,
-        variables=tuple(batch.variable for batch in batches),
-        first_day=int(days.min()),
-        last_day=int(days.max()),
+        variables=named,
+        first_day=int(min(days)),
+        last_day=int(max(days)),
         new=new,
         corrected=sum(len(old) for old, _ in corrections.values()),
         left_out=tuple(notes),
@@ -193,7 +219,39 @@ def effect_of(
         replaced=tuple(sorted(replaced, key=lambda each: -each.day)[:_MOST_LISTED]),
         doubts=tuple(sorted(dict.fromkeys(found), key=lambda each: -each.day)[:_MOST_LISTED]),
     )
-    return ImportEffect(summary, has_news, tuple(outcomes))
+    return ImportEffect(summary, has_news, tuple(outcomes), tuple(questions))
+
+
+def _not_yet_held(given: Contribution, standing: DailyValues, held_until: int) -> Contribution:
+    values = given.values
+    differing = changes(standing, values, adds_up=False, whole=True)["sampled"]
+    days = np.union1d(differing, values["sampled"][values["sampled"] >= held_until])
+    kept = set(days.tolist())
+    return Contribution(
+        values[np.isin(values["sampled"], days)],
+        tuple(flag for flag in given.flagged if flag.day in kept),
+        tuple(point for point in given.profile if point[0] in kept),
+        given.results[np.isin(given.results["sampled"], days)],
+        given.logged and given.logged.only(np.isin(days_of(given.logged), days)),
+    )
+
+
+def _unlike_stored(
+    variable: Variable, before: SampleResults, given: SampleResults, after: SampleResults
+) -> list[Question]:
+    """Ask about a further sample of a day, if it disagrees with those that other files gave."""
+    sent_days = np.intersect1d(before["sampled"], given["sampled"])
+    rows = [
+        np.diff(each["sampled"].searchsorted([sent_days, sent_days + 1]), axis=0)[0]
+        for each in (given, after)
+    ]
+    for day in sent_days[rows[1] > rows[0]].tolist():
+        was, sent, now = (samples.on_day(results, day) for results in (before, given, after))
+        if len(samples.samples_of(now)) > max(map(len, map(samples.samples_of, (was, sent)))):
+            column = samples.samples_in(now)
+            for places in unlike_results.unlike_sets(column, is_lab=True):
+                return [unlike_results.repeats_question(variable, column, places)]
+    return []
 
 
 def numbered(values: DailyValues, import_id: int) -> DailyValues:

@@ -10,18 +10,19 @@ from uuid import uuid4
 
 from sqlalchemy import Connection
 
+from ingest.formats.detection import ParsedFile
 from ingest.values.batches import Batch
 from models.alerts.active_levels import ActiveLevel, newly_reached
 from models.alerts.levels import AlertLevel, levels_for
 from models.days import start_of, today
-from models.errors import ConflictError, NotFoundError
-from models.import_choices import Choices
+from models.errors import BloomwheelError, ConflictError, NotFoundError
+from models.import_choices import Choices, ImportQuestion
 from models.json_keys import JsonFormat
 from models.record import STALE_AFTER_DAYS, Variable
 from store.alerts import levels, outbox
 from store.data import imports, past_histories, records, sources
 from store.data.annotations import exclusions_of
-from store.data.imports import Import
+from store.data.imports import Import, Original
 from store.packing import pack
 from store.sites import Site
 from workflows.data.import_effect import (
@@ -32,6 +33,7 @@ from workflows.data.import_effect import (
     with_highest_samples,
 )
 from workflows.data.import_effect import Imported as Imported
+from workflows.data.logged_days import join_again
 from workflows.data.stored_values import StoredValues, from_contributions
 from workflows.home import Home
 from workflows.sites import read_site, require_real, write_site
@@ -41,6 +43,10 @@ from workflows.sites import read_site, require_real, write_site
 class File:
     name: str
     content: bytes
+
+    @cached_property
+    def parsed(self) -> ParsedFile:
+        return ParsedFile(self.content)
 
     @cached_property
     def sealed(self) -> tuple[str, bytes]:
@@ -59,6 +65,8 @@ class ImportListing:
 
 
 _SUMMARY = JsonFormat(Imported)
+_GROWING_BYTES = 50_000  # a smaller file is kept whole, so that it can be undone by itself
+NOTHING_TO_STORE = "It rejects all of its results, and none of them is stored at this site."
 
 
 @dataclass(frozen=True)
@@ -85,7 +93,12 @@ def store_batches(
 
     Every value is stored here, so this is where a result at an alert level enters the outbox.
     """
-    effect = effect_of(db, site, file.name, batches, notes.doubts)
+    original, held_until = _to_keep(db, site, file)
+    effect = effect_of(db, site, file.name, batches, notes.doubts, held_until)
+    if effect.questions:
+        raise ImportQuestion(*effect.questions)
+    if effect.summary.repeated:
+        raise BloomwheelError(NOTHING_TO_STORE)
     if digest is None and not effect.has_news:
         return Imported(file.name)
     beside = {each.id: each.file for each in notes.same_drop}
@@ -107,7 +120,7 @@ def store_batches(
     )
     summary = _SUMMARY.to_plain(replace(done, replaced=()))  # the histories hold those
     import_id = imports.add_import(
-        db, site, file.name, file.sealed[1], digest or uuid4().hex, author, summary
+        db, site, file.name, original, digest or uuid4().hex, author, summary
     )
     keys, alert_levels, reached = records.variables_of(db, site), levels.levels_of(db, site), []
     for batch, after in effect.outcomes:
@@ -126,6 +139,22 @@ def store_batches(
     if reached:
         outbox.add_results(db, site, reached)
     return replace(done, id=import_id)
+
+
+def _to_keep(db: Connection, site: Site, file: File) -> tuple[Original, int | None]:
+    """Return what has to be kept of a file, and the last day of the import that it continues."""
+    content, (sha256, packed) = file.content, file.sealed
+    shorter = imports.shorter_files(db, site, range(_GROWING_BYTES, len(content)))
+    start, hashed, found = hashlib.sha256(), 0, None
+    for import_id, size, own_hash, summary in sorted(shorter, key=lambda row: row[1]):
+        start.update(memoryview(content)[hashed:size])
+        hashed = size
+        if start.hexdigest() == own_hash:
+            found = import_id, size, _SUMMARY.from_plain(summary).last_day
+    if not found:
+        return Original(packed, len(content), sha256), None
+    import_id, size, last_day = found
+    return Original(pack(content[size:]), len(content), sha256, import_id), last_day
 
 
 def reached_by(
@@ -212,10 +241,14 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
         found = _require_import(db, site, import_id)
         if found.undone_at:
             raise ConflictError(f"The import of {found.file_name} is already undone.")
+        if later := imports.continuation_of(db, import_id):
+            raise ConflictError(f"A later import of {later} holds all of it. Undo that one first.")
         by_key = {key: variable for variable, key in records.variables_of(db, site).items()}
         keys = imports.withdraw(db, site, import_id, author)
         past_histories.keep_before_undo(db, site, import_id, [by_key[key].name for key in keys])
-        for key in keys:
+        for key, logged_on in keys.items():
+            if logged_on:
+                join_again(db, key, by_key[key], logged_on)
             rebuild(db, site, by_key[key], key)
         _restore_layout(db, site, _listed(found).imported)
         for feed in sources.feeds_of(db, site):

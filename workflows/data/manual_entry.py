@@ -20,7 +20,7 @@ from ingest.values.variables import adds_up, possible_range, variable_of
 from models.daily_values import Contribution
 from models.errors import BloomwheelError
 from models.explain import words
-from models.import_choices import Choices
+from models.import_choices import Choices, Question
 from models.record import Variable
 from models.variable_kinds import is_toxin
 from workflows.data.csv_files import csv_text
@@ -105,7 +105,11 @@ def _understood(
     if fitting:
         variable = fitting[0]
     else:
-        variable = map_columns([column], Provenance(PLAIN), choices, known.values())[0].variable
+        asked: list[Question] = []
+        (mapped,) = map_columns([column], Provenance(PLAIN), choices, known.values(), asked)
+        variable, unit = mapped.variable, mapped.unit
+        if asked:
+            raise BloomwheelError(f"Give the unit of {variable.label}, such as µg/L or cells/mL.")
     if np.isnan(number.value[0]):
         raise BloomwheelError(f'{variable.label}: "{reading.value:.30}" is not a number.')
     value = convert(number.value, unit or variable.unit, variable.unit)

@@ -26,6 +26,8 @@ from workflows.sites import read_site, require_real, write_site
 
 _MOST_PAIRS = 10
 
+_EVERY_DAY = -(10**6), 10**6
+
 
 @dataclass(frozen=True)
 class VariablePair:
@@ -84,9 +86,12 @@ def merge(home: Home, site_name: str, source_name: str, target_name: str) -> Non
                 f"{source.label} and {target.label} stand side by side in one file, so they are "
                 "two measurements. If they are not, undo that import first."
             )
+        with_readings = imports.contributions_to(db, keys[source], _EVERY_DAY)
+        logged = {_import_of(given): given.logged for _, given in with_readings}
         imports.remove_contributions(db, keys[source])
         for columns, given in moved:
-            converted = in_unit(given, source.unit, target.unit)
+            whole = replace(given, logged=logged.get(_import_of(given)))
+            converted = in_unit(whole, source.unit, target.unit)
             imports.add_contribution(db, keys[target], _import_of(given), columns, converted)
         records.mark_merged(db, site, keys[source], source.name, target.name)
         annotations.move_exclusions(db, site, source.name, target.name)
@@ -135,7 +140,10 @@ def in_unit(given: Contribution, source: str, target: str) -> Contribution:
     profile = tuple(
         (*place[:2], value) for place, value in zip(given.profile, at_depths, strict=True)
     )
-    return Contribution(values, given.flagged, profile, results)
+    logged = given.logged and given.logged._replace(
+        value=convert(given.logged.value, source, target)
+    )
+    return Contribution(values, given.flagged, profile, results, logged)
 
 
 def _import_of(given: Contribution) -> int:

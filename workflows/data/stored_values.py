@@ -1,16 +1,20 @@
 """A variable's values and single results, as they follow from all that its imports gave."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ingest.values import samples
+from ingest.values.daily_values import daily_values
+from models.arrays import Ints
 from models.daily_values import (
     DAILY,
     Contribution,
+    DailyValue,
     DailyValues,
     SampleResults,
+    as_tuples,
     current_values,
     no_results,
     same_value,
@@ -37,11 +41,7 @@ def with_contribution(
 ) -> StoredValues:
     """`typed` holds the numbers of the imports that were typed in."""
     history, is_typed = stored.history.values, given.values["import_id"][0] in typed
-    if len(days := overruled_days(history, given.values, typed)):
-        values, results = (
-            each[~np.isin(each["sampled"], days)] for each in (given.values, given.results)
-        )
-        given = Contribution(values, results=results)
+    given, _ = without_overruled(stored, given, typed)
     added, results = samples.apply(
         variable, current_values(history), stored.results, given, is_typed
     )
@@ -49,18 +49,48 @@ def with_contribution(
     return StoredValues(ValueHistory(with_versions(history, added), called), results)
 
 
-def overruled_days(history: DailyValues, values: DailyValues, typed: Collection[int]) -> np.ndarray:
-    """The days on which a file still holds a number that someone has since corrected by hand."""
-    current = current_values(history)
-    by_hand = current[np.isin(current["import_id"], list(typed))]
-    if not len(by_hand) or values["import_id"][0] in typed:
-        return by_hand["sampled"][:0]
-    earlier = history[
-        np.isin(history["sampled"], np.intersect1d(by_hand["sampled"], values["sampled"]))
-    ]
-    again = values[values["sampled"].searchsorted(earlier["sampled"])]
-    standing = by_hand[by_hand["sampled"].searchsorted(earlier["sampled"])]
-    return np.unique(earlier["sampled"][same_value(earlier, again) & ~same_value(standing, again)])
+def without_overruled(
+    stored: StoredValues, given: Contribution, typed: Collection[int]
+) -> tuple[Contribution, list[int]]:
+    """Leave out each result that a file still holds after someone has corrected it by hand.
+
+    Returns the rest, and the days of those results.
+    """
+    history, overruled = stored.history.values, []
+    by_hand = current_values(history[np.isin(history["import_id"], list(typed))])
+    if given.values["import_id"][0] in typed:
+        return given, []
+    values, results = given.values, given.results
+    for correction in as_tuples(by_hand[np.isin(by_hand["sampled"], values["sampled"])]):
+        day = correction.sampled
+        versions = history[history["sampled"] == day]
+        held, sent = samples.on_day(stored.results, day), samples.on_day(results, day)
+        names = held["sample"][held["value"] == correction.value]
+        if names.any() and sent["sample"].any():  # the day's other samples are new results
+            own = sent[np.isin(sent["sample"], names)]
+            is_stale = _is_replaced(
+                daily_values(samples.samples_in(own), False), versions, correction
+            )
+            stale = (results["sampled"] == day) & np.isin(results["sample"], names)
+        else:
+            is_standing = versions["import_id"][-1] == correction.import_id
+            is_stale = is_standing and _is_replaced(
+                values[values["sampled"] == day], versions, correction
+            )
+            stale = results["sampled"] == day
+        if is_stale:
+            overruled.append(day)
+            results = results[~stale]
+            if day not in results["sampled"]:
+                values = values[values["sampled"] != day]
+    return replace(given, values=values, results=results), overruled
+
+
+def _is_replaced(sent: DailyValues, versions: DailyValues, correction: DailyValue) -> bool:
+    """Return whether a day's value is one of its earlier versions, and not the correction."""
+    is_correction = versions["import_id"] == correction.import_id
+    same = same_value(versions, sent[:1]) if len(sent) else np.zeros(len(versions), bool)
+    return bool(same.any() and not same[is_correction].any())
 
 
 def from_contributions(
@@ -104,4 +134,5 @@ def _layers(
 
 
 def _by_day(rows: np.ndarray) -> np.ndarray:
-    return rows[np.argsort(rows["sampled"], kind="stable")]
+    days: Ints = rows["sampled"]
+    return rows[np.argsort(days, kind="stable")]

@@ -11,12 +11,11 @@ import openpyxl
 import pytest
 import xlwt
 
-from ingest.tables.reader import read_table
-from ingest.values.batches import understand
 from models.daily_values import as_tuples
 from models.days import to_date
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnRole, DepthUnit, ImportQuestion, UnitSystem
+from tests.imports import read_table, understood
 
 EXPORTS = Path(__file__).parents[4] / "shared" / "exports"
 CASES = json.loads((EXPORTS / "expected.json").read_text()) if EXPORTS.exists() else []
@@ -27,7 +26,7 @@ CFS = 0.3048**3
 def stored(content, **options):
     """Each variable's value on DAY."""
     content, choices = content.encode() if isinstance(content, str) else content, Choices(**options)
-    batches = understand(read_table(content, choices), "export", choices, []).batches
+    batches = understood(content, **vars(choices)).batches
     return {
         batch.variable.name: value.value
         for batch in batches
@@ -93,10 +92,10 @@ FAMILIES = {
         "DetectionQuantitationLimitMeasure/MeasureValue,"
         "DetectionQuantitationLimitMeasure/MeasureUnitCode\n"
         "Sample-Routine,2020-07-15,Phosphorus,Total,0.02,mg/l,,,\n"
-        "Sample-Routine,2020-07-15,Phosphorus,Total,40,ug/l,,,\n"
+        "Sample-Routine,2020-07-15,Phosphorus,Total,24,ug/l,,,\n"
         "Quality Control Sample-Lab Spike,2020-07-15,Phosphorus,Total,9,mg/l,,,\n"
         "Sample-Routine,2020-07-15,Phosphorus,Dissolved,,,Not Detected,0.004,mg/l\n",
-        {"total_p_mg_l": 0.03, "dissolved_phosphorus_mg_l": 0.004},
+        {"total_p_mg_l": 0.022, "dissolved_phosphorus_mg_l": 0.004},
     ),
     "Open-Meteo": (
         "latitude,longitude,utc_offset_seconds\n1.5,2.5,0\n\n"
@@ -174,7 +173,7 @@ def test_a_known_layout_gives_known_variables(family):
 def test_what_the_file_does_not_say_is_asked(text, option, answer, expected):
     with pytest.raises(ImportQuestion) as asked:
         stored(text)
-    assert asked.value.option == option
+    assert asked.value.questions[0].option == option
     assert stored(text, **answer) == pytest.approx(expected)
 
 
@@ -212,7 +211,7 @@ def test_taxa_are_summed_to_genus_and_to_all_cyanobacteria(content):
 
 
 def test_replicate_counts_are_averaged_and_a_sample_without_cyanobacteria_is_zero():
-    text = "Date,Sample ID,Taxon,Count (cells/mL)\n"
+    text = "Date,Replicate,Taxon,Count (cells/mL)\n"
     text += "2020-07-15,a,Microcystis,10\n2020-07-15,b,Synedra,4\n"
     assert stored(text) == {
         "cyanobacteria_cells_ml": 5,

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from ingest.formats.delimited import TEXT_ROWS
 from ingest.readings import DOUBTED
-from ingest.tables.reader import read_table
 from ingest.values.batches import understand
 from models.errors import BloomwheelError
 from models.import_choices import Choices, DateOrder, DecimalMark
+from tests.imports import read_table, understood
 
 CLEAN = {"2024-07-03": 1234.5, "2024-07-31": 0.25}
 
@@ -146,12 +146,11 @@ STARTS = st.sampled_from([b"", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"<table><tr>
 @settings(max_examples=600)
 @given(st.builds(bytes.__add__, STARTS, st.binary(max_size=60)) | TABLES | TABLES)
 def test_any_bytes_give_readings_or_a_clear_error(content):
-    choices = Choices(depth="all", counts="cells/mL")
     try:
-        batches = understand(read_table(content, choices), "file", choices, []).batches
+        proposal = understood(content, depth="all", counts="cells/mL")
     except BloomwheelError as error:
         assert str(error).endswith(".")
         return
-    values = [value for batch in batches for value in batch.contribution.values["value"]]
-    assert values
+    values = [value for batch in proposal.batches for value in batch.contribution.values["value"]]
+    assert values or proposal.doubts
     assert np.isfinite(values).all()

@@ -30,7 +30,7 @@ def test_what_stands_in_a_cell_stays_with_its_number(cell, expected):
     assert results(f"Date,Microcystin (ug/L)\n2024-07-01,1.5\n{DAY},{cell}\n") == {TOXIN: expected}
 
 
-@pytest.mark.parametrize("cell", ["TNTC", "AQL", "12k", "1.5m", "3-5", "8.2 R", "see note"])
+@pytest.mark.parametrize("cell", ["TNTC", "AQL", "12k", "1.5m", "3-5", "see note"])
 def test_an_unreadable_result_is_raised_and_never_takes_its_column(cell):
     text = f"Date,Microcystin (ug/L)\n2024-07-01,1.5\n2024-07-08,{cell}\n{DAY},{cell}\n"
     assert results(text, "2024-07-01") == {TOXIN: "1.5"}

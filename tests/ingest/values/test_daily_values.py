@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.tables.reader import read_table
 from ingest.values.daily_values import changes, daily_values
 from models.daily_values import DAILY, current_values, with_versions
 from models.import_choices import Choices
+from tests.imports import read_table
 
 # By the hour. A reading at midnight alone would stand for its whole day.
 READINGS = st.dictionaries(

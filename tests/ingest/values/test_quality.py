@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ingest.tables.reader import read_table
 from ingest.values.batches import understand
 from models.import_choices import Choices
+from tests.imports import read_table
 
 HOURS = 24 * 10
 

@@ -14,7 +14,7 @@ from models.alerts.levels import AlertLevel
 from models.daily_values import DAILY, NOT_REPORTED, Contribution
 from models.days import to_date, today
 from models.errors import BloomwheelError
-from models.import_choices import Choices, ColumnChoice, ColumnRole, DateOrder
+from models.import_choices import Choices, ColumnChoice, ColumnRole, DateOrder, Repeats
 from models.record import Variable
 from store.alerts import levels, outbox
 from store.data.sources import RememberedLayout, remember
@@ -74,7 +74,7 @@ def test_a_later_result_replaces_that_sample_and_nothing_else(home, first, secon
     seen = []
     for rows in (first, second):
         text = "Date,Time,Sample ID,Microcystin (ug/L)\n" + "".join(f"{DAY},{r}\n" for r in rows)
-        done = take(home, text)
+        done = take(home, text, roles={"Sample ID": ColumnRole.SAMPLE}, repeats=Repeats.AVERAGE)
         seen.append(held(home))
     assert seen[1] == {"Microcystin": expected}
     import_log.undo_import(home, "pond", done.id)
@@ -127,7 +127,7 @@ def test_the_preview_shows_old_and_new_values_and_clashes(home):
 def test_one_sample_at_a_level_warns_although_the_mean_is_below_it(home):
     take(home, f"{TOXIN}{DAY},0.1\n")
     set_level(home, "microcystin_ug_l", 1.6)
-    take(home, f"{TOXIN}{TODAY},2\n{TODAY},0.2\n")
+    take(home, f"{TOXIN}{TODAY},2\n{TODAY},0.2\n", repeats=Repeats.AVERAGE)
     assert (held(home, TODAY), announced(home)) == ({"Microcystin": "1.1"}, ["2 µg/L"])
     assert "2 µg/L in one sample" in cautions(home)[0]
 
@@ -319,7 +319,7 @@ def test_a_variable_under_its_first_release_name_keeps_receiving_its_data(home, 
     file = File("nutrients 1.csv", f"Date,{header}\n2024-07-01,1\n".encode())
     values = np.array([(19_905, NOT_REPORTED, 1, "", 1, 0, 86_399, 0, 0)], DAILY)
     layout = RememberedLayout(
-        headers_of(file.content, Choices())[""].signature, file.name, Choices()
+        headers_of(file.parsed, Choices())[""].signature, file.name, Choices()
     )
     with write_site(home, "pond") as (db, site):
         batch = Batch(old, (header,), Contribution(values))

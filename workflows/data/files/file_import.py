@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from ingest.formats.sheets import MAX_BYTES
 from ingest.readings import Readings
-from ingest.tables.reader import read_table
+from ingest.tables.reader import read_parsed, require_readable
 from ingest.values.batches import ImportBatches, understand
 from ingest.values.mapping import KnownVariable
 from ingest.values.station_and_depth import stations_in
@@ -91,13 +91,15 @@ def file_at(path: Path, most_bytes: int = MAX_BYTES) -> File:
 
 
 def read_file(file: File, choices: Choices) -> Readings:
-    with _naming(file):
-        return read_table(file.content, choices)
+    with naming(file):
+        return read_parsed(file.parsed, choices)
 
 
 def read_as_told(file: File, choices: Choices) -> Readings:
     """For choices that were all made for this file."""
     readings = read_file(file, choices)
+    with naming(file):
+        require_readable(readings)
     if faults := unused_roles(choices, readings):
         raise BloomwheelError(min(faults))
     return readings
@@ -106,14 +108,27 @@ def read_as_told(file: File, choices: Choices) -> Readings:
 def prepare(
     file: File, readings: Readings, choices: Choices, known: Sequence[KnownVariable]
 ) -> PreparedFile:
+    """Return a file that is ready to store, or raise all of its open questions."""
+    prepared = propose(file, readings, choices, known)
+    if asked := prepared.understood.questions:
+        raise UnreadableError(file, ImportQuestion(*asked))
+    return prepared
+
+
+def propose(
+    file: File, readings: Readings, choices: Choices, known: Sequence[KnownVariable]
+) -> PreparedFile:
+    """Return a file as it is understood so far."""
     first = readings.tables[0]
-    with _naming(file):
+    with naming(file):
         understood = understand(readings, file.name, choices, known)
     stations = stations_in(readings)
     lone = stations[0] if len(stations) == 1 and not choices.station else None
     settled = choices.over(replace(first.settled, station=lone))
     sampling = understood.sampling or choices.sampling or Sampling.DAILY
-    settled = replace(settled, sheets_seen=readings.sheets, sampling=sampling)
+    fed = {each.column.key: each.variable.name for each in understood.columns if each.kept}
+    fed = {**choices.variables, **fed} if first.is_clocked else {}
+    settled = replace(settled, sheets_seen=readings.sheets, sampling=sampling, variables=fed)
     return PreparedFile(file, settled, readings, understood, lone)
 
 
@@ -153,23 +168,34 @@ def _store(
 ) -> Imported:
     file, choices, understood = prepared.file, prepared.choices, prepared.understood
     signature = prepared.readings.tables[0].signature
-    earlier = sources.layouts_of(db, site).get(signature)
-    usual, lone = earlier and earlier.choices.station, prepared.lone_station
+    layouts = sources.layouts_of(db, site)
+    earlier = layouts.get(signature)
+    alike = earlier or recall(file, choices, layouts)
+    usual, lone = alike and alike.choices.station, prepared.lone_station
     if usual and lone and usual.casefold() != lone.casefold():
         raise BloomwheelError(
             f'{file.name} is from the station "{lone}", and another file like it is from '
             f'"{usual}". Give each station a site of its own. Nothing was stored.'
         )
-    sources.remember(db, site, RememberedLayout(signature, file.name, choices))
+    # A station that was chosen for one file is not the answer for the next.
+    remembered = replace(choices, station=usual or choices.station)
+    sources.remember(db, site, RememberedLayout(signature, file.name, remembered))
     digest = digest_of(prepared)
     if imports.has_import(db, site, digest):
         return Imported(file.name)
     left_out = tuple(map(str, understood.left_out))
     if skipped := [f'"{each.column.key}"' for each in understood.columns if not each.kept]:
         left_out += (f"{', '.join(skipped)}: about the instrument, a repeat, or not wanted",)
+    if usual and choices.station and usual.casefold() != choices.station.casefold():
+        left_out += (
+            f'the choice of "{choices.station}" for later files, which stay with "{usual}"',
+        )
     before = earlier.choices if earlier else None
     notes = FileNotes(left_out, understood.doubts, signature, before, same_drop)
-    return store_batches(db, site, file, understood.batches, digest, author, notes)
+    try:
+        return store_batches(db, site, file, understood.batches, digest, author, notes)
+    except ImportQuestion as error:
+        raise UnreadableError(file, error) from error
 
 
 def digest_of(prepared: PreparedFile) -> str:
@@ -186,13 +212,14 @@ class UnreadableError(BloomwheelError):
     """A file's fault, with the file's name."""
 
     def __init__(self, file: File, cause: BloomwheelError) -> None:
-        super().__init__(f"Cannot read {file.name}. {cause} Nothing was stored.")
-        self.reason = cause.text if isinstance(cause, ImportQuestion) else str(cause)
-        self.question = cause if isinstance(cause, ImportQuestion) else None
+        gap = "\n" if "\n" in str(cause) else " "
+        super().__init__(f"Cannot read {file.name}. {cause}{gap}Nothing was stored.")
+        self.questions = cause.questions if isinstance(cause, ImportQuestion) else ()
+        self.reason = " ".join(asked.text for asked in self.questions[:3]) or str(cause)
 
 
 @contextmanager
-def _naming(file: File) -> Iterator[None]:
+def naming(file: File) -> Iterator[None]:
     try:
         yield
     except BloomwheelError as error:

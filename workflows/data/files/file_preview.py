@@ -4,18 +4,19 @@ import io
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 from pydantic import ValidationError
 
 from ingest.formats.delimited import ENCODINGS as ENCODINGS
 from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
+from ingest.tables.above import CELL_ROLES as CELL_ROLES
 from ingest.text.units import SYMBOLS as SYMBOLS
 from ingest.values.variables import FILE_GROUPS
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
-from models.import_choices import Choices, ColumnChoice
+from models.import_choices import Choices, ColumnChoice, ColumnRole
 from models.json_keys import JsonFormat
 from models.progress import Progress
 from models.record import Variable
@@ -65,7 +66,7 @@ def clashes_among(waiting: Iterable[WaitingFile]) -> list[Clash]:
     """Where files that would be imported together give one day different values. Latest first."""
     said: dict[tuple[Variable, int], dict[int, tuple[str, str]]] = defaultdict(dict)
     for file in waiting:
-        for column in file.preview.columns:
+        for column in file.preview.columns if file.preview.effect else ():
             for day, value, qualifier in column.samples:
                 result = words.result(value, qualifier, column.variable.unit, digits=6)
                 said[column.variable, day][file.id] = file.file_name, result
@@ -125,31 +126,33 @@ def mark_unreadable(home: Home, site_name: str, upload_id: int, why: str) -> Non
         _show(home, upload, replace(before, problem=why, is_unread=False))
 
 
-def correct(
-    home: Home,
-    site_name: str,
-    upload_id: int,
-    options: Mapping[str, str],
-    roles: Mapping[str, str],
-    columns: Mapping[str, ColumnChoice],
-) -> None:
-    """An empty option goes back to what the file says. Roles and columns count where changed."""
+@dataclass(frozen=True)
+class Corrections:
+    """All that a person has typed or chosen under one file."""
+
+    options: Mapping[str, str] = field(default_factory=dict)  # an empty one is as the file says
+    # These three count only where they differ from the preview.
+    roles: Mapping[str, str] = field(default_factory=dict)  # by header
+    cells: Mapping[str, str] = field(default_factory=dict)  # by address
+    columns: Mapping[str, ColumnChoice] = field(default_factory=dict)  # by key
+    answers: Sequence[tuple[str, str]] = ()  # each question's option, and a value of it
+
+
+def correct(home: Home, site_name: str, upload_id: int, given: Corrections) -> None:
+    """Read a waiting file again with its corrections and the answers to its questions."""
     upload, before = _waiting(home, site_name, upload_id)
     chosen = CHOICES.to_plain(before.choices)
-    chosen |= {name: value.strip() or None for name, value in options.items()}
-    changed = {header: role for header, role in roles.items() if (header, role) not in before.roles}
-    chosen["roles"] = {**chosen["roles"], **changed}
-    if answer := chosen.pop("role", None):
-        header, _, role = answer.rpartition("=")
-        chosen["roles"][header] = role
-    if answer := chosen.pop("flag", None):
-        header, _, meaning = answer.rpartition("=")
-        chosen["flags"][header] = meaning
-    if (name := chosen.pop("column", None)) and before.option == "column":
-        chosen["columns"][before.answers[0][1]] = ColumnChoice(name)
+    chosen |= {name: value.strip() or None for name, value in given.options.items()}
+    if view := before.view:
+        shown_roles = {(column.header, column.role) for column in view.columns}
+        chosen["roles"] |= dict(given.roles.items() - shown_roles)
+        for address, role in given.cells.items():
+            if role != view.cells_above.get(address, ColumnRole.IGNORED):
+                chosen["cells"][address] = role
+    columns = dict(before.choices.columns)
     for shown in before.columns:
-        if typed := columns.get(shown.key):
-            old = before.choices.columns.get(shown.key, ColumnChoice())
+        if typed := given.columns.get(shown.key):
+            old = columns.get(shown.key, ColumnChoice())
             new = ColumnChoice(
                 old.name if typed.name == shown.variable.label else typed.name,
                 old.unit if typed.unit == shown.unit else typed.unit,
@@ -157,7 +160,18 @@ def correct(
                 old.keep if typed.keep == shown.kept else typed.keep,
             )
             if new != old:
-                chosen["columns"][shown.key] = new
+                columns[shown.key] = new
+    for option, answer in given.answers:
+        subject, _, value = answer.rpartition("=")
+        if option in ("role", "flag", "cell"):
+            chosen[f"{option}s"][subject] = value
+        elif option == "unit":
+            columns[subject] = replace(columns.get(subject, ColumnChoice()), unit=value)
+        elif option == "column":
+            columns[subject] = replace(columns.get(subject, ColumnChoice()), name=value)
+        else:
+            chosen[option] = answer
+    chosen["columns"] = columns
     try:
         choices = CHOICES.from_plain(chosen)
     except ValidationError as error:
@@ -187,7 +201,7 @@ def import_uploads(
 ) -> list[Imported]:
     """All of them are stored, or none."""
     if not upload_ids:
-        raise BloomwheelError("No file is ready to import. Answer its question first.")
+        raise BloomwheelError("No file is ready to import. Answer its questions first.")
     known, ready, steps = variables_at(home, site_name), [], 2 * len(upload_ids)
     for place, upload_id in enumerate(upload_ids):
         progress(2 * place, steps)

@@ -1,16 +1,20 @@
 """What a waiting file was understood to hold, and what importing it would change."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ingest.readings import LeftOut, Readings
+from ingest.tables.sheet_view import SheetView, view_of
+from ingest.values.batches import ImportBatches
 from ingest.values.mapping import KnownVariable, MappedColumn
 from ingest.values.station_and_depth import stations_in
 from models.daily_values import DAILY, Contribution, as_tuples
-from models.import_choices import Choices, ColumnRole
+from models.errors import BloomwheelError
+from models.import_choices import Choices, ColumnRole, Question
 from models.json_keys import json_keys
 from models.progress import Progress
 from models.record import Variable
@@ -18,12 +22,12 @@ from store.data import imports
 from workflows.data.files import file_import
 from workflows.data.files.file_import import PreparedFile, UnreadableError
 from workflows.data.import_effect import effect_of, known_variables
-from workflows.data.import_log import File, Imported
+from workflows.data.import_log import NOTHING_TO_STORE, File, Imported
 from workflows.home import Home
 from workflows.sites import read_site
 
 
-@json_keys("key unit variable kept is_new readings flagged days values span samples")
+@json_keys("key unit variable kept is_new readings flagged days values span samples place")
 @dataclass(frozen=True)
 class ColumnPreview:
     key: str
@@ -38,10 +42,11 @@ class ColumnPreview:
     span: tuple[float, float] | None
     # To compare with other waiting files: the latest days, values and qualifiers, unless logged.
     samples: tuple[tuple[int, float, str], ...] = ()
+    place: int = -1  # of the sheet's column, where that holds this variable alone
 
 
 @json_keys(
-    "choices remembered problem option answers layout header_line settled roles sheets "
+    "choices remembered problem questions view layout settled sheets "
     "stations depths columns left_out effect is_large is_unread"
 )
 @dataclass(frozen=True)
@@ -49,12 +54,10 @@ class Preview:
     choices: Choices
     remembered: str | None = ""  # the earlier file whose layout it has; None until that is known
     problem: str = ""
-    option: str = ""  # the choice that settles the problem, and its answers with their labels
-    answers: tuple[tuple[str, str], ...] = ()
+    questions: tuple[Question, ...] = ()
+    view: SheetView | None = None
     layout: str = ""
-    header_line: int = 0
     settled: Choices = field(default_factory=Choices)
-    roles: tuple[tuple[str, ColumnRole], ...] = ()
     sheets: tuple[str, ...] = ()
     stations: tuple[str, ...] = ()
     depths: tuple[float, float] | None = None
@@ -86,7 +89,6 @@ def blank_preview(before: Preview) -> Preview:
         before.choices,
         before.remembered or "",
         sheets=before.sheets,
-        roles=before.roles,
         is_large=before.is_large,
     )
 
@@ -101,33 +103,71 @@ def preview_of(
 ) -> Preview:
     choices, known = before.choices, variables_at(home, site_name)
     preview = blank_preview(before)
+    readings = None
     try:
         readings = file_import.read_file(file, choices)
         progress(2, 3)
         preview = _with_layout(preview, readings)
-        prepared = file_import.prepare(file, readings, choices, known)
+        prepared = file_import.propose(file, readings, choices, known)
     except UnreadableError as error:
-        if not (asked := error.question):
-            return replace(preview, problem=error.reason)
-        answers = tuple((str(value), label) for value, label in asked.answers.items())
-        return replace(preview, problem=error.reason, option=asked.option, answers=answers)
-    if typed_now:
-        file_import.require_effect(typed_now, [prepared])
+        problem = "" if error.questions else error.reason
+        view = _view(file, choices, readings, None)
+        return replace(preview, problem=problem, questions=error.questions, view=view)
     understood = prepared.understood
+    preview = replace(preview, view=_view(file, choices, readings, understood))
+    if typed_now and not understood.questions:
+        file_import.require_effect(typed_now, [prepared])
     contributions = {batch.variable: batch.contribution for batch in understood.batches}
     # Columns of one table share their rows.
     distinct_rows = {id(each.column.rows): each.column.rows for each in understood.columns}
     depths = np.concatenate([rows.depth for rows in distinct_rows.values()])
     depths = depths[~np.isnan(depths)]
-    effect = _effect(home, site_name, prepared)
+    effect, questions = None, understood.questions
+    if not questions:
+        effect, questions = _effect(home, site_name, prepared)
+    is_wide = not {ColumnRole.VALUE, ColumnRole.TAXON} & set(readings.tables[0].roles.values())
+    places = Counter(each.column.place for each in understood.columns)
     return replace(
         preview,
+        problem="" if effect or questions else NOTHING_TO_STORE,
+        questions=questions,
         depths=(float(depths.min()), float(depths.max())) if len(depths) else None,
         columns=tuple(
-            _column(each, contributions.get(each.variable), known) for each in understood.columns
+            replace(
+                _column(each, contributions.get(each.variable), known),
+                place=each.column.place if is_wide and places[each.column.place] == 1 else -1,
+            )
+            for each in understood.columns
         ),
-        left_out=(*understood.left_out, *map(LeftOut, effect.left_out)),
+        left_out=(*understood.left_out, *map(LeftOut, effect.left_out if effect else ())),
         effect=effect,
+    )
+
+
+def _view(
+    file: File, choices: Choices, readings: Readings | None, understood: ImportBatches | None
+) -> SheetView | None:
+    """Return the sheet that was read, or else the first, unless the file has no cells at all."""
+    try:
+        sheets = [sheet for sheet in file.parsed.sheets(choices.encoding) if len(sheet.cells)]
+    except BloomwheelError:
+        return None
+    name = readings.tables[0].sheet if readings else choices.sheet
+    sheet = next((sheet for sheet in sheets if sheet.name == name), next(iter(sheets), None))
+    if not sheet or not readings:
+        return sheet and view_of(sheet, choices)
+    tables = [table for table in readings.tables if table.sheet == name]
+    left_out = [each for table in tables for each in table.left_out]
+    if not understood:
+        return view_of(sheet, choices, tables, left_out)
+    chosen = (choices.station or "").casefold()
+    here = [table for table in tables if chosen in map(str.casefold, table.stations)]
+    kept = {each.column.place for each in understood.columns if each.kept}
+    unwanted = {each.column.place for each in understood.columns} - kept - {-1}
+    unwanted |= {c.place for table in tables if here and table not in here for c in table.columns}
+    is_only_table = len(readings.tables) == 1
+    return view_of(
+        sheet, choices, tables, understood.left_out if is_only_table else left_out, unwanted - kept
     )
 
 
@@ -137,22 +177,22 @@ def _with_layout(preview: Preview, readings: Readings) -> Preview:
     return replace(
         preview,
         layout=f"{first.layout.name}, with {first.shape}",
-        header_line=first.header_line,
         settled=first.settled,
-        roles=tuple(first.roles.items()),
         sheets=tuple(filter(None, sheets)),
         stations=tuple(stations_in(readings)),
     )
 
 
-def _effect(home: Home, site_name: str, prepared: PreparedFile) -> Imported:
+def _effect(
+    home: Home, site_name: str, prepared: PreparedFile
+) -> tuple[Imported | None, tuple[Question, ...]]:
+    """Return what importing would do, or else what has to be asked first."""
+    name, understood = prepared.file.name, prepared.understood
     with read_site(home, site_name) as (db, site):
         if imports.has_import(db, site, file_import.digest_of(prepared)):
-            return Imported(prepared.file.name)
-        understood = prepared.understood
-        return effect_of(
-            db, site, prepared.file.name, understood.batches, understood.doubts
-        ).summary
+            return Imported(name), ()
+        effect = effect_of(db, site, name, understood.batches, understood.doubts)
+    return None if effect.questions or effect.summary.repeated else effect.summary, effect.questions
 
 
 def _column(

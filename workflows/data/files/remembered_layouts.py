@@ -44,7 +44,7 @@ def recall(
     read = []
     for encoding, header_line in sorted(ways, key=str):
         try:
-            read.append(headers_of(file.content, Choices(encoding, header_line=header_line)))
+            read.append(headers_of(file.parsed, Choices(encoding, header_line=header_line)))
         except BloomwheelError:
             continue
     for is_exact in (True, False):

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from store.alerts import faults
 from store.data import sources
 from store.data.sources import RememberedLayout, WatchedFile
 from store.database import writing
-from workflows.data.files.file_import import UnreadableError, file_at, import_files
+from workflows.data.files.file_import import UnreadableError, file_at, import_files, naming
 from workflows.data.files.large_files import are_very_large
 from workflows.data.files.own_process import in_own_process
 from workflows.data.files.remembered_layouts import recall
@@ -25,6 +25,7 @@ ROUND_SECONDS = 60
 # A file that changed more recently may still be being copied.
 SETTLED_SECONDS = 30
 _STALLED_SECONDS = 900
+_RECENT_SECONDS = 21 * 86_400  # older files in a subfolder are taken for an archive
 # When this process last got through each site's folder, on the monotonic clock.
 _checked_at: dict[tuple[Home, str], float] = {}
 _UNFINISHED = (".tmp", ".part", ".crdownload")
@@ -97,13 +98,23 @@ def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
     with read_site(home, site_name) as (db, site):
         layouts = sources.layouts_of(db, site)
         seen = {each.file_name: each for each in sources.watched_of(db, site)}
-    if not (folder := folder_of(home, site_name)):
+    if not (expected := folder_of(home, site_name)):
         return []
-    folder.parent.stat()
+    others = set(site_names(home)) - {site_name}
+    # People type a folder's name in any case, and only some systems tell the cases apart.
+    folders = [
+        path
+        for path in sorted(expected.parent.iterdir())
+        if path.name.casefold() == site_name.casefold()
+        and path.name not in others
+        and path.is_dir()
+    ]
     # A site need not have a folder, but one that has held files must not vanish.
-    if not seen and not folder.is_dir():
+    if not seen and not folders:
         return []
-    paths = [path for path in folder.iterdir() if _is_ready(path)]
+    folder = expected if expected.is_dir() or not folders else folders[0]
+    paths = {path: _name_of(path, folder) for path in folder.iterdir() if _is_ready(path)}
+    misplaced = _misplaced(folder, folders, seen)
     failed_before = [name for name, each in seen.items() if each.failed]
     gone = [n for n in failed_before if _NOT_DATA.fullmatch(n) or not (folder / n).exists()]
     if gone:
@@ -113,19 +124,50 @@ def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
     for signature, layout in sorted(layouts.items()):
         known_layouts.update(signature.encode() + sources.CHOICES.to_json(layout.choices))
     outcomes = []
+    paths |= misplaced
     for path in sorted(paths, key=lambda each: (each.stat().st_mtime, each.name)):
-        name = path.name.encode(errors="replace").decode()
-        stamp = f"{path.stat().st_size} {path.stat().st_mtime_ns}"
+        name, stamp = paths[path], _stamp(path)
         # A file that failed is tried again once the site has learnt something.
         waiting = f"{stamp} {known_layouts.hexdigest()}"
         if name in seen and seen[name].stamp in (stamp, waiting):
             continue
-        failed, message = _import(home, site_name, path, name, layouts)
+        failed, message = (
+            True,
+            f"It is in another folder, which is not read. Move it to {folder.name}.",
+        )
+        if path not in misplaced:
+            failed, message = _import(home, site_name, path, name, layouts)
         with writing(home.engine) as db:
             tried = WatchedFile(name, waiting if failed else stamp, now(), failed, message)
             sources.put_watched(db, site, tried)
         outcomes.append(FolderImport(site_name, name, failed, message))
     return outcomes
+
+
+def _misplaced(
+    folder: Path, namesakes: Sequence[Path], seen: Mapping[str, WatchedFile]
+) -> dict[Path, str]:
+    """Return the recent files in subfolders and namesakes, but for those moved there once read."""
+    taken = {(name, each.stamp) for name, each in seen.items() if not each.failed}
+    beside = [path for path in namesakes if not path.samefile(folder)]
+    within = [path for path in folder.iterdir() if path.is_dir() and not path.is_symlink()]
+    return {
+        path: _name_of(path, folder)
+        for other in [*beside, *within]
+        if not other.name.startswith(".")
+        for path in other.rglob("*")
+        if _is_ready(path)
+        and time.time() - path.stat().st_mtime < _RECENT_SECONDS
+        and (path.name, _stamp(path)) not in taken
+    }
+
+
+def _name_of(path: Path, folder: Path) -> str:
+    return path.relative_to(folder, walk_up=True).as_posix().encode(errors="replace").decode()
+
+
+def _stamp(path: Path) -> str:
+    return f"{path.stat().st_size} {path.stat().st_mtime_ns}"
 
 
 def _is_ready(path: Path) -> bool:
@@ -156,6 +198,8 @@ def _import_known(
     file = replace(file_at(path), name=name)
     try:
         if not recall(file, Choices(), layouts):
+            with naming(file):
+                file.parsed.sheets(None)  # a PDF or a damaged workbook has no layout at all
             return True, "Its layout is new. Add one file like it on the Data screen first."
         return False, f"{import_files(home, site_name, [file], Choices())[0]}."
     except UnreadableError as error:

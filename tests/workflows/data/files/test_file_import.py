@@ -80,9 +80,9 @@ def test_the_same_column_in_another_group_is_another_variable(empty_home):
 
 
 def test_a_groups_delay_applies_where_there_is_no_report_date(empty_home):
-    take(empty_home, "date,reported,tp\n2024-07-01,,<4\n2024-07-02,2024-07-03,6\n")
+    take(empty_home, "date,reported,tp_ug_l\n2024-07-01,,<4\n2024-07-02,2024-07-03,6\n")
     set_delays(empty_home, "pond", {"sonde": "5"})
-    found = record_of(empty_home)["total_p"]
+    found = record_of(empty_home)["total_p_ug_l"]
     assert (found.known - DAY).tolist() == [5, 2]
     assert found.value.tolist() == [2, 6]
 

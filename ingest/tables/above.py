@@ -1,0 +1,225 @@
+"""What the lines above a table say of its rows: their date, station, sample or unit."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ingest.readings import Column
+from ingest.tables.body import Body
+from ingest.tables.headers import date_parts, is_sampling_date, role_called
+from ingest.tables.taxa import is_taxon
+from ingest.text.cells import letters_of, name_of, text_of
+from ingest.text.dates import date_within, looks_like_date
+from ingest.text.places import CONTROL_WORD, FINISHED_WATER
+from ingest.text.quantities import identity_of, is_known_quantity, needs_unit
+from ingest.text.units import converts, is_unit, split_unit
+from models.errors import BloomwheelError
+from models.import_choices import ColumnRole, question
+
+CELL_ROLES = (
+    ColumnRole.DATE,
+    ColumnRole.STATION,
+    ColumnRole.SAMPLE,
+    ColumnRole.DEPTH,
+    ColumnRole.REPORTED,
+    ColumnRole.SAMPLE_TYPE,
+    ColumnRole.IGNORED,
+)
+_LABELLED = re.compile(r"#? ?([^\W\d][^:=]{0,40}?) ?[:=] ?(.*)")
+_MULTIPLIER = re.compile(r"[x×] ?1,?000\b|[x×] ?10(\^|\*\*|[³⁶])|in thousands", re.IGNORECASE)
+_ABOUT_ALL = re.compile(r"\b(all|results?|values?|units?|concentrations?|counts)\b", re.IGNORECASE)
+_LONGEST_TITLE = 14  # words. Anything longer is prose.
+
+
+@dataclass(frozen=True)
+class _Statement:
+    """A cell outside the columns, with the label that it follows, if any."""
+
+    line: int
+    place: int
+    label: str
+    value: str
+
+    @property
+    def address(self) -> str:
+        return f"{letters_of(self.place)}{self.line}"
+
+
+def with_cells_above(body: Body) -> Body:
+    """Return the table with a column for each cell above it that speaks of all of its rows."""
+    said = list(_statements(body.header.above))
+    for address in sorted(body.choices.cells.keys() - {each.address for each in said}):
+        if body.choices.cells[address] is not ColumnRole.IGNORED:
+            raise BloomwheelError(f"It has nothing in cell {address} above its table.")
+    roles = {each: _role_of(each, body) for each in said}
+    date = _sampling_date(body, roles)
+    if date:
+        roles = {each: role for each, role in roles.items() if role is not ColumnRole.DATE}
+        return _as_certificate(body, roles | {date: ColumnRole.DATE})
+    for each, role in roles.items():
+        is_chosen = each.address in body.choices.cells
+        is_wanted = role is ColumnRole.STATION and not body.header.layout.station
+        is_wanted |= role is ColumnRole.SAMPLE_TYPE and bool(CONTROL_WORD.search(each.value))
+        if role and (is_chosen or (is_wanted and not body.places(role))):
+            body.cells_above[each.address] = role
+            if role is not ColumnRole.IGNORED:
+                body = body.with_column(each.label or each.address, role, each.value)
+        elif each.value not in body.header.headings or len(set(body.header.headings) - {""}) < 2:
+            _require_harmless(body, each)
+    return body
+
+
+def with_unit_above(body: Body, columns: list[Column]) -> list[Column]:
+    """Give the columns that lack a unit the one that a title states for them."""
+    lacking = [
+        each for each in columns if not each.unit and (each.taxon or _is_concentration(each))
+    ]
+    titles = [" ".join(row).strip() for row in body.header.above.values()]
+    stated = [(title, split_unit(title.rstrip("."))[1]) for title in titles] if lacking else []
+    with_unit = {}
+    for column in lacking:
+        is_count = bool(column.taxon) or "cyanobacteria" in name_of(column.meaning)
+        units = {
+            unit
+            for title, unit in stated
+            if is_unit(unit)
+            and converts(unit, "cells/mL" if is_count else "µg/L")
+            and not re.search(r"\d ?(ppb|[µμunm]g|cells)", title)  # a level, such as "0.3 µg/L"
+            and _is_about(title, column)
+        }
+        if len(units) == 1:
+            with_unit[column] = replace(column, unit=units.pop())
+    return [with_unit.get(column, column) for column in columns]
+
+
+def _is_concentration(column: Column) -> bool:
+    return needs_unit(column.meaning) or identity_of(column.meaning, "") == "chlorophyll_a"
+
+
+def _is_about(title: str, column: Column) -> bool:
+    """Return whether a title that states a unit names a column, or is about all of them."""
+    subject = re.sub(r" (results )?in$", "", split_unit(title.rstrip("."))[0], flags=re.I)
+    if is_known_quantity(subject) or is_taxon(subject):
+        is_of_counts = bool(column.taxon) and identity_of(subject, "") == "cyanobacteria"
+        return is_of_counts or identity_of(subject, "") == identity_of(column.meaning, "")
+    return bool(_ABOUT_ALL.search(title))
+
+
+def _statements(rows: Mapping[int, list[str]]) -> Iterator[_Statement]:
+    for line, row in rows.items():
+        filled, label = [(place, cell) for place, cell in enumerate(row) if cell], ""
+        for place, cell in filled:
+            labelled = None if looks_like_date(cell) else _LABELLED.fullmatch(cell)
+            if labelled and labelled[2]:
+                yield _Statement(line, place, labelled[1], labelled[2])
+                label = ""
+            elif labelled or (not label and place < filled[-1][0] and _is_label(cell)):
+                label = labelled[1] if labelled else cell
+            else:
+                yield _Statement(line, place, label, cell)
+                label = ""
+
+
+def _is_label(cell: str) -> bool:
+    return not date_within(cell) and bool(role_called(cell) or name_of(cell) in ("date", "sample"))
+
+
+def _role_of(statement: _Statement, body: Body) -> ColumnRole | None:
+    chosen = body.choices.cells.get(statement.address)
+    by_label = {name_of(name): role for name, role in body.choices.roles.items()}
+    role = chosen or by_label.get(name_of(statement.label)) or role_called(statement.label)
+    if not statement.label and not chosen and re.search("sampled|collected", statement.value, re.I):
+        role = ColumnRole.DATE
+    if role in (ColumnRole.DATE, ColumnRole.REPORTED) and not date_within(statement.value):
+        if chosen:
+            raise BloomwheelError(f"Cell {statement.address} holds no date. Choose another.")
+        return None
+    return role if role in CELL_ROLES else None
+
+
+def _sampling_date(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -> _Statement | None:
+    """Return the cell that dates the rows, unless a column does. Ask where that is not plain."""
+    named = [each for each, role in roles.items() if role is ColumnRole.DATE]
+    if chosen := [each for each in named if each.address in body.choices.cells]:
+        return chosen[0]
+    own, names = body.places(ColumnRole.DATE), body.header.names
+    if own and (body.is_chosen(own[0]) or is_sampling_date(names[own[0]])):
+        return None
+    if (own and not (named and body.is_long)) or date_parts(names):
+        return None
+    if not own and len({date_within(each.value) for each in named}) == 1:
+        return named[0]
+    others = own or body.places(ColumnRole.REPORTED)
+    if own and body.text(ColumnRole.DATE).nunique() > 3:
+        return None  # a record of many samples, with a note about one of them
+    above = named or [each for each in roles if date_within(each.value)]
+    if cells := {f"{e.address}=date": f"{e.label} {e.value}".strip()[:60] for e in above}:
+        instead = (
+            f' If it is in a column, give "{names[others[0]]}" the role "date".' if others else ""
+        )
+        text = f"Which cell gives the day on which the sample was taken?{instead}"
+        body.questions.append(question(text, "cell", cells, above[0].address))
+        return above[0]
+    if others:
+        text = f'Its only dates are in "{names[others[0]]}", which may not be the day of sampling.'
+        answers = {f"{names[p]}=date": f'"{names[p]}" is the day of sampling' for p in others}
+        body.questions.append(question(text, "role", answers, names[others[0]]))
+        body.roles[others[0]] = ColumnRole.DATE
+    return None
+
+
+def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -> Body:
+    """Add a column for each labelled cell. Lower down, the same labels begin the next sample."""
+    labels = {each.label for each in roles} - {""}
+    rows = {
+        line: list(map(text_of, row))
+        for line, row in zip(body.cells.index, body.cells.to_numpy().tolist(), strict=True)
+    }
+    titles = [each for each in roles if not each.label and roles[each]]
+    later = [each for each in _statements(rows) if each.label in labels]
+    later += [
+        each
+        for each in _statements(rows)
+        if not each.label and date_within(each.value) not in ("", each.value) and titles
+    ]
+    headers = [line for line, row in rows.items() if row == body.header.names]
+    later = [each for each in later if each.line not in headers]
+    cells = body.cells.drop(index=list({*headers, *(each.line for each in later)}))
+    demoted = [ColumnRole.REPORTED if own is ColumnRole.DATE else own for own in body.roles]
+    body = replace(body, cells=cells, roles=demoted)
+    for first, role in roles.items():
+        if not first.label and not role:
+            _require_harmless(body, first)
+            continue
+        if role:
+            body.cells_above[first.address] = role
+        if role in (ColumnRole.STATION, ColumnRole.SAMPLE) and body.places(role):
+            role = role if first.address in body.choices.cells else None
+        is_date = role in (ColumnRole.DATE, ColumnRole.REPORTED)
+        values = {
+            each.line: date_within(each.value) if is_date else each.value
+            for each in [first, *later]
+            if each.label == first.label
+        }
+        column = pd.Series(values, dtype=object).sort_index().reindex(cells.index, method="ffill")
+        if role is ColumnRole.DATE:  # a lone cell is a title or a footnote
+            column[[sum(map(bool, rows[line])) < 2 for line in cells.index]] = ""
+        body = body.with_column(first.label or first.address, role or ColumnRole.IGNORED, column)
+    return body
+
+
+def _require_harmless(body: Body, statement: _Statement) -> None:
+    """Ask about a cell that may say that the results are of other water, or on another scale."""
+    text = statement.value
+    if len(text.split()) > _LONGEST_TITLE or body.places(ColumnRole.STATION):
+        is_other_water = False
+    else:
+        is_other_water = bool(FINISHED_WATER.search(text))
+    if is_other_water or _MULTIPLIER.search(text):
+        cell = statement.address
+        answers = {f"{cell}={ColumnRole.STATION}": "It names the place"} if is_other_water else {}
+        answers[f"{cell}={ColumnRole.IGNORED}"] = "It makes no difference"
+        asked = f'Cell {cell} says "{text:.60}", which may change what the results mean.'
+        body.questions.append(question(asked, "cell", answers, cell, to_store=True))
