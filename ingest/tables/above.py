@@ -115,15 +115,19 @@ def _statements(rows: Mapping[int, list[str]]) -> Iterator[_Statement]:
             if labelled and labelled[2]:
                 yield _Statement(line, place, labelled[1], labelled[2])
                 label = ""
-            elif labelled or (not label and place < filled[-1][0] and _is_label(cell)):
+            elif labelled or (
+                not label and _is_label(cell, next(filter(None, row[place + 1 :]), ""))
+            ):
                 label = labelled[1] if labelled else cell
             else:
                 yield _Statement(line, place, label, cell)
                 label = ""
 
 
-def _is_label(cell: str) -> bool:
-    return not date_within(cell) and bool(role_called(cell) or name_of(cell) in ("date", "sample"))
+def _is_label(cell: str, following: str) -> bool:
+    if not following or date_within(cell):
+        return False
+    return bool(role_called(cell) or name_of(cell) == "sample" or looks_like_date(following))
 
 
 def _role_of(statement: _Statement, body: Body) -> ColumnRole | None:
@@ -193,7 +197,7 @@ def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -
         if not first.label and not role:
             _require_harmless(body, first)
             continue
-        if role:
+        if role and first.address not in (asked.column for asked in body.questions):
             body.cells_above[first.address] = role
         if role in (ColumnRole.STATION, ColumnRole.SAMPLE) and body.places(role):
             role = role if first.address in body.choices.cells else None

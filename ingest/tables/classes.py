@@ -100,6 +100,7 @@ def role_question(header: str, labels: Sequence[str], roles: Collection[ColumnRo
     text = f'The column "{header}" sets rows apart, with {words.listed(shown)}.'
     if len(labels) == 1:
         text = f'The column "{header}" says {shown[0]}, which may not be this site\'s water.'
+    text += " What does it hold?"
     by_role = {f"{header}={role}": label for role, label in answers.items()}
     asked = question(text, "role", by_role, header, to_store=True)
     return replace(asked, places=tuple(filter(None, labels))[:_MOST_PLACES])

@@ -195,8 +195,12 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
     # A name that stands in the upper row, such as "Date", heads no other column.
     spanning = ["" if over == name else over for over, name in zip(upper, names, strict=False)]
     is_title = not any(upper[1:])
-    headings = () if is_title else tuple(accumulate(spanning, lambda left, own: own or left))
+    headings = () if is_title else tuple(accumulate(spanning, _own_or_left))
     return Header(line, last + 1, names, units, preamble, dated, False, processing, above, headings)
+
+
+def _own_or_left(left: str, own: str) -> str:
+    return own or left
 
 
 def unnamed_column(place: int) -> str:

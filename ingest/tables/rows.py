@@ -279,7 +279,7 @@ def _shown_by(body: Body) -> DateOrder | None:
         written += re.findall(r"\b\d\d?[./]\d\d?[./]\d{4}\b", body.header.preamble)
     try:
         return dates.parse_times(pd.Series(written, dtype=object), None)[1]
-    except ImportQuestion:
+    except BloomwheelError:
         return None
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ingest.text.cells import distinct, text_of
 from models.arrays import Flags, Ints
 from models.days import FIRST_YEAR
+from models.errors import BloomwheelError
 from models.import_choices import DateOrder, ImportQuestion, question
 
 DAY = 86_400
@@ -19,6 +20,7 @@ _Times = NDArray[np.datetime64]
 _NO_TIME = np.datetime64("NaT", "s")
 _LONGEST = 48
 _PROBED = 1_000
+_STRAY_SHARE = 0.1  # of dates in the other order, up to which they are taken for slips
 _MONTHS = {
     **{name.lower(): number for number, name in enumerate(calendar.month_abbr) if name},
     "mär": 3, "mrz": 3, "mai": 5, "okt": 10, "dez": 12, "ene": 1, "abr": 4, "ago": 8, "dic": 12,
@@ -224,16 +226,24 @@ def _order(
     def ask(text: str) -> ImportQuestion:
         return ImportQuestion(question(text, "dates", {way: _ORDERS[way] for way in times}))
 
+    if not fitting:
+        day, month = real[DateOrder.DAY_FIRST], real[DateOrder.MONTH_FIRST]
+        disagree = (
+            f"Its dates disagree: {example(day & ~month)} has the day first and "
+            f"{example(month & ~day)} the month."
+        )
+        unclear = day & month & (times[DateOrder.DAY_FIRST] != times[DateOrder.MONTH_FIRST])
+        fewer, more = sorted([(day & ~month).sum(), (month & ~day).sum()])
+        if unclear.any() and fewer > _STRAY_SHARE * more:
+            raise BloomwheelError(
+                f"{disagree} So {example(unclear)} could be either. Write them alike."
+            )
+        if not order:
+            raise ask(f"{disagree} Dates written the other way will be left out.")
     if order and fitting and order not in fitting:
         raise ask(f"The date {example(readable & ~real[order])} cannot be {order}.")
     if order or len(fitting) == 1:
         return order or fitting[0]
-    if not fitting:
-        day, month = real[DateOrder.DAY_FIRST], real[DateOrder.MONTH_FIRST]
-        raise ask(
-            f"Its dates disagree: {example(day & ~month)} has the day first and "
-            f"{example(month & ~day)} the month. Dates written the other way will be left out."
-        )
     if hint in fitting:
         return hint
     differing = readable & np.logical_or.reduce([times[w] != times[fitting[0]] for w in fitting])

@@ -167,8 +167,11 @@ def _as_first_stored(
     if choice.name or choice.unit or not column.meaning or len(fed) != 1 or fed[0].merged_into:
         return None
     variable = fed[0].variable
-    is_in_name = bool(unit) and name_of(column.header) == variable.name
-    is_unitless = not variable.unit and (is_in_name or (not unit and needs_unit(column.meaning)))
+    is_in_name = bool(split_unit(column.header)[1]) and name_of(column.header) == variable.name
+    is_as_before = not unit or (unit == "µg/L" and is_toxin(variable))
+    is_unitless = not variable.unit and (
+        is_in_name or (is_as_before and needs_unit(column.meaning))
+    )
     return variable if is_unitless or (variable.unit, unit) == ("ppt", "ng/L") else None
 
 

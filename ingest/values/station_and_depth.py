@@ -40,7 +40,8 @@ def at_one_station(
 
     While the station is open every row is kept. What has to be asked is added to `questions`.
     """
-    columns, left_out, doubts = [], list(readings.left_out), []
+    columns, left_out = [], list(readings.left_out)
+    doubts: list[Doubt] = []
     asked = _station_questions(readings, choices)
     questions += [*readings.questions, *asked]
     several = len(stations_in(readings)) > 1 and not asked
@@ -104,7 +105,7 @@ def _station_questions(readings: Readings, choices: Choices) -> list[Question]:
     if choices.station and stations:
         text = f'It has no station "{choices.station}". Choose one only if it is this site.'
     elif len(stations) > 1:
-        text = f"It holds {len(stations)} stations, and stations are never averaged together."
+        text = f"It holds {len(stations)} stations, which are never averaged. Which is this site?"
     else:
         return []
     return [question(text, "station", stations)]

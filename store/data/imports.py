@@ -44,6 +44,7 @@ contributions = Table(
     Column("logged_to", Integer),
 )
 _DAY = 86_400
+_COMPARED_FILES = 50
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def shorter_files(db: Connection, site: Site, sizes: range) -> list[tuple[int, i
     fitting = listed.filter_by(site_id=site.id, undone_at=None).where(
         imports.c.size >= sizes.start, imports.c.size < sizes.stop
     )
-    return list(db.execute(fitting.order_by(imports.c.id.desc()).limit(50)).tuples())
+    return list(db.execute(fitting.order_by(imports.c.id.desc()).limit(_COMPARED_FILES)))
 
 
 def continuation_of(db: Connection, import_id: int) -> str | None:
