@@ -83,7 +83,7 @@ class LoggedReadings(NamedTuple):
 
     time: Ints  # seconds since 1970, on its own clock
     value: Floats
-    depth: Floats  # metres; NaN where none is given
+    depth: NDArray[np.float16]  # metres, to three figures; NaN where none is given
     side: NDArray[np.int8]  # -1 for a limit that the value is below, and 1 for one it is above
 
     def only(self, which: Flags | Ints | slice) -> LoggedReadings:

@@ -191,7 +191,9 @@ def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -
     headers = [line for line, row in rows.items() if row == body.header.names]
     later = [each for each in later if each.line not in headers]
     cells = body.cells.drop(index=list({*headers, *(each.line for each in later)}))
-    demoted = [ColumnRole.REPORTED if own is ColumnRole.DATE else own for own in body.roles]
+    demoted: list[ColumnRole] = [
+        ColumnRole.REPORTED if own is ColumnRole.DATE else own for own in body.roles
+    ]
     body = replace(body, cells=cells, roles=demoted)
     for first, role in roles.items():
         if not first.label and not role:

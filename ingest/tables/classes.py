@@ -171,7 +171,7 @@ def _sorts_results(body: Body, place: int, columns: Sequence[Column]) -> bool:
     if not (1 < labels.nunique() <= _FEW_CLASSES and labels.index.is_unique):
         return False
     for column in (column for column in columns if needs_unit(column.meaning)):
-        results = pd.Series(column.value).groupby(labels.loc[column.rows.line].to_numpy())
+        results = pd.Series(column.value).groupby(labels.reindex(column.rows.line).to_numpy())
         recurring = results.agg(["min", "max", "count"]).query("count > 1")
         if recurring["min"].max() > _FAR_APART * recurring["max"].min():
             return True

@@ -174,7 +174,7 @@ def _fill_limit(
     if beside := body.places(ColumnRole.LIMIT_UNIT):
         limit_units = texts(body.cells[min(beside, key=lambda p: (p < place, abs(p - place)))])
     if limits.units is not None:
-        limit_units = limit_units.mask(limits.units != "", limits.units)
+        limit_units = limit_units.mask(limits.units != "", pd.Series(limits.units, units.index))
     units = units.mask(wanting & (units == ""), limit_units.to_numpy())
     for source, target in set(zip(limit_units[wanting], units[wanting], strict=True)):
         these = wanting & (limit_units == source).to_numpy() & (units == target).to_numpy()

@@ -11,7 +11,14 @@ from ingest.values import doubts, quality
 from ingest.values.daily_values import daily_values, only
 from ingest.values.variables import adds_up
 from models.arrays import Ints
-from models.daily_values import Contribution, DailyValues, Flagged, LoggedReadings, same_value
+from models.daily_values import (
+    Contribution,
+    DailyValues,
+    Flagged,
+    LoggedReadings,
+    as_tuples,
+    same_value,
+)
 from models.record import Variable
 
 # A quality test looks back over 48 readings that are at most two hours apart.
@@ -22,7 +29,8 @@ def logged_in(column: Column) -> LoggedReadings:
     """Return a column's readings for keeping. It has no NaN."""
     signs = column.qualifier.view(np.uint32)  # numbers compare much faster than text
     side = (signs == ord(">")).astype(np.int8) - (signs == ord("<"))
-    return LoggedReadings(column.rows.time.view(np.int64), column.value, column.rows.depth, side)
+    depth = column.rows.depth.astype(np.float16)
+    return LoggedReadings(column.rows.time.view(np.int64), column.value, depth, side)
 
 
 def days_of(readings: LoggedReadings) -> Ints:
@@ -33,9 +41,11 @@ def logged_days(variable: Variable, readings: LoggedReadings) -> tuple[DailyValu
     """Return the daily values of the readings that pass the tests, and what was flagged."""
     zero = np.zeros(len(readings.time), np.int64)
     unreported = np.full(len(zero), np.datetime64("NaT", "s"))
-    rows = Rows(zero, readings.time.view("M8[s]"), unreported, zero, readings.depth, zero, zero)
+    depth = readings.depth.astype(np.float64)
+    rows = Rows(zero, readings.time.view("M8[s]"), unreported, zero, depth, zero, zero)
     signs = np.array(["", ">", "<"])[readings.side]
-    column, flagged = Column("", "", "", rows, readings.value, signs), []
+    column = Column("", "", "", rows, readings.value, signs)
+    flagged: list[Flagged] = []
     if len(zero) and quality.is_tested(column, variable):
         keep, flagged = quality.check_readings(column, variable)
     else:
@@ -71,11 +81,9 @@ def joined(
     days, here, there = np.intersect1d(before["sampled"], after["sampled"], return_indices=True)
     moved = days[~same_value(before[here], after[there]) & (days > own_days[0])]
     # A day that was stored without its readings can only be joined as a whole.
-    held = dict(before[["sampled", "readings"]].tolist())
-    near = current[np.isin(current["sampled"], own_days)]
-    partial = [
-        day for day, count in near[["sampled", "readings"]].tolist() if count > held.get(day, 0)
-    ]
+    held = dict(zip(before["sampled"].tolist(), before["readings"].tolist(), strict=True))
+    near = as_tuples(current[np.isin(current["sampled"], own_days)])
+    partial = [day.sampled for day in near if day.readings > held.get(day.sampled, 0)]
     days = np.setdiff1d(np.union1d(own_days, moved), partial)
     values = np.concatenate(
         [

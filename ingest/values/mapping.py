@@ -198,12 +198,9 @@ def _among(
     same = [each for each in alike if quantity_of(each.variable) == identity]
     if not called:
         same += [each for each in known if each not in same and _is_old_name(each, mapped)]
-    for each in same if not called else ():
-        if each.variable.name == provenance.fed.get(column.key) and group in (
-            None,
-            each.variable.group,
-        ):
-            return each.variable
+    for own in (each.variable for each in same if not called):
+        if own.name == provenance.fed.get(column.key) and group in (None, own.group):
+            return own
     if not same:
         return replace(new, group=likely or new.group)
 

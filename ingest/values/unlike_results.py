@@ -124,7 +124,7 @@ def with_taxa_once(
     for column in columns:
         if column.taxon:
             by_measure[column.taxon.measure, column.unit].append(column)
-    averaged = {}
+    averaged: dict[Column, Column] = {}
     summed = [taxa for (_, unit), taxa in by_measure.items() if is_per_volume(unit)]
     for taxa in summed or (by_measure.values() if len(by_measure) == 1 else ()):
         counts = pd.concat([_counts(column, place) for place, column in enumerate(taxa)])

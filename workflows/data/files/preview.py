@@ -155,7 +155,7 @@ def _view(
     name = readings.tables[0].sheet if readings else choices.sheet
     sheet = next((sheet for sheet in sheets if sheet.name == name), next(iter(sheets), None))
     if not sheet or not readings:
-        return sheet and view_of(sheet, choices)
+        return view_of(sheet, choices) if sheet else None
     tables = [table for table in readings.tables if table.sheet == name]
     left_out = [each for table in tables for each in table.left_out]
     if not understood:
