@@ -15,7 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/djlint --check components/templates
 	@# djlint leaves long expressions and prose as they are, so list any line over 160 characters.
 	! grep -rnE '.{161}' components/templates
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 	$(BIN)/lint-imports --no-cache
 
 bench: .venv/.installed-dev .venv-peer/.installed

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ingest.readings import Column
 from ingest.tables.body import Body
-from ingest.tables.headers import date_parts, is_sampling_date, role_called
+from ingest.tables.roles import date_parts, is_sampling_date, role_called
 from ingest.tables.taxa import is_taxon
 from ingest.text.cells import letters_of, name_of, text_of
 from ingest.text.dates import date_within, looks_like_date

@@ -11,8 +11,8 @@ import pandas as pd
 from ingest.readings import Column, Rows
 from ingest.tables.body import Body
 from ingest.tables.contents import ABOUT_THE_LAKE, FREE_TEXT, labels_in
-from ingest.tables.headers import date_parts
 from ingest.tables.layouts import meaning_of
+from ingest.tables.roles import date_parts
 from ingest.text.cells import distinct, name_of
 from ingest.text.places import CONTROL_WORD, FINISHED_WATER, PLACE_WORD
 from ingest.text.quantities import is_known_quantity, needs_unit

@@ -11,9 +11,10 @@ from ingest.formats.sheets import MAX_COLUMNS
 from ingest.readings import DOUBTED, REJECTED, Column, LeftOut, Rows, Taxon, lines_left_out
 from ingest.tables.body import Body
 from ingest.tables.contents import labels_in
-from ingest.tables.headers import date_parts, unnamed_column
+from ingest.tables.headers import unnamed_column
 from ingest.tables.layouts import USGS_STATISTICS, meaning_of, usgs_meaning
 from ingest.tables.results import COMPANIONS, ColumnResults, companions_of, results_in
+from ingest.tables.roles import date_parts
 from ingest.tables.taxa import TAXON_FORM, division_named, is_per_volume, taxon_named_by
 from ingest.text.cells import matching, name_of, texts
 from ingest.text.numbers import Numbers

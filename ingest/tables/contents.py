@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ingest.tables.body import Body
-from ingest.tables.headers import date_parts
 from ingest.tables.layouts import meaning_of
+from ingest.tables.roles import date_parts
 from ingest.tables.taxa import is_taxon
 from ingest.text.cells import distinct, name_of
 from ingest.text.flags import Verdict, coded_verdicts, may_qualify, verdict_of

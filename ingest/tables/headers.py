@@ -1,4 +1,4 @@
-"""Find the row of column names, and what each column is for."""
+"""Find the row of column names, and the units and headings that go with it."""
 
 import hashlib
 import re
@@ -9,98 +9,24 @@ from itertools import accumulate, combinations, pairwise
 
 from ingest.formats.sheets import Sheet
 from ingest.tables.layouts import Layout, layout_of
+from ingest.tables.roles import (
+    COUNTED_DATE_NAME,
+    DATE_NAME,
+    REPORTED_NAME,
+    date_parts,
+    rank_of,
+    role_called,
+    roles_of,
+)
 from ingest.text.cells import bare_name_of, letters_of, name_of
 from ingest.text.dates import date_within, looks_like_date
 from ingest.text.numbers import is_number
 from ingest.text.places import PLACE_WORD
 from ingest.text.quantities import is_known_quantity
-from ingest.text.units import is_unit, split_unit, without_serial
+from ingest.text.units import is_unit, without_serial
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnRole
 
-DATE_NAME = (
-    r"date|time|datum|zeit|fecha|^day$|^tag$|^jour$|날짜|일시|일자|日|sampled|collected|_dt$"
-)
-DATE_PARTS = {
-    "year": "year|yr|yy|yyyy|jahr", "month": "month|mo|mm|mon|monat", "day": "day|dy|dd|tag",
-    "doy": "doy|day_of_year|julian_day", "hour": "hour|hr|hh", "minute": "minute|mn",
-}  # fmt: skip
-_REPORTED = r"report|known|received|analy[sz]|released|result_?date"
-_COUNTED_DATE = r"date|datum|unix|epoch|stamp|^time_sec"
-_SAMPLED = (
-    r"sampl.*date|dat[ea].*(sampl|prelev|collect|coleta)|collect(ed|ion_?date|ion_start)"
-    r"|^sampled(_on)?$"
-)
-_NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
-REPLICATE_NAME = r"(lab|field)?rep(licate)?(id|no|num|number)?"
-_LAB_NUMBER = r"(lab|laboratory|lims)(id|no|number|ref|reference)"
-# Matched against a name without its underscores. Of several columns, the earlier pattern wins.
-_ROLES = {
-    ColumnRole.TIME: (
-        r"(activity|sample|sampling|collection|collect|local)?(start)?"
-        r"(time|tm|uhrzeit|zeit|heure(prelevement)?|hora)"
-        r"(time|collected|sampled|ofday|h+m+s*(tt)?|(utc|gmt)\d*|local|[ecmp][sd]t|24h)?",
-    ),
-    ColumnRole.STATION: (
-        r"(monitoring|sampl(e|ing))?(station|site|location)(location)?"
-        r"(id|identifier|code|no|number)?|stn|지점|messstelle|codestation|stationsid|(sys)?loc(id|code)",
-        r"(monitoring)?(station|site|location)name|gnis(id)?name|sampl(e|ing)point",
-        r"(lake|reservoir|waterbody)(name|id)?|comid",
-    ),
-    ColumnRole.DEPTH: (
-        r"resultdepth(height)?(measure)*(value)?",
-        r"(sampl(e|ing)|collection)?(depth|dep|tiefe|profondeur)(m|ft|feet|meters|metres|cm)?",
-        r"activitydepth(height)?(measure)?(measurevalue)?",
-        r"(activity|sample)?(upper|top|start)depth(height)?(measure)*(value)?(m|ft)?",
-    ),
-    ColumnRole.DEPTH_UNIT: (
-        r"(sample|activity|result)?(upper|top|start)?depth(height)?(measure)*units?(code)?",
-    ),
-    ColumnRole.VARIABLE: (
-        r"(result)?characteristic(name)?|(analyte|parameter|variable|constituent)"
-        r"(name)?|determinand|param|test(name)?|analysis|measure(ment)?|datatype",
-        r"parametercode|parmcd|name|chemical(name)?|sensortype|tag(name)?",
-    ),
-    ColumnRole.VALUE: (
-        r"resultmeasure(value)?|(final|reported)?result(value)?s?|value|messwert|wert|r[eé]sulta(t|do)|valeur|valor",
-        r"(measured?|numeric|data)value|conc(entration)?|reading|amount|resultva",
-    ),
-    ColumnRole.UNIT: (r"(result)?(measure)*units?(code|ofmeasure)?|uom|einheit",),
-    ColumnRole.FRACTION: (r"(result)?(sample)?fraction(text)?",),
-    ColumnRole.BASIS: (r"(result)?methodspeci(fic)?ation(name)?",),
-    ColumnRole.STATISTIC: (r"statisticid|(result)?statisticalbase(code)?",),
-    ColumnRole.QUALIFIER: (
-        r"(result)*detectioncondition(text)?|(result|lab|data|qa|qc)?(measure)?"
-        r"(qualifiers?|qual|flags?|remarks?|sign|censored|quality|statusidentifier)(code|cd)?\d?",
-    ),
-    ColumnRole.LIMIT: (
-        r"(method)?detect(ion)?limit(measure[ab])?|mdl|lod|dl|"
-        r"detectionquantitationlimitmeasuremeasurevalue",
-        r"(upper|lower)?(report(ing)?|quanti[a-z]+)limit|m?rl|[lu]?loq|pql|limitequantification",
-    ),
-    ColumnRole.LIMIT_UNIT: (
-        r"detectionlimitmeasureunit[ab]|(\w*limit\w*|mdl|lod|dl|m?rl|loq|pql)units?(code)?",
-    ),
-    ColumnRole.SAMPLE: (
-        r"(lab|field|client|sys)?sample(id|no|number|name|code)|bottle(id)?|" + REPLICATE_NAME,
-    ),
-    ColumnRole.SAMPLE_TYPE: (r"(activity|sample|qc|qaqc)type(code)?|qc|qaqc|type",),
-    ColumnRole.TAXON: (
-        r"(subject)?taxon(omic)?(name)?|taxa|scientificname|resultbiologicaltaxon|"
-        r"organism|genusspecies|genus|species(name)?",
-    ),
-    ColumnRole.DIVISION: (r"division|phylum|(algal|algae|taxon(omic)?)group", r"class|group"),
-    ColumnRole.FACTOR: (r"(conversion|count(ing)?|multiplication)?factor|multiplier",),
-}
-_SEVERAL = (
-    ColumnRole.QUALIFIER,
-    ColumnRole.SAMPLE_TYPE,
-    ColumnRole.SAMPLE,
-    ColumnRole.LIMIT,
-    ColumnRole.LIMIT_UNIT,
-    ColumnRole.DEPTH_UNIT,
-    ColumnRole.FRACTION,
-)
 _MOST_ADDED = 2
 
 
@@ -124,6 +50,9 @@ class Header:
     @property
     def signature(self) -> str:
         return self._signature_of(self._lasting_names)
+
+    def roles(self, sample: list[list[str]], choices: Choices) -> list[ColumnRole]:
+        return roles_of(self.names, None if self.across else self.dated, sample, choices)
 
     def narrower_signatures(self) -> Iterator[str]:
         """Those of the same table before it gained a column or two."""
@@ -165,7 +94,10 @@ def find_header(sheet: Sheet, choices: Choices) -> Header:
     if line != across and not dates.get(line + 1) and _continues(names, top.get(line + 1, [])):
         upper, line = names, line + 1
         names = top[line]
-    if upper and not dates[line - 1] and sum(map(bool, upper)) > 1:
+    if any(
+        re.search(DATE_NAME, name_of(over)) and not name
+        for over, name in zip(upper, names, strict=False)
+    ):
         names = [lower or over for lower, over in zip(names, upper, strict=True)]
     preamble = "\n".join("\t".join(top[n]).strip("\t") for n in top if n <= line)
     units, above = [""] * len(top[line]), {n: top[n] for n in top if n < line}
@@ -248,7 +180,7 @@ def _is_labelled(row: list[str], dated: set[int]) -> bool:
     labels = [next(filter(None, reversed(row[:place])), "") for place in dated]
     if all(labels) and not any(map(looks_like_date, labels)) and not any(map(is_number, row)):
         return True
-    return all(re.search(f"{DATE_NAME}|{_REPORTED}|:$", label.lower()) for label in labels)
+    return all(re.search(f"{DATE_NAME}|{REPORTED_NAME}|:$", label.lower()) for label in labels)
 
 
 def _names_results(row: list[str], below: list[str]) -> bool:
@@ -278,7 +210,7 @@ def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int 
     ]
     # One date beside a label is more often a note above an ordinary table.
     lone = len(places) == 1 and not any(
-        re.fullmatch(_ROLES[role][0], name_of(cell).replace("_", ""))
+        rank_of(cell, role) == 0
         for cell in top[line]
         for role in (ColumnRole.TAXON, ColumnRole.VARIABLE)
     )
@@ -315,114 +247,8 @@ def _above_dates(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int |
 def _names_a_date(top: dict[int, list[str]]) -> int | None:
     """For dates that are split over columns, or written as plain numbers."""
     for line, row in top.items():
-        named = any(re.search(_COUNTED_DATE, name_of(cell)) for cell in row)
+        named = any(re.search(COUNTED_DATE_NAME, name_of(cell)) for cell in row)
         plain = sum(map(bool, row)) > 1 and not any(is_number(c) or looks_like_date(c) for c in row)
         if date_parts(row) or (named and plain):
             return line
     return None
-
-
-def date_parts(names: list[str]) -> dict[str, int]:
-    """The columns that together give the date, if there are enough of them."""
-    parts = {
-        part: place
-        for part, pattern in DATE_PARTS.items()
-        for place, name in reversed(list(enumerate(names)))
-        if re.fullmatch(pattern, name_of(name))
-    }
-    if "hour" in parts and names[parts["hour"] + 1 :][:1] == ["mm"]:
-        parts["minute"] = parts["hour"] + 1
-    return parts if {"year", "month", "day"} <= set(parts) or {"year", "doy"} <= set(parts) else {}
-
-
-def roles_of(header: Header, sample: list[list[str]], choices: Choices) -> list[ColumnRole]:
-    """As far as the names tell. `sample` holds the first rows of data."""
-    names = [name_of(name) for name in header.names]
-    chosen = {name_of(name): role for name, role in choices.roles.items()}
-    roles = {place: chosen[name] for place, name in enumerate(names) if name in chosen}
-    if not header.across:
-        _assign_dates(header, names, roles)
-    for role, patterns in _ROLES.items():
-        found = [
-            place
-            for pattern in patterns
-            for place, name in enumerate(header.names)
-            if place not in roles and _is_called(name, pattern, role)
-        ]
-        # An empty column gives way to one of the same role that holds something.
-        found.sort(key=lambda place: not any(row[place] for row in sample))
-        is_vacant = role not in roles.values()
-        if role in _SEVERAL or (is_vacant and role in (ColumnRole.TAXON, ColumnRole.DEPTH)):
-            roles |= dict.fromkeys(found, role)
-        elif is_vacant:
-            roles |= dict.fromkeys(found[:1], role)
-        if role is ColumnRole.STATION:
-            roles |= {place: ColumnRole.IGNORED for place in found if place not in roles}
-    # The lab's own number names the sample only where nothing else does.
-    if not any(roles[p] is ColumnRole.SAMPLE and not is_replicate_name(names[p]) for p in roles):
-        numbered = (p for p, n in enumerate(names) if _is_called(n, _LAB_NUMBER, ColumnRole.SAMPLE))
-        roles = dict.fromkeys(numbered, ColumnRole.SAMPLE) | roles
-    return [roles.get(place, ColumnRole.MEASUREMENT) for place in range(len(names))]
-
-
-def role_called(name: str) -> ColumnRole | None:
-    """Return the role that a name alone gives a column or a label."""
-    if re.search(_REPORTED, name_of(name)) and re.search(f"{DATE_NAME}|ed$", name_of(name)):
-        return ColumnRole.REPORTED
-    if is_sampling_date(name):
-        return ColumnRole.DATE
-    if _is_called(name, _LAB_NUMBER, ColumnRole.SAMPLE):
-        return ColumnRole.SAMPLE
-    return next((role for role in _ROLES if rank_of(name, role) >= 0), None)
-
-
-def is_sampling_date(name: str) -> bool:
-    return bool(re.search(_SAMPLED, name_of(name)))
-
-
-def is_other_date(name: str) -> bool:
-    """Return whether a name says that its dates are not those of sampling."""
-    return bool(re.search(_NOT_SAMPLED, name_of(name)))
-
-
-def is_replicate_name(name: str) -> bool:
-    return _is_called(name, REPLICATE_NAME, ColumnRole.SAMPLE)
-
-
-def rank_of(name: str, role: ColumnRole) -> int:
-    """Of several columns in one role, the lowest is the one to go by."""
-    called = (_is_called(name, pattern, role) for pattern in _ROLES[role])
-    return next((rank for rank, fits in enumerate(called) if fits), -1)
-
-
-def _is_called(name: str, pattern: str, role: ColumnRole) -> bool:
-    forms = [without_serial(name)]
-    if role in (ColumnRole.VALUE, ColumnRole.TIME, ColumnRole.LIMIT):
-        forms.append(split_unit(name)[0])
-    return any(re.fullmatch(pattern, name_of(form).replace("_", "")) for form in forms)
-
-
-def _assign_dates(header: Header, names: list[str], roles: dict[int, ColumnRole]) -> None:
-    dated = [place for place in header.dated if place not in roles]
-    reported = [
-        place
-        for place, name in enumerate(names)
-        if re.search(_REPORTED, name) and (place in dated or "date" in name) and place not in roles
-    ]
-    candidates = [place for place in dated if place not in reported]
-    if not candidates and not date_parts(header.names):
-        counted = [p for p, n in enumerate(names) if re.search(_COUNTED_DATE, n)]
-        candidates = [p for p in counted if p not in reported and p not in roles]
-    if candidates and ColumnRole.DATE not in roles.values():
-        sampled = min(
-            candidates,
-            key=lambda place: (
-                is_other_date(names[place]),
-                not is_sampling_date(names[place]),
-                names[place] == "time",
-                not re.search(DATE_NAME, names[place]),
-            ),
-        )
-        roles[sampled] = ColumnRole.DATE
-    roles |= {place: ColumnRole.REPORTED for place in reported if place not in roles}
-    roles |= {p: ColumnRole.IGNORED for p in dated if p not in roles and names[p] != "time"}

@@ -8,7 +8,8 @@ import numpy as np
 
 from ingest.readings import LeftOut
 from ingest.tables.body import Body
-from ingest.tables.headers import role_called, unnamed_column
+from ingest.tables.headers import unnamed_column
+from ingest.tables.roles import role_called
 from ingest.tables.taxa import is_taxon
 from ingest.text.cells import distinct, name_of, text_of, texts
 from ingest.text.numbers import is_number

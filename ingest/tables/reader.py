@@ -14,7 +14,7 @@ from ingest.tables.body import Body
 from ingest.tables.classes import ask_about_classes, spare_columns
 from ingest.tables.columns import long_columns, wide_columns
 from ingest.tables.contents import with_roles_from_contents
-from ingest.tables.headers import Header, find_header, roles_of, unnamed_column
+from ingest.tables.headers import Header, find_header, unnamed_column
 from ingest.tables.margins import by_heading, with_limit_rows, without_side_notes
 from ingest.tables.rows import locate
 from ingest.tables.transposed import to_long_table
@@ -91,7 +91,7 @@ def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[ReadingTable]:
     if cells.empty:
         raise BloomwheelError("It has column names but no rows. Export it again.")
     sample = [row for line, row in sheet.top.items() if line >= header.first_data_line]
-    roles = roles_of(header, sample, choices)
+    roles = header.roles(sample, choices)
     numeric = [
         p
         for p, role in enumerate(roles)
@@ -171,7 +171,7 @@ def _sections(body: Body) -> Iterator[Body]:
             units=[units.get(each, "") for each in names],
             dated=[p for p, each in enumerate(names) if each in dated],
         )
-        body = replace(body, header=changed, roles=roles_of(changed, [], body.choices))
+        body = replace(body, header=changed, roles=changed.roles([], body.choices))
         start = line + 1
     if len(part := cells.loc[start:]):
         yield body.part(part)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ingest.readings import DOUBTED, REJECTED, LeftOut, Rows, lines_left_out
 from ingest.tables.body import Body
 from ingest.tables.contents import FREE_TEXT
-from ingest.tables.headers import rank_of
+from ingest.tables.roles import rank_of
 from ingest.text.cells import distinct, matching, name_of, text_of, texts
 from ingest.text.flags import Verdict, coded_verdicts, may_qualify, verdict_of
 from ingest.text.numbers import Numbers, number_and_code

@@ -8,7 +8,8 @@ import pandas as pd
 
 from ingest.formats.detection import grid_of
 from ingest.formats.sheets import Sheet
-from ingest.tables.headers import DATE_PARTS, find_header, rank_of
+from ingest.tables.headers import find_header
+from ingest.tables.roles import DATE_PARTS, rank_of
 from ingest.text.cells import name_of
 from ingest.text.dates import looks_like_date, parse_times
 from ingest.text.numbers import decimal_mark, is_number, parse_numbers

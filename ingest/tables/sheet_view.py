@@ -9,7 +9,7 @@ import numpy as np
 
 from ingest.formats.sheets import Sheet
 from ingest.readings import DOUBTED, REJECTED, LeftOut, ReadingTable
-from ingest.tables.headers import find_header, roles_of, unnamed_column
+from ingest.tables.headers import find_header, unnamed_column
 from ingest.text.cells import letters_of, text_of
 from ingest.text.dates import DAY
 from ingest.text.numbers import is_limit, is_number
@@ -135,7 +135,7 @@ def _header_of(
         return tables[0].header_line, dict(sorted(named, key=lambda item: bool(item[1][0])))
     with suppress(BloomwheelError):
         header = find_header(sheet, choices)
-        roles = roles_of(header, [], choices)
+        roles = header.roles([], choices)
         return header.line, dict(enumerate(zip(header.names, roles, strict=True)))
     return 0, {}
 

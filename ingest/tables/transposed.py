@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ingest.tables.body import Body
-from ingest.tables.headers import role_called
+from ingest.tables.roles import role_called
 from ingest.tables.taxa import division_named, is_taxon
 from ingest.text.cells import name_of, text_of, texts
 from ingest.text.numbers import is_number
@@ -65,8 +65,9 @@ def to_long_table(body: Body, above: pd.DataFrame) -> Body:
     own = [split_unit(text) for text in label]
     unit_in_title = title[0] if title and counted else ""
     unit = [
-        given or (written if is_unit(written) else unit_in_title)
-        for given, (_, written) in zip(stated, own, strict=True)
+        given
+        or (written if is_unit(written) else "" if _is_other_quantity(name) else unit_in_title)
+        for given, (name, written) in zip(stated, own, strict=True)
     ]
     taxon = [
         words if is_unit(written) else text

@@ -112,13 +112,13 @@ def _station_questions(readings: Readings, choices: Choices) -> list[Question]:
 
 
 def has_profiles(columns: Sequence[Column]) -> bool:
-    """Whether any one day's readings come from depths far apart."""
+    """Return whether some day's readings come from depths far apart, at whichever station."""
     for rows in {id(column.rows): column.rows for column in columns}.values():
         if np.isnan(rows.depth).all():
             continue
         depths = pd.Series(rows.depth).groupby([rows.time.view(np.int64) // DAY, rows.station])
         spread = depths.max() - depths.min()
-        if (spread > _ONE_DEPTH).any():
+        if (spread.groupby(level=1).max().dropna() > _ONE_DEPTH).all():
             return True
     return False
 

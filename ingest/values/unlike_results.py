@@ -10,7 +10,7 @@ import pandas as pd
 
 from ingest.readings import REJECTED, Column, ReadingTable
 from ingest.tables.classes import ABOUT_THE_WORK, PLACE_NAME, role_question
-from ingest.tables.headers import is_replicate_name
+from ingest.tables.roles import is_replicate_name
 from ingest.tables.taxa import is_per_volume
 from ingest.text.cells import name_of, text_of
 from ingest.text.dates import DAY
