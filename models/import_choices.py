@@ -96,7 +96,8 @@ class ColumnChoice:
 
 @json_keys(
     "encoding dates decimal station group sheet depth depth_unit units counts header_line "
-    "roles columns flags sheets_seen sampling cells repeats hidden variables"
+    "roles columns flags sheets_seen sampling cells repeats hidden variables "
+    "cell_texts labels answered_until"
 )
 @dataclass(frozen=True)
 class Choices:
@@ -124,13 +125,19 @@ class Choices:
     hidden: HiddenRows | None = None
     # By column, the name of the variable that it went to last time.
     variables: Mapping[str, str] = field(default_factory=dict)
+    # The rest say what earlier files held, so that an answer does not cover what nobody has seen.
+    cell_texts: Mapping[str, str] = field(default_factory=dict)  # each of `cells`' label or text
+    labels: Mapping[str, str] = field(default_factory=dict)  # by column, the only one that it had
+    answered_until: int | None = None  # the last day of the file that was answered for
 
     def over(self, earlier: Choices) -> Choices:
         """These choices, with the earlier ones wherever these say nothing."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         given = {name: value for name, value in values.items() if value}
-        for name in ("roles", "columns", "flags", "cells", "variables"):
+        for name in ("roles", "columns", "flags", "cells", "variables", "cell_texts", "labels"):
             given[name] = {**getattr(earlier, name), **values[name]}
+        if self.roles or self.repeats:
+            given["answered_until"] = self.answered_until
         return replace(earlier, **given)
 
 

@@ -1,7 +1,8 @@
-"""What a workbook shows that its values do not: signs, struck-through cells and hidden rows."""
+"""What a workbook shows that its values do not: signs, comments, strikes and hidden rows."""
 
 import io
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,10 +11,13 @@ import xlrd
 
 from ingest.text.cells import text_of
 from ingest.text.dates import looks_like_date
-from ingest.text.numbers import is_limit, is_number
+from ingest.text.flags import may_qualify
+from ingest.text.numbers import is_limit, is_number, number_and_code
+from ingest.text.units import converts
 
-_TELLING_STYLE = re.compile(rb'<(\w+:)?strike\b|formatCode="[^"]*(&lt;|&gt;|>|&quot;[A-Z])')
+_TELLING_STYLE = re.compile(rb'<(\w+:)?strike\b|formatCode="[^"]*(&lt;|&gt;|>|&quot; ?[A-Za-z])')
 _HIDDEN_ROW = re.compile(rb'<(\w+:)?row [^>]*hidden="(1|true)"')
+_ANY = re.compile(b"")
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)\]")
 _PARTS = re.compile(r'"([^"]*)"|\\(.)|\[[^\]]*\]|[_*].|(General|[#0?][#0?,.]*)|(.)')
 
@@ -25,6 +29,7 @@ class CellFormats:
     hidden: set[int] = field(default_factory=set)  # by hand, and not by a filter
     struck: set[tuple[int, int]] = field(default_factory=set)
     number_formats: dict[tuple[int, int], str] = field(default_factory=dict)
+    comments: dict[tuple[int, int], str] = field(default_factory=dict)
 
 
 def formats_of(content: bytes) -> dict[str, CellFormats]:
@@ -36,8 +41,12 @@ def apply_formats(rows: list[list[object]], formats: CellFormats) -> None:
     """Write each limit as it is shown, and mark each struck-through result as rejected."""
     for (line, place), number_format in formats.number_formats.items():
         for cell in _cell_at(rows, line, place):
-            if isinstance(cell, float) and is_limit(shown := _shown(cell, number_format)):
+            if isinstance(cell, float) and _says_more(shown := _shown(cell, number_format)):
                 rows[line - 1][place] = shown
+    for (line, place), comment in formats.comments.items():
+        for cell in _cell_at(rows, line, place):
+            if may_qualify(comment) and is_number(text_of(cell)):  # so it is raised, not stored
+                rows[line - 1][place] = f"{text_of(cell)}, with the comment {comment}"
     struck = set(formats.struck)
     for line, place in formats.struck:
         if any(looks_like_date(text_of(cell)) for cell in _cell_at(rows, line, place)):
@@ -46,6 +55,15 @@ def apply_formats(rows: list[list[object]], formats: CellFormats) -> None:
         for cell in _cell_at(rows, line, place):
             if is_number(text_of(cell)):
                 rows[line - 1][place] = f"{text_of(cell)} (rejected)"
+
+
+def _says_more(shown: str) -> bool:
+    """Return whether a number is shown with a sign, a code or a unit of concentration."""
+    return (
+        is_limit(shown)
+        or bool(number_and_code(shown)[1])
+        or converts(shown.partition(" ")[2], "µg/L")
+    )
 
 
 def _cell_at(rows: list[list[object]], line: int, place: int) -> list[object]:
@@ -70,7 +88,7 @@ def _shown(value: float, number_format: str) -> str:
 
 def _xlsx_formats(content: bytes) -> Iterator[tuple[str, CellFormats]]:
     packed = zipfile.ZipFile(io.BytesIO(content))
-    patterns = {"styles.xml": _TELLING_STYLE, "worksheets/sheet": _HIDDEN_ROW}
+    patterns = {"styles.xml": _TELLING_STYLE, "worksheets/sheet": _HIDDEN_ROW, "comments": _ANY}
     # openpyxl is many times slower than calamine, so it opens only a workbook that needs it.
     if "xl/workbook.xml" not in packed.namelist() or not any(
         part in name and pattern.search(packed.read(name))
@@ -80,12 +98,16 @@ def _xlsx_formats(content: bytes) -> Iterator[tuple[str, CellFormats]]:
         return
     import openpyxl
 
-    for sheet in openpyxl.load_workbook(io.BytesIO(content), data_only=True).worksheets:
+    with warnings.catch_warnings(action="ignore"):  # about features that it could not save again
+        book = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
+    for sheet in book.worksheets:
         formats = CellFormats()
         filters = [sheet.auto_filter, *(table.autoFilter for table in sheet.tables.values())]
         if not any(each is not None and each.filterColumn for each in filters):
             formats.hidden.update(line for line, row in sheet.row_dimensions.items() if row.hidden)
         for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value is not None):
+            if cell.comment:
+                formats.comments[cell.row, cell.column - 1] = cell.comment.text
             if cell.font.strike:
                 formats.struck.add((cell.row, cell.column - 1))
             if cell.number_format != "General":
@@ -105,4 +127,7 @@ def _xls_formats(content: bytes) -> Iterator[tuple[str, CellFormats]]:
                 if style.format_key:
                     shown_as = book.format_map[style.format_key].format_str
                     formats.number_formats[row + 1, place] = shown_as or "General"
+        formats.comments.update(
+            ((row + 1, place), note.text) for (row, place), note in sheet.cell_note_map.items()
+        )
         yield sheet.name, formats

@@ -8,10 +8,11 @@ import pandas as pd
 
 from ingest.readings import Column
 from ingest.tables.body import Body
-from ingest.tables.roles import date_parts, is_sampling_date, role_called
+from ingest.tables.roles import date_parts, is_date_of_lab_work, is_sampling_date, role_called
 from ingest.tables.taxa import is_taxon
 from ingest.text.cells import letters_of, name_of, text_of
 from ingest.text.dates import date_within, looks_like_date
+from ingest.text.flags import is_legend, may_qualify
 from ingest.text.places import CONTROL_WORD, FINISHED_WATER
 from ingest.text.quantities import identity_of, is_known_quantity, needs_unit
 from ingest.text.units import converts, is_unit, split_unit
@@ -54,6 +55,14 @@ def with_cells_above(body: Body) -> Body:
         if body.choices.cells[address] is not ColumnRole.IGNORED:
             raise BloomwheelError(f"It has nothing in cell {address} above its table.")
     roles = {each: _role_of(each, body) for each in said}
+    body.cell_texts.update(
+        (
+            each.address,
+            each.value if roles[each] is ColumnRole.IGNORED else each.label or each.value,
+        )
+        for each in said
+        if each.address in body.choices.cells
+    )
     date = _sampling_date(body, roles)
     if date:
         roles = {each: role for each, role in roles.items() if role is not ColumnRole.DATE}
@@ -67,8 +76,13 @@ def with_cells_above(body: Body) -> Body:
             if role is not ColumnRole.IGNORED:
                 body = body.with_column(each.label or each.address, role, each.value)
         elif each.value not in body.header.headings or len(set(body.header.headings) - {""}) < 2:
-            _require_harmless(body, each)
+            ask_about_title(body, each.address, each.value)
     return body
+
+
+def labels_of_cells(rows: Mapping[int, list[str]]) -> dict[str, str]:
+    """Return what each cell above a table is known by, by address: its label, or else its text."""
+    return {each.address: each.label or each.value for each in _statements(rows)}
 
 
 def with_unit_above(body: Body, columns: list[Column]) -> list[Column]:
@@ -149,13 +163,17 @@ def _sampling_date(body: Body, roles: Mapping[_Statement, ColumnRole | None]) ->
     if chosen := [each for each in named if each.address in body.choices.cells]:
         return chosen[0]
     own, names = body.places(ColumnRole.DATE), body.header.names
+    of_lab_work = (
+        own if own and is_date_of_lab_work(names[own[0]]) and not body.is_chosen(own[0]) else []
+    )
+    own = [] if of_lab_work else own
     if own and (body.is_chosen(own[0]) or is_sampling_date(names[own[0]])):
         return None
     if (own and not (named and body.is_long)) or date_parts(names):
         return None
     if not own and len({date_within(each.value) for each in named}) == 1:
         return named[0]
-    others = own or body.places(ColumnRole.REPORTED)
+    others = own or of_lab_work or body.places(ColumnRole.REPORTED)
     if own and body.text(ColumnRole.DATE).nunique() > 3:
         return None  # a record of many samples, with a note about one of them
     above = named or [each for each in roles if date_within(each.value)]
@@ -181,7 +199,7 @@ def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -
         line: list(map(text_of, row))
         for line, row in zip(body.cells.index, body.cells.to_numpy().tolist(), strict=True)
     }
-    titles = [each for each in roles if not each.label and roles[each]]
+    titles = [each for each in roles if not each.label and roles[each] is ColumnRole.DATE]
     later = [each for each in _statements(rows) if each.label in labels]
     later += [
         each
@@ -196,8 +214,8 @@ def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -
     ]
     body = replace(body, cells=cells, roles=demoted)
     for first, role in roles.items():
-        if not first.label and not role:
-            _require_harmless(body, first)
+        if not first.label and role in (None, ColumnRole.IGNORED):
+            ask_about_title(body, first.address, first.value)
             continue
         if role and first.address not in (asked.column for asked in body.questions):
             body.cells_above[first.address] = role
@@ -216,16 +234,25 @@ def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -
     return body
 
 
-def _require_harmless(body: Body, statement: _Statement) -> None:
-    """Ask about a cell that may say that the results are of other water, or on another scale."""
-    text = statement.value
-    if len(text.split()) > _LONGEST_TITLE or body.places(ColumnRole.STATION):
-        is_other_water = False
-    else:
-        is_other_water = bool(FINISHED_WATER.search(text))
-    if is_other_water or _MULTIPLIER.search(text):
-        cell = statement.address
-        answers = {f"{cell}={ColumnRole.STATION}": "It names the place"} if is_other_water else {}
-        answers[f"{cell}={ColumnRole.IGNORED}"] = "It makes no difference"
-        asked = f'Cell {cell} says "{text:.60}", which may change what the results mean.'
-        body.questions.append(question(asked, "cell", answers, cell, to_store=True))
+def ask_about_title(body: Body, address: str, text: str) -> None:
+    """Ask about a title or footnote that may change what all of the results mean."""
+    choices = body.choices
+    set_aside = [
+        choices.cell_texts.get(a) for a, role in choices.cells.items() if role is ColumnRole.IGNORED
+    ]
+    if address in choices.cells:
+        body.cell_texts[address] = text
+    if choices.cells.get(address) is ColumnRole.IGNORED or text in set_aside:
+        return
+    is_title = len(text.split()) <= _LONGEST_TITLE and not is_legend(text)
+    is_other_water = (
+        is_title and not body.places(ColumnRole.STATION) and FINISHED_WATER.search(text)
+    )
+    is_telling = is_title and (may_qualify(text) or CONTROL_WORD.search(text))
+    if is_other_water or is_telling or _MULTIPLIER.search(text):
+        answers = {f"{address}={ColumnRole.IGNORED}": "It makes no difference: store the results"}
+        asked = (
+            f'Cell {address} says "{text:.60}". If that changes what the results mean, correct the '
+            "file or give it to another site."
+        )
+        body.questions.append(question(asked, "cell", answers, address, to_store=True))

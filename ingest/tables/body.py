@@ -21,12 +21,13 @@ class Body:
     roles: list[ColumnRole]
     choices: Choices
     marks: list[DecimalMark]  # those that the file's numbers prove
-    # These four are added to as the reading goes on. After a question it goes on with a likely
+    # The rest are added to as the reading goes on. After a question it goes on with a likely
     # answer, so that all of the questions come at once.
     left_out: list[LeftOut] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     cells_above: dict[str, ColumnRole] = field(default_factory=dict)
+    cell_texts: dict[str, str] = field(default_factory=dict)  # of the cells that were answered for
 
     def places(self, role: ColumnRole) -> list[int]:
         return [place for place, own in enumerate(self.roles) if own is role]

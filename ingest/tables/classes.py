@@ -14,6 +14,7 @@ from ingest.tables.contents import ABOUT_THE_LAKE, FREE_TEXT, labels_in
 from ingest.tables.layouts import meaning_of
 from ingest.tables.roles import date_parts
 from ingest.text.cells import distinct, name_of
+from ingest.text.flags import may_qualify
 from ingest.text.places import CONTROL_WORD, FINISHED_WATER, PLACE_WORD
 from ingest.text.quantities import is_known_quantity, needs_unit
 from ingest.text.units import converts
@@ -69,6 +70,9 @@ def ask_about_classes(
 ) -> None:
     """Ask about each spare column that names other water, or that sorts the results."""
     places = [p for p in spare if not body.is_chosen(p) and _may_hold_classes(body, p)]
+    for place in spare:
+        if labels := _labels_not_answered_for(body, rows, place):
+            body.questions.append(role_question(body.header.names[place], labels, body.roles))
     if not places:
         return
     keys = [distinct(body.text(role))[0] for role in _KEYS if body.places(role)]
@@ -82,6 +86,35 @@ def ask_about_classes(
             body.questions.append(role_question(header, labels, body.roles))
 
 
+def sole_labels(body: Body, spare: Sequence[int]) -> dict[str, str]:
+    """Return, by header, the one label of each spare column whose name speaks of a place."""
+    found = {}
+    for place in spare:
+        header = body.header.names[place]
+        if re.search(f"{PLACE_NAME}|descr", name_of(header)):
+            labels = labels_in(body, place)
+            if len(labels) == 1 and not re.search(r"\d{3}", labels[0]):
+                found[header] = labels[0]
+    return found
+
+
+def _labels_not_answered_for(body: Body, rows: Rows, place: int) -> list[str]:
+    """Return the labels of a column that earlier files and their answers do not cover."""
+    header, until = body.header.names[place], body.choices.answered_until
+    if not body.is_chosen(place):
+        earlier, labels = body.choices.labels.get(header), labels_in(body, place)
+        is_new = earlier and any(label.casefold() != earlier.casefold() for label in labels)
+        return list(dict.fromkeys([earlier, *labels])) if earlier and is_new else []
+    if until is None or body.roles[place] is ColumnRole.SAMPLE_TYPE:
+        return []
+    labels = distinct(body.cells[place][rows.time >= np.datetime64(until + 1, "D")])[1]
+    return [
+        label
+        for label in labels
+        if may_qualify(label) or FINISHED_WATER.search(label) or CONTROL_WORD.search(label)
+    ]
+
+
 def role_question(header: str, labels: Sequence[str], roles: Collection[ColumnRole]) -> Question:
     """Ask what a column holds that sets rows apart."""
     answers = {
@@ -91,7 +124,7 @@ def role_question(header: str, labels: Sequence[str], roles: Collection[ColumnRo
         ColumnRole.VARIABLE: "It names what was measured",
         ColumnRole.TAXON: "It names the taxon counted",
         ColumnRole.QUALIFIER: "It holds codes about the results",
-        ColumnRole.SAMPLE_TYPE: "It marks blanks and spikes: leave those out",
+        ColumnRole.SAMPLE_TYPE: "It marks blanks, spikes or finished water: leave those rows out",
         ColumnRole.SAMPLE: "They are repeats of the same water: average them",
         ColumnRole.IGNORED: "It makes no difference",
     }
@@ -142,7 +175,10 @@ def _makes_a_difference(
     is_layer = _LAYER.search(name) or (kinds and all(_LAYER.search(kind[0]) for kind in kinds))
     if is_layer and body.places(ColumnRole.DEPTH):
         return on_one_day  # otherwise the depths tell them apart
-    if len(kinds) > 1 or (kinds and on_one_day):
+    # Beside "Intake", a label of no known kind is another place.
+    is_among_places = len(short) <= _FEW_CLASSES and not re.search(ABOUT_THE_LAKE, name)
+    has_others = any(label and not PLACE_WORD.search(label) for label in short)
+    if len(kinds) > 1 or (kinds and (on_one_day or (is_among_places and has_others))):
         return True
     if role is ColumnRole.SAMPLE:
         return _sorts_results(body, place, columns)

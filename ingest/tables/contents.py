@@ -28,6 +28,7 @@ _FLAG_NAME = (
 )
 _LIMIT_NAME = r"(^|_)(mdl|lod|loq|m?rl|pql|(detection|reporting)_limit)(_|$)"
 _OF_SOMETHING_ELSE = r"method|project|param|analyte|cas|lab_code|agency|country|state|sample|site"
+_A_PERSON = r"(^|_)(initials|analyst|operator|technician|by)$"
 _MOST_CLASSES = 60
 _ONLY_WHEN_LONG = (
     ColumnRole.VARIABLE,
@@ -45,6 +46,9 @@ def with_roles_from_contents(body: Body) -> Body:
     for place in _unexplained(body):
         if role := _role_shown_by(body, place):
             body.roles[place] = role
+    for place in body.places(ColumnRole.SAMPLE_TYPE):  # "QC" may hold Pass and Fail
+        if not body.is_chosen(place) and any(map(_rejects, labels_in(body, place)[:_MOST_CLASSES])):
+            body.roles[place] = ColumnRole.QUALIFIER
     _settle_shape(body)
     return body
 
@@ -61,6 +65,10 @@ def labels_in(body: Body, place: int) -> list[str]:
     return [text for text in distinct(cells)[1] if text]
 
 
+def _rejects(label: str) -> bool:
+    return len(label) > 1 and verdict_of(label) is Verdict.REJECTED
+
+
 def _unexplained(body: Body) -> list[int]:
     parts = date_parts(body.header.names).values()
     places = body.places(ColumnRole.MEASUREMENT)
@@ -69,6 +77,8 @@ def _unexplained(body: Body) -> list[int]:
 
 def _role_shown_by(body: Body, place: int) -> ColumnRole | None:
     name, labels = name_of(body.header.names[place]), labels_in(body, place)
+    if re.search(_A_PERSON, name):  # whose initials may be "ND"
+        return ColumnRole.IGNORED
     if re.search(_LIMIT_NAME, name) and not labels:
         return ColumnRole.LIMIT
     if _holds_flags(body, place, labels):
@@ -129,7 +139,7 @@ def _holds_flags(body: Body, place: int, labels: list[str]) -> bool:
     if any(len(label) > 2 or not label.isalpha() for label in telling):
         return not is_known_quantity(header) or not telling[0].isalpha()
     # "R" or "U" among other letters may as well be a basin, or someone's initials.
-    is_sparse = "" in distinct(cells)[1] or re.search("letter|status", name)
+    is_sparse = {"", "="} & set(distinct(cells)[1]) or re.search("letter|status", name)
     return bool(is_sparse) and None not in verdicts.values()
 
 

@@ -10,8 +10,8 @@ from ingest.readings import LeftOut
 from ingest.tables.body import Body
 from ingest.tables.headers import unnamed_column
 from ingest.tables.roles import role_called
-from ingest.tables.taxa import is_taxon
-from ingest.text.cells import distinct, name_of, text_of, texts
+from ingest.tables.taxa import division_named, is_taxon
+from ingest.text.cells import distinct, matching, name_of, text_of, texts
 from ingest.text.numbers import is_number
 from ingest.text.places import FINISHED_WATER
 from ingest.text.quantities import is_known_quantity, is_vague
@@ -21,6 +21,11 @@ from models.import_choices import ColumnRole
 
 _SERIAL_NUMBER = re.compile(r"\d\d[A-Z]\d{6}|^\d{6,}$")
 _SHARED = (ColumnRole.DATE, ColumnRole.TIME, ColumnRole.VARIABLE, ColumnRole.TAXON)
+_NO_PLACE = (
+    r"^$|\d{4}|\d[-/.]\d|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust"
+    r"|t|tember|ober|ember)?\b|^(spring|summer|autumn|fall|winter|week \d+)$"
+)
+_MOST_SECTIONED = 20_000  # rows. Nobody types headings into a longer table.
 _LIMIT_ROWS = 4  # at either end of the table, among which a row of limits is looked for
 
 
@@ -53,6 +58,9 @@ def by_heading(body: Body) -> Iterator[Body]:
     names, headings = list(body.header.names), list(body.header.headings)
     own = [p for p, name in enumerate(names[: len(headings)]) if name and headings[p]]
     own = [p for p in own if body.roles[p] not in _SHARED and headings[p] != names[p]]
+    # A heading that stands over the dates too is about neither a quantity nor a place.
+    over_dates = [headings[p] for p in body.places(ColumnRole.DATE) if p < len(headings)]
+    own = [place for place in own if headings[place] not in over_dates]
     of_quantities = [p for p in own if is_known_quantity(headings[p]) or is_taxon(headings[p])]
     for place in of_quantities:
         name, heading = names[place], headings[place]
@@ -82,6 +90,24 @@ def by_heading(body: Body) -> Iterator[Body]:
     for heading in places:
         part = body.part(body.cells).without_columns([p for p in own if headings[p] != heading])
         yield part.with_column("Heading", ColumnRole.STATION, heading)
+
+
+def with_section_headings(body: Body) -> Body:
+    """Turn rows such as "North Basin", each above its own dated rows, into a column of stations."""
+    dated = body.places(ColumnRole.DATE)
+    if not dated or body.places(ColumnRole.STATION) or len(body.cells) > _MOST_SECTIONED:
+        return body
+    first, lines = texts(body.cells[dated[0]]), body.cells.index
+    is_heading = ~matching(first, _NO_PLACE) & matching(first.shift(-1, fill_value=""), r"\d")
+    if is_heading.sum() < 2:
+        return body
+    is_heading &= (body.cells.map(text_of) != "").sum(axis=1).to_numpy() == 1
+    is_heading &= [not _is_explained(text) and not division_named(text) for text in first]
+    if first[is_heading].nunique() < 2:
+        return body
+    places = first.where(is_heading).ffill().fillna("")
+    rows = replace(body, cells=body.cells.drop(index=lines[is_heading]))
+    return rows.with_column("Section", ColumnRole.STATION, places)
 
 
 def with_limit_rows(body: Body) -> Body:

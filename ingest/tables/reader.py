@@ -11,15 +11,21 @@ from ingest.formats.sheets import Sheet
 from ingest.readings import LeftOut, Readings, ReadingTable, lines_left_out
 from ingest.tables.above import with_cells_above, with_unit_above
 from ingest.tables.body import Body
-from ingest.tables.classes import ask_about_classes, spare_columns
+from ingest.tables.classes import ask_about_classes, sole_labels, spare_columns
 from ingest.tables.columns import long_columns, wide_columns
 from ingest.tables.contents import with_roles_from_contents
 from ingest.tables.headers import Header, find_header, unnamed_column
-from ingest.tables.margins import by_heading, with_limit_rows, without_side_notes
+from ingest.tables.margins import (
+    by_heading,
+    with_limit_rows,
+    with_section_headings,
+    without_side_notes,
+)
 from ingest.tables.rows import locate
 from ingest.tables.transposed import to_long_table
 from ingest.text.cells import name_of, text_of
 from ingest.text.numbers import is_number, proven_marks
+from ingest.text.places import FINISHED_WATER
 from models.errors import BloomwheelError
 from models.import_choices import (
     ALL,
@@ -68,6 +74,9 @@ def read_parsed(file: ParsedFile, choices: Choices) -> Readings:
     if len(read) > 1 and choices.sheet != ALL:
         answers = {**read, ALL: "All of them: they are one place"}
         asked = [question("It has readings on several sheets.", "sheet", answers, to_store=True)]
+    elif not choices.sheet and any(map(FINISHED_WATER.search, read)):
+        text = f'Its sheet is called "{tables[0].sheet}". Choose it only if that is this site.'
+        asked = [question(text, "sheet", read, to_store=True)]
     elif open_questions := [e for e in faults.values() if isinstance(e, ImportQuestion)]:
         raise open_questions[0]
     return Readings(tuple(tables), tuple(map(LeftOut, unread)), tuple(names), tuple(asked))
@@ -112,7 +121,7 @@ def _tables_of(sheet: Sheet, choices: Choices) -> Iterator[ReadingTable]:
         return
     for part in (part for section in _sections(body) for part in by_heading(section)):
         part = _shown_rows(sheet, part)
-        whole = with_cells_above(with_limit_rows(without_side_notes(part)))
+        whole = with_cells_above(with_section_headings(with_limit_rows(without_side_notes(part))))
         yield _table(sheet, found, with_roles_from_contents(whole))
 
 
@@ -207,7 +216,12 @@ def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
         stations=located.stations,
         columns=tuple(columns),
         left_out=tuple(body.left_out),
-        settled=Choices(dates=located.order, decimal=decimal),
+        settled=Choices(
+            dates=located.order,
+            decimal=decimal,
+            cell_texts=body.cell_texts,
+            labels=sole_labels(body, spare),
+        ),
         depth_unit_unknown=located.depth_unit_unknown,
         questions=tuple(body.questions),
         doubts=tuple(body.doubts),

@@ -13,15 +13,18 @@ DATE_PARTS = {
     "year": "year|yr|yy|yyyy|jahr", "month": "month|mo|mm|mon|monat", "day": "day|dy|dd|tag",
     "doy": "doy|day_of_year|julian_day", "hour": "hour|hr|hh", "minute": "minute|mn",
 }  # fmt: skip
-REPORTED_NAME = r"report|known|received|analy[sz]|released|result_?date"
+REPORTED_NAME = r"report|known|received|analy[sz]|released|issued|result_?date"
 COUNTED_DATE_NAME = r"date|datum|unix|epoch|stamp|^time_sec"
 _SAMPLED = (
     r"sampl.*date|dat[ea].*(sampl|prelev|collect|coleta)|collect(ed|ion_?date|ion_start)"
     r"|^sampled(_on)?$"
 )
 _NOT_SAMPLED = r"end|prep|modif|change|updat|creat|sunrise|sunset|import|export|calibr"
+_LAB_WORK = r"extract|assay|counted|entered|tested|digest|filtered|prep|(^|_)run(_|$)"
 REPLICATE_NAME = r"(lab|field)?rep(licate)?(id|no|num|number)?"
-_LAB_NUMBER = r"(lab|laboratory|lims)(id|no|number|ref|reference)"
+_LAB_NUMBER = (
+    r"(lab|laboratory|lims)(id|no|number|ref|reference)|sample|(accession|coc)(id|no|number)?"
+)
 # Matched against a name without its underscores. Of several columns, the earlier pattern wins.
 _ROLES = {
     ColumnRole.TIME: (
@@ -156,7 +159,11 @@ def is_sampling_date(name: str) -> bool:
 
 def is_other_date(name: str) -> bool:
     """Return whether a name says that its dates are not those of sampling."""
-    return bool(re.search(_NOT_SAMPLED, name_of(name)))
+    return bool(re.search(_NOT_SAMPLED, name_of(name))) or is_date_of_lab_work(name)
+
+
+def is_date_of_lab_work(name: str) -> bool:
+    return bool(re.search(_LAB_WORK, name_of(name))) and not is_sampling_date(name)
 
 
 def is_replicate_name(name: str) -> bool:

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ingest.readings import Doubt, Rows, Times, lines_left_out
+from ingest.tables.above import ask_about_title
 from ingest.tables.body import Body
 from ingest.tables.conventions import days_covered, in_plain_terms
 from ingest.tables.roles import rank_of
 from ingest.tables.taxa import is_taxon
 from ingest.tables.times import is_clocked, report_times, sample_times
-from ingest.text.cells import code_of, distinct, matching, texts
-from ingest.text.flags import may_qualify
+from ingest.text.cells import code_of, distinct, letters_of, matching, texts
 from ingest.text.numbers import is_number
-from ingest.text.places import REPLICATE_WORD
+from ingest.text.places import FINISHED_WATER, REPLICATE_WORD
 from ingest.text.quantities import is_known_quantity
 from ingest.text.units import convert, converts, symbol_of
 from models.arrays import Flags, Floats, Ints
@@ -24,10 +24,10 @@ from models.import_choices import ColumnRole, DateOrder
 
 _CONTROL_TYPE = (
     r"quality control|blank|spike|calibration|standard(?! sample)|surrogate"
-    r"|lab\w* ?(dup|rep|control)|^(qc|lcsd?|msd?|mb|fb|eb|tb|ccv|ccb|icv|crm)$"
+    r"|lab\w* ?(dup|rep|control)|^(qc|lcsd?|msd?|mb|fb|eb|tb|lfb|lrb|ccv|ccb|icv|crm)$"
 )
 _NOT_WATER = r"^(sediment|soil|(biological )?tissue)$"
-_CONTROL_NAME = r"\b(blanks?|spikes?|spiked|lcsd?|ccv|msd)\b"
+_CONTROL_NAME = r"\b(blanks?|spikes?|spiked|lcsd?|ccv|msd|lfb|lrb)\b"
 _CONTROL_RESULT = r"^surr(ogate)?\b|recovery"
 _ABOUT_THE_SAMPLE = (
     ColumnRole.DATE,
@@ -40,7 +40,8 @@ _ABOUT_THE_SAMPLE = (
 )
 _SUMMARY = (
     r"^((sub|grand |season(al)? |monthly |annual )?(totals?|sum|mean|average|avg|median)"
-    r"|min(imum)?|max(imum)?|count|n|std?\.? ?(dev\w*)?|standard deviation)\.?( values?)?:?$"
+    r"|min(imum)?|max(imum)?|count|n|std?\.? ?(dev\w*)?|standard deviation"
+    r"|(action|alert|advisory|health advisory) level|guideline|mcl)\.?( values?)?:?$"
 )
 _SPAN = r"^([\d.,]+) ?(?:-|–|to) ?[\d.,]+( ?[a-z]*)$"
 _MOST_UNDATED, _MOST_EXAMINED = 20, 2_000
@@ -139,9 +140,9 @@ def _filled_down(body: Body) -> Body:
 
 
 def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
-    """Raise each row without a date that holds a result, or a note that may qualify one.
+    """Raise each row without a date that holds a result, and ask about a telling footnote.
 
-    It counts as of the day of the row above it.
+    A row counts as of the day of the row above it.
     """
     if odd.empty:
         return
@@ -152,21 +153,17 @@ def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
     found = []
     for line, row in odd.tail(_MOST_EXAMINED).iterrows():
         written = texts(row).tolist()
-        if any(re.match(_SUMMARY, cell, re.I) for cell in written):
+        if any(re.match(_SUMMARY, cell, re.I) for cell in written) or written == body.header.names:
             continue
         # A label such as "Analyst:" begins a line of the report's foot.
         is_labelled = written[place].endswith(":")
         if not is_labelled and any(is_number(written[p]) for p in results if p != place):
             fault = f'"{written[place]:.40}" is not a date' if written[place] else "it has no date"
             found.append(Doubt(days[line], "", f"Line {line} is not stored: {fault}."))
-        elif note := next((c for c in written if may_qualify(c) and not _is_legend(c)), ""):
-            found.append(Doubt(days[line], "", f'Line {line} says "{note:.80}".'))
+        else:
+            for at, note in enumerate(written):
+                ask_about_title(body, f"{letters_of(at)}{line}", note)
     body.doubts.extend(found[-_MOST_UNDATED:])
-
-
-def _is_legend(note: str) -> bool:
-    """Return whether a note only says what a code stands for, as "ND = not detected" does."""
-    return bool(re.search(r"(^|[ ;,])([A-Z]{1,4}|[<>]) ?([=:–-]|means|indicates)", note))
 
 
 def _repeats(body: Body, time: Times) -> Flags:
@@ -193,7 +190,10 @@ def _controls(body: Body, dated: Flags) -> Flags:
     ):
         for place in body.places(role):
             cells = body.cells[place]
-            control = matching(cells, pattern) & dated & ~found
+            control = matching(cells, pattern)
+            if role is ColumnRole.SAMPLE_TYPE and body.is_chosen(place):
+                control |= matching(cells, FINISHED_WATER.pattern)
+            control &= dated & ~found
             reason = "a blank, a spike or another sample that is not the lake's water"
             body.left_out.extend(lines_left_out(cells[control], reason))
             found |= control
@@ -204,6 +204,8 @@ def _stations(body: Body) -> tuple[Ints, tuple[str, ...]]:
     if places := body.places(ColumnRole.STATION):
         whole = body.cells[places[0]] if len(places) == 1 else body.text(ColumnRole.STATION)
         codes, names = distinct(whole)
+        if any(map(FINISHED_WATER.search, names)):  # the rows that say nothing are other water
+            names = [name or "Not named" for name in names]
         # "North" and "NORTH" are one station.
         merged, _ = pd.factorize(np.array([name.casefold() for name in names], object))
         first = np.unique(merged, return_index=True)[1]

@@ -67,7 +67,8 @@ _LIMIT = r"([\w-]+ ){0,4}(limit|range|level|[mr]dl|m?rl|lo[dq]|p?ql)"
 # NOAA's reserves, which add their own comments.
 _WORDS = {
     Verdict.REJECTED: r"<-[1235]>.*|rej|reject(ed)?|bad( (input|quality))?|invalid|void|fail(ed)?"
-    r"|error|do not use|comm\w* fail\w*|i/o timeout|not reported|unable to measure",
+    r"|cancell?ed|superseded|withdrawn|error|do not use|comm\w* fail\w*|i/o timeout"
+    r"|not reported|unable to measure",
     Verdict.BELOW: rf"<-4>.*|\*?(?:{NOT_DETECTED})|[<≤]=?|less.?than|not present"
     rf"|(analyte )?not detected (at or above|above|at) {_LIMIT}"
     rf"|(present )?(below|less than) {_LIMIT}|(value|r[eé]sulta?t) ?< ?[^\d>]+",
@@ -83,7 +84,8 @@ _WORDS = {
 _TELLING_WORDS = re.compile(
     r"\b(invalid|reject|void|do not use|disregard|discard|contaminat|not detected|non-?detect"
     r"|below (the )?(detect|report|quant)(?!.* but )"
-    r"|over.?range|exceed\w* (the )?(range|calibr)|suspect)",
+    r"|over.?range|exceed\w* (the )?(range|calibr)"
+    r"|suspect( (result|value|data|reading)|$)|(qc|qa|control) fail|failed (qc|qa)|recollect)",
     re.IGNORECASE,
 )
 # For a column of yes and no: by a pattern of its name, the answer that matters and its meaning.
@@ -91,9 +93,9 @@ _QUESTIONS = (
     (r"no[nt].?detect|censor|below|less|(^|_)(nd|bdl)(_|$)", True, Verdict.BELOW),
     (r"detect(ed)?(_|$|flag)", False, Verdict.BELOW),
     (r"reject|exclu|invalid|void", True, Verdict.REJECTED),
-    (r"reportable|usable|(^|_)valid(_|$)", False, Verdict.REJECTED),
+    (r"reportable|usable|(^|_)(valid|use|include)(_|$)", False, Verdict.REJECTED),
 )
-_YES = dict.fromkeys(["y", "yes", "true", "1"], True) | dict.fromkeys(
+_YES = dict.fromkeys(["y", "yes", "true", "1", "x"], True) | dict.fromkeys(
     ["n", "no", "false", "0"], False
 )
 
@@ -117,6 +119,11 @@ def verdict_of(flag: str, codes: CodeList = LAB_CODES) -> Verdict | None:
 def may_qualify(note: str) -> bool:
     """Return whether free text uses a word that would change what a result means."""
     return bool(_TELLING_WORDS.search(note))
+
+
+def is_legend(note: str) -> bool:
+    """Return whether a note only says what a code stands for, as "ND = not detected" does."""
+    return bool(re.search(r"(^|[ ;,#])([A-Z]{1,4}|[<>]) ?([=:–-]|means|indicates)", note))
 
 
 def coded_verdicts(header: str, codes: set[str]) -> dict[str, Verdict]:

@@ -170,6 +170,8 @@ def _number(cell: str, mark: DecimalMark) -> tuple[float, str, bool, str]:
     try:
         if found:
             limit = {"≤": "<", "≥": ">"}.get(found[1], found[1]) or ("<" if found[3] else sign)
+            if limit == ">" and _NOT_DETECTED.match(cell):  # "ND > 0.3": not detected above it
+                limit = "<"
             return float(found[2].translate(_PLAIN[mark])), limit, False, unit
     except ValueError:
         return math.nan, "", True, ""

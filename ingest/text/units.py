@@ -1,6 +1,7 @@
 """Units: how files spell them, and which convert into which."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -77,8 +78,34 @@ _UNITS = (
     _Unit("hours", "h hours"), _Unit("tenths", "tenths"),
     _Unit("", "s_u su std_units standard_units ph ph_units none unitless na n_a"),
 )  # fmt: skip
-_BY_SPELLING = {spelling: unit for unit in _UNITS for spelling in unit.spellings.split()}
-_BY_SYMBOL = {unit.symbol: unit for unit in _UNITS}
+# Counts are often given in thousands or millions, as "10^3 cells/mL".
+_POWERS = range(1, 10)
+_MULTIPLES = tuple(
+    _Unit(
+        f"10^{power} {unit.symbol}",
+        " ".join(f"10_{power}_{spelling}" for spelling in unit.spellings.split()),
+        unit.kind,
+        f"ten_to_{power} * {unit.pint}",
+        unit.stored_as or unit.symbol,
+    )
+    for unit in _UNITS
+    if unit.kind in ("cells", "colonies", "biovolume")
+    for power in _POWERS
+)
+_MULTIPLIER = (
+    r"(?:[x×*] ?)?(?:10(?:\^|\*\*|e)(\d)|10([²³⁴⁵⁶⁷⁸⁹])|1((?:,?0){2,9})|(thousand|million|k))s?"
+)
+_COUNT = r"(?:cells?|units|[µμum]m\^?[3³]) ?(?:/|per) ?[mµμu]?l\b"
+_MULTIPLIED = (
+    re.compile(rf"(?<![a-z\d]){_MULTIPLIER}(?: of)? ?(?P<unit>{_COUNT})", re.IGNORECASE),
+    re.compile(
+        rf"(?=(?P<unit>{_COUNT})){_COUNT},? ?(?:in )?{_MULTIPLIER}(?![a-z\d])", re.IGNORECASE
+    ),
+)
+_BY_SPELLING = {
+    spelling: unit for unit in (*_UNITS, *_MULTIPLES) for spelling in unit.spellings.split()
+}
+_BY_SYMBOL = {unit.symbol: unit for unit in (*_UNITS, *_MULTIPLES)}
 SYMBOLS = tuple(unit.symbol for unit in _UNITS if unit.symbol and unit.symbol[0] != "0")
 _HEAT = r"temp|°|º|dew|bulb|chill|heat.?index"
 # At the end of a name these are units only beside the right words: "organic_c", "flow_in".
@@ -117,10 +144,26 @@ def symbol_of(written: str) -> str:
     return unit.symbol if unit else written
 
 
+@lru_cache(20_000)
 def _spelling(written: str) -> str:
     """Return a unit as the list spells it. "#/mL" is a count, and "mg(P)/L" is mg/L."""
+    written = _with_power_of_ten(written)
     written = re.sub(r"(?<=g) ?\(?[NP]\)? ?/", "/", written)
     return name_of(re.sub(r"^(#|no\.?) ?/", "cells/", written, flags=re.I))
+
+
+def _with_power_of_ten(text: str) -> str:
+    """Write "x1000 cells/mL" and "cells/mL in thousands" as "10^3 cells/mL"."""
+
+    def rewritten(found: re.Match[str]) -> str:
+        (written,) = (part for part in found.groups() if part and part != found["unit"])
+        named = {"k": 3, "thousand": 3, "million": 6}.get(written.lower())
+        power = named or written.count("0") or unicodedata.digit(written)
+        return f"10^{power} {found['unit']}"
+
+    for pattern in _MULTIPLIED:
+        text = pattern.sub(rewritten, text)
+    return text
 
 
 def ending_of(symbol: str) -> str:
@@ -132,9 +175,10 @@ def without_serial(header: str) -> str:
     return _SERIAL.sub("", header)
 
 
+@lru_cache(20_000)
 def split_unit(header: str) -> tuple[str, str]:
     """A header's words and its unit: from "Temp (°C)", "Temp, °C", "Temp °C" or "temp_c"."""
-    text = without_serial(header)
+    text = _with_power_of_ten(without_serial(header))
     bracketed = _BRACKETED.fullmatch(text)
     if bracketed and is_unit(bracketed[2]):
         return bracketed[1], bracketed[2]
@@ -190,4 +234,6 @@ def _registry() -> Any:
     registry: Any = pint.UnitRegistry()
     registry.define("tenth_degC = 0.1 * kelvin; offset: 273.15")
     registry.define("tenth_mm = 0.1 * mm")
+    for power in _POWERS:
+        registry.define(f"ten_to_{power} = {10**power}")
     return registry

@@ -33,8 +33,8 @@ class Batch:
     contribution: Contribution
     doubts: tuple[Doubt, ...] = ()
     questions: tuple[Question, ...] = ()
-    # Whether a sample must agree with those of its day that are stored already.
-    must_agree: bool = False
+    # How many times a sample may differ from those of its day that are stored. None for any.
+    agrees_within: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +143,7 @@ def _batch(variable: Variable, sources: Sequence[MappedColumn], facts: _FileFact
         used = daily_values.only(source.column, station_and_depth.in_band(source.column, band))
         doubtful += doubts.rejected_in(used, source.unit, variable)
     column = parts[0] if len(parts) == 1 else concatenate_columns(parts)
-    column = unlike_results.latest_reports(column)
+    column = unlike_results.without_rerun_limits(unlike_results.latest_reports(column))
     if any(each.doubted for each in parts):
         column = replace(
             column, qualifier=np.where(column.qualifier == DOUBTED, "", column.qualifier)
@@ -179,8 +179,10 @@ def _batch(variable: Variable, sources: Sequence[MappedColumn], facts: _FileFact
     asked = each_once(
         unlike_results.questions_about(samples, variable, is_lab, tables, facts.choices)
     )
-    must_agree = is_lab and not unlike_results.says_replicates(tables[0], facts.choices)
-    return Batch(variable, tuple(sorted(called)), contribution, tuple(doubtful), asked, must_agree)
+    agrees_within = unlike_results.allowed_ratio(tables[0], facts.choices) if is_lab else None
+    return Batch(
+        variable, tuple(sorted(called)), contribution, tuple(doubtful), asked, agrees_within
+    )
 
 
 def _is_logged(variable: Variable, column: Column, facts: _FileFacts) -> bool:

@@ -24,7 +24,8 @@ from models.record import Variable
 
 # Labs accept duplicates that differ by 20 to 30% of their mean.
 CLOSE_RATIO = 1.3
-_ROUNDING = 0.03  # as between the same reading in feet and in metres
+_FAR_RATIO = 5
+_ROUNDING = 1.03  # as between the same reading in feet and in metres
 _LAB_GROUPS = ("toxins", "nutrients", "algae", "taste and odour", "qPCR")
 _EXAMINED = 300  # sets of results in one variable: the latest
 _LOGGED = 12  # readings a day, from which only those of the same moment are compared
@@ -48,19 +49,32 @@ def latest_reports(column: Column) -> Column:
     return only(column, ~((rows.reported < latest.to_numpy()) & (rows.sample != 0)))
 
 
-def unlike_sets(column: Column, is_lab: bool) -> list[Ints]:
-    """Return the places of each day's results that disagree. `column` has a row for each sample."""
+def without_rerun_limits(column: Column) -> Column:
+    """Leave out a result above the method's range where its sample was run again, diluted."""
+    rows, is_over = column.rows, column.qualifier == ">"
+    if not is_over.any() or not rows.sample.any():
+        return column
+    sample = [_days(column), rows.station, np.nan_to_num(rows.depth), rows.sample, rows.part]
+    rerun = pd.Series(column.value).where(column.qualifier == "").groupby(sample).transform("max")
+    return only(column, ~(is_over & (rows.sample != 0) & (rerun.to_numpy() > column.value)))
+
+
+def unlike_sets(column: Column, ratio: float) -> list[Ints]:
+    """Return the places of each day's results that are more than `ratio` apart.
+
+    `column` has a row for each sample. Limits that are all on one side agree.
+    """
     rows, days = column.rows, _days(column)
     is_logged = len(days) >= _LOGGED * (np.count_nonzero(np.diff(days)) + 1)
     when = rows.time.view(np.int64) if is_logged else days
     if np.diff(when).all():
         return []
     table = pd.DataFrame({"when": when, "station": rows.station, "depth": rows.depth})
-    table["low"] = np.where(column.qualifier == ">", np.inf, column.value)
-    table["high"] = np.where(column.qualifier == "<", -np.inf, column.value)
+    table = table.assign(value=column.value, sign=column.qualifier, is_value=column.qualifier == "")
     sets = table.groupby(["when", "station", "depth"], dropna=False)
-    low, high = sets["low"].transform("min"), sets["high"].transform("max")
-    is_unlike = (high > low + np.abs(low) * (CLOSE_RATIO - 1 if is_lab else _ROUNDING)).to_numpy()
+    low, high = sets["value"].transform("min"), sets["value"].transform("max")
+    is_compared = sets["is_value"].transform("any") | (sets["sign"].transform("nunique") > 1)
+    is_unlike = (is_compared & (high > low + np.abs(low) * (ratio - 1))).to_numpy()
     # A logger's clock repeats an hour each autumn.
     if not is_unlike.any() or (is_logged and is_unlike.mean() < 0.2):
         return []
@@ -76,14 +90,30 @@ def questions_about(
     choices: Choices,
 ) -> Iterator[Question]:
     """Ask about the column that tells apart results that disagree, or else about the results."""
-    sets = [] if variable.group == "taxa" else unlike_sets(column, is_lab)
+    sets = (
+        []
+        if variable.group == "taxa"
+        else unlike_sets(column, CLOSE_RATIO if is_lab else _ROUNDING)
+    )
     lines = [column.rows.line[places] for places in sets]
     for places, apart in zip(sets, _separators(lines, tables, is_lab), strict=True):
-        if apart:
-            if not _says_repeats(apart, choices):
-                yield _about_column(apart, tables)
-        elif is_lab and not choices.repeats:
+        if apart and not _says_repeats(apart, choices):
+            yield _about_column(apart, tables)
+        elif (is_lab and not (apart or choices.repeats)) or (
+            is_lab
+            and not _says_repeats(apart, Choices())
+            and _is_unforeseen(column, places, choices)
+        ):
             yield repeats_question(variable, column, places)
+
+
+def _is_unforeseen(column: Column, places: Ints, choices: Choices) -> bool:
+    """Return whether results are too far apart for an answer about earlier days to cover them."""
+    is_later = (
+        choices.answered_until is not None and _days(column)[places[0]] > choices.answered_until
+    )
+    values = column.value[places]
+    return bool(is_later and values.max() > _FAR_RATIO * values.min())
 
 
 def repeats_question(variable: Variable, column: Column, places: Ints) -> Question:
@@ -98,10 +128,16 @@ def repeats_question(variable: Variable, column: Column, places: Ints) -> Questi
     return question(text, "repeats", _AVERAGE)
 
 
-def says_replicates(table: ReadingTable, choices: Choices) -> bool:
-    """Return whether a file's samples may be averaged with those that other files gave."""
+def allowed_ratio(table: ReadingTable, choices: Choices) -> float | None:
+    """Return how many times a file's samples may differ from those of other files. None for any."""
+    if _marks_replicates(table):
+        return None
     if choices.repeats or ColumnRole.SAMPLE in choices.roles.values():
-        return True
+        return None if choices.answered_until is None else _FAR_RATIO
+    return CLOSE_RATIO
+
+
+def _marks_replicates(table: ReadingTable) -> bool:
     about_samples = (ColumnRole.SAMPLE, ColumnRole.SAMPLE_TYPE)
     named = {h: cells for h, cells in table.spare.items() if table.roles[h] in about_samples}
     return any(
@@ -218,7 +254,7 @@ def _rank(header: str, cells: pd.Series) -> tuple[bool, bool, bool, bool, int]:
 
 def _says_repeats(apart: dict[str, list[str]], choices: Choices) -> bool:
     chosen = {name_of(header): role for header, role in choices.roles.items()}
-    if chosen.get(name_of(next(iter(apart)))) in (ColumnRole.SAMPLE, ColumnRole.IGNORED):
+    if chosen.get(name_of(next(iter(apart), ""))) in (ColumnRole.SAMPLE, ColumnRole.IGNORED):
         return True
     return any(
         (is_replicate_name(header) and len(set(labels)) == len(labels))

@@ -1,5 +1,7 @@
 """Choices that have no effect on a file, and so are probably a mistake."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from ingest.readings import Readings
@@ -32,7 +34,12 @@ def unused_roles(choices: Choices, readings: Readings) -> set[str]:
     if not all(table.roles for table in readings.tables):
         return set()  # a table with a column for each sample does not list its roles
     names = {name_of(name) for table in readings.tables for name in table.roles}
-    flagged = [key for key in choices.flags if name_of(key.rpartition(":")[0] or key) not in names]
+    # A code, and a column's name too, may hold a colon.
+    flagged = [
+        key
+        for key in choices.flags
+        if not names & set(map(name_of, accumulate(key.split(":"), "{}:{}".format)))
+    ]
     return {_no_column(name) for name in (*choices.roles, *flagged) if name_of(name) not in names}
 
 

@@ -10,7 +10,8 @@ from ingest.readings import Doubt as Doubt
 from ingest.readings import Rejection
 from ingest.text.dates import DAY
 from ingest.text.units import converts
-from ingest.values import doubts, samples, unlike_results
+from ingest.values import doubts, samples
+from ingest.values.across_files import moved_samples, unlike_stored
 from ingest.values.batches import Batch
 from ingest.values.daily_values import changes
 from ingest.values.logged import days_of
@@ -21,7 +22,6 @@ from models.arrays import Flags
 from models.daily_values import (
     Contribution,
     DailyValues,
-    SampleResults,
     as_tuples,
     completions,
     current_values,
@@ -173,8 +173,11 @@ def effect_of(
                 continue
             given = with_earlier_readings(db, keys[variable], variable, given, standing)
         after = with_contribution(before, variable, batch.columns, given, typed)
-        if batch.must_agree:
-            questions += _unlike_stored(variable, before.results, given.results, after.results)
+        if ratio := batch.agrees_within:
+            questions += unlike_stored(
+                variable, before.results, given.results, after.results, ratio
+            )
+        found += moved_samples(variable, before.results, given.results)
         outcomes.append((replace(batch, contribution=given), after))
 
         history, current = after.history.values, current_values(after.history.values)
@@ -234,24 +237,6 @@ def _not_yet_held(given: Contribution, standing: DailyValues, held_until: int) -
         given.results[np.isin(given.results["sampled"], days)],
         given.logged and given.logged.only(np.isin(days_of(given.logged), days)),
     )
-
-
-def _unlike_stored(
-    variable: Variable, before: SampleResults, given: SampleResults, after: SampleResults
-) -> list[Question]:
-    """Ask about a further sample of a day, if it disagrees with those that other files gave."""
-    sent_days = np.intersect1d(before["sampled"], given["sampled"])
-    rows = [
-        np.diff(each["sampled"].searchsorted([sent_days, sent_days + 1]), axis=0)[0]
-        for each in (given, after)
-    ]
-    for day in sent_days[rows[1] > rows[0]].tolist():
-        was, sent, now = (samples.on_day(results, day) for results in (before, given, after))
-        if len(samples.samples_of(now)) > max(map(len, map(samples.samples_of, (was, sent)))):
-            column = samples.samples_in(now)
-            for places in unlike_results.unlike_sets(column, is_lab=True):
-                return [unlike_results.repeats_question(variable, column, places)]
-    return []
 
 
 def numbered(values: DailyValues, import_id: int) -> DailyValues:

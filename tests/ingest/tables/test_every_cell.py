@@ -119,6 +119,31 @@ ASKED = {
         {"station": "Raw"},
         {TOXIN: "4", "phycocyanin_rfu": "6"},
     ),
+    "sections of the table": (
+        f"Date,Microcystin (ug/L)\nNorth Basin,\n{DAY},5\nSouth Basin,\n2024-07-16,1\n",
+        {"station": "North Basin"},
+        {TOXIN: "5"},
+    ),
+    "a footnote that multiplies": (
+        f"Date,Cyanobacteria (cells/mL)\n{DAY},5\nNote: counts are in thousands,\n",
+        {"cells": {"A3": ColumnRole.IGNORED}},
+        {SUM: "5"},
+    ),
+    "only a date of lab work": (
+        f"Date Extracted,Microcystin (ug/L)\n{DAY},5\n",
+        {"roles": {"Date Extracted": ColumnRole.DATE}},
+        {TOXIN: "5"},
+    ),
+    "finished water in the IDs": (
+        f"Date,Sample ID,Microcystin (ug/L)\n{DAY},RAW-0715,5\n{DAY},FIN-0715,<0.3\n",
+        {"roles": {"Sample ID": ColumnRole.SAMPLE_TYPE}},
+        {TOXIN: "5"},
+    ),
+    "a limit far from a value": (
+        f"Date,Pt,Microcystin (ug/L)\n{DAY},North,>5\n{DAY},South,40\n",
+        {"station": "South"},
+        {TOXIN: "40"},
+    ),
     "results that disagree": (
         f"Date,Microcystin (ug/L)\n{DAY},3\n{DAY},1\n",
         {"repeats": Repeats.AVERAGE},
@@ -157,6 +182,20 @@ UNASKED = {
     "a unit within a name": (f"Date,MC (ug/L) city lab\n{DAY},2\n", {TOXIN: "2"}),
     "parts per trillion": (f"Date,Geosmin (ppt)\n{DAY},12\n", {"geosmin_ng_l": "12"}),
     "a dew point": (f"date,dew_point_f\n{DAY},50\n", {"dew_point_c": "10"}),
+    "thousands before a unit": (f"Date,Cyanobacteria (x1000 cells/mL)\n{DAY},50\n", {SUM: "50000"}),
+    "millions as a power": (f"{LONG}\n{DAY},Cyanobacteria,50,10⁶ cells/L\n", {SUM: "50000"}),
+    "thousands after a unit": (f"Date,Cyanobacteria cells/mL x10^3\n{DAY},5\n", {SUM: "5000"}),
+    "not detected above a limit": (f"Date,Microcystin (ug/L)\n{DAY},ND > 0.3\n", {TOXIN: "<0.3"}),
+    "a diluted rerun": (
+        f"Date,Sample ID,Microcystin (ug/L)\n{DAY},A,>5\n{DAY},A,22\n",
+        {TOXIN: "22"},
+    ),
+    "a failed check": (f"Date,Microcystin (ug/L),QC\n{DAY},5,Pass\n{DAY},0.1,Fail\n", {TOXIN: "5"}),
+    "field notes": (
+        f"Date,Microcystin (ug/L),Notes,Initials\n{DAY},5,Finished sampling at noon,ND\n"
+        "2024-07-22,4,Suspect Microcystis bloom at shore,GT\n2024-07-29,4,Blank OK,ND\n",
+        {TOXIN: "5"},
+    ),
     "close results": (f"Date,Microcystin (ug/L)\n{DAY},2\n{DAY},2.4\n", {TOXIN: "2.2"}),
     "a marked duplicate": (
         f"{LONG},Sample Type\n{DAY},MC,1,ug/L,Routine\n{DAY},MC,3,ug/L,Field duplicate\n",
@@ -230,6 +269,7 @@ def xls(number_format, is_struck):
         (r"\<0.00", "<0.3"),
         ('[<=0.3]"<0.30";0.00', "<0.3"),
         ('[<0.1]"<0.10";0.00', "0.3"),
+        ('0.00" U"', "<0.3"),
         ("0.0", "0.3"),
     ],
 )

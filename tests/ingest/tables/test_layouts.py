@@ -284,7 +284,7 @@ def test_real_lab_files_give_their_published_means(case):
     by_name = {}
     for column in table.columns:
         plain = (column.rows.time.astype("M8[D]").astype(str) == fact["day"]) & (
-            column.qualifier == ""
+            np.isin(column.qualifier, ("", "?")) & ~np.isnan(column.value)
         )
         by_name.setdefault((column.header, column.unit), []).extend(column.value[plain])
     found = [np.mean(values) for values in by_name.values() if len(values) == fact["n_values"]]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from models.errors import BloomwheelError
-from models.import_choices import Repeats
+from models.import_choices import ColumnRole, Repeats
 from tests.imports import DAY, held, take
 from workflows.data.exclusions import exclude
 from workflows.data.files.watched_folder import import_folder
@@ -63,6 +63,60 @@ def test_a_station_chosen_for_one_file_is_not_the_answer_for_the_next(home):
     take(home, both.format("2024-07-08"), station="Finished")
     take(home, both.format(DAY))
     assert held(home) == {"Microcystin": "7"}
+
+
+@pytest.mark.parametrize(
+    ("header", "answered", "answer", "alike", "unforeseen"),
+    [
+        (
+            "Sample ID",
+            ("A,5", "B,3"),
+            {"roles": {"Sample ID": ColumnRole.SAMPLE}},
+            ("C,4", "D,2"),
+            ("E,12", "F,<0.3"),
+        ),
+        ("Analyst", ("A,5", "A,3"), {"repeats": Repeats.AVERAGE}, ("A,4", "A,2"), ("A,12", "A,1")),
+        (
+            "Notes",
+            ("tap,5",),
+            {"roles": {"Notes": ColumnRole.IGNORED}},
+            ("calm,3",),
+            ("invalid,3",),
+        ),
+        ("Basin", ("North,5",), {}, ("NORTH,3",), ("South,3",)),
+    ],
+)
+def test_an_answer_covers_later_files_like_it_and_no_others(
+    home, header, answered, answer, alike, unforeseen
+):
+    def file(day, rows):
+        return f"Date,{header},Microcystin (ug/L)\n" + "".join(f"{day},{row}\n" for row in rows)
+
+    take(home, file("2024-07-08", answered), **answer)
+    take(home, file(DAY, alike))
+    assert held(home) == {"Microcystin": "3"}
+    with pytest.raises(BloomwheelError, match="Say which with"):
+        take(home, file("2024-07-22", unforeseen))
+
+
+def test_a_cell_above_the_table_is_remembered_by_its_label_or_its_text(home):
+    table = "Analyte,Result,Units\nMicrocystin,{},ug/L\n"
+    cells = {"B2": ColumnRole.DATE, "A1": ColumnRole.IGNORED}
+    take(
+        home,
+        "Treated water log\nDrawn:,2024-07-01\nPrinted:,2024-07-03\n" + table.format(1),
+        cells=cells,
+    )
+    take(home, f"Amended\nPrinted:,2024-07-19\nTreated water log\nDrawn:,{DAY}\n" + table.format(2))
+    assert held(home) == {"Microcystin": "2"}
+    with pytest.raises(BloomwheelError, match='says "Finished water"'):
+        take(home, "Finished water\nDrawn:,2024-07-22\n" + table.format(3))
+
+
+def test_a_sample_that_comes_again_for_another_day_is_raised(home):
+    take(home, f"{SAMPLES}{DAY},L1001,2024-07-18,5\n")
+    (doubt,) = take(home, f"{SAMPLES}2024-07-16,L1001,2024-07-20,5\n").doubts
+    assert "15 Jul 2024 is now given for 16 Jul 2024" in doubt.text
 
 
 def test_the_watched_folder_says_what_it_does_not_read_and_why(home):

@@ -17,7 +17,7 @@ from ingest.values.mapping import KnownVariable
 from ingest.values.station_and_depth import stations_in
 from ingest.values.unused_choices import unused_choices, unused_roles
 from models.errors import BloomwheelError
-from models.import_choices import Choices, ImportQuestion, Sampling
+from models.import_choices import Choices, ColumnRole, ImportQuestion, Sampling
 from store import sites
 from store.data import imports, sources
 from store.data.sources import RememberedLayout
@@ -128,6 +128,7 @@ def propose(
     sampling = understood.sampling or choices.sampling or Sampling.DAILY
     fed = {each.column.key: each.variable.name for each in understood.columns if each.kept}
     fed = {**choices.variables, **fed} if first.is_clocked else {}
+    settled = replace(settled, cell_texts={**choices.cell_texts, **first.settled.cell_texts})
     settled = replace(settled, sheets_seen=readings.sheets, sampling=sampling, variables=fed)
     return PreparedFile(file, settled, readings, understood, lone)
 
@@ -172,6 +173,13 @@ def _store(
     earlier = layouts.get(signature)
     alike = earlier or recall(file, choices, layouts)
     usual, lone = alike and alike.choices.station, prepared.lone_station
+    if alike and not usual:  # a column that has only now been called the station
+        roles = prepared.readings.tables[0].roles
+        earlier_labels = alike.choices.labels.items()
+        usual = next(
+            (label for header, label in earlier_labels if roles.get(header) is ColumnRole.STATION),
+            None,
+        )
     if usual and lone and usual.casefold() != lone.casefold():
         raise BloomwheelError(
             f'{file.name} is from the station "{lone}", and another file like it is from '
@@ -179,6 +187,9 @@ def _store(
         )
     # A station that was chosen for one file is not the answer for the next.
     remembered = replace(choices, station=usual or choices.station)
+    if choices.answered_until is None and understood.batches:
+        last_days = (batch.contribution.values["sampled"][-1] for batch in understood.batches)
+        remembered = replace(remembered, answered_until=int(max(last_days)))
     sources.remember(db, site, RememberedLayout(signature, file.name, remembered))
     digest = digest_of(prepared)
     if imports.has_import(db, site, digest):

@@ -172,6 +172,8 @@ def correct(home: Home, site_name: str, upload_id: int, given: Corrections) -> N
         else:
             chosen[option] = answer
     chosen["columns"] = columns
+    if any(option in ("role", "repeats") for option, _ in given.answers):
+        chosen["answered_until"] = None
     try:
         choices = CHOICES.from_plain(chosen)
     except ValidationError as error:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ingest.tables.above import labels_of_cells
 from ingest.tables.headers import Header
 from ingest.tables.reader import headers_of
 from ingest.text.cells import name_of
 from ingest.text.quantities import is_vague
 from ingest.text.units import split_unit
 from models.errors import BloomwheelError
-from models.import_choices import ALL, Choices, ColumnChoice, Sampling
+from models.import_choices import ALL, Choices, ColumnChoice, ColumnRole, Sampling
 from store.data import sources
 from store.data.sources import RememberedLayout
 from workflows.data.import_log import File
@@ -71,7 +72,23 @@ def _still_valid(
         # The first release kept such a column under that name.
         for name in filter(is_vague, header.names):
             columns.setdefault(name, ColumnChoice(split_unit(name)[0]))
+    choices = _with_cells_found(choices, header)
     return replace(choices, columns=columns, sampling=choices.sampling or Sampling.DAILY)
+
+
+def _with_cells_found(choices: Choices, header: Header) -> Choices:
+    """Move each answer about a cell to where its label now stands. Without one, ask again."""
+    now = {
+        _undated(text): address for address, text in reversed(labels_of_cells(header.above).items())
+    }
+    cells, texts = {}, {}
+    for address, role in choices.cells.items():
+        text = choices.cell_texts.get(address, "")
+        # What was set aside is known by its text wherever it stands, so it needs no address.
+        where = text if role is ColumnRole.IGNORED else now.get(_undated(text))
+        if where:
+            cells[where], texts[where] = role, text
+    return replace(choices, cells=cells, cell_texts=texts)
 
 
 def _has_new_sheet(choices: Choices, sheets: list[str]) -> bool:
