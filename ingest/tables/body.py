@@ -76,6 +76,7 @@ class Body:
             header,
             names=[*header.names, name],
             units=[*header.units, ""],
+            added=header.added + 1,
             dated=[*header.dated, *[place] * is_dated],
         )
         return replace(self, header=header, cells=wider, roles=[*self.roles, role])

@@ -16,7 +16,7 @@ from ingest.tables.roles import date_parts
 from ingest.text.cells import distinct, name_of
 from ingest.text.flags import may_qualify
 from ingest.text.places import CONTROL_WORD, FINISHED_WATER, PLACE_WORD
-from ingest.text.quantities import is_known_quantity, needs_unit
+from ingest.text.quantities import is_known_quantity, is_vague, needs_unit
 from ingest.text.units import converts
 from models.arrays import Ints
 from models.explain import words
@@ -32,6 +32,12 @@ PLACE_NAME = (
 )
 _LAYER = re.compile("layer|depth|surface|bottom|nion", re.IGNORECASE)
 _SAMPLE_NAME = r"sample|bottle|run|subsample|slide|chamber"
+# Names of how the work was done or filed.
+_UNDERSTOOD = (
+    r"method|(^|_)lab|project|program|batch|(^|_)(lot|kit|id)(_|$)|identifier|instrument|turnaround"
+    r"|courier|crew|agency|organi[sz]ation|provider|status|preserv|container|equipment|hydrologic"
+    r"|collect|review|approv|order|activity|size|form$|habit|genus|species|unit"
+)
 _SPARE_ROLES = (
     ColumnRole.MEASUREMENT,
     ColumnRole.SAMPLE,
@@ -77,11 +83,21 @@ def ask_about_classes(
         return
     keys = [distinct(body.text(role))[0] for role in _KEYS if body.places(role)]
     series = _groups(rows.station, *keys)
+    taxon = distinct(body.text(ColumnRole.TAXON))[0] if body.places(ColumnRole.TAXON) else series
     day = _groups(series, rows.time.astype("M8[D]").view(np.int64), np.nan_to_num(rows.depth))
+    # Of columns that sort the rows alike, such as a place's code and its name, one is asked about.
+    covered = {distinct(body.cells[p])[0].tobytes() for p in spare if body.is_chosen(p)}
     for place in places:
         codes, labels = distinct(body.cells[place])
-        classes = pd.DataFrame({"series": series, "day": day, "class": codes})
+        if (
+            labels[1:]
+            and codes.tobytes() in covered
+            and not any(map(FINISHED_WATER.search, labels))
+        ):
+            continue
+        classes = pd.DataFrame({"series": series, "taxon": taxon, "day": day, "class": codes})
         if _makes_a_difference(body, place, labels, classes, columns):
+            covered.add(codes.tobytes())
             header = body.header.names[place]
             body.questions.append(role_question(header, labels, body.roles))
 
@@ -184,13 +200,19 @@ def _makes_a_difference(
         return _sorts_results(body, place, columns)
     if re.search(PLACE_NAME, name) and not _is_one_name(body, short):
         return True
-    if body.places(ColumnRole.TAXON):  # two samples' taxa would be added up
-        return (
-            on_one_day
-            and role is not ColumnRole.SAMPLE_TYPE
-            and bool(re.search(_SAMPLE_NAME, name))
-        )
-    return not re.search(ABOUT_THE_LAKE, name) and _sorts_results(body, place, columns)
+    if body.places(ColumnRole.TAXON) and on_one_day and re.search(_SAMPLE_NAME, name):
+        return role is not ColumnRole.SAMPLE_TYPE  # two samples' taxa would be added up
+    if re.search(ABOUT_THE_LAKE, name):
+        return False
+    if role is ColumnRole.SAMPLE_TYPE or re.search(_UNDERSTOOD, name):
+        return _sorts_results(body, place, columns)
+    # Labels that come round again sort the samples, and nothing says by what.
+    by_series = classes.groupby(["series", "taxon"])["class"].transform("nunique")
+    days = classes[by_series > 1].groupby(["series", "taxon", "class"])["day"].nunique()
+    has_lab_results = body.is_long or any(
+        column.taxon or needs_unit(column.meaning) or is_vague(column.meaning) for column in columns
+    )
+    return has_lab_results and bool((days > 1).any())
 
 
 def _is_one_name(body: Body, labels: Sequence[str]) -> bool:

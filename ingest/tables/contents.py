@@ -130,7 +130,8 @@ def _holds_flags(body: Body, place: int, labels: list[str]) -> bool:
         is_status = re.search("status|valid|review|(^|_)code$", name) and body.is_long
         is_sparse_or_fine = "" in distinct(cells)[1] or Verdict.FINE in verdicts.values()
         is_coded = is_status and is_sparse_or_fine and not re.search(_OF_SOMETHING_ELSE, name)
-        return bool(labels) and bool(is_coded or any(map(may_qualify, labels)))
+        is_telling = any(map(may_qualify, labels)) and not is_known_quantity(header)
+        return bool(labels) and bool(is_coded or is_telling)
     # A column of results may hold nothing but "ND".
     if not body.places(ColumnRole.VALUE) and any(map(is_number, labels)):
         return False

@@ -42,6 +42,7 @@ class Header:
     processing: str = ""  # the row that says how a logger worked out each column
     above: Mapping[int, list[str]] = field(default_factory=dict)  # the rows above, by line
     headings: tuple[str, ...] = ()  # what stands over each name, where a row of headings does
+    added: int = 0  # of its columns, the last so many stand for what the sheet says elsewhere
 
     @cached_property
     def layout(self) -> Layout:

@@ -191,7 +191,7 @@ def _table(sheet: Sheet, header: Header, body: Body) -> ReadingTable:
     body, rows = located.body, located.rows
     read_columns = long_columns if body.is_long else wide_columns
     columns = with_unit_above(body, read_columns(body, rows)) if len(rows.time) else []
-    if not columns and body.questions:
+    if not columns and not all(asked.is_about_storing for asked in body.questions):
         raise ImportQuestion(*body.questions)
     if not columns:
         why = f" It left out {body.left_out[0]}." if body.left_out else ""

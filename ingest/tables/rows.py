@@ -23,7 +23,7 @@ from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, DateOrder
 
 _CONTROL_TYPE = (
-    r"quality control|blank|spike|calibration|standard(?! sample)|surrogate"
+    r"quality control|blank|spike|calibration|^(\w+ )?standard( reference.*)?$|surrogate"
     r"|lab\w* ?(dup|rep|control)|^(qc|lcsd?|msd?|mb|fb|eb|tb|lfb|lrb|ccv|ccb|icv|crm)$"
 )
 _NOT_WATER = r"^(sediment|soil|(biological )?tissue)$"
@@ -161,7 +161,7 @@ def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
             fault = f'"{written[place]:.40}" is not a date' if written[place] else "it has no date"
             found.append(Doubt(days[line], "", f"Line {line} is not stored: {fault}."))
         else:
-            for at, note in enumerate(written):
+            for at, note in enumerate(written[: len(written) - body.header.added]):
                 ask_about_title(body, f"{letters_of(at)}{line}", note)
     body.doubts.extend(found[-_MOST_UNDATED:])
 

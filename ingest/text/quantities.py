@@ -60,7 +60,7 @@ _OF_THE_WHOLE = re.compile(
 )
 _VAGUE = re.compile(
     r"((final|reported|measured|numeric|data|result)_)?(value|result|reading|measurement|amount|data"
-    r"|conc|concentration|wert|messwert|valeur|valor)s?(_\d)?|column_[a-z]{1,3}"
+    r"|conc|concentration|wert|messwert|valeur|valor|r[eé]sulta(t|do))s?(_\d)?|column_[a-z]{1,3}"
 )
 _OTHERS = re.compile(
     r"temp(erature)?|geosmin|(2_)?mib|phosphor\w+|chlorophyll\w*|alkalinity|e_coli"

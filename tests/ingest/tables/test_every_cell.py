@@ -139,6 +139,11 @@ ASKED = {
         {"roles": {"Sample ID": ColumnRole.SAMPLE_TYPE}},
         {TOXIN: "5"},
     ),
+    "labels of no known kind that come round again": (
+        f"Date,Planta,Microcystin (ug/L)\n{DAY},Norte,5\n2024-07-16,Sul,4\n2024-07-22,Norte,4\n",
+        {"station": "Norte"},
+        {TOXIN: "5"},
+    ),
     "a limit far from a value": (
         f"Date,Pt,Microcystin (ug/L)\n{DAY},North,>5\n{DAY},South,40\n",
         {"station": "South"},
@@ -195,6 +200,10 @@ UNASKED = {
         f"Date,Microcystin (ug/L),Notes,Initials\n{DAY},5,Finished sampling at noon,ND\n"
         "2024-07-22,4,Suspect Microcystis bloom at shore,GT\n2024-07-29,4,Blank OK,ND\n",
         {TOXIN: "5"},
+    ),
+    "a standard method beside a blank": (
+        f"{LONG},Method\n{DAY},MC,2,ug/L,Standard grab procedure\n{DAY},MC,0,ug/L,Field blank\n",
+        {TOXIN: "2"},
     ),
     "close results": (f"Date,Microcystin (ug/L)\n{DAY},2\n{DAY},2.4\n", {TOXIN: "2.2"}),
     "a marked duplicate": (
