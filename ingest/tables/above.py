@@ -199,12 +199,12 @@ def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -
         line: list(map(text_of, row))
         for line, row in zip(body.cells.index, body.cells.to_numpy().tolist(), strict=True)
     }
-    titles = [each for each in roles if not each.label and roles[each] is ColumnRole.DATE]
-    later = [each for each in _statements(rows) if each.label in labels]
-    later += [
+    has_title = any(not each.label and roles[each] is ColumnRole.DATE for each in roles)
+    later = [
         each
         for each in _statements(rows)
-        if not each.label and date_within(each.value) not in ("", each.value) and titles
+        if each.label in labels
+        or (has_title and not each.label and date_within(each.value) not in ("", each.value))
     ]
     headers = [line for line, row in rows.items() if row == body.header.names]
     later = [each for each in later if each.line not in headers]

@@ -118,9 +118,10 @@ def _labels_not_answered_for(body: Body, rows: Rows, place: int) -> list[str]:
     """Return the labels of a column that earlier files and their answers do not cover."""
     header, until = body.header.names[place], body.choices.answered_until
     if not body.is_chosen(place):
-        earlier, labels = body.choices.labels.get(header), labels_in(body, place)
-        is_new = earlier and any(label.casefold() != earlier.casefold() for label in labels)
-        return list(dict.fromkeys([earlier, *labels])) if earlier and is_new else []
+        earlier = body.choices.labels.get(header, "")
+        labels = labels_in(body, place) if earlier else []
+        is_new = any(label.casefold() != earlier.casefold() for label in labels)
+        return list(dict.fromkeys([earlier, *labels])) if is_new else []
     if until is None or body.roles[place] is ColumnRole.SAMPLE_TYPE:
         return []
     labels = distinct(body.cells[place][rows.time >= np.datetime64(until + 1, "D")])[1]

@@ -1,6 +1,7 @@
 """What each column is for, as far as its name tells."""
 
 import re
+from functools import lru_cache
 
 from ingest.text.cells import name_of
 from ingest.text.units import split_unit, without_serial
@@ -142,6 +143,7 @@ def roles_of(
     return [roles.get(place, ColumnRole.MEASUREMENT) for place in range(len(names))]
 
 
+@lru_cache(20_000)
 def role_called(name: str) -> ColumnRole | None:
     """Return the role that a name alone gives a column or a label."""
     if re.search(REPORTED_NAME, name_of(name)) and re.search(f"{DATE_NAME}|ed$", name_of(name)):

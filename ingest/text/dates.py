@@ -4,6 +4,7 @@ import calendar
 import re
 from collections import defaultdict
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,7 @@ def looks_like_date(cell: str) -> bool:
     return len(parts[2]) > 1 and 0 < min(a, b) <= 12 and max(a, b) <= 31
 
 
+@lru_cache(20_000)
 def date_within(text: str) -> str:
     """Return the longest run of words in a text that is a date, or else ""."""
     parts = text.split()[:20]

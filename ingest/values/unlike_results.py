@@ -1,9 +1,10 @@
 """Two results of one variable and day are averaged only if they are of the same water."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,6 @@ CLOSE_RATIO = 1.3
 _FAR_RATIO = 5
 _ROUNDING = 1.03  # as between the same reading in feet and in metres
 _LAB_GROUPS = ("toxins", "nutrients", "algae", "taste and odour", "qPCR")
-_EXAMINED = 300  # sets of results in one variable: the latest
 _LOGGED = 12  # readings a day, from which only those of the same moment are compared
 _AVERAGE = {Repeats.AVERAGE.value: "They are repeats of the same water: average them"}
 
@@ -78,8 +78,9 @@ def unlike_sets(column: Column, ratio: float) -> list[Ints]:
     # A logger's clock repeats an hour each autumn.
     if not is_unlike.any() or (is_logged and is_unlike.mean() < 0.2):
         return []
-    number = sets.ngroup().to_numpy()
-    return [np.flatnonzero(number == n) for n in np.unique(number[is_unlike])[-_EXAMINED:]]
+    places = np.flatnonzero(is_unlike)
+    members = pd.Series(places).groupby(sets.ngroup().to_numpy()[places]).indices
+    return [places[own] for own in members.values()]
 
 
 def questions_about(
@@ -168,7 +169,7 @@ def with_taxa_once(
         counts = counts.dropna(subset="value").drop_duplicates([*sample, "taxon", "value"])
         counts["twice"] = counts.duplicated([*sample, "taxon"], keep=False)
         counts["share"] = counts.groupby(sample)["twice"].transform("mean")
-        sets = [own for _, own in counts[counts["twice"]].groupby([*sample, "taxon"])][-_EXAMINED:]
+        sets = [own for _, own in counts[counts["twice"]].groupby([*sample, "taxon"])]
         lines = [own["line"].to_numpy() for own in sets]
         is_averaged = choices.repeats is Repeats.AVERAGE
         for own, apart in zip(sets, _separators(lines, tables, is_lab=True), strict=True):
@@ -216,33 +217,37 @@ def _separators(
     The column that is likeliest to say why comes first.
     """
     found: list[dict[str, list[str]]] = [{} for _ in sets]
-    spare = [column for table in tables for column in table.spare.items()] if sets else []
-    for header, cells in sorted(spare, key=lambda column: _rank(*column)):
+    if not sets:
+        return found
+    lines, ends = np.concatenate(sets), np.cumsum(list(map(len, sets))).tolist()
+    spare = [
+        (header, list(map(text_of, cells.reindex(lines, fill_value="").tolist())))
+        for table in tables
+        for header, cells in table.spare.items()
+    ]
+    for header, every in sorted(spare, key=lambda column: _rank(*column)):
+        by_set = [every[start:end] for start, end in pairwise([0, *ends])]
         is_note = re.search(ABOUT_THE_WORK, name_of(header))
         # Field readings differ through the day, so only a class that keeps returning counts.
-        if not is_lab and (is_note or not _recurs(cells, sets)):
+        if not is_lab and (is_note or not _recurs(by_set)):
             continue
-        for lines, apart in zip(sets, found, strict=True):
-            labels = list(map(text_of, cells.reindex(lines, fill_value="")))
-            is_telling = not is_note or any(map(REPLICATE_WORD.search, labels))
-            if len(set(labels)) > 1 and is_telling:
+        for labels, apart in zip(by_set, found, strict=True):
+            if len(set(labels)) > 1 and (not is_note or any(map(REPLICATE_WORD.search, labels))):
                 apart[header] = labels
     return found
 
 
-def _recurs(cells: pd.Series, sets: Sequence[Ints]) -> bool:
+def _recurs(by_set: Sequence[list[str]]) -> bool:
     """Return whether the same few labels come round in most sets, or they are words."""
-    labels = [tuple(cells.reindex(lines, fill_value="")) for lines in sets]
-    if not any(re.search(r"\d", text_of(label)) for own in labels for label in own):
+    if not any(re.search(r"\d", label) for labels in by_set for label in labels):
         return True
-    usual = pd.Series([frozenset(own) for own in labels]).value_counts().iloc[0]
-    is_once_each = all(len(set(own)) == len(own) for own in labels)
-    return bool(usual > max(1, len(sets) / 2)) and is_once_each
+    ((_, usual),) = Counter(map(frozenset, by_set)).most_common(1)
+    is_once_each = all(len(set(labels)) == len(labels) for labels in by_set)
+    return usual > max(1, len(by_set) / 2) and is_once_each
 
 
-def _rank(header: str, cells: pd.Series) -> tuple[bool, bool, bool, bool, int]:
-    labels = [text_of(cell) for cell in cells.unique()[:200]]
-    name = name_of(header)
+def _rank(header: str, cells: list[str]) -> tuple[bool, bool, bool, bool, int]:
+    labels, name = set(cells), name_of(header)
     return (
         is_replicate_name(header),
         not any(map(PLACE_WORD.search, labels)),

@@ -7,12 +7,15 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import create_engine
 
 import store
 from models.errors import BloomwheelError
-from store.database import HEAD, MIGRATIONS, writing
+from store.database import HEAD, MIGRATIONS, migrate, writing
 from store.forecast.versions import from_json, to_json
 from store.schema import metadata
+from store.sites import add_site
+from workflows.data.files.file_preview import waiting_of
 from workflows.home import open_home
 from workflows.settings import Settings
 
@@ -37,6 +40,26 @@ def test_a_home_from_a_newer_release_is_refused(tmp_path):
         db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(BloomwheelError, match="newer Bloomwheel"):
         open_home(Settings(home=tmp_path))
+
+
+def test_a_file_that_waited_for_an_answer_in_the_last_release_still_asks(tmp_path):
+    preview = {"choices": {"station": "A"}, "problem": "Which order?", "option": "dates"}
+    preview |= {"answers": [["day-first", "Day first"]], "roles": [], "header_line": 1}
+    engine = create_engine(f"sqlite:///{tmp_path}/bloomwheel.db")
+    with engine.begin() as db:
+        migrate(db, "0005")
+        add_site(db, "pond", simulated=False)
+        db.exec_driver_sql(
+            "INSERT INTO uploads (site_id, file_name, uploaded_at, zlib_content, preview) "
+            "VALUES (1, 'a.csv', datetime('now'), x'', ?)",
+            (json.dumps(preview),),
+        )
+    engine.dispose()
+    (waiting,) = waiting_of(open_home(Settings(home=tmp_path)), "pond")
+    assert waiting.preview.choices.station == "A"
+    assert list(map(str, waiting.preview.questions)) == [
+        "Which order? Say which with --dates day-first."
+    ]
 
 
 def test_a_model_is_plain_json_and_comes_back_exactly(model):

@@ -65,7 +65,8 @@ def limit_on(series: Series, sampled: float) -> str:
     place = np.flatnonzero(series.sampled == sampled)[-1:]
     if series.censored is None or not series.censored[place].any():
         return ""
-    return words.result(*series.only(place).last_result, "")
+    limit, sign = series.only(place).last_result
+    return f"{sign}{words.number(limit, 4)}"
 
 
 def measured_together(

@@ -79,5 +79,7 @@ def test_a_column_called_value_is_named_in_the_preview(client, home):
     create_site(home, "pond")
     assert "What was measured" in upload(client, "date,Value\n2024-07-01,7\n2024-07-02,70\n").text
     key = file_preview.waiting_of(home, "pond")[0].id
-    page = client.post(f"{DATA}/uploads/{key}", data={"column": "pH"}, follow_redirects=True).text
+    page = client.post(
+        f"{DATA}/uploads/{key}", data={"measured:Value": "pH"}, follow_redirects=True
+    ).text
     assert "pH on 2 Jul 2024 is 70, which is not possible" in page

@@ -9,6 +9,7 @@ from models.days import to_date
 from tests.explain_client import ExplainClient
 from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.alerts.test_decide_status import add
+from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.alerts.status_cache import cached_status
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
@@ -232,3 +233,23 @@ def test_the_card_and_why_come_in_the_first_html(tab, client):
         in client.get("/sites/lake/explain?days=14&day=2020-06-01").text
     )
     assert client.get("/sites/lake/explain?issued=x&day=soon").status_code == 200
+
+
+def test_the_rises_warned_of_are_the_track_records_on_today_and_on_the_card(
+    client, home, set_today
+):
+    set_today(LAST_DAY)
+    set_levels(home, "lake", [TypedLevel("Watch", "5000", TARGET, "")])
+    (scored,) = track_record_of(open_site(home, "lake"), 7).levels
+    counted = f"{scored.events.caught} of {len(scored.events.onsets)}"
+    assert len(scored.events.onsets) > 1
+    assert f"Past rises warned of: Watch {counted}." in text_of(client.get("/").text)
+    assert counted in text_of(ExplainClient.on(client).do("open_link").html["card"])
+
+
+def test_a_non_detect_is_never_shown_as_a_value(client, home, set_today):
+    set_today(LAST_DAY + 1)
+    add(home, "lake", "algae.csv", TARGET, LAST_DAY + 1, "<50")
+    shown = ExplainClient.on(client).do("open_link").html
+    assert shown["card"].count('class="undetected"') == 1
+    assert "the lab gave &lt;50" in " ".join(shown.values())

@@ -84,7 +84,7 @@ def every_form(home, client):
     yield form("/sites/new", "Add site", name="pond")
     lab = f"date,turbidity_ntu\n{to_date(LAST_DAY - 7)},3\n{TODAY},TNTC\n".encode()
     yield form(data, "Preview"), file("files", "lab.csv", lab)
-    yield form(f"{data}/review", "Apply corrections", name="Cloudiness")
+    yield form(f"{data}/review", "Apply corrections", **{"name:turbidity_ntu": "Cloudiness"})
     yield form(f"{data}/review", "Import")
     yield form(data, "Mark as checked")
     yield form(data, "Forget")

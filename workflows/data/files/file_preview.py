@@ -169,7 +169,7 @@ def correct(home: Home, site_name: str, upload_id: int, given: Corrections) -> N
             columns[subject] = replace(columns.get(subject, ColumnChoice()), unit=value)
         elif option == "column":
             columns[subject] = replace(columns.get(subject, ColumnChoice()), name=value)
-        else:
+        elif not isinstance(chosen.get(option), dict):
             chosen[option] = answer
     chosen["columns"] = columns
     if any(option in ("role", "repeats") for option, _ in given.answers):
