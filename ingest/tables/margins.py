@@ -11,7 +11,7 @@ from ingest.tables.body import Body
 from ingest.tables.headers import unnamed_column
 from ingest.tables.roles import role_called
 from ingest.tables.taxa import division_named, is_taxon
-from ingest.text.cells import distinct, matching, name_of, text_of, texts
+from ingest.text.cells import distinct, letters_of, matching, name_of, text_of, texts
 from ingest.text.numbers import is_number
 from ingest.text.places import FINISHED_WATER
 from ingest.text.quantities import is_known_quantity, is_vague
@@ -89,6 +89,9 @@ def by_heading(body: Body) -> Iterator[Body]:
         return
     for heading in places:
         part = body.part(body.cells).without_columns([p for p in own if headings[p] != heading])
+        first = body.header.headings.index(heading) if heading in body.header.headings else None
+        if first is not None:
+            part.cells_above[f"{letters_of(first)}{body.header.line - 1}"] = ColumnRole.STATION
         yield part.with_column("Heading", ColumnRole.STATION, heading)
 
 

@@ -73,7 +73,14 @@ def read_parsed(file: ParsedFile, choices: Choices) -> Readings:
     asked: list[Question] = []
     if len(read) > 1 and choices.sheet != ALL:
         answers = {**read, ALL: "All of them: they are one place"}
-        asked = [question("It has readings on several sheets.", "sheet", answers, to_store=True)]
+        asked = [
+            question(
+                "It has readings on several sheets. Which is this site?",
+                "sheet",
+                answers,
+                to_store=True,
+            )
+        ]
     elif not choices.sheet and any(map(FINISHED_WATER.search, read)):
         text = f'Its sheet is called "{tables[0].sheet}". Choose it only if that is this site.'
         asked = [question(text, "sheet", read, to_store=True)]

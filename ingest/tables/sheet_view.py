@@ -89,6 +89,7 @@ def view_of(
     elsewhere = {line for line, why in reasons.items() if why.startswith(_READ_BUT_NOT_STORED)}
     results = {cell: use for cell, use in results.items() if cell[0] not in elsewhere}
     lines_used = {line for line, _ in results}
+    first_result = min((int(c.rows.line.min()) for t in tables for c in t.columns), default=0)
 
     def use_of(line: int, place: int) -> tuple[CellUse, str]:
         if line < header_line:
@@ -100,6 +101,8 @@ def view_of(
             return results[line, place]
         if (line, -1) in results and is_number(grid[line][place]):  # a column for each sample
             return CellUse.LIMIT if is_limit(grid[line][place]) else CellUse.RESULT, ""
+        if line < first_result and line not in reasons and tables[0].places:
+            return CellUse.LABEL, ""  # a row of units or limits
         if line not in lines_used:
             return CellUse.LEFT_OUT if line in reasons else CellUse.UNUSED, reasons.get(line, "")
         role = named.get(place, ("", ColumnRole.VARIABLE))[1]

@@ -56,6 +56,7 @@ class _FileFacts:
     band: tuple[float, float] | None
     profiled: bool
     sampling: Sampling | None
+    allowed_ratio: float | None  # between its samples and those of other files
 
 
 def understand(
@@ -93,7 +94,8 @@ def understand(
             by_variable[each.variable].append(each)
     if len(by_variable) > MAX_COLUMNS:
         raise BloomwheelError(f"It holds more than {MAX_COLUMNS:,} variables. Split it.")
-    facts = _FileFacts(readings, choices, band, profiled, sampling or choices.sampling)
+    ratio = unlike_results.allowed_ratio(first, choices)
+    facts = _FileFacts(readings, choices, band, profiled, sampling or choices.sampling, ratio)
     batch_of = partial(_batch, facts=facts)
     batches, size = [], 0
     mixes_stations = readings.tables[1:] and any(each.option == "station" for each in questions)
@@ -179,7 +181,7 @@ def _batch(variable: Variable, sources: Sequence[MappedColumn], facts: _FileFact
     asked = each_once(
         unlike_results.questions_about(samples, variable, is_lab, tables, facts.choices)
     )
-    agrees_within = unlike_results.allowed_ratio(tables[0], facts.choices) if is_lab else None
+    agrees_within = facts.allowed_ratio if is_lab else None
     return Batch(
         variable, tuple(sorted(called)), contribution, tuple(doubtful), asked, agrees_within
     )

@@ -190,7 +190,7 @@ def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterato
         for item, value in zip(meta_ensemble.inputs, row, strict=True)
         if item.kind is InputKind.LATEST and np.isnan(value)
     }
-    sentences = []
+    sentences, lacking = [], {}
     for source in meta_ensemble.sources:
         lost = sum(meta_ensemble.members[e].weight for e in source.places if sits_out[e])
         if lost < NOTICEABLE_WEIGHT or (
@@ -198,8 +198,8 @@ def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterato
         ):
             continue
         read, name = meta_ensemble.variables_of(source), words.source_name(source.recipe)
-        if lacking := [variables[each].label for each in read if each in stale]:
-            sentences.append(f"“{name}” sits out: no recent value for {words.listed(lacking)}.")
+        if own := [variables[each].label for each in read if each in stale]:
+            lacking[f"“{name}”"] = own
         elif source.recipe.start is Start.ESTIMATE:
             sensors = [
                 variables[each].label for each in read if each not in meta_ensemble.variables[:2]
@@ -208,6 +208,14 @@ def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterato
                 f"“{name}” sits out: no usable readings of {words.listed(sensors)} both from the "
                 "day of the latest sample and since."
             )
+    if lacking:
+        verb = "sits" if len(lacking) == 1 else "sit"
+        labels = words.listed(
+            list(dict.fromkeys(label for own in lacking.values() for label in own))
+        )
+        sentences.insert(
+            0, f"{words.listed(list(lacking), 9)} {verb} out: no recent value for {labels}."
+        )
     if sentences:
         yield Caveat(CaveatKind.SITTING_OUT, "Part of the model has no data", " ".join(sentences))
 

@@ -270,7 +270,7 @@ def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, clie
     read = site.variables[site.model.meta_ensembles[7].variables[-1]]
     undo_import(home, "lake", imports[f"{read.group}.csv"])
     tab = open_tab().do("choose_variable", value=read.name)
-    assert re.search("” sits out: no recent value", tab.html["card"])
+    assert re.search("” sits? out: no recent value", tab.html["card"])
     for each in Tab:
         assert tab.do("choose_tab", tab=each).tab
     undo_import(home, "lake", imports["algae.csv"])
