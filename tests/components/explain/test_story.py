@@ -15,7 +15,7 @@ from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.track_record import track_record_of
-from workflows.issued.issue import draft_briefing
+from workflows.issued.issue import draft_briefing, issue_if_changed
 
 API = "/api/sites/lake"
 
@@ -244,6 +244,9 @@ def test_the_rises_warned_of_are_the_track_records_on_today_and_on_the_card(
     counted = f"{scored.events.caught} of {len(scored.events.onsets)}"
     assert len(scored.events.onsets) > 1
     assert f"Past rises warned of: Watch {counted}." in text_of(client.get("/").text)
+    issue_if_changed(home, "lake", "Operator")
+    assert counted in text_of(client.get("/sites/lake/briefing?issued=1").text)
+    assert "Within 7 days" in client.get(f"/sites/lake/issued/known?day={to_date(LAST_DAY)}").text
     assert counted in text_of(ExplainClient.on(client).do("open_link").html["card"])
 
 
