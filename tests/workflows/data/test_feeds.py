@@ -110,12 +110,12 @@ def test_every_page_is_fetched_and_the_next_fetch_asks_only_for_recent_days(mock
     [
         ("usgs", (200, page([])), "no daily values"),
         ("usgs", (429, {}), "too many requests"),
-        ("usgs", (200, "<html>"), "no usable answer"),
+        ("usgs", (200, "<html>"), "something other than data"),
         ("more", (503, {}), "no usable answer"),
         ("weather", (400, {"error": True, "reason": "Bad day"}), "Bad day"),
         ("weather", (429, {}), "too many requests"),
         ("weather", (429, {"reason": "Hourly API request limit exceeded."}), "in an hour"),
-        ("weather", (200, "<html>"), "no usable answer"),
+        ("weather", (200, "<html>"), "something other than data"),
         ("weather", (200, {"daily": {"time": []}}), "no daily values"),
     ],
 )
