@@ -174,18 +174,16 @@ def _makes_a_difference(
     # A control that the column's role has not already left out.
     if any(CONTROL_WORD.search(label) and len(label.split()) <= 2 for label in short):
         return True
+    is_finished = any(map(FINISHED_WATER.search, short))
     if len(labels) == 1:
-        is_finished = any(map(FINISHED_WATER.search, short))
         return is_finished and not FINISHED_WATER.search(body.choices.station or "")
     kinds = {tuple(PLACE_WORD.findall(label.casefold())) for label in short} - {()}
-    if not any(
-        map(FINISHED_WATER.search, short)
-    ):  # beside "Finished", an empty cell is a class too
+    if not is_finished:  # beside "Finished", an empty cell is a class too
         classes = classes[classes["class"] != (labels.index("") if "" in labels else -1)]
     if not classes.groupby("series")["class"].nunique().max() > 1:
         return False
     on_one_day = bool(classes.groupby("day")["class"].nunique().max() > 1)
-    if any(map(FINISHED_WATER.search, short)):
+    if is_finished:
         return True
     if is_note:
         return len(kinds) > 1 and on_one_day

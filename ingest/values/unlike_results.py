@@ -44,7 +44,7 @@ def latest_reports(column: Column) -> Column:
     if not rows.sample.any() or np.isnat(rows.reported).all():
         return column
     is_given = ~np.isnan(column.value) | (column.qualifier == REJECTED)
-    sample = [_days(column), rows.station, np.nan_to_num(rows.depth), rows.sample, rows.part]
+    sample = _sample_keys(column)
     latest = pd.Series(rows.reported).where(is_given).groupby(sample).transform("max")
     return only(column, ~((rows.reported < latest.to_numpy()) & (rows.sample != 0)))
 
@@ -54,9 +54,15 @@ def without_rerun_limits(column: Column) -> Column:
     rows, is_over = column.rows, column.qualifier == ">"
     if not is_over.any() or not rows.sample.any():
         return column
-    sample = [_days(column), rows.station, np.nan_to_num(rows.depth), rows.sample, rows.part]
+    sample = _sample_keys(column)
     rerun = pd.Series(column.value).where(column.qualifier == "").groupby(sample).transform("max")
     return only(column, ~(is_over & (rows.sample != 0) & (rerun.to_numpy() > column.value)))
+
+
+def _sample_keys(column: Column) -> list[np.ndarray]:
+    """Return the arrays that together say which sample each result is of."""
+    rows = column.rows
+    return [_days(column), rows.station, np.nan_to_num(rows.depth), rows.sample, rows.part]
 
 
 def unlike_sets(column: Column, ratio: float) -> list[Ints]:
@@ -100,10 +106,9 @@ def questions_about(
     for places, apart in zip(sets, _separators(lines, tables, is_lab), strict=True):
         if apart and not _says_repeats(apart, choices):
             yield _about_column(apart, tables)
-        elif (is_lab and not (apart or choices.repeats)) or (
-            is_lab
-            and not _says_repeats(apart, Choices())
-            and _is_unforeseen(column, places, choices)
+        elif is_lab and (
+            not (apart or choices.repeats)
+            or (not _says_repeats(apart, Choices()) and _is_unforeseen(column, places, choices))
         ):
             yield repeats_question(variable, column, places)
 
