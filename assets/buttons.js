@@ -30,14 +30,25 @@ addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll("button[aria-busy]")) button.ariaBusy = null;
 });
 
-// Only the question about the chosen target's lab is asked.
-function followTarget() {
-  for (const part of document.querySelectorAll("[data-for-targets]")) {
-    part.hidden = !part.dataset.forTargets.split("|").includes(part.closest("form").elements.target.value);
+// A part of a form shows only while the field named by data-for has one of its data-values.
+function followChoices() {
+  for (const part of document.querySelectorAll("[data-for]")) {
+    part.hidden = !part.dataset.values.split("|").includes(part.closest("form").elements[part.dataset.for].value);
   }
 }
-document.addEventListener("change", followTarget);
-followTarget();
+document.addEventListener("change", followChoices);
+followChoices();
+
+// With no sign-in, a name is typed once for as long as the tab is open.
+const nameFields = () => document.querySelectorAll("form[method=post] input[autocomplete=name]");
+if (nameFields().length) {
+  for (const field of nameFields()) field.value ||= sessionStorage.getItem("name") ?? "";
+  document.addEventListener("input", ({ target }) => {
+    if (target.autocomplete !== "name") return;
+    sessionStorage.setItem("name", target.value);
+    for (const field of nameFields()) if (field !== target) field.value = target.value;
+  });
+}
 
 // A draft briefing prints and saves with the recommendation that has been typed beside it.
 document.addEventListener("input", ({ target }) => {

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli import admin, data, library, study
+from cli import admin, alarms, data, library, study
 from cli.options import Borrow, Site, Target
 from models.errors import OUT_OF_MEMORY, BloomwheelError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 
 app.add_typer(data.app)
 app.add_typer(admin.app)
+app.add_typer(alarms.app, name="alarm")
 app.add_typer(library.app, name="library")
 app.add_typer(study.app)
 

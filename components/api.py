@@ -7,11 +7,11 @@ from flask import Blueprint, Response, request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
-from components.pages.audit_export import forecast_table
+from components.pages.audit_export import forecast_table, timeline_row
 from components.web.access import admit_to_table, needs
 from components.web.context import current_author, current_home, current_target
 from components.web.downloads import csv_attachment
-from models.alerts.active_levels import ActiveLevel
+from models.alerts.alarms import Alarm
 from models.days import to_date, today
 from models.errors import (
     BloomwheelError,
@@ -26,6 +26,7 @@ from models.json_keys import JsonFormat
 from models.user_roles import Role
 from workflows.admin.health import Health, health_of
 from workflows.alerts import flat_table
+from workflows.alerts.answer_alarms import answer_alarms
 from workflows.alerts.status_cache import cached_status, site_statuses
 from workflows.data.csv_files import csv_from_dicts
 from workflows.data.import_effect import POSTED
@@ -35,6 +36,7 @@ from workflows.forecast.sources import SourceListing, list_sources
 from workflows.forecast.summary import summarise_site
 from workflows.forecast.what_if import WhatIf, what_if
 from workflows.issued.history import history_in_full, issued_history, period
+from workflows.issued.timeline import timeline_of
 
 routes = Blueprint("api", __name__)
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
@@ -73,6 +75,12 @@ class _Readings(_Body):
     readings: list[_Reading]
 
 
+class _Reply(_Body):
+    reply: str
+    note: str = ""
+    name: str = ""
+
+
 @routes.get("/healthz")
 @needs(None)
 def health() -> Response:
@@ -99,8 +107,8 @@ def sites() -> Response:
                 "status": each.status,
                 "headline": each.headline,
                 "cautions": each.cautions,
-                "due_now": [_action(one) for one in each.active if one.is_due],
-                "prepare_for": [_action(one) for one in each.active if not one.is_due],
+                "due_now": [_alarm(one) for one in each.active if one.is_due],
+                "prepare_for": [_alarm(one) for one in each.active if not one.is_due],
                 "as_of": each.summary and each.summary.as_of,
                 "lake": each.lake,
                 "forecasts": [one.target for one in each.summaries],
@@ -190,16 +198,36 @@ def history(site: str) -> Response:
                 "issued_at": each.issued.issued_at,
                 "author": each.issued.author,
                 "recommendation": each.issued.recommendation,
-                "forecast": SUMMARY_JSON.to_plain(each.summary),
+                "forecast": each.summary and SUMMARY_JSON.to_plain(each.summary),
                 "observed": each.outcomes,
                 "decisions": [
-                    {"noted_at": one.noted_at, "author": one.author, "text": one.text}
+                    {"noted_at": one.at, "author": one.author, "text": one.text}
                     for one in each.decisions
                 ],
             }
             for each in issued_history(current_home(), site, first, last, current_target())
         ]
     )
+
+
+@routes.get("/api/sites/<site>/alarms")
+def alarms(site: str) -> Response:
+    site_status = cached_status(current_home(), site)
+    return _json([_alarm(alarm) for alarm in (*site_status.active, *site_status.ended)])
+
+
+@routes.post("/api/sites/<site>/alarms/<int:key>")
+def answer(site: str, key: int) -> Response:
+    body = _body(_Reply)
+    author = current_author() or body.name
+    answer_alarms(current_home(), site, {key: None}, body.reply, author, body.note)
+    return alarms(site)
+
+
+@routes.get("/api/sites/<site>/log")
+def log(site: str) -> Response:
+    days = period(request.args.get("from", ""), request.args.get("to", ""))
+    return _json(list(map(timeline_row, timeline_of(current_home(), site, *days))))
 
 
 @routes.post("/api/sites/<site>/readings")
@@ -218,14 +246,22 @@ def status_of(error: BloomwheelError | HTTPException) -> tuple[int, str]:
     return next(code for kind, code in _STATUSES.items() if isinstance(error, kind)), str(error)
 
 
-def _action(active: ActiveLevel) -> dict[str, object]:
-    level = active.level
+def _alarm(alarm: Alarm) -> dict[str, object]:
+    level = alarm.level
     return {
+        "id": alarm.id,
+        "cause": alarm.cause,
+        "headline": alarm.headline,
         "level": level.name,
         "variable": level.variable,
         "action": level.action,
-        "evidence": active.evidence,
-        "on_old_data": active.is_old,
+        "evidence": alarm.evidence,
+        "on_old_data": alarm.is_old,
+        "raised_at": alarm.raised_at,
+        "deadline": alarm.deadline,
+        "acknowledged": alarm.acknowledged,
+        "done": alarm.done,
+        "ended": alarm.ended,
     }
 
 

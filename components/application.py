@@ -21,6 +21,7 @@ from components.pages import (
     library,
     library_files,
     model,
+    overview,
     season,
     settings,
     table_links,
@@ -28,7 +29,7 @@ from components.pages import (
     track_record,
 )
 from components.study import routes as study_routes
-from components.web import access, forms, guards, job_routes, static_files
+from components.web import access, asking, forms, guards, job_routes, static_files
 from components.web.context import current_home, current_target
 from components.web.templating import ASSETS, fragment, page, site_in
 from models.errors import OUT_OF_MEMORY, BloomwheelError, NoModelError
@@ -49,6 +50,7 @@ _ROUTES = (
     library_files.routes,
     library.routes,
     model.routes,
+    overview.routes,
     settings.routes,
     lake.routes,
     season.routes,
@@ -93,6 +95,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     guards.install(server, home.settings)
     access.install(server)
     forms.install(server)
+    asking.install(server)
     accounts.install(server, signing_key(home))
     # A connection must not be inherited by forked workers.
     home.engine.dispose()

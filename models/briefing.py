@@ -46,7 +46,7 @@ class SimilarDay:
 @dataclass(frozen=True)
 class Briefing:
     site_status: SiteStatus
-    summary: Summary
+    summary: Summary | None
     inputs: tuple[Measured, ...]  # the latest value of every variable that the model reads
     similar: tuple[SimilarDay, ...]
     overruled: tuple[Overruled, ...]

@@ -100,6 +100,17 @@ class Contribution:
     results: SampleResults = field(default_factory=no_results)  # none from a logger
     logged: LoggedReadings | None = None
 
+    def on_days(self, days: Ints) -> Contribution:
+        """Return only what it says about some days."""
+        kept = set(days.tolist())
+        return Contribution(
+            self.values[np.isin(self.values["sampled"], days)],
+            tuple(flag for flag in self.flagged if flag.day in kept),
+            tuple(point for point in self.profile if point[0] in kept),
+            self.results[np.isin(self.results["sampled"], days)],
+            self.logged and self.logged.only(np.isin(self.logged.time // 86_400, days)),
+        )
+
 
 def as_tuples(values: DailyValues) -> list[DailyValue]:
     return list(map(DailyValue._make, values.tolist()))
@@ -144,17 +155,15 @@ def known_days(history: DailyValues, delay: int) -> Ints:
     return _in_turn(sampled, known)
 
 
-def seen_days(history: DailyValues, known: Ints, strictly: bool = False) -> Ints:
-    """The same, but a revision counts only from its import.
+def seen_days(history: DailyValues, known: Ints) -> Ints:
+    """Return the `known` days, but count a revision only from its import.
 
     That holds for values that came in time to forecast from. Of those that came in with years of
-    history nobody knows what was seen when, so their report dates stand, and `strictly` only
-    revisions with no report date of their own wait for their import.
+    history nobody knows what was seen when, so their report dates stand.
     """
     sampled = history["sampled"].astype(np.int64)
     in_time = history["imported"][sampled.searchsorted(sampled)] - sampled <= STALE_AFTER_DAYS
-    undated = np.diff(history["reported"].astype(np.int64), prepend=0) == 0
-    waits = _is_revision(history) & (in_time | (undated & strictly))
+    waits = _is_revision(history) & in_time
     imported: Ints = np.maximum(known, history["imported"])
     seen: Ints = np.where(waits, imported, known)
     return _in_turn(sampled, seen)

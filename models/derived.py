@@ -8,7 +8,7 @@ import numpy as np
 from models.arrays import Ints
 from models.daily_values import DAILY, NOT_REPORTED, DailyValues, known_days
 from models.json_keys import json_keys
-from models.record import Record, Variable
+from models.record import Variable
 
 # An imported variable's name has no space, so none can take a derived one's.
 _PREFIX = "derived "
@@ -65,16 +65,6 @@ def derived_history(derived: Derived, parts: Mapping[str, tuple[DailyValues, int
     total["value"] = np.where(is_below, limits, total["value"])
     says_nothing = is_over & (total["value"] <= 0)
     return total[~says_nothing & (total["sampled"] >= derived.first_day)]
-
-
-def undetected_in(derived: Derived, record: Record, sampled: int) -> float:
-    """The most that the parts which were not detected on that day can add."""
-    most = 0.0
-    for name, factor in derived.parts.items():
-        if name in record and (on_day := record[name].sampled == sampled).any():
-            value, qualifier = record[name].only(on_day).last_result
-            most += value * factor if qualifier == "<" else 0
-    return most
 
 
 def _keys(history: DailyValues) -> Ints:

@@ -29,6 +29,11 @@ def is_pigment(variable: Variable) -> bool:
     return bool(_PIGMENT.search(variable.name))
 
 
+def is_bloom_measure(variable: Variable) -> bool:
+    """Whether it says how large the bloom is: a count, a biovolume or a pigment."""
+    return is_pigment(variable) or any(word in variable.name for word in LIKELY_TARGETS)
+
+
 def is_bloom_sign(variable: Variable) -> bool:
     """Whether it can rise and fall with the bloom itself, as a pigment or turbidity does."""
     return is_pigment(variable) or bool(_FOLLOWS_BLOOM.search(variable.name))

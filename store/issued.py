@@ -1,4 +1,4 @@
-"""The permanent record: issued forecasts and the decisions noted against them. Append-only."""
+"""The permanent record: issued briefings. Append-only."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -23,11 +23,13 @@ from sqlalchemy import (
 )
 
 from models.briefing import Briefing
-from models.days import now, start_of
+from models.days import start_of
 from models.forecast.day_inputs import DayInputs
 from models.forecast.summary import Summary
 from models.json_keys import JsonFormat, json_keys
 from models.record import Series
+from models.site_log import Entry, Kind
+from store import site_log
 from store.packing import pack, unpack
 from store.schema import id_column, metadata
 from store.sites import Site
@@ -40,21 +42,10 @@ issued = Table(
     Column("day", Integer, nullable=False),
     Column("issued_at", DateTime, nullable=False),
     Column("author", String, nullable=False),
-    Column("recommendation", Text, nullable=False),
     Column("revision", Integer, nullable=False),  # of the edit log
     Column("fingerprint", String, nullable=False),
     Column("briefing", Text, nullable=False),
     Column("zlib_snapshot", LargeBinary, nullable=False),
-)
-
-decisions = Table(
-    "decisions",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("issued_id", ForeignKey("issued.id"), nullable=False, index=True),
-    Column("noted_at", DateTime, nullable=False),
-    Column("author", String, nullable=False),
-    Column("text", Text, nullable=False),
 )
 
 
@@ -70,7 +61,8 @@ class Issued:
     briefing: Briefing
 
     @property
-    def summary(self) -> Summary:
+    def summary(self) -> Summary | None:
+        """The main forecast. None for a site that had none."""
         return self.briefing.summary
 
     @property
@@ -121,25 +113,27 @@ class IssuedInputs:
     others: dict[str, IssuedInputs] = field(default_factory=dict)  # beside the main one, by target
 
 
-@dataclass(frozen=True)
-class Decision:
-    noted_at: datetime
-    author: str
-    text: str
-
-
 BRIEFING_JSON, _SNAPSHOT = JsonFormat(Briefing), JsonFormat(IssuedInputs)
 _SUMMED = JsonFormat(_SummariesOnly)
 _COLUMNS = issued.c
-_FIELDS = [column for column in _COLUMNS if column.name not in ("site_id", "zlib_snapshot")]
+_RECOMMENDED = (site_log.log.c.issued_id == _COLUMNS.id, site_log.log.c.kind == Kind.RECOMMENDED)
+_RECOMMENDATION = select(site_log.log.c.text).where(*_RECOMMENDED).scalar_subquery()
+_FIELDS = [
+    *(column for column in _COLUMNS if column.name not in ("site_id", "zlib_snapshot")),
+    func.coalesce(_RECOMMENDATION, "").label("recommendation"),
+]
 
 
 def add_issued(db: Connection, site: Site, draft: Issued, snapshot: IssuedInputs) -> int:
     values = vars(draft) | {"briefing": BRIEFING_JSON.to_json(draft.briefing).decode()}
-    del values["id"]
+    del values["id"], values["recommendation"]
     packed = pack(_SNAPSHOT.to_json(snapshot))
     new = insert(issued).values(site_id=site.id, zlib_snapshot=packed, **values)
-    return db.execute(new.returning(_COLUMNS.id)).scalar_one()
+    number: int = db.execute(new.returning(_COLUMNS.id)).scalar_one()
+    if text := draft.recommendation:
+        entry = Entry(draft.issued_at, Kind.RECOMMENDED, draft.author, text, issued_id=number)
+        site_log.add(db, site.id, entry)
+    return number
 
 
 def issued_between(
@@ -184,19 +178,6 @@ def site_id_of(db: Connection, number: int) -> int | None:
 def load_snapshot(db: Connection, number: int) -> IssuedInputs:
     packed = db.execute(select(_COLUMNS.zlib_snapshot).where(_COLUMNS.id == number)).scalar_one()
     return _SNAPSHOT.from_json(unpack(packed))
-
-
-def add_decision(db: Connection, number: int, author: str, text: str) -> None:
-    db.execute(insert(decisions).values(issued_id=number, noted_at=now(), author=author, text=text))
-
-
-def decisions_at(db: Connection, site: Site) -> dict[int, list[Decision]]:
-    """By issued forecast, oldest first."""
-    noted = select(decisions).join(issued).where(_COLUMNS.site_id == site.id)
-    found: dict[int, list[Decision]] = {}
-    for row in db.execute(noted.order_by(decisions.c.id)):
-        found.setdefault(row.issued_id, []).append(Decision(row.noted_at, row.author, row.text))
-    return found
 
 
 def _find(db: Connection, site: Site, which: ColumnElement[bool], most: int | None) -> list[Issued]:

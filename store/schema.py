@@ -64,6 +64,10 @@ sites = Table(
     Column("lake", String),
     Column("is_intake", Boolean, nullable=False, server_default=false()),
     Column("main_forecast", Integer, nullable=False, server_default="0"),
+    # Both stamps and the day, as they were when its alarms were last worked out.
+    Column("alarms_stamp", String, nullable=False, server_default=""),
+    # How long an urgent alarm waits for an answer before it is sent again.
+    Column("remind_minutes", Integer, nullable=False, server_default="60"),
 )
 
 variables = Table(
@@ -150,6 +154,7 @@ def _level_columns() -> list[Column[Any]]:
         Column("framework", String, nullable=False),
         Column("trigger_chance", Double, nullable=False, server_default="0.2"),
         Column("samples_in_a_row", Integer, nullable=False, server_default="1"),
+        Column("deadline_hours", Integer, nullable=False, server_default="0"),
     ]
 
 

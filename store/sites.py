@@ -59,11 +59,17 @@ def place_site(db: Connection, site: Site, lake: str | None, is_intake: bool) ->
 
 def mark_record_changed(db: Connection, site: Site) -> None:
     """Its neighbours read its record too."""
+    mark_changed(db, site)
     db.execute(update(sites).where(_in_lake_of(site)).values(record_stamp=uuid4().hex))
 
 
 def mark_changed(db: Connection, site: Site) -> None:
     db.execute(update(sites).where(sites.c.id == site.id).values(stamp=uuid4().hex))
+
+
+def stamps(db: Connection) -> dict[str, str]:
+    """Return each site's stamp, by name. It changes with every write to that site."""
+    return dict(db.execute(select(sites.c.name, sites.c.stamp)).all())
 
 
 def _in_lake_of(site: Site) -> ColumnElement[bool]:

@@ -1,10 +1,12 @@
 """A real mail server and a real webhook on the loopback address, which keep what they are sent."""
 
+import asyncio
 import email
 import email.policy
 import json
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -22,6 +24,7 @@ class Inboxes:
     posts: list = field(default_factory=list)
     refusals: dict = field(default_factory=dict)  # the mail server's answer, by address
     hook_status: int = 200
+    slow: dict = field(default_factory=dict)  # seconds that the answer takes, by address or path
     settings: dict = field(default_factory=dict)  # that lead to both, and to DUTY
 
     def bodies(self, address=DUTY):
@@ -31,6 +34,7 @@ class Inboxes:
         return [message["Subject"].partition(": ")[2] for to, message in self.mail if to == address]
 
     async def handle_RCPT(self, server, session, envelope, address, options):
+        await asyncio.sleep(self.slow.get(address, 0))
         if address in self.refusals:
             return self.refusals[address]
         envelope.rcpt_tos.append(address)
@@ -51,9 +55,20 @@ def inboxes(**smtp_options):
             body, status = self.rfile.read(int(self.headers["Content-Length"])), got.hook_status
             if status < 300:
                 got.posts.append(json.loads(body))
+            if seconds := got.slow.get(self.path):
+                self.trickle(seconds)
+                return
             self.send_response(status)
             self.end_headers()
             self.wfile.write(f"No workflow at {self.path}".encode() if status >= 300 else b"")
+
+        def trickle(self, seconds):
+            """Send a header, a byte at a time, so that no single read times out."""
+            with suppress(OSError):
+                self.wfile.write(b"HTTP/1.0 200 OK\r\nX-Slow: ")
+                for _ in range(int(seconds * 20)):
+                    self.wfile.write(b"z")
+                    time.sleep(0.05)
 
         def log_message(self, *_):
             pass

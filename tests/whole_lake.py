@@ -2,8 +2,9 @@
 
 from models.growth.simulation import simulate, simulate_station
 from models.import_choices import Choices
+from tests.alarms import set_levels
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET
-from workflows.alerts.levels import LAKE, TypedLevel, set_levels
+from workflows.alerts.levels import LAKE, TypedLevel
 from workflows.data.files.file_import import File, import_files
 from workflows.lakes import set_lake
 from workflows.training.train import train_site

@@ -7,10 +7,10 @@ from sqlalchemy import Connection
 from models.errors import BloomwheelError, NotFoundError
 from store import sites
 from store.alerts import levels
-from store.database import writing
 from store.sites import Site
 from workflows.home import Home
-from workflows.sites import add_site, require_site_name, write_site
+from workflows.site_log import logging_levels
+from workflows.sites import add_site, changing_sites, require_site_name, write_site
 from workflows.writes import require_unchanged
 
 MAX_SITES = 30  # in one lake
@@ -41,19 +41,24 @@ def described(site: Site) -> list[str]:
 
 
 def create_site_in(home: Home, name: str, lake: str) -> None:
-    with writing(home.engine) as db:
+    with changing_sites(home) as db:
         join_lake(db, add_site(db, name), lake, is_intake=False)
 
 
 def set_lake(
-    home: Home, name: str, lake: str, is_intake: bool, seen: Sequence[str] | None = None
+    home: Home,
+    name: str,
+    lake: str,
+    is_intake: bool,
+    seen: Sequence[str] | None = None,
+    author: str = "",
 ) -> None:
     with write_site(home, name) as (db, site):
         require_unchanged(seen, described(site))
-        join_lake(db, site, lake, is_intake)
+        join_lake(db, site, lake, is_intake, author)
 
 
-def join_lake(db: Connection, site: Site, typed: str, is_intake: bool) -> Site:
+def join_lake(db: Connection, site: Site, typed: str, is_intake: bool, author: str = "") -> Site:
     """An empty name takes it out of its lake. A site that leaves keeps that lake's levels."""
     every = sites.all_sites(db)
     lake = " ".join(typed.split()) or None
@@ -68,11 +73,12 @@ def join_lake(db: Connection, site: Site, typed: str, is_intake: bool) -> Site:
         )
     if (lake, is_intake) == (site.lake, site.is_intake):
         return site
-    if site.lake and lake != site.lake:
-        levels.replace_levels(db, site, levels.levels_of(db, site))
-        if not sites.neighbours_of(db, site):
-            levels.replace_levels_of_lake(db, site.lake, [])
-    return sites.place_site(db, site, lake, is_intake and bool(lake))
+    with logging_levels(db, [site], author):
+        if site.lake and lake != site.lake:
+            levels.replace_levels(db, site, levels.levels_of(db, site))
+            if not sites.neighbours_of(db, site):
+                levels.replace_levels_of_lake(db, site.lake, [])
+        return sites.place_site(db, site, lake, is_intake and bool(lake))
 
 
 def _require_room(site: Site, lake: str, others: Sequence[Site]) -> None:

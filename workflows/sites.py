@@ -11,8 +11,10 @@ from sqlalchemy.exc import OperationalError
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain.words import listed
 from store import sites
+from store.data import imports
 from store.database import writing
 from store.sites import Site
+from workflows.consent import person_acting
 from workflows.home import Home
 
 # What a read raises while the database is down. A write raises `DatabaseDownError`.
@@ -71,9 +73,30 @@ def read_site(home: Home, name: str) -> Iterator[tuple[Connection, Site]]:
 
 @contextmanager
 def write_site(home: Home, name: str) -> Iterator[tuple[Connection, Site]]:
-    """One transaction that holds the write lock, and the site."""
-    with writing(home.engine) as db:
+    """Give the transaction of `changing_sites`, and the site."""
+    with changing_sites(home) as db:
         yield db, require_site(db, name)
+
+
+@contextmanager
+def changing_sites(home: Home) -> Iterator[Connection]:
+    """Give one transaction that holds the write lock. Every change to a site is made in one.
+
+    Before it commits, the alarms of each site that it has changed are worked out again. That can
+    raise `WouldEndAlarms`, which undoes it all.
+    """
+    with writing(home.engine) as db:
+        before, last_import = sites.stamps(db), imports.last_import_id(db)
+        yield db
+        if changed := [
+            name for name, stamp in sites.stamps(db).items() if stamp != before.get(name)
+        ]:
+            # Alarms read everything else, so this is the one import that runs upward.
+            from workflows.alerts.keep_alarms import keep_alarms
+
+            # New results end alarms by themselves, and need nobody's consent.
+            is_import = imports.last_import_id(db) != last_import
+            keep_alarms(home, db, changed, None if is_import else person_acting())
 
 
 def site_named(home: Home, name: str) -> Site:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from ingest.text.numbers import Numbers
 
-MAX_NOTE = 500
+MAX_NOTE, MAX_TEXT, MAX_NAME = 500, 2_000, 100
 
 
 def parse_results(texts: Iterable[str]) -> Numbers:
@@ -65,6 +65,18 @@ def parse_note(text: str) -> str:
     if len(text) > MAX_NOTE:
         raise BloomwheelError(f"Keep it to {MAX_NOTE} characters.")
     return " ".join(text.replace("\0", "").split())
+
+
+def parse_text(text: str, what: str, most: int = MAX_TEXT) -> str:
+    """Read a text that must be given. A browser sends each line break as two characters."""
+    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    if not 0 < len(text) <= most:
+        raise BloomwheelError(f"Give {what}, in up to {most:,} characters.")
+    return text
+
+
+def parse_name(text: str) -> str:
+    return parse_text(" ".join(text.split()), "your name", MAX_NAME)
 
 
 def parse_horizon(text: str) -> int:

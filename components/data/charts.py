@@ -20,7 +20,7 @@ from models.days import to_date, to_day
 from models.explain import words
 from models.record import STALE_AFTER_DAYS
 from models.season import Season, season_holding
-from workflows.data.events import Event
+from models.site_log import Event
 from workflows.data.exclusions import Exclusion
 from workflows.data.inventory import PROFILE_STEP, InventoryItem
 

@@ -1,4 +1,4 @@
-"""What a site holds, where it came from, and what was done to the lake."""
+"""What a site holds, and where it came from."""
 
 from flask import Response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -11,11 +11,12 @@ from components.web.templating import page
 from models.days import to_date, today
 from models.errors import BloomwheelError
 from workflows import jobs
-from workflows.data import events, exclusions, feeds, import_log, merging, totals
+from workflows.data import exclusions, feeds, import_log, merging, totals
 from workflows.data.export import site_csv
 from workflows.data.files import file_preview, large_files, remembered_layouts, watched_folder
 from workflows.data.inventory import inventory_of
-from workflows.issued.corrections import by_cause, corrections_of
+from workflows.issued.corrections import CorrectedBy, by_cause, corrections_of
+from workflows.site_log import events_of
 
 _IMPORTS_SHOWN = 12
 _CORRECTIONS_SHOWN = 1_000
@@ -25,7 +26,7 @@ _CORRECTIONS_SHOWN = 1_000
 def show(site: str, problem: str = "") -> str:
     home = current_home()
     inventory, imports = inventory_of(home, site), import_log.imports_of(home, site)
-    site_events = events.events_of(home, site)
+    site_events = events_of(home, site)
     site_exclusions = exclusions.exclusions_of(home, site)
     just = request.args.getlist("imported", int)
     return page(
@@ -40,8 +41,6 @@ def show(site: str, problem: str = "") -> str:
         doubted=import_log.doubts_of(home, site),
         pairs=[] if inventory.simulated else merging.likely_pairs(home, site),
         derived=totals.derived_of(home, site),
-        events=site_events,
-        event_kinds=events.EVENT_KINDS,
         feeds=feeds.feeds_of(home, site),
         feed_title=feeds.title_of,
         importing=jobs.latest_job(home, large_files.IMPORT, site)
@@ -64,7 +63,9 @@ def show_import(site: str, key: int) -> str:
     return page(
         "data/import.html",
         listed=listed,
-        corrections=by_cause(corrections_of(home, site)).get((key, False), [])[:_CORRECTIONS_SHOWN],
+        corrections=by_cause(corrections_of(home, site)).get((key, CorrectedBy.IMPORT), [])[
+            :_CORRECTIONS_SHOWN
+        ],
         problem="",
     )
 
@@ -94,19 +95,6 @@ def undo(site: str, key: int) -> ResponseReturnValue:
 def mark_checked(site: str, key: int) -> ResponseReturnValue:
     import_log.mark_checked(current_home(), site, key)
     return _back(site, "to-check")
-
-
-@routes.post("/sites/<site>/data/events")
-def change_events(site: str) -> ResponseReturnValue:
-    home, form = current_home(), request.form
-    try:
-        if key := form.get("remove", type=int):
-            events.remove_event(home, site, key)
-        else:
-            events.log_event(home, site, form["kind"], form["day"], form["note"], current_author())
-    except BloomwheelError as error:
-        return show(site, str(error)), 400
-    return _back(site, "events")
 
 
 @routes.post("/sites/<site>/data/totals")

@@ -11,11 +11,11 @@ from models.days import new_year, to_date
 from models.errors import BloomwheelError
 from models.season import season_holding
 from workflows.data import totals
-from workflows.data.events import events_of
 from workflows.data.exclusions import exclude, exclusions_of, undo_exclusion
 from workflows.data.inventory import inventory_of, variable_detail
 from workflows.data.merging import merge, pairs_for
 from workflows.issued.season_report import has_southern_seasons
+from workflows.site_log import events_of
 from workflows.training.review import learnt_from_excluded
 
 _VALUES_LISTED = 400
@@ -88,7 +88,7 @@ def change_exclusions(site: str) -> ResponseReturnValue:
 def merge_variables(site: str) -> ResponseReturnValue:
     form = request.form
     try:
-        merge(current_home(), site, form["name"], form["into"])
+        merge(current_home(), site, form["name"], form["into"], current_author())
     except BloomwheelError as error:
         return show(site, str(error)), 400
     return redirect(url_for("data.variable", site=site, name=form["into"]), 303)

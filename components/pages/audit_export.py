@@ -10,18 +10,18 @@ from markupsafe import Markup
 from components.charts.samples_chart import chart_of_status
 from components.web.templating import ASSETS, fragment
 from models.days import local_day, to_date
+from models.site_log import Entry
 from workflows.data.csv_files import csv_bytes, csv_from_dicts
 from workflows.home import Home
 from workflows.issued.corrections import Correction, corrected_since, corrections_of
 from workflows.issued.history import (
-    Decision,
     Issued,
     Scored,
     decisions_between,
     edits_between,
     history_in_full,
 )
-from workflows.issued.timeline import Entry, timeline_of
+from workflows.issued.timeline import timeline_of
 
 _Rows = Iterator[dict[str, object]]
 
@@ -71,7 +71,7 @@ _CORRECTION_COLUMNS = (
     "new_qualifier",
     "forecast_numbers",
 )
-_TIMELINE_COLUMNS = ("at_utc", "kind", "author", "what", "forecast_number")
+_TIMELINE_COLUMNS = ("at_utc", "kind", "author", "what", "forecast_number", "alarm_number")
 _EDIT_COLUMNS = (
     "saved_at_utc",
     "author",
@@ -89,7 +89,7 @@ _EDIT_COLUMNS = (
 
 
 def briefing_file(
-    issued: Issued, decisions: list[Decision], corrections: Sequence[Correction] = ()
+    issued: Issued, decisions: list[Entry], corrections: Sequence[Correction] = ()
 ) -> str:
     """One file that loads nothing."""
     styles = "".join(
@@ -120,7 +120,7 @@ def audit_zip(home: Home, site: str, first: int, last: int) -> bytes:
         "corrections": csv_from_dicts(
             _CORRECTION_COLUMNS, _corrections(corrections, since, first, last)
         ),
-        "timeline": csv_from_dicts(_TIMELINE_COLUMNS, map(_timeline_row, timeline)),
+        "timeline": csv_from_dicts(_TIMELINE_COLUMNS, map(timeline_row, timeline)),
         "edits": csv_from_dicts(_EDIT_COLUMNS, _edits(home, site, first, last)),
     }
     content = io.BytesIO()
@@ -144,6 +144,8 @@ def _forecasts(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
         issued = each.issued
         briefing, summary = issued.briefing, each.summary
+        if summary is None:
+            continue
         edits = "; ".join(
             f"{e.description} ({': '.join(filter(None, [e.author, e.reason]))})"
             for e in briefing.set_aside
@@ -171,6 +173,8 @@ def _forecasts(history: list[Scored[Issued]]) -> _Rows:
 
 def _chances(history: list[Scored[Issued]]) -> _Rows:
     for each in history:
+        if each.summary is None:
+            continue
         for horizon, peak in each.summary.horizons.items():
             for edited, unedited in zip(peak.chances, peak.unedited.chances, strict=True):
                 level = edited.level
@@ -204,10 +208,10 @@ def _inputs(history: list[Scored[Issued]]) -> _Rows:
 
 
 def _decisions(home: Home, site: str, first: int, last: int) -> _Rows:
-    for number, decision in decisions_between(home, site, first, last):
+    for decision in decisions_between(home, site, first, last):
         yield {
-            "forecast_number": number,
-            "noted_at_utc": decision.noted_at,
+            "forecast_number": decision.issued_id,
+            "noted_at_utc": decision.at,
             "author": decision.author,
             "decision": decision.text,
         }
@@ -226,7 +230,7 @@ def _corrections(
             yield {
                 "changed_at_utc": each.made_at,
                 "author": each.author,
-                "cause": "import undone" if each.by_undo else "corrected",
+                "cause": each.by.value,
                 "measurement": each.label,
                 "unit": each.variable.unit,
                 "sampled": to_date(each.sampled),
@@ -238,13 +242,14 @@ def _corrections(
             }
 
 
-def _timeline_row(entry: Entry) -> dict[str, object]:
+def timeline_row(entry: Entry) -> dict[str, object]:
     return {
         "at_utc": entry.at,
-        "kind": entry.kind.lower(),
+        "kind": entry.kind.value,
         "author": entry.author,
         "what": entry.text,
         "forecast_number": entry.issued_id,
+        "alarm_number": entry.alarm_id,
     }
 
 

@@ -12,10 +12,17 @@ from components.web.templating import page
 from models.days import to_date
 from models.errors import BloomwheelError
 from models.forecast.target import HORIZONS
+from models.site_log import Entry
 from workflows.issued import issue
 from workflows.issued.affected import affected_by
-from workflows.issued.corrections import Correction, by_cause, corrected_since, corrections_of
-from workflows.issued.history import Decision, history_in_full, issued_history, period, tally
+from workflows.issued.corrections import (
+    CorrectedBy,
+    Correction,
+    by_cause,
+    corrected_since,
+    corrections_of,
+)
+from workflows.issued.history import history_in_full, issued_history, period, tally
 from workflows.issued.look_back import known_on
 
 routes = Blueprint("issued", __name__, url_prefix="/sites/<site>")
@@ -26,7 +33,7 @@ _LISTED = 60
 def briefing(site: str, problem: str = "") -> ResponseReturnValue:
     """An issued one, or else what would be issued now."""
     home, number = current_home(), request.args.get("issued", None, int)
-    decisions: list[Decision] = []
+    decisions: list[Entry] = []
     corrections: list[Correction] = []
     if number is None:
         issued = issue.draft_briefing(home, site, request.values.get("text", ""))
@@ -95,7 +102,8 @@ def known(site: str) -> str:
 
 @routes.get("/issued/corrections/<int:key>")
 def affected(site: str, key: int) -> str:
-    by_undo = "undone" in request.args
-    corrections = by_cause(corrections_of(current_home(), site)).get((key, by_undo), [])[::-1]
+    asked = {"undone": CorrectedBy.UNDO, "excluded": CorrectedBy.EXCLUSION}
+    by = next((asked[name] for name in request.args if name in asked), CorrectedBy.IMPORT)
+    corrections = by_cause(corrections_of(current_home(), site)).get((key, by), [])[::-1]
     found = affected_by(current_home(), site, corrections)
-    return page("pages/affected.html", key=key, corrections=corrections, affected=found)
+    return page("pages/affected.html", key=key, by=by, corrections=corrections, affected=found)

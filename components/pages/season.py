@@ -8,7 +8,7 @@ from components.web.context import current_home, current_target
 from components.web.templating import page
 from models.explain.past_years import band_of_past_years
 from models.season import detected_value
-from workflows.data.events import TREATMENTS
+from models.site_log import TREATMENTS
 from workflows.issued.season_report import SeasonReport, lake_report, site_report
 
 routes = Blueprint("season", __name__)

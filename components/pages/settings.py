@@ -20,7 +20,8 @@ from workflows.admin import keys
 from workflows.alerts import levels
 from workflows.alerts.levels import SiteSettings, TypedLevel, as_typed
 from workflows.alerts.notice_log import notice_log, send_test, stop_trying, try_now
-from workflows.alerts.recipients import add_recipients, remove_recipient
+from workflows.alerts.recipients import add_recipients, remove_recipient, set_reminder_wait
+from workflows.alerts.suggested_levels import suggested_levels, suggested_rows
 from workflows.data import lab_delays
 from workflows.sites import site_named
 
@@ -43,6 +44,8 @@ def show(
         settings=settings,
         rows=_rows(settings, typed),
         presets={preset.framework: preset for preset in PRESETS},
+        suggestions=suggested_levels(home, site),
+        max_hours=levels.MAX_HOURS,
         max_in_a_row=levels.MAX_IN_A_ROW,
         log=notice_log(home, site),
         notice_problem=notice_problem,
@@ -72,7 +75,9 @@ def change(site: str) -> ResponseReturnValue:
     home, form, typed = current_home(), request.form, None
     try:
         if form.get("do") == "lake":
-            lakes.set_lake(home, site, form.get("lake", ""), "intake" in form, seen())
+            lakes.set_lake(
+                home, site, form.get("lake", ""), "intake" in form, seen(), current_author()
+            )
         elif form.get("do") == "delays":
             delays = zip(form.getlist("group"), form.getlist("days"), strict=False)
             lab_delays.set_delays(
@@ -84,11 +89,12 @@ def change(site: str) -> ResponseReturnValue:
             typed = [
                 row for place, row in enumerate(rows) if str(place) not in form.getlist("remove")
             ]
+            typed += suggested_rows(home, site, form.getlist("suggestion"))
             framework = form.get("framework", "")
             preset = (
                 (framework, form.get(f"measurement for {framework}", "")) if framework else None
             )
-            levels.set_levels(home, site, typed, seen(), preset)
+            levels.set_levels(home, site, typed, seen(), preset, current_author())
     except BloomwheelError as error:
         if typed is not None:
             typed = levels.with_colleagues_changes(levels.settings_of(home, site), typed, seen())
@@ -107,10 +113,18 @@ def change_notices(site: str) -> ResponseReturnValue:
             stop_trying(home, site, form.get("stop", 0, int), author)
         elif form.get("do") == "test":
             send_test(home, site, author)
+        elif form.get("do") == "wait":
+            set_reminder_wait(home, site, form.get("minutes", ""))
         elif form.get("do") == "retry":
             try_now(home, site)
         else:
-            add_recipients(home, site, form.get("channel", ""), form.get("address", ""))
+            add_recipients(
+                home,
+                site,
+                form.get("channel", ""),
+                form.get("address", ""),
+                form.get("list") == "second",
+            )
     except BloomwheelError as error:
         return show(site, notice_problem=str(error)), 400
     return redirect(url_for(".show", site=site, _anchor="notices"), 303)

@@ -10,10 +10,10 @@ from components.web.access import visitor
 from components.web.context import current_home, current_target
 from components.web.forms import seen_field, with_tokens
 from models.alerts.levels import thresholds_for
-from models.days import local_day, to_date, to_day
+from models.days import local_day, now, to_date, to_day
 from models.explain import words
+from models.site_log import EVENTS
 from models.user_roles import Role
-from workflows.data.events import EVENT_KINDS
 from workflows.forecast.targets import targets_of
 from workflows.sites import site_names
 
@@ -29,7 +29,7 @@ _templates = Environment(
 )
 _templates.globals.update(
     words=words,
-    event_letters=EVENT_KINDS,
+    event_letters=EVENTS,
     seen_field=seen_field,
     thresholds_for=thresholds_for,
     url_for=url_for,
@@ -72,6 +72,7 @@ def page(template: str, **values: object) -> str:
         section=request.endpoint,
         root=request.script_root,
         visitor=who,
+        at=now(),
         embedded=request.blueprint == "embed",
         **values,
     )

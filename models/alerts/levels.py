@@ -1,7 +1,7 @@
 """Alert levels, and the one rule that compares a result with a level."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -17,7 +17,9 @@ DEFAULT_TRIGGER_CHANCE = 0.2
 _SLACK = 1e-9
 
 
-@json_keys("name threshold unit variable action framework trigger_chance samples_in_a_row")
+@json_keys(
+    "name threshold unit variable action framework trigger_chance samples_in_a_row deadline_hours"
+)
 @dataclass(frozen=True)
 class AlertLevel:
     name: str
@@ -28,6 +30,7 @@ class AlertLevel:
     framework: str = ""  # the preset that it came from, if any
     trigger_chance: float = DEFAULT_TRIGGER_CHANCE  # a forecast warns of it from this chance on
     samples_in_a_row: int = 1  # that must reach it before its action is due
+    deadline_hours: int = 0  # within which its action must be done; 0 for no deadline
 
     def is_likely(self, chance: float) -> bool:
         return chance >= self.trigger_chance
@@ -55,6 +58,33 @@ def levels_for(variable: str, levels: Iterable[AlertLevel]) -> list[AlertLevel]:
     """The variable's own, lowest first."""
     own = [level for level in levels if level.variable == variable]
     return sorted(own, key=lambda level: level.threshold)
+
+
+def pair_levels(before: Sequence[AlertLevel], after: Sequence[AlertLevel]) -> dict[int, AlertLevel]:
+    """Return what each earlier level has become, by its place among them.
+
+    A level stays the same one while it keeps its variable, and its name or its threshold.
+    """
+    pairs: dict[int, AlertLevel] = {}
+    for shared in ("name", "threshold"), ("name",), ("threshold",):
+        for place, old in enumerate(before):
+            for new in levels_for(old.variable, after):
+                is_same = all(getattr(new, key) == getattr(old, key) for key in shared)
+                if is_same and place not in pairs and new not in pairs.values():
+                    pairs[place] = new
+    return pairs
+
+
+def with_distinct_names(levels: Iterable[AlertLevel]) -> list[AlertLevel]:
+    """Number a level whose name an earlier one on the same variable has."""
+    named: dict[tuple[str, str], AlertLevel] = {}
+    for level in levels:
+        name, number = level.name, 1
+        while (level.variable, name.casefold()) in named:
+            number += 1
+            name = f"{level.name} ({number})"
+        named[level.variable, name.casefold()] = replace(level, name=name)
+    return list(named.values())
 
 
 def thresholds_for(variable: str, levels: Iterable[AlertLevel]) -> list[float]:

@@ -1,9 +1,12 @@
 """A variable's latest result, and how it stands against levels and earlier results."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from models.alerts.levels import AlertLevel, Judgement, judge, levels_for, thresholds_for
+from models.alerts.results import Result, Results, results_in
 from models.days import YEAR
 from models.explain import words
 from models.json_keys import json_keys
@@ -11,7 +14,7 @@ from models.record import STALE_AFTER_DAYS, Record, Series, Variable
 from models.variable_kinds import is_early_sign
 
 
-@json_keys("variable sampled value qualifier reached new_high")
+@json_keys("variable sampled value qualifier reached new_high lacks among")
 @dataclass(frozen=True)
 class Measured:
     variable: Variable
@@ -20,11 +23,14 @@ class Measured:
     qualifier: str  # "<" or ">" where `value` is a limit of the method
     reached: AlertLevel | None  # the highest
     new_high: str = ""  # a sentence, where an odour compound or a toxin gene is at one
+    lacks: str = ""  # for a total: the parts that are missing
+    among: int = 1  # it is the highest of so many results of that day
 
     def result(self, levels: Iterable[AlertLevel] = ()) -> str:
         """As text, with enough digits to show on which side of each level it lies."""
         thresholds = thresholds_for(self.variable.name, levels)
-        return words.result(self.value, self.qualifier, self.variable.unit, thresholds)
+        result = Result(self.sampled, self.value, self.qualifier, lacks=self.lacks)
+        return result.text(self.variable.unit, thresholds)
 
     def not_ruled_out(self, levels: Iterable[AlertLevel]) -> AlertLevel | None:
         """The lowest level that the result may or may not have reached."""
@@ -42,20 +48,27 @@ class Measured:
 
 
 def latest_of(known: Series, levels: Iterable[AlertLevel]) -> Measured:
-    """`known` has one value for each day."""
-    value, qualifier = known.last_result
+    """Return a series' latest value. `known` has one value for each day."""
+    latest = latest_result(results_in(known.only(np.array([-1]))), levels)
+    return replace(latest, new_high=new_high(known))
+
+
+def latest_result(results: Results, levels: Iterable[AlertLevel]) -> Measured:
+    """Return the highest result of the latest day."""
+    latest = results.latest
     reached = [
         level
-        for level in levels_for(known.variable.name, levels)
-        if judge(value, qualifier, level.threshold) == Judgement.REACHED
+        for level in levels_for(results.variable.name, levels)
+        if latest.against(level.threshold) is Judgement.REACHED
     ]
     return Measured(
-        variable=known.variable,
-        sampled=int(known.sampled[-1]),
-        value=value,
-        qualifier=qualifier,
+        variable=results.variable,
+        sampled=latest.sampled,
+        value=latest.value,
+        qualifier=latest.qualifier,
         reached=reached[-1] if reached else None,
-        new_high=_new_high(known) if is_early_sign(known.variable) else "",
+        lacks=latest.lacks,
+        among=len(results.by_day[latest.sampled]),
     )
 
 
@@ -67,13 +80,19 @@ def latest_values(
     return tuple(latest_of(each, levels) for each in known if len(each.value))
 
 
-def _new_high(known: Series) -> str:
+def height_passed(known: Series) -> float | None:
+    """Return the highest result of the year before, if the latest is higher. It can be 0."""
     values, qualifiers = known.results
     found = (values > 0) & (qualifiers != "<") & (known.sampled > known.sampled[-1] - YEAR)
-    earlier = values[:-1][found[:-1]]
-    if not found[-1] or values[-1] <= earlier.max(initial=0):
+    height = float(values[:-1][found[:-1]].max(initial=0))
+    return height if found[-1] and values[-1] > height else None
+
+
+def new_high(known: Series) -> str:
+    """Say so, where an odour compound or a toxin gene is at its highest for a year."""
+    height = height_passed(known) if is_early_sign(known.variable) else None
+    if height is None:
         return ""
-    if not len(earlier):
+    if not height:
         return "New high: none was found in the year before."
-    highest = words.result(earlier.max(), "", known.variable.unit)
-    return f"New high: the year before reached {highest}."
+    return f"New high: the year before reached {words.result(height, '', known.variable.unit)}."

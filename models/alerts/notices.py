@@ -28,9 +28,16 @@ class Recipient:
 
 
 class NoticeKind(StrEnum):
-    RESULT = "result"  # of new results at a level. It is tried until it arrives.
-    STATUS = "status"  # of a change of status. The site's next notice replaces it.
+    RESULT = "result"  # of new results at a level
+    STATUS = "status"  # of any other alarm that is raised or ends
+    REMINDER = "reminder"  # of an alarm that nobody has answered
+    DIGEST = "digest"  # of housekeeping
     TEST = "test"  # it is tried once
+
+    @property
+    def must_arrive(self) -> bool:
+        """Whether it is tried until it arrives. Any other gives way to a newer notice."""
+        return self in (NoticeKind.RESULT, NoticeKind.STATUS)
 
 
 @dataclass(frozen=True)
@@ -40,3 +47,8 @@ class Notice:
     status: Status
     subject: str
     body: str
+
+    @property
+    def topic(self) -> str:
+        """The subject, without the names of the product and the site."""
+        return self.subject.partition(": ")[2]

@@ -1,9 +1,10 @@
 """Where a site stands on one day, as Today shows it and as an issued forecast keeps it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from models.alerts.active_levels import ActiveLevel
+from models.alerts.alarms import Alarm, Cause, headline_for
 from models.alerts.levels import AlertLevel
 from models.alerts.measured import Measured
 from models.forecast.summary import Caveat, Summary
@@ -33,8 +34,8 @@ class Status(StrEnum):
 
 @json_keys(
     "site simulated on status headline severity cautions silent_groups measured history "
-    "history_qualifiers levels active concerns old_concerns summary pushes move reasons change "
-    "waiting_model level target others lake is_intake other_histories past_rises"
+    "history_qualifiers levels active concerns summary pushes move reasons change "
+    "waiting_model level target others lake is_intake other_histories past_rises ended"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -51,10 +52,9 @@ class SiteStatus:
     history: tuple[tuple[int, float], ...] = ()  # days and results of the first measured variable
     history_qualifiers: tuple[str, ...] = ()
     levels: tuple[AlertLevel, ...] = ()
-    active: tuple[ActiveLevel, ...] = ()  # the most pressing first
-    # What recipients should know of, as phrases that stay the same while it lasts.
+    active: tuple[Alarm, ...] = ()  # the open alarms, the most pressing first
+    # Housekeeping for the daily digest, as phrases that stay the same while it lasts.
     concerns: tuple[str, ...] = ()
-    old_concerns: tuple[str, ...] = ()  # those that rest on old data, and so are no news
     summary: Summary | None = None
     drivers: dict[str, float] | None = None  # only in a briefing from 0.2.0 or earlier
     move: str = ""  # what the reasons explain
@@ -73,6 +73,11 @@ class SiteStatus:
     other_histories: dict[str, tuple[tuple[int, float, str], ...]] = field(default_factory=dict)
     # By level name: the past rises to it that the 7-day forecast warned of, and all of them.
     past_rises: dict[str, tuple[int, int]] = field(default_factory=dict)
+    ended: tuple[Alarm, ...] = ()  # alarms that have ended, and that nobody has acknowledged
+
+    @property
+    def unanswered(self) -> list[Alarm]:
+        return [alarm for alarm in (*self.active, *self.ended) if not alarm.acknowledged]
 
     @property
     def forecasts(self) -> tuple[SiteStatus, ...]:
@@ -115,6 +120,20 @@ class SiteStatus:
 
     @property
     def rank(self) -> tuple[int, float]:
-        """A warning that rests on old data alone comes after every other warning."""
+        """Orders sites, worst first. An old alarm, or an ended one, comes after every warning."""
+        place = list(Status).index
         is_old = bool(self.active) and self.active[0].is_old
-        return list(Status).index(Status.UNKNOWN if is_old else self.status), -self.severity
+        rank = place(Status.UNKNOWN if is_old else self.status)
+        return min(rank, place(Status.UNKNOWN)) if self.ended else rank, -self.severity
+
+
+def status_for(alarms: Sequence[Alarm]) -> Status:
+    """Return the status that some alarms give. They are in order, the most pressing first."""
+    if alarms[0].cause is Cause.NO_LEVEL:
+        return Status.UNKNOWN
+    return Status.TOXIN if alarms[0].is_measured_toxin else Status.ALERT
+
+
+def status_headline(alarms: Sequence[Alarm]) -> str:
+    """Word the status. A chance never shares it with a measurement, which looks different."""
+    return headline_for([alarm for alarm in alarms if alarm.is_forecast == alarms[0].is_forecast])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from datetime import datetime
 
-from models.days import to_date
+from models.days import local_time, to_date
 from models.forecast.inputs import SEASON, InputKind
 from models.forecast.model import BranchTrial
 from models.forecast.neighbours import NEIGHBOURS_RECIPE
@@ -136,7 +136,9 @@ def day_name(day: int) -> str:
 
 
 def moment(when: datetime) -> str:
-    return f"{when.day} {when:%b %Y, %H:%M} UTC"
+    """Word a moment in the configured time zone."""
+    local = local_time(when)
+    return f"{local.day} {local:%b %Y, %H:%M %Z}"
 
 
 def age(days: float) -> str:

@@ -1,4 +1,4 @@
-"""The outbox: new results that wait for their notice, and each notice's way to each recipient."""
+"""The outbox: news of alarms that waits for its notice, and each notice's deliveries."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,24 +25,26 @@ from sqlalchemy import (
     update,
 )
 
-from models.alerts.active_levels import ActiveLevel
+from models.alerts.alarms import AlarmChange
 from models.alerts.notices import Channel, Notice, NoticeKind, Recipient
 from models.alerts.site_status import Status
 from models.days import now
 from models.json_keys import JsonFormat
+from models.site_log import Entry, Kind
+from store import site_log
 from store.schema import metadata, sites
 from store.sites import Site
 
-_REACHED = JsonFormat(list[ActiveLevel])
+_CHANGES = JsonFormat(list[AlarmChange])
 
 # These name no recipient, since the process that imports may not have the worker's settings.
-new_results = Table(
-    "new_results",
+alarm_news = Table(
+    "alarm_news",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("site_id", ForeignKey("sites.id"), nullable=False),
     Column("stored_at", DateTime, nullable=False),
-    Column("reached", JSON, nullable=False),
+    Column("changes", JSON, nullable=False),
 )
 
 deliveries = Table(
@@ -82,6 +84,7 @@ class Delivery:
     """One notice to one recipient."""
 
     id: int
+    site_id: int
     message_id: str
     written_at: datetime
     notice: Notice
@@ -101,26 +104,28 @@ class Delivery:
         return self.tried_at is None or self.state is DeliveryState.SENDING
 
 
-def add_results(db: Connection, site: Site, reached: list[ActiveLevel]) -> None:
-    row = {"site_id": site.id, "stored_at": now(), "reached": _REACHED.to_plain(reached)}
-    db.execute(insert(new_results), row)
+def add_news(db: Connection, site: Site, changes: list[AlarmChange]) -> None:
+    row = {"site_id": site.id, "stored_at": now(), "changes": _CHANGES.to_plain(changes)}
+    db.execute(insert(alarm_news), row)
 
 
-def take_results(db: Connection, site: Site) -> list[ActiveLevel]:
-    """Oldest first. They are removed, so their notice must be added in the same transaction."""
-    own = select(new_results.c.reached).filter_by(site_id=site.id).order_by(new_results.c.id)
-    found = [each for reached in db.scalars(own) for each in _REACHED.from_plain(reached)]
-    db.execute(delete(new_results).filter_by(site_id=site.id))
-    return found
+def take_news(db: Connection, site: Site) -> list[AlarmChange]:
+    """Remove and return a site's news, oldest first. Add its notice in the same transaction."""
+    own = select(alarm_news.c.changes).filter_by(site_id=site.id).order_by(alarm_news.c.id)
+    news = [change for changes in db.scalars(own) for change in _CHANGES.from_plain(changes)]
+    db.execute(delete(alarm_news).filter_by(site_id=site.id))
+    return news
 
 
-def results_waiting_since(db: Connection) -> dict[int, datetime]:
-    """By site id."""
-    oldest = select(new_results.c.site_id, func.min(new_results.c.stored_at))
-    return dict(db.execute(oldest.group_by(new_results.c.site_id)).all())
+def news_waiting_since(db: Connection) -> dict[int, datetime]:
+    """Return when each site's oldest news was stored, by the site's id."""
+    oldest = select(alarm_news.c.site_id, func.min(alarm_news.c.stored_at))
+    return dict(db.execute(oldest.group_by(alarm_news.c.site_id)).all())
 
 
 def add_notice(db: Connection, site: Site, notice: Notice, to: Sequence[Recipient]) -> None:
+    """Queue a notice. It waits behind the site's earlier ones, so those are tried again now."""
+    hurry(db, [earlier for earlier in open_deliveries(db, site) if earlier.recipient in to])
     shared = {
         "site_id": site.id,
         "message_id": uuid4().hex,
@@ -160,17 +165,28 @@ def claim(db: Connection, delivery: Delivery) -> bool:
 
 def mark_sent(db: Connection, delivery: Delivery) -> None:
     sent = update(deliveries).filter_by(id=delivery.id)
-    db.execute(sent.values(state=DeliveryState.SENT, tried_at=now(), reason=""))
+    if db.execute(sent.values(state=DeliveryState.SENT, tried_at=now(), reason="")).rowcount:
+        _log(db, delivery, Kind.SENT)
 
 
 def mark_failed(db: Connection, delivery: Delivery, reason: str) -> None:
+    """Leave a delivery to be tried again. Only its first failure is logged."""
     failed = update(deliveries).filter_by(id=delivery.id).where(_OPEN)
-    db.execute(failed.values(state=DeliveryState.WAITING, tried_at=now(), reason=reason))
+    values = {"state": DeliveryState.WAITING, "tried_at": now(), "reason": reason}
+    if db.execute(failed.values(values)).rowcount and not delivery.reason:
+        _log(db, delivery, Kind.NOT_SENT, f"{reason.rstrip('.')}. It will be tried again.")
 
 
 def stop(db: Connection, which: Iterable[Delivery], reason: str) -> None:
-    chosen = update(deliveries).where(deliveries.c.id.in_([each.id for each in which]), _OPEN)
-    db.execute(chosen.values(state=DeliveryState.STOPPED, reason=reason))
+    for delivery in which:
+        own = update(deliveries).filter_by(id=delivery.id).where(_OPEN)
+        if db.execute(own.values(state=DeliveryState.STOPPED, reason=reason)).rowcount:
+            _log(db, delivery, Kind.NOT_SENT, reason)
+
+
+def _log(db: Connection, delivery: Delivery, kind: Kind, why: str = "") -> None:
+    text = f"{delivery.recipient}. {why}" if why else str(delivery.recipient)
+    site_log.add(db, delivery.site_id, Entry(now(), kind, "", text, delivery.notice.topic))
 
 
 def hurry(db: Connection, which: Iterable[Delivery]) -> None:
@@ -182,6 +198,7 @@ def hurry(db: Connection, which: Iterable[Delivery]) -> None:
 def _delivery(row: Row[Any]) -> Delivery:
     return Delivery(
         id=row.id,
+        site_id=row.site_id,
         message_id=row.message_id,
         written_at=row.written_at,
         notice=Notice(row.site, NoticeKind(row.kind), Status(row.status), row.subject, row.body),

@@ -17,6 +17,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     delete,
+    func,
     insert,
     select,
     update,
@@ -71,6 +72,11 @@ class Import:
 def has_import(db: Connection, site: Site, digest: str) -> bool:
     same = select(imports.c.id).where(imports.c.site_id == site.id, imports.c.digest == digest)
     return db.scalar(same) is not None
+
+
+def last_import_id(db: Connection) -> int | None:
+    """Return the number of the latest import at any site."""
+    return db.scalar(select(func.max(imports.c.id)))
 
 
 def add_import(

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from models.forecast.neighbours import NEIGHBOURS, neighbours_ratio
 from models.record import Record, Variable
-from store.data.annotations import Exclusion
+from store.data.exclusions import Exclusion
 from store.data.records import exclusions_in_force, load_record, variables_of
 from store.sites import Site, neighbours_of
 

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from models.daily_values import DailyValues, SampleResults, series_of
 from models.derived import derived_history
 from models.record import Record, Variable
-from store.data.annotations import Exclusion, exclusions_of
 from store.data.derived import derived_of
+from store.data.exclusions import Exclusion, exclusions_of
 from store.packing import pack_array, unpack_array
 from store.schema import delays, histories, variables
 from store.sites import Site, mark_record_changed

@@ -15,13 +15,13 @@ from store import sites
 from store.alerts import levels
 from store.data import records
 from store.data.lake_records import with_lake
-from store.database import writing
 from store.forecast import versions
 from store.sites import Site
 from workflows.data.files.file_import import File, read_file, store_readings
 from workflows.home import Home
 from workflows.lakes import join_lake
 from workflows.library.catalogue import add_model
+from workflows.sites import changing_sites
 from workflows.training.train import train_on
 
 _LAKE, _INTAKE = "Heron Lake (demo)", "demo-heron"
@@ -50,7 +50,7 @@ _EXAMPLE_ACTIONS = (
 
 def add_demo_sites(home: Home) -> None:
     """One transaction, so an interrupted start leaves the home empty and no two starts collide."""
-    with writing(home.engine) as db:
+    with changing_sites(home) as db:
         if sites.all_sites(db):
             return
         tables = simulate(_HERON, today())

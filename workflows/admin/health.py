@@ -14,11 +14,11 @@ from store import app_state, sites
 from store.alerts import faults
 from store.data.records import newest_sampled_days
 from store.database import is_recent, writing
+from workflows.alerts.digest import DAILY_RUN_DUE
 from workflows.alerts.flat_table import is_folder_overdue
 from workflows.alerts.undelivered import stuck_notices
 from workflows.home import Home
 
-DAILY_RUN_DUE = "daily run due"  # its value is the time, in UTC, of the next run that must finish
 _PULSE = "worker pulse"
 _AWAITED = "awaited"  # the pulse's value from the first serving until a worker starts
 _WORKER_SILENT_AFTER = timedelta(seconds=90)

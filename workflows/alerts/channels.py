@@ -1,100 +1,100 @@
 """Hand a notice to a mail server or a webhook, and say in its words why it refused."""
 
+import asyncio
 import html
-import smtplib
-import ssl
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from email.message import EmailMessage
 from email.utils import formatdate
 from urllib.parse import urlsplit
 
+import aiosmtplib
 import httpx
 
 from models.alerts.notices import Channel, Notice, Recipient
+from models.errors import BloomwheelError
+from workflows.alerts.recipients import parse_email_address
 from workflows.settings import Settings
 
-_TIMEOUT_SECONDS = 15
+DEADLINE_SECONDS = 30.0  # for the whole of one delivery, however slowly the server answers
 _MOST_QUOTED = 200
 
 
-class UnreachableError(Exception):
-    """The server takes nothing for now, from this notice or any other."""
+def send(settings: Settings, notice: Notice, message_id: str, to: Recipient) -> str:
+    """Send a notice to one recipient. Return why that failed, or nothing."""
+    is_mail = to.channel is Channel.EMAIL
+    sending = (_mail if is_mail else _post)(settings, notice, message_id, to)
+    try:
+        return asyncio.run(asyncio.wait_for(sending, DEADLINE_SECONDS))
+    except TimeoutError:
+        server = "mail server" if is_mail else "webhook"
+        return f"The {server} did not finish answering within {DEADLINE_SECONDS:.0f} seconds."
 
 
-def send(
-    settings: Settings, notice: Notice, message_id: str, to: Sequence[Recipient]
-) -> dict[Recipient, str]:
-    """To one webhook, or to any number of e-mail addresses. Returns the refusals."""
-    if to[0].channel is Channel.EMAIL:
-        refusals = _mail(settings, notice, message_id, [each.address for each in to])
-        return {each: refusals[each.address] for each in to if each.address in refusals}
-    refusal = _post(settings, notice, to[0])
-    return {to[0]: refusal} if refusal else {}
-
-
-def _mail(settings: Settings, notice: Notice, message_id: str, to: list[str]) -> dict[str, str]:
+async def _mail(settings: Settings, notice: Notice, message_id: str, to: Recipient) -> str:
+    try:
+        address = parse_email_address(to.address)
+    except BloomwheelError as error:
+        return str(error)
     message = EmailMessage()
     message["Subject"], message["From"] = notice.subject, settings.mail_from
-    message["To"], message["Date"] = ", ".join(to), formatdate()
+    message["To"], message["Date"] = address, formatdate()
     message["Message-ID"] = f"<{message_id}@bloomwheel.invalid>"
     message.set_content(notice.body, cte="quoted-printable")
+    server = aiosmtplib.SMTP(
+        hostname=settings.smtp_host,
+        port=settings.smtp_port,
+        use_tls=settings.smtp_security == "tls",
+        start_tls=settings.smtp_security == "starttls",
+        timeout=None,
+    )
     try:
-        with closing(_connect(settings)) as server:
-            if settings.smtp_security == "starttls":
-                server.starttls(context=ssl.create_default_context())
-            if settings.smtp_user:
-                server.login(settings.smtp_user, settings.smtp_password.get_secret_value())
-            refused = server.send_message(message, to_addrs=to)
-            with suppress(OSError):  # the message is accepted, however the goodbye goes
-                server.quit()
-    except smtplib.SMTPRecipientsRefused as error:
-        # After a 421 this lists only some of the recipients, and nobody has the message.
-        last = list(error.recipients.values())[-1]
-        refused = {address: error.recipients.get(address, last) for address in to}
-    except smtplib.SMTPDataError as error:
-        refused = dict.fromkeys(to, (error.smtp_code, error.smtp_error))  # type: ignore[arg-type]
-    except smtplib.SMTPResponseException as error:
-        raise UnreachableError(_answer(error.smtp_code, error.smtp_error)) from error
-    except OSError as error:
-        raise UnreachableError(f"The mail server could not be used: {_quoted(error)}") from error
-    return {address: _answer(code, text) for address, (code, text) in refused.items()}
+        await server.connect()
+        if settings.smtp_user:
+            await server.login(settings.smtp_user, settings.smtp_password.get_secret_value())
+        await server.send_message(message, recipients=[address])
+        # The message is accepted, however the goodbye goes.
+        with suppress(aiosmtplib.SMTPException, OSError, asyncio.CancelledError):
+            await server.quit(timeout=2)
+    except aiosmtplib.SMTPRecipientsRefused as error:
+        return _answer(error.recipients[0])
+    except aiosmtplib.SMTPResponseException as error:
+        return _answer(error)
+    except (aiosmtplib.SMTPException, OSError) as error:
+        return f"The mail server could not be used: {_quoted(error)}"
+    finally:
+        server.close()
+    return ""
 
 
-def _connect(settings: Settings) -> smtplib.SMTP:
-    host, port = settings.smtp_host, settings.smtp_port
-    if settings.smtp_security == "tls":
-        checked = ssl.create_default_context()
-        return smtplib.SMTP_SSL(host, port, timeout=_TIMEOUT_SECONDS, context=checked)
-    return smtplib.SMTP(host, port, timeout=_TIMEOUT_SECONDS)
+def _answer(refusal: aiosmtplib.SMTPResponseException) -> str:
+    return f"The mail server answered {refusal.code}: {_quoted(refusal.message)}"
 
 
-def _answer(code: int, text: bytes | str) -> str:
-    said = text.decode(errors="replace") if isinstance(text, bytes) else text
-    return f"The mail server answered {code}: {_quoted(said)}"
-
-
-def _post(settings: Settings, notice: Notice, recipient: Recipient) -> str:
-    url = recipient.address or settings.webhook_url.get_secret_value()
+async def _post(settings: Settings, notice: Notice, message_id: str, to: Recipient) -> str:
+    url = to.address or settings.webhook_url.get_secret_value()
     if not url:
-        raise UnreachableError("BLOOMWHEEL_WEBHOOK_URL is not set for the worker.")
-    payload = _card(notice) if recipient.channel is Channel.TEAMS else _plain(notice)
+        return "BLOOMWHEEL_WEBHOOK_URL is not set for the worker."
+    payload = _card(notice) if to.channel is Channel.TEAMS else _plain(notice, message_id)
     try:
-        with httpx.stream("POST", url, json=payload, timeout=_TIMEOUT_SECONDS) as answer:
+        async with (
+            httpx.AsyncClient(timeout=None) as client,
+            client.stream("POST", url, json=payload) as answer,
+        ):
             if answer.is_success:  # a redirect is not followed, and is a refusal
                 return ""
             is_page = "html" in answer.headers.get("Content-Type", "")
-            said = "" if is_page else next(answer.iter_text(10 * _MOST_QUOTED), "")
+            said = "" if is_page else await anext(answer.aiter_text(10 * _MOST_QUOTED), "")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = _without_secrets(str(error), url) or type(error).__name__
-        raise UnreachableError(f"The webhook could not be reached: {cause}") from error
+        return f"The webhook could not be reached: {cause}"
     reason = _without_secrets(said, url) or answer.reason_phrase
     return f"The webhook answered {answer.status_code}: {reason}"
 
 
-def _plain(notice: Notice) -> dict[str, object]:
-    """Flat strings. Chat services read `text` as markup, and the other fields are plain."""
+def _plain(notice: Notice, message_id: str) -> dict[str, object]:
+    """Return flat strings. Chat services read `text` as markup, and the other fields are plain."""
     return {
+        "id": message_id,
         "site": notice.site,
         "kind": notice.kind,
         "status": notice.status,

@@ -1,34 +1,36 @@
-"""Work out a site's status: what was measured, what is likely, and which checks fail."""
+"""Work out a site's status: its alarms, its results and forecasts, and which checks fail."""
 
 import logging
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from models.alerts.active_levels import ActiveLevel, in_order, likely_levels, measured_levels
+from models.alerts.alarms import Alarm, most_pressing_first
 from models.alerts.levels import AlertLevel, levels_for
-from models.alerts.measured import Measured, latest_of
-from models.alerts.site_status import SiteStatus, Status
-from models.record import Record, Series, Variable
+from models.alerts.measured import latest_result, new_high
+from models.alerts.results import Results
+from models.alerts.site_status import SiteStatus, Status, status_for, status_headline
+from models.record import STALE_AFTER_DAYS, Record, Series, Variable
 from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
-from store.alerts import levels
+from store.alerts import alarms, levels
 from store.data import records
-from store.data.derived import derived_of
 from store.forecast import versions
 from store.sites import Site
+from workflows.alerts.alarm_facts import GRACE_DAYS
 from workflows.alerts.status_checks import (
     ALL_CLEAR,
     StatusCheck,
     checks_of_forecast,
     checks_of_results,
+    checks_of_shelved,
     checks_of_site,
-    checks_of_totals,
+    checks_of_stopped_tests,
     no_forecast,
     silent_groups,
 )
 from workflows.alerts.status_reasons import with_reasons
-from workflows.forecast.caveats import is_out_of_date
+from workflows.data.single_results import results_at
 from workflows.forecast.every_forecast import (
     FAULT,
     Failed,
@@ -36,15 +38,12 @@ from workflows.forecast.every_forecast import (
     latest_or_failure,
     other_forecasts,
 )
-from workflows.forecast.open_site import OpenSite
-from workflows.forecast.predict import Forecast
 from workflows.forecast.summary import summarise
 from workflows.forecast.targets import targets_at
 from workflows.home import Home
 from workflows.sites import read_site
 
 _HISTORY_DAYS = 56
-_GRACE_DAYS = 1  # a sample can be dated by a clock that is ahead of this machine's
 
 
 def status_of_site(home: Home, name: str, on: int) -> SiteStatus:
@@ -68,42 +67,45 @@ def status_from_forecasts(
     others: Mapping[Variable, Latest | Failed],
     on: int,
 ) -> SiteStatus:
-    """The worst that any forecast, result or check gives."""
+    """Return the worst status that any alarm or check gives."""
     with read_site(home, name) as (db, site):
-        target, totals = next(iter(targets_at(db, site)), None), derived_of(db, site)
-        if isinstance(main, Latest):
-            record, every_level = main.site.record, main.site.levels
-        else:
-            record, every_level = records.load_record(db, site), levels.levels_of(db, site)
-    first = [target] if target else likeliest_targets(s.variable for s in record.values())[:1]
-    found = _from_results(site, record, [each.name for each in (*first, *others)], every_level, on)
-    checks = [*checks_of_results(found, totals), *checks_of_totals(found, totals, record)]
+        target, every_level = next(iter(targets_at(db, site)), None), levels.levels_of(db, site)
+        record = main.site.record if isinstance(main, Latest) else records.load_record(db, site)
+        variables, live = records.every_variable_of(db, site), alarms.live(db, site)
+        first = [target] if target else likeliest_targets(variables)[:1]
+        always = [variable.name for variable in (*first, *others, *filter(is_toxin, variables))]
+        always += [level.variable for level in every_level]
+        always += [alarm.variable.name for alarm in live if not alarm.ended]
+        names = dict.fromkeys([*always, *(each.name for each in variables if is_early_sign(each))])
+        results = results_at(db, site, names, on + GRACE_DAYS, {})
+    shown = [
+        own
+        for name, own in results.items()
+        if name in always or on - own.last_day <= STALE_AFTER_DAYS
+    ]
+    found = _from_results(site, record, shown, every_level, live, on)
+    forecast = {variable.name for variable in (*filter(None, [target]), *others)}
+    checks = [
+        *checks_of_results(shown, every_level, on),
+        *checks_of_stopped_tests(shown, record, every_level, forecast, on),
+        *checks_of_shelved(live),
+    ]
     if not record:
         main = Failed("This site has no data yet.")
     found, of_main = _with_forecast(home, replace(found, target=target), main)
     checks += of_main
     for variable, other in others.items():
-        own = {name: series for name, series in record.items() if name == variable.name}
-        alone = _from_results(site, own, [*own], tuple(levels_for(variable.name, every_level)), on)
+        own = [results[variable.name]] if variable.name in results else []
+        own_levels = tuple(levels_for(variable.name, every_level))
+        own_alarms = [alarm for alarm in live if alarm.variable.name == variable.name]
+        alone = _from_results(site, record, own, own_levels, own_alarms, on)
         alone, of_other = _with_forecast(
             home, replace(alone, target=variable), other, found.silent_groups
         )
-        found = replace(
-            found,
-            active=(*found.active, *alone.active),
-            others=(*found.others, _decide(alone, [*checks_of_results(alone), *of_other])),
-        )
+        alone = _decide(alone, [*checks_of_results(own, own_levels, on), *of_other])
+        found = replace(found, others=(*found.others, alone))
         checks += [each.about_forecast_of(variable) for each in of_other]
     return _decide(found, [*checks, *checks_of_site(home, site, on)])
-
-
-def active_levels(site: OpenSite, forecast: Forecast | None, on: int) -> tuple[ActiveLevel, ...]:
-    """Those that are measured or likely, the most pressing first."""
-    found = _from_results(site.site, site.record, [], site.levels, on).active
-    if forecast:
-        summary = summarise(site, forecast)
-        found += tuple(likely_levels(summary, site.model.target, is_out_of_date(forecast, on)))
-    return in_order(found)
 
 
 def _with_forecast(
@@ -114,12 +116,10 @@ def _with_forecast(
     site, forecast, on = latest.site, latest.forecast, found.on
     summary = summarise(site, forecast)
     silent = {g: day for g, day in silent_groups(site, on).items() if g not in known_silent}
-    likely = likely_levels(summary, site.model.target, is_out_of_date(forecast, on))
     with home.engine.connect() as db:
         waiting = versions.waiting_version(db, site.site, site.version.forecast)
     found = replace(
         found,
-        active=(*found.active, *likely),
         silent_groups=tuple(silent),
         summary=summary,
         waiting_model=waiting.number if waiting else 0,
@@ -129,39 +129,42 @@ def _with_forecast(
 
 
 def _from_results(
-    site: Site, record: Record, first: list[str], every_level: tuple[AlertLevel, ...], on: int
+    site: Site,
+    record: Record,
+    shown: Sequence[Results],
+    every_level: tuple[AlertLevel, ...],
+    live: Sequence[Alarm],
+    on: int,
 ) -> SiteStatus:
-    toxins = [name for name, series in record.items() if is_toxin(series.variable)]
-    always = [*first, *toxins, *(level.variable for level in every_level)]
-    early_signs = [name for name, series in record.items() if is_early_sign(series.variable)]
-    shown: list[tuple[Series, Measured]] = []
-    for name in dict.fromkeys([*always, *early_signs]):
-        if name in record and len((known := record[name].known_by(on + _GRACE_DAYS)).value):
-            latest = latest_of(known, every_level)
-            if name in always or not latest.is_old(on):
-                shown.append((known, latest))
-    found = SiteStatus(
+    """Start a status with the site's alarms, and with the results to show, the main one first."""
+    names = [results.variable.name for results in shown]
+    known = {name: record[name].known_by(on + GRACE_DAYS) for name in names if name in record}
+    known = {name: series for name, series in known.items() if len(series.value)}
+    highs = {name: new_high(series) for name, series in known.items()}
+    past = {
+        name: _past_weeks(known[name])
+        for name in (names if site.lake else names[:1])
+        if name in known
+    }
+    own_past = past.pop(names[0], ()) if names else ()
+    return SiteStatus(
         site=site.name,
         simulated=site.simulated,
         on=on,
         status=Status.CLEAR,
         headline=ALL_CLEAR,
-        measured=tuple(latest for _, latest in shown),
+        measured=tuple(
+            replace(latest_result(results, every_level), new_high=highs.get(name, ""))
+            for name, results in zip(names, shown, strict=True)
+        ),
+        history=tuple((day, value) for day, value, _ in own_past),
+        history_qualifiers=tuple(qualifier for _, _, qualifier in own_past),
+        other_histories=past,
         levels=every_level,
         lake=site.lake,
         is_intake=site.is_intake,
-        active=tuple(
-            each for known, _ in shown for each in measured_levels(known, every_level, on)
-        ),
-    )
-    past = [_past_weeks(known) for known, _ in (shown if site.lake else shown[:1])]
-    return replace(
-        found,
-        history=tuple((day, value) for each in past[:1] for day, value, _ in each),
-        history_qualifiers=tuple(qualifier for each in past[:1] for _, _, qualifier in each),
-        other_histories={
-            e.variable.name: p for e, p in zip(found.measured[1:], past[1:], strict=False)
-        },
+        active=most_pressing_first(alarm for alarm in live if not alarm.ended),
+        ended=most_pressing_first(alarm for alarm in live if alarm.ended and alarm.is_listed),
     )
 
 
@@ -172,48 +175,22 @@ def _past_weeks(known: Series) -> tuple[tuple[int, float, str], ...]:
 
 
 def _decide(found: SiteStatus, checks: Sequence[StatusCheck]) -> SiteStatus:
-    """An active level decides the status, and failing that the most serious check."""
-    active = in_order(found.active)
-    concerning: list[ActiveLevel | StatusCheck] = [*active, *checks]
+    """Let an open alarm decide the status, and failing that the most serious check."""
     found = replace(
         found,
-        active=active,
-        severity=_severity(found, active),
-        cautions=tuple(dict.fromkeys(each.caution for each in checks if each.caution)),
-        concerns=tuple(each.concern for each in concerning if each.concern and not each.is_old),
-        old_concerns=tuple(each.concern for each in concerning if each.concern and each.is_old),
+        severity=_severity(found, found.active),
+        cautions=tuple(dict.fromkeys(check.caution for check in checks if check.caution)),
+        concerns=tuple(check.concern for check in checks if check.concern),
     )
-    if active:
-        return replace(found, status=status_for(active), headline=status_headline(active))
+    if found.active:
+        return replace(
+            found, status=status_for(found.active), headline=status_headline(found.active)
+        )
     worst = min(checks, key=lambda each: list(Status).index(each.status), default=found)
     return replace(found, status=worst.status, headline=worst.headline)
 
 
-def status_for(active: Sequence[ActiveLevel]) -> Status:
-    """`active` is in order."""
-    return Status.TOXIN if active[0].is_measured_toxin else Status.ALERT
-
-
-def status_headline(active: Sequence[ActiveLevel]) -> str:
-    """A chance never shares it with a measurement, which looks different."""
-    return headline_for(each for each in active if each.is_forecast == active[0].is_forecast)
-
-
-def headline_for(active: Iterable[ActiveLevel]) -> str:
-    """Each variable's highest level. Old ones are named only where there is nothing newer."""
-    ordered = in_order(active)
-    is_old = ordered[0].is_old
-    highest: dict[str, float] = {}
-    parts = []
-    for each in ordered:
-        level = each.level
-        if each.is_old == is_old and level.threshold > highest.get(level.variable, 0):
-            highest[level.variable] = level.threshold
-            parts.append(each.headline)
-    return "; ".join(parts) + (", on old data" if is_old else "")
-
-
-def _severity(found: SiteStatus, active: Sequence[ActiveLevel]) -> float:
+def _severity(found: SiteStatus, active: Sequence[Alarm]) -> float:
     """The number of levels that are due for one variable, plus the chance of the next."""
     due = [each.level for each in active if each.is_due and each.is_old == active[0].is_old]
     steps = max((len(levels_for(level.variable, due)) for level in due), default=0)

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ingest.text.units import convert, converts
-from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel, levels_for
+from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel, levels_for, with_distinct_names
 from models.alerts.presets import PRESETS, Preset
 from models.errors import BloomwheelError
 from models.explain import words
@@ -19,11 +19,12 @@ from store.data.derived import derived_of
 from store.forecast import versions
 from store.sites import Site, neighbours_of
 from workflows.home import Home
+from workflows.site_log import logging_levels
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_number
 from workflows.writes import require_unchanged
 
-MAX_LEVELS, MAX_IN_A_ROW = 20, 10
+MAX_LEVELS, MAX_IN_A_ROW, MAX_HOURS = 20, 10, 720
 LAKE = "lake"
 _MAX_NAME, _MAX_ACTION = 40, 500
 
@@ -75,6 +76,7 @@ class TypedLevel:
     trigger_percent: str = ""  # these two have their defaults when left empty
     samples_in_a_row: str = ""
     applies_to: str = ""  # LAKE, or else the site alone
+    deadline_hours: str = ""
 
     @property
     def is_filled(self) -> bool:
@@ -112,6 +114,7 @@ def set_levels(
     typed: Sequence[TypedLevel],
     seen: Sequence[str] | None = None,
     preset: tuple[str, str] | None = None,
+    author: str = "",
 ) -> None:
     """Replace all of the site's levels, and its lake's.
 
@@ -125,18 +128,21 @@ def set_levels(
         of_lake: list[AlertLevel] = []
         for row in (each for each in typed if each.is_filled):
             (of_lake if site.lake and row.applies_to == LAKE else own).append(_level(row, settings))
+        _require_distinct_names(own, settings)
+        _require_distinct_names(of_lake, settings)
         if preset:
             joined = of_lake if site.lake and not levels_for(preset[1], own) else own
-            joined += _of_preset(settings, joined, *preset)
+            joined[:] = with_distinct_names([*joined, *_of_preset(settings, joined, *preset)])
         if max(len(own), len(of_lake)) > MAX_LEVELS:
             raise BloomwheelError(
                 f"There can be up to {MAX_LEVELS} alert levels. Remove some first."
             )
-        levels.replace_levels(db, site, own)
-        if site.lake and set(of_lake) != set(settings.lake_levels):
-            levels.replace_levels_of_lake(db, site.lake, of_lake)
-            for neighbour in neighbours_of(db, site):
-                _drop_copies(db, neighbour, of_lake)
+        with logging_levels(db, [site, *neighbours_of(db, site)], author):
+            levels.replace_levels(db, site, own)
+            if site.lake and set(of_lake) != set(settings.lake_levels):
+                levels.replace_levels_of_lake(db, site.lake, of_lake)
+                for neighbour in neighbours_of(db, site):
+                    _drop_copies(db, neighbour, of_lake)
 
 
 def add_preset(home: Home, site_name: str, framework: str, variable: str) -> None:
@@ -152,6 +158,7 @@ def as_typed(level: AlertLevel) -> TypedLevel:
         action=level.action,
         trigger_percent=f"{level.trigger_chance * 100:.0f}",
         samples_in_a_row=str(level.samples_in_a_row),
+        deadline_hours=str(level.deadline_hours or ""),
     )
 
 
@@ -168,12 +175,19 @@ def with_colleagues_changes(
     stored = settings.rows
     removed = set(seen) - set(map(_described, stored))
     kept = [row for row in typed if _described(row) not in removed]
-    known = {*seen, *map(_described, kept)}
-    return kept + [row for row in stored if _described(row) not in known]
+    # Where both have changed one level, the user's row stands. The message gives the colleague's.
+    names = {(row.name.strip().casefold(), row.variable, row.applies_to) for row in kept}
+    return kept + [
+        row
+        for row in stored
+        if _described(row) not in seen
+        and (row.name.casefold(), row.variable, row.applies_to) not in names
+    ]
 
 
 def _described(row: TypedLevel) -> str:
     action = f", “{row.action}”" if row.action else ""
+    action += f", within {row.deadline_hours} hours" if row.deadline_hours else ""
     action += ", for the whole lake" if row.applies_to == LAKE else ""
     return (
         f"{row.name} ({row.threshold} of {row.variable}, from {row.trigger_percent}%, "
@@ -224,6 +238,7 @@ def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
     framework = frameworks.get((variable.name, threshold), "")
     percent = row.trigger_percent.replace("%", "").strip() or f"{DEFAULT_TRIGGER_CHANCE * 100:g}"
     in_a_row = row.samples_in_a_row.strip() or "1"
+    hours = row.deadline_hours.strip()
     return AlertLevel(
         name=name,
         threshold=threshold,
@@ -233,7 +248,19 @@ def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
         framework=framework,
         trigger_chance=_whole(percent, 99, f"The chance, in percent, that warns of {name}") / 100,
         samples_in_a_row=_whole(in_a_row, MAX_IN_A_ROW, f"The samples in a row for {name}"),
+        deadline_hours=_whole(hours, MAX_HOURS, f"The deadline, in hours, for {name}")
+        if hours
+        else 0,
     )
+
+
+def _require_distinct_names(typed: Sequence[AlertLevel], settings: SiteSettings) -> None:
+    for level, renamed in zip(typed, with_distinct_names(typed), strict=True):
+        if level != renamed:
+            label = settings.variables[level.variable].label
+            raise BloomwheelError(
+                f"{label} has two levels called “{level.name}”. Rename or remove one of them."
+            )
 
 
 def _whole(text: str, most: int, what: str) -> int:

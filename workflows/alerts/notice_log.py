@@ -21,7 +21,9 @@ PATIENCE_SECONDS = 8
 class NoticeLog:
     simulated: bool
     own: dict[int, Recipient]  # by id
+    second: dict[int, Recipient]
     from_settings: list[Recipient]
+    remind_minutes: int
     deliveries: list[Delivery]  # the newest, and any older one that is still open
 
 
@@ -31,6 +33,8 @@ def notice_log(home: Home, site_name: str) -> NoticeLog:
         return NoticeLog(
             simulated=site.simulated,
             own=recipients.recipients_of(db, site),
+            second=recipients.recipients_of(db, site, is_second=True),
+            remind_minutes=recipients.remind_minutes_of(db, site),
             from_settings=recipients_in(home.settings),
             deliveries=sorted(found, key=lambda each: -each.id),
         )

@@ -1,92 +1,153 @@
 """What a notice says."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from models.alerts.active_levels import ActiveLevel, in_order
+from models.alerts.alarms import Alarm, AlarmChange, Happened, headline_for
 from models.alerts.levels import thresholds_for
 from models.alerts.notices import Notice, NoticeKind
 from models.alerts.site_status import SiteStatus, Status
 from models.days import now
 from models.explain import words
-from models.forecast.summary import Summary
-from workflows.alerts.decide_status import headline_for, status_for
+from models.forecast.summary import CaveatKind, Summary
 from workflows.settings import Settings
 
+_UNANSWERED = "Not acknowledged"
+_CHASING = (Happened.REMINDER, Happened.ESCALATED, Happened.OVERDUE)
+_OPENINGS = {
+    Happened.RAISED: "New",
+    Happened.NEW_RESULT: "New result",
+    Happened.UPDATED: "In force",
+    Happened.UNSUPPORTED: "Still open",
+    Happened.ENDED: "Ended",
+    Happened.REMINDER: _UNANSWERED,
+    Happened.ESCALATED: _UNANSWERED,
+    Happened.OVERDUE: "Overdue",
+}
 
-def result_notice(
-    settings: Settings, site_status: SiteStatus, reached: Sequence[ActiveLevel]
+
+def alarm_notice(
+    settings: Settings, site_status: SiteStatus, changes: Sequence[AlarmChange]
 ) -> Notice:
-    """The levels that new results reached keep their actions, even after a lower result."""
-    highest = {(each.variable, each.sampled, each.result): each for each in reached}
+    """Say what has happened to some alarms, what is to be done, and how the site stands."""
+    kind = NoticeKind.STATUS
+    if any(map(_is_of_result, changes)):
+        kind = NoticeKind.RESULT
+    elif all(change.happened in _CHASING for change in changes):
+        kind = NoticeKind.REMINDER
     causes = [
-        f"New result: {each.variable.label} {each.result}, sampled "
-        f"{words.day_name(each.sampled)}, is at or above “{each.level.name}”."
-        for each in highest.values()
+        f"{'New result' if _is_of_result(change) else _OPENINGS[change.happened]}: {change.text}"
+        for change in changes
     ]
-    active = in_order([*site_status.active, *reached])
-    body = _body(settings, site_status, causes, active)
-    subject = _subject(site_status.site, headline_for(reached))
-    return Notice(site_status.site, NoticeKind.RESULT, status_for(active), subject, body)
-
-
-def status_notice(
-    settings: Settings, site_status: SiteStatus, begun: Iterable[str], ended: Iterable[str]
-) -> Notice:
-    causes = [f"New: {concern}." for concern in sorted(begun)]
-    causes += [f"No longer: {concern}." for concern in sorted(ended)]
-    body = _body(settings, site_status, causes, site_status.active)
-    headline = headline_for(site_status.active) if site_status.active else site_status.headline
-    subject = _subject(site_status.site, headline)
-    return Notice(site_status.site, NoticeKind.STATUS, site_status.status, subject, body)
-
-
-def trial_notice(site: str, status: Status, author: str) -> Notice:
-    """It carries the site's real status, for a program that acts on that."""
-    body = f"{author or 'An admin'} sent this test. Warnings for {site} will reach you this way."
-    return Notice(site, NoticeKind.TEST, status, _subject(site, "This is a test"), body)
-
-
-def _subject(site: str, headline: str) -> str:
-    """On one line, with straight quotes, which need no encoding in a mail header."""
-    return " ".join(re.sub("[“”]", '"', f"Bloomwheel, {site}: {headline}").split())
-
-
-def _body(
-    settings: Settings, site_status: SiteStatus, causes: list[str], active: Sequence[ActiveLevel]
-) -> str:
-    due = [_action(each) for each in active if each.is_due]
-    prepare = [_action(each) for each in active if not each.is_due]
-    link = f"{settings.public_url.rstrip('/')}/sites/{quote(site_status.site)}/briefing"
+    # A result keeps its level's action, even where a lower one has already followed it.
+    reached = {c.alarm.level: c.alarm for c in changes if _is_of_result(c) and c.alarm.is_due}
+    acted_on = [*site_status.active, *(a for a in reached.values() if not _is_open(a, site_status))]
+    due = [_action(alarm, site_status) for alarm in acted_on if alarm.is_due]
+    prepare = [_action(alarm, site_status) for alarm in acted_on if not alarm.is_due]
+    site = _address_of(settings, site_status.site)
     paragraphs = [
         causes,
         ["DUE NOW", *due] if due else [],
         ["PREPARE FOR", *prepare] if prepare else [],
         [f"As of {words.moment(now())}:", *_state(site_status), *site_status.cautions],
-        [link] if settings.public_url else [],
+        [f"Answer it here: {site}", f"Briefing: {site}/briefing"] if site else [],
     ]
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+    subject = _subject(site_status.site, _headline(site_status, changes))
+    return Notice(site_status.site, kind, site_status.status, subject, _body(paragraphs))
 
 
-def _action(active: ActiveLevel) -> str:
-    level = active.level
-    threshold = f"{words.number(level.threshold, 6)} {level.unit}".strip()
+def digest_notice(settings: Settings, statuses: Sequence[SiteStatus]) -> Notice:
+    """List the housekeeping of some sites, worst first."""
+    paragraphs = [
+        [
+            f"{site_status.site}: {site_status.headline}",
+            *(f"- {concern}." for concern in site_status.concerns),
+            *site_status.cautions,
+            *filter(None, [_address_of(settings, site_status.site)]),
+        ]
+        for site_status in statuses
+    ]
+    worst, count = statuses[0], sum(len(site_status.concerns) for site_status in statuses)
+    about = f"{words.count(count, 'thing')} to put right" if count else "nothing left to put right"
+    names = words.listed([site_status.site for site_status in statuses], 3)
+    subject = _subject(names, f"Daily digest, {about}")
+    return Notice(worst.site, NoticeKind.DIGEST, worst.status, subject, _body(paragraphs))
+
+
+def trial_notice(site: str, status: Status, author: str) -> Notice:
+    """Return a test notice. It carries the site's real status, for a program that acts on that."""
+    body = f"{author or 'An admin'} sent this test. Warnings for {site} will reach you this way."
+    return Notice(site, NoticeKind.TEST, status, _subject(site, "This is a test"), body)
+
+
+def _is_of_result(change: AlarmChange) -> bool:
+    is_new = change.happened in (Happened.RAISED, Happened.NEW_RESULT)
+    return is_new and change.alarm.is_at_level
+
+
+def _is_open(alarm: Alarm, site_status: SiteStatus) -> bool:
+    return any(other.level == alarm.level and other.is_due for other in site_status.active)
+
+
+def _headline(site_status: SiteStatus, changes: Sequence[AlarmChange]) -> str:
+    """Name the worst of the news. An ending never reads as an all-clear while an alarm is open."""
+
+    def alarms_that(*happened: Happened) -> list[Alarm]:
+        return [change.alarm for change in changes if change.happened in happened]
+
+    if warnings := alarms_that(Happened.RAISED, Happened.NEW_RESULT, Happened.UPDATED):
+        return headline_for(warnings)
+    for happened in (Happened.OVERDUE, Happened.ESCALATED, Happened.REMINDER, Happened.UNSUPPORTED):
+        if alarms := alarms_that(happened):
+            return f"{_OPENINGS[happened]}: {headline_for(alarms)}"
+    if site_status.active:
+        return f"One alarm has ended. Still open: {headline_for(site_status.active)}"
+    return f"Ended: {headline_for(alarms_that(Happened.ENDED))}"
+
+
+def _address_of(settings: Settings, site: str) -> str:
+    return settings.public_url and f"{settings.public_url.rstrip('/')}/sites/{quote(site)}"
+
+
+def _subject(site: str, headline: str) -> str:
+    """Put it on one line, with straight quotes, which need no encoding in a mail header."""
+    return " ".join(re.sub("[“”]", '"', f"Bloomwheel, {site}: {headline}").split())
+
+
+def _body(paragraphs: Sequence[Sequence[str]]) -> str:
+    return "\n\n".join("\n".join(dict.fromkeys(lines)) for lines in paragraphs if lines)
+
+
+def _action(alarm: Alarm, site_status: SiteStatus) -> str:
+    level = alarm.level
+    name = level.name
+    if alarm.is_at_level or alarm.is_forecast:
+        name += f" ({f'{words.number(level.threshold, 6)} {level.unit}'.strip()})"
+    notes = [alarm.evidence, alarm.unsupported, "The data are old." if alarm.is_old else ""]
+    if alarm.done:
+        notes.append(f"Done by {alarm.done.author}, {words.moment(alarm.done.at)}.")
+    elif alarm.acknowledged:
+        notes.append(f"Acknowledged by {alarm.acknowledged.author}.")
+    if alarm.deadline and not alarm.done and alarm in site_status.active:
+        notes.append(f"Due by {words.moment(alarm.deadline)}.")
     action = level.action or "No action has been written down."
-    old = " The data are old." if active.is_old else ""
-    return f"{level.name} ({threshold}): {action}\n  {active.evidence}{old}"
+    return f"{name}: {action}\n  {' '.join(filter(None, notes))}"
 
 
 def _state(site_status: SiteStatus) -> Iterator[str]:
-    for each in site_status.measured:
-        result = each.result(site_status.levels)
-        line = f"{each.variable.label}: {result} on {words.day_name(each.sampled)}."
-        yield f"{line} {each.new_high}".strip()
+    for latest in site_status.measured:
+        result = latest.result(site_status.levels)
+        line = f"{latest.variable.label}: {result} on {words.day_name(latest.sampled)}."
+        yield f"{line} {latest.new_high}".strip()
     for summary in site_status.summaries:
         yield from _forecast(summary, thresholds_for(summary.target, site_status.levels))
 
 
 def _forecast(summary: Summary, thresholds: list[float]) -> Iterator[str]:
+    if any(caveat.kind is CaveatKind.OUT_OF_DATE for caveat in summary.caveats()):
+        yield f"There is no current forecast of {summary.label}."
+        return
 
     def number(value: float) -> str:
         return words.number(value, thresholds=thresholds)
@@ -101,4 +162,4 @@ def _forecast(summary: Summary, thresholds: list[float]) -> Iterator[str]:
             line += f" ({number(peak.unedited.forecast)} before edits)"
         yield f"{line}."
     for caveat in summary.caveats():
-        yield f"{caveat.headline}. {caveat.detail}"
+        yield f"About that forecast: {caveat.headline}. {caveat.detail}"

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+import email_validator
 from sqlalchemy import Connection
 
 from models.alerts.notices import Channel, Recipient
@@ -15,7 +16,10 @@ from workflows.sites import write_site
 
 MAX_RECIPIENTS = 50
 _MAX_ADDRESS = 2_000
-_EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[a-z0-9-]+(\.[a-z0-9-]+)*", re.ASCII | re.IGNORECASE)
+_MAX_WAIT_MINUTES = 24 * 60
+# A utility's own mail relay can serve these domains, which the library would refuse.
+for _domain in ("local", "localhost", "test"):
+    email_validator.SPECIAL_USE_DOMAIN_NAMES.remove(_domain)
 
 
 def recipients_in(settings: Settings) -> list[Recipient]:
@@ -27,38 +31,79 @@ def recipients_in(settings: Settings) -> list[Recipient]:
     return found
 
 
-def everyone_told_of(home: Home, db: Connection, site: Site) -> list[Recipient]:
-    """Each address once. Nobody is told of a simulated site."""
+def first_list(home: Home, db: Connection, site: Site) -> list[Recipient]:
+    """Return those who hear of everything, each once. Nobody is told of a simulated site."""
     if site.simulated:
         return []
     by_address: dict[str, Recipient] = {}
-    for each in [*recipients_in(home.settings), *recipients.recipients_of(db, site).values()]:
-        by_address.setdefault(_comparable(home.settings, each), each)
+    for recipient in [*recipients_in(home.settings), *recipients.recipients_of(db, site).values()]:
+        by_address.setdefault(_comparable(home.settings, recipient), recipient)
     return list(by_address.values())
 
 
-def add_recipients(home: Home, site_name: str, channel: str, typed: str) -> None:
-    """One webhook, or any number of e-mail addresses. One that is already there is passed over."""
-    new = _parse(channel, typed)
+def second_list(home: Home, db: Connection, site: Site) -> list[Recipient]:
+    """Return those who hear only of alarms that the first list has left unanswered."""
+    first = {_comparable(home.settings, recipient) for recipient in first_list(home, db, site)}
+    own = recipients.recipients_of(db, site, is_second=True).values()
+    return [recipient for recipient in own if _comparable(home.settings, recipient) not in first]
+
+
+def everyone_told_of(home: Home, db: Connection, site: Site) -> list[Recipient]:
+    return [*first_list(home, db, site), *second_list(home, db, site)]
+
+
+def add_recipients(
+    home: Home, site_name: str, channel: str, typed: str, is_second: bool = False
+) -> None:
+    """Add one webhook, or any number of e-mail addresses. One on the list is passed over."""
+    new = {_comparable(home.settings, recipient): recipient for recipient in _parse(channel, typed)}
     with write_site(home, site_name) as (db, site):
         if site.simulated:
             raise BloomwheelError("A simulated demo site sends no notices.")
-        own = list(recipients.recipients_of(db, site).values())
-        for each in new:
-            if _comparable(home.settings, each) not in {_comparable(home.settings, r) for r in own}:
-                recipients.add_recipient(db, site, each)
-                own.append(each)
-            if len(own) > MAX_RECIPIENTS:
-                raise BloomwheelError(f"A site has up to {MAX_RECIPIENTS} recipients.")
+        same = recipients.recipients_of(db, site, is_second).values()
+        other = list(recipients.recipients_of(db, site, not is_second).values())
+        for recipient in other + (recipients_in(home.settings) if is_second else []):
+            if _comparable(home.settings, recipient) in new:
+                raise BloomwheelError(
+                    f"{recipient} is on the {'first' if is_second else 'second'} list already, and "
+                    "can be on only one."
+                )
+        for recipient in same:
+            new.pop(_comparable(home.settings, recipient), None)
+        if len(same) + len(other) + len(new) > MAX_RECIPIENTS:
+            raise BloomwheelError(f"A site has up to {MAX_RECIPIENTS} recipients.")
+        for recipient in new.values():
+            recipients.add_recipient(db, site, recipient, is_second)
 
 
 def remove_recipient(home: Home, site_name: str, key: int, author: str) -> None:
     with write_site(home, site_name) as (db, site):
-        if recipient := recipients.recipients_of(db, site).get(key):
-            recipients.remove_recipient(db, site, recipient)
+        own = recipients.recipients_of(db, site) | recipients.recipients_of(db, site, True)
+        if recipient := own.get(key):
+            recipients.remove_recipient(db, site, key)
             if recipient not in everyone_told_of(home, db, site):
+                recipients.set_told(db, site, recipient, None)
                 owed = [e for e in outbox.open_deliveries(db, site) if e.recipient == recipient]
                 outbox.stop(db, owed, f"{author or 'An admin'} removed this recipient.")
+
+
+def set_reminder_wait(home: Home, site_name: str, minutes: str) -> None:
+    """Set how long an urgent alarm waits to be acknowledged before it is sent again."""
+    if minutes.strip() not in map(str, range(5, _MAX_WAIT_MINUTES + 1)):
+        raise BloomwheelError(f"Give a whole number of minutes from 5 to {_MAX_WAIT_MINUTES:,}.")
+    with write_site(home, site_name) as (db, site):
+        recipients.set_remind_minutes(db, site, int(minutes))
+
+
+def parse_email_address(text: str) -> str:
+    """Return an address as any mail server can take it, or say what is wrong with it."""
+    try:
+        checked = email_validator.validate_email(
+            text, check_deliverability=False, globally_deliverable=False, allow_smtputf8=False
+        )
+    except email_validator.EmailNotValidError as error:
+        raise BloomwheelError(f'"{text:.60}" is not an e-mail address. {error}') from None
+    return checked.ascii_email or checked.normalized
 
 
 def _comparable(settings: Settings, recipient: Recipient) -> str:
@@ -82,11 +127,7 @@ def _parse(channel: str, typed: str) -> list[Recipient]:
 def _email_addresses(typed: str) -> list[str]:
     """As typed, or as a mail program copies them: "Ng, Ana" <ana@example.org>; ..."""
     addresses = [each for each in re.split(r"[\s,;<>]+", typed) if "@" in each or "<" not in typed]
-    addresses = list(filter(None, addresses)) or [typed]
-    for address in addresses:
-        if not _EMAIL.fullmatch(address):
-            raise BloomwheelError(f'"{address:.60}" is not an e-mail address.')
-    return addresses
+    return list(map(parse_email_address, list(filter(None, addresses)) or [typed]))
 
 
 def _is_web_address(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Every site's status, worst first. The worker keeps them in the cache, ready to show."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -13,6 +14,7 @@ from models.json_keys import JsonFormat
 from store import sites
 from store.sites import Site
 from workflows.alerts.decide_status import status_of_site
+from workflows.alerts.keep_alarms import catch_up
 from workflows.alerts.undelivered import sites_owed_a_warning
 from workflows.forecast.every_forecast import FAULT
 from workflows.home import RELEASE, Home
@@ -24,30 +26,37 @@ _AHEAD = timedelta(minutes=30)
 
 def site_statuses(home: Home) -> list[SiteStatus]:
     """A simulated warning never comes before a real site."""
+    behind = catch_up(home)
     with home.engine.connect() as db:
         every, owed = sites.all_sites(db), sites_owed_a_warning(home, db)
-    found = [_unless_owed(remembered_status(home, site), owed) for site in every]
+    found = [_unless_held_up(remembered_status(home, site), owed, behind) for site in every]
     return sorted(found, key=lambda each: (each.simulated, each.rank))
 
 
 def prepare_tomorrow(home: Home) -> None:
     """In the day's last half hour, so that nobody waits for every site just after midnight."""
     if start_of(today() + 1) - now() < _AHEAD:
+        with home.engine.connect() as db:
+            every = sites.all_sites(db)
         with as_on(today() + 1):
-            site_statuses(home)
+            for site in every:
+                remembered_status(home, site)
 
 
 def cached_status(home: Home, name: str) -> SiteStatus:
-    return with_owed_warnings(home, remembered_status(home, site_named(home, name)))
+    return current_status(home, name, lambda: remembered_status(home, site_named(home, name)))
 
 
-def with_owed_warnings(home: Home, site_status: SiteStatus) -> SiteStatus:
+def current_status(home: Home, name: str, work_out: Callable[[], SiteStatus]) -> SiteStatus:
+    """Work out a status once the site's alarms are up to date, and allow for its unsent notices."""
+    behind = catch_up(home, name)
+    site_status = work_out()
     with home.engine.connect() as db:
-        return _unless_owed(site_status, sites_owed_a_warning(home, db))
+        return _unless_held_up(site_status, sites_owed_a_warning(home, db), behind)
 
 
 def remembered_status(home: Home, site: Site) -> SiteStatus:
-    """Whatever has become of its notices. One site's fault must not hide the others."""
+    """Return a site's status, ignoring its unsent notices. Its fault hides no other site."""
     on = today()
     try:
         return _remembered(home, site, on)
@@ -70,8 +79,12 @@ def _remembered(home: Home, site: Site, on: int) -> SiteStatus:
         return status_of_site(home, site.name, on)
 
 
-def _unless_owed(site_status: SiteStatus, owed: set[str]) -> SiteStatus:
-    if site_status.site in owed and site_status.status in (Status.CLEAR, Status.NO_LEVELS):
-        headline = "A warning has not reached everyone yet"
+def _unless_held_up(site_status: SiteStatus, owed: set[str], behind: list[str]) -> SiteStatus:
+    """Withhold good news while a warning is on its way, or the alarms cannot be worked out."""
+    headline = "A warning has not reached everyone yet" if site_status.site in owed else ""
+    if site_status.site in behind:
+        headline = "Its alarms could not be brought up to date"
+        site_status = replace(site_status, cautions=(f"{headline}. {FAULT}", *site_status.cautions))
+    if headline and site_status.status in (Status.CLEAR, Status.NO_LEVELS):
         return replace(site_status, status=Status.UNKNOWN, headline=headline)
     return site_status

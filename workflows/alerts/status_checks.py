@@ -1,24 +1,26 @@
-"""Reasons why a site with no active level is still not an all-clear."""
+"""Reasons why a site with no open alarm is still not an all-clear."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from models.alerts.active_levels import SLOW_LAB_DAYS
-from models.alerts.levels import Judgement, judge, levels_for
-from models.alerts.measured import Measured, latest_of
-from models.alerts.site_status import SiteStatus, Status
-from models.days import local_day
-from models.derived import Derived, undetected_in
+from models.alerts.alarms import Alarm, Cause
+from models.alerts.levels import AlertLevel, Judgement, levels_for
+from models.alerts.measured import latest_of
+from models.alerts.results import SLOW_LAB_DAYS, Results
+from models.alerts.site_status import Status
+from models.days import YEAR, local_day
 from models.explain import words
-from models.record import Record, Series, Variable
+from models.record import STALE_AFTER_DAYS, Record, Series, Variable
+from models.site_log import ALGAECIDE
 from models.variable_kinds import is_toxin
+from store import site_log
 from store.alerts import faults
 from store.data import sources
 from store.forecast import versions
 from store.sites import Site
-from workflows.data.events import ALGAECIDE, events_of
 from workflows.data.feeds import title_of
 from workflows.data.import_log import open_doubts
 from workflows.forecast.caveats import NOTICEABLE_WEIGHT, is_out_of_date, is_target_unseen
@@ -28,11 +30,12 @@ from workflows.home import Home
 
 ALL_CLEAR = "No alert level expected"
 _NOT_TAKEN_IN = "Data could not be taken in"
-_NOT_CONCLUSIVE = "A result is not conclusive"
 TREATMENT_DAYS = 21
 _GRACE_DAYS = 2
 _REFUSED_DAYS = 7
 _JUMP_TIMES = 1_000
+_ROUTINE_TESTS = 3  # in a year, for a toxin with no level to count as monitored
+_SENSOR_SILENT_DAYS, _LONGEST_GAP_DAYS = 7, 60
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,8 @@ class StatusCheck:
     status: Status
     headline: str
     caution: str = ""  # shown whatever the status
-    about: str = ""  # tells it from another with the same headline, so that each gets a notice
-    notifies: bool = True
-    is_old: bool = False
+    about: str = ""  # tells it from another with the same headline, so that each is listed
+    notifies: bool = True  # whether it goes in the daily digest
 
     @property
     def concern(self) -> str:
@@ -67,54 +69,68 @@ def no_forecast(why: str, was_trained: bool) -> StatusCheck:
     return StatusCheck(Status.UNKNOWN, "No forecast", why, notifies=was_trained)
 
 
-def checks_of_results(found: SiteStatus, totals: Iterable[Derived] = ()) -> Iterator[StatusCheck]:
-    judged = {level.variable for level in found.levels}
-    judged |= {part for each in totals if each.variable.name in judged for part in each.parts}
-    unjudged: dict[Measured, str] = {}  # with a headline for each
-    for each in found.measured:
-        label, is_old = each.variable.label, each.is_old(found.on)
-        if level := each.not_ruled_out(found.levels):
-            result = each.result(found.levels)
-            caution = f"{label}: {result}. That does not rule out “{level.name}”."
-            yield StatusCheck(
-                Status.UNKNOWN, _NOT_CONCLUSIVE, caution, _sample(each), is_old=is_old
-            )
-        if is_old or each.variable.name in judged:
-            continue
-        if is_toxin(each.variable) and each.is_detected:
-            unjudged[each] = "A toxin was found: set its alert level"
-        elif each.new_high:
-            unjudged[each] = f"{label} is at a new high"
-    labels = words.listed([each.variable.label for each in unjudged])
-    caution = f"Found, with no alert level to judge it by: {labels}."
-    for each, headline in unjudged.items():
-        yield StatusCheck(Status.UNKNOWN, headline, caution, _sample(each))
-
-
-def checks_of_totals(
-    found: SiteStatus, totals: Iterable[Derived], record: Record
+def checks_of_results(
+    shown: Iterable[Results], every_level: Sequence[AlertLevel], on: int
 ) -> Iterator[StatusCheck]:
-    """A total counts only what was detected, so its other parts can leave a level open."""
-    latest = {each.variable: each for each in found.measured if not each.qualifier}
-    for total in totals:
-        if each := latest.get(total.variable):
-            most = each.value + undetected_in(total, record, each.sampled)
-            for level in levels_for(total.variable.name, found.levels):
-                at_least, at_most = judge([each.value, most], ["", "<"], level.threshold)
-                if at_least == Judgement.BELOW and at_most == Judgement.INCONCLUSIVE:
-                    caution = (
-                        f"{total.variable.label}: {each.result(found.levels)} was detected, "
-                        f"and up to {words.number(most, 3)} is possible. That does not rule out "
-                        f"“{level.name}”."
-                    )
-                    yield StatusCheck(
-                        Status.UNKNOWN,
-                        _NOT_CONCLUSIVE,
-                        caution,
-                        _sample(each),
-                        is_old=each.is_old(found.on),
-                    )
-                    break
+    """Check for a recent result that leaves a level open. An old one is left to the next check."""
+    for results in (results for results in shown if on - results.last_day <= SLOW_LAB_DAYS):
+        variable, own = results.variable, levels_for(results.variable.name, every_level)
+        open_levels = (
+            (level, result)
+            for level in own
+            for result in results.by_day[results.last_day]
+            if result.against(level.threshold) is Judgement.INCONCLUSIVE
+        )
+        for level, result in islice(open_levels, 1):
+            said = result.text(variable.unit, [level.threshold for level in own])
+            about = f"{variable.label} {said}, {words.day_name(result.sampled)}"
+            if result.undetected:
+                most = words.number(result.value + result.undetected, 3)
+                said += f" was detected, and up to {most} is possible"
+            caution = f"{variable.label}: {said}. That does not rule out “{level.name}”."
+            yield StatusCheck(Status.UNKNOWN, "A result is not conclusive", caution, about)
+
+
+def checks_of_stopped_tests(
+    shown: Iterable[Results],
+    record: Record,
+    every_level: Sequence[AlertLevel],
+    forecast: Collection[str],
+    on: int,
+) -> Iterator[StatusCheck]:
+    """Check that toxins, and whatever has a level, are still being measured.
+
+    A gap is only pointed out where earlier years had it too, or it has lasted over a year. What is
+    `forecast` has checks of its own.
+    """
+    for results in shown:
+        variable, last = results.variable, results.last_day
+        has_level = bool(levels_for(variable.name, every_level))
+        days = record[variable.name].sampled if variable.name in record else np.array([last])
+        days = np.unique(days[days <= last])
+        is_routine = is_toxin(variable) and (days > last - YEAR).sum() >= _ROUTINE_TESTS
+        if variable.name in forecast or not (has_level or is_routine):
+            continue
+        gap = float(np.median(np.diff(days[-30:]))) if len(days) > 1 else 0
+        patience = _SENSOR_SILENT_DAYS if results.is_sensor else STALE_AFTER_DAYS
+        if on - last <= np.clip(2 * gap + _GRACE_DAYS, patience, _LONGEST_GAP_DAYS):
+            continue
+        caution = f"{variable.label} has not been measured since {words.day_name(last)}."
+        earlier = days[days < on - YEAR + STALE_AFTER_DAYS]
+        same_season = np.abs((on - earlier + YEAR / 2) % YEAR - YEAR / 2) <= STALE_AFTER_DAYS
+        is_off_season = (earlier < on - YEAR).any() and not same_season.any()
+        if is_off_season or on - last > YEAR:
+            yield StatusCheck(Status.CLEAR, ALL_CLEAR, caution * has_level, notifies=False)
+        else:
+            yield StatusCheck(Status.UNKNOWN, "Tests have stopped", caution, variable.label)
+
+
+def checks_of_shelved(live: Iterable[Alarm]) -> Iterator[StatusCheck]:
+    """Check for an alarm that a person has ended while its result or its chance still stands."""
+    for alarm in live:
+        if alarm.is_shelved and not alarm.is_old and alarm.cause is not Cause.JUMP:
+            caution = f"Its alarm was ended by hand, but this still stands: {alarm.headline}."
+            yield StatusCheck(Status.UNKNOWN, "An alarm was ended by hand", caution, notifies=False)
 
 
 def checks_of_forecast(
@@ -123,17 +139,17 @@ def checks_of_forecast(
     known = forecast.model_and_data.target_series.known_by(forecast.day)
     is_old = is_out_of_date(forecast, on)
     if forecast.is_rough:
-        yield StatusCheck(Status.UNKNOWN, "No recent sample", is_old=is_old)
+        yield StatusCheck(Status.UNKNOWN, "No recent sample", notifies=not is_old)
     if silent or is_old:
         since = [f"{group} since {words.day_name(day)}" for group, day in silent.items()]
         caution = "" if is_old else f"No new data: {words.listed(since, 9)}."
         groups = words.listed(sorted(silent), 9)
         yield StatusCheck(Status.UNKNOWN, "Data are overdue", caution, groups)
     if caution := _jump(known):
-        yield StatusCheck(Status.UNKNOWN, "Check the latest sample", caution, is_old=is_old)
+        yield StatusCheck(Status.UNKNOWN, "Check the latest sample", caution, notifies=not is_old)
     if is_target_unseen(forecast):
         headline = "The latest sample is outside the model’s experience"
-        yield StatusCheck(Status.UNKNOWN, headline, is_old=is_old)
+        yield StatusCheck(Status.UNKNOWN, headline, notifies=not is_old)
     if not all(outlook.has_model for outlook in forecast.outlooks.values()):
         yield StatusCheck(Status.UNKNOWN, "No model left")
     if not site.target_levels:
@@ -147,6 +163,7 @@ def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
     with home.engine.connect() as db:
         files, feeds = sources.watched_of(db, site), sources.feeds_of(db, site)
         site_faults, doubted = faults.faults_of(db, site), open_doubts(db, site, on)
+        events = site_log.events_of(db, site)
     doubts = [d for each in doubted for d in each.imported.doubts if on - d.day <= SLOW_LAB_DAYS]
     if doubts:
         others = f" The Data screen lists {len(doubts) - 1} more." if len(doubts) > 1 else ""
@@ -168,7 +185,7 @@ def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
         yield StatusCheck(Status.UNKNOWN, _NOT_TAKEN_IN, caution, "the watched folder")
     if why := site_faults.get(faults.DAILY_RUN):
         yield StatusCheck(Status.UNKNOWN, "The daily run failed here", f"The daily run: {why}")
-    treated = [each.day for each in events_of(home, site.name) if each.kind == ALGAECIDE]
+    treated = [each.day for each in events if each.kind == ALGAECIDE]
     if treated and on - treated[-1] <= TREATMENT_DAYS:
         yield StatusCheck(
             Status.TREATED,
@@ -205,10 +222,6 @@ def silent_groups(site: OpenSite, on: int) -> dict[str, int]:
         if all(overdue for _, overdue in members):
             silent.setdefault(group, max(last for last, _ in members))
     return silent
-
-
-def _sample(measured: Measured) -> str:
-    return f"{measured.variable.label} {measured.result()}, {words.day_name(measured.sampled)}"
 
 
 def _jump(known: Series) -> str:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from models.alerts.notices import Recipient
+from models.alerts.notices import NoticeKind, Recipient
 from store import sites
 from store.alerts import outbox
 from store.alerts.outbox import Delivery
@@ -17,7 +17,9 @@ _STUCK_AFTER = timedelta(seconds=90)
 
 def sites_owed_a_warning(home: Home, db: Connection) -> set[str]:
     notices = [each.notice for each in outbox.open_deliveries(db)]
-    owed = {each.site for each in notices if each.status.is_warning}
+    owed = {
+        each.site for each in notices if each.status.is_warning or each.kind is NoticeKind.RESULT
+    }
     return owed | set(_with_unwritten_notices(home, db, timedelta(0)))
 
 
@@ -36,7 +38,7 @@ def stuck_notices(home: Home, db: Connection) -> list[tuple[str, str]]:
 
 
 def _with_unwritten_notices(home: Home, db: Connection, older_than: timedelta) -> list[str]:
-    since = outbox.results_waiting_since(db)
+    since = outbox.news_waiting_since(db)
     return [
         site.name
         for site in (sites.all_sites(db) if since else [])

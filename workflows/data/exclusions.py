@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from models.days import now
 from models.errors import BloomwheelError, NotFoundError
-from store.data import annotations, records
-from store.data.annotations import Exclusion as Exclusion
-from store.sites import mark_record_changed
+from store.data import exclusions, records
+from store.data.exclusions import Exclusion as Exclusion
 from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_note, parse_past_day
@@ -34,21 +34,11 @@ def exclude(
         days = history.values["sampled"] if history else np.empty(0)
         if not ((days >= first_day) & (days <= last_day)).any():
             raise BloomwheelError("It has no values on those days. Check the dates.")
-        annotations.add(
-            db,
-            annotations.exclusions,
-            site,
-            variable=variable,
-            first_day=first_day,
-            last_day=last_day,
-            reason=reason,
-            author=author,
-        )
-        mark_record_changed(db, site)
+        made = Exclusion(0, variable, first_day, last_day, reason, author, now(), None)
+        exclusions.add(db, site, made)
 
 
 def undo_exclusion(home: Home, site_name: str, key: int) -> None:
     with write_site(home, site_name) as (db, site):
-        if not annotations.undo(db, annotations.exclusions, site, key):
+        if not exclusions.undo(db, site, key):
             raise NotFoundError("That exclusion has already been undone.")
-        mark_record_changed(db, site)

@@ -8,16 +8,13 @@ from sqlalchemy import Connection
 
 from ingest.readings import Doubt as Doubt
 from ingest.readings import Rejection
-from ingest.text.dates import DAY
 from ingest.text.units import converts
 from ingest.values import doubts, samples
 from ingest.values.across_files import moved_samples, unlike_stored
 from ingest.values.batches import Batch
 from ingest.values.daily_values import changes
-from ingest.values.logged import days_of
 from ingest.values.mapping import KnownVariable
 from ingest.values.recounts import with_withdrawn_taxa
-from models.alerts.levels import AlertLevel, Judgement, judge, levels_for
 from models.arrays import Flags
 from models.daily_values import (
     Contribution,
@@ -34,8 +31,6 @@ from models.explain import words
 from models.import_choices import Choices, Question
 from models.json_keys import json_keys
 from models.record import Variable
-from models.variable_kinds import is_toxin
-from store.alerts import levels
 from store.data import imports, records
 from store.sites import Site
 from workflows.data.logged_days import with_earlier_readings
@@ -152,7 +147,6 @@ def effect_of(
     taken = {variable.name: variable for variable in histories}
     merged = {variable.name for variable in records.merged_variables_of(db, site)}
     typed = typed_imports(db, site) + [_UNSTORED] * (file_name in (TYPED_IN, POSTED))
-    alert_levels = levels.levels_of(db, site)
     found = [each for each in doubtful if not isinstance(each, Rejection)]
     new, has_news, outcomes, corrections, notes = 0, False, [], {}, []
     keys, questions = records.variables_of(db, site), []
@@ -193,7 +187,6 @@ def effect_of(
             for day in without_overruled(before, given, typed)[1][-5:]
         ]
         found += doubts.sudden_changes(variable, current, current["import_id"] == _UNSTORED)
-        found += _hidden_by_means(variable, after, alert_levels)
     for variable, held in histories.items():
         untouched = StoredValues(held, results.get(variable, no_results()))
         found += _rejected_but_stored(variable, rejections, untouched, outcomes)
@@ -229,36 +222,12 @@ def _not_yet_held(given: Contribution, standing: DailyValues, held_until: int) -
     values = given.values
     differing = changes(standing, values, adds_up=False, whole=True)["sampled"]
     days = np.union1d(differing, values["sampled"][values["sampled"] >= held_until])
-    kept = set(days.tolist())
-    return Contribution(
-        values[np.isin(values["sampled"], days)],
-        tuple(flag for flag in given.flagged if flag.day in kept),
-        tuple(point for point in given.profile if point[0] in kept),
-        given.results[np.isin(given.results["sampled"], days)],
-        given.logged and given.logged.only(np.isin(days_of(given.logged), days)),
-    )
+    return given.on_days(days)
 
 
 def numbered(values: DailyValues, import_id: int) -> DailyValues:
     found = values.copy()
     found["import_id"][values["import_id"] == _UNSTORED] = import_id
-    return found
-
-
-def with_highest_samples(variable: Variable, stored: StoredValues) -> DailyValues:
-    """The history, with the highest of a day's toxin results or counts in place of their mean."""
-    history = stored.history.values
-    is_count = any(converts(variable.unit, unit) for unit in ("cells/mL", "units/mL", "mm³/L"))
-    if not (is_toxin(variable) or (is_count and variable.group != "sonde")) or not len(
-        stored.results
-    ):
-        return history
-    found, sampled = history.copy(), samples.samples_in(stored.results)
-    places = history["sampled"].searchsorted(sampled.rows.time.view(np.int64) // DAY, "right") - 1
-    for at in np.flatnonzero((history["readings"][places] > 1) & (sampled.qualifier != "<")):
-        if sampled.value[at] > found["value"][places[at]] or found["qualifier"][places[at]] == "<":
-            found["value"][places[at]] = sampled.value[at]
-            found["qualifier"][places[at]] = sampled.qualifier[at]
     return found
 
 
@@ -281,26 +250,3 @@ def _rejected_but_stored(
                 continue  # the file gives a good result in its place
         if each.day in earlier:
             yield from doubts.still_stored(each, variable, current, after.results)
-
-
-def _hidden_by_means(
-    variable: Variable, stored: StoredValues, alert_levels: Sequence[AlertLevel]
-) -> Iterator[Doubt]:
-    if not (own := levels_for(variable.name, alert_levels)):
-        return
-    means, highest = stored.history.values, with_highest_samples(variable, stored)
-    for at in np.flatnonzero(
-        (means["import_id"] == _UNSTORED) & (highest["value"] != means["value"])
-    ):
-        (mean,), (peak,) = as_tuples(means[at : at + 1]), as_tuples(highest[at : at + 1])
-        hidden = [
-            level
-            for level in own
-            if judge(peak.value, peak.qualifier, level.threshold) == Judgement.REACHED
-            and judge(mean.value, mean.qualifier, level.threshold) != Judgement.REACHED
-        ]
-        if hidden:
-            high, stands = (words.result(e.value, e.qualifier, variable.unit) for e in (peak, mean))
-            fault = f"was {high} in one sample, which reaches “{hidden[-1].name}”. "
-            fault += f"The day's mean is {stands}"
-            yield doubts.doubt(variable.name, variable.label, mean.sampled, fault)

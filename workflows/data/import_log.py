@@ -12,16 +12,13 @@ from sqlalchemy import Connection
 
 from ingest.formats.detection import ParsedFile
 from ingest.values.batches import Batch
-from models.alerts.active_levels import ActiveLevel, newly_reached
-from models.alerts.levels import AlertLevel, levels_for
 from models.days import start_of, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.import_choices import Choices, ImportQuestion
 from models.json_keys import JsonFormat
 from models.record import STALE_AFTER_DAYS, Variable
-from store.alerts import levels, outbox
 from store.data import imports, past_histories, records, sources
-from store.data.annotations import exclusions_of
+from store.data.exclusions import exclusions_of
 from store.data.imports import Import, Original
 from store.packing import pack
 from store.sites import Site
@@ -30,7 +27,6 @@ from workflows.data.import_effect import (
     effect_of,
     numbered,
     typed_imports,
-    with_highest_samples,
 )
 from workflows.data.import_effect import Imported as Imported
 from workflows.data.logged_days import join_again
@@ -89,10 +85,7 @@ def store_batches(
     author: str,
     notes: FileNotes,
 ) -> Imported:
-    """Without a digest, it is a repeat when it changes no value.
-
-    Every value is stored here, so this is where a result at an alert level enters the outbox.
-    """
+    """Store batches as one import. Without a digest, it is a repeat when it changes no value."""
     original, held_until = _to_keep(db, site, file)
     effect = effect_of(db, site, file.name, batches, notes.doubts, held_until)
     if effect.questions:
@@ -122,22 +115,13 @@ def store_batches(
     import_id = imports.add_import(
         db, site, file.name, original, digest or uuid4().hex, author, summary
     )
-    keys, alert_levels, reached = records.variables_of(db, site), levels.levels_of(db, site), []
+    keys = records.variables_of(db, site)
     for batch, after in effect.outcomes:
         key = keys.get(batch.variable) or records.add_variable(db, site, batch.variable)
         given = replace(batch.contribution, values=numbered(batch.contribution.values, import_id))
         imports.add_contribution(db, key, import_id, batch.columns, given)
         history = replace(after.history, values=numbered(after.history.values, import_id))
         records.put_history(db, key, history, after.results)
-        stored = StoredValues(history, after.results)
-        reached += reached_by(batch.variable, stored, import_id, alert_levels)
-    if totals := records.derived_from(
-        db, site, [batch.variable.name for batch, _ in effect.outcomes]
-    ):
-        for total, history in records.with_derived(db, site, *totals).items():
-            reached += newly_reached(total, history.values, import_id, alert_levels, today())
-    if reached:
-        outbox.add_results(db, site, reached)
     return replace(done, id=import_id)
 
 
@@ -155,20 +139,6 @@ def _to_keep(db: Connection, site: Site, file: File) -> tuple[Original, int | No
         return Original(packed, len(content), sha256), None
     import_id, size, last_day = found
     return Original(pack(content[size:]), len(content), sha256, import_id), last_day
-
-
-def reached_by(
-    variable: Variable, stored: StoredValues, import_id: int, alert_levels: Sequence[AlertLevel]
-) -> list[ActiveLevel]:
-    """One sample at a level counts, even where the day's mean is below it."""
-    if not levels_for(variable.name, alert_levels):
-        return []
-    by_mean, by_sample = (
-        newly_reached(variable, history, import_id, alert_levels, today())
-        for history in (stored.history.values, with_highest_samples(variable, stored))
-    )
-    told = {(each.level, each.sampled) for each in by_mean}
-    return by_mean + [each for each in by_sample if (each.level, each.sampled) not in told]
 
 
 def _not_yet_raised(db: Connection, site: Site, doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:

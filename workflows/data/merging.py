@@ -1,7 +1,8 @@
 """Merge two variables that are one thing, and point out likely pairs."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
+from datetime import datetime
+from itertools import combinations, pairwise
 
 import numpy as np
 from sqlalchemy import Connection
@@ -9,24 +10,29 @@ from sqlalchemy import Connection
 from ingest.text.units import convert, converts
 from ingest.values.mapping import KnownVariable, quantity_of
 from ingest.values.sampling import ENOUGH_DAYS, sampling_of_values
-from models.alerts.levels import AlertLevel, levels_for
+from models.alerts.levels import AlertLevel, levels_for, with_distinct_names
+from models.arrays import Ints
 from models.daily_values import Contribution
 from models.errors import BloomwheelError, NotFoundError
 from models.import_choices import Sampling
 from models.record import Variable
-from store.alerts import levels, outbox
-from store.data import annotations, imports, records
+from models.site_log import Kind
+from store import site_log
+from store.alerts import alarms, levels
+from store.data import exclusions, imports, records
 from store.data.derived import derived_of
 from store.forecast import versions
 from store.sites import Site
 from workflows.data.import_effect import known_variables
-from workflows.data.import_log import reached_by, rebuild
+from workflows.data.import_log import rebuild
 from workflows.home import Home
+from workflows.site_log import logging_levels
 from workflows.sites import read_site, require_real, write_site
 
 _MOST_PAIRS = 10
 
 _EVERY_DAY = -(10**6), 10**6
+_NO_DAYS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -67,8 +73,8 @@ def pairs_for(home: Home, site_name: str, name: str) -> list[VariablePair]:
     return [_pair(source, each) for each in fitting]
 
 
-def merge(home: Home, site_name: str, source_name: str, target_name: str) -> None:
-    """As if every import had given the source's values to the target. Its levels move too."""
+def merge(home: Home, site_name: str, source_name: str, target_name: str, author: str = "") -> None:
+    """Give the source's values, exclusions, levels and alarms to the target."""
     with write_site(home, site_name) as (db, site):
         require_real(site)
         keys = records.variables_of(db, site)
@@ -86,50 +92,97 @@ def merge(home: Home, site_name: str, source_name: str, target_name: str) -> Non
                 f"{source.label} and {target.label} stand side by side in one file, so they are "
                 "two measurements. If they are not, undo that import first."
             )
-        with_readings = imports.contributions_to(db, keys[source], _EVERY_DAY)
-        logged = {_import_of(given): given.logged for _, given in with_readings}
-        imports.remove_contributions(db, keys[source])
-        for columns, given in moved:
-            whole = replace(given, logged=logged.get(_import_of(given)))
-            converted = in_unit(whole, source.unit, target.unit)
-            imports.add_contribution(db, keys[target], _import_of(given), columns, converted)
+        good_days = _move_values(db, site, source, target)
         records.mark_merged(db, site, keys[source], source.name, target.name)
-        annotations.move_exclusions(db, site, source.name, target.name)
-        stored = rebuild(db, site, target, keys[target])
+        _move_exclusions(db, site, source, target, good_days)
+        rebuild(db, site, target, keys[target])
+        with logging_levels(db, [site], author):
+            _move_levels(db, site, source, target)
+        _move_alarms(db, site, source, target)
+        site_log.note(
+            db, site, Kind.NOTED, author, f"{source.title} was merged into {target.title}."
+        )
 
-        # Each side's results meet the other's levels for the first time.
-        own, gained = _move_levels(db, site, source, target)
-        reached = [
-            each
-            for import_ids, new_levels in ((moved_ids, own), (staying_ids, gained))
-            for import_id in sorted(import_ids)
-            for each in reached_by(target, stored, import_id, new_levels)
+
+def _move_values(db: Connection, site: Site, source: Variable, target: Variable) -> Ints:
+    """Give the target both sides' values. Return the days on which either has one not excluded.
+
+    On such a day the other side's excluded value is dropped, or it could replace the good one.
+    """
+    keys, record = (
+        records.variables_of(db, site),
+        records.load_record(db, site, source.name, target.name),
+    )
+    good = {
+        side: record[side.name].sampled if side.name in record else _NO_DAYS
+        for side in (source, target)
+    }
+    good_days = np.union1d(good[source], good[target])
+    given_by = []
+    for side in source, target:
+        with_readings = imports.contributions_to(db, keys[side], _EVERY_DAY)
+        logged = {_import_of(given): given.logged for _, given in with_readings}
+        for columns, given in imports.contributions_to(db, keys[side]):
+            whole = replace(given, logged=logged.get(_import_of(given)))
+            days = np.setdiff1d(whole.values["sampled"], np.setdiff1d(good_days, good[side]))
+            if len(days):
+                given_by.append((columns, in_unit(whole.on_days(days), side.unit, target.unit)))
+        imports.remove_contributions(db, keys[side])
+    for columns, given in given_by:
+        imports.add_contribution(db, keys[target], _import_of(given), columns, given)
+    return good_days
+
+
+def _move_exclusions(
+    db: Connection, site: Site, source: Variable, target: Variable, good_days: Ints
+) -> None:
+    """Keep each exclusion to the values that it was made for, by cutting out the good days."""
+    for exclusion in exclusions.exclusions_of(db, site, with_undone=True):
+        if exclusion.variable not in (source.name, target.name):
+            continue
+        cuts = [
+            day for day in good_days.tolist() if exclusion.covers(day) and not exclusion.undone_at
         ]
-        if reached:
-            outbox.add_results(db, site, reached)
+        spans = pairwise([exclusion.first_day - 1, *cuts, exclusion.last_day + 1])
+        moved = replace(exclusion, variable=target.name)
+        pieces = [replace(moved, first_day=a + 1, last_day=b - 1) for a, b in spans if b - a > 1]
+        exclusions.move(db, pieces[0] if pieces else moved)
+        for piece in pieces[1:]:
+            exclusions.add(db, site, piece)
+        if not pieces:
+            exclusions.undo(db, site, exclusion.id)
 
 
-def _move_levels(
-    db: Connection, site: Site, source: Variable, target: Variable
-) -> tuple[list[AlertLevel], list[AlertLevel]]:
-    """The levels that only the target had, and those that it gains."""
+def _move_levels(db: Connection, site: Site, source: Variable, target: Variable) -> None:
     every = levels.levels_of(db, site)
-    own, moved = levels_for(target.name, every), levels_for(source.name, every)
-    thresholds = convert(np.array([each.threshold for each in moved]), source.unit, target.unit)
-    moved = [
-        replace(level, variable=target.name, unit=target.unit, threshold=float(f"{threshold:.9g}"))
-        for level, threshold in zip(moved, thresholds, strict=True)
-    ]
-    shared = {each.threshold for each in own} & {each.threshold for each in moved}
-    gained = [each for each in moved if each.threshold not in shared]
+    own = levels_for(target.name, every)
+    moved = [_level_on(target, level) for level in levels_for(source.name, every)]
     if moved:
-        rest = [
-            e
-            for e in levels.own_levels_of(db, site)
-            if e.variable not in (source.name, target.name)
-        ]
-        levels.replace_levels(db, site, [*rest, *own, *gained])
-    return [each for each in own if each.threshold not in shared], gained
+        taken = {level.threshold for level in own}
+        gained = [level for level in moved if level.threshold not in taken]
+        merged = (source.name, target.name)
+        rest = [level for level in levels.own_levels_of(db, site) if level.variable not in merged]
+        levels.replace_levels(db, site, [*rest, *with_distinct_names([*own, *gained])])
+
+
+def _move_alarms(db: Connection, site: Site, source: Variable, target: Variable) -> None:
+    for alarm in alarms.live(db, site, or_ended_since=datetime.min):
+        if alarm.variable == source:
+            results = tuple(
+                replace(result, value=_converted(result.value, source.unit, target.unit))
+                for result in alarm.results
+            )
+            level = _level_on(target, alarm.level)
+            alarms.put(db, site, replace(alarm, variable=target, level=level, results=results))
+
+
+def _level_on(target: Variable, level: AlertLevel) -> AlertLevel:
+    threshold = _converted(level.threshold, level.unit, target.unit)
+    return replace(level, variable=target.name, unit=target.unit, threshold=threshold)
+
+
+def _converted(value: float, source: str, target: str) -> float:
+    return float(f"{convert(np.array([value]), source, target)[0]:.12g}")
 
 
 def in_unit(given: Contribution, source: str, target: str) -> Contribution:

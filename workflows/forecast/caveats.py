@@ -104,8 +104,8 @@ def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat
         yield Caveat(
             CaveatKind.OUT_OF_DATE,
             "Out of date",
-            f"The newest usable data are from {words.day_name(forecast.day)}. This says nothing "
-            "about the water today.",
+            f"This forecast rests on data from {words.day_name(forecast.day)}, and does not cover "
+            "today.",
         )
     elif forecast.is_rough:
         yield Caveat(

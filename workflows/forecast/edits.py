@@ -18,12 +18,13 @@ from models.forecast.scale import to_log
 from models.forecast.target import peaks
 from models.memoize import memoize
 from models.record import as_seen
-from store.database import writing
 from store.forecast import edit_log, versions
 from store.forecast.edit_log import LogEntry as LogEntry
+from workflows.consent import Person, acting
 from workflows.forecast.open_site import ModelAndData, OpenSite, saved_overlay
 from workflows.forecast.predict import Forecast, latest_day, latest_forecast
 from workflows.home import Home
+from workflows.sites import changing_sites
 from workflows.typed_values import parse_number
 
 MAX_DRAFT = 200
@@ -241,7 +242,8 @@ def save_edits(
         lowered=after.lowers(before, site.target_levels),
         token=token,
     )
-    with writing(home.engine) as db:
+    # The screen has already shown which alerts the edits lower.
+    with acting(Person(author, reason, agreed=None)), changing_sites(home) as db:
         if site.version not in versions.current_versions(db, site.site):
             raise ConflictError(
                 "The model was retrained just now. Check your edits and save again."

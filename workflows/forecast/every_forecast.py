@@ -3,14 +3,17 @@
 import logging
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from models.errors import BloomwheelError
 from models.record import Variable
-from workflows.forecast.open_site import OpenSite, open_site
+from store.sites import Site
+from workflows.forecast.open_site import OpenSite, open_site_at
 from workflows.forecast.predict import Forecast, latest_forecast
 from workflows.forecast.targets import targets_of
 from workflows.home import Home
+from workflows.sites import read_site
 
 FAULT = "Bloomwheel failed on this site. The server's log has the details."
 
@@ -27,15 +30,20 @@ class Failed:
 
 
 def latest_or_failure(home: Home, name: str, target: str = "") -> Latest | Failed:
+    with read_site(home, name) as (db, site):
+        return latest_at(home, db, site, target)
+
+
+def latest_at(home: Home, db: Connection, site: Site, target: str) -> Latest | Failed:
     try:
-        site = open_site(home, name, target=target)
-        return Latest(site, latest_forecast(site))
+        opened = open_site_at(home, db, site, target=target)
+        return Latest(opened, latest_forecast(opened))
     except SQLAlchemyError:
         raise
     except BloomwheelError as error:
         return Failed(str(error))
     except Exception:
-        logging.getLogger(__name__).exception("No forecast for %s", name)
+        logging.getLogger(__name__).exception("No forecast for %s", site.name)
         return Failed(FAULT)
 
 

@@ -21,7 +21,7 @@ from models.memoize import memoize
 from models.record import Record, Series, Variable, newest_day
 from store.alerts import levels
 from store.data import records
-from store.data.annotations import Exclusion
+from store.data.exclusions import Exclusion
 from store.data.lake_records import exclusions_with_lake, with_lake
 from store.forecast import edit_log, versions
 from store.forecast.edit_log import LogEntry
@@ -111,22 +111,29 @@ class OpenSite:
 def open_site(home: Home, name: str, number: int | None = None, target: str = "") -> OpenSite:
     """With the model version `number`, the current one for `target`, or else the main one."""
     with read_site(home, name) as (db, site):
-        if number is None:
-            version, is_current = version_for(db, site, target), True
-        else:
-            version = versions.numbered_version(db, site, number)
-            is_current = version in versions.current_versions(db, site)
-        if version is None and number is not None:
-            raise NotFoundError(f"{name} has no model {number}.")
-        if version is None:
-            raise NoModelError(
-                f"{name} has no forecast yet. Choose what to forecast, and train it."
-            )
-        alert_levels, log = (
-            levels.levels_of(db, site),
-            edit_log.entries_of(db, site, version.forecast),
+        return open_site_at(home, db, site, number, target)
+
+
+def open_site_at(
+    home: Home, db: Connection, site: Site, number: int | None = None, target: str = ""
+) -> OpenSite:
+    """Open a site as the connection sees it, with any changes of its own transaction."""
+    if number is None:
+        version, is_current = version_for(db, site, target), True
+    else:
+        version = versions.numbered_version(db, site, number)
+        is_current = version in versions.current_versions(db, site)
+    if version is None and number is not None:
+        raise NotFoundError(f"{site.name} has no model {number}.")
+    if version is None:
+        raise NoModelError(
+            f"{site.name} has no forecast yet. Choose what to forecast, and train it."
         )
-    return OpenSite(site, _model_and_data(home, site, version), alert_levels, log, is_current)
+    log, held = (
+        edit_log.entries_of(db, site, version.forecast),
+        _model_and_data(db, home, site, version),
+    )
+    return OpenSite(site, held, levels.levels_of(db, site), log, is_current)
 
 
 def naming_no_donor(site: OpenSite) -> OpenSite:
@@ -178,12 +185,13 @@ def _size_of(held: ModelAndData) -> int:
     return 28 * values + 14 * trees + 1_400 * sum(each.arcs for each in meta_ensembles)
 
 
-@cached(LRUCache(_BYTES_IN_MEMORY, getsizeof=_size_of), lock=threading.Lock())
-def _model_and_data(home: Home, site: Site, version: Version) -> ModelAndData:
-    """The site's stamp and the version's digest are in the key, so an entry is never stale."""
-    with home.engine.connect() as db:
-        record = with_lake(db, site, records.load_record(db, site), version.target)
-        model, exclusions = model_of(db, version), exclusions_with_lake(db, site, version.target)
+@cached(
+    LRUCache(_BYTES_IN_MEMORY, getsizeof=_size_of), key=lambda _, *rest: rest, lock=threading.Lock()
+)
+def _model_and_data(db: Connection, home: Home, site: Site, version: Version) -> ModelAndData:
+    """Load both. The site's stamp and the version's digest are in the key, so none is stale."""
+    record = with_lake(db, site, records.load_record(db, site), version.target)
+    model, exclusions = model_of(db, version), exclusions_with_lake(db, site, version.target)
     if version.target not in record:
         raise NoModelError(
             f"{site.name} no longer has any {model.target.label} data. Import them again, or "

@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.alerts.active_levels import ActiveLevel, in_order
+from models.alerts.alarm_rules import SiteFacts, work_out_alarms
+from models.alerts.alarms import Alarm, most_pressing_first
+from models.alerts.results import results_in
+from models.alerts.site_status import status_for, status_headline
 from models.days import to_day
 from models.forecast.neighbours import NEIGHBOURS, with_own_corrected
 from models.forecast.outlook import Outlook
@@ -14,7 +17,8 @@ from models.non_detects import counted_value
 from models.record import Record, Series
 from store import issued
 from store.issued import Issued
-from workflows.alerts.decide_status import active_levels, status_for, status_headline
+from workflows.alerts.alarm_facts import outlook_on
+from workflows.data.single_results import RECENT
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast, forecast_on
 from workflows.home import Home
@@ -30,7 +34,7 @@ class Affected:
     issued: Issued
     summary: Summary  # of one of its forecasts
     would_have_been: dict[int, Outlook]  # by horizon; empty where no target value would be left
-    active: tuple[ActiveLevel, ...]  # the levels that would have been due or likely
+    active: tuple[Alarm, ...]  # the alarms on levels that the corrected values would have raised
 
     @property
     def status(self) -> str:
@@ -57,7 +61,8 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
             _redone(open_issued(home, name, each.id, one.target), each, one, corrections)
             for one in each.summaries
         ]
-        active = in_order(level for one, _ in redone for level in one.active)
+        by_level = {alarm.level: alarm for one, _ in redone for alarm in one.active}
+        active = most_pressing_first(by_level.values())
         found += [replace(one, active=active) for one, is_affected in redone if is_affected]
     return found
 
@@ -70,19 +75,37 @@ def _redone(
     then = forecast.briefing.site_status
     corrected = _with_record(frozen, record)
     if summary.target not in record:
-        return Affected(forecast, summary, {}, active_levels(corrected, None, then.on)), True
+        return Affected(forecast, summary, {}, _alarms(corrected, None, forecast)), True
     before, after = (
         forecast_on(site.model_and_data, to_day(summary.as_of), frozen.saved, {})
         for site in (_with_record(frozen, frozen.record), corrected)
     )
-    active = active_levels(corrected, after, then.on)
+    active = _alarms(corrected, after, forecast)
     shown = {(each.variable.name, each.sampled) for each in then.measured}
     shown |= {(each.level.variable, each.sampled) for each in (*then.active, *active)}
     was_shown = record != frozen.record and any(
         (e.variable.name, e.sampled) in shown for e in corrections
     )
-    is_affected = (was_shown and summary == forecast.summary) or not _same_inputs(before, after)
+    is_affected = (was_shown and summary == forecast.summaries[0]) or not _same_inputs(
+        before, after
+    )
     return Affected(forecast, summary, after.outlooks, active), is_affected
+
+
+def _alarms(site: OpenSite, forecast: Forecast | None, issued: Issued) -> tuple[Alarm, ...]:
+    """Work out the open alarms on levels, as if the site had had none before."""
+    on, target = issued.briefing.site_status.on, site.model.target
+    judged = {level.variable for level in site.levels} & set(site.record)
+    known = {name: site.record[name].known_by(on) for name in judged}
+    results = {
+        name: results_in(series.only(np.arange(len(series.value))[-RECENT:]))
+        for name, series in known.items()
+        if len(series.value)
+    }
+    forecasts = {target.name: (target, outlook_on(forecast, on) if forecast else None)}
+    changes = work_out_alarms([], SiteFacts(on, issued.issued_at, site.levels, results, forecasts))
+    latest = {(change.alarm.level, change.alarm.cause): change.alarm for change in changes}
+    return most_pressing_first(alarm for alarm in latest.values() if not alarm.ended)
 
 
 def _same_inputs(before: Forecast, after: Forecast) -> bool:

@@ -1,8 +1,9 @@
-"""Values that were corrected, or withdrawn by undoing their import."""
+"""Values that were corrected, excluded, or withdrawn by undoing their import."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from enum import StrEnum
 
 import numpy as np
 from sqlalchemy import Connection
@@ -13,7 +14,8 @@ from models.forecast.inputs import MONTH
 from models.forecast.neighbours import NEIGHBOURS
 from models.record import Variable
 from store import issued
-from store.data import imports
+from store.data import imports, records
+from store.data.exclusions import Exclusion
 from store.data.imports import Import
 from store.data.lake_records import shared_with
 from store.data.past_histories import PastHistory, past_histories_of
@@ -26,10 +28,18 @@ from workflows.sites import read_site
 REACH_DAYS = 400  # no input looks further back than this
 
 
+class CorrectedBy(StrEnum):
+    """The audit export holds these values."""
+
+    IMPORT = "corrected"
+    UNDO = "import undone"
+    EXCLUSION = "excluded"
+
+
 @dataclass(frozen=True)
 class Correction:
-    import_id: int
-    by_undo: bool  # made by undoing that import, and not by the import itself
+    key: int  # the id of the import or the exclusion
+    by: CorrectedBy
     made_at: datetime
     author: str
     variable: Variable
@@ -47,7 +57,7 @@ class Correction:
     @property
     def new_result(self) -> str:
         if self.new is None:
-            return "withdrawn"
+            return "excluded" if self.by is CorrectedBy.EXCLUSION else "withdrawn"
         return words.result(self.new, self.new_qualifier, self.variable.unit, digits=6)
 
     @property
@@ -73,7 +83,7 @@ def read_corrections(db: Connection, site: Site) -> list[Correction]:
         read |= {each.target for each in versions.current_versions(db, site)}
         theirs = _made_at(db, other, site)
         found += [replace(e, neighbour=other.name) for e in theirs if e.variable.name in read]
-    return sorted(found, key=lambda each: (each.made_at, each.import_id, each.variable.name))
+    return sorted(found, key=lambda each: (each.made_at, each.key, each.variable.name))
 
 
 def _made_at(db: Connection, site: Site, reader: Site) -> list[Correction]:
@@ -85,7 +95,15 @@ def _made_at(db: Connection, site: Site, reader: Site) -> list[Correction]:
         if each.undone_at
     }
     found: list[Correction] = []
+    excluded = [
+        (exclusion, day - REACH_DAYS)
+        for exclusion in records.exclusions_in_force(db, site)
+        if (day := issued.first_day_issued(db, reader, datetime.min, exclusion.made_at)) is not None
+    ]
     for history in past_histories_of(db, site):
+        for exclusion, since in excluded:
+            if exclusion.variable == history.variable.name:
+                found += _made_by_exclusion(history, exclusion, since)
         found += _made_by_imports(history, by_id)
         for undone, before in history.before_undo:
             if (day := first_read[undone.id]) is not None:
@@ -93,11 +111,11 @@ def _made_at(db: Connection, site: Site, reader: Site) -> list[Correction]:
     return found
 
 
-def by_cause(corrections: Iterable[Correction]) -> dict[tuple[int, bool], list[Correction]]:
-    """By import and whether its undoing made them, in the order given."""
-    found: dict[tuple[int, bool], list[Correction]] = {}
+def by_cause(corrections: Iterable[Correction]) -> dict[tuple[int, CorrectedBy], list[Correction]]:
+    """Group corrections by what made them, in the order given."""
+    found: dict[tuple[int, CorrectedBy], list[Correction]] = {}
     for each in corrections:
-        found.setdefault((each.import_id, each.by_undo), []).append(each)
+        found.setdefault((each.key, each.by), []).append(each)
     return found
 
 
@@ -122,8 +140,8 @@ def _made_by_imports(history: PastHistory, by_id: dict[int, Import]) -> Iterator
             made_by = by_id[new.import_id]
             if history.at(made_by.imported_at) is values:
                 yield Correction(
-                    import_id=made_by.id,
-                    by_undo=False,
+                    key=made_by.id,
+                    by=CorrectedBy.IMPORT,
                     made_at=made_by.imported_at,
                     author=made_by.author,
                     variable=history.variable,
@@ -133,6 +151,27 @@ def _made_by_imports(history: PastHistory, by_id: dict[int, Import]) -> Iterator
                     old_qualifier=old.qualifier,
                     new_qualifier=new.qualifier,
                 )
+
+
+def _made_by_exclusion(
+    history: PastHistory, exclusion: Exclusion, since: int
+) -> Iterator[Correction]:
+    values = current_values(history.current)
+    days = values["sampled"]
+    is_covered = (days >= max(exclusion.first_day, since)) & (days <= exclusion.last_day)
+    for old in as_tuples(values[is_covered]):
+        yield Correction(
+            key=exclusion.id,
+            by=CorrectedBy.EXCLUSION,
+            made_at=exclusion.made_at,
+            author=exclusion.author,
+            variable=history.variable,
+            sampled=old.sampled,
+            old=old.value,
+            new=None,
+            old_qualifier=old.qualifier,
+            new_qualifier="",
+        )
 
 
 def _made_by_undo(
@@ -151,8 +190,8 @@ def _made_by_undo(
     for old in as_tuples(np.delete(before, unchanged)):
         new = left.get(old.sampled)
         yield Correction(
-            import_id=undone.id,
-            by_undo=True,
+            key=undone.id,
+            by=CorrectedBy.UNDO,
             made_at=undone.undone_at,
             author=undone.undone_by,
             variable=history.variable,

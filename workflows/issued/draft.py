@@ -15,15 +15,18 @@ from models.forecast.inputs import latest_log_value
 from models.forecast.scale import TargetScale, from_log
 from models.json_keys import JsonFormat
 from models.record import Series, Variable
+from store.data import records
 from store.issued import Issued, IssuedInputs
+from store.sites import Site
 from workflows.alerts.decide_status import status_from_forecasts
-from workflows.alerts.status_cache import with_owed_warnings
+from workflows.alerts.status_cache import current_status
 from workflows.forecast.edits import describe
-from workflows.forecast.every_forecast import Latest, other_forecasts
-from workflows.forecast.open_site import ModelAndData, OpenSite, open_site
-from workflows.forecast.predict import Forecast, latest_forecast
+from workflows.forecast.every_forecast import Latest, latest_or_failure, other_forecasts
+from workflows.forecast.open_site import OpenSite
+from workflows.forecast.predict import Forecast
 from workflows.forecast.track_record import track_record_of
 from workflows.home import Home
+from workflows.sites import site_named
 
 _CONTENT = JsonFormat(list[Any])
 _SIMILAR_DAYS = 4
@@ -35,21 +38,27 @@ _KEPT_DAYS = 90  # of each variable but the target, which is kept whole
 @dataclass(frozen=True, eq=False)
 class Draft:
     issued: Issued  # with no id or author yet
-    forecasts: list[Latest]  # the main one first
+    site: Site
+    forecasts: list[Latest]  # the main one first, if it has one
 
     @property
     def snapshot(self) -> IssuedInputs:
-        main, *others = self.forecasts
-        by_target = {each.site.model.target.name: _snapshot(each.forecast) for each in others}
-        return replace(_snapshot(main.forecast), others=by_target)
+        by_target = {
+            each.site.model.target.name: _snapshot(each.forecast) for each in self.forecasts
+        }
+        main = by_target.pop(self.issued.summary.target) if self.issued.summary else None
+        return replace(main or IssuedInputs({}, {}), others=by_target)
 
 
 def draft_of(home: Home, name: str) -> Draft:
-    site, others = open_site(home, name), other_forecasts(home, name)
-    main = Latest(site, latest_forecast(site))
-    forecasts = [main, *(each for each in others.values() if isinstance(each, Latest))]
-    site_status = with_owed_warnings(home, status_from_forecasts(home, name, main, others, today()))
-    assert site_status.summary is not None
+    """Draft a site's briefing. With no forecast, it holds the site's alarms and results."""
+    site = site_named(home, name)
+    latest, others = latest_or_failure(home, name), other_forecasts(home, name)
+    main = latest if isinstance(latest, Latest) else None
+    forecasts = [each for each in (latest, *others.values()) if isinstance(each, Latest)]
+    site_status = current_status(
+        home, name, lambda: status_from_forecasts(home, name, latest, others, today())
+    )
     inputs: dict[Variable, Measured] = {}
     for each in forecasts:
         for value in latest_values(
@@ -63,16 +72,16 @@ def draft_of(home: Home, name: str) -> Draft:
         site_status=site_status,
         summary=site_status.summary,
         inputs=tuple(inputs.values()),
-        similar=_similar(main.forecast),
+        similar=_similar(main.forecast) if main else (),
         overruled=tuple(one for each in forecasts for one in _overruled(each, len(forecasts) > 1)),
-        excluded=tuple(_excluded(site.model_and_data)),
-        verdict=verdicts.pop(site.model.target.name),
+        excluded=tuple(_excluded(home, site, main)),
+        verdict=verdicts.pop(main.site.model.target.name) if main else "",
         other_verdicts=verdicts,
     )
     revision = max((entry.revision for each in forecasts for entry in each.site.log), default=0)
     issued = Issued(
         id=0,
-        day=main.forecast.day,
+        day=main.forecast.day if main else today(),
         issued_at=now(),
         author="",
         recommendation="",
@@ -80,7 +89,7 @@ def draft_of(home: Home, name: str) -> Draft:
         fingerprint=fingerprint(briefing, revision),
         briefing=briefing,
     )
-    return Draft(issued, forecasts)
+    return Draft(issued, site, forecasts)
 
 
 def fingerprint(briefing: Briefing, revision: int) -> str:
@@ -122,10 +131,16 @@ def _overruled(latest: Latest, is_named: bool) -> Iterator[Overruled]:
             yield replace(each, description=prefix + each.description)
 
 
-def _excluded(model_and_data: ModelAndData) -> Iterator[Excluded]:
-    """Newest days first."""
-    for each in sorted(model_and_data.exclusions, key=lambda each: -each.last_day):
-        variable = model_and_data.variables.get(each.variable)
+def _excluded(home: Home, site: Site, main: Latest | None) -> Iterator[Excluded]:
+    """Yield the exclusions in force, newest days first."""
+    if main:
+        exclusions, variables = list(main.site.model_and_data.exclusions), main.site.variables
+    else:
+        with home.engine.connect() as db:
+            exclusions = records.exclusions_in_force(db, site)
+            variables = {each.name: each for each in records.every_variable_of(db, site)}
+    for each in sorted(exclusions, key=lambda each: -each.last_day):
+        variable = variables.get(each.variable)
         label = variable.label if variable else each.variable
         yield Excluded(label, each.first_day, each.last_day, each.author, each.reason)
 

@@ -11,17 +11,18 @@ from models.errors import BloomwheelError
 from models.forecast.scale import offset_of, to_log
 from models.forecast.summary import Summary, summary_for
 from models.forecast.target import HORIZONS, peaks
-from store import issued
+from models.site_log import Entry
+from store import issued, site_log
 from store.data import records
 from store.forecast import edit_log
 from store.forecast.edit_log import LogEntry
-from store.issued import Decision, Issued, IssuedListing
+from store.issued import Issued, IssuedListing
 from store.sites import Site
 from workflows.home import Home
 from workflows.sites import read_site
 from workflows.typed_values import parse_day
 
-__all__ = ["Decision", "Issued"]
+__all__ = ["Issued"]
 
 _EVER = (-50_000, 100_000)
 
@@ -29,18 +30,20 @@ _EVER = (-50_000, 100_000)
 @dataclass(frozen=True)
 class Scored[Kept: (Issued, IssuedListing)]:
     issued: Kept
-    decisions: list[Decision]
-    summary: Summary  # of the forecast that was asked for
+    decisions: list[Entry]
+    summary: Summary | None  # of the forecast that was asked for; None if it held no forecast
     peaks: dict[tuple[str, int], float | None]  # that followed, by target and horizon
 
     @property
     def outcomes(self) -> dict[int, float | None]:
-        return {horizon: self.peaks[self.summary.target, horizon] for horizon in HORIZONS}
+        target = self.summary.target if self.summary else ""
+        return {horizon: self.peaks.get((target, horizon)) for horizon in HORIZONS}
 
     @property
     def is_late(self) -> bool:
         """Issued once its week was over, when its author may have known the outcome."""
-        return local_day(self.issued.issued_at) - to_day(self.summary.as_of) >= 7
+        day = to_day(self.summary.as_of) if self.summary else self.issued.day
+        return local_day(self.issued.issued_at) - day >= 7
 
 
 @dataclass(frozen=True)
@@ -72,13 +75,11 @@ def edits_between(home: Home, name: str, first: int, last: int) -> list[LogEntry
     return [e for e in log if any(first <= day <= last for day in (e.day, local_day(e.saved_at)))]
 
 
-def decisions_between(home: Home, name: str, first: int, last: int) -> list[tuple[int, Decision]]:
-    """Those noted in the period, oldest first, each with the number of its forecast."""
+def decisions_between(home: Home, name: str, first: int, last: int) -> list[Entry]:
+    """Return those noted in the period, oldest first."""
     with read_site(home, name) as (db, site):
-        noted = issued.decisions_at(db, site)
-    every = [(number, each) for number, decisions in noted.items() for each in decisions]
-    during = [pair for pair in every if first <= local_day(pair[1].noted_at) <= last]
-    return sorted(during, key=lambda pair: pair[1].noted_at)
+        noted = site_log.decisions_of(db, site)
+    return [decision for decision in noted if first <= local_day(decision.at) <= last]
 
 
 def issued_history(
@@ -99,12 +100,13 @@ def history_in_full(
 
 def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
     """Each day counts once, by the last forecast issued for it."""
-    by_day = {each.summary.as_of: each for each in reversed(history) if not each.is_late}
+    in_time = (each for each in reversed(history) if not each.is_late)
+    by_day = {each.summary.as_of: (each, each.summary) for each in in_time if each.summary}
     table = []
-    for each in by_day.values():
+    for each, summary in by_day.values():
         observed = each.outcomes[horizon]
         if observed is not None:
-            peak = each.summary.horizons[horizon]
+            peak = summary.horizons[horizon]
             table.append((observed, peak.forecast, peak.unedited.forecast, peak.low80, peak.high80))
     if not table:
         return None
@@ -130,8 +132,11 @@ def _scored[Kept: (Issued, IssuedListing)](
     """Those that hold a forecast of `target`. With none, each one's main forecast is scored."""
     if not found:
         return []  # with no target named, the whole record would be loaded
-    noted, every = issued.decisions_at(db, site), [one for each in found for one in each.summaries]
-    record = records.load_record(db, site, *{each.target for each in every})
+    noted, every = (
+        site_log.decisions_of(db, site),
+        [one for each in found for one in each.summaries],
+    )
+    record = records.load_record(db, site, *{each.target for each in every}) if every else {}
     days = np.unique([to_day(each.as_of) for each in every])
     followed = {
         (name, horizon, day): None if isnan(peak) else peak
@@ -150,7 +155,7 @@ def _scored[Kept: (Issued, IssuedListing)](
         }
 
     return [
-        Scored(each, noted.get(each.id, []), summary, peaks_after(each))
+        Scored(each, [e for e in noted if e.issued_id == each.id], summary, peaks_after(each))
         for each in found
-        if (summary := summary_for(each.summaries, target))
+        if (summary := summary_for(each.summaries, target)) or not target
     ]

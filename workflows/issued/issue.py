@@ -6,21 +6,20 @@ from functools import lru_cache
 
 from sqlalchemy import Connection
 
-from models.days import to_day, today
-from models.errors import BloomwheelError, ConflictError, NotFoundError
+from models.days import now, to_day, today
+from models.errors import ConflictError, NotFoundError
 from models.forecast.summary import summary_for
-from store import issued, sites
-from store.database import writing
+from models.site_log import Entry, Kind
+from store import issued, site_log, sites
 from store.forecast import edit_log, versions
 from store.forecast.versions import Version
-from store.issued import Decision, Issued
+from store.issued import Issued
 from workflows.forecast.caveats import is_out_of_date
-from workflows.forecast.open_site import ModelAndData, OpenSite, model_of
+from workflows.forecast.open_site import ModelAndData, OpenSite, model_of, open_site
 from workflows.home import Home
 from workflows.issued.draft import Draft, draft_of, fingerprint
-from workflows.sites import read_site
-
-MAX_TEXT, _MAX_AUTHOR = 2_000, 100
+from workflows.sites import changing_sites, read_site, write_site
+from workflows.typed_values import MAX_TEXT, parse_name, parse_text
 
 
 def draft_briefing(home: Home, name: str, recommendation: str = "") -> Issued:
@@ -39,15 +38,15 @@ def issue_together(
     home: Home, seen: Mapping[str, str | None], author: str, recommendation: str
 ) -> list[int]:
     """The briefings of all the sites in `seen`, or none of them."""
-    author = _text(author, "your name", _MAX_AUTHOR)
-    recommendation = recommendation.strip() and _text(recommendation, "a recommendation")
+    author = parse_name(author)
+    recommendation = recommendation.strip() and parse_text(recommendation, "a recommendation")
     drafts = {name: draft_of(home, name) for name in seen}
     if any(seen[name] not in (None, each.issued.fingerprint) for name, each in drafts.items()):
         raise ConflictError(
             "The briefing changed while you were reading. This is the new one: check it, and "
             "issue again."
         )
-    with writing(home.engine) as db:
+    with changing_sites(home) as db:
         return [_store(db, each, author, recommendation) for each in drafts.values()]
 
 
@@ -56,9 +55,12 @@ def issue_if_changed(home: Home, name: str, author: str) -> int | None:
 
     A site's first forecast waits for current data, so that importing old history issues nothing.
     """
+    open_site(home, name)  # raises where the site has no model, or it cannot be opened
     draft = draft_of(home, name)
+    if not draft.forecasts:
+        return None
     main = draft.forecasts[0]
-    with writing(home.engine) as db:
+    with changing_sites(home) as db:
         last = issued.last_issued(db, main.site.site)
         if last is None and is_out_of_date(main.forecast, today()):
             return None
@@ -69,25 +71,25 @@ def issue_if_changed(home: Home, name: str, author: str) -> int | None:
 
 
 def _store(db: Connection, draft: Draft, author: str, recommendation: str) -> int:
-    site = draft.forecasts[0].site.site
+    site = draft.site
     sites.mark_changed(db, site)
     signed = replace(draft.issued, author=author, recommendation=recommendation)
     return issued.add_issued(db, site, signed, draft.snapshot)
 
 
-def find_issued(home: Home, name: str, number: int) -> tuple[Issued, list[Decision]]:
+def find_issued(home: Home, name: str, number: int) -> tuple[Issued, list[Entry]]:
     with read_site(home, name) as (db, site):
         found = issued.find_issued(db, site, number) if 0 < number < 2**31 else None
         if found:
-            return found, issued.decisions_at(db, site).get(number, [])
+            return found, [e for e in site_log.decisions_of(db, site) if e.issued_id == number]
     raise NotFoundError(f"{name} has no issued forecast {number}.")
 
 
 def note_decision(home: Home, name: str, number: int, author: str, text: str) -> None:
     find_issued(home, name, number)
-    author, text = _text(author, "your name", _MAX_AUTHOR), _text(text, "the decision")
-    with writing(home.engine) as db:
-        issued.add_decision(db, number, author, text)
+    author, text = parse_name(author), parse_text(text, "the decision")
+    with write_site(home, name) as (db, site):
+        site_log.add(db, site.id, Entry(now(), Kind.DECIDED, author, text, issued_id=number))
 
 
 def open_issued(home: Home, name: str, number: int, target: str = "") -> OpenSite:
@@ -117,9 +119,3 @@ def _frozen_model_and_data(home: Home, version: Version, number: int, day: int) 
         for horizon, each in snapshot.inputs_by_horizon.items()
     }
     return ModelAndData(version, model, snapshot.record, frozen=(day, inputs))
-
-
-def _text(text: str, what: str, most: int = MAX_TEXT) -> str:
-    if not 0 < len(text.strip()) <= most:
-        raise BloomwheelError(f"Give {what}, in up to {most:,} characters.")
-    return text.strip()

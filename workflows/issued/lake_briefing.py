@@ -1,9 +1,9 @@
-"""A lake's briefing. Issuing it issues the briefing of each site that has a forecast."""
+"""A lake's briefing. Issuing it issues the briefing of each of its sites."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from models.errors import BloomwheelError, NotFoundError
+from models.errors import NotFoundError
 from store import issued, sites
 from store.issued import Issued
 from workflows.alerts.lake_status import LakeStatus, lake_status, together
@@ -26,12 +26,8 @@ class LakeBriefing:
 
 def draft_briefing(home: Home, lake: str, recommendation: str = "") -> LakeBriefing:
     statuses = lake_status(home, lake).sites
-    drafts = {
-        each.site: issue.draft_briefing(home, each.site, recommendation)
-        for each in statuses
-        if each.summary
-    }
-    shown = (drafts[e.site].briefing.site_status if e.site in drafts else e for e in statuses)
+    drafts = {each.site: issue.draft_briefing(home, each.site, recommendation) for each in statuses}
+    shown = (draft.briefing.site_status for draft in drafts.values())
     return LakeBriefing(together(lake, shown), drafts, {})
 
 
@@ -39,9 +35,7 @@ def issue_briefing(
     home: Home, lake: str, seen: Mapping[str, str], author: str, recommendation: str
 ) -> list[int]:
     """`seen` holds the fingerprint that was read of each site's briefing."""
-    names = [each.site for each in lake_status(home, lake).sites if each.summary]
-    if not names:
-        raise BloomwheelError(f"No site of {lake} has a forecast to issue.")
+    names = [each.site for each in lake_status(home, lake).sites]
     return issue.issue_together(
         home, {name: seen.get(name, "") for name in names}, author, recommendation
     )

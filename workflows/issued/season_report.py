@@ -23,15 +23,13 @@ from models.season import (
     stand_in_level,
     summarise_season,
 )
+from models.site_log import TREATMENTS, Entry, Event
 from models.variable_kinds import is_toxin, likeliest_targets
-from store import library
+from store import library, site_log
 from store.alerts import levels
-from store.data import annotations, records
-from store.data.annotations import Event
+from store.data import records
 from store.data.derived import derived_of
-from store.issued import Decision
 from store.sites import Site
-from workflows.data.events import TREATMENTS
 from workflows.forecast.open_site import open_site
 from workflows.forecast.targets import find_target, targets_at
 from workflows.home import Home
@@ -63,7 +61,7 @@ class SiteSeason:
     genera: list[tuple[str, float]]  # each one's share, largest first
     genera_unit: str
     treatments: list[Event]
-    decisions: list[tuple[int, Decision]]
+    decisions: list[Entry]
     issued: int
     issued_tally: Tally | None
     is_forecast: bool
@@ -136,7 +134,7 @@ def _held(home: Home, name: str) -> _Held:
             levels=levels.levels_of(db, site),
             targets=targets_at(db, site),
             latitude=library.facts_of(db, site).latitude,
-            events=annotations.events_of(db, site),
+            events=site_log.events_of(db, site),
             parts={part for each in derived_of(db, site) for part in each.parts},
         )
 

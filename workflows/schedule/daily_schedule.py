@@ -9,7 +9,7 @@ from store import app_state
 from store import jobs as stored_jobs
 from store.database import is_recent, writing
 from workflows import jobs
-from workflows.admin.health import DAILY_RUN_DUE
+from workflows.alerts.digest import DAILY_RUN_DUE
 from workflows.home import Home
 
 _RETRY_AFTER = timedelta(seconds=20)

@@ -14,9 +14,10 @@ import psutil
 from workflows import jobs
 from workflows.admin import health
 from workflows.alerts import flat_table
-from workflows.alerts.send_notices import send_notices
+from workflows.alerts.keep_alarms import catch_up
+from workflows.alerts.send_notices import start_sending
 from workflows.alerts.status_cache import prepare_tomorrow, site_statuses
-from workflows.alerts.write_notices import write_notices, write_result_notices
+from workflows.alerts.write_notices import write_alarm_notices, write_notices
 from workflows.data.files import watched_folder
 from workflows.home import Home, open_home
 from workflows.schedule import job_runner
@@ -27,7 +28,8 @@ Chore = Callable[[Home], object]
 _THREADS = 2
 # The seconds between rounds, and a round's chores. Each round has a thread of its own.
 _ROUNDS: list[tuple[float, list[Chore]]] = [
-    (1, [write_result_notices, send_notices]),
+    (1, [write_alarm_notices, start_sending]),
+    (2, [catch_up]),
     (10, [health.pulse, job_runner.recover, submit_renewals, submit_if_due]),
     (10, [watched_folder.report_stall, write_notices, site_statuses, prepare_tomorrow]),
     (30, [flat_table.write_to_folder]),

@@ -18,7 +18,6 @@ from models.library.uploaded import uploaded_recipe
 from models.record import Variable
 from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
 from store.data import records
-from store.database import writing
 from store.forecast import versions
 from store.forecast.versions import Version
 from store.jobs import Job, State
@@ -30,7 +29,7 @@ from workflows.forecast.targets import targets_at, targets_of, version_for
 from workflows.home import Home
 from workflows.library.donors import recipes_for
 from workflows.library.profiles import site_library
-from workflows.sites import read_site, write_site
+from workflows.sites import changing_sites, read_site, write_site
 from workflows.writes import require_unchanged
 
 _TRAINING_JOBS = ("train", "borrow", "adopt")
@@ -225,7 +224,7 @@ def adopt(
     offers = fitted_offers(site.model)
     if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
         raise BloomwheelError(f"Accept or reject the branch {words.branch_name(undecided[0])}.")
-    with writing(home.engine) as db:
+    with changing_sites(home) as db:
         current, waiting = _state(db, site.site, site.version.forecast)
         require_unchanged(seen, _described(current, waiting))
         if waiting != site.version:

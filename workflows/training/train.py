@@ -23,7 +23,6 @@ from models.record import Record, newest_day
 from store import library
 from store.data import records
 from store.data.lake_records import with_lake
-from store.database import writing
 from store.forecast import edit_log, versions
 from store.forecast.versions import Version
 from store.sites import Site
@@ -32,7 +31,7 @@ from workflows.forecast.targets import find_target
 from workflows.home import Home
 from workflows.library.catalogue import add_model
 from workflows.library.donors import donor_pool_for, recipes_for
-from workflows.sites import read_site
+from workflows.sites import changing_sites, read_site
 
 MAX_FORECASTS = 8
 
@@ -240,7 +239,7 @@ class _Training:
 
     def put_to_use(self, model: Model, author: str) -> Trained:
         record, overlay = self.record, self.overlay
-        with writing(self.home.engine) as db:
+        with changing_sites(self.home) as db:
             version = add_model(db, self.site, model, record, author, self.add)
             versions.put_to_use(db, self.site, version)
         labels = {name: series.variable.label for name, series in record.items()}
@@ -253,7 +252,7 @@ class _Training:
         return Trained(version.number, model, tuple(carried), overlay.edits_to_arcs)
 
     def leave_waiting(self, model: Model, author: str) -> str:
-        with writing(self.home.engine) as db:
+        with changing_sites(self.home) as db:
             version = add_model(db, self.site, model, self.record, author)
         return f"Model {version.number} is trained, and waits for review."
 

@@ -56,7 +56,7 @@ def test_mistakes_are_explained(client):
         "/sites/lake/data/sample", data={"sampled": "2020-06-01", "value:ph": "high"}
     )
     assert (typed.status_code, 'value="high"' in typed.text) == (400, True)
-    assert client.post("/sites/lake/data/events", data={"note": "x" * 3_000_000}).status_code == 413
+    assert client.post("/sites/lake/log", data={"note": "x" * 3_000_000}).status_code == 413
 
 
 def test_the_api_takes_two_readings_of_one_variable_and_answers_503_in_an_outage(

@@ -6,10 +6,11 @@ import re
 import pytest
 
 from models.days import to_date
+from tests.alarms import set_levels
 from tests.explain_client import ExplainClient
 from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.alerts.test_decide_status import add
-from workflows.alerts.levels import TypedLevel, set_levels
+from workflows.alerts.levels import TypedLevel
 from workflows.alerts.status_cache import cached_status
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast

@@ -44,6 +44,10 @@ def test_other_web_pages_cannot_read_or_write(client, home):
     assert len(settings_of(home, "lake").levels) == 3
 
 
+# These forms drop the levels that the site has, and so end its alarms.
+AGREED = {"ends_alarm": [1, 2, 3], "ending_reason": "New levels", "ending_author": "Operator"}
+
+
 def level_form(name="Act", threshold="2,500", action="Call the plant"):
     return {
         "do": "levels",
@@ -51,6 +55,7 @@ def level_form(name="Act", threshold="2,500", action="Call the plant"):
         "threshold": threshold,
         "variable": TARGET,
         "action": action,
+        **AGREED,
     }
 
 
@@ -74,7 +79,7 @@ def test_a_bad_threshold_changes_nothing_and_keeps_what_was_typed(client, home, 
 
 def test_a_preset_is_refused_for_another_unit_and_second_hand_ones_are_marked(client):
     framework = "WHO 1999, drinking-water sources"
-    form, field = {"framework": framework}, f"measurement for {framework}"
+    form, field = {"framework": framework, **AGREED}, f"measurement for {framework}"
     wrong = client.post("/sites/lake/settings", data=form | {field: "phycocyanin_rfu"})
     assert wrong.status_code == 400
     right = client.post("/sites/lake/settings", data=form | {field: TARGET}, follow_redirects=True)

@@ -16,7 +16,6 @@ from tests.workflows.alerts.test_decide_status import add
 from workflows.admin import keys
 from workflows.admin.health import health_of
 from workflows.alerts import flat_table
-from workflows.data.events import log_event
 from workflows.data.files.file_import import File, import_files
 from workflows.forecast.open_site import open_site
 from workflows.forecast.summary import summarise_site
@@ -24,6 +23,7 @@ from workflows.issued.affected import affected_by
 from workflows.issued.corrections import corrections_of
 from workflows.issued.history import issued_history
 from workflows.issued.season_report import site_report
+from workflows.site_log import add_entry
 
 pytestmark = pytest.mark.whole_lake
 
@@ -78,11 +78,11 @@ def test_a_lakes_briefing_issues_every_site_or_none_and_opens_as_issued(client, 
     ):
         assert part in shown
     assert "Microcystin measured at or above" in shown
-    assert "Microcystin measured at or above" not in words_of(client.get(f"/lakes/{NAME}"))
+    assert "has been corrected from 500 µg/L to 5 µg/L" in words_of(client.get(f"/lakes/{NAME}"))
 
 
 def test_the_season_report_agrees_with_the_record(client, home):
-    log_event(home, "lake", "carbon dose", "2019-05-20", "12 mg/L")
+    add_entry(home, "lake", "carbon dose", "2019-05-20", "12 mg/L", "Operator")
     counts = open_site(home, "lake").record[TARGET]
     peaks = {to_date(day).year: 0 for day in counts.sampled}
     for day, value in zip(counts.sampled, counts.value, strict=True):

@@ -166,7 +166,7 @@ def test_an_embed_sets_no_cookie_names_no_other_site_and_can_be_revoked(home, ke
 
 def test_a_session_needs_its_own_page_to_write_and_ends_with_a_new_password(server, home):
     accounts.set_user(home, "Editor", None, PASSWORD)
-    client, form = server.test_client(), {"do": "levels"}
+    client, form = server.test_client(), {"do": "delays"}
     answer = sign_in(client, " EDITOR", query="?next=//elsewhere.example")
     assert answer.location == "/"
     assert "HttpOnly" in answer.headers["Set-Cookie"]

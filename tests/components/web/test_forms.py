@@ -34,11 +34,12 @@ from workflows.training import review
 pytestmark = pytest.mark.both_backends
 LAKE, TODAY = "/sites/lake", str(to_date(LAST_DAY))
 SETTINGS = f"{LAKE}/settings"
-# Programs call the first four, and a repeat of any of these changes nothing by its nature.
+# Programs call the first five, and a repeat of any of these changes nothing by its nature.
 NOT_FORMS = {
     "/_dash-update-component",
     "api.suppose",
     "api.post_readings",
+    "api.answer",
     "jobs.cancel",
     "accounts.sign_in",
     "accounts.sign_out",
@@ -90,8 +91,9 @@ def every_form(home, client):
     yield form(data, "Forget")
     yield form(data, "Undo")
     yield form(f"{data}/sample", "Save sample", **{f"value:{TARGET}": "479"})
-    yield form(data, "Log event", kind="cleaning", note="Wiper")
-    yield form(data, "Remove")
+    yield form(LAKE, "Add to the log", what="cleaning", text="Wiper")
+    yield form(LAKE, "Withdraw")
+    yield form(LAKE, "Acknowledge", note="Seen")
     yield form(data, "Add", place=-1, service="USGS").type(place="01646500")
     yield form(variable + "ph", "Exclude", first="2019-07-01", last="2019-07-09", reason="Drift")
     yield form(variable + "ph", "Undo")

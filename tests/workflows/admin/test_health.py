@@ -8,11 +8,12 @@ from components.application import create_server
 from models.alerts.site_status import Status
 from models.days import to_date
 from models.errors import DatabaseDownError
+from tests.alarms import set_levels
 from tests.inboxes import with_settings
 from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.alerts.test_decide_status import FAR, add
 from workflows.admin import health
-from workflows.alerts.levels import TypedLevel, set_levels
+from workflows.alerts.levels import TypedLevel
 from workflows.alerts.status_cache import cached_status
 from workflows.data.files import watched_folder
 from workflows.data.files.watched_folder import report_stall, watch_once

@@ -8,11 +8,12 @@ from components.application import create_server
 from models.alerts.site_status import Status
 from models.days import to_date
 from models.import_choices import Choices
+from models.site_log import ALGAECIDE
+from tests.alarms import set_levels
 from tests.lakes import LAST_DAY, TARGET
 from workflows.admin.keys import make_key
-from workflows.alerts.levels import TypedLevel, add_preset, set_levels
+from workflows.alerts.levels import TypedLevel, add_preset
 from workflows.alerts.status_cache import cached_status, site_statuses
-from workflows.data.events import ALGAECIDE, log_event
 from workflows.data.files.file_import import File, import_files
 from workflows.data.files.watched_folder import import_folder
 from workflows.data.lab_delays import set_delays
@@ -21,6 +22,7 @@ from workflows.forecast.edits import adjustment_of, save_edits
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.issued.issue import issue, issue_if_changed
+from workflows.site_log import add_entry
 
 FAR = TypedLevel("Far", "1e9", TARGET, "")
 TOXIN = "microcystin_ug_l"
@@ -95,7 +97,7 @@ def test_after_an_algaecide_a_falling_count_is_no_all_clear(home):
     set_levels(home, "lake", [FAR])
     add(home, "lake", "algae.csv", TARGET, LAST_DAY, 20)
     assert cached_status(home, "lake").status is Status.CLEAR
-    log_event(home, "lake", ALGAECIDE, str(to_date(LAST_DAY - 3)), "Copper")
+    add_entry(home, "lake", ALGAECIDE, str(to_date(LAST_DAY - 3)), "Copper", "Operator")
     found = cached_status(home, "lake")
     assert found.status is Status.TREATED
     assert "not an all-clear" in found.cautions[0]
@@ -255,7 +257,9 @@ def test_a_new_high_in_geosmin_is_shown_and_is_not_clear(home):
     add(home, "lake", "lab.csv", "Geosmin (ng/L)", LAST_DAY - 7, 4)
     assert cached_status(home, "lake").status is Status.CLEAR
     add(home, "lake", "lab.csv", "Geosmin (ng/L)", LAST_DAY, 85)
-    assert cached_status(home, "lake").headline == "Geosmin is at a new high"
+    assert (
+        cached_status(home, "lake").headline == "Geosmin is at a new high, and has no alert level"
+    )
     for path in "/", "/sites/lake/briefing":
         assert re.search("Geosmin: 85 ng/L .* the year before reached 12 ng/L", page_of(home, path))
 

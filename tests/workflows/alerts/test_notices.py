@@ -15,20 +15,22 @@ from models.errors import BloomwheelError
 from models.import_choices import Choices
 from store import database
 from store.alerts import outbox
+from tests.alarms import set_levels
 from tests.inboxes import DUTY, inboxes, with_settings
 from tests.lakes import LAST_DAY, TARGET, files_of
 from tests.servers import BLOOMWHEEL, ROOT, environment, serving
 from tests.services import wait_for
 from tests.workflows.alerts.test_decide_status import FAR, TOXIN, add
 from workflows.admin.health import health_of
-from workflows.alerts import notice_log
-from workflows.alerts.levels import TypedLevel, set_levels
+from workflows.alerts import channels, notice_log
+from workflows.alerts.levels import TypedLevel
 from workflows.alerts.recipients import add_recipients, remove_recipient
-from workflows.alerts.send_notices import send_notices
+from workflows.alerts.send_notices import send_notices, start_sending
 from workflows.alerts.status_cache import cached_status
 from workflows.alerts.write_notices import write_notices
 from workflows.data.files.file_import import File, import_files
 from workflows.data.manual_entry import TypedReading, enter_readings
+from workflows.site_log import log_page
 
 ADVISORY = TypedLevel("Advisory", "1.6", TOXIN, "Call the regulator")
 SECOND = "plant@utility.example"
@@ -37,6 +39,7 @@ SECOND = "plant@utility.example"
 @pytest.fixture
 def lake(wired):
     """Clear, with a level on a toxin."""
+    set_levels(wired.home, "lake", [FAR])
     add(wired.home, "lake", "toxins.csv", TOXIN, LAST_DAY - 9, "<0.1")
     set_levels(wired.home, "lake", [FAR, ADVISORY])
     work(wired.home)
@@ -64,15 +67,13 @@ def test_a_high_result_is_told_by_name_though_a_low_one_follows_at_once(lake):
     assert cached_status(lake.home, "lake").status is Status.UNKNOWN
     work(lake.home)
     work(lake.home)
-    warning, lifted = lake.bodies()
+    (warning,) = lake.bodies()
     assert "Microcystin 9.5 µg/L, sampled 14 Jun 2020, is at or above “Advisory”" in warning
     assert "DUE NOW\nAdvisory (1.6 µg/L): Call the regulator" in warning.replace("\r", "")
-    assert "No longer: Microcystin measured at or above “Advisory”" in lifted
-    assert [(post["kind"], post["status"]) for post in lake.posts] == [
-        ("result", "toxin"),
-        ("status", "clear"),
-    ]
+    assert "“Advisory”. A later result is lower: 0.1 µg/L, sampled 15 Jun 2020." in warning
+    assert [(post["kind"], post["status"]) for post in lake.posts] == [("result", "clear")]
     assert cached_status(lake.home, "lake").status is Status.CLEAR
+    assert "Ended before anyone acknowledged it" in today_page(lake.home)
 
 
 def test_a_level_that_was_forecast_is_told_again_when_it_is_measured(wired):
@@ -92,13 +93,21 @@ def test_each_new_result_at_a_level_is_told_once(lake):
     assert [body.split()[3] for body in lake.bodies()] == ["2", "3", "30"]
 
 
-def test_a_logger_is_told_once_a_day_for_each_level(lake):
-    rows = "time,microcystin_ug_l\n"
-    for hour in range(1, 5):
-        rows += f"{to_date(LAST_DAY)} 0{hour}:00,{2 + hour / 10}\n"
-        import_files(lake.home, "lake", [File("toxins.csv", rows.encode())], Choices())
-        work(lake.home)
-    assert len(lake.bodies()) == 1
+def test_a_sensor_above_its_level_is_told_when_it_rises_and_when_it_ends(wired, set_today):
+    rows, told = "time,phycocyanin_ug_l\n", []
+    for day, mean in enumerate([8, 9, 12, 14, 9.5, 11, 7, 0, 0, 6, 5], LAST_DAY):
+        set_today(day)
+        for half in range(2):
+            hours = range(12 * half, 12 * half + 12)
+            rows += "".join(f"{to_date(day)} {h:02}:00,{mean * (1 + h % 3 / 100)}\n" for h in hours)
+            import_files(wired.home, "pond", [File("sonde.csv", rows.encode())], Choices())
+            set_levels(wired.home, "pond", [TypedLevel("High", "10", "phycocyanin_ug_l", "")])
+            work(wired.home)
+        posts = [
+            p for p in wired.posts if p["site"] == "pond" and p["kind"] in ("result", "status")
+        ]
+        told.append(len(posts))
+    assert told == [0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 2]
 
 
 def test_old_history_and_old_age_send_nothing(lake, set_today):
@@ -112,11 +121,11 @@ def test_old_history_and_old_age_send_nothing(lake, set_today):
     work(lake.home)
     set_today(LAST_DAY + 30)
     work(lake.home)
-    assert sum("pond" in message["Subject"] for _, message in lake.mail) == 1
+    assert [post["kind"] for post in lake.posts if post["site"] == "pond"] == ["result", "reminder"]
 
 
 def test_a_result_and_its_place_in_the_outbox_are_stored_together(lake, monkeypatch):
-    monkeypatch.setattr(outbox, "add_results", lambda *_: 1 / 0)
+    monkeypatch.setattr(outbox, "add_news", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         enter(lake.home, 9.5)
     assert cached_status(lake.home, "lake").measured[1].qualifier == "<"
@@ -156,7 +165,7 @@ def test_an_all_clear_that_failed_never_arrives_after_a_newer_warning(lake):
     lake.hook_status = 200
     enter(lake.home, 12)
     work(lake.home, at_once=False)
-    assert [post["status"] for post in lake.posts] == ["toxin", "toxin"]
+    assert [post["status"] for post in lake.posts] == ["toxin", "clear", "toxin"]
 
 
 def test_a_new_recipient_hears_of_the_warning_in_force_and_a_removed_one_is_not_waited_for(lake):
@@ -253,3 +262,39 @@ def test_a_result_gets_out_with_the_daily_run_off_and_after_the_worker_is_killed
         subprocess.run(importing, cwd=ROOT, env=environment(home.settings.home), check=True)
         wait_for(lambda: got.mail and got.posts)
     assert got.subjects() == ['Microcystin measured at or above "Advisory"']
+
+
+def test_no_recipient_waits_for_a_slow_or_malformed_one(lake, monkeypatch):
+    monkeypatch.setattr(channels, "DEADLINE_SECONDS", 3)
+    slow = "a-slow@utility.example"
+    home = with_settings(lake.home, notify_emails=f"duty..x@utility.example {slow} {DUTY}")
+    add_recipients(home, "lake", "webhook", lake.settings["webhook_url"] + "/slow")
+    lake.slow = {slow: 60, "/secret-path/slow": 60}
+    enter(home, 9.5, LAST_DAY - 1)
+    write_notices(home)
+    outcomes = {}
+    senders = start_sending(home, outcomes=outcomes)
+    wait_for(lambda: lake.bodies() and lake.posts)
+    assert sum(sender.is_alive() for sender in senders) >= 2
+    for sender in senders:
+        sender.join()
+    assert sorted(filter(None, outcomes.values())) == [
+        '"duty..x@utility.example" is not an e-mail address. An email address cannot have two '
+        "periods in a row.",
+        "The mail server did not finish answering within 3 seconds.",
+        "The webhook did not finish answering within 3 seconds.",
+    ]
+
+
+def test_a_retried_warning_never_arrives_after_its_all_clear(lake):
+    lake.hook_status = 503
+    enter(lake.home, 9.5, LAST_DAY - 1)
+    (warning,) = (delivery for delivery, failure in work(lake.home).items() if failure)
+    enter(lake.home, 0.1)
+    assert [each.id for each, failure in work(lake.home).items() if failure] == [warning.id]
+    lake.hook_status = 200
+    work(lake.home)
+    assert [post["status"] for post in lake.posts] == ["toxin", "clear"]
+    assert lake.posts[0]["id"] == warning.message_id != lake.posts[1]["id"]
+    kinds = [entry.kind for entry in log_page(lake.home, "lake")[0]]
+    assert (kinds.count("notice failed"), "notice sent" in kinds) == (1, True)

@@ -7,8 +7,9 @@ from models.days import to_date
 from models.errors import BloomwheelError, ConflictError
 from models.forecast.edits import Address, Edit, Overlay
 from models.import_choices import Choices
+from tests.alarms import set_levels
 from tests.lakes import LAST_DAY, TARGET, files_of
-from workflows.alerts.levels import TypedLevel, set_levels
+from workflows.alerts.levels import TypedLevel
 from workflows.data.files.file_import import File, import_files
 from workflows.forecast.edits import past_errors, save_edits, why_unchanged
 from workflows.forecast.open_site import open_site

@@ -4,11 +4,12 @@ from models.alerts.site_status import Status
 from models.days import as_on
 from models.errors import ConflictError, NotFoundError
 from models.forecast.edits import Edit
+from tests.alarms import set_levels
 from tests.lakes import LAST_DAY, TARGET
 from tests.whole_lake import TOXIN
 from tests.workflows.alerts.test_decide_status import FAR
 from workflows.alerts.decide_status import status_of_site
-from workflows.alerts.levels import TypedLevel, set_levels
+from workflows.alerts.levels import TypedLevel
 from workflows.alerts.notice_text import status_notice
 from workflows.alerts.status_cache import cached_status
 from workflows.data.import_log import imports_of, undo_import

@@ -1,9 +1,12 @@
 import time
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from models.days import local_day, start_of, to_date
+from components.application import create_server
+from models.days import local_day, start_of, to_date, use_time_zone
+from models.explain import words
 from tests.lakes import LAST_DAY, TARGET
 from workflows.data.exclusions import exclude
 from workflows.data.manual_entry import TypedReading, enter_readings
@@ -78,3 +81,37 @@ def test_a_moment_falls_on_the_local_day(monkeypatch, zone, hour, day):
     time.tzset()
     assert found == LAST_DAY + day
     assert start <= moment < start + timedelta(1)
+
+
+def test_a_result_typed_in_a_day_later_was_not_held_on_its_own_day(home, set_today):
+    for offset, sampled, value in (0, 0, "900"), (5, 4, "25000"):
+        set_today(DAY + offset)
+        enter_readings(home, "lake", [TypedReading(TARGET, date(sampled), value)])
+    before, after = (known_on(home, "lake", date(offset)) for offset in (4, 5))
+    assert [held.then.value for held in before.values] == [900]
+    assert before.came_later[0].then.value == after.values[0].then.value == 25_000
+    named = ["25,000" in " ".join(entry.text for entry in day.alarms) for day in (before, after)]
+    assert named == [False, True]
+
+
+def test_excluding_a_result_marks_the_briefing_that_was_issued_on_it(home, season, set_today):
+    set_today(DAY + 6)
+    number = issue(home, "lake", "Operator")
+    set_today(DAY + 7)
+    exclude(home, "lake", TARGET, date(0), date(0), "Wrong bottle", "Operator")
+    client = create_server(home.settings, single_user=True).test_client()
+    assert (
+        "Excluded after this was issued" in client.get(f"/sites/lake/briefing?issued={number}").text
+    )
+    assert (
+        "25,000 cells/mL → <b>excluded"
+        in client.get("/sites/lake/issued/corrections/1?excluded=1").text
+    )
+
+
+def test_a_moment_is_worded_in_the_configured_zone():
+    use_time_zone(ZoneInfo("America/Chicago"))
+    try:
+        assert words.moment(datetime(2020, 6, 15, 3, 30)) == "14 Jun 2020, 22:30 CDT"
+    finally:
+        use_time_zone(None)

@@ -8,10 +8,11 @@ import pytest
 from components.application import create_server
 from components.pages.audit_export import audit_zip
 from models.days import to_date
+from models.site_log import ALGAECIDE
+from tests.alarms import set_levels
 from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.alerts.test_decide_status import FAR, TOXIN, add
-from workflows.alerts.levels import TypedLevel, set_levels
-from workflows.data.events import ALGAECIDE, log_event
+from workflows.alerts.levels import TypedLevel
 from workflows.data.import_log import undo_import
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.issued.affected import affected_by
@@ -19,6 +20,7 @@ from workflows.issued.corrections import corrections_of
 from workflows.issued.history import period
 from workflows.issued.issue import find_issued, issue, issue_if_changed, note_decision
 from workflows.issued.look_back import known_on
+from workflows.site_log import add_entry
 
 DAY = LAST_DAY + 3
 DATE = str(to_date(DAY))
@@ -54,9 +56,10 @@ def test_a_day_keeps_its_first_briefing_its_decision_and_the_value_that_was_corr
     note_decision(home, "lake", second, "Manager", "Start the carbon")
 
     known = known_on(home, "lake", DATE)
-    kinds = [each.kind for each in known.that_day]
-    assert kinds == ["Imported", "Issued", "Decided", "Imported", "Corrected", "Issued"]
-    assert known.that_day[4].text.endswith("479 cells/mL → 4,790 cells/mL")
+    entries = [entry for entry in known.that_day if not entry.alarm_id]
+    kinds = [entry.kind for entry in entries]
+    assert kinds == ["imported", "issued", "decided", "imported", "corrected", "issued"]
+    assert entries[4].text.endswith("479 cells/mL → 4,790 cells/mL")
     assert (known.in_force.id, len(known.later_decisions)) == (second, 1)
     by_day = [
         [row["decision"] for row in table(home, "decisions", day, day)] for day in (DAY, DAY + 2)
@@ -86,16 +89,12 @@ def test_undoing_imports_marks_the_past_and_does_not_rewrite_it(home, at):
         at(8, days_later)
         undo_import(home, "lake", undone, "Manager")
 
-    then = [known_on(home, "lake", str(to_date(DAY + n))).values[0] for n in range(4)]
-    assert [each.then.value for each in then[:3]] == [479, 4790, 479]
-    assert [each.withdrawn and each.withdrawn.id for each in then] == [
-        original,
-        correction,
-        original,
-        None,
+    then = [known_on(home, "lake", str(to_date(DAY + n))).values for n in range(4)]
+    assert [[each.then.value for each in held] for held in then] == [[479], [4790], [479], []]
+    assert [each.withdrawn.id for (each,) in then[:3]] == [original, correction, original]
+    changes = [
+        (each.old, each.new, each.by == "import undone") for each in corrections_of(home, "lake")
     ]
-    assert then[3].then.sampled < DAY
-    changes = [(each.old, each.new, each.by_undo) for each in corrections_of(home, "lake")]
     assert changes == [(479, 4790, False), (4790, 479, True), (479, None, True)]
 
 
@@ -124,7 +123,7 @@ def test_what_it_would_have_said_includes_a_toxin_status_that_would_have_gone(ho
     assert (found.issued.briefing.site_status.status, found.status) == ("toxin", "")
     client = create_server(home.settings, single_user=True).test_client()
     page = client.get(
-        f"/sites/lake/issued/corrections/{correction.import_id}{'' if later else '?undone=1'}"
+        f"/sites/lake/issued/corrections/{correction.key}{'' if later else '?undone=1'}"
     )
     assert "The Toxin status would have gone" in page.text
 
@@ -137,7 +136,7 @@ def test_the_daily_run_issues_when_status_or_cautions_change_and_a_person_always
     at(6, days_later=-3)
     set_levels(home, "lake", [FAR])
     assert (daily(), daily()) == ("clear", None)
-    log_event(home, "lake", ALGAECIDE, str(to_date(LAST_DAY)), "")
+    add_entry(home, "lake", ALGAECIDE, str(to_date(LAST_DAY)), "", "Operator")
     assert (daily(), daily()) == ("treated", None)
     assert len({issue(home, "lake", "Operator", "The same words") for _ in range(2)}) == 2
     at(6, days_later=30)

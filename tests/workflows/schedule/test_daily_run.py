@@ -7,12 +7,13 @@ from models.days import today
 from models.errors import ConflictError
 from store import app_state
 from store.jobs import open_jobs
+from tests.alarms import set_levels
 from tests.inboxes import DUTY, with_settings
 from tests.lakes import LAST_DAY, TARGET
 from tests.servers import free_port
 from tests.workflows.alerts.test_decide_status import FAR, add
 from workflows.admin.health import DAILY_RUN_DUE, health_of
-from workflows.alerts.levels import TypedLevel, set_levels
+from workflows.alerts.levels import TypedLevel
 from workflows.data.feeds import OPEN_METEO, add_feed
 from workflows.home import open_home
 from workflows.schedule import daily_run, heartbeat, job_runner

@@ -21,7 +21,6 @@ from models.import_choices import Choices, ColumnRole, ImportQuestion, Sampling
 from store import sites
 from store.data import imports, sources
 from store.data.sources import RememberedLayout
-from store.database import writing
 from store.sites import Site
 from workflows.data.files.remembered_layouts import recall
 from workflows.data.import_effect import known_variables
@@ -30,7 +29,7 @@ from workflows.data.import_log import FileNotes, store_batches
 from workflows.data.import_log import Imported as Imported
 from workflows.home import Home
 from workflows.lakes import join_lake
-from workflows.sites import require_real, require_site_name
+from workflows.sites import changing_sites, require_real, require_site_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +64,7 @@ def import_files(
         ready.append(read_and_prepare(file, own, known))
         known = with_new_variables(known, ready[-1])
     require_effect(choices, ready)
-    with writing(home.engine) as db:
+    with changing_sites(home) as db:
         site = sites.find_site(db, site_name) or sites.add_site(db, site_name, simulated=False)
         require_real(site)
         if lake:

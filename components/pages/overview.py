@@ -1,0 +1,68 @@
+"""A site's overview: its alarms, with their answers, and its log."""
+
+from flask import Blueprint, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from components.api import status_of
+from components.web.context import current_author, current_home
+from components.web.templating import page
+from models.errors import BloomwheelError
+from models.site_log import EVENTS
+from workflows import site_log
+from workflows.alerts.answer_alarms import answer_alarms
+from workflows.alerts.status_cache import cached_status
+
+routes = Blueprint("overview", __name__, url_prefix="/sites/<site>")
+
+
+@routes.get("")
+def show(site: str, problem: str = "") -> str:
+    home, before = current_home(), request.args.get("before", None, int)
+    site_status = cached_status(home, site)
+    entries, older = site_log.log_page(home, site, before)
+    return page(
+        "pages/overview.html",
+        site_status=site_status,
+        entries=entries,
+        described=site_log.described,
+        loggable=[*site_log.WRITTEN, *EVENTS],
+        withdrawable=site_log.WITHDRAWABLE,
+        before=before,
+        older=older,
+        problem=problem,
+        typed=request.form,
+    )
+
+
+@routes.post("/alarms")
+def answer(site: str) -> ResponseReturnValue:
+    form = request.form
+    shown = (value.partition(" ") for value in form.getlist("alarm"))
+    seen = {int(key): version for key, _, version in shown if key.isdecimal() and len(key) < 10}
+    author = current_author() or form.get("author", "")
+    try:
+        answer_alarms(
+            current_home(), site, seen, form.get("reply", ""), author, form.get("note", "")
+        )
+    except BloomwheelError as error:
+        return show(site, str(error)), status_of(error)[0]
+    is_from_today = request.args.get("back") == "today"
+    return redirect(
+        f"{request.script_root}/" if is_from_today else url_for(".show", site=site), 303
+    )
+
+
+@routes.post("/log")
+def change_log(site: str) -> ResponseReturnValue:
+    home, form = current_home(), request.form
+    try:
+        if "withdraw" in form:
+            site_log.withdraw_entry(home, site, form.get("withdraw", 0, int))
+        else:
+            what, day, text = (form.get(name, "") for name in ("what", "day", "text"))
+            site_log.add_entry(
+                home, site, what, day, text, current_author() or form.get("author", "")
+            )
+    except BloomwheelError as error:
+        return show(site, str(error)), status_of(error)[0]
+    return redirect(url_for(".show", site=site, _anchor="log"), 303)
