@@ -13,7 +13,7 @@ if (document.currentScript.hasAttribute("data-live")) {
 
   const CONTROLS = "a, button, summary, select, textarea, input:not([type=hidden])";
   const keyOf = (control) =>
-    [control.form?.getAttribute("id"), control.form?.elements.alarm?.value, control.name, control.href, control.textContent].join();
+    [control.form?.getAttribute("id"), control.name, control.href, control.ariaLabel, control.textContent].join();
 
   // Shows the new page, with the focus and whatever was typed where they were.
   function replaceWith(fresh) {

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    alarms,
     evaluating,
     evidence,
     explaining,
@@ -31,6 +32,7 @@ STANDING_ALONE = {
     "importing": importing.main,
     "large_upload": large_upload.main,
     "skill": lambda: skill.main(study.DATA / "lakes"),
+    "alarms": lambda: alarms.main(study.DATA / "lakes"),
     "evidence": lambda: evidence.main(study.DATA / "lakes"),
     "library": lambda: library.main(study.DATA / "lakes"),
     "study": study.main,

@@ -16,6 +16,11 @@ def restore_second_release(home):
     return _restore(home, "second_release.backup.xz")
 
 
+def restore_second_release_in_full(home):
+    """tests/store/test_second_release_in_full.py says what it holds."""
+    return _restore(home, "second_release_in_full.backup.xz")
+
+
 def _restore(home, name):
     packed = ROOT / "tests" / "store" / name
     backup = home.settings.home.with_name("release.backup")

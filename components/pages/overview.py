@@ -1,5 +1,7 @@
 """A site's overview: its alarms, with their answers, and its log."""
 
+import re
+
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -13,6 +15,7 @@ from workflows.alerts.answer_alarms import answer_alarms
 from workflows.alerts.status_cache import cached_status
 
 routes = Blueprint("overview", __name__, url_prefix="/sites/<site>")
+_ID = re.compile("[0-9]{1,9}")
 
 
 @routes.get("")
@@ -37,13 +40,12 @@ def show(site: str, problem: str = "") -> str:
 @routes.post("/alarms")
 def answer(site: str) -> ResponseReturnValue:
     form = request.form
+    reply, *chosen = form.get("reply", "").split(" ")
     shown = (value.partition(" ") for value in form.getlist("alarm"))
-    seen = {int(key): version for key, _, version in shown if key.isdecimal() and len(key) < 10}
+    seen = {int(key): version for key, _, version in shown if key in chosen and _ID.fullmatch(key)}
     author = current_author() or form.get("author", "")
     try:
-        answer_alarms(
-            current_home(), site, seen, form.get("reply", ""), author, form.get("note", "")
-        )
+        answer_alarms(current_home(), site, seen, reply, author, form.get("note", ""))
     except BloomwheelError as error:
         return show(site, str(error)), status_of(error)[0]
     is_from_today = request.args.get("back") == "today"

@@ -15,7 +15,9 @@ def level_changes(
         return f"“{level.name}” on {labels.get(level.variable, level.variable)}"
 
     def whole(level: AlertLevel) -> str:
-        return ", ".join(f"{part} {value}" for part, value in list(_parts(level).items())[1:])
+        usual = _parts(AlertLevel(level.name, 0, "", ""))
+        own = _parts(level).items()
+        return ", ".join(f"{part} {value}" for part, value in own if value != usual[part])
 
     pairs = pair_levels(before, after)
     for place, old in enumerate(before):

@@ -93,7 +93,7 @@ def every_form(home, client):
     yield form(f"{data}/sample", "Save sample", **{f"value:{TARGET}": "479"})
     yield form(LAKE, "Add to the log", what="cleaning", text="Wiper")
     yield form(LAKE, "Withdraw")
-    yield form(LAKE, "Acknowledge", note="Seen")
+    yield form(LAKE, "Acknowledge:", note="Seen")
     yield form(data, "Add", place=-1, service="USGS").type(place="01646500")
     yield form(variable + "ph", "Exclude", first="2019-07-01", last="2019-07-09", reason="Drift")
     yield form(variable + "ph", "Undo")

@@ -113,12 +113,12 @@ def test_a_total_with_one_part_undetected_and_the_other_missing_is_not_conclusiv
 
 def test_a_total_is_judged_sample_by_sample(total):
     def sampled(days_ago, *rows):
-        lines = [f"{to_date(TODAY - days_ago)} {row}" for row in rows]
-        import_text(total, "toxins.csv", "\n".join([f"sampled,{','.join(PARTS)}", *lines]))
+        lines = [f"{to_date(TODAY - days_ago)},{row}" for row in rows]
+        import_text(total, "toxins.csv", "\n".join([f"date,replicate,{','.join(PARTS)}", *lines]))
 
-    sampled(1, "09:00,1.0,0.6", "15:00,0.6,0.9")
+    sampled(1, "1,1.0,0.6", "2,0.6,0.9")
     assert open_alarms(total) == ["1.6 µg/L"]  # the day's means add up to 1.55
-    sampled(0, "09:00,1.0,0.5", "15:00,0.6,0.9")
+    sampled(0, "1,1.0,0.5", "2,0.6,0.9")
     assert open_alarms(total) == []  # the day's highest parts add up to 1.9
 
 
@@ -161,16 +161,15 @@ def test_a_late_result_is_told_once_and_stays_on_today_until_it_is_acknowledged(
     (body,) = pond.bodies()
     assert "Microcystin 9.5 µg/L, sampled 11 Jun 2020" in body
     assert "A later result is lower: 0.2 µg/L" in body
-    assert "9.5 µg/L" in page_of(pond.home, "/")
+    assert "acknowledged it Microcystin measured at or above" in page_of(pond.home, "/")
     Form(client_of(pond.home), "/sites/pond", "Acknowledge").type(author="Operator").send()
     enter(pond.home, 0.3)
-    assert "9.5 µg/L" not in page_of(pond.home, "/")
+    assert "acknowledged it" not in page_of(pond.home, "/")
 
 
 def test_one_of_two_replicates_raises_an_alarm_that_their_mean_does_not_end(pond):
-    import_text(
-        pond.home, "toxins.csv", f"date,{TOXIN}\n" + f"{to_date(TODAY)},%s\n" * 2 % (1.2, 1.8)
-    )
+    day = to_date(TODAY)
+    import_text(pond.home, "toxins.csv", f"date,replicate,{TOXIN}\n{day},1,1.2\n{day},2,1.8")
     work(pond.home)
     assert (open_alarms(pond.home), len(pond.mail)) == (["1.8 µg/L"], 1)
     assert "1.8 µg/L 15 Jun 2020, today, highest of 2" in page_of(pond.home, "/")
@@ -238,7 +237,7 @@ def test_tests_that_have_stopped_are_not_clear_but_block_nothing_for_ever(
 
 def test_a_fresh_toxin_warning_is_not_taken_back_by_an_old_forecast(wired, set_today):
     set_today(LAST_DAY + 200)
-    add(wired.home, "lake", "toxins.csv", TOXIN, LAST_DAY + 200, 9.5)
+    add(wired.home, "lake", "toxins.csv", TOXIN, LAST_DAY + 192, 9.5)
     work(wired.home)
     assert "There is no current forecast of Cyanobacteria." in wired.bodies()[0]
     assert "today" not in wired.bodies()[0]

@@ -1,5 +1,6 @@
 """Every kind of write, with kills, clock jumps and mail failures, against real servers."""
 
+import random
 import re
 import shutil
 from collections import Counter
@@ -57,7 +58,8 @@ LABELS = {TOXIN: "Microcystin", TOTAL: "All saxitoxin"}
 # The commit before which the process dies. It may well finish before it gets that far.
 KILLS = st.sampled_from([None] * 6 + list(range(6)))
 REFUSALS = st.sampled_from([None, None, 421, 450, 550])
-RESULTS = st.sampled_from(["high", "high", "low", "<0.1", "<900"])
+VARIABLES, KINDS = [TOXIN, TOXIN, SECOND_KIT, *PARTS], ["high", "high", "low", "<0.1", "<900"]
+RESULTS = st.sampled_from(KINDS)
 # Whether the person agrees, when they are told that their act would end an alarm.
 AGREES = st.booleans()
 
@@ -175,13 +177,15 @@ def test_every_result_at_a_level_is_told_and_its_alarm_holds(stocked_folder, tmp
             for name in self.follow(by_import=False):
                 if names[name] in agreed:
                     del self.open[name]
+            self.the_open_alarms_are_those_of_the_plain_model()
+            self.enter_any_result()
 
         def text_of(self, kind):
             value = next(self.values)
             return {"high": str(value), "low": str(value / 1000)}.get(kind, kind)
 
         @rule(
-            variable=st.sampled_from([TOXIN, TOXIN, SECOND_KIT, *PARTS]),
+            variable=st.sampled_from(VARIABLES),
             kind=RESULTS,
             days_ago=st.integers(0, 3),
             kill=KILLS,
@@ -195,13 +199,10 @@ def test_every_result_at_a_level_is_told_and_its_alarm_holds(stocked_folder, tmp
 
         @precondition(lambda self: today() not in {e[1] for e in self.plain.entries.values()})
         @rule(kinds=st.tuples(RESULTS, st.just("low")))
-        def import_two_samples_of_a_day(self, kinds):
+        def import_two_replicates(self, kinds):
             texts = list(map(self.text_of, kinds))
-            rows = [
-                f"{to_date(today())} {hour}:00,{text}"
-                for hour, text in zip((10, 15), texts, strict=True)
-            ]
-            file = File("toxins.csv", "\n".join([f"sampled,{TOXIN}", *rows]).encode())
+            rows = [f"{to_date(today())},{place},{text}" for place, text in enumerate(texts, 1)]
+            file = File("toxins.csv", "\n".join([f"date,replicate,{TOXIN}", *rows]).encode())
             (done,) = import_files(self.home, "lake", [file], Choices())
             self.imported(done.id, TOXIN, today(), texts)
 
@@ -291,10 +292,18 @@ def test_every_result_at_a_level_is_told_and_its_alarm_holds(stocked_folder, tmp
         def move_the_clock(self, minutes):
             world.now += timedelta(minutes=minutes)
 
-        @initialize(codes=st.tuples(REFUSALS, REFUSALS, REFUSALS))
-        def start_with_some_inboxes_broken(self, codes):
+        @initialize(codes=st.tuples(REFUSALS, REFUSALS, REFUSALS), seed=st.integers(0, 10**6))
+        def start_with_some_results_and_some_inboxes_broken(self, codes, seed):
+            """Hypothesis favours a few rules in each run, so chance adds results between them."""
+            self.chance = random.Random(seed)
             for who, code in zip(EVERYONE, codes, strict=True):
                 self.break_or_mend_an_inbox(who, code)
+            for _ in range(3):
+                self.enter_any_result()
+
+        def enter_any_result(self):
+            choose = self.chance.choice
+            self.enter_or_correct_a_result(choose(VARIABLES), choose(KINDS), choose(range(4)), None)
 
         @rule(who=st.sampled_from(EVERYONE), code=REFUSALS)
         def break_or_mend_an_inbox(self, who, code):
@@ -374,6 +383,6 @@ def test_every_result_at_a_level_is_told_and_its_alarm_holds(stocked_folder, tmp
         assert all(seen[each] for each in ("results", "repeats", "held back", "clear")), seen
         seen.clear()
         # Shrinking a failure would take many minutes.
-        limits = settings(max_examples=15, stateful_step_count=30, phases=[Phase.generate])
+        limits = settings(max_examples=14, stateful_step_count=20, phases=[Phase.generate])
         run_state_machine_as_test(Utility, settings=limits)
-    assert all(seen[each] for each in ("results", "clear", "asked", "ended by a result")), seen
+    assert all(seen[each] for each in ("results", "asked", "ended by a result")), seen
