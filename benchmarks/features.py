@@ -19,7 +19,7 @@ from tests.samples import csv_of, jar_test
 from tests.servers import BLOOMWHEEL, ROOT, environment, fetch, launch, serving
 from workflows.admin import keys
 from workflows.home import open_home
-from workflows.lakes import set_lake
+from workflows.places.moves import set_lake
 from workflows.settings import Settings
 
 # Days, variables, forecasts issued and daily imports. A usual site has 2,000 days of 20 variables,

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ingest.text.quantities import stem_of
-from ingest.text.units import split_unit, symbol_of
 from ingest.values.variables import variable_of
 from models.days import new_year
+from models.measures.quantities import stem_of
+from models.measures.units import split_unit, symbol_of
 from models.record import Series
 
 TEST_YEARS = 5

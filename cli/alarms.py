@@ -19,9 +19,7 @@ def list_alarms(site: Site) -> None:
     for alarm in (*site_status.active, *site_status.ended):
         states = {"ended": alarm.ended, "done": alarm.done, "acknowledged": alarm.acknowledged}
         state = next((name for name, is_so in states.items() if is_so), "new")
-        print(
-            f"{alarm.id}\t{state}\t{alarm.headline}. {alarm.evidence} {alarm.level.action}".strip()
-        )
+        print(f"{alarm.id}\t{state}\t{alarm.headline}. {alarm.evidence} {alarm.action}".strip())
 
 
 @app.command()

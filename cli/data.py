@@ -49,6 +49,9 @@ def import_(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exports and tables.")],
     group: Annotated[str | None, typer.Option(help="Default: from the layout or name.")] = None,
     station: Annotated[str | None, typer.Option(help="If the file holds several.")] = None,
+    finished: Annotated[
+        str | None, typer.Option(metavar="STATION", help="The site's finished water, or none.")
+    ] = None,
     depth: Annotated[str | None, typer.Option(help="Metres, such as 0-2, or all.")] = None,
     depth_unit: DepthIn = None,
     sheet: Sheet = None,
@@ -87,6 +90,7 @@ def import_(
         dates=dates,
         decimal=decimal,
         station=station,
+        finished=finished,
         group=group,
         sheet=sheet,
         depth=depth,

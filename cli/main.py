@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli import admin, alarms, data, library, study
+from cli import admin, alarms, data, library, places, study
 from cli.options import Borrow, Site, Target
 from models.errors import OUT_OF_MEMORY, BloomwheelError
 
@@ -21,6 +21,10 @@ app = typer.Typer(
 app.add_typer(data.app)
 app.add_typer(admin.app)
 app.add_typer(alarms.app, name="alarm")
+app.add_typer(places.site_app, name="site")
+app.add_typer(places.lake_app, name="lake")
+app.add_typer(places.gate_app, name="gate")
+app.add_typer(places.level_app, name="level")
 app.add_typer(library.app, name="library")
 app.add_typer(study.app)
 

@@ -12,6 +12,7 @@ from components.web.access import admit_to_table, needs
 from components.web.context import current_author, current_home, current_target
 from components.web.downloads import csv_attachment
 from models.alerts.alarms import Alarm
+from models.alerts.starter_actions import starter_action
 from models.days import to_date, today
 from models.errors import (
     BloomwheelError,
@@ -29,6 +30,7 @@ from workflows.alerts import flat_table
 from workflows.alerts.answer_alarms import answer_alarms
 from workflows.alerts.status_cache import cached_status, site_statuses
 from workflows.data.csv_files import csv_from_dicts
+from workflows.data.gates import gates_of
 from workflows.data.import_effect import POSTED
 from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.forecast.rules import RuleListing, list_rules
@@ -224,6 +226,20 @@ def answer(site: str, key: int) -> Response:
     return alarms(site)
 
 
+@routes.get("/api/sites/<site>/gates")
+def gates(site: str) -> Response:
+    return _json(
+        [
+            {
+                **vars(water.gate),
+                "values": {reading.variable.name: reading.value for reading in water.readings},
+                "sampled": {own.variable.name: to_date(own.sampled) for own in water.readings},
+            }
+            for water in gates_of(current_home(), site)
+        ]
+    )
+
+
 @routes.get("/api/sites/<site>/log")
 def log(site: str) -> Response:
     days = period(request.args.get("from", ""), request.args.get("to", ""))
@@ -255,6 +271,7 @@ def _alarm(alarm: Alarm) -> dict[str, object]:
         "level": level.name,
         "variable": level.variable,
         "action": level.action,
+        "suggested_action": None if level.action else starter_action(level, alarm.variable),
         "evidence": alarm.evidence,
         "on_old_data": alarm.is_old,
         "raised_at": alarm.raised_at,

@@ -22,6 +22,7 @@ from components.pages import (
     library_files,
     model,
     overview,
+    place,
     season,
     settings,
     table_links,
@@ -29,7 +30,7 @@ from components.pages import (
     track_record,
 )
 from components.study import routes as study_routes
-from components.web import access, asking, forms, guards, job_routes, static_files
+from components.web import access, asking, former_names, forms, guards, job_routes, static_files
 from components.web.context import current_home, current_target
 from components.web.templating import ASSETS, fragment, page, site_in
 from models.errors import OUT_OF_MEMORY, BloomwheelError, NoModelError
@@ -51,6 +52,7 @@ _ROUTES = (
     library.routes,
     model.routes,
     overview.routes,
+    place.routes,
     settings.routes,
     lake.routes,
     season.routes,
@@ -94,6 +96,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     static_files.install(server)
     guards.install(server, home.settings)
     access.install(server)
+    former_names.install(server)
     forms.install(server)
     asking.install(server)
     accounts.install(server, signing_key(home))

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ingest.tables.layouts import Layout
+from ingest.text.places import FINISHED_IN_NAME
 from models.arrays import Flags, Floats, Ints
 from models.import_choices import Choices, ColumnRole, Question
 from models.json_keys import json_keys
@@ -58,12 +59,18 @@ class Column:
     doubted: Mapping[tuple[int, int], str] = field(default_factory=dict)  # why, by line and time
     rejected: Mapping[tuple[int, int], float] = field(default_factory=dict)  # their values
     place: int = -1  # of the sheet's column that holds its numbers
+    is_finished: bool = False  # whether its rows are from the site's finished water
 
     @property
     def key(self) -> str:
         """What the user calls it in a choice."""
         shown = not self.unit or self.unit in self.header or self.header.islower()
-        return self.header if shown else f"{self.header} ({self.unit})"
+        key = self.header if shown else f"{self.header} ({self.unit})"
+        return (
+            f"{key} in finished water"
+            if self.is_finished and not FINISHED_IN_NAME.search(key)
+            else key
+        )
 
 
 @json_keys("reason count lines")

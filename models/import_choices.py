@@ -9,6 +9,7 @@ from models.errors import BloomwheelError
 from models.json_keys import json_keys
 
 ALL = "all"  # as a sheet, a depth band, or what a flag is about
+NO_STATION = "none"
 SCORES = "scores"  # as the unit of taxon counts that must not be added up
 MOST_QUESTIONS = 30  # at a time
 _LISTED_ANSWERS = 12
@@ -97,7 +98,7 @@ class ColumnChoice:
 @json_keys(
     "encoding dates decimal station group sheet depth depth_unit units counts header_line "
     "roles columns flags sheets_seen sampling cells repeats hidden variables "
-    "cell_texts labels answered_until"
+    "cell_texts labels answered_until finished"
 )
 @dataclass(frozen=True)
 class Choices:
@@ -129,6 +130,7 @@ class Choices:
     cell_texts: Mapping[str, str] = field(default_factory=dict)  # each of `cells`' label or text
     labels: Mapping[str, str] = field(default_factory=dict)  # by column, the only one that it had
     answered_until: int | None = None  # the last day of the file that was answered for
+    finished: str | None = None  # the station that is the site's finished water, or NO_STATION
 
     def over(self, earlier: Choices) -> Choices:
         """These choices, with the earlier ones wherever these say nothing."""

@@ -6,8 +6,9 @@ from datetime import date
 
 import numpy as np
 
-from models.alerts.levels import AlertLevel, Judgement, judge
+from models.alerts.levels import AlertLevel, Judgement
 from models.alerts.measured import Measured, latest_of
+from models.alerts.results import Results, results_in
 from models.arrays import Ints
 from models.days import days_of_year, to_date, to_day
 from models.record import Series
@@ -73,19 +74,29 @@ def blooms_in_southern_summer(known: Series, latitude: float | None) -> bool:
 
 
 def summarise_season(
-    known: Series, season: Season, levels: Sequence[AlertLevel], length: int
+    known: Series,
+    season: Season,
+    levels: Sequence[AlertLevel],
+    length: int,
+    singles: Results | None = None,
 ) -> SeasonSummary:
-    """Its first `length` days, so that a season under way compares with others to the same date."""
+    """Sum up a season's first `length` days, so that one under way compares with others.
+
+    Levels judge the season's `singles` where those are given, and otherwise its daily values.
+    """
     end = min(season.first + length - 1, season.last)
     own = known.only((known.sampled >= season.first) & (known.sampled <= end))
     start, stop = (season.first + each for each in _bloom_months(known, season.is_southern))
     gaps = _gaps(own.sampled, start, min(stop, end), _usual_interval(known))
+    if not len(own.sampled) and end >= season.first:
+        gaps = ((season.first, end),)
     unsampled = sum(last - first + 1 for first, last in gaps)
+    judged = singles or results_in(own)
     return SeasonSummary(
         season=season,
         samples=len(own.sampled),
         peak=highest_of(own, levels),
-        levels=tuple(_at_level(own, level, end, _usual_interval(known)) for level in levels),
+        levels=tuple(_at_level(judged, level, end, _usual_interval(known)) for level in levels),
         gaps=gaps,
         is_thin=not len(own.sampled) or unsampled > _THIN_SHARE * max(min(stop, end) - start, 1),
     )
@@ -114,13 +125,14 @@ def detected_value(result: Measured | None) -> float:
     return result.value if result and result.is_detected else 0.0
 
 
-def _at_level(own: Series, level: AlertLevel, end: int, interval: int) -> AtLevel:
-    judgements = judge(*own.results, level.threshold)
+def _at_level(own: Results, level: AlertLevel, end: int, interval: int) -> AtLevel:
+    judged = own.judged(level.threshold)
+    days, judgements = np.array(list(judged), np.int64), np.array(list(judged.values()), np.int64)
     reached = judgements == Judgement.REACHED
-    following = np.append(own.sampled[1:], np.minimum(own.sampled[-1:] + interval, end + 1))
-    lasted = np.minimum(following - own.sampled, _STANDS_FOR_DAYS)
-    onset = int(own.sampled[reached][0]) if reached.any() else None
-    below = own.sampled[(judgements == Judgement.BELOW) & (own.sampled < (onset or 0))]
+    following = np.append(days[1:], np.minimum(days[-1:] + interval, end + 1))
+    lasted = np.minimum(following - days, _STANDS_FOR_DAYS)
+    onset = int(days[reached][0]) if reached.any() else None
+    below = days[(judgements == Judgement.BELOW) & (days < (onset or 0))]
     return AtLevel(
         level=level,
         samples=int(reached.sum()),

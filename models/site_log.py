@@ -5,8 +5,9 @@ from datetime import datetime
 from enum import StrEnum
 
 CLEANING, PROBE_SWAP, ALGAECIDE = "cleaning", "probe swap", "algaecide treatment"
+CHANGE_OF_INTAKE = "change of intake"
 # What can be done to a lake or its sensors, each with its letter on the charts.
-TREATMENTS = {ALGAECIDE: "A", "carbon dose": "D", "change of intake": "I"}
+TREATMENTS = {ALGAECIDE: "A", "carbon dose": "D", CHANGE_OF_INTAKE: "I"}
 EVENTS = {CLEANING: "C", PROBE_SWAP: "P", **TREATMENTS}
 
 
@@ -24,6 +25,7 @@ class Kind(StrEnum):
     DECIDED = "decided"
     NOTED = "noted"
     EVENT = "event"
+    SETTINGS = "settings"  # its name, lake or gates
     LEVELS = "levels"
     ALARM = "alarm"
     ACKNOWLEDGED = "acknowledged"

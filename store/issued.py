@@ -1,5 +1,6 @@
 """The permanent record: issued briefings. Append-only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -20,6 +21,7 @@ from sqlalchemy import (
     func,
     insert,
     select,
+    update,
 )
 
 from models.briefing import Briefing
@@ -46,6 +48,8 @@ issued = Table(
     Column("fingerprint", String, nullable=False),
     Column("briefing", Text, nullable=False),
     Column("zlib_snapshot", LargeBinary, nullable=False),
+    # For part of a lake's briefing: the id of its first part.
+    Column("issued_with", Integer, index=True),
 )
 
 
@@ -59,6 +63,7 @@ class Issued:
     revision: int
     fingerprint: str
     briefing: Briefing
+    issued_with: int | None = None
 
     @property
     def summary(self) -> Summary | None:
@@ -169,6 +174,37 @@ def first_day_issued(db: Connection, site: Site, start: datetime, end: datetime)
 
 def find_issued(db: Connection, site: Site, number: int) -> Issued | None:
     return next(iter(_find(db, site, _COLUMNS.id == number, 1)), None)
+
+
+def mark_issued_together(db: Connection, numbers: Sequence[int]) -> None:
+    db.execute(update(issued).where(_COLUMNS.id.in_(numbers)).values(issued_with=min(numbers)))
+
+
+def issued_together(db: Connection, number: int) -> list[int]:
+    """Return the parts of the lake's briefing that this one is a part of."""
+    first = (
+        select(_COLUMNS.issued_with).where(_COLUMNS.id == number).correlate(None).scalar_subquery()
+    )
+    parts = select(_COLUMNS.id).where(_COLUMNS.issued_with == first).correlate(None)
+    return list(db.scalars(parts.order_by(_COLUMNS.id)))
+
+
+def lake_briefings(
+    db: Connection, of: Sequence[Site], most: int
+) -> list[tuple[int, datetime, str]]:
+    """Return the number, time and author of the latest that any of the sites was a part of."""
+    firsts = select(_COLUMNS.issued_with).where(_COLUMNS.site_id.in_([site.id for site in of]))
+    own = select(*_COLUMNS["id", "issued_at", "author"]).where(
+        _COLUMNS.id.in_(firsts.correlate(None))
+    )
+    return [
+        (row.id, row.issued_at, row.author)
+        for row in db.execute(own.order_by(_COLUMNS.id.desc()).limit(most))
+    ]
+
+
+def count_at(db: Connection, site: Site) -> int:
+    return db.scalar(select(func.count()).select_from(issued).filter_by(site_id=site.id)) or 0
 
 
 def site_id_of(db: Connection, number: int) -> int | None:

@@ -51,6 +51,8 @@ def _next_id(context: DefaultExecutionContext) -> int:
     return int(context.connection.execute(counted).scalar_one())
 
 
+lakes = Table("lakes", metadata, id_column(), Column("name", String, nullable=False, unique=True))
+
 sites = Table(
     "sites",
     metadata,
@@ -61,13 +63,24 @@ sites = Table(
     Column("record_stamp", String, nullable=False),
     # The same for everything else: its model, edits, levels and issued forecasts.
     Column("stamp", String, nullable=False),
-    Column("lake", String),
+    Column("lake_id", ForeignKey("lakes.id")),
     Column("is_intake", Boolean, nullable=False, server_default=false()),
     Column("main_forecast", Integer, nullable=False, server_default="0"),
     # Both stamps and the day, as they were when its alarms were last worked out.
     Column("alarms_stamp", String, nullable=False, server_default=""),
     # How long an urgent alarm waits for an answer before it is sent again.
     Column("remind_minutes", Integer, nullable=False, server_default="60"),
+    Column("archived_at", DateTime),
+)
+
+# Links, scripts and watched folders go on working under the name that a site or a lake once had.
+former_names = Table(
+    "former_names",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String, nullable=False, index=True),
+    Column("site_id", ForeignKey("sites.id")),
+    Column("lake_id", ForeignKey("lakes.id")),
 )
 
 variables = Table(
@@ -163,10 +176,11 @@ alert_levels = Table(
     metadata,
     Column("site_id", ForeignKey("sites.id"), nullable=False, index=True),
     *_level_columns(),
+    Column("origin", String, nullable=False, server_default=""),  # see store.alerts.levels.Origin
 )
 
 lake_levels = Table(
-    "lake_levels", metadata, Column("lake", String, nullable=False), *_level_columns()
+    "lake_levels", metadata, Column("lake_id", ForeignKey("lakes.id")), *_level_columns()
 )
 
 # Append-only.

@@ -14,6 +14,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    func,
     insert,
     select,
     update,
@@ -65,6 +66,14 @@ def withdraw(db: Connection, site: Site, key: int, kinds: tuple[Kind, ...]) -> b
 def newest(db: Connection, site: Site, most: int, before: int | None = None) -> list[Entry]:
     """Return the latest entries, or those before the one numbered, newest first."""
     return _read(db, site, *([log.c.id < before] if before else []), most=most)[::-1]
+
+
+def last_id(db: Connection) -> int:
+    return db.scalar(select(func.max(log.c.id))) or 0
+
+
+def after(db: Connection, site: Site, key: int) -> list[Entry]:
+    return _read(db, site, log.c.id > key)
 
 
 def between(db: Connection, site: Site, start: datetime, end: datetime) -> list[Entry]:

@@ -1,19 +1,26 @@
-"""Remove a site with everything that refers to it."""
+"""Remove a site or a lake, with everything that refers to it."""
 
 from sqlalchemy import ColumnElement, Connection, MetaData, Table, select
 
-from store.alerts.levels import replace_levels_of_lake
-from store.sites import Site, mark_record_changed, neighbours_of
+from store.sites import Site, mark_record_changed, sites_of_lake
 
 
 def remove_site(db: Connection, site: Site) -> None:
-    if site.lake and not neighbours_of(db, site):
-        replace_levels_of_lake(db, site.lake, [])
     mark_record_changed(db, site)
+    _remove_row(db, "sites", site.id)
+    remove_lake_if_empty(db, site.lake_id)
+
+
+def remove_lake_if_empty(db: Connection, lake_id: int | None) -> None:
+    if lake_id and not sites_of_lake(db, lake_id):
+        _remove_row(db, "lakes", lake_id)
+
+
+def _remove_row(db: Connection, table_name: str, key: int) -> None:
     schema = MetaData()
     schema.reflect(db)
-    sites = schema.tables["sites"]
-    _remove(db, sites, sites.c.id == site.id)
+    table = schema.tables[table_name]
+    _remove(db, table, table.c.id == key)
 
 
 def _remove(db: Connection, table: Table, which: ColumnElement[bool]) -> None:

@@ -21,6 +21,11 @@ def restore_second_release_in_full(home):
     return _restore(home, "second_release_in_full.backup.xz")
 
 
+def restore_second_release_with_profiles(home):
+    """The site "dam" has two simulated profiles, with 9.2 RFU at 5 to 7 m."""
+    return _restore(home, "second_release_profiles.backup.xz")
+
+
 def _restore(home, name):
     packed = ROOT / "tests" / "store" / name
     backup = home.settings.home.with_name("release.backup")

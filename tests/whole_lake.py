@@ -6,7 +6,7 @@ from tests.alarms import set_levels
 from tests.lakes import LAST_DAY, RESERVOIR, TARGET
 from workflows.alerts.levels import LAKE, TypedLevel
 from workflows.data.files.file_import import File, import_files
-from workflows.lakes import set_lake
+from workflows.places.moves import set_lake
 from workflows.training.train import train_site
 
 NAME, TOXIN = "Long Lake", "microcystin_ug_l"

@@ -14,14 +14,19 @@ from store import jobs
 from store.database import writing
 from store.jobs import Job, State
 from workflows.home import Home
-from workflows.sites import read_site, require_site
+from workflows.sites import read_site, require_in_use, require_site
 
 MAX_OPEN = 200
 
 
 def submit(home: Home, kind: str, site_name: str | None, **arguments: Any) -> Job:
     with writing(home.engine) as db:
-        job = add(db, kind, require_site(db, site_name).id if site_name else None, arguments)
+        job = add(
+            db,
+            kind,
+            require_in_use(require_site(db, site_name)).id if site_name else None,
+            arguments,
+        )
     enqueue(home, job)
     return job
 

@@ -101,8 +101,8 @@ def logging_levels(db: Connection, affected: Sequence[Site], author: str) -> Ite
     """Log how the block changes the levels in force at some sites, with their old values."""
     before = [levels.levels_of(db, site) for site in affected]
     yield
-    for old, name in zip(before, (site.name for site in affected), strict=True):
-        if site := sites.find_site(db, name):
+    for old, key in zip(before, (site.id for site in affected), strict=True):
+        if site := sites.site_by_id(db, key):
             labels = {each.name: each.label for each in records.every_variable_of(db, site)}
             for change in level_changes(old, levels.levels_of(db, site), labels):
                 site_log.note(db, site, Kind.LEVELS, author, change)

@@ -21,9 +21,19 @@ from workflows.home import Home
 ReadOutage = OperationalError
 
 
-def site_names(home: Home) -> list[str]:
+def site_names(home: Home, archived: bool = False) -> list[str]:
     with home.engine.connect() as db:
-        return [site.name for site in sites.all_sites(db)]
+        return [site.name for site in sites.all_sites(db, archived)]
+
+
+def former_names_of(db: Connection, site: Site) -> list[str]:
+    return [name for name, key in sites.names_had(db).items() if key == site.id]
+
+
+def find_site(home: Home, name: str) -> Site | None:
+    """Return the site that has this name, or that had it."""
+    with home.engine.connect() as db:
+        return sites.find_site(db, name)
 
 
 def require_site(db: Connection, name: str) -> Site:
@@ -40,10 +50,25 @@ def create_site(home: Home, name: str) -> None:
 
 
 def add_site(db: Connection, name: str) -> Site:
-    require_site_name(name)
-    if any(site.name.casefold() == name.casefold() for site in sites.all_sites(db)):
-        raise ConflictError(f'There is already a site called "{name}". Choose another name.')
+    require_free_name(db, name)
     return sites.add_site(db, name, simulated=False)
+
+
+def require_free_name(db: Connection, name: str, for_site: Site | None = None) -> None:
+    """Refuse a name that another site has or had, since its files and links still lead there."""
+    require_site_name(name)
+    every = {site.id: site for site in (*sites.all_sites(db), *sites.all_sites(db, archived=True))}
+    owners = {site.name: key for key, site in every.items()} | sites.names_had(db)
+    for taken, other in ((taken, every[key]) for taken, key in owners.items()):
+        if taken.casefold() != name.casefold() or (for_site and other.id == for_site.id):
+            continue
+        if taken != other.name:
+            raise ConflictError(
+                f'"{taken}" is a former name of {other.name}. Choose another, or free it in that '
+                "site's settings."
+            )
+        kind = "an archived site" if other.archived_at else "a site"
+        raise ConflictError(f'There is already {kind} called "{taken}". Choose another name.')
 
 
 def require_site_name(name: str, what: str = "site") -> None:
@@ -56,7 +81,14 @@ def require_site_name(name: str, what: str = "site") -> None:
         )
 
 
+def require_in_use(site: Site) -> Site:
+    if site.archived_at:
+        raise ConflictError(f"{site.name} is archived, and can only be read. Restore it first.")
+    return site
+
+
 def require_real(site: Site) -> Site:
+    require_in_use(site)
     if site.simulated:
         raise BloomwheelError(
             f"{site.name} is a simulated demo site. Import real data under another name."
@@ -75,7 +107,7 @@ def read_site(home: Home, name: str) -> Iterator[tuple[Connection, Site]]:
 def write_site(home: Home, name: str) -> Iterator[tuple[Connection, Site]]:
     """Give the transaction of `changing_sites`, and the site."""
     with changing_sites(home) as db:
-        yield db, require_site(db, name)
+        yield db, require_in_use(require_site(db, name))
 
 
 @contextmanager

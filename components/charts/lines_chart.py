@@ -30,10 +30,12 @@ class Line:
     qualifiers: Sequence[str]
     peaks: Mapping[int, Peak] = field(default_factory=dict)  # by the last day of each horizon
     is_faint: bool = False
+    colour: int = 0
 
 
 @dataclass(frozen=True)
 class DrawnLine:
+    colour: int
     label: str
     is_faint: bool
     path: str
@@ -90,6 +92,7 @@ def lines_chart(
         has_dots = len(line.days) <= _MOST_DOTS and not line.is_faint
         xs, ys, is_limit = x(line.days), y(line.values), np.array(line.qualifiers, str) != ""
         return DrawnLine(
+            colour=line.colour,
             label=line.label,
             is_faint=line.is_faint,
             path=line_path(line.days, xs, ys),
@@ -118,7 +121,7 @@ def lines_chart(
     )
 
 
-def chart_of_sites(parts: Sequence[SiteStatus]) -> LinesChart | None:
+def chart_of_sites(parts: Sequence[SiteStatus], colours: Mapping[str, int]) -> LinesChart | None:
     """The past weeks and the forecasts of one variable. Each part is about that variable."""
     newest, lines = max(each.history[-1][0] for each in parts), []
     # A site that has not been sampled for months would only squeeze the others.
@@ -128,7 +131,8 @@ def chart_of_sites(parts: Sequence[SiteStatus]) -> LinesChart | None:
         peaks = (
             {start + h: peak for h, peak in each.summary.horizons.items()} if each.summary else {}
         )
-        lines.append(Line(each.site, days.astype(np.int64), values, each.history_qualifiers, peaks))
+        line = Line(each.site, days.astype(np.int64), values, each.history_qualifiers, peaks)
+        lines.append(replace(line, colour=colours[each.site]))
     last = max(max([int(each.days[-1]), *each.peaks]) for each in lines)
     first = min(*(int(each.days[0]) for each in lines), last - 42)
     name = parts[0].measured[0].variable.name

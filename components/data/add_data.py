@@ -24,6 +24,7 @@ _OPTIONS = (
     "dates",
     "decimal",
     "station",
+    "finished",
     "sheet",
     "depth",
     "depth_unit",
@@ -47,7 +48,7 @@ def add_site() -> ResponseReturnValue:
     name = " ".join(request.form["name"].split())
     home, lake = current_home(), request.form.get("lake", "")
     try:
-        create_site_in(home, name, lake)
+        create_site_in(home, name, lake, current_author())
     except BloomwheelError as error:
         return page(
             "data/new_site.html", problem=str(error), name=name, lake=lake, lakes=lake_names(home)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from models.arrays import Floats
 from models.daily_values import DailyValue, Flagged
 from models.days import to_date, to_day
 from models.explain import words
+from models.gates import Profiles
 from models.record import STALE_AFTER_DAYS
 from models.season import Season, season_holding
 from models.site_log import Event
@@ -86,6 +87,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class DepthProfile:
+    deepest: float  # metres, at the foot of the chart
     ticks: list[tuple[float, str]]
     shades: list[tuple[str, str]]  # a colour and the path of its cells
     key: list[tuple[str, str]]  # a colour and its value
@@ -157,10 +159,10 @@ def series(
     )
 
 
-def profile(cells: Mapping[tuple[int, float], float], span: Span) -> DepthProfile | None:
+def profile(profiles: Profiles, span: Span) -> DepthProfile | None:
     """Each reading is painted halfway to the next depth, and on until the next visit."""
     table = pd.DataFrame(
-        [(*where, value) for where, value in cells.items() if span.holds(where[0])],
+        [(day, *at) for day, own in profiles.items() if span.holds(day) for at in own.items()],
         columns=["day", "depth", "value"],
     )
     if table.empty:
@@ -190,6 +192,7 @@ def profile(cells: Mapping[tuple[int, float], float], span: Span) -> DepthProfil
     start, end = axis.ends
     keyed = axis.value(start + shares * (end - start))
     return DepthProfile(
+        deepest,
         [
             (round(100 * at / deepest, 2), f"{text} m")
             for at, text in Axis(0, deepest).ticks().items()

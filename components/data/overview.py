@@ -79,7 +79,10 @@ def original(site: str, key: int) -> Response:
 
 @routes.get("/sites/<site>/data/export.csv")
 def export(site: str) -> Response:
-    return csv_attachment(site_csv(current_home(), site, request.args.get("name")), site)
+    is_finished = request.args.get("water") == "finished"
+    return csv_attachment(
+        site_csv(current_home(), site, request.args.get("name"), is_finished), site
+    )
 
 
 @routes.post("/sites/<site>/data/imports/<int:key>/undo")

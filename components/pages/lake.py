@@ -10,6 +10,8 @@ from components.web.templating import page
 from models.errors import BloomwheelError
 from workflows.alerts.lake_status import lake_status
 from workflows.issued import lake_briefing
+from workflows.places.lake_settings import settings_of_lake
+from workflows.places.moves import rename_lake
 
 routes = Blueprint("lake", __name__, url_prefix="/lakes/<lake>")
 _SEEN = "seen at "
@@ -32,6 +34,7 @@ def briefing(lake: str, problem: str = "") -> str:
         "pages/lake_briefing.html",
         briefing=found,
         chart_of=chart_of_sites,
+        earlier=lake_briefing.issued_briefings(current_home(), lake),
         seen_prefix=_SEEN,
         problem=problem,
         typed=request.form,
@@ -47,4 +50,19 @@ def issue(lake: str) -> ResponseReturnValue:
         numbers = lake_briefing.issue_briefing(current_home(), lake, seen, author, text)
     except BloomwheelError as error:
         return briefing(lake, str(error)), status_of(error)[0]
-    return redirect(url_for(".briefing", lake=lake, issued=numbers), 303)
+    return redirect(url_for(".briefing", lake=lake, issued=numbers[0]), 303)
+
+
+@routes.get("/settings")
+def settings(lake: str, problem: str = "") -> str:
+    own = settings_of_lake(current_home(), lake)
+    return page("pages/lake_settings.html", settings=own, problem=problem, typed=request.form)
+
+
+@routes.post("/settings")
+def rename(lake: str) -> ResponseReturnValue:
+    try:
+        name = rename_lake(current_home(), lake, request.form.get("name", ""), current_author())
+    except BloomwheelError as error:
+        return settings(lake, str(error)), status_of(error)[0]
+    return redirect(url_for(".settings", lake=name), 303)

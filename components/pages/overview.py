@@ -6,15 +6,19 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
+from components.data import charts
 from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.errors import BloomwheelError
+from models.record import Variable
 from models.site_log import EVENTS
 from workflows import site_log
 from workflows.alerts.answer_alarms import answer_alarms
 from workflows.alerts.status_cache import cached_status
+from workflows.data.gates import pigment_profiles
 
 routes = Blueprint("overview", __name__, url_prefix="/sites/<site>")
+_PROFILE_DAYS = 90
 _ID = re.compile("[0-9]{1,9}")
 
 
@@ -26,6 +30,7 @@ def show(site: str, problem: str = "") -> str:
     return page(
         "pages/overview.html",
         site_status=site_status,
+        depths=_depths(site) if site_status.gates else None,
         entries=entries,
         described=site_log.described,
         loggable=[*site_log.WRITTEN, *EVENTS],
@@ -35,6 +40,18 @@ def show(site: str, problem: str = "") -> str:
         problem=problem,
         typed=request.form,
     )
+
+
+def _depths(site: str) -> tuple[Variable, charts.DepthProfile, charts.Timeline] | None:
+    """Return the chart of depth against time, for the weeks up to the latest profile."""
+    if not (pigment := pigment_profiles(current_home(), site)):
+        return None
+    variable, profiles = pigment
+    recent = [day for day in profiles if day > max(profiles) - _PROFILE_DAYS]
+    span = charts.Span(min(*recent, max(recent) - 14), max(recent))
+    profile = charts.profile(profiles, span)
+    timeline = charts.timeline(span, site_log.events_of(current_home(), site))
+    return (variable, profile, timeline) if profile else None
 
 
 @routes.post("/alarms")

@@ -41,7 +41,7 @@ def _chart(report: SeasonReport) -> LinesChart | None:
         own = each.known.only((days >= season.first) & (days <= season.last))
         values, qualifiers = own.results
         label = each.site.name if report.is_lake else str(season)
-        lines.append(Line(label, own.sampled, values, qualifiers.tolist()))
+        lines.append(Line(label, own.sampled, values, qualifiers.tolist(), colour=each.colour))
     weeks, first = np.arange(season.first, season.last, 7), report.sites[0].known
     band = band_of_past_years(first.only(first.sampled < season.first), weeks)
     # Months that nobody samples would only squeeze the rest.

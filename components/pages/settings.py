@@ -15,7 +15,6 @@ from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.presets import PRESETS
 from models.errors import BloomwheelError
 from models.user_roles import Role
-from workflows import lakes
 from workflows.admin import keys
 from workflows.alerts import levels
 from workflows.alerts.levels import SiteSettings, TypedLevel, as_typed
@@ -23,7 +22,6 @@ from workflows.alerts.notice_log import notice_log, send_test, stop_trying, try_
 from workflows.alerts.recipients import add_recipients, remove_recipient, set_reminder_wait
 from workflows.alerts.suggested_levels import suggested_levels, suggested_rows
 from workflows.data import lab_delays
-from workflows.sites import site_named
 
 routes = Blueprint("settings", __name__, url_prefix="/sites/<site>/settings")
 
@@ -59,9 +57,6 @@ def show(
         new_key=new_key,
         new_link=keys.look_up(home, new_key),
         described_levels=levels.described(settings.rows),
-        own_site=(own := site_named(home, site)),
-        described_lake=lakes.described(own),
-        lake_names=lakes.lake_names(home),
         described_delays=lab_delays.described(delays),
         suggested={e.variable.group: e.suggested for e in lab_delays.unset_delays(home, site)},
         single_user=is_single_user(),
@@ -74,11 +69,7 @@ def change(site: str) -> ResponseReturnValue:
     """A framework's Add is a button of the levels' form, so what was typed there is saved too."""
     home, form, typed = current_home(), request.form, None
     try:
-        if form.get("do") == "lake":
-            lakes.set_lake(
-                home, site, form.get("lake", ""), "intake" in form, seen(), current_author()
-            )
-        elif form.get("do") == "delays":
+        if form.get("do") == "delays":
             delays = zip(form.getlist("group"), form.getlist("days"), strict=False)
             lab_delays.set_delays(
                 home, site, {g: days for g, days in delays if days.strip()}, seen()
@@ -89,6 +80,7 @@ def change(site: str) -> ResponseReturnValue:
             typed = [
                 row for place, row in enumerate(rows) if str(place) not in form.getlist("remove")
             ]
+            typed = _adopting(site, typed, rows)
             typed += suggested_rows(home, site, form.getlist("suggestion"))
             framework = form.get("framework", "")
             preset = (
@@ -128,6 +120,17 @@ def change_notices(site: str) -> ResponseReturnValue:
     except BloomwheelError as error:
         return show(site, notice_problem=str(error)), 400
     return redirect(url_for(".show", site=site, _anchor="notices"), 303)
+
+
+def _adopting(site: str, kept: list[TypedLevel], rows: list[TypedLevel]) -> list[TypedLevel]:
+    """Fill in the suggested action of the row whose Adopt was pressed."""
+    place = request.form.get("adopt", -1, int)
+    if not 0 <= place < len(rows):
+        return kept
+    action = levels.settings_of(current_home(), site).suggested_action(rows[place])
+    return [
+        replace(row, action=row.action or action) if row is rows[place] else row for row in kept
+    ]
 
 
 def _rows(settings: SiteSettings, typed: list[TypedLevel] | None) -> list[tuple[TypedLevel, str]]:

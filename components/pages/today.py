@@ -10,6 +10,7 @@ from workflows.admin.first_start import remove_demo_sites
 from workflows.admin.health import problems_of
 from workflows.alerts.lake_status import by_lake
 from workflows.alerts.status_cache import site_statuses
+from workflows.sites import site_names
 
 routes = Blueprint("today", __name__)
 
@@ -19,6 +20,7 @@ def respond() -> str:
     return page(
         "pages/today.html",
         problems=problems_of(current_home()),
+        archived=site_names(current_home(), archived=True),
         statuses=statuses,
         lakes=by_lake(statuses),
         chart_of=chart_of_status,

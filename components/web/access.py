@@ -16,6 +16,7 @@ from components.web.context import current_home
 from models.errors import ForbiddenError
 from models.user_roles import Role
 from workflows.admin import accounts, keys
+from workflows.sites import find_site
 
 CALLBACK = "/_dash-update-component"
 # Dash's scripts and page skeleton hold no data, and an embed needs them.
@@ -76,7 +77,12 @@ def admit(site: str | None, key: str | None) -> tuple[str, Visitor]:
             raise ForbiddenError("You are signed out. Reload the page to sign in.")
         return site, visitor()
     link = keys.look_up(current_home(), key)
-    if link is None or link.site_name is None or site not in (None, link.site_name):
+    asked = find_site(current_home(), site) if link and site and site != link.site_name else None
+    if (
+        link is None
+        or link.site_name is None
+        or (asked.name if asked else site) not in (None, link.site_name)
+    ):
         raise ForbiddenError(_REVOKED)
     g.visitor = Visitor(is_embed=True, sees_wheel=link.shows_wheel, sees_names=link.shows_names)
     g.author = ""

@@ -12,10 +12,11 @@ from components.web.forms import seen_field, with_tokens
 from models.alerts.levels import thresholds_for
 from models.days import local_day, now, to_date, to_day
 from models.explain import words
+from models.gates import lowest_in_pigment
 from models.site_log import EVENTS
 from models.user_roles import Role
 from workflows.forecast.targets import targets_of
-from workflows.sites import site_names
+from workflows.sites import find_site, site_names
 
 ASSETS = Path(__file__).parents[2] / "assets"
 
@@ -30,6 +31,7 @@ _templates = Environment(
 _templates.globals.update(
     words=words,
     event_letters=EVENTS,
+    lowest_in_pigment=lowest_in_pigment,
     seen_field=seen_field,
     thresholds_for=thresholds_for,
     url_for=url_for,
@@ -60,15 +62,21 @@ def page(template: str, **values: object) -> str:
     who = visitor()
     sites = site_names(current_home()) if who.may(Role.VIEWER) else []
     place = request.view_args or {}
-    site = place["site"] if place.get("site") in sites else None
+    shown = (
+        find_site(current_home(), place["site"])
+        if who.may(Role.VIEWER) and "site" in place
+        else None
+    )
+    site = shown.name if shown else None
     targets = targets_of(current_home(), site) if site else []
     html = fragment(
         template,
         sites=sites,
         site=site,
+        archived_at=shown and shown.archived_at,
         targets=targets,
         chosen_target=next((each for each in targets[1:] if each.name == current_target()), None),
-        lake_name=place.get("lake") if sites else None,
+        lake_name=place.get("lake") if who.may(Role.VIEWER) else None,
         section=request.endpoint,
         root=request.script_root,
         visitor=who,

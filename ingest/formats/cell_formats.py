@@ -13,7 +13,7 @@ from ingest.text.cells import text_of
 from ingest.text.dates import looks_like_date
 from ingest.text.flags import may_qualify
 from ingest.text.numbers import is_limit, is_number, number_and_code
-from ingest.text.units import converts
+from models.measures.units import converts
 
 _TELLING_STYLE = re.compile(rb'<(\w+:)?strike\b|formatCode="[^"]*(&lt;|&gt;|>|&quot; ?[A-Za-z])')
 _HIDDEN_ROW = re.compile(rb'<(\w+:)?row [^>]*hidden="(1|true)"')

@@ -10,14 +10,15 @@ from ingest.readings import Column
 from ingest.tables.body import Body
 from ingest.tables.roles import date_parts, is_date_of_lab_work, is_sampling_date, role_called
 from ingest.tables.taxa import is_taxon
-from ingest.text.cells import letters_of, name_of, text_of
+from ingest.text.cells import letters_of, text_of
 from ingest.text.dates import date_within, looks_like_date
 from ingest.text.flags import is_legend, may_qualify
 from ingest.text.places import CONTROL_WORD, FINISHED_WATER
-from ingest.text.quantities import identity_of, is_known_quantity, needs_unit
-from ingest.text.units import converts, is_unit, split_unit
 from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, question
+from models.measures.names import name_of
+from models.measures.quantities import identity_of, is_known_quantity, needs_unit
+from models.measures.units import converts, is_unit, split_unit
 
 CELL_ROLES = (
     ColumnRole.DATE,

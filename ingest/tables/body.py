@@ -8,10 +8,11 @@ import pandas as pd
 from ingest.readings import Doubt, LeftOut
 from ingest.tables.headers import Header
 from ingest.tables.layouts import missing_codes
-from ingest.text.cells import name_of, texts
+from ingest.text.cells import texts
 from ingest.text.numbers import Numbers, decimal_mark, parse_numbers
-from ingest.text.units import split_unit
 from models.import_choices import Choices, ColumnRole, DecimalMark, ImportQuestion, Question
+from models.measures.names import name_of
+from models.measures.units import split_unit
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,14 +13,15 @@ from ingest.tables.body import Body
 from ingest.tables.contents import ABOUT_THE_LAKE, FREE_TEXT, labels_in
 from ingest.tables.layouts import meaning_of
 from ingest.tables.roles import date_parts
-from ingest.text.cells import distinct, name_of
+from ingest.text.cells import distinct
 from ingest.text.flags import may_qualify
 from ingest.text.places import CONTROL_WORD, FINISHED_WATER, PLACE_WORD
-from ingest.text.quantities import is_known_quantity, is_vague, needs_unit
-from ingest.text.units import converts
 from models.arrays import Ints
 from models.explain import words
 from models.import_choices import ColumnRole, Question, question
+from models.measures.names import name_of
+from models.measures.quantities import is_known_quantity, is_vague, needs_unit
+from models.measures.units import converts
 
 ABOUT_THE_WORK = (
     rf"{FREE_TEXT}|remark|analyst|time|date|operator|sampler|staff|initials|(^|_)by$|limit|dilut"
@@ -135,7 +136,7 @@ def _labels_not_answered_for(body: Body, rows: Rows, place: int) -> list[str]:
 def role_question(header: str, labels: Sequence[str], roles: Collection[ColumnRole]) -> Question:
     """Ask what a column holds that sets rows apart."""
     answers = {
-        ColumnRole.STATION: "It names the place: I will choose one",
+        ColumnRole.STATION: "It names the place, or tells raw from finished water",
         ColumnRole.DEPTH: "It gives the depth",
         ColumnRole.FRACTION: "Keep each kind as a variable of its own",
         ColumnRole.VARIABLE: "It names what was measured",

@@ -16,13 +16,14 @@ from ingest.tables.layouts import USGS_STATISTICS, meaning_of, usgs_meaning
 from ingest.tables.results import COMPANIONS, ColumnResults, companions_of, results_in
 from ingest.tables.roles import date_parts
 from ingest.tables.taxa import TAXON_FORM, division_named, is_per_volume, taxon_named_by
-from ingest.text.cells import matching, name_of, texts
+from ingest.text.cells import matching, texts
 from ingest.text.numbers import Numbers
-from ingest.text.quantities import is_known_quantity, is_vague, quantity_in
-from ingest.text.units import converts, is_unit, split_unit, symbol_of
 from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
 from models.import_choices import ColumnChoice, ColumnRole, question
+from models.measures.names import name_of
+from models.measures.quantities import is_known_quantity, is_vague, quantity_in
+from models.measures.units import converts, is_unit, split_unit, symbol_of
 
 _FRACTIONS = {"^(unfiltered|total)": "total", "^(filtered|dissolved)": "dissolved", "^none$": ""}
 _FEW = 3  # a column of more words than this, and no number, holds no results

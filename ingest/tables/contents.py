@@ -8,14 +8,15 @@ from ingest.tables.body import Body
 from ingest.tables.layouts import meaning_of
 from ingest.tables.roles import date_parts
 from ingest.tables.taxa import is_taxon
-from ingest.text.cells import distinct, name_of
+from ingest.text.cells import distinct
 from ingest.text.flags import Verdict, coded_verdicts, may_qualify, verdict_of
 from ingest.text.numbers import is_number
 from ingest.text.places import CONTROL_WORD
-from ingest.text.quantities import is_known_quantity, is_vague
-from ingest.text.units import is_unit, split_unit
 from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, question
+from models.measures.names import name_of
+from models.measures.quantities import is_known_quantity, is_vague
+from models.measures.units import is_unit, split_unit
 
 FREE_TEXT = r"note|comment|observ|bemerk"
 ABOUT_THE_LAKE = (

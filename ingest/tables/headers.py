@@ -18,14 +18,15 @@ from ingest.tables.roles import (
     role_called,
     roles_of,
 )
-from ingest.text.cells import bare_name_of, letters_of, name_of
+from ingest.text.cells import letters_of
 from ingest.text.dates import date_within, looks_like_date
 from ingest.text.numbers import is_number
 from ingest.text.places import PLACE_WORD
-from ingest.text.quantities import is_known_quantity
-from ingest.text.units import is_unit, without_serial
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnRole
+from models.measures.names import bare_name_of, name_of
+from models.measures.quantities import is_known_quantity
+from models.measures.units import is_unit, without_serial
 
 _MOST_ADDED = 2
 

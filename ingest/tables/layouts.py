@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ingest.text.cells import name_of
 from ingest.text.flags import CLIMATE_CODES, LAB_CODES, USGS_CODES, WQX_CODES, CodeList
-from ingest.text.units import split_unit, symbol_of, without_serial
 from models.import_choices import UnitSystem
+from models.measures.names import name_of
+from models.measures.units import split_unit, symbol_of, without_serial
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,14 @@ from ingest.tables.body import Body
 from ingest.tables.headers import unnamed_column
 from ingest.tables.roles import role_called
 from ingest.tables.taxa import division_named, is_taxon
-from ingest.text.cells import distinct, letters_of, matching, name_of, text_of, texts
+from ingest.text.cells import distinct, letters_of, matching, text_of, texts
 from ingest.text.numbers import is_number
 from ingest.text.places import FINISHED_WATER
-from ingest.text.quantities import is_known_quantity, is_vague
-from ingest.text.units import is_unit, split_unit
 from models.errors import BloomwheelError
 from models.import_choices import ColumnRole
+from models.measures.names import name_of
+from models.measures.quantities import is_known_quantity, is_vague
+from models.measures.units import is_unit, split_unit
 
 _SERIAL_NUMBER = re.compile(r"\d\d[A-Z]\d{6}|^\d{6,}$")
 _SHARED = (ColumnRole.DATE, ColumnRole.TIME, ColumnRole.VARIABLE, ColumnRole.TAXON)

@@ -23,9 +23,9 @@ from ingest.tables.margins import (
 )
 from ingest.tables.rows import locate
 from ingest.tables.transposed import to_long_table
-from ingest.text.cells import name_of, text_of
+from ingest.text.cells import text_of
 from ingest.text.numbers import is_number, proven_marks
-from ingest.text.places import FINISHED_WATER
+from ingest.text.places import FINISHED_WATER, is_raw_and_finished
 from models.errors import BloomwheelError
 from models.import_choices import (
     ALL,
@@ -37,6 +37,7 @@ from models.import_choices import (
     Question,
     question,
 )
+from models.measures.names import name_of
 
 _SAMPLED_ROWS = 3_000
 _MAX_SECTIONS = 200
@@ -51,7 +52,21 @@ def require_readable(readings: Readings) -> None:
 
 
 def read_parsed(file: ParsedFile, choices: Choices) -> Readings:
-    """Return a file's readings as far as they can be proposed, with all that is still open."""
+    """Return a file's readings as far as they can be proposed, with all that is still open.
+
+    A column that only tells raw water from finished needs no question: it names the station.
+    """
+    readings = _read_sheets(file, choices)
+    asked = (question for table in readings.tables for question in table.questions)
+    roles = {q.column: ColumnRole.STATION for q in asked if is_raw_and_finished(q.places)}
+    if not roles:
+        return readings
+    again = _read_sheets(file, replace(choices, roles={**roles, **choices.roles}))
+    tables = (replace(t, settled=Choices(roles=roles).over(t.settled)) for t in again.tables)
+    return replace(again, tables=tuple(tables))
+
+
+def _read_sheets(file: ParsedFile, choices: Choices) -> Readings:
     sheets = [each for each in file.sheets(choices.encoding) if len(each.cells)]
     names = {sheet.name: sheet.name for sheet in sheets if sheet.name}
     if choices.sheet not in (None, ALL) and names:
@@ -71,7 +86,12 @@ def read_parsed(file: ParsedFile, choices: Choices) -> Readings:
     read = {table.sheet: table.sheet for table in tables}
     read |= {name: name for name, error in faults.items() if isinstance(error, ImportQuestion)}
     asked: list[Question] = []
-    if len(read) > 1 and choices.sheet != ALL:
+    is_by_water = is_raw_and_finished(read) or (
+        len(read) == 1 and FINISHED_WATER.search(tables[0].sheet)
+    )
+    if is_by_water and not (choices.sheet or faults) and all(t.stations == ("",) for t in tables):
+        tables = [replace(table, stations=(table.sheet,)) for table in tables]
+    elif len(read) > 1 and choices.sheet != ALL:
         answers = {**read, ALL: "All of them: they are one place"}
         asked = [
             question(

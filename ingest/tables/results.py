@@ -12,14 +12,15 @@ from ingest.readings import DOUBTED, REJECTED, LeftOut, Rows, lines_left_out
 from ingest.tables.body import Body
 from ingest.tables.contents import FREE_TEXT
 from ingest.tables.roles import rank_of
-from ingest.text.cells import distinct, matching, name_of, text_of, texts
+from ingest.text.cells import distinct, matching, text_of, texts
 from ingest.text.flags import Verdict, coded_verdicts, may_qualify, verdict_of
 from ingest.text.numbers import Numbers, number_and_code
-from ingest.text.quantities import is_known_quantity, is_vague
-from ingest.text.units import convert, converts, is_unit, split_unit
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
 from models.import_choices import ALL, ColumnRole, question
+from models.measures.names import name_of
+from models.measures.quantities import is_known_quantity, is_vague
+from models.measures.units import convert, converts, is_unit, split_unit
 
 COMPANIONS = (ColumnRole.QUALIFIER, ColumnRole.LIMIT, ColumnRole.UNIT)
 _MEANINGS = {

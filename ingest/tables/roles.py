@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from ingest.text.cells import name_of
-from ingest.text.units import split_unit, without_serial
 from models.import_choices import Choices, ColumnRole
+from models.measures.names import name_of
+from models.measures.units import split_unit, without_serial
 
 DATE_NAME = (
     r"date|time|datum|zeit|fecha|^day$|^tag$|^jour$|날짜|일시|일자|日|sampled|collected|_dt$"

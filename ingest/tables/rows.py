@@ -16,11 +16,11 @@ from ingest.tables.times import is_clocked, report_times, sample_times
 from ingest.text.cells import code_of, distinct, letters_of, matching, texts
 from ingest.text.numbers import is_number
 from ingest.text.places import FINISHED_WATER, REPLICATE_WORD
-from ingest.text.quantities import is_known_quantity
-from ingest.text.units import convert, converts, symbol_of
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, DateOrder
+from models.measures.quantities import is_known_quantity
+from models.measures.units import convert, converts, symbol_of
 
 _CONTROL_TYPE = (
     r"quality control|blank|spike|calibration|^(\w+ )?standard( reference.*)?$|surrogate"
@@ -100,17 +100,18 @@ def locate(body: Body) -> LocatedRows:
 
 
 def _at_chosen_station(body: Body, dated: Flags) -> tuple[Flags, tuple[str, ...]]:
-    """Return which rows may be of the chosen station, and the names of the other stations."""
+    """Return which rows may be of the chosen station or finished water, and the others' names."""
     chosen = (body.choices.station or "").casefold()
     if not chosen or not body.places(ColumnRole.STATION):
         return np.ones(len(dated), bool), ()
     station, names = _stations(body)
     named = {names[code] for code in np.unique(station[dated]).tolist()} - {""}
-    others = {name for name in named if name.casefold() != chosen}
-    if not others or others == named:
+    own = {chosen, (body.choices.finished or chosen).casefold()}
+    others = {n for n in named if n.casefold() not in own and not FINISHED_WATER.search(n)}
+    if not others or chosen not in map(str.casefold, named):
         return np.ones(len(dated), bool), ()
-    is_chosen = np.array([name.casefold() == chosen for name in names])[station]
-    here = is_chosen | (~dated & np.array([name not in others for name in names])[station])
+    is_wanted = np.array([name in named - others for name in names])[station]
+    here = is_wanted | (~dated & np.array([name not in others for name in names])[station])
     elsewhere = body.text(ColumnRole.STATION)[~here]
     body.left_out.extend(lines_left_out(elsewhere, "from another station"))
     return here, tuple(name for name in others if not re.search(_CONTROL_NAME, name, re.I))

@@ -10,15 +10,15 @@ from ingest.formats.detection import grid_of
 from ingest.formats.sheets import Sheet
 from ingest.tables.headers import find_header
 from ingest.tables.roles import DATE_PARTS, rank_of
-from ingest.text.cells import name_of
 from ingest.text.dates import looks_like_date, parse_times
 from ingest.text.numbers import decimal_mark, is_number, parse_numbers
-from ingest.text.quantities import is_known_quantity, stem_of
-from ingest.text.units import split_unit
 from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.explain.words import listed
 from models.import_choices import Choices, ColumnRole, DecimalMark
+from models.measures.names import name_of
+from models.measures.quantities import is_known_quantity, stem_of
+from models.measures.units import split_unit
 from models.non_detects import counted_value
 from models.study.problems.compounds import names_smiles
 from models.study.problems.samples import MAX_CATEGORIES, ColumnKind, SampleColumn, Samples

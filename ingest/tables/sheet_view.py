@@ -13,11 +13,11 @@ from ingest.tables.headers import find_header, unnamed_column
 from ingest.text.cells import letters_of, text_of
 from ingest.text.dates import DAY
 from ingest.text.numbers import is_limit, is_number
-from ingest.text.units import symbol_of
 from models.errors import BloomwheelError
 from models.explain import words
 from models.import_choices import Choices, ColumnRole
 from models.json_keys import json_keys
+from models.measures.units import symbol_of
 
 _LINES_ABOVE, _FIRST_LINES, _MOST_LINES, _MOST_COLUMNS = 25, 10, 32, 200
 _LONGEST_CELL = 60

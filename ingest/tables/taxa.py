@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ingest.readings import DOUBTED, Column, LeftOut, Rows, Taxon
-from ingest.text.cells import code_of, name_of
-from ingest.text.units import stored_unit, symbol_of
+from ingest.text.cells import code_of
 from models.daily_values import NONE_SEEN
 from models.import_choices import SCORES, ColumnRole, Question, question
+from models.measures.names import name_of
+from models.measures.units import stored_unit, symbol_of
 from models.record import Variable
 
 CYANOBACTERIA = "Cyanobacteria"

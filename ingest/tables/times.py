@@ -10,10 +10,11 @@ from ingest.readings import Times
 from ingest.tables.body import Body
 from ingest.tables.roles import date_parts, is_other_date, is_sampling_date
 from ingest.text import dates
-from ingest.text.cells import distinct, matching, name_of
+from ingest.text.cells import distinct, matching
 from models.arrays import Ints
 from models.errors import BloomwheelError
 from models.import_choices import ColumnRole, DateOrder, ImportQuestion, question
+from models.measures.names import name_of
 
 _OTHER_DAY = np.timedelta64(2, "D")  # which no time zone explains
 

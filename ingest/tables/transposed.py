@@ -9,11 +9,12 @@ import pandas as pd
 from ingest.tables.body import Body
 from ingest.tables.roles import role_called
 from ingest.tables.taxa import division_named, is_taxon
-from ingest.text.cells import name_of, text_of, texts
+from ingest.text.cells import text_of, texts
 from ingest.text.numbers import is_number
-from ingest.text.quantities import is_known_quantity
-from ingest.text.units import is_unit, split_unit
 from models.import_choices import ColumnRole
+from models.measures.names import name_of
+from models.measures.quantities import is_known_quantity
+from models.measures.units import is_unit, split_unit
 
 _UNIT_IN_TITLE = r"(?:cells|units|[µμu]m\^?[3³]|mm\^?[3³]) ?(?:/|per) ?m?l\b"
 _ABOUT_SAMPLE = (

@@ -1,34 +1,15 @@
 """Columns of cells. A cell is text, or a number where its source has already parsed it."""
 
 import re
-import unicodedata
 import zlib
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from models.arrays import Flags, Ints
+from models.measures.names import name_of
 
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
-
-
-@lru_cache(20_000)
-def name_of(header: str) -> str:
-    """The same name for "Water Temp (°C)" and "water_temp_c". Vowel marks and "<20" are kept."""
-    text = re.sub(r"[<≤]=? ?(?=[.\d])", " under ", _folded(header))
-    text = re.sub(r"[>≥]=? ?(?=[.\d])", " over ", text)
-    kept = (c if c.isalnum() or unicodedata.category(c) in ("Mn", "Mc") else " " for c in text)
-    return "_".join("".join(kept).split())
-
-
-def bare_name_of(header: str) -> str:
-    """Letters and digits only. Remembered layouts, and the first release's names, rest on this."""
-    return "_".join(re.findall(r"[^\W_]+", _folded(header)))
-
-
-def _folded(header: str) -> str:
-    return unicodedata.normalize("NFKC", header).casefold().replace("μ", "u").replace("%", " pct ")
 
 
 def code_of(text: str) -> int:

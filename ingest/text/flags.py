@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Mapping
 from enum import StrEnum
 
-from ingest.text.cells import name_of
+from models.measures.names import name_of
 
 
 class Verdict(StrEnum):

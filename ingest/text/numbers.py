@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from ingest.text.cells import text_of
 from ingest.text.flags import NOT_DETECTED, Verdict, verdict_of
-from ingest.text.units import is_unit
 from models.arrays import Flags, Floats
 from models.import_choices import DecimalMark, ImportQuestion, question
+from models.measures.units import is_unit
 
 _LARGEST = 1e30  # trees compare in float32
 _MISSING_CODES = (

@@ -1,6 +1,7 @@
 """Words that say where a sample is from, or that it is not the lake's water at all."""
 
 import re
+from collections.abc import Collection
 
 _AFTER_TREATMENT = (
     r"finished(?! (?:sampling|collecting|logging|at|by|the)\b)|fin(?=[-_ ]?\d)|clearwell|eptds"
@@ -17,9 +18,24 @@ FINISHED_WATER = re.compile(
     r"|^(treated|tap)$",
     re.IGNORECASE,
 )
+_RAW_WATER = re.compile(r"\b(raw|untreated|intake|influent|source water)\b", re.IGNORECASE)
+# In a column's name, as in "Finished water microcystin" or "Turbidity (treated)".
+FINISHED_IN_NAME = re.compile(
+    r"(?:\b(?:in|of)[ _])?(?<![a-z])(?<!un)(?:finished|treated)(?:[ _]water)?(?![a-z])",
+    re.IGNORECASE,
+)
+RAW_IN_NAME = re.compile(
+    r"(?:\b(?:in|of)[ _])?(?<![a-z])(?:raw|untreated)(?:[ _]water)?(?![a-z])", re.IGNORECASE
+)
 CONTROL_WORD = re.compile(
     r"\b(blanks?|spiked?|quality control|l[fr]b)\b(?! (ok|pass|clean))|fieldblank", re.IGNORECASE
 )
 REPLICATE_WORD = re.compile(
     r"(?<![a-z])(dup(e|licate)?|rep(licate)?|split|triplicate|fd)s?(?![a-z])", re.IGNORECASE
 )
+
+
+def is_raw_and_finished(labels: Collection[str]) -> bool:
+    """Return whether there are two labels, of which one says raw water and the other finished."""
+    kinds = {(bool(_RAW_WATER.search(e)), bool(FINISHED_WATER.search(e))) for e in labels}
+    return len(labels) == 2 and kinds == {(True, False), (False, True)}

@@ -11,15 +11,16 @@ import numpy as np
 from ingest.formats.sheets import MAX_COLUMNS
 from ingest.readings import DOUBTED, Column, Doubt, LeftOut, Readings, Rejection, Rows
 from ingest.tables.taxa import sum_taxa
-from ingest.text.units import convert
 from ingest.values import daily_values, doubts, logged, quality, station_and_depth, unlike_results
-from ingest.values.mapping import KnownVariable, MappedColumn, Provenance, map_columns
+from ingest.values.mapping import KnownVariable, MappedColumn, Provenance
 from ingest.values.samples import LOGGED_GROUPS, results_of
 from ingest.values.sampling import sampling_of_rows
 from ingest.values.variables import adds_up, group_named_by
+from ingest.values.waters import map_by_water
 from models.daily_values import Contribution, Flagged
 from models.errors import BloomwheelError
 from models.import_choices import SCORES, Choices, ColumnRole, Question, Sampling, each_once
+from models.measures.units import convert
 from models.record import Variable
 
 MAX_DAILY_VALUES = 2_000_000
@@ -84,9 +85,14 @@ def understand(
     # What to ask of a sheet can wait until it is chosen.
     compared = questions if not readings.questions else []
     columns = [unlike_results.latest_reports(c) if c.taxon else c for c in columns]
-    columns = unlike_results.with_taxa_once(columns, readings.tables, choices, compared)
-    columns, not_summed = sum_taxa(columns, choices.counts, compared)
-    every = map_columns(columns, provenance, choices, existing, compared)
+    summed, not_summed = [], []
+    for is_finished in sorted({column.is_finished for column in columns}):
+        own = [column for column in columns if column.is_finished == is_finished]
+        own = unlike_results.with_taxa_once(own, readings.tables, choices, compared)
+        own, others = sum_taxa(own, choices.counts, compared)
+        summed += [replace(column, is_finished=is_finished) for column in own]
+        not_summed += others
+    every = map_by_water(summed, provenance, choices, existing, compared)
 
     by_variable = defaultdict(list)
     for each in every:

@@ -1,18 +1,23 @@
 """Which of a site's variables each column of a file belongs to."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 import numpy as np
 
 from ingest.readings import Column
 from ingest.tables.layouts import Layout, unstated_units
 from ingest.tables.taxa import unit_question
-from ingest.text.cells import bare_name_of, name_of
-from ingest.text.quantities import identity_of, is_vague, needs_unit, stem_of
-from ingest.text.units import (
+from ingest.values.daily_values import by_sample, daily_values, only
+from ingest.values.sampling import ENOUGH_DAYS, sampling_of_values
+from ingest.values.variables import about_the_instrument, adds_up, variable_of
+from models.arrays import Floats
+from models.daily_values import DAILY, DailyValues
+from models.import_choices import Choices, ColumnChoice, Question, Sampling, UnitSystem, question
+from models.measures.counterparts import quantity_of
+from models.measures.names import bare_name_of, name_of
+from models.measures.quantities import is_vague, needs_unit, stem_of
+from models.measures.units import (
     convert,
     converts,
     ending_of,
@@ -21,12 +26,6 @@ from ingest.text.units import (
     stored_unit,
     symbol_of,
 )
-from ingest.values.daily_values import by_sample, daily_values, only
-from ingest.values.sampling import ENOUGH_DAYS, sampling_of_values
-from ingest.values.variables import about_the_instrument, adds_up, variable_of
-from models.arrays import Floats
-from models.daily_values import DAILY, DailyValues
-from models.import_choices import Choices, ColumnChoice, Question, Sampling, UnitSystem, question
 from models.record import Variable
 from models.variable_kinds import is_toxin
 
@@ -283,17 +282,3 @@ def _is_old_name(known: KnownVariable, mapped: MappedColumn) -> bool:
         and not is_mixed
         and own.name in (bare, f"{bare}_{bare_name_of(own.unit)}", f"{bare}_{ending_of(own.unit)}")
     )
-
-
-@lru_cache(10_000)
-def quantity_of(variable: Variable) -> str:
-    """What it measures, also where it was set apart, as "pH (field)" is."""
-    whole = re.sub(f"_{re.escape(name_of(variable.group))}$", "", variable.name)
-    is_set_apart = variable.label.endswith(f"({variable.group})")
-    return identity_of(
-        _stem(replace(variable, name=whole) if is_set_apart else variable), variable.unit
-    )
-
-
-def _stem(variable: Variable) -> str:
-    return variable.name.removesuffix(f"_{ending_of(variable.unit)}")

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ingest.text.units import convert, converts
 from ingest.values.batches import Batch
 from ingest.values.daily_values import daily_values
 from ingest.values.samples import in_order, on_day, pair_samples, samples_in, samples_of
 from models.daily_values import NONE_SEEN, NOT_REPORTED, Contribution, SampleResults, no_results
+from models.measures.finished_water import is_finished
+from models.measures.units import convert, converts
 from models.record import Variable
 
 _WHICH = ["sampled", "second", "sample", "depth", "part"]
@@ -19,7 +20,20 @@ _WHICH = ["sampled", "second", "sample", "depth", "part"]
 def with_withdrawn_taxa(
     batches: Sequence[Batch], stored: Mapping[Variable, SampleResults]
 ) -> list[Batch]:
-    """The batches, with a count of zero for each taxon that a re-issue no longer has."""
+    """Return the batches, with a count of zero for each taxon that a re-issue no longer has."""
+    return [
+        batch
+        for water in (False, True)
+        for batch in _in_one_water(
+            [batch for batch in batches if is_finished(batch.variable) == water],
+            {variable: own for variable, own in stored.items() if is_finished(variable) == water},
+        )
+    ]
+
+
+def _in_one_water(
+    batches: Sequence[Batch], stored: Mapping[Variable, SampleResults]
+) -> list[Batch]:
     found = {batch.variable: batch for batch in batches}
     sums = [batch for batch in batches if batch.contribution.results["part"].any()]
     for unit in dict.fromkeys(batch.variable.unit for batch in sums):

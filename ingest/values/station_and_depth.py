@@ -18,12 +18,13 @@ from ingest.readings import (
     lines_left_out,
 )
 from ingest.text.dates import DAY
+from ingest.text.places import FINISHED_WATER
 from ingest.values.daily_values import only
 from ingest.values.sampling import sampling_of_rows
 from models.arrays import Flags, Ints
 from models.days import today
 from models.errors import BloomwheelError
-from models.import_choices import ALL, Choices, DepthUnit, Question, Sampling, question
+from models.import_choices import ALL, NO_STATION, Choices, DepthUnit, Question, Sampling, question
 
 _ONE_DEPTH = 2  # metres: a moored sonde moves this much with the water level
 _FUTURE_DAYS_LISTED = 3
@@ -33,27 +34,50 @@ def stations_in(readings: Readings) -> list[str]:
     return sorted({name for table in readings.tables for name in table.stations} - {""})
 
 
+def finished_station(readings: Readings, choices: Choices) -> str | None:
+    """Return the station that is the site's finished water: the one chosen, or the only possible.
+
+    A site whose own station is finished water has none besides.
+    """
+    stations = stations_in(readings)
+    if chosen := next((name for name in stations if _same(name, choices.finished)), None):
+        return None if _same(chosen, choices.station) else chosen
+    named = [name for name in stations if FINISHED_WATER.search(name)]
+    is_plain = len(named) == 1 and len(stations) <= 2 and choices.finished != NO_STATION
+    return named[0] if is_plain and not FINISHED_WATER.search(choices.station or "") else None
+
+
+def raw_stations(readings: Readings, choices: Choices) -> list[str]:
+    finished = finished_station(readings, choices)
+    return [name for name in stations_in(readings) if name != finished]
+
+
 def at_one_station(
     readings: Readings, choices: Choices, questions: list[Question]
 ) -> tuple[list[Column], list[LeftOut], list[Doubt]]:
     """Return the columns, without the rows of other stations or those dated in the future.
 
-    While the station is open every row is kept. What has to be asked is added to `questions`.
+    The rows of the site's finished water come as columns of their own. While the station is open
+    every row is kept. What has to be asked is added to `questions`.
     """
     columns, left_out = [], list(readings.left_out)
     doubts: list[Doubt] = []
     asked = _station_questions(readings, choices)
     questions += [*readings.questions, *asked]
-    several = len(stations_in(readings)) > 1 and not asked
+    several = len(raw_stations(readings, choices)) > 1 and not asked
+    finished = finished_station(readings, choices)
     for table in readings.tables:
         names = np.array(table.stations, object)
-        here = np.array([not several or _same(name, choices.station) for name in names], bool)
+        treated = np.array([bool(finished) and _same(name, finished) for name in names], bool)
+        here = treated | np.array(
+            [not several or _same(name, choices.station) for name in names], bool
+        )
         # What to ask of a sheet can wait until it is chosen.
         if here.any() and not readings.questions:
             questions += table.questions
             doubts += table.doubts
         elsewhere, future = [], []
-        wanted: dict[int, tuple[Flags, Rows]] = {}
+        wanted: dict[int, dict[bool, tuple[Flags, Rows]]] = {}
         for column in table.columns:
             rows = column.rows
             if id(rows) not in wanted:
@@ -62,16 +86,20 @@ def at_one_station(
                 elsewhere.append(pd.Series(names[others], rows.line[away]))
                 when = rows.time[late & ~away].astype("M8[D]").astype(str)
                 future.append(pd.Series(when, rows.line[late & ~away]))
-                which = ~away & ~late
-                wanted[id(rows)] = (which, rows if which.all() else rows.take(which))
-            which, kept = wanted[id(rows)]
-            if kept is not rows:
-                value, qualifier = column.value[which], column.qualifier[which]
-                column = replace(column, rows=kept, value=value, qualifier=qualifier)
-            # A taxon with nothing but rejected counts would be summed as zero.
-            rejects = bool(column.rejected) and not column.taxon and REJECTED in column.qualifier
-            if rejects or not np.isnan(column.value).all() or DOUBTED in column.qualifier:
-                columns.append(column)
+                wanted[id(rows)] = {}
+                for is_finished in set(treated.tolist()):
+                    which = ~away & ~late & (treated[rows.station] == is_finished)
+                    wanted[id(rows)][is_finished] = (
+                        which,
+                        rows if which.all() else rows.take(which),
+                    )
+            for is_finished, (which, kept) in sorted(wanted[id(rows)].items()):
+                part = replace(column, is_finished=is_finished)
+                if kept is not rows:
+                    value, qualifier = column.value[which], column.qualifier[which]
+                    part = replace(part, rows=kept, value=value, qualifier=qualifier)
+                if _says_anything(part):
+                    columns.append(part)
         left_out += table.left_out
         for found, reason in ((elsewhere, "from another station"), (future, "dated in the future")):
             lines = pd.concat(found)
@@ -84,6 +112,12 @@ def at_one_station(
         why = f" It left out {left_out[-1]}." if left_out else ""
         raise BloomwheelError(f"It has no readings to store.{why} Check the dates and the station.")
     return columns, left_out, doubts
+
+
+def _says_anything(column: Column) -> bool:
+    # A taxon with nothing but rejected counts would be summed as zero.
+    rejects = bool(column.rejected) and not column.taxon and REJECTED in column.qualifier
+    return rejects or not np.isnan(column.value).all() or DOUBTED in column.qualifier
 
 
 def _in_the_future(rows: Rows) -> Flags:
@@ -99,7 +133,7 @@ def _same(station: str, chosen: str | None) -> bool:
 
 
 def _station_questions(readings: Readings, choices: Choices) -> list[Question]:
-    stations = {name: name for name in stations_in(readings)}
+    stations = {name: name for name in raw_stations(readings, choices)}
     if any(_same(name, choices.station) for name in stations):
         return []
     if choices.station and stations:
@@ -108,7 +142,11 @@ def _station_questions(readings: Readings, choices: Choices) -> list[Question]:
         text = f"It holds {len(stations)} stations, which are never averaged. Which is this site?"
     else:
         return []
-    return [question(text, "station", stations)]
+    asked = [question(text, "station", stations)]
+    if not choices.finished and (named := {e: e for e in stations if FINISHED_WATER.search(e)}):
+        answers = {**named, NO_STATION: "None of them"}
+        asked.append(question("Which is this site's finished water?", "finished", answers))
+    return asked
 
 
 def has_profiles(columns: Sequence[Column]) -> bool:

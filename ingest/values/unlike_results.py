@@ -13,21 +13,23 @@ from ingest.readings import REJECTED, Column, ReadingTable
 from ingest.tables.classes import ABOUT_THE_WORK, PLACE_NAME, role_question
 from ingest.tables.roles import is_replicate_name
 from ingest.tables.taxa import is_per_volume
-from ingest.text.cells import name_of, text_of
+from ingest.text.cells import text_of
 from ingest.text.dates import DAY
 from ingest.text.places import PLACE_WORD, REPLICATE_WORD
-from ingest.text.quantities import needs_unit
 from ingest.values.daily_values import only
 from models.arrays import Ints
 from models.explain import words
 from models.import_choices import Choices, ColumnRole, Question, Repeats, question
+from models.measures.finished_water import GROUP as FINISHED_GROUP
+from models.measures.names import name_of
+from models.measures.quantities import needs_unit
 from models.record import Variable
 
 # Labs accept duplicates that differ by 20 to 30% of their mean.
 CLOSE_RATIO = 1.3
 _FAR_RATIO = 5
 _ROUNDING = 1.03  # as between the same reading in feet and in metres
-_LAB_GROUPS = ("toxins", "nutrients", "algae", "taste and odour", "qPCR")
+_LAB_GROUPS = ("toxins", "nutrients", "algae", "taste and odour", "qPCR", FINISHED_GROUP)
 _LOGGED = 12  # readings a day, from which only those of the same moment are compared
 _AVERAGE = {Repeats.AVERAGE.value: "They are repeats of the same water: average them"}
 

@@ -5,10 +5,10 @@ from itertools import accumulate
 import numpy as np
 
 from ingest.readings import Readings
-from ingest.text.cells import name_of
 from ingest.values.batches import ImportBatches
-from ingest.values.station_and_depth import stations_in
-from models.import_choices import ALL, Choices
+from ingest.values.station_and_depth import finished_station, stations_in
+from models.import_choices import ALL, NO_STATION, Choices
+from models.measures.names import name_of
 
 
 def unused_choices(choices: Choices, readings: Readings, understood: ImportBatches) -> set[str]:
@@ -19,6 +19,8 @@ def unused_choices(choices: Choices, readings: Readings, understood: ImportBatch
             f'The station "{choices.station}" has no effect: no column names a station. Say which '
             "does with --role COLUMN=station."
         )
+    if choices.finished not in (None, NO_STATION) and not finished_station(readings, choices):
+        found.add(f'It has no station "{choices.finished}" to take as finished water.')
     depths = (each.column.rows.depth for each in understood.columns)
     if choices.depth not in (None, ALL) and all(np.isnan(each).all() for each in depths):
         found.add(

@@ -5,8 +5,8 @@ from pathlib import PurePath
 
 import numpy as np
 
-from ingest.text.cells import name_of as name_of
-from ingest.text.units import convert, converts, ending_of
+from models.measures.names import name_of
+from models.measures.units import convert, converts, ending_of
 from models.record import Variable
 from models.variable_kinds import ODOUR_COMPOUND, TOXIN_GENE
 

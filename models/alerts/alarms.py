@@ -7,7 +7,9 @@ from enum import StrEnum
 
 from models.alerts.levels import AlertLevel
 from models.alerts.results import Result
+from models.alerts.starter_actions import starter_action
 from models.json_keys import json_keys
+from models.measures.finished_water import is_finished
 from models.record import Variable
 from models.variable_kinds import is_toxin
 
@@ -32,7 +34,9 @@ class EndedBy(StrEnum):
 
 @json_keys("at author note")
 @dataclass(frozen=True)
-class Answer:
+class Signed:
+    """A person's answer to an alarm."""
+
     at: datetime
     author: str
     note: str = ""
@@ -70,8 +74,8 @@ class Alarm:
     raised_at: datetime | None = None  # or when it last grew, and so needed a new answer
     is_quiet: bool = False  # raised by old history, so nobody was sent a notice
     unsupported: str = ""  # why the data no longer bear it out, though nothing has ended it
-    acknowledged: Answer | None = None
-    done: Answer | None = None
+    acknowledged: Signed | None = None
+    done: Signed | None = None
     ended: Ending | None = None
     is_shelved: bool = False  # a person ended it while its cause stood, and that still stands
     told_at: datetime | None = None  # when its first notice or its last reminder was written
@@ -93,6 +97,15 @@ class Alarm:
     @property
     def is_measured_toxin(self) -> bool:
         return self.is_at_level and is_toxin(self.variable)
+
+    @property
+    def action(self) -> str:
+        """What to do: the level's own action, or else one marked as a suggestion."""
+        return self.level.action or f"Suggested: {starter_action(self.level, self.variable)}"
+
+    @property
+    def is_in_finished_water(self) -> bool:
+        return is_finished(self.variable)
 
     @property
     def is_urgent(self) -> bool:
@@ -160,7 +173,8 @@ def most_pressing_first(alarms: Iterable[Alarm]) -> tuple[Alarm, ...]:
     def urgency(alarm: Alarm) -> tuple[float, ...]:
         strength, is_unjudged = list(Cause).index(alarm.cause), alarm.cause is Cause.NO_LEVEL
         is_less = not alarm.is_measured_toxin
-        return alarm.is_old, is_unjudged, is_less, strength, -alarm.level.threshold
+        is_raw = not alarm.is_in_finished_water
+        return alarm.is_old, is_raw, is_unjudged, is_less, strength, -alarm.level.threshold
 
     return tuple(sorted(alarms, key=urgency))
 

@@ -9,6 +9,7 @@ from models.alerts.levels import AlertLevel, Judgement
 from models.alerts.results import SLOW_LAB_DAYS, Result, Results, highest
 from models.alerts.transitions import Moment, ended, is_still_shelved, unsupported, updated
 from models.explain import words
+from models.gates import is_at_gate
 from models.record import STALE_AFTER_DAYS
 from models.variable_kinds import is_toxin
 
@@ -247,6 +248,8 @@ def _no_longer_standing(
         yield from ended(alarm, _ended_by(results), why, when)
     elif last_below == alarm.sampled:
         why = f"{that_result} has been corrected from {alarm.result} to {now}."
+        if is_at_gate(alarm.variable.name):
+            why = f"{that_result} is {now} at the gate now in use, where it was {alarm.result}."
         yield from ended(alarm, EndedBy.CORRECTION, why, when)
     elif not of_its_day:
         yield from unsupported(alarm, _gone(alarm), when)

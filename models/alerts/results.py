@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isclose
 
 from models.alerts.levels import Judgement, judge
@@ -68,6 +68,11 @@ class Results:
 
     def all(self) -> list[Result]:
         return [result for results in self.by_day.values() for result in results]
+
+    def since(self, first_day: int) -> Results:
+        return replace(
+            self, by_day={day: own for day, own in self.by_day.items() if day >= first_day}
+        )
 
     def judged(self, threshold: float) -> dict[int, Judgement]:
         """Judge each day by its worst result, so that it is below only where all of them are."""

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from models.alerts.across_plant import AcrossPlant
 from models.alerts.alarms import Alarm, Cause, headline_for
 from models.alerts.levels import AlertLevel
 from models.alerts.measured import Measured
 from models.forecast.summary import Caveat, Summary
+from models.gates import GateWater
 from models.json_keys import json_keys
 from models.record import Variable
 
@@ -35,7 +37,8 @@ class Status(StrEnum):
 @json_keys(
     "site simulated on status headline severity cautions silent_groups measured history "
     "history_qualifiers levels active concerns summary pushes move reasons change "
-    "waiting_model level target others lake is_intake other_histories past_rises ended"
+    "waiting_model level target others lake is_intake other_histories past_rises ended "
+    "gates across_plant"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -74,6 +77,8 @@ class SiteStatus:
     # By level name: the past rises to it that the 7-day forecast warned of, and all of them.
     past_rises: dict[str, tuple[int, int]] = field(default_factory=dict)
     ended: tuple[Alarm, ...] = ()  # alarms that have ended, and that nobody has acknowledged
+    gates: tuple[GateWater, ...] = ()
+    across_plant: tuple[AcrossPlant, ...] = ()  # the last results of finished water
 
     @property
     def unanswered(self) -> list[Alarm]:
@@ -120,18 +125,22 @@ class SiteStatus:
 
     @property
     def rank(self) -> tuple[int, float]:
-        """Orders sites, worst first. An old alarm, or an ended one, comes after every warning."""
+        """Orders sites, worst first. Finished water leads, and old or ended alarms come last."""
         place = list(Status).index
         is_old = bool(self.active) and self.active[0].is_old
         rank = place(Status.UNKNOWN if is_old else self.status)
+        if self.active and self.active[0].is_in_finished_water and not is_old:
+            rank -= len(Status)
         return min(rank, place(Status.UNKNOWN)) if self.ended else rank, -self.severity
 
 
 def status_for(alarms: Sequence[Alarm]) -> Status:
     """Return the status that some alarms give. They are in order, the most pressing first."""
-    if alarms[0].cause is Cause.NO_LEVEL:
-        return Status.UNKNOWN
-    return Status.TOXIN if alarms[0].is_measured_toxin else Status.ALERT
+    current = [alarm for alarm in alarms if alarm.is_old == alarms[0].is_old]
+    if any(alarm.is_measured_toxin for alarm in current):
+        return Status.TOXIN
+    is_judged = any(alarm.cause is not Cause.NO_LEVEL for alarm in current)
+    return Status.ALERT if is_judged else Status.UNKNOWN
 
 
 def status_headline(alarms: Sequence[Alarm]) -> str:

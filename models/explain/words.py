@@ -145,6 +145,10 @@ def age(days: float) -> str:
     return "same day" if days == 0 else f"{count(int(days), 'day')} old"
 
 
+def ago(days: int) -> str:
+    return f"{count(days, 'day')} ago" if days > 0 else "dated ahead" if days else "today"
+
+
 def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 

@@ -1,5 +1,7 @@
 """Users, their API tokens, embed links, and failed sign-ins. Secrets are stored only as hashes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
@@ -131,3 +133,12 @@ def add_attempt(db: Connection, name: str, address: str, forget_before: datetime
 
 def clear_attempts(db: Connection, **equal: str) -> None:
     db.execute(delete(sign_in_attempts).filter_by(**equal))
+
+
+@contextmanager
+def keys_following(db: Connection, old: str, new: str) -> Iterator[None]:
+    """Keep a site's embed links while the block renames it."""
+    own = keys.c.id.in_(db.scalars(select(keys.c.id).filter_by(site_name=old)).all())
+    db.execute(keys.update().where(own).values(site_name=None))
+    yield
+    db.execute(keys.update().where(own).values(site_name=new))

@@ -12,6 +12,7 @@ from sqlalchemy import (
     DateTime,
     ForeignKey,
     Table,
+    func,
     insert,
     select,
     update,
@@ -58,6 +59,10 @@ def find(db: Connection, site: Site, key: int) -> Alarm | None:
     return next(iter(_read(db, site, alarms.c.id == key)), None)
 
 
+def count_at(db: Connection, site: Site) -> int:
+    return db.scalar(select(func.count()).select_from(alarms).filter_by(site_id=site.id)) or 0
+
+
 def sites_with_open_alarms(db: Connection) -> set[int]:
     is_open = alarms.c.is_live & alarms.c.ended_at.is_(None)
     return set(db.scalars(select(alarms.c.site_id).where(is_open)))
@@ -70,7 +75,8 @@ def mark_worked_out(db: Connection, site: Site, on: int) -> None:
 
 def sites_to_work_out(db: Connection, on: int) -> list[str]:
     """Return the names of the sites that have changed, or whose day has, since they last were."""
-    return list(db.scalars(select(sites.c.name).where(sites.c.alarms_stamp != _stamp_on(on))))
+    in_use = select(sites.c.name).where(sites.c.archived_at.is_(None))
+    return list(db.scalars(in_use.where(sites.c.alarms_stamp != _stamp_on(on))))
 
 
 def _stamp_on(day: int) -> ColumnElement[str]:

@@ -10,6 +10,7 @@ import numpy as np
 import orjson
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     Connection,
     ForeignKey,
@@ -17,6 +18,7 @@ from sqlalchemy import (
     LargeBinary,
     Table,
     delete,
+    false,
     func,
     insert,
     select,
@@ -39,6 +41,7 @@ contributions = Table(
     Column("columns", JSON, nullable=False),
     Column("zlib_npy", LargeBinary, nullable=False),  # its daily values
     Column("zlib_json", LargeBinary, nullable=False),  # its quality flags and depth profiles
+    Column("has_profiles", Boolean, nullable=False, server_default=false()),
     Column("zlib_results", LargeBinary),  # the single results behind its daily values
     Column("zlib_logged", LargeBinary),  # or a logger's readings, and their first and last day
     Column("logged_from", Integer),
@@ -173,6 +176,7 @@ def add_contribution(
         "variable_id": variable_id,
         "import_id": import_id,
         "columns": columns,
+        "has_profiles": bool(contribution.profile),
         "zlib_npy": pack_array(contribution.values),
         "zlib_json": pack(orjson.dumps([contribution.flagged, contribution.profile], default=list)),
         "zlib_results": pack_array(contribution.results) if len(contribution.results) else None,
@@ -197,6 +201,21 @@ def remove_contributions(db: Connection, variable_id: int, import_id: int | None
 def _logged(packed: bytes) -> LoggedReadings:
     steps, *others = unpack_arrays(packed, len(LoggedReadings._fields))
     return LoggedReadings(np.cumsum(steps), *others)
+
+
+def profiles_of(db: Connection, variable_id: int) -> dict[int, dict[float, float]]:
+    """Return a variable's value at each depth, by day. Where imports overlap, the later counts."""
+    own = select(contributions.c.zlib_json).filter_by(variable_id=variable_id, has_profiles=True)
+    profiles: dict[int, dict[float, float]] = {}
+    for packed in db.scalars(own.order_by(contributions.c.import_id)):
+        for day, depth, value in orjson.loads(unpack(packed))[1]:
+            profiles.setdefault(day, {})[depth] = value
+    return profiles
+
+
+def profiled_variables(db: Connection, variable_ids: Collection[int]) -> set[int]:
+    own = select(contributions.c.variable_id).filter_by(has_profiles=True).distinct()
+    return set(db.scalars(own.where(contributions.c.variable_id.in_(variable_ids))))
 
 
 def contributions_to(

@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from models.daily_values import DailyValues, SampleResults, series_of
 from models.derived import derived_history
+from models.measures.finished_water import is_finished
 from models.record import Record, Variable
 from store.data.derived import derived_of
 from store.data.exclusions import Exclusion, exclusions_of
+from store.data.variables import merged_variables_of as merged_variables_of
+from store.data.variables import variable_in
+from store.data.variables import variables_of as variables_of
 from store.packing import pack_array, unpack_array
-from store.schema import delays, histories, variables
+from store.schema import delays, histories, sites, variables
 from store.sites import Site, mark_record_changed
 
 
@@ -20,18 +23,6 @@ from store.sites import Site, mark_record_changed
 class ValueHistory:
     values: DailyValues
     columns: tuple[str, ...]  # what the files called the variable
-
-
-def variables_of(db: Connection, site: Site) -> dict[Variable, int]:
-    """Each variable with its id."""
-    own = select(variables).filter_by(site_id=site.id, merged_into=None)
-    return {_variable(row): row.id for row in db.execute(own.order_by("id"))}
-
-
-def merged_variables_of(db: Connection, site: Site) -> dict[Variable, str]:
-    """Each with the name of the variable that it was merged into."""
-    own = select(variables).filter_by(site_id=site.id).where(variables.c.merged_into.is_not(None))
-    return {_variable(row): row.merged_into for row in db.execute(own.order_by("id"))}
 
 
 def mark_merged(db: Connection, site: Site, variable_id: int, name: str, into: str) -> None:
@@ -65,7 +56,7 @@ def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, Valu
     own = stored.where(variables.c.site_id == site.id)
     chosen = own.where(variables.c.name.in_(names)) if names else own
     return {
-        _variable(row): ValueHistory(unpack_array(row.zlib_npy), tuple(row.columns))
+        variable_in(row): ValueHistory(unpack_array(row.zlib_npy), tuple(row.columns))
         for row in db.execute(chosen.order_by(variables.c.id))
     }
 
@@ -75,7 +66,7 @@ def results_of(db: Connection, site: Site, *names: str) -> dict[Variable, Sample
     stored = select(variables, histories.c.zlib_results).join(histories)
     own = stored.where(variables.c.site_id == site.id, variables.c.name.in_(names))
     return {
-        _variable(row): unpack_array(row.zlib_results)
+        variable_in(row): unpack_array(row.zlib_results)
         for row in db.execute(own)
         if row.zlib_results
     }
@@ -135,9 +126,11 @@ def exclusions_in_force(db: Connection, site: Site) -> list[Exclusion]:
 
 
 def load_record(db: Connection, site: Site, *names: str) -> Record:
-    """Of the variables named, or else of them all."""
+    """Load the variables named, or else all those of the raw water, which is what models read."""
     delay_of, exclusions, record = delays_of(db, site), exclusions_in_force(db, site), {}
     for variable, history in with_derived(db, site, *names).items():
+        if is_finished(variable) and not names:
+            continue
         spans = [(e.first_day, e.last_day) for e in exclusions if e.variable == variable.name]
         delay = delay_of.get(variable.group, 0)
         if series := series_of(variable, history.values, delay, spans, history.columns):
@@ -148,6 +141,8 @@ def load_record(db: Connection, site: Site, *names: str) -> Record:
 def newest_sampled_days(db: Connection) -> list[int]:
     """One for each site that has data."""
     newest = select(func.max(histories.c.last_sampled)).join(variables)
+    in_use = select(sites.c.id).where(sites.c.archived_at.is_(None))
+    newest = newest.where(variables.c.site_id.in_(in_use))
     return list(db.scalars(newest.group_by(variables.c.site_id)))
 
 
@@ -161,7 +156,3 @@ def set_delays(db: Connection, site: Site, days_by_group: Mapping[str, int]) -> 
     for group, days in days_by_group.items():
         db.execute(delete(delays).where(delays.c.site_id == site.id, delays.c.group_name == group))
         db.execute(insert(delays).values(site_id=site.id, group_name=group, days=days))
-
-
-def _variable(row: Row[Any]) -> Variable:
-    return Variable(row.name, row.label, row.unit, row.group_name)

@@ -8,7 +8,7 @@ from tests.servers import GUNICORN, serving
 from workflows.admin.accounts import set_user
 from workflows.admin.keys import make_key
 from workflows.issued.issue import issue
-from workflows.lakes import set_lake
+from workflows.places.moves import set_lake
 
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
 

@@ -99,7 +99,7 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
         expect(explain.locator("#tab")).to_contain_text("cannot be saved from here")
         with context.expect_page() as opened:
             card.get_by_role("link", name="Open in Bloomwheel").click()
-        opened.value.wait_for_url(f"{url}/blooms/sites/lake/explain")
+        opened.value.wait_for_url(f"{url}/blooms/sites/lake")
 
         page.goto(f"https://localhost:{stranger_port}")
         assert page.frames[1].locator(".outlook").count() == 0

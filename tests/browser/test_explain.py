@@ -20,7 +20,7 @@ from tests.pointing import (
 from tests.workflows.training.test_review import add_a_telling_group
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
-from workflows.lakes import set_lake
+from workflows.places.moves import set_lake
 from workflows.training.train import train_site
 
 pytestmark = pytest.mark.without_worker

@@ -49,7 +49,7 @@ def test_from_files_to_what_did_you_know(page):
 
     go(page, "Today")
     card = page.locator(".site", has_text="Intake")
-    expect(card.locator(".actions.prepare")).to_contain_text("Warning:")
+    expect(card.locator(".actions.due")).to_contain_text("Caution:")
     open_explain(page, card.get_by_role("link", name="Explain this forecast").get_attribute("href"))
     expect(page.locator(".variable", has_text="Turbidity")).to_contain_text("not used")
     click_arc(page, page.locator('[data-state~="decides"]').first.get_attribute("data-arc"))
@@ -78,7 +78,7 @@ def test_from_files_to_what_did_you_know(page):
     expect(page.get_by_text("A value has since been corrected")).to_be_visible()
     page.get_by_label("Day", exact=True).fill(str(to_date(LAST_DAY)))
     submit(page, "Look back")
-    expect(page.get_by_role("row", name="Cyanobacteria").last).to_contain_text("Now 40 cells/mL")
+    expect(page.get_by_role("row", name="Cyanobacteria").last).to_contain_text("40 cells/mL")
     expect(page.get_by_role("row", name="Turbidity").last).to_contain_text("Fouled probe")
     go(page, "One that covers it")
     expect(page.get_by_text("Corrected after this was issued")).to_be_visible()

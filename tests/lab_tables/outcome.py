@@ -9,11 +9,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from ingest.text.units import convert, converts
 from models.daily_values import as_tuples
 from models.days import to_date
 from models.errors import BloomwheelError
 from models.import_choices import ImportQuestion
+from models.measures.units import convert, converts
 from tests.imports import understood
 from tests.lab_tables.generator import lab_table
 

@@ -14,7 +14,6 @@ from models.errors import BloomwheelError
 from store.database import HEAD, MIGRATIONS, migrate, writing
 from store.forecast.versions import from_json, to_json
 from store.schema import metadata
-from store.sites import add_site
 from workflows.data.files.file_preview import waiting_of
 from workflows.home import open_home
 from workflows.settings import Settings
@@ -48,7 +47,10 @@ def test_a_file_that_waited_for_an_answer_in_the_last_release_still_asks(tmp_pat
     engine = create_engine(f"sqlite:///{tmp_path}/bloomwheel.db")
     with engine.begin() as db:
         migrate(db, "0005")
-        add_site(db, "pond", simulated=False)
+        db.exec_driver_sql(
+            "INSERT INTO sites (name, simulated, record_stamp, stamp, is_intake) "
+            "VALUES ('pond', 0, '', '', 0)"
+        )
         db.exec_driver_sql(
             "INSERT INTO uploads (site_id, file_name, uploaded_at, zlib_content, preview) "
             "VALUES (1, 'a.csv', datetime('now'), x'', ?)",

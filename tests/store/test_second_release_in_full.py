@@ -2,11 +2,12 @@
 
 second_release_in_full.backup.xz holds simulated data. Its lake has three sites, levels and a total.
 "lake" has two forecasts, an edit, an adjustment, an exclusion, events, issued briefings with a
-decision, recipients, a notice that failed and a result that had not been told. "north" has depth
-profiles, and left the lake and came back. "south" joined last, and reports its toxin in mg/L.
+decision, recipients, a notice that failed and a result that had not been told. "north" left the
+lake and came back. "south" joined last, and reports its toxin in mg/L.
 """
 
 import json
+from dataclasses import replace
 from datetime import time
 from pathlib import Path
 
@@ -15,12 +16,14 @@ import pytest
 from components.application import create_server
 from models.site_log import Event
 from tests.lakes import LAST_DAY
-from tests.releases import restore_second_release_in_full
+from tests.releases import restore_second_release_in_full, restore_second_release_with_profiles
 from tests.store.test_stored_formats import assert_holds
 from workflows.admin.accounts import all_users
+from workflows.alerts.levels import set_levels, settings_of
 from workflows.alerts.notice_log import notice_log
 from workflows.alerts.status_cache import cached_status
 from workflows.alerts.write_notices import write_alarm_notices
+from workflows.data.gates import add_gate, gates_of
 from workflows.issued.issue import find_issued
 from workflows.site_log import described, events_of, log_page
 
@@ -66,3 +69,18 @@ def test_a_standing_warning_becomes_an_alarm_and_no_notice_is_lost(released):
     assert sum("Microcystin: 500 µg/L, sampled" in each.notice.body for each in owed) == 2
     assert sum("503" in each.reason for each in owed) == 1
     assert cached_status(released, "lake").unanswered[0].result == "500 µg/L"
+
+
+@pytest.mark.both_backends
+def test_its_sites_follow_the_lakes_levels_and_total(released):
+    south = cached_status(released, "south")
+    assert {alarm.level.name for alarm in south.active} == {"Advisory", "Saxitoxin"}
+    rows = settings_of(released, "lake").rows
+    set_levels(released, "lake", [replace(row, threshold="0.01") for row in rows])
+    assert {level.threshold for level in cached_status(released, "north").levels} == {0.01}
+
+
+@pytest.mark.both_backends
+def test_its_profiles_reach_gates(empty_home):
+    add_gate(restore_second_release_with_profiles(empty_home), "dam", "Middle", "6", in_use=True)
+    assert gates_of(empty_home, "dam")[0].readings[0].value == 9.2

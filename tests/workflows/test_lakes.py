@@ -18,7 +18,7 @@ from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
 from workflows.issued.corrections import corrected_since, corrections_of
 from workflows.issued.issue import find_issued, issue
-from workflows.lakes import set_lake
+from workflows.places.moves import set_lake
 from workflows.training.train import train_for_review
 
 pytestmark = pytest.mark.whole_lake

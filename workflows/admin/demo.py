@@ -61,7 +61,9 @@ def add_demo_sites(home: Home) -> None:
             for seed, (name, times) in enumerate(_STATIONS.items(), 1)
         ]
         mill = _add_site(db, "demo-mill", "", simulate(_MILL, today()))
-        levels.replace_levels_of_lake(db, _LAKE, _example_levels())
+        assert intake.lake_id
+        variables = {variable.name: variable for variable in records.variables_of(db, intake)}
+        levels.replace_levels_of_lake(db, intake.lake_id, _example_levels(), variables)
         forecasts = [(intake, _COUNTS), (intake, _TOXIN), (mill, _PIGMENT)]
         for site, target in [*forecasts, *((each, _COUNTS) for each in stations)]:
             record = with_lake(db, site, records.load_record(db, site), target)

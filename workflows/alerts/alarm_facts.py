@@ -12,6 +12,7 @@ from models.alerts.results import Results
 from models.days import now
 from models.forecast.outlook import Outlook
 from models.forecast.target import HORIZONS
+from models.measures.finished_water import is_finished
 from models.record import STALE_AFTER_DAYS, Variable
 from models.variable_kinds import (
     is_bloom_measure,
@@ -24,6 +25,7 @@ from store.alerts import levels
 from store.data import records
 from store.data.derived import derived_of
 from store.sites import Site
+from workflows.data.gates import at_the_gate_in_use
 from workflows.data.single_results import results_at
 from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.every_forecast import Latest, latest_at
@@ -53,7 +55,9 @@ def facts_at(home: Home, db: Connection, site: Site, alarms: Sequence[Alarm], on
     until = max([on + GRACE_DAYS, *(alarm.sampled for alarm in live)])
     results = results_at(db, site, names, until, since)
 
+    gate_levels, at_gate = at_the_gate_in_use(db, site, every_level, results, until)
     sensors = [name for name, own in results.items() if own.is_sensor and is_pigment(own.variable)]
+    sensors = [name for name in sensors if not is_finished(name)]
     signs = [name for name, own in results.items() if is_early_sign(own.variable)]
     record = records.load_record(db, site, *sensors, *signs) if sensors or signs else {}
     known = {name: series.known_by(until) for name, series in record.items()}
@@ -69,8 +73,8 @@ def facts_at(home: Home, db: Connection, site: Site, alarms: Sequence[Alarm], on
     return SiteFacts(
         on=on,
         at=now(),
-        levels=every_level,
-        results=results,
+        levels=[*every_level, *gate_levels],
+        results=results | at_gate,
         forecasts=forecasts,
         judged_in_totals={part for total in totals for part in total.parts},
         pigments=[known[name] for name in sensors if name in known],
@@ -88,7 +92,7 @@ def _lab_measure(
     results: Mapping[str, Results], every_level: Iterable[AlertLevel], on: int
 ) -> Results | None:
     """Choose the samples that sensors are compared with: recent, with levels, and of the bloom."""
-    of_lab = (own.variable for own in results.values() if not own.is_sensor)
+    of_lab = (e.variable for e in results.values() if not (e.is_sensor or is_finished(e.variable)))
 
     def rank(variable: Variable) -> tuple[bool, ...]:
         is_old = on - results[variable.name].last_day > STALE_AFTER_DAYS

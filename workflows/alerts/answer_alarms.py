@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import Connection
 
-from models.alerts.alarms import Alarm, AlarmChange, Answer, EndedBy, Ending, Happened
+from models.alerts.alarms import Alarm, AlarmChange, EndedBy, Ending, Happened, Signed
 from models.days import now
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
@@ -36,7 +36,7 @@ def answer_alarms(
     """
     if reply not in Reply or not seen:
         raise BloomwheelError(f"Name an alarm, and reply with one of: {', '.join(Reply)}.")
-    answer = Answer(now(), parse_name(author), parse_note(note))
+    answer = Signed(now(), parse_name(author), parse_note(note))
     if reply == Reply.END and not answer.note:
         raise BloomwheelError("Give a reason for ending the alarm. Everyone will be told it.")
     with acting(None), write_site(home, site_name) as (db, site):
@@ -52,7 +52,14 @@ def answer_alarms(
             _answer(db, site, alarm, Reply(reply), answer)
 
 
-def _answer(db: Connection, site: Site, alarm: Alarm, reply: Reply, answer: Answer) -> None:
+def end_every_alarm(db: Connection, site: Site, author: str, reason: str) -> None:
+    """End a site's open alarms, and shelve none, so that any that still stands can come back."""
+    for alarm in alarms.live(db, site):
+        if not alarm.ended:
+            _end(db, site, replace(alarm, unsupported=reason), Signed(now(), author, reason))
+
+
+def _answer(db: Connection, site: Site, alarm: Alarm, reply: Reply, answer: Signed) -> None:
     if reply is Reply.END:
         _end(db, site, alarm, answer)
         return
@@ -61,7 +68,7 @@ def _answer(db: Connection, site: Site, alarm: Alarm, reply: Reply, answer: Answ
     if first and is_done:
         # Two people may both have dosed carbon, so the second must know of the first.
         raise ConflictError(f"{first.author} marked that as done on {words.moment(first.at)}.")
-    subject = (alarm.level.action if is_done else "") or alarm.headline
+    subject = alarm.action if is_done else alarm.headline
     text = f"{subject.rstrip('.')}. “{answer.note}”" if answer.note else subject
     site_log.note(
         db, site, Kind.DONE if is_done else Kind.ACKNOWLEDGED, answer.author, text, alarm.id
@@ -70,7 +77,7 @@ def _answer(db: Connection, site: Site, alarm: Alarm, reply: Reply, answer: Answ
     alarms.put(db, site, replace(alarm, acknowledged=seen, done=answer if is_done else alarm.done))
 
 
-def _end(db: Connection, site: Site, alarm: Alarm, answer: Answer) -> None:
+def _end(db: Connection, site: Site, alarm: Alarm, answer: Signed) -> None:
     if alarm.ended:
         raise ConflictError(
             f"That alarm ended on {words.moment(alarm.ended.at)}. {alarm.ended.why}"

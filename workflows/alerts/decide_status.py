@@ -4,13 +4,17 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
+from models.alerts.across_plant import AcrossPlant, across_plant
 from models.alerts.alarms import Alarm, most_pressing_first
 from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.measured import latest_result, new_high
 from models.alerts.results import Results
 from models.alerts.site_status import SiteStatus, Status, status_for, status_headline
+from models.measures.counterparts import measures_alike
+from models.measures.finished_water import is_finished
 from models.record import STALE_AFTER_DAYS, Record, Series, Variable
 from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
 from store.alerts import alarms, levels
@@ -18,6 +22,7 @@ from store.data import records
 from store.forecast import versions
 from store.sites import Site
 from workflows.alerts.alarm_facts import GRACE_DAYS
+from workflows.alerts.place_checks import checks_of_gate, checks_of_lake
 from workflows.alerts.status_checks import (
     ALL_CLEAR,
     StatusCheck,
@@ -30,6 +35,7 @@ from workflows.alerts.status_checks import (
     silent_groups,
 )
 from workflows.alerts.status_reasons import with_reasons
+from workflows.data.gates import at_the_gate_in_use, water_at_gates
 from workflows.data.single_results import results_at
 from workflows.forecast.every_forecast import (
     FAULT,
@@ -43,6 +49,7 @@ from workflows.forecast.targets import targets_at
 from workflows.home import Home
 from workflows.sites import read_site
 
+ARCHIVED = "Archived: nothing is judged here any more"
 _HISTORY_DAYS = 56
 
 
@@ -72,23 +79,42 @@ def status_from_forecasts(
         target, every_level = next(iter(targets_at(db, site)), None), levels.levels_of(db, site)
         record = main.site.record if isinstance(main, Latest) else records.load_record(db, site)
         variables, live = records.every_variable_of(db, site), alarms.live(db, site)
-        first = [target] if target else likeliest_targets(variables)[:1]
+        first = (
+            [target]
+            if target
+            else likeliest_targets(v for v in variables if not is_finished(v))[:1]
+        )
         always = [variable.name for variable in (*first, *others, *filter(is_toxin, variables))]
         always += [level.variable for level in every_level]
         always += [alarm.variable.name for alarm in live if not alarm.ended]
         names = dict.fromkeys([*always, *(each.name for each in variables if is_early_sign(each))])
         results = results_at(db, site, names, on + GRACE_DAYS, {})
+        gate_levels, at_gate = at_the_gate_in_use(db, site, every_level, results, on + GRACE_DAYS)
+        gates, plant = water_at_gates(db, site, on + GRACE_DAYS), _plant(db, site, variables, on)
+        of_places = [
+            *checks_of_lake(db, site, results, on),
+            *checks_of_gate(gates, gate_levels, at_gate),
+        ]
+        # Models read no finished water, so the record lacks it.
+        if finished := [name for name in results if is_finished(name)]:
+            record = {**record, **records.load_record(db, site, *finished)}
+    if site.archived_at:
+        return SiteStatus(site.name, site.simulated, on, Status.UNKNOWN, ARCHIVED)
+    every_level += tuple(gate_levels)
+    results, always = results | at_gate, [*always, *at_gate]
     shown = [
         own
         for name, own in results.items()
         if name in always or on - own.last_day <= STALE_AFTER_DAYS
     ]
     found = _from_results(site, record, shown, every_level, live, on)
+    found = replace(found, gates=gates, across_plant=plant)
     forecast = {variable.name for variable in (*filter(None, [target]), *others)}
     checks = [
         *checks_of_results(shown, every_level, on),
         *checks_of_stopped_tests(shown, record, every_level, forecast, on),
         *checks_of_shelved(live),
+        *of_places,
     ]
     if not record:
         main = Failed("This site has no data yet.")
@@ -106,6 +132,16 @@ def status_from_forecasts(
         found = replace(found, others=(*found.others, alone))
         checks += [each.about_forecast_of(variable) for each in of_other]
     return _decide(found, [*checks, *checks_of_site(home, site, on)])
+
+
+def _plant(
+    db: Connection, site: Site, variables: Sequence[Variable], on: int
+) -> tuple[AcrossPlant, ...]:
+    finished = list(filter(is_finished, variables))
+    alike = [v.name for v in variables if any(measures_alike(v, other) for other in finished)]
+    results = results_at(db, site, alike, on + GRACE_DAYS, {}).values()
+    raw = [own for own in results if not is_finished(own.variable)]
+    return tuple(pair for own in results if own not in raw for pair in across_plant(own, raw))
 
 
 def _with_forecast(

@@ -6,10 +6,13 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.site_status import SiteStatus
 from models.days import now, to_date
-from models.forecast.summary import HorizonSummary
+from models.forecast.summary import HorizonSummary, Summary
 from models.forecast.target import HORIZONS
+from models.record import Variable
+from models.variable_kinds import is_toxin
 from store import app_state
 from store.database import is_recent, writing
 from workflows.alerts.status_cache import site_statuses
@@ -50,14 +53,15 @@ def forecast_csv(home: Home) -> str:
     return csv_from_dicts(columns_of(rows), rows)
 
 
-def chance_columns(peak: HorizonSummary | None) -> Row:
-    """Each level's name, threshold and chance, lowest level first."""
-    chances, columns = peak.chances if peak else [], Row()
-    for place in range(max(len(chances), _FEWEST_LEVELS)):
-        each = chances[place] if place < len(chances) else None
-        columns[f"level_{place + 1}"] = each and each.level.name
-        columns[f"threshold_{place + 1}"] = each and each.level.threshold
-        columns[f"chance_{place + 1}"] = each and round(each.chance, 4)
+def chance_columns(peak: HorizonSummary | None, levels: Sequence[AlertLevel] = ()) -> Row:
+    """Return each level's name, threshold and chance, lowest first. With no forecast, no chance."""
+    chances = {one.level: round(one.chance, 4) for one in peak.chances} if peak else {}
+    listed, columns = list(chances or levels), Row()
+    for place in range(max(len(listed), _FEWEST_LEVELS)):
+        level = listed[place] if place < len(listed) else None
+        columns[f"level_{place + 1}"] = level and level.name
+        columns[f"threshold_{place + 1}"] = level and level.threshold
+        columns[f"chance_{place + 1}"] = level and chances.get(level)
     return columns
 
 
@@ -86,10 +90,21 @@ def is_folder_overdue(home: Home, db: Connection) -> bool:
 
 
 def _rows(site: SiteStatus) -> Iterator[Row]:
+    """Yield the rows of each forecast, and then of each other result that is judged."""
+    subjects: list[tuple[Variable | None, Summary | None]] = []
     for part in site.forecasts:
-        summary, latest = part.summary, next(iter(part.measured), None)
-        variable = part.target or (latest.variable if latest else None)
-        latest = latest if latest and latest.variable == variable else None
+        first = next((latest.variable for latest in part.measured), None)
+        subjects.append((part.target or first, part.summary))
+    judged = {level.variable for level in site.levels} | {a.variable.name for a in site.active}
+    subjects += [
+        (latest.variable, None)
+        for latest in site.measured
+        if (is_toxin(latest.variable) or latest.variable.name in judged)
+        and all(latest.variable != variable for variable, _ in subjects)
+    ]
+    for place, (variable, summary) in enumerate(subjects):
+        latest = next((own for own in site.measured if own.variable == variable), None)
+        own_levels = levels_for(variable.name, site.levels) if variable else []
         for horizon in HORIZONS:
             peak = summary.horizons[horizon] if summary else None
             caveats = [each.headline for each in summary.caveats(horizon)] if summary else []
@@ -113,7 +128,7 @@ def _rows(site: SiteStatus) -> Iterator[Row]:
                 "high80": peak and peak.high80,
                 "unedited_forecast": peak and peak.unedited.forecast,
                 "caveats": "; ".join([*caveats, *site.cautions]),
-                "is_main": part is site,
+                "is_main": place == 0,
                 "simulated": site.simulated,
-                **chance_columns(peak),
+                **chance_columns(peak, own_levels),
             }

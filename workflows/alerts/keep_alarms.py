@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from models.alerts.alarm_rules import work_out_alarms
-from models.alerts.alarms import AlarmChange, Answer, EndedBy, Ending, Happened
+from models.alerts.alarms import AlarmChange, EndedBy, Ending, Happened, Signed
 from models.alerts.results import SLOW_LAB_DAYS
 from models.days import now, today
 from models.errors import DatabaseDownError
@@ -38,7 +38,8 @@ def keep_alarms(home: Home, db: Connection, names: Iterable[str], person: Person
     Raises `WouldEndAlarms` where the `person` who made the change would end one unawares.
     """
     on, by_site = today(), {}
-    for site in filter(None, (sites.find_site(db, name) for name in names)):
+    named = filter(None, (sites.find_site(db, name) for name in names))
+    for site in (site for site in named if not site.archived_at):
         # Those that ended lately know which results have been told.
         earlier = alarms.live(db, site, or_ended_since=now() - timedelta(SLOW_LAB_DAYS + 1))
         by_site[site] = work_out_alarms(earlier, facts_at(home, db, site, earlier, on))
@@ -111,7 +112,7 @@ def _ended_by(person: Person, change: AlarmChange) -> AlarmChange:
         alarm,
         unsupported="",
         ended=Ending(now(), EndedBy.PERSON, why),
-        acknowledged=alarm.acknowledged or Answer(now(), person.name),
+        acknowledged=alarm.acknowledged or Signed(now(), person.name),
     )
     text = f"{change.text} {person.name} gave this reason: “{person.reason}”"
     return AlarmChange(Happened.ENDED, over, text)

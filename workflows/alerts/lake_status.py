@@ -1,14 +1,19 @@
 """The statuses of a lake's sites, side by side."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.measured import Measured
 from models.alerts.site_status import SiteStatus, Status
+from models.forecast.summary import Peak
+from models.measures.counterparts import converted, counterparts
+from models.measures.finished_water import is_finished
 from models.record import Variable
 from workflows.alerts.status_cache import cached_status
 from workflows.home import Home
-from workflows.lakes import chart_order, sites_of_lake
+from workflows.lakes import sites_of_lake
 
 
 @dataclass(frozen=True)
@@ -29,30 +34,79 @@ class LakeStatus:
         return [each.site for each in self.sites if each.is_intake]
 
     @property
+    def colours(self) -> dict[str, int]:
+        """Each site's place among the lake's, which gives it one colour on every chart."""
+        in_order = sorted(self.sites, key=lambda site: (not site.is_intake, site.site))
+        return {site.site: place for place, site in enumerate(in_order)}
+
+    @cached_property
     def by_variable(self) -> dict[Variable, list[SiteStatus]]:
-        """What any site forecasts or has levels on, with each site's part, intakes first."""
-        in_order = sorted(self.sites, key=lambda each: chart_order(each.site, each.is_intake))
-        parts = [each.by_variable for each in in_order]
-        names = [each.measured[0].variable.name for each in self.sites if each.history]
-        names += [one.target for each in self.sites for one in each.summaries]
-        names += [level.variable for each in self.sites for level in each.levels]
-        variables = {variable.name: variable for each in parts for variable in each}
-        shown = [variables[name] for name in dict.fromkeys(names) if name in variables]
-        return {
-            variable: [each[variable] for each in parts if variable in each] for variable in shown
-        }
+        """What any site forecasts or has levels on, with each site's part in one unit."""
+        in_order = sorted(self.sites, key=lambda site: self.colours[site.site])
+        parts = [site.by_variable for site in in_order]
+        names = [site.measured[0].variable.name for site in in_order if site.history]
+        names += [summary.target for site in in_order for summary in site.summaries]
+        names += [level.variable for site in in_order for level in site.levels]
+        variables = {v.name: v for own in reversed(parts) for v in own if not is_finished(v)}
+        charts: dict[Variable, list[SiteStatus]] = {}
+        for variable in (variables[name] for name in dict.fromkeys(names) if name in variables):
+            charts[variable] = [
+                _in_unit_of(variable, own.pop(same[0]))
+                for own in parts
+                if (same := counterparts(variable, own, {}))
+            ]
+        return {variable: own for variable, own in charts.items() if own}
 
     def not_charted(self, site: SiteStatus) -> list[Measured]:
-        charted = self.by_variable
-        return [each for each in site.measured if each.variable not in charted]
+        charted = [
+            v for v, parts in self.by_variable.items() if any(p.site == site.site for p in parts)
+        ]
+        held = [latest.variable for latest in site.measured]
+        shown = {same for variable in charted for same in counterparts(variable, held, {})[:1]}
+        return [latest for latest in site.measured if latest.variable not in shown]
 
 
 def lake_status(home: Home, lake: str) -> LakeStatus:
-    return together(lake, (cached_status(home, each.name) for each in sites_of_lake(home, lake)))
+    own = sites_of_lake(home, lake)
+    return together(own[0].lake, (cached_status(home, site.name) for site in own))
 
 
 def together(lake: str | None, statuses: Iterable[SiteStatus]) -> LakeStatus:
     return LakeStatus(lake, tuple(sorted(statuses, key=lambda each: each.rank)))
+
+
+def _in_unit_of(variable: Variable, part: SiteStatus) -> SiteStatus:
+    """Return a site's results, levels and forecast of one variable in the lake's name and unit."""
+    latest, summary = part.measured[0], part.summary
+    if latest.variable == variable:
+        return part
+
+    def convert(value: float) -> float:
+        return converted(value, latest.variable.unit, variable.unit)
+
+    def moved(level: AlertLevel) -> AlertLevel:
+        return replace(level, variable=variable.name, threshold=convert(level.threshold))
+
+    def scaled[Kind: Peak](peak: Kind) -> Kind:
+        return replace(
+            peak,
+            forecast=convert(peak.forecast),
+            low80=convert(peak.low80),
+            high80=convert(peak.high80),
+        )
+
+    if summary:
+        horizons = {
+            h: replace(scaled(p), unedited=scaled(p.unedited)) for h, p in summary.horizons.items()
+        }
+        summary = replace(summary, horizons=horizons)
+    return replace(
+        part,
+        measured=(replace(latest, variable=variable, value=convert(latest.value)),),
+        history=tuple((day, convert(value)) for day, value in part.history),
+        levels=tuple(map(moved, levels_for(latest.variable.name, part.levels))),
+        summary=summary,
+    )
 
 
 def by_lake(statuses: Iterable[SiteStatus]) -> list[LakeStatus]:

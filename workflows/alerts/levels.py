@@ -3,22 +3,27 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 from sqlalchemy import Connection
 
-from ingest.text.units import convert, converts
 from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel, levels_for, with_distinct_names
-from models.alerts.presets import PRESETS, Preset
+from models.alerts.presets import PRESETS, Preset, Suited, quantity_of_total, suited_to
+from models.alerts.starter_actions import starter_action
 from models.errors import BloomwheelError
 from models.explain import words
+from models.measures.counterparts import quantity_of
+from models.measures.finished_water import is_finished
+from models.measures.names import name_of
 from models.record import Variable
-from models.variable_kinds import likeliest_targets
 from store.alerts import levels
+from store.alerts.levels import Origin
 from store.data import records
-from store.data.derived import derived_of
+from store.data.derived import derived_of, own_derived_of
 from store.forecast import versions
+from store.lakes import variables_of_lake
 from store.sites import Site, neighbours_of
+from workflows.forecast.targets import find_target
 from workflows.home import Home
+from workflows.lakes import drop_copies, share_total
 from workflows.site_log import logging_levels
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_number
@@ -31,16 +36,17 @@ _MAX_NAME, _MAX_ACTION = 40, 500
 
 @dataclass(frozen=True)
 class SiteSettings:
-    variables: dict[str, Variable]
-    own_levels: tuple[AlertLevel, ...]
-    lake_levels: tuple[AlertLevel, ...]
+    variables: dict[str, Variable]  # its own, and those of its lake's levels
+    own_levels: dict[AlertLevel, Origin]
+    # Each of the lake's, with what it comes to at this site.
+    lake_levels: dict[AlertLevel, list[AlertLevel]]
     targets: list[str]  # of its forecasts, the main one's first
     lake: str | None
-    made_of: dict[str, str]  # for each total, what its parts measure
+    quantities: dict[str, str]  # what each of its own variables measures
 
     @property
     def levels(self) -> tuple[AlertLevel, ...]:
-        return self.lake_levels + self.own_levels
+        return (*self.lake_levels, *self.own_levels)
 
     @property
     def target(self) -> str:
@@ -48,21 +54,32 @@ class SiteSettings:
         return next(iter(self.targets), "")
 
     @property
+    def judged_here(self) -> set[str]:
+        """The variables of the lake's levels for which the site has a counterpart."""
+        return {level.variable for level, here in self.lake_levels.items() if here} | set(
+            self.quantities
+        )
+
+    @property
     def rows(self) -> list[TypedLevel]:
         """One for each of `levels`."""
         return _rows(self.lake_levels, self.own_levels)
 
-    def suited_to(self, preset: Preset) -> list[Variable]:
-        """A preset fits a variable in its own unit, or in a multiple of that."""
-        suited = [
-            variable
-            for variable in self.variables.values()
-            if preset.measures in f"{variable.label} {self.made_of.get(variable.name, '')}".lower()
-            and converts(preset.unit, variable.unit)
-        ]
-        return sorted(
-            likeliest_targets(suited), key=lambda variable: variable.name not in self.targets
+    def suggested_action(self, row: TypedLevel) -> str:
+        """Return the starter action of a row's stored level, unless the row has an action."""
+        stored = (
+            level for level, own in zip(self.levels, self.rows, strict=True) if own.key == row.key
         )
+        level = next(stored, None)
+        return (
+            starter_action(level, self.variables[level.variable])
+            if level and not row.action
+            else ""
+        )
+
+    def suited_to(self, preset: Preset) -> Suited:
+        own = {self.variables[name]: quantity for name, quantity in self.quantities.items()}
+        return suited_to(preset, own)
 
 
 @dataclass(frozen=True)
@@ -79,6 +96,11 @@ class TypedLevel:
     deadline_hours: str = ""
 
     @property
+    def key(self) -> tuple[str, str, str]:
+        """What tells it from the site's other levels."""
+        return self.name.strip().casefold(), self.variable, self.applies_to
+
+    @property
     def is_filled(self) -> bool:
         return bool((self.name + self.threshold + self.action).strip())
 
@@ -89,22 +111,25 @@ def settings_of(home: Home, site_name: str) -> SiteSettings:
 
 
 def _settings(db: Connection, site: Site) -> SiteSettings:
-    of_lake = levels.levels_of_lake(db, site.lake)
-    variables = {each.name: each for each in records.every_variable_of(db, site)}
-    if lacking := {each.variable for each in of_lake} - set(variables):
-        theirs = (
-            v for other in neighbours_of(db, site) for v in records.every_variable_of(db, other)
-        )
-        variables |= {each.name: each for each in theirs if each.name in lacking}
-    targets = [each.target for each in versions.current_versions(db, site)]
-    made_of = {
-        each.variable.name: "cyanobacteria biovolume"
-        if each.absent_is_zero
-        else " ".join(each.parts)
-        for each in derived_of(db, site)
+    held = {variable.name: variable for variable in records.every_variable_of(db, site)}
+    from_lake, of_lake = levels.from_lake(db, site), variables_of_lake(db, site.lake_id)
+    own = levels.own_levels_of(db, site)
+    # A level outlives its variable when the import that brought it is undone.
+    gone = {
+        e.variable: Variable(e.variable, e.variable, e.unit, "removed") for e in (*own, *from_lake)
     }
+    totals = {total.variable.name: total for total in derived_of(db, site)}
     return SiteSettings(
-        variables, levels.own_levels_of(db, site), of_lake, targets, site.lake, made_of
+        variables=held
+        | {name: of_lake.get(name, v) for name, v in gone.items() if name not in held},
+        own_levels=own,
+        lake_levels=from_lake,
+        targets=[version.target for version in versions.current_versions(db, site)],
+        lake=site.lake,
+        quantities={
+            name: quantity_of_total(totals[name], held) if name in totals else quantity_of(variable)
+            for name, variable in held.items()
+        },
     )
 
 
@@ -127,22 +152,63 @@ def set_levels(
         own: list[AlertLevel] = []
         of_lake: list[AlertLevel] = []
         for row in (each for each in typed if each.is_filled):
-            (of_lake if site.lake and row.applies_to == LAKE else own).append(_level(row, settings))
+            is_for_lake = site.lake and row.applies_to == LAKE
+            (of_lake if is_for_lake else own).append(_level(row, settings))
         _require_distinct_names(own, settings)
         _require_distinct_names(of_lake, settings)
         if preset:
-            joined = of_lake if site.lake and not levels_for(preset[1], own) else own
-            joined[:] = with_distinct_names([*joined, *_of_preset(settings, joined, *preset)])
+            is_own = is_finished(preset[1]) or levels_for(preset[1], own)
+            joined = of_lake if site.lake and not is_own else own
+            added = _of_preset(db, site, settings, joined, *preset)
+            joined[:] = with_distinct_names([*joined, *added])
         if max(len(own), len(of_lake)) > MAX_LEVELS:
             raise BloomwheelError(
                 f"There can be up to {MAX_LEVELS} alert levels. Remove some first."
             )
         with logging_levels(db, [site, *neighbours_of(db, site)], author):
-            levels.replace_levels(db, site, own)
-            if site.lake and set(of_lake) != set(settings.lake_levels):
-                levels.replace_levels_of_lake(db, site.lake, of_lake)
-                for neighbour in neighbours_of(db, site):
-                    _drop_copies(db, neighbour, of_lake)
+            _store(db, site, settings, own, of_lake)
+
+
+def _store(
+    db: Connection,
+    site: Site,
+    settings: SiteSettings,
+    own: Sequence[AlertLevel],
+    of_lake: Sequence[AlertLevel],
+) -> None:
+    kept = {level for level, origin in settings.own_levels.items() if origin is Origin.KEPT}
+    levels.replace_levels(db, site, {e: Origin.KEPT if e in kept else Origin.TYPED for e in own})
+    if site.lake_id and set(of_lake) != set(settings.lake_levels):
+        levels.replace_levels_of_lake(db, site.lake_id, of_lake, settings.variables)
+        # The lake's other sites need the total that one of its levels is on.
+        for total in own_derived_of(db, site):
+            if levels_for(total.variable.name, of_lake):
+                share_total(db, site, total)
+        for neighbour in neighbours_of(db, site):
+            drop_copies(db, neighbour)
+
+
+def add_level(home: Home, site_name: str, column: str, row: TypedLevel) -> str:
+    """Add a level on a column's variable, in place of any of its name, and say what was added."""
+    settings = settings_of(home, site_name)
+    if row.applies_to == LAKE and not settings.lake:
+        raise BloomwheelError(
+            f"{site_name} is in no lake. Leave out --whole-lake, or put it in one."
+        )
+    with read_site(home, site_name) as (db, site):
+        record = records.load_record(db, site, *settings.quantities) if settings.quantities else {}
+    raw = {name: series for name, series in record.items() if not is_finished(name)}
+    named = (
+        name
+        for name in record
+        if name_of(column) in (name_of(name), name_of(record[name].variable.label))
+    )
+    finished = next(filter(is_finished, named), None)
+    new = replace(row, variable=finished or find_target(raw, column, "--variable"))
+    others = [old for old in settings.rows if old.key != new.key]
+    set_levels(home, site_name, [*others, new], described(settings.rows))
+    variable = settings.variables[new.variable]
+    return f"“{new.name}” is at {new.threshold} {variable.unit} of {variable.label}."
 
 
 def add_preset(home: Home, site_name: str, framework: str, variable: str) -> None:
@@ -176,13 +242,8 @@ def with_colleagues_changes(
     removed = set(seen) - set(map(_described, stored))
     kept = [row for row in typed if _described(row) not in removed]
     # Where both have changed one level, the user's row stands. The message gives the colleague's.
-    names = {(row.name.strip().casefold(), row.variable, row.applies_to) for row in kept}
-    return kept + [
-        row
-        for row in stored
-        if _described(row) not in seen
-        and (row.name.casefold(), row.variable, row.applies_to) not in names
-    ]
+    keys = {row.key for row in kept}
+    return kept + [row for row in stored if _described(row) not in seen and row.key not in keys]
 
 
 def _described(row: TypedLevel) -> str:
@@ -196,27 +257,22 @@ def _described(row: TypedLevel) -> str:
 
 
 def _of_preset(
-    settings: SiteSettings, beside: Iterable[AlertLevel], framework: str, variable: str
+    db: Connection,
+    site: Site,
+    settings: SiteSettings,
+    beside: Iterable[AlertLevel],
+    framework: str,
+    name: str,
 ) -> list[AlertLevel]:
     preset = next((preset for preset in PRESETS if preset.framework == framework), None)
-    if preset is None or settings.variables.get(variable) not in settings.suited_to(preset):
+    if preset and not name:
+        raise BloomwheelError(f"Choose the measurement that “{framework}” applies to.")
+    variable = settings.variables.get(name)
+    if not (preset and variable and variable in settings.suited_to(preset).offered):
         raise BloomwheelError("That framework is for another measurement or unit. Choose again.")
     taken = {(level.variable, level.threshold) for level in beside}
-    unit = settings.variables[variable].unit
-    names, published = zip(*preset.levels, strict=True)
-    thresholds = [float(f"{each:.9g}") for each in convert(np.array(published), preset.unit, unit)]
-    return [
-        AlertLevel(
-            name,
-            threshold,
-            unit,
-            variable,
-            framework=framework,
-            samples_in_a_row=preset.samples_in_a_row,
-        )
-        for name, threshold in zip(names, thresholds, strict=True)
-        if (variable, threshold) not in taken
-    ]
+    series = records.load_record(db, site, name).get(name)
+    return [e for e in preset.levels_on(variable, series) if (name, e.threshold) not in taken]
 
 
 def _level(row: TypedLevel, settings: SiteSettings) -> AlertLevel:
@@ -271,10 +327,3 @@ def _whole(text: str, most: int, what: str) -> int:
 
 def _rows(of_lake: Iterable[AlertLevel], own: Iterable[AlertLevel]) -> list[TypedLevel]:
     return [*(replace(as_typed(each), applies_to=LAKE) for each in of_lake), *map(as_typed, own)]
-
-
-def _drop_copies(db: Connection, site: Site, of_lake: Sequence[AlertLevel]) -> None:
-    """Where a site's own levels are the lake's, it follows the lake from now on."""
-    own = levels.own_levels_of(db, site)
-    kept = [e for e in own if levels_for(e.variable, own) != levels_for(e.variable, of_lake)]
-    levels.replace_levels(db, site, kept)

@@ -131,8 +131,7 @@ def _action(alarm: Alarm, site_status: SiteStatus) -> str:
         notes.append(f"Acknowledged by {alarm.acknowledged.author}.")
     if alarm.deadline and not alarm.done and alarm in site_status.active:
         notes.append(f"Due by {words.moment(alarm.deadline)}.")
-    action = level.action or "No action has been written down."
-    return f"{name}: {action}\n  {' '.join(filter(None, notes))}"
+    return f"{name}: {alarm.action}\n  {' '.join(filter(None, notes))}"
 
 
 def _state(site_status: SiteStatus) -> Iterator[str]:

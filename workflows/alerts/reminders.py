@@ -1,6 +1,7 @@
 """Chase the alarms that nobody has answered: send again, tell the second list, mark as overdue."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -8,6 +9,7 @@ from sqlalchemy import Connection
 
 from models.alerts.alarms import Alarm, AlarmChange, Happened
 from models.days import now
+from models.errors import ConflictError, NotFoundError
 from models.explain import words
 from store import sites
 from store.alerts import alarms, recipients
@@ -24,8 +26,12 @@ def chase_alarms(home: Home) -> None:
     with home.engine.connect() as db:
         alarmed = alarms.sites_with_open_alarms(db)
         due = [site for site in sites.all_sites(db) if site.id in alarmed and _chasers(db, site)]
-    for name in (site.name for site in due):
-        with acting(None), write_site(home, name) as (db, site):
+    for name in (site.name for site in due):  # which may be removed or archived meanwhile
+        with (
+            suppress(NotFoundError, ConflictError),
+            acting(None),
+            write_site(home, name) as (db, site),
+        ):
             record_changes(db, site, _chasers(db, site), "")
 
 
@@ -37,7 +43,7 @@ def _chasers(db: Connection, site: Site) -> list[AlarmChange]:
 
 def _chase(alarm: Alarm, wait: timedelta, at: datetime) -> Iterator[AlarmChange]:
     if alarm.deadline and alarm.is_overdue(at) and not alarm.is_overdue_told:
-        action = alarm.level.action.rstrip(".") or f"The action for “{alarm.level.name}”"
+        action = alarm.action.rstrip(".")
         text = f"{action}. It was due by {words.moment(alarm.deadline)}, and is not marked as done."
         yield AlarmChange(Happened.OVERDUE, replace(alarm, is_overdue_told=True), text)
         return

@@ -19,7 +19,7 @@ from workflows.alerts.recipients import first_list, second_list
 from workflows.alerts.reminders import chase_alarms
 from workflows.alerts.status_cache import remembered_status
 from workflows.home import Home
-from workflows.sites import write_site
+from workflows.sites import changing_sites
 
 
 def write_notices(home: Home) -> None:
@@ -38,15 +38,18 @@ def write_alarm_notices(home: Home) -> None:
     """Write a notice for each site with news in the outbox. It is quick where there is none."""
     with home.engine.connect() as db:
         waiting = outbox.news_waiting_since(db)
-        every = sites.all_sites(db) if waiting else []
-    for site in every:
-        if site.id in waiting:
-            _write(home, site)
+        with_news = [sites.site_by_id(db, key) for key in waiting]
+    for site in filter(None, with_news):
+        _write(home, site)
 
 
 def _write(home: Home, site: Site) -> None:
     remembered_status(home, site)  # worked out now, so that the lock is held briefly
-    with write_site(home, site.name) as (db, site):
+    # An archived site still tells that its alarms have ended, and a removed one tells nothing.
+    with changing_sites(home) as db:
+        if not (current := sites.site_by_id(db, site.id)):
+            return
+        site = current
         site_status, news = remembered_status(home, site), outbox.take_news(db, site)
 
         def tell(to: Sequence[Recipient], changes: Sequence[AlarmChange]) -> None:

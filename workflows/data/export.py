@@ -11,6 +11,7 @@ import pandas as pd
 from ingest.readings import DOUBTED
 from ingest.readings import Readings as Readings
 from models.daily_values import current_values, known_days
+from models.measures.finished_water import is_finished
 from store.data import records
 from workflows.data.csv_files import as_text
 from workflows.home import Home
@@ -49,8 +50,8 @@ def notes_on(readings: Readings) -> list[str]:
     return notes
 
 
-def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
-    """The current daily values, of every variable or of one."""
+def site_csv(home: Home, site_name: str, only: str | None = None, finished: bool = False) -> str:
+    """Return the current daily values of one variable, or of all in raw or in finished water."""
     text = io.StringIO()
     out = csv.writer(text)
     out.writerow(
@@ -61,6 +62,8 @@ def site_csv(home: Home, site_name: str, only: str | None = None) -> str:
         names = [] if only is None else [only]
         histories = records.with_derived(db, site, *names)
     for variable, history in histories.items():
+        if only is None and is_finished(variable) != finished:
+            continue
         values = current_values(history.values)
         days, why = values["sampled"], np.full(len(values), "", object)
         for each in (each for each in exclusions if each.variable == variable.name):

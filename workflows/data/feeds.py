@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ingest import services
-from ingest.text.cells import name_of
 from ingest.values.batches import Batch
 from models.arrays import Ints
 from models.daily_values import Contribution, current_values, same_value
 from models.days import YEAR, local_day, now, to_date, today
 from models.errors import BloomwheelError, ConflictError, DatabaseDownError
 from models.import_choices import Choices
+from models.measures.names import name_of
 from models.progress import Progress, ignore_progress
 from models.record import STALE_AFTER_DAYS, Variable
 from store.data import records, sources

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 
 from ingest.readings import Doubt as Doubt
 from ingest.readings import Rejection
-from ingest.text.units import converts
 from ingest.values import doubts, samples
 from ingest.values.across_files import moved_samples, unlike_stored
 from ingest.values.batches import Batch
@@ -26,15 +25,20 @@ from models.daily_values import (
     replacements,
 )
 from models.days import to_date, today
+from models.derived import is_derived
 from models.errors import ConflictError
 from models.explain import words
 from models.import_choices import Choices, Question
 from models.json_keys import json_keys
+from models.measures.counterparts import measures_alike
+from models.measures.units import converts
 from models.record import Variable
+from store import lakes
 from store.data import imports, records
 from store.sites import Site
 from workflows.data.logged_days import with_earlier_readings
 from workflows.data.stored_values import StoredValues, with_contribution, without_overruled
+from workflows.lakes import common_variables
 
 # The names under which values that came without a file are kept.
 TYPED_IN, POSTED = "Typed in.csv", "Posted to the API.csv"
@@ -115,6 +119,18 @@ def known_variables(db: Connection, site: Site) -> list[KnownVariable]:
         for variable, into in records.merged_variables_of(db, site).items()
     ]
     return [*known.values(), *merged]
+
+
+def variables_for_import(db: Connection, site: Site | None, lake: str = "") -> list[KnownVariable]:
+    """Return the variables that new values can join.
+
+    What a site does not measure yet takes the name and unit that it has in the site's lake.
+    """
+    known = known_variables(db, site) if site else []
+    joined = lakes.find_lake(db, lake) if lake else None
+    common = common_variables(db, joined.id if joined else site.lake_id if site else None)
+    lacking = (v for v in common if not any(measures_alike(v, own.variable) for own in known))
+    return known + [KnownVariable(variable) for variable in lacking if not is_derived(variable)]
 
 
 def typed_imports(db: Connection, site: Site) -> list[int]:

@@ -12,11 +12,15 @@ from sqlalchemy import Connection
 
 from ingest.formats.detection import ParsedFile
 from ingest.values.batches import Batch
+from models.alerts.levels import levels_for
+from models.alerts.presets import tap_levels_on
 from models.days import start_of, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.import_choices import Choices, ImportQuestion
 from models.json_keys import JsonFormat
+from models.measures.finished_water import is_finished
 from models.record import STALE_AFTER_DAYS, Variable
+from store.alerts import levels
 from store.data import imports, past_histories, records, sources
 from store.data.exclusions import exclusions_of
 from store.data.imports import Import, Original
@@ -32,6 +36,7 @@ from workflows.data.import_effect import Imported as Imported
 from workflows.data.logged_days import join_again
 from workflows.data.stored_values import StoredValues, from_contributions
 from workflows.home import Home
+from workflows.site_log import logging_levels
 from workflows.sites import read_site, require_real, write_site
 
 
@@ -117,12 +122,23 @@ def store_batches(
     )
     keys = records.variables_of(db, site)
     for batch, after in effect.outcomes:
-        key = keys.get(batch.variable) or records.add_variable(db, site, batch.variable)
+        key = keys.get(batch.variable) or _add_variable(db, site, batch.variable)
         given = replace(batch.contribution, values=numbered(batch.contribution.values, import_id))
         imports.add_contribution(db, key, import_id, batch.columns, given)
         history = replace(after.history, values=numbered(after.history.values, import_id))
         records.put_history(db, key, history, after.results)
     return replace(done, id=import_id)
+
+
+def _add_variable(db: Connection, site: Site, variable: Variable) -> int:
+    """Add a variable. One of finished water starts with the levels for tap water."""
+    key = records.add_variable(db, site, variable)
+    starting = tap_levels_on(variable) if is_finished(variable) else []
+    if starting and not levels_for(variable.name, levels.levels_of(db, site)):
+        with logging_levels(db, [site], ""):
+            own = levels.own_levels_of(db, site) | dict.fromkeys(starting, levels.Origin.TYPED)
+            levels.replace_levels(db, site, own)
+    return key
 
 
 def _to_keep(db: Connection, site: Site, file: File) -> tuple[Original, int | None]:

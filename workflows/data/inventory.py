@@ -12,6 +12,7 @@ from models.arrays import Ints
 from models.daily_values import DailyValue, Flagged, as_tuples, current_values, replacements
 from models.derived import is_derived
 from models.errors import NotFoundError
+from models.gates import Profiles
 from models.record import Variable
 from store.alerts import levels
 from store.data import imports, records
@@ -47,7 +48,7 @@ class VariableDetail:
     adds_up: bool
     values: tuple[DailyValue, ...]
     flagged: tuple[Flagged, ...]
-    profile: dict[tuple[int, float], float]  # by day and depth
+    profile: Profiles
     replaced: dict[int, DailyValue]  # by day: the value before its last correction
     is_tested: bool
     levels: list[AlertLevel]
@@ -72,7 +73,7 @@ def variable_detail(home: Home, site_name: str, name: str) -> VariableDetail:
             contributions = [each for _, each in imports.contributions_to(db, key)] if key else []
             # Where imports overlap, the later one counts for the day.
             flagged = {flag[:2]: flag for each in contributions for flag in each.flagged}
-            profile = {(day, depth): v for each in contributions for day, depth, v in each.profile}
+            profile = imports.profiles_of(db, key) if key else {}
             values = tuple(as_tuples(current_values(history.values)))
             flags = tuple(sorted(flagged.values()))
             replaced = {each.sampled: each for each in as_tuples(replacements(history.values)[0])}

@@ -8,23 +8,26 @@ import numpy as np
 
 from ingest.readings import Column, Rows
 from ingest.tables.layouts import PLAIN
-from ingest.text.cells import name_of
-from ingest.text.quantities import is_vague
-from ingest.text.units import convert, converts, split_unit, symbol_of
 from ingest.values.batches import Batch, concatenate_columns
 from ingest.values.daily_values import daily_values
 from ingest.values.doubts import check_results
-from ingest.values.mapping import KnownVariable, Provenance, map_columns, quantity_of
+from ingest.values.mapping import KnownVariable, Provenance
 from ingest.values.samples import results_of
 from ingest.values.variables import adds_up, possible_range, variable_of
+from ingest.values.waters import map_by_water
 from models.daily_values import Contribution
 from models.errors import BloomwheelError
 from models.explain import words
 from models.import_choices import Choices, Question
+from models.measures.counterparts import quantity_of
+from models.measures.finished_water import is_finished
+from models.measures.names import name_of
+from models.measures.quantities import is_vague
+from models.measures.units import convert, converts, split_unit, symbol_of
 from models.record import Variable
 from models.variable_kinds import is_toxin
 from workflows.data.csv_files import csv_text
-from workflows.data.import_effect import TYPED_IN, known_variables
+from workflows.data.import_effect import TYPED_IN, variables_for_import
 from workflows.data.import_log import File, FileNotes, Imported, store_batches
 from workflows.home import Home
 from workflows.sites import require_real, write_site
@@ -58,7 +61,7 @@ def enter_readings(
     )
     with write_site(home, site_name) as (db, site):
         require_real(site)
-        known = {each.variable: each for each in known_variables(db, site)}
+        known = {each.variable: each for each in variables_for_import(db, site)}
         columns: dict[Variable, list[Column]] = defaultdict(list)
         for reading in readings:
             variable, column = _understood(reading, known)
@@ -89,11 +92,12 @@ def _understood(
     unit = symbol_of(own_unit or reading.unit.strip() or unit)
     column = Column(reading.variable, meaning, unit, rows, number.value, number.qualifier)
 
-    called = [each for each in known if name in (each.name, name_of(each.title))]
+    called = [each for each in known if name in (name_of(each.name), name_of(each.title))]
     called = called or [each for each in known if name == name_of(each.label)]
     if not called and not unit:  # "MC" for Microcystins
         quantity = quantity_of(variable_of(name, "", None))
         called = [each for each in known if quantity_of(each) == quantity and is_toxin(each)]
+        called = [each for each in called if not is_finished(each)]
     called = list(dict.fromkeys(known[each].merged_into or each for each in called))
     fitting = [each for each in called if converts(unit or each.unit, each.unit)]
     if len(fitting) > 1 or (called and not fitting and name == called[0].name):
@@ -106,7 +110,7 @@ def _understood(
         variable = fitting[0]
     else:
         asked: list[Question] = []
-        (mapped,) = map_columns([column], Provenance(PLAIN), choices, known.values(), asked)
+        (mapped,) = map_by_water([column], Provenance(PLAIN), choices, known.values(), asked)
         variable, unit = mapped.variable, mapped.unit
         if asked:
             raise BloomwheelError(f"Give the unit of {variable.label}, such as µg/L or cells/mL.")

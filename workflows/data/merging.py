@@ -7,18 +7,21 @@ from itertools import combinations, pairwise
 import numpy as np
 from sqlalchemy import Connection
 
-from ingest.text.units import convert, converts
-from ingest.values.mapping import KnownVariable, quantity_of
+from ingest.values.mapping import KnownVariable
 from ingest.values.sampling import ENOUGH_DAYS, sampling_of_values
-from models.alerts.levels import AlertLevel, levels_for, with_distinct_names
+from models.alerts.levels import levels_for, with_distinct_names
 from models.arrays import Ints
 from models.daily_values import Contribution
 from models.errors import BloomwheelError, NotFoundError
 from models.import_choices import Sampling
+from models.measures.counterparts import converted, quantity_of
+from models.measures.finished_water import is_finished
+from models.measures.units import convert, converts
 from models.record import Variable
 from models.site_log import Kind
 from store import site_log
 from store.alerts import alarms, levels
+from store.alerts.levels import Origin, moved_to
 from store.data import exclusions, imports, records
 from store.data.derived import derived_of
 from store.forecast import versions
@@ -54,7 +57,7 @@ def likely_pairs(home: Home, site_name: str) -> list[VariablePair]:
         is_logged = {
             sampling_of_values(each.values) in (Sampling.LOGGER, Sampling.DAILY) for each in pair
         }
-        if converts(source.variable.unit, target.variable.unit) and len(is_logged) == 1:
+        if _can_merge(source.variable, target.variable) and len(is_logged) == 1:
             found.append(_pair(source, target))
     return [each for each in found if each.differing_days < ENOUGH_DAYS][:_MOST_PAIRS]
 
@@ -66,9 +69,7 @@ def pairs_for(home: Home, site_name: str, name: str) -> list[VariablePair]:
     source = known.pop(name, None)
     if source is None:
         return []
-    fitting = [
-        each for each in known.values() if converts(source.variable.unit, each.variable.unit)
-    ]
+    fitting = [each for each in known.values() if _can_merge(source.variable, each.variable)]
     fitting.sort(key=lambda each: quantity_of(each.variable) != quantity_of(source.variable))
     return [_pair(source, each) for each in fitting]
 
@@ -79,7 +80,7 @@ def merge(home: Home, site_name: str, source_name: str, target_name: str, author
         require_real(site)
         keys = records.variables_of(db, site)
         source, target = (_named(keys, name) for name in (source_name, target_name))
-        if source == target or not converts(source.unit, target.unit):
+        if source == target or not _can_merge(source, target):
             raise BloomwheelError(f"{source.title} cannot be merged into {target.title}.")
         if source.name in _in_use(db, site):
             raise BloomwheelError(
@@ -154,35 +155,26 @@ def _move_exclusions(
 
 
 def _move_levels(db: Connection, site: Site, source: Variable, target: Variable) -> None:
-    every = levels.levels_of(db, site)
-    own = levels_for(target.name, every)
-    moved = [_level_on(target, level) for level in levels_for(source.name, every)]
-    if moved:
-        taken = {level.threshold for level in own}
+    """Move the site's own levels. Its lake's follow a merged variable by themselves."""
+    own = levels.own_levels_of(db, site)
+    if moved := [moved_to(target, level) for level in levels_for(source.name, own)]:
+        staying = levels_for(target.name, levels.levels_of(db, site))
+        taken = {level.threshold for level in staying}
         gained = [level for level in moved if level.threshold not in taken]
-        merged = (source.name, target.name)
-        rest = [level for level in levels.own_levels_of(db, site) if level.variable not in merged]
-        levels.replace_levels(db, site, [*rest, *with_distinct_names([*own, *gained])])
+        rest = {e: o for e, o in own.items() if e.variable not in (source.name, target.name)}
+        joined = dict.fromkeys(with_distinct_names([*staying, *gained]), Origin.TYPED)
+        levels.replace_levels(db, site, rest | joined)
 
 
 def _move_alarms(db: Connection, site: Site, source: Variable, target: Variable) -> None:
     for alarm in alarms.live(db, site, or_ended_since=datetime.min):
         if alarm.variable == source:
             results = tuple(
-                replace(result, value=_converted(result.value, source.unit, target.unit))
+                replace(result, value=converted(result.value, source.unit, target.unit))
                 for result in alarm.results
             )
-            level = _level_on(target, alarm.level)
+            level = moved_to(target, alarm.level)
             alarms.put(db, site, replace(alarm, variable=target, level=level, results=results))
-
-
-def _level_on(target: Variable, level: AlertLevel) -> AlertLevel:
-    threshold = _converted(level.threshold, level.unit, target.unit)
-    return replace(level, variable=target.name, unit=target.unit, threshold=threshold)
-
-
-def _converted(value: float, source: str, target: str) -> float:
-    return float(f"{convert(np.array([value]), source, target)[0]:.12g}")
 
 
 def in_unit(given: Contribution, source: str, target: str) -> Contribution:
@@ -197,6 +189,10 @@ def in_unit(given: Contribution, source: str, target: str) -> Contribution:
         value=convert(given.logged.value, source, target)
     )
     return Contribution(values, given.flagged, profile, results, logged)
+
+
+def _can_merge(source: Variable, target: Variable) -> bool:
+    return converts(source.unit, target.unit) and is_finished(source) == is_finished(target)
 
 
 def _import_of(given: Contribution) -> int:

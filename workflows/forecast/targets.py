@@ -4,9 +4,9 @@ from difflib import get_close_matches
 
 from sqlalchemy import Connection
 
-from ingest.values.variables import name_of
 from models.errors import NotFoundError
 from models.explain.words import capital, listed
+from models.measures.names import name_of
 from models.record import Record, Variable
 from store.data import records
 from store.forecast import versions
@@ -49,7 +49,7 @@ def version_for(db: Connection, site: Site, target: str) -> Version | None:
     )
 
 
-def find_target(record: Record, column: str) -> str:
+def find_target(record: Record, column: str, option: str = "--target") -> str:
     """The variable that a column name or a label stands for."""
     if column in record and not record[column].columns:
         return column
@@ -66,5 +66,5 @@ def find_target(record: Record, column: str) -> str:
         return labelled[0]
     nearest = get_close_matches(wanted, list(record), n=len(record) or 1, cutoff=0)
     raise NotFoundError(
-        f'This site has no variable "{column}". Give --target one of {listed(nearest, 12)}.'
+        f'This site has no variable "{column}". Give {option} one of {listed(nearest, 12)}.'
     )

@@ -18,7 +18,7 @@ from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.open_site import ModelAndData, OpenSite, model_of, open_site
 from workflows.home import Home
 from workflows.issued.draft import Draft, draft_of, fingerprint
-from workflows.sites import changing_sites, read_site, write_site
+from workflows.sites import changing_sites, read_site, require_in_use, write_site
 from workflows.typed_values import MAX_TEXT, parse_name, parse_text
 
 
@@ -35,7 +35,11 @@ def issue(
 
 
 def issue_together(
-    home: Home, seen: Mapping[str, str | None], author: str, recommendation: str
+    home: Home,
+    seen: Mapping[str, str | None],
+    author: str,
+    recommendation: str,
+    for_lake: bool = False,
 ) -> list[int]:
     """The briefings of all the sites in `seen`, or none of them."""
     author = parse_name(author)
@@ -47,7 +51,10 @@ def issue_together(
             "issue again."
         )
     with changing_sites(home) as db:
-        return [_store(db, each, author, recommendation) for each in drafts.values()]
+        numbers = [_store(db, each, author, recommendation) for each in drafts.values()]
+        if for_lake:
+            issued.mark_issued_together(db, numbers)
+        return numbers
 
 
 def issue_if_changed(home: Home, name: str, author: str) -> int | None:
@@ -71,7 +78,7 @@ def issue_if_changed(home: Home, name: str, author: str) -> int | None:
 
 
 def _store(db: Connection, draft: Draft, author: str, recommendation: str) -> int:
-    site = draft.site
+    site = require_in_use(draft.site)
     sites.mark_changed(db, site)
     signed = replace(draft.issued, author=author, recommendation=recommendation)
     return issued.add_issued(db, site, signed, draft.snapshot)

@@ -2,23 +2,28 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ingest.tables.taxa import genus_of, is_count_of_genus
 from models.alerts.levels import AlertLevel, levels_for
-from models.alerts.measured import Measured
+from models.alerts.measured import Measured, latest_result
+from models.alerts.presets import is_all_cyanobacteria
+from models.alerts.results import Results, highest
 from models.days import FIRST_YEAR, today
 from models.derived import is_derived
 from models.errors import BloomwheelError, NoModelError
 from models.forecast.scale import offset_of
 from models.forecast.scoring.track_record import TrackRecord, track_record
+from models.measures.counterparts import counterparts
+from models.measures.units import convert, converts
 from models.record import Record, Series, Variable
 from models.season import (
     Season,
     SeasonSummary,
     blooms_in_southern_summer,
     detected_value,
-    highest_of,
     season_holding,
     stand_in_level,
     summarise_season,
@@ -27,14 +32,16 @@ from models.site_log import TREATMENTS, Entry, Event
 from models.variable_kinds import is_toxin, likeliest_targets
 from store import library, site_log
 from store.alerts import levels
+from store.alerts.levels import moved_to
 from store.data import records
 from store.data.derived import derived_of
 from store.sites import Site
+from workflows.data.single_results import results_at
 from workflows.forecast.open_site import open_site
 from workflows.forecast.targets import find_target, targets_at
 from workflows.home import Home
 from workflows.issued.history import Tally, decisions_between, issued_history, tally
-from workflows.lakes import chart_order, sites_of_lake
+from workflows.lakes import sites_of_lake
 from workflows.sites import read_site
 
 HORIZON = 7
@@ -53,13 +60,14 @@ class ToxinSeason:
 @dataclass(frozen=True, eq=False)
 class SiteSeason:
     site: Site
+    colour: int  # its place among the lake's sites
     known: Series  # of the report's variable, in every year
     levels: list[AlertLevel]
     summary: SeasonSummary
     years: list[SeasonSummary]  # every season with a sample, to the same date, oldest first
     toxins: list[ToxinSeason]
     genera: list[tuple[str, float]]  # each one's share, largest first
-    genera_unit: str
+    genera_of: str  # what the shares are of, as words
     treatments: list[Event]
     decisions: list[Entry]
     issued: int
@@ -115,10 +123,10 @@ def site_report(home: Home, name: str, year: str, target: str = "") -> SeasonRep
 
 
 def lake_report(home: Home, lake: str, year: str, target: str = "") -> SeasonReport:
-    intakes_first = sorted(
-        sites_of_lake(home, lake), key=lambda e: chart_order(e.name, e.is_intake)
+    own = sites_of_lake(home, lake)
+    return _report(
+        home, own[0].lake or lake, True, [_held(home, e.name) for e in own], year, target
     )
-    return _report(home, lake, True, [_held(home, e.name) for e in intakes_first], year, target)
 
 
 def has_southern_seasons(home: Home, name: str) -> bool:
@@ -147,6 +155,7 @@ def _report(
         raise BloomwheelError(f"{name} has no data yet, so there is no season to report.")
     variables = _reported(every)
     variable = pooled[find_target(pooled, target)].variable if target else variables[0]
+    every = [_in_unit_of(variable, held) for held in every]
     measuring = [each for each in every if variable.name in each.record]
     is_southern = _is_southern(every)
     seasons = _seasons_of([each.record[variable.name] for each in measuring], is_southern)
@@ -157,11 +166,24 @@ def _report(
         season=season,
         to_day=min(season.last, today()),
         variable=variable,
-        sites=[_site_season(home, each, variable.name, season) for each in measuring],
+        sites=[
+            _site_season(home, each, variable.name, season, every.index(each)) for each in measuring
+        ],
         unmeasured=[each.site.name for each in every if each not in measuring],
         seasons=seasons,
         variables=list(dict.fromkeys([*variables, variable])),
     )
+
+
+def _in_unit_of(variable: Variable, held: _Held) -> _Held:
+    """Give a site that measures the variable under another name or unit that one too."""
+    same = counterparts(variable, (series.variable for series in held.record.values()), {})
+    if not same or same[0].name == variable.name:
+        return held
+    own = held.record[same[0].name]
+    series = replace(own, variable=variable, value=convert(own.value, same[0].unit, variable.unit))
+    moved = tuple(moved_to(variable, level) for level in levels_for(same[0].name, held.levels))
+    return replace(held, record={**held.record, variable.name: series}, levels=held.levels + moved)
 
 
 def _pooled(every: Sequence[_Held]) -> Record:
@@ -197,7 +219,7 @@ def _seasons_of(every: Sequence[Series], is_southern: bool) -> list[Season]:
     return sorted(found, key=lambda each: each.year)
 
 
-def _site_season(home: Home, held: _Held, name: str, season: Season) -> SiteSeason:
+def _site_season(home: Home, held: _Held, name: str, season: Season, colour: int) -> SiteSeason:
     known, own_levels, site = held.record[name], levels_for(name, held.levels), held.site
     own_levels = own_levels or stand_in_level(known)
     length = today() - season.first + 1
@@ -208,25 +230,35 @@ def _site_season(home: Home, held: _Held, name: str, season: Season) -> SiteSeas
             (own := each.only((each.sampled >= season.first) & (each.sampled <= season.last))).value
         )
     }
-    genera, unit = _leading_genera(during)
+    genera, genera_of = _leading_genera(during)
+    with read_site(home, site.name) as (db, _):
+        toxins = [v.name for v in records.every_variable_of(db, site) if is_toxin(v)]
+        since = dict.fromkeys([name, *toxins], season.first)
+        singles = results_at(db, site, since, min(season.last, today()), since)
+    singles = {
+        name: results
+        for name, whole in singles.items()
+        if (results := whole.since(season.first)).by_day
+    }
     history = issued_history(home, site.name, season.first, season.last, name)
     history = [each for each in history if season.holds(each.issued.day)]
     return SiteSeason(
         site=site,
+        colour=colour,
         known=known,
         levels=own_levels,
-        summary=summarise_season(known, season, own_levels, length),
+        summary=summarise_season(known, season, own_levels, length, singles.get(name)),
         years=[
-            summarise_season(known, each, own_levels, length)
+            summarise_season(known, each, [], length)
             for each in _seasons_of([known], season.is_southern)
         ],
         toxins=[
             _toxin(each, held.levels)
-            for name, each in during.items()
+            for name, each in singles.items()
             if is_toxin(each.variable) and (name not in held.parts or levels_for(name, held.levels))
         ],
         genera=genera,
-        genera_unit=unit,
+        genera_of=genera_of,
         treatments=[
             each for each in held.events if each.kind in TREATMENTS and season.holds(each.day)
         ],
@@ -238,31 +270,48 @@ def _site_season(home: Home, held: _Held, name: str, season: Season) -> SiteSeas
     )
 
 
-def _toxin(own: Series, every_level: Sequence[AlertLevel]) -> ToxinSeason:
-    highest, (values, qualifiers) = highest_of(own, every_level), own.results
-    assert highest is not None
-    detected = int(((values > 0) & (qualifiers != "<")).sum())
-    return ToxinSeason(highest, highest.result(every_level), len(values), detected)
+def _toxin(own: Results, every_level: Sequence[AlertLevel]) -> ToxinSeason:
+    every = own.all()
+    top = highest(every)
+    peak = latest_result(replace(own, by_day={top.sampled: [top]}), every_level)
+    return ToxinSeason(
+        peak, peak.result(every_level), len(every), sum(r.is_detected for r in every)
+    )
 
 
 def _leading_genera(during: Record) -> tuple[list[tuple[str, float]], str]:
-    """By their share of all that was counted, in the unit that most of them have."""
+    """Return the genera with the largest shares, and what those are shares of.
+
+    That is all cyanobacteria on the days that were counted by genus, where the site has that total.
+    """
     counted = [
-        (genus_of(each.variable.label).capitalize(), each)
-        for each in during.values()
-        if is_count_of_genus(each.variable) and not is_derived(each.variable)
+        s for s in during.values() if is_count_of_genus(s.variable) and not is_derived(s.variable)
     ]
     if not counted:
         return [], ""
-    ((unit, _),) = Counter(each.variable.unit for _, each in counted).most_common(1)
-    sums: dict[str, float] = {}
-    for genus, each in counted:
-        values, qualifiers = each.results
-        if each.variable.unit == unit:
-            sums[genus] = sums.get(genus, 0.0) + float(values[qualifiers != "<"].sum())
-    total = sum(sums.values()) or 1.0
-    shares = sorted(((genus, each / total) for genus, each in sums.items()), key=lambda e: -e[1])
-    return [each for each in shares[:_LEADING_GENERA] if each[1] >= _LEAST_SHARE], unit
+    ((unit, _),) = Counter(series.variable.unit for series in counted).most_common(1)
+    counted = [series for series in counted if series.variable.unit == unit]
+    days = np.unique(np.concatenate([series.sampled for series in counted]))
+    wholes = (s for s in during.values() if is_all_cyanobacteria(s.variable))
+    whole = next(
+        (s for s in wholes if converts(s.variable.unit, unit) and np.isin(s.sampled, days).any()),
+        None,
+    )
+    if whole:
+        days = np.intersect1d(days, whole.sampled)
+
+    def amount(series: Series) -> float:
+        values, qualifiers = series.results
+        kept = (qualifiers != "<") & np.isin(series.sampled, days)
+        return float(convert(values[kept], series.variable.unit, unit).sum())
+
+    sums: Counter[str] = Counter()
+    for series in counted:
+        sums[genus_of(series.variable.label).capitalize()] += amount(series)  # type: ignore[assignment]
+    total = max(sums.total(), amount(whole) if whole else 0) or 1.0
+    shares = [(genus, own / total) for genus, own in sums.most_common(_LEADING_GENERA) if own]
+    of = "all cyanobacteria" if whole else "the genera that were named"
+    return shares[:1] + [pair for pair in shares[1:] if pair[1] >= _LEAST_SHARE], f"{of}, in {unit}"
 
 
 def _replayed(home: Home, site: Site, name: str, season: Season) -> TrackRecord | None:

@@ -1,6 +1,7 @@
 """Gather what a training or a backtest borrows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -31,6 +32,13 @@ def donor_pool_for(
     facts = library.facts_of(db, site)
     profile = Profile(facts, traits_of(record, target, as_of + 1))
     entries = [each.entry for each in ranked(site, profile, library.entries(db))]
+    # A plan knows a site by the name that it had when it was chosen.
+    chosen_as = {
+        lender.name: name
+        for name, key in sites.names_had(db).items()
+        if borrowed(name) in plan.branches and (lender := sites.site_by_id(db, key))
+    }
+    entries = [replace(each, name=chosen_as.get(each.site or "", each.name)) for each in entries]
     if plan.matching:
         entries = [each for each in entries if lends_unasked(each.simulated, site)][:SHORTLIST]
     else:

@@ -7,7 +7,6 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from ingest.formats.detection import grid_of
-from ingest.values.variables import name_of
 from models.arrays import Floats, Ints
 from models.days import FIRST_YEAR, to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
@@ -16,6 +15,7 @@ from models.forecast.inputs import SEASON, Input, InputKind
 from models.forecast.target import HORIZONS
 from models.library.skops_file import read_ensembles
 from models.library.uploaded import Fitted, Scale, TrainingTable, adapt
+from models.measures.names import name_of
 from store import library
 from store.database import writing
 from store.sites import Site

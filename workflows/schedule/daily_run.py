@@ -29,7 +29,7 @@ from workflows.home import Home
 from workflows.issued.issue import issue_if_changed
 from workflows.schedule.daily_schedule import plan_next_run
 from workflows.schedule.heartbeat import HEARTBEAT_SECONDS, beating
-from workflows.sites import site_names, write_site
+from workflows.sites import find_site, site_names, write_site
 
 AUTHOR = "The daily run"
 _RUNNING = "daily run under way"
@@ -73,7 +73,10 @@ def run_daily(home: Home, progress: Progress) -> list[SiteRun]:
         for place, report in enumerate(reports.values(), len(names)):
             progress(place, 2 * len(names))
             _retrain_if_due(home, report)
-    return list(reports.values())
+    # A site that was removed meanwhile has only that to report.
+    return [
+        r for r in reports.values() if (site := find_site(home, r.site)) and not site.archived_at
+    ]
 
 
 def daily_job(home: Home, progress: Progress) -> str:
@@ -147,7 +150,10 @@ def _notify(home: Home, reports: dict[str, SiteRun]) -> None:
 
 
 def _retrain_if_due(home: Home, report: SiteRun) -> None:
-    for target in targets_of(home, report.site):
+    targets = []
+    with report.step():
+        targets = targets_of(home, report.site)
+    for target in targets:
         with report.step():
             if _is_due_for_training(home, report.site, target.name):
                 from workflows.training.train import train_for_review

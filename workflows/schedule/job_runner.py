@@ -12,7 +12,7 @@ from store.jobs import Job, State
 from workflows.data.feeds import fetch_job
 from workflows.data.files import large_files
 from workflows.home import Home
-from workflows.jobs import enqueue, job_by_id
+from workflows.jobs import enqueue
 from workflows.schedule.daily_run import daily_job
 from workflows.schedule.heartbeat import beating
 
@@ -27,8 +27,9 @@ class _Stopped(Exception):
 
 def run(home: Home, job_id: int) -> None:
     """Does nothing unless the job is waiting, so queueing it twice is harmless."""
-    job = job_by_id(home, job_id)
-    if job.state != State.WAITING:
+    with home.engine.connect() as db:
+        job = jobs.find_job(db, job_id)
+    if job is None or job.state != State.WAITING:  # its site may have been removed
         return
     running = _change(home, job, state=State.RUNNING, attempts=job.attempts + 1)
     if not running:

@@ -15,6 +15,7 @@ from models.forecast.trees import BranchPlan, Recipe
 from models.json_keys import JsonFormat
 from models.library.donor_pool import borrowed
 from models.library.uploaded import uploaded_recipe
+from models.measures.finished_water import is_finished
 from models.record import Variable
 from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
 from store.data import records
@@ -78,7 +79,9 @@ class BranchEffect:
 
 def models_of(home: Home, name: str, target: str = "") -> SiteModels:
     with read_site(home, name) as (db, site):
-        variables = likeliest_targets(records.every_variable_of(db, site))
+        variables = likeliest_targets(
+            v for v in records.every_variable_of(db, site) if not is_finished(v)
+        )
         in_use = zip(targets_at(db, site), versions.current_versions(db, site), strict=True)
         forecasts = [
             ForecastListing(variable, each, versions.waiting_version(db, site, each.forecast))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from models.days import today
-from models.errors import BloomwheelError, ShortHistoryError
+from models.errors import BloomwheelError, NotFoundError, ShortHistoryError
 from models.explain.words import count, listed, source_name
 from models.forecast.edits import Overlay
 from models.forecast.model import Model
@@ -20,7 +20,7 @@ from models.json_keys import JsonFormat
 from models.library.profile import Measure, measure_of
 from models.progress import Progress
 from models.record import Record, newest_day
-from store import library
+from store import library, sites
 from store.data import records
 from store.data.lake_records import with_lake
 from store.forecast import edit_log, versions
@@ -240,6 +240,7 @@ class _Training:
     def put_to_use(self, model: Model, author: str) -> Trained:
         record, overlay = self.record, self.overlay
         with changing_sites(self.home) as db:
+            self._require_site(db)
             version = add_model(db, self.site, model, record, author, self.add)
             versions.put_to_use(db, self.site, version)
         labels = {name: series.variable.label for name, series in record.items()}
@@ -253,8 +254,14 @@ class _Training:
 
     def leave_waiting(self, model: Model, author: str) -> str:
         with changing_sites(self.home) as db:
+            self._require_site(db)
             version = add_model(db, self.site, model, self.record, author)
         return f"Model {version.number} is trained, and waits for review."
+
+    def _require_site(self, db: Connection) -> None:
+        site = sites.site_by_id(db, self.site.id)
+        if site is None or site.archived_at:
+            raise NotFoundError(f"{self.site.name} has been removed, so the model was not kept.")
 
 
 def _training_at(home: Home, site_name: str, column: str, add: bool = False) -> _Training:

@@ -16,7 +16,9 @@ from tests.workflows.alerts.test_decide_status import add
 from workflows.admin import keys
 from workflows.admin.health import health_of
 from workflows.alerts import flat_table
+from workflows.alerts.levels import TypedLevel, set_levels
 from workflows.data.files.file_import import File, import_files
+from workflows.data.totals import add_total
 from workflows.forecast.open_site import open_site
 from workflows.forecast.summary import summarise_site
 from workflows.issued.affected import affected_by
@@ -187,3 +189,15 @@ def test_what_a_forecast_would_have_said_is_what_it_says_once_corrected(client, 
     (found,) = affected_by(home, "north", corrections_of(home, "north"))
     now = summarise_site(home, "north", None).horizons[7].forecast
     assert found.would_have_been[7].forecast == pytest.approx(now, rel=1e-3)
+
+
+def test_a_genus_is_a_share_of_all_cyanobacteria_and_an_open_total_is_not_ruled_out(client, home):
+    parts = ["particulate_saxitoxin_ug_l", "dissolved_saxitoxin_ug_l"]
+    results = {TARGET: 10_000, "microcystis_cells_ml": 95, "dolichospermum_cells_ml": 5}
+    for column, value in (results | dict(zip(parts, (2, "<2"), strict=True))).items():
+        add(home, "pond", "lab.csv", column, LAST_DAY, value)
+    assert "Microcystis 1% of all cyanobacteria" in words_of(client.get("/sites/pond/season"))
+    total = add_total(home, "pond", "Both", parts)
+    set_levels(home, "pond", [TypedLevel("High", "3", total.name, "")])
+    assert "Not ruled out" in words_of(client.get("/sites/pond/season"))
+    assert "No sample from 1 Jan 2019" in words_of(client.get("/sites/pond/season?year=2019"))

@@ -47,7 +47,7 @@ from workflows.data.manual_entry import TypedReading, enter_readings
 from workflows.data.merging import merge
 from workflows.data.totals import add_total
 from workflows.home import open_home
-from workflows.lakes import set_lake
+from workflows.places.moves import set_lake
 from workflows.settings import Settings
 from workflows.sites import create_site, read_site
 
@@ -115,6 +115,7 @@ def test_every_result_at_a_level_is_told_and_its_alarm_holds(stocked_folder, tmp
             self.home = open_home(Settings(home=folder, **got.settings))
             self.plain = PlainLake({TOXIN: 1.6, TOTAL: 1.6}, dict(first_entries))
             self.values, self.is_merged, self.is_in_lake = count(101), False, False
+            self.at_level = {}
             self.open = {}  # the day of the result behind each alarm that must be open
             self.ended_by_hand, self.to_tell, self.may_repeat = set(), set(), set()
             with agreeing():
@@ -143,7 +144,10 @@ def test_every_result_at_a_level_is_told_and_its_alarm_holds(stocked_folder, tmp
             at_stake = []
             for name in LABELS:
                 recent = {(name, *one) for one in self.plain.at_level(name, today() - 45)}
-                if recent - self.to_tell:
+                # A result that was told before, and has come back, may or may not count as new.
+                is_back = recent - self.at_level.get(name, set()) and name in self.alarms()
+                self.at_level[name] = recent
+                if recent - self.to_tell or is_back:
                     self.ended_by_hand.discard(name)
                 self.to_tell |= recent
                 day = self.plain.day_at_level(name)

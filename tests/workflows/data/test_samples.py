@@ -46,12 +46,14 @@ def counts(**taxa):
 
 def set_level(home, variable, threshold, unit="µg/L"):
     with write_site(home, "pond") as (db, site):
-        levels.replace_levels(db, site, [AlertLevel("Act", threshold, unit, variable)])
+        levels.replace_levels(
+            db, site, {AlertLevel("Act", threshold, unit, variable): levels.Origin.TYPED}
+        )
 
 
 def announced(home):
     with write_site(home, "pond") as (db, site):
-        return [each.result for each in outbox.take_results(db, site)]
+        return [n.alarm.result for n in outbox.take_news(db, site) if n.alarm.is_at_level]
 
 
 def cautions(home):
@@ -129,7 +131,6 @@ def test_one_sample_at_a_level_warns_although_the_mean_is_below_it(home):
     set_level(home, "microcystin_ug_l", 1.6)
     take(home, f"{TOXIN}{TODAY},2\n{TODAY},0.2\n", repeats=Repeats.AVERAGE)
     assert (held(home, TODAY), announced(home)) == ({"Microcystin": "1.1"}, ["2 µg/L"])
-    assert "2 µg/L in one sample" in cautions(home)[0]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,9 @@ def enter(home, *results):
 def test_a_total_reaches_a_level_that_no_part_does_and_follows_its_parts(empty_home, total):
     assert enter(empty_home, "0.6", "0.5").status is Status.TOXIN
     with write_site(empty_home, "pond") as (db, site):
-        assert [each.result for each in outbox.take_results(db, site)] == ["1.1 µg/L"]
+        assert [n.alarm.result for n in outbox.take_news(db, site) if n.alarm.is_at_level] == [
+            "1.1 µg/L"
+        ]
     assert f"{BEFORE},Both,µg/L,0.2,<" in site_csv(empty_home, "pond")
 
     found = enter(empty_home, "0.6", "<0.5")
@@ -47,7 +49,7 @@ def test_a_total_reaches_a_level_that_no_part_does_and_follows_its_parts(empty_h
     assert enter(empty_home, "0.6", "<0.4").headline == "No forecast"
     exclude(empty_home, "pond", PARTS[0], TODAY, TODAY, "Wrong bottle")
     (latest,) = [e for e in cached_status(empty_home, "pond").measured if e.variable == total]
-    assert latest.sampled == LAST_DAY - 7
+    assert latest.result() == "incomplete, with no Particulate microcystin"
 
 
 def test_a_total_needs_like_parts_and_its_own_name_and_stays_while_it_is_used(empty_home, total):
@@ -61,6 +63,6 @@ def test_a_total_needs_like_parts_and_its_own_name_and_stays_while_it_is_used(em
     with pytest.raises(BloomwheelError, match="has alert levels"):
         remove_derived(empty_home, "pond", total.name)
     settings = settings_of(empty_home, "pond")
-    assert {each.measures for each in PRESETS if total in settings.suited_to(each)} == {
-        "microcystin"
+    assert {e.measure.label for e in PRESETS if total == settings.suited_to(e).chosen} == {
+        "total microcystins"
     }

@@ -1,5 +1,6 @@
 import pytest
 
+from models.alerts.alarms import AlarmChange, Happened
 from models.alerts.site_status import Status
 from models.days import as_on
 from models.errors import ConflictError, NotFoundError
@@ -10,7 +11,7 @@ from tests.whole_lake import TOXIN
 from tests.workflows.alerts.test_decide_status import FAR
 from workflows.alerts.decide_status import status_of_site
 from workflows.alerts.levels import TypedLevel
-from workflows.alerts.notice_text import status_notice
+from workflows.alerts.notice_text import alarm_notice
 from workflows.alerts.status_cache import cached_status
 from workflows.data.import_log import imports_of, undo_import
 from workflows.forecast.edits import save_edits
@@ -79,7 +80,7 @@ def test_status_takes_the_worst_and_names_the_forecast(home):
     set_levels(home, "lake", [FAR, TypedLevel("Act", str(1.05 * latest), TOXIN, "")])
     found = cached_status(home, "lake")
     assert (found.status, found.headline.partition(":")[0]) == (Status.ALERT, "Microcystin")
-    body = status_notice(home.settings, found, [], []).body
+    body = alarm_notice(home.settings, found, [AlarmChange(Happened.RAISED, found.active[0])]).body
     assert all(f"{label}, peak within 7 days" in body for label in ("Cyanobacteria", "Microcystin"))
 
     set_levels(home, "lake", [FAR])

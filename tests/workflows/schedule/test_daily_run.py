@@ -124,7 +124,7 @@ def test_a_dead_feed_is_told_once(wired):
     add_feed(home, "lake", OPEN_METEO, "45,-90")
     assert run(home)["lake"].faults == run(home)["lake"].faults != []
     assert [post["subject"] for post in wired.posts] == [
-        "Bloomwheel, lake: Data could not be taken in"
+        "Bloomwheel, lake: Daily digest, 1 thing to put right"
     ]
 
 

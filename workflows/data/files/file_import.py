@@ -14,7 +14,7 @@ from ingest.readings import Readings
 from ingest.tables.reader import read_parsed, require_readable
 from ingest.values.batches import ImportBatches, understand
 from ingest.values.mapping import KnownVariable
-from ingest.values.station_and_depth import stations_in
+from ingest.values.station_and_depth import raw_stations
 from ingest.values.unused_choices import unused_choices, unused_roles
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnRole, ImportQuestion, Sampling
@@ -23,13 +23,13 @@ from store.data import imports, sources
 from store.data.sources import RememberedLayout
 from store.sites import Site
 from workflows.data.files.remembered_layouts import recall
-from workflows.data.import_effect import known_variables
+from workflows.data.import_effect import variables_for_import
 from workflows.data.import_log import File as File
 from workflows.data.import_log import FileNotes, store_batches
 from workflows.data.import_log import Imported as Imported
 from workflows.home import Home
 from workflows.lakes import join_lake
-from workflows.sites import changing_sites, require_real, require_site_name
+from workflows.sites import add_site, changing_sites, require_real, require_site_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def import_files(
     with home.engine.connect() as db:
         site = sites.find_site(db, site_name)
         layouts = sources.layouts_of(db, site) if site else {}
-        known = known_variables(db, site) if site else []
+        known = variables_for_import(db, site, lake)
     ready = []
     for file in files:
         earlier = recall(file, choices, layouts)
@@ -65,10 +65,10 @@ def import_files(
         known = with_new_variables(known, ready[-1])
     require_effect(choices, ready)
     with changing_sites(home) as db:
-        site = sites.find_site(db, site_name) or sites.add_site(db, site_name, simulated=False)
+        site = sites.find_site(db, site_name) or add_site(db, site_name)
         require_real(site)
         if lake:
-            site = join_lake(db, site, lake, site.is_intake)
+            site = join_lake(db, site, lake, site.is_intake, author)
         return store_drop(db, site, ready, author)
 
 
@@ -121,7 +121,7 @@ def propose(
     first = readings.tables[0]
     with naming(file):
         understood = understand(readings, file.name, choices, known)
-    stations = stations_in(readings)
+    stations = raw_stations(readings, choices)
     lone = stations[0] if len(stations) == 1 and not choices.station else None
     settled = choices.over(replace(first.settled, station=lone))
     sampling = understood.sampling or choices.sampling or Sampling.DAILY
@@ -150,7 +150,7 @@ def with_new_variables(
 def store_readings(
     db: Connection, site: Site, file: File, readings: Readings, choices: Choices
 ) -> Imported:
-    prepared = prepare(file, readings, choices, known_variables(db, site))
+    prepared = prepare(file, readings, choices, variables_for_import(db, site))
     return store_drop(db, site, [prepared], "")[0]
 
 

@@ -12,12 +12,12 @@ from pydantic import ValidationError
 from ingest.formats.delimited import ENCODINGS as ENCODINGS
 from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
 from ingest.tables.above import CELL_ROLES as CELL_ROLES
-from ingest.text.units import SYMBOLS as SYMBOLS
 from ingest.values.variables import FILE_GROUPS
 from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.explain import words
 from models.import_choices import Choices, ColumnChoice, ColumnRole
 from models.json_keys import JsonFormat
+from models.measures.units import SYMBOLS as SYMBOLS
 from models.progress import Progress
 from models.record import Variable
 from store.data import sources, uploads
@@ -82,7 +82,9 @@ def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> l
     """Those that the site's files are from, imported or waiting."""
     previews = [each.preview for each in waiting if each.preview.effect]
     named = [each.choices.station for each in layouts_of(home, site_name)]
-    named += [each.choices.station or next(iter(each.stations), None) for each in previews]
+    for preview in previews:
+        raw = (name for name in preview.stations if name != preview.settled.finished)
+        named.append(preview.choices.station or next(raw, None))
     return sorted(set(filter(None, named)))
 
 

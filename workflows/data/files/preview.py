@@ -11,7 +11,7 @@ from ingest.readings import LeftOut, Readings
 from ingest.tables.sheet_view import SheetView, view_of
 from ingest.values.batches import ImportBatches
 from ingest.values.mapping import KnownVariable, MappedColumn
-from ingest.values.station_and_depth import stations_in
+from ingest.values.station_and_depth import finished_station, stations_in
 from models.daily_values import DAILY, Contribution, as_tuples
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnRole, Question
@@ -21,7 +21,7 @@ from models.record import Variable
 from store.data import imports
 from workflows.data.files import file_import
 from workflows.data.files.file_import import PreparedFile, UnreadableError
-from workflows.data.import_effect import effect_of, known_variables
+from workflows.data.import_effect import effect_of, variables_for_import
 from workflows.data.import_log import NOTHING_TO_STORE, File, Imported
 from workflows.home import Home
 from workflows.sites import read_site
@@ -80,7 +80,7 @@ def unwatched(done: int, total: int) -> None:
 
 def variables_at(home: Home, site_name: str) -> list[KnownVariable]:
     with read_site(home, site_name) as (db, site):
-        return known_variables(db, site)
+        return variables_for_import(db, site)
 
 
 def blank_preview(before: Preview) -> Preview:
@@ -162,6 +162,8 @@ def _view(
         return view_of(sheet, choices, tables, left_out)
     chosen = (choices.station or "").casefold()
     here = [table for table in tables if chosen in map(str.casefold, table.stations)]
+    finished = finished_station(readings, choices)
+    here += [table for table in tables if here and finished in table.stations]
     kept = {each.column.place for each in understood.columns if each.kept}
     unwanted = {each.column.place for each in understood.columns} - kept - {-1}
     unwanted |= {c.place for table in tables if here and table not in here for c in table.columns}
@@ -177,7 +179,7 @@ def _with_layout(preview: Preview, readings: Readings) -> Preview:
     return replace(
         preview,
         layout=f"{first.layout.name}, with {first.shape}",
-        settled=first.settled,
+        settled=replace(first.settled, finished=finished_station(readings, preview.choices)),
         sheets=tuple(filter(None, sheets)),
         stations=tuple(stations_in(readings)),
     )
@@ -210,7 +212,7 @@ def _column(
         unit=named.unit,
         variable=named.variable,
         kept=named.kept,
-        is_new=all(named.variable != each.variable for each in known),
+        is_new=all(named.variable != each.variable or not each.columns for each in known),
         readings=int(np.count_nonzero(~np.isnan(named.column.value))),
         flagged=sum(flag.readings for flag in contribution.flagged),
         days=tuple(peaks["sampled"].tolist()),

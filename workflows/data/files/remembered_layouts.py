@@ -7,11 +7,11 @@ from dataclasses import replace
 from ingest.tables.above import labels_of_cells
 from ingest.tables.headers import Header
 from ingest.tables.reader import headers_of
-from ingest.text.cells import name_of
-from ingest.text.quantities import is_vague
-from ingest.text.units import split_unit
 from models.errors import BloomwheelError
 from models.import_choices import ALL, Choices, ColumnChoice, ColumnRole, Sampling
+from models.measures.names import name_of
+from models.measures.quantities import is_vague
+from models.measures.units import split_unit
 from store.data import sources
 from store.data.sources import RememberedLayout
 from workflows.data.import_log import File

@@ -4,11 +4,12 @@ import hashlib
 import re
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from models.days import now
-from models.errors import BloomwheelError, DatabaseDownError
+from models.errors import BloomwheelError, ConflictError, DatabaseDownError, NotFoundError
 from models.import_choices import Choices
 from store.alerts import faults
 from store.data import sources
@@ -19,7 +20,7 @@ from workflows.data.files.large_files import are_very_large
 from workflows.data.files.own_process import in_own_process
 from workflows.data.files.remembered_layouts import recall
 from workflows.home import Home
-from workflows.sites import read_site, site_names, write_site
+from workflows.sites import former_names_of, read_site, site_names, write_site
 
 ROUND_SECONDS = 60
 # A file that changed more recently may still be being copied.
@@ -45,8 +46,12 @@ class FolderImport:
 
 
 def folder_of(home: Home, site_name: str) -> Path | None:
-    root = home.settings.watch_folder
-    return root.expanduser() / site_name if root else None
+    """Return a site's folder. One that was made under a former name goes on being read."""
+    if not (root := home.settings.watch_folder):
+        return None
+    with read_site(home, site_name) as (db, site):
+        folders = [root.expanduser() / name for name in (site.name, *former_names_of(db, site))]
+    return next((folder for folder in folders if folder.is_dir()), folders[0])
 
 
 def watched_of(home: Home, site_name: str) -> list[WatchedFile]:
@@ -63,6 +68,9 @@ def import_folder(home: Home, site_name: str | None = None) -> list[FolderImport
         fault = ""
         try:
             outcomes += _import_site_folder(home, name)
+        except NotFoundError:
+            if site_name:
+                raise
         except OSError as error:
             fault = f"The watched folder {error.filename} cannot be opened: {error.strerror}."
             outcomes.append(FolderImport(name, "", True, fault))
@@ -90,12 +98,14 @@ def report_stall(home: Home) -> None:
 
 
 def _set_fault(home: Home, site_name: str, message: str) -> None:
-    with write_site(home, site_name) as (db, site):
+    # The site may have been removed or archived during the round.
+    with suppress(NotFoundError, ConflictError), write_site(home, site_name) as (db, site):
         faults.set_fault(db, site, faults.FOLDER, message)
 
 
 def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
     with read_site(home, site_name) as (db, site):
+        own = {name.casefold() for name in (site.name, *former_names_of(db, site))}
         layouts = sources.layouts_of(db, site)
         seen = {each.file_name: each for each in sources.watched_of(db, site)}
     if not (expected := folder_of(home, site_name)):
@@ -105,9 +115,7 @@ def _import_site_folder(home: Home, site_name: str) -> list[FolderImport]:
     folders = [
         path
         for path in sorted(expected.parent.iterdir())
-        if path.name.casefold() == site_name.casefold()
-        and path.name not in others
-        and path.is_dir()
+        if path.name.casefold() in own and path.name not in others and path.is_dir()
     ]
     # A site need not have a folder, but one that has held files must not vanish.
     if not seen and not folders:

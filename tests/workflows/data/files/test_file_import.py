@@ -124,7 +124,7 @@ def test_undoing_an_import_leaves_what_the_others_said(empty_home):
 def test_corrections_are_listed_with_the_old_value(empty_home):
     _, fix = take(empty_home, "date,ph\n2024-07-01,7\n", "date,ph\n2024-07-01,8\n2024-07-02,8\n")
     (found,) = corrections_of(empty_home, "pond")
-    assert (found.import_id, found.variable.name, found.sampled) == (fix.id, "ph", DAY)
+    assert (found.key, found.variable.name, found.sampled) == (fix.id, "ph", DAY)
     assert (found.old, found.new) == (7, 8)
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ingest.text.cells import name_of
 from models.arrays import Floats
+from models.measures.names import name_of
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import re
 
-from ingest.text.cells import name_of
-from ingest.text.units import split_unit
+from models.measures.names import name_of
+from models.measures.units import split_unit
 
 # A known variable's name, and a pattern of the other ways in which files write it.
 _SYNONYMS = {

@@ -1,0 +1,1 @@
+"""What variables measure: their names, units and quantities."""

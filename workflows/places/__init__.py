@@ -1,0 +1,1 @@
+"""Rename, remove and move sites, and look after their lakes."""
