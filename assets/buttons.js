@@ -50,20 +50,15 @@ if (nameFields().length) {
   });
 }
 
-// A draft briefing prints and saves with the recommendation that has been typed beside it.
+// A draft briefing prints with the recommendation that has been typed beside it.
 document.addEventListener("input", ({ target }) => {
   if (!target.dataset.shownIn) return;
   document.querySelector(target.dataset.shownIn).textContent = target.value.trim() || "None given.";
-  const link = document.getElementById("save-file");
-  if (!link) return;
-  const address = new URL(link.href);
-  address.searchParams.set("text", target.value);
-  link.href = address;
 });
 
 // Leaving a page asks first where it would lose a longer text.
 let isSending = false;
-document.addEventListener("submit", () => (isSending = true));
+document.addEventListener("submit", ({ submitter }) => (isSending = !submitter?.hasAttribute("data-download")));
 addEventListener("beforeunload", (event) => {
   const isTyped = [...document.querySelectorAll("form[method=post] textarea")].some((box) => box.value !== box.defaultValue);
   if (isTyped && !isSending) event.preventDefault();

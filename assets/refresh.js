@@ -37,7 +37,7 @@ if (document.currentScript.hasAttribute("data-live")) {
 
   async function refresh() {
     try {
-      const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE) });
+      const answer = await fetch(location.href, { headers: { "X-Renewal": "1" }, signal: AbortSignal.timeout(PATIENCE) });
       // The server is there, but wants a sign-in or has revoked this link.
       if (answer.redirected || [403, 404].includes(answer.status)) return location.reload();
       const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("main");

@@ -150,4 +150,4 @@ def add_ensembles(
     with progress_bar(f"Training {site}") as progress:
         target, donors, uploads = review.with_uploads(home, site, names)
         message = borrow_for_review(home, progress, site, target, donors, uploads)
-    print(f"{message} Open the site's Model screen to see the branches on the wheel.")
+    print(f"{message} Open the site's Setup to see the branches on the wheel.")

@@ -128,6 +128,6 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="bloomwheel")
     except BloomwheelError as error:
-        sys.exit(str(error))
+        sys.exit(f"{error} {error.by_command}".strip())
     except MemoryError:
         sys.exit(OUT_OF_MEMORY)

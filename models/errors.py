@@ -2,7 +2,15 @@
 
 
 class BloomwheelError(Exception):
-    """Something the user can put right. The message gives the cause and what to do."""
+    """Something the user can put right. The message gives the cause and what to do.
+
+    It names no command or option. How to do it by command goes in `by_command`, which only the
+    command line prints.
+    """
+
+    def __init__(self, *message: object, by_command: str = "") -> None:
+        super().__init__(*message)
+        self.by_command = by_command
 
 
 class NotFoundError(BloomwheelError):

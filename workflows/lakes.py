@@ -12,7 +12,7 @@ from models.record import Variable
 from models.site_log import Kind
 from store import lakes, site_log, sites
 from store.alerts import levels
-from store.alerts.levels import Origin
+from store.alerts.levels import LevelOrigin
 from store.data import derived, records
 from store.data.lake_records import shared_with
 from store.forecast import versions
@@ -100,7 +100,7 @@ def join_lake(db: Connection, site: Site, typed: str, is_intake: bool, author: s
 def _keep_what_it_followed(db: Connection, site: Site) -> None:
     """Give a site that leaves its lake copies of the levels and totals, to lose no alarm."""
     own = levels.own_levels_of(db, site)
-    kept = {level: own.get(level, Origin.KEPT) for level in levels.levels_of(db, site)}
+    kept = {level: own.get(level, LevelOrigin.KEPT) for level in levels.levels_of(db, site)}
     in_force, held = derived.derived_of(db, site), records.every_variable_of(db, site)
     levels.replace_levels(db, site, kept)
     for total in (total for total in in_force if total.variable in held):
@@ -114,7 +114,9 @@ def _follow(db: Connection, site: Site, lake: Lake, is_first: bool) -> None:
             derived.remove_derived(db, site, total.variable.name)
     own = levels.own_levels_of(db, site)
     variables = {variable.name: variable for variable in records.every_variable_of(db, site)}
-    kept = [e for e, origin in own.items() if origin is Origin.KEPT and e.variable in variables]
+    kept = [
+        e for e, origin in own.items() if origin is LevelOrigin.KEPT and e.variable in variables
+    ]
     if is_first and kept:
         levels.replace_levels_of_lake(db, lake.id, kept, variables)
         for total in derived.own_derived_of(db, site):
@@ -142,7 +144,7 @@ def drop_copies(db: Connection, site: Site) -> None:
     def is_copy(variable: str) -> bool:
         ours = {level: origin for level, origin in own.items() if level.variable == variable}
         theirs = {level for level in of_lake if level.variable == variable}
-        return bool(theirs) and (set(ours) == theirs or set(ours.values()) == {Origin.KEPT})
+        return bool(theirs) and (set(ours) == theirs or set(ours.values()) == {LevelOrigin.KEPT})
 
     levels.replace_levels(db, site, {e: o for e, o in own.items() if not is_copy(e.variable)})
 

@@ -53,6 +53,10 @@ class Settings(BaseSettings):
     webhook_url: SecretStr = SecretStr("")
     webhook_format: Literal["plain", "teams"] = "plain"
 
+    @property
+    def has_single_sign_on(self) -> bool:
+        return bool(self.sso_header)
+
 
 def from_environment() -> Settings:
     try:

@@ -2,19 +2,35 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from components.charts.figures import plain
 from models.arrays import Floats
+from models.days import to_date, to_day
 from models.explain import words
 from models.forecast.inputs import SEASON
 from models.forecast.scale import from_log, to_log
 from models.record import Variable
 
 _MONTH_STARTS = {1: "Jan", 60: "Mar", 121: "May", 182: "Jul", 244: "Sep", 305: "Nov"}
+_DATE_TICKS = 6
+# Spacings of dates: a pandas frequency, and about how many days that is.
+_DATE_STEPS = (
+    ("D", 1),
+    ("2D", 2),
+    ("W-MON", 7),
+    ("SMS", 15),
+    ("MS", 30),
+    ("2MS", 61),
+    ("QS", 91),
+    ("6MS", 183),
+    *((f"{years}YS", 365 * years) for years in (1, 2, 5, 10, 20, 100)),
+)
 _FEW_SAMPLES = 8  # too few to show how far the target can go
 _SKEWED = 12  # the largest value over the median
 _SUFFIXES = ((1e9, "B"), (1e6, "M"), (1e4, "k"))
@@ -132,6 +148,22 @@ def factor_axis(steps: Floats, title: str) -> dict[str, Any]:
         "tickvals": np.log10(times).tolist(),
         "ticktext": [f"×{words.number(each, 3)}" for each in times],
     }
+
+
+@lru_cache(256)
+def date_ticks(first: int, last: int) -> dict[int, str]:
+    """Return the labels of a few round dates between two days."""
+    step, days = next(step for step in _DATE_STEPS if last - first <= _DATE_TICKS * step[1])
+    ticks: dict[int, str] = {}
+    for when in pd.date_range(to_date(first), to_date(last), freq=step):
+        if days > 360:
+            label = f"{when:%Y}"
+        elif days > 20:
+            label = f"{when:%b %Y}" if last - first > 366 else f"{when:%b}"
+        else:
+            label = f"{when.day} {when:%b}"
+        ticks[to_day(when.date())] = label
+    return ticks
 
 
 def spaced(ticks: dict[float, str], apart: float) -> dict[float, str]:

@@ -3,20 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from components.charts.axes import Axis, axis_over
+from components.charts.axes import Axis, axis_over, date_ticks
 from components.charts.figures import bloom_rgb
-from components.charts.lines_chart import Line, LinesChart, lines_chart
-from components.charts.paths import dots_path, line_path
+from components.charts.time_chart import Backdrop, Line, TimeChart, time_chart
 from models.alerts.levels import AlertLevel
 from models.arrays import Floats
-from models.daily_values import DailyValue, Flagged
-from models.days import to_date, to_day
+from models.daily_values import DailyValue
 from models.explain import words
 from models.gates import Profiles
 from models.record import STALE_AFTER_DAYS
@@ -25,21 +23,6 @@ from models.site_log import Event
 from workflows.data.exclusions import Exclusion
 from workflows.data.inventory import PROFILE_STEP, InventoryItem
 
-_TICKS = 6
-_NEAR = 10  # a level that is more than this many times all else would flatten the plot
-# Spacings of ticks: a pandas frequency, and about how many days that is.
-_STEPS = (
-    ("D", 1),
-    ("2D", 2),
-    ("7D", 7),
-    ("14D", 14),
-    ("MS", 30),
-    ("2MS", 61),
-    ("QS", 91),
-    ("6MS", 183),
-    *((f"{years}YS", 365 * years) for years in (1, 2, 5, 10, 20, 100)),
-)
-_HOVERED = 800  # more points than this are too close to point at
 _PROFILE_COLUMNS, _PROFILE_ROWS, _SHADES = 300, 60, 16
 
 
@@ -75,17 +58,6 @@ class Coverage:
 
 
 @dataclass(frozen=True)
-class Plot:
-    ticks: list[tuple[float, str]]
-    levels: list[tuple[AlertLevel, float]]
-    line: str
-    dots: str
-    limits: str  # non-detects
-    flagged: str
-    hovered: list[tuple[float, float, DailyValue]]
-
-
-@dataclass(frozen=True)
 class DepthProfile:
     deepest: float  # metres, at the foot of the chart
     ticks: list[tuple[float, str]]
@@ -94,16 +66,7 @@ class DepthProfile:
 
 
 def timeline(span: Span, events: Iterable[Event]) -> Timeline:
-    step, days = next(each for each in _STEPS if span.last - span.first <= _TICKS * each[1])
-    ticks = []
-    for when in pd.date_range(to_date(span.first), to_date(span.last), freq=step):
-        if days > 360:
-            label = f"{when:%Y}"
-        elif days > 20:
-            label = f"{when:%b %Y}"
-        else:
-            label = f"{when.day} {when:%b}"
-        ticks.append((float(span.x(to_day(when.date()))), label))
+    ticks = [(float(span.x(day)), text) for day, text in date_ticks(span.first, span.last).items()]
     return Timeline(ticks, [(float(span.x(e.day)), e) for e in events if span.holds(e.day)])
 
 
@@ -133,30 +96,15 @@ def spark(days: Sequence[int], values: Sequence[float]) -> str:
 
 
 def series(
-    values: Sequence[DailyValue],
-    flagged: Sequence[Flagged],
-    span: Span,
-    levels: Sequence[AlertLevel],
-) -> Plot:
-    days = np.array([each.sampled for each in values])
-    drawn = [each.value for each in values]
-    near = [each for each in levels if each.threshold <= _NEAR * max(drawn)]
-    axis = axis_over(np.sort([*drawn, *(each.threshold for each in near)]))
-    x, y = span.x(days), _heights(axis, drawn)
-    below = np.array([each.qualifier == "<" for each in values])
+    values: Sequence[DailyValue], span: Span, levels: Sequence[AlertLevel], backdrop: Backdrop
+) -> TimeChart | None:
+    line = _line(values, "Daily values")
+    return time_chart([line], (span.first, span.last), levels, backdrop, is_bloom_measure=False)
 
-    ticks = axis.ticks()
-    tick_heights = _heights(axis, axis.value(list(ticks))).tolist()
-    points = zip(x.tolist(), y.tolist(), values, strict=True)
-    return Plot(
-        ticks=list(zip(tick_heights, ticks.values(), strict=True)),
-        levels=[(each, float(_heights(axis, each.threshold))) for each in near],
-        line=line_path(days, x, y),
-        dots=dots_path(x[~below], y[~below]),
-        limits=dots_path(x[below], y[below]),
-        flagged="".join(f"M{at} 100v-3" for at in span.x(sorted({each.day for each in flagged}))),
-        hovered=list(points) if len(values) <= _HOVERED else [],
-    )
+
+def _line(values: Sequence[DailyValue], label: str, days_later: int = 0) -> Line:
+    days = np.array([value.sampled for value in values]) + days_later
+    return Line(label, days, np.array([v.value for v in values]), [v.qualifier for v in values])
 
 
 def profile(profiles: Profiles, span: Span) -> DepthProfile | None:
@@ -217,19 +165,13 @@ def _colour(share: float) -> str:
 
 def years_overlaid(
     values: Sequence[DailyValue], chosen: Season, levels: Sequence[AlertLevel]
-) -> LinesChart | None:
+) -> TimeChart | None:
     """Every season on the dates of the chosen one."""
     by_season: dict[Season, list[DailyValue]] = defaultdict(list)
     for each in values:
         by_season[season_holding(each.sampled, chosen.is_southern)].append(each)
     lines = [
-        Line(
-            label=str(season),
-            days=np.array([each.sampled for each in own]) - season.first + chosen.first,
-            values=np.array([each.value for each in own]),
-            qualifiers=[each.qualifier for each in own],
-            is_faint=season != chosen,
-        )
+        replace(_line(own, str(season), chosen.first - season.first), is_faint=season != chosen)
         for season, own in by_season.items()
     ]
-    return lines_chart(lines, (chosen.first, chosen.last), levels, is_bloom_measure=False)
+    return time_chart(lines, (chosen.first, chosen.last), levels, is_bloom_measure=False)

@@ -3,6 +3,8 @@
 from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from components.charts.site_charts import marks_of
+from components.charts.time_chart import Backdrop
 from components.data import charts
 from components.data.blueprint import routes
 from components.web.context import current_author, current_home
@@ -35,6 +37,11 @@ def show(site: str, problem: str = "") -> str:
     flagged = [each for each in history.flagged if span.holds(each.day)]
     season = season_holding(last, "overlay" in request.args and has_southern_seasons(home, site))
     events, inventory = events_of(home, site), inventory_of(home, site)
+    backdrop = Backdrop(
+        marks=marks_of(events),
+        excluded=[(exclusion.first_day, exclusion.last_day) for exclusion in exclusions],
+        flagged=sorted({reading.day for reading in flagged}),
+    )
     return page(
         "data/variable.html",
         history=history,
@@ -43,16 +50,15 @@ def show(site: str, problem: str = "") -> str:
         into=request.values.get("into"),
         years=years,
         year=year,
-        plot=charts.series(values, flagged, span, history.levels),
-        overlay=charts.years_overlaid(history.values, season, history.levels)
+        chart=charts.years_overlaid(history.values, season, history.levels)
         if "overlay" in request.args
-        else None,
+        else charts.series(values, span, history.levels, backdrop),
+        overlay="overlay" in request.args,
         definition=next(
             (e for e in totals.derived_of(home, site) if e.variable.name == name), None
         ),
         profile=charts.profile(history.profile, span),
         timeline=charts.timeline(span, events),
-        excluded=[span.stretch(each.first_day, each.last_day) for each in exclusions],
         exclusions=exclusions,
         needs_training=bool(exclusions) and name in learnt_from_excluded(home, site),
         values=values[::-1][:_VALUES_LISTED],

@@ -22,6 +22,12 @@ from workflows.admin import accounts, keys
 routes = Blueprint("accounts", __name__)
 SESSION = timedelta(hours=12)
 _OUR_PATH = r"/(?![/\\])[^\x00-\x1f]*"
+_DONE = {
+    "added": "The user is added.",
+    "removed": "The user is removed.",
+    "role": "The role is saved.",
+    "password": "The password is changed. Their sign-ins and tokens have ended.",
+}
 _UNTYPED = ("do", "seen", "as_seen", "variable", "number")
 
 
@@ -132,7 +138,9 @@ def account() -> ResponseReturnValue:
     html = page(
         "pages/account.html",
         problem=problem,
-        done="Your password is changed." if "changed" in request.args else "",
+        done="Your password is changed, and any tokens that you had no longer work."
+        if "changed" in request.args
+        else "",
         token=keys.just_made(home, request.args.get("made", ""), user_name=name),
         tokens=keys.keys_of(home, user_name=name),
     )
@@ -165,18 +173,23 @@ def users() -> ResponseReturnValue:
         try:
             if form.get("do") == "remove":
                 accounts.remove_user(home, name, seen())
+                done = "removed"
             else:
                 role, password = form.get("role", None, Role), form.get("password") or None
-                accounts.set_user(
-                    home, name, role, password, [] if form.get("do") == "add" else seen()
-                )
-            return redirect(url_for(".users"), 303)
+                is_new = form.get("do") == "add"
+                if is_new and not (password or home.settings.has_single_sign_on):
+                    raise BloomwheelError("Give them a password, or they could not sign in.")
+                accounts.set_user(home, name, role, password, [] if is_new else seen())
+                done = "added" if is_new else "password" if password else "role"
+            return redirect(url_for(".users", done=done), 303)
         except BloomwheelError as error:
             status, problem = status_of(error)
     html = page(
         "pages/users.html",
         users=accounts.all_users(home),
         roles=Role,
+        done="" if problem else _DONE.get(request.args.get("done", ""), ""),
+        has_single_sign_on=home.settings.has_single_sign_on,
         problem=problem,
         described=accounts.described,
         posted=form,

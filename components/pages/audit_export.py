@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from components.charts.samples_chart import chart_of_status
+from components.charts.site_charts import chart_of_status
 from components.web.templating import ASSETS, fragment
 from models.days import local_day, to_date
 from models.site_log import Entry
+from workflows.alerts.flat_table import peak_columns
 from workflows.data.csv_files import csv_bytes, csv_from_dicts
 from workflows.home import Home
 from workflows.issued.corrections import Correction, corrected_since, corrections_of
@@ -93,7 +94,8 @@ def briefing_file(
 ) -> str:
     """One file that loads nothing."""
     styles = "".join(
-        (ASSETS / f"{name}.css").read_text("utf-8") for name in ("base", "site_status", "briefing")
+        (ASSETS / f"{name}.css").read_text("utf-8")
+        for name in ("base", "site_status", "time_chart", "briefing")
     )
     chart = chart_of_status(issued.briefing.site_status)
     return fragment(
@@ -160,10 +162,7 @@ def _forecasts(history: list[Scored[Issued]]) -> _Rows:
                 "measurement": summary.label,
                 "unit": summary.unit,
                 "horizon_days": horizon,
-                "forecast": peak.forecast,
-                "low80": peak.low80,
-                "high80": peak.high80,
-                "unedited_forecast": peak.unedited.forecast,
+                **peak_columns(peak),
                 "observed_peak": each.outcomes[horizon],
                 "status": briefing.site_status.headline,
                 "edits_in_force": edits,

@@ -3,9 +3,8 @@
 from flask import Blueprint, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from components.charts.samples_chart import chart_of_status
-from components.pages import settings
-from components.web.access import admit, admit_to_wheel, needs
+from components.charts.site_charts import chart_of_status
+from components.web.access import admit, admit_to_wheel, is_single_user, needs
 from components.web.context import current_home
 from components.web.templating import page
 from models.errors import BloomwheelError
@@ -37,6 +36,22 @@ def explain() -> str:
     return current_app.extensions["dash"].index()
 
 
+@link_routes.get("/sites/<site>/embed-links")
+@needs(Role.ADMIN)
+def show(site: str, problem: str = "") -> str:
+    home = current_home()
+    new_key = keys.just_made(home, request.args.get("made", ""), site_name=site)
+    return page(
+        "pages/embed_links.html",
+        links=keys.keys_of(home, site_name=site),
+        new_key=new_key,
+        new_link=keys.look_up(home, new_key),
+        single_user=is_single_user(),
+        parents=home.settings.frame_parents,
+        problem=problem,
+    )
+
+
 @link_routes.post("/sites/<site>/embed-links")
 @needs(Role.ADMIN)
 def change(site: str) -> ResponseReturnValue:
@@ -49,5 +64,5 @@ def change(site: str) -> ResponseReturnValue:
             label, address = form.get("label", ""), form.get("page", "")
             receipt = keys.make_key_to_show(home, label, address, shows, site_name=site)
     except BloomwheelError as error:
-        return settings.show(site, problem=str(error)), 400
-    return redirect(url_for("settings.show", site=site, made=receipt, _anchor="embed"), 303)
+        return show(site, str(error)), 400
+    return redirect(url_for(".show", site=site, made=receipt), 303)

@@ -4,7 +4,7 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.charts.samples_chart import chart_of_status
+from components.charts.site_charts import chart_of_status
 from components.pages.audit_export import audit_zip, briefing_file
 from components.web.context import current_author, current_home, current_target
 from components.web.downloads import attachment
@@ -36,7 +36,7 @@ def briefing(site: str, problem: str = "") -> ResponseReturnValue:
     decisions: list[Entry] = []
     corrections: list[Correction] = []
     if number is None:
-        issued = issue.draft_briefing(home, site, request.values.get("text", ""))
+        issued = issue.draft_briefing(home, site, request.form.get("text", ""))
     else:
         issued, decisions = issue.find_issued(home, site, number)
         corrections = corrected_since(issued, corrections_of(home, site))
@@ -56,6 +56,8 @@ def briefing(site: str, problem: str = "") -> ResponseReturnValue:
 
 @routes.post("/briefing")
 def issue_or_note(site: str) -> ResponseReturnValue:
+    if "download" in request.args:  # a draft, with the recommendation that is typed beside it
+        return briefing(site)
     home, form, number = current_home(), request.form, request.args.get("issued", None, int)
     author, text = current_author() or form.get("author", ""), form.get("text", "")
     try:

@@ -4,7 +4,7 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.charts.lines_chart import chart_of_sites
+from components.charts.site_charts import chart_of_sites
 from components.web.context import current_author, current_home
 from components.web.templating import page
 from models.errors import BloomwheelError

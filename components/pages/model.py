@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.charts.samples_chart import chart_of_samples
+from components.charts.site_charts import chart_of_samples
 from components.web.context import current_author, current_home, current_target
 from components.web.forms import seen
 from components.web.templating import page

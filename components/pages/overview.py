@@ -1,4 +1,4 @@
-"""A site's overview: its alarms, with their answers, and its log."""
+"""A site's overview: its alarms, its results and forecast, the lake this week, and its log."""
 
 import re
 
@@ -6,8 +6,10 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
+from components.charts.site_charts import chart_of_status
 from components.data import charts
 from components.web.context import current_author, current_home
+from components.web.looks import note_after_answering
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.record import Variable
@@ -27,8 +29,11 @@ def show(site: str, problem: str = "") -> str:
     home, before = current_home(), request.args.get("before", None, int)
     site_status = cached_status(home, site)
     entries, older = site_log.log_page(home, site, before)
+    note_after_answering([site_status], in_full=True)
     return page(
         "pages/overview.html",
+        chart=chart_of_status(site_status, site_log.events_of(home, site)),
+        chart_of=chart_of_status,
         site_status=site_status,
         depths=_depths(site) if site_status.gates else None,
         entries=entries,

@@ -3,7 +3,8 @@
 import numpy as np
 from flask import Blueprint, request
 
-from components.charts.lines_chart import Line, LinesChart, levels_to_draw, lines_chart
+from components.charts.site_charts import levels_to_draw, line_of, marks_of
+from components.charts.time_chart import Backdrop, TimeChart, time_chart
 from components.web.context import current_home, current_target
 from components.web.templating import page
 from models.explain.past_years import band_of_past_years
@@ -34,22 +35,22 @@ def _page(report: SeasonReport) -> str:
     )
 
 
-def _chart(report: SeasonReport) -> LinesChart | None:
+def _chart(report: SeasonReport) -> TimeChart | None:
     season, lines = report.season, []
     for each in report.sites:
         days = each.known.sampled
         own = each.known.only((days >= season.first) & (days <= season.last))
-        values, qualifiers = own.results
         label = each.site.name if report.is_lake else str(season)
-        lines.append(Line(label, own.sampled, values, qualifiers.tolist(), colour=each.colour))
+        lines.append(line_of(own, label, each.colour))
     weeks, first = np.arange(season.first, season.last, 7), report.sites[0].known
     band = band_of_past_years(first.only(first.sampled < season.first), weeks)
     # Months that nobody samples would only squeeze the rest.
     shown = np.concatenate([weeks[~np.isnan(band[0])], *(each.days for each in lines)])
-    marks = [(one.day, TREATMENTS[one.kind]) for each in report.sites for one in each.treatments]
+    marks = marks_of(event for part in report.sites for event in part.treatments)
     if not len(shown):
         return None
-    days = np.append(shown, [day for day, _ in marks]).astype(np.int64)
+    days = np.append(shown, [day for day, *_ in marks]).astype(np.int64)
     span = (max(int(days.min()) - 10, season.first), min(int(days.max()) + 10, season.last))
     levels = levels_to_draw({each.site.name: each.levels for each in report.sites})
-    return lines_chart(lines, span, levels, (weeks, band), marks)
+    label = "8 in 10 samples of earlier years" + f" at {report.sites[0].site.name}" * report.is_lake
+    return time_chart(lines, span, levels, Backdrop((weeks, band), label, marks))

@@ -1,4 +1,4 @@
-"""A site's alert levels, recipients, lab delays and embed links."""
+"""A site's alert levels, lab delays and recipients."""
 
 from dataclasses import fields, replace
 from itertools import zip_longest
@@ -7,36 +7,38 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.web.access import is_single_user, needs, visitor
-from components.web.context import current_author, current_home
+from components.web.access import needs
+from components.web.context import current_author, current_home, current_target
 from components.web.forms import seen
+from components.web.navigation import STEPS
 from components.web.templating import page
 from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.presets import PRESETS
 from models.errors import BloomwheelError
 from models.user_roles import Role
-from workflows.admin import keys
 from workflows.alerts import levels
 from workflows.alerts.levels import SiteSettings, TypedLevel, as_typed
 from workflows.alerts.notice_log import notice_log, send_test, stop_trying, try_now
 from workflows.alerts.recipients import add_recipients, remove_recipient, set_reminder_wait
+from workflows.alerts.setup_steps import SetupStep, missing_steps
 from workflows.alerts.suggested_levels import suggested_levels, suggested_rows
 from workflows.data import lab_delays
 
-routes = Blueprint("settings", __name__, url_prefix="/sites/<site>/settings")
+routes = Blueprint("settings", __name__, url_prefix="/sites/<site>")
 
 
-@routes.get("")
-def show(
-    site: str,
-    problem: str = "",
-    typed: list[TypedLevel] | None = None,
-    notice_problem: str = "",
-) -> str:
+@routes.get("/setup")
+def next_step(site: str) -> ResponseReturnValue:
+    """Lead to the first thing that the site lacks. Data have a tab of their own."""
+    first = next(iter(missing_steps(current_home(), site)), SetupStep.FORECAST)
+    endpoint = STEPS[SetupStep.FORECAST if first is SetupStep.DATA or current_target() else first]
+    return redirect(url_for(endpoint, site=site, target=current_target() or None))
+
+
+@routes.get("/settings")
+def show(site: str, problem: str = "", typed: list[TypedLevel] | None = None) -> str:
     home = current_home()
     settings, delays = levels.settings_of(home, site), lab_delays.delays_of(home, site)
-    receipt = request.args.get("made", "") if visitor().may(Role.ADMIN) else ""
-    new_key = keys.just_made(home, receipt, site_name=site)
     return page(
         "pages/settings.html",
         settings=settings,
@@ -45,26 +47,18 @@ def show(
         suggestions=suggested_levels(home, site),
         max_hours=levels.MAX_HOURS,
         max_in_a_row=levels.MAX_IN_A_ROW,
-        log=notice_log(home, site),
-        notice_problem=notice_problem,
-        posted=request.form,
         typed_days=dict(zip(*map(request.form.getlist, ("group", "days")), strict=False)),
         delays=delays,
         max_delay=lab_delays.MAX_DELAY_DAYS,
         problem=problem,
         saved=request.args.get("saved", "") if request.method == "GET" else "",
-        links=keys.keys_of(home, site_name=site),
-        new_key=new_key,
-        new_link=keys.look_up(home, new_key),
         described_levels=levels.described(settings.rows),
         described_delays=lab_delays.described(delays),
         suggested={e.variable.group: e.suggested for e in lab_delays.unset_delays(home, site)},
-        single_user=is_single_user(),
-        parents=home.settings.frame_parents,
     )
 
 
-@routes.post("")
+@routes.post("/settings")
 def change(site: str) -> ResponseReturnValue:
     """A framework's Add is a button of the levels' form, so what was typed there is saved too."""
     home, form, typed = current_home(), request.form, None
@@ -94,7 +88,13 @@ def change(site: str) -> ResponseReturnValue:
     return redirect(url_for(".show", site=site, saved=form.get("do", "levels")), 303)
 
 
-@routes.post("/notices")
+@routes.get("/settings/notices")
+def notices(site: str, problem: str = "") -> str:
+    log = notice_log(current_home(), site)
+    return page("pages/notices.html", log=log, problem=problem, posted=request.form)
+
+
+@routes.post("/settings/notices")
 @needs(Role.ADMIN)
 def change_notices(site: str) -> ResponseReturnValue:
     home, form, author = current_home(), request.form, current_author()
@@ -103,23 +103,20 @@ def change_notices(site: str) -> ResponseReturnValue:
             remove_recipient(home, site, form.get("remove", 0, int), author)
         elif "stop" in form:
             stop_trying(home, site, form.get("stop", 0, int), author)
-        elif form.get("do") == "test":
-            send_test(home, site, author)
         elif form.get("do") == "wait":
             set_reminder_wait(home, site, form.get("minutes", ""))
         elif form.get("do") == "retry":
             try_now(home, site)
         else:
-            add_recipients(
-                home,
-                site,
-                form.get("channel", ""),
-                form.get("address", ""),
-                form.get("list") == "second",
-            )
+            is_test, address = form.get("do") == "test", form.get("address", "")
+            if address.strip() or not is_test:
+                is_second = form.get("list") == "second"
+                add_recipients(home, site, form.get("channel", ""), address, is_second)
+            if is_test:
+                send_test(home, site, author)
     except BloomwheelError as error:
-        return show(site, notice_problem=str(error)), 400
-    return redirect(url_for(".show", site=site, _anchor="notices"), 303)
+        return notices(site, str(error)), 400
+    return redirect(url_for(".notices", site=site), 303)
 
 
 def _adopting(site: str, kept: list[TypedLevel], rows: list[TypedLevel]) -> list[TypedLevel]:

@@ -18,7 +18,7 @@ from components.charts.figures import (
     rule_line,
     scatter,
 )
-from components.charts.samples_chart import chart_of_samples
+from components.charts.site_charts import chart_of_samples
 from components.web.context import current_home, current_target
 from components.web.downloads import attachment
 from components.web.templating import fragment
@@ -53,23 +53,30 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         "quiet_days": QUIET_DAYS,
         "unset_delay": unset_delays(current_home(), name, site.model.target.name),
     }
+    in_detail = values["detail"] = asked.get("detail")
     if record:
-        parts = ["verdict", "history", "years", "onsets", "chances", "ensembles"]
+        parts = [
+            "verdict",
+            *(["chances", "ensembles"] if in_detail else ["history", "years", "onsets"]),
+        ]
     else:
         parts = ["verdict", "samples"]
         so_far = samples_so_far(current_home(), name, site.model.target.name)
         values |= {"so_far": so_far, "chart": so_far and chart_of_samples(so_far)}
     slot = {part: html.Div(id=f"record-{part}") for part in parts}
     panels: list[html.Div | html.Section] = [slot["verdict"]]
-    if record:
-        history = graph("history", _history(record, site.model.target))
+    if record and in_detail:
         reliability = [graph("reliability", _reliability(record))] if record.levels else []
+        panels += [
+            html.Section([slot["chances"], *reliability], className="panel wide halves"),
+            html.Section(slot["ensembles"], className="panel wide"),
+        ]
+    elif record:
+        history = graph("history", _history(record, site.model.target))
         panels += [
             html.Section([slot["history"], history], className="panel wide"),
             html.Section(slot["years"], className="panel"),
             html.Section(slot["onsets"], className="panel"),
-            html.Section([slot["chances"], *reliability], className="panel wide halves"),
-            html.Section(slot["ensembles"], className="panel wide"),
         ]
     else:
         panels.append(html.Section(slot["samples"], className="panel wide"))

@@ -26,10 +26,15 @@ _KINDS = {
     StudyQuestion.BIOLOGY: StudyKind.GROWTH,
     StudyQuestion.COMPOUNDS: StudyKind.SCORING,
 }
-# A site's own screen asks a manager's questions. The methods are compared under Analyst tools.
-_OF_A_SITE = (StudyQuestion.MONITORING, StudyQuestion.ORGANISMS, StudyQuestion.BIOLOGY)
-_OF_METHODS = (StudyQuestion.MODELS, StudyQuestion.MEASUREMENTS)
-_OF_A_TABLE = (*_OF_METHODS, *_OF_A_SITE[1:], StudyQuestion.COMPOUNDS)
+# A site's Reports ask only the manager's question. The rest are under Analyst tools.
+_OF_MANAGERS = (StudyQuestion.MONITORING,)
+_OF_ANALYSTS = (
+    StudyQuestion.MODELS,
+    StudyQuestion.MEASUREMENTS,
+    StudyQuestion.ORGANISMS,
+    StudyQuestion.BIOLOGY,
+)
+_OF_A_TABLE = (*_OF_ANALYSTS, StudyQuestion.COMPOUNDS)
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,12 @@ class StudyScreen:
 
     @property
     def question(self) -> StudyQuestion:
-        offered = (*_OF_A_SITE, *_OF_METHODS) if self.subject.site else _OF_A_TABLE
+        offered = (*_OF_MANAGERS, *_OF_ANALYSTS) if self.subject.site else _OF_A_TABLE
         return next((each for each in offered if each == request.args.get("question")), offered[0])
 
     @property
     def is_for_analysts(self) -> bool:
-        return not self.subject.site or self.question in _OF_METHODS
+        return not self.subject.site or self.question in _OF_ANALYSTS
 
     def url(self, **query: Any) -> str:
         query = {"question": self.question, **query}
@@ -113,7 +118,7 @@ class StudyScreen:
         return {
             "table": None,
             "questions": {
-                e: QUESTIONS[e] for e in (_OF_METHODS if self.is_for_analysts else _OF_A_SITE)
+                e: QUESTIONS[e] for e in (_OF_ANALYSTS if self.is_for_analysts else _OF_MANAGERS)
             },
             "settings": settings,
             "taxa_groups": taxa_groups(

@@ -19,6 +19,10 @@ from workflows import writes
 TOKEN, _SEEN = "once", "as_seen"
 # Users' text is escaped, so this can match only a template's own tags.
 _FORM = re.compile(r'<form\b[^>]*\bmethod="post"[^>]*>')
+_FORM_OF_EDITORS = re.compile(
+    r'<form\b(?![^>]*for-viewers)[^>]*\bmethod="post".*?</form>', re.DOTALL
+)
+_FIELD = re.compile(r"<(input|select|textarea)\b")
 _PHRASES = TypeAdapter(list[str])
 
 
@@ -31,6 +35,11 @@ def install(server: Flask) -> None:
 def with_tokens(html: str) -> str:
     field = f'<input type="hidden" name="{TOKEN}" value="{{}}">'
     return _FORM.sub(lambda tag: tag[0] + field.format(secrets.token_urlsafe(32)), html)
+
+
+def with_fields_locked(html: str) -> str:
+    """Disable the fields of every form that the visitor could not send."""
+    return _FORM_OF_EDITORS.sub(lambda form: _FIELD.sub(r"<\1 disabled", form[0]), html)
 
 
 def seen_field(phrases: Iterable[str]) -> Markup:

@@ -8,13 +8,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from components.web.access import visitor
 from components.web.context import current_home, current_target
-from components.web.forms import seen_field, with_tokens
+from components.web.forms import seen_field, with_fields_locked, with_tokens
+from components.web.navigation import STEPS, TABS, current_screen
 from models.alerts.levels import thresholds_for
 from models.days import local_day, now, to_date, to_day
 from models.explain import words
 from models.gates import lowest_in_pigment
 from models.site_log import EVENTS
 from models.user_roles import Role
+from workflows.alerts.setup_steps import missing_steps
 from workflows.forecast.targets import targets_of
 from workflows.sites import find_site, site_names
 
@@ -69,11 +71,19 @@ def page(template: str, **values: object) -> str:
     )
     site = shown.name if shown else None
     targets = targets_of(current_home(), site) if site else []
+    screen, archived_at = current_screen() if site else None, shown and shown.archived_at
+    is_guided = screen and screen.endpoint in ("overview.show", *STEPS.values())
+    is_read_only = who.role is Role.VIEWER or (archived_at and request.blueprint != "place")
     html = fragment(
         template,
+        tabs=TABS,
+        here=screen,
+        setup_steps=STEPS,
+        missing=missing_steps(current_home(), site) if site and is_guided else [],
+        is_read_only=is_read_only,
         sites=sites,
         site=site,
-        archived_at=shown and shown.archived_at,
+        archived_at=archived_at,
         targets=targets,
         chosen_target=next((each for each in targets[1:] if each.name == current_target()), None),
         lake_name=place.get("lake") if who.may(Role.VIEWER) else None,
@@ -84,7 +94,7 @@ def page(template: str, **values: object) -> str:
         embedded=request.blueprint == "embed",
         **values,
     )
-    return with_tokens(html)
+    return with_tokens(with_fields_locked(html) if is_read_only else html)
 
 
 def site_in(path: str) -> str:

@@ -127,9 +127,7 @@ def _note_unnamed(body: Body, place: int, value: Floats) -> None:
     is_counter = ((steps > 0) & (steps % 1 == 0)).all() or (place == 0 and not (value % 1).any())
     body.left_out.append(LeftOut(f"{name}, which has no name"))
     if steps.any() and not is_counter:
-        text = (
-            f'{name} holds numbers but has no name. Name it, or leave it out with --skip "{name}".'
-        )
+        text = f"{name} holds numbers but has no name. Name it, or leave it out."
         body.questions.append(question(text, "column", {f"{name}=NAME": name}, name, to_store=True))
 
 

@@ -14,7 +14,7 @@ from models.record import STALE_AFTER_DAYS, Record, Series, Variable
 from models.variable_kinds import is_early_sign
 
 
-@json_keys("variable sampled value qualifier reached new_high lacks among")
+@json_keys("variable sampled value qualifier reached new_high lacks among is_sensor")
 @dataclass(frozen=True)
 class Measured:
     variable: Variable
@@ -25,6 +25,7 @@ class Measured:
     new_high: str = ""  # a sentence, where an odour compound or a toxin gene is at one
     lacks: str = ""  # for a total: the parts that are missing
     among: int = 1  # it is the highest of so many results of that day
+    is_sensor: bool = False
 
     def result(self, levels: Iterable[AlertLevel] = ()) -> str:
         """As text, with enough digits to show on which side of each level it lies."""
@@ -69,6 +70,7 @@ def latest_result(results: Results, levels: Iterable[AlertLevel]) -> Measured:
         reached=reached[-1] if reached else None,
         lacks=latest.lacks,
         among=len(results.by_day[latest.sampled]),
+        is_sensor=results.is_sensor,
     )
 
 

@@ -18,7 +18,7 @@ _OF_ALL = r"(total|all|sum|cells?|counts?|density|abundance|biovolume|biomass|al
 
 
 @dataclass(frozen=True)
-class Measure:
+class Judged:
     """What a framework judges. Both patterns match a variable's quantity."""
 
     label: str
@@ -26,16 +26,16 @@ class Measure:
     perhaps: str  # a part of it, or more than it, which only a person can take in its place
 
 
-_COUNTS = Measure(
+_COUNTS = Judged(
     "cyanobacteria",
     rf"({_OF_ALL}_)*{_CYANOBACTERIA}(_{_OF_ALL})*",
     rf"{_CYANOBACTERIA}|^({_OF_ALL}_?|phytoplankton_?)+$",
 )
-_CHLOROPHYLL = Measure("chlorophyll-a", "chlorophyll_a", "chlorophyll")
-_MICROCYSTINS = Measure("total microcystins", "microcystin", "microcystin")
-_LR = Measure("microcystin-LR", "microcystin_lr", "microcystin")
-_CYLINDROSPERMOPSIN = Measure("cylindrospermopsin", "cylindrospermopsin", "cylindrospermopsin")
-_GENES = Measure("microcystin genes", r"mcy_?[a-j]?(_genes?)?", "mcy|microcystin")
+_CHLOROPHYLL = Judged("chlorophyll-a", "chlorophyll_a", "chlorophyll")
+_MICROCYSTINS = Judged("total microcystins", "microcystin", "microcystin")
+_LR = Judged("microcystin-LR", "microcystin_lr", "microcystin")
+_CYLINDROSPERMOPSIN = Judged("cylindrospermopsin", "cylindrospermopsin", "cylindrospermopsin")
+_GENES = Judged("microcystin genes", r"mcy_?[a-j]?(_genes?)?", "mcy|microcystin")
 # As a threshold: any detection, which is a result at or above the lab's reporting limit.
 DETECTED = 0
 
@@ -43,7 +43,7 @@ DETECTED = 0
 @dataclass(frozen=True)
 class Preset:
     framework: str  # stored with each level, so it never changes
-    measure: Measure
+    measure: Judged
     unit: str
     levels: tuple[tuple[str, float], ...]
     checked_against: str | None  # None: known second-hand only

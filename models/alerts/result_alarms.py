@@ -15,7 +15,7 @@ from models.variable_kinds import is_toxin
 
 # A sensor has clearly fallen back after two days below this share of its level.
 _FALLEN_BACK = 0.8
-_SET_A_LEVEL = "Decide what this calls for, and give it an alert level in Settings."
+_SET_A_LEVEL = "Decide what this calls for, and give it an alert level in Setup."
 
 
 def follow_results(

@@ -8,6 +8,7 @@ from models.alerts.across_plant import AcrossPlant
 from models.alerts.alarms import Alarm, Cause, headline_for
 from models.alerts.levels import AlertLevel
 from models.alerts.measured import Measured
+from models.alerts.this_week import ThisWeek
 from models.forecast.summary import Caveat, Summary
 from models.gates import GateWater
 from models.json_keys import json_keys
@@ -38,7 +39,7 @@ class Status(StrEnum):
     "site simulated on status headline severity cautions silent_groups measured history "
     "history_qualifiers levels active concerns summary pushes move reasons change "
     "waiting_model level target others lake is_intake other_histories past_rises ended "
-    "gates across_plant"
+    "gates across_plant this_week"
 )
 @dataclass(frozen=True)
 class SiteStatus:
@@ -60,7 +61,7 @@ class SiteStatus:
     concerns: tuple[str, ...] = ()
     summary: Summary | None = None
     drivers: dict[str, float] | None = None  # only in a briefing from 0.2.0 or earlier
-    move: str = ""  # what the reasons explain
+    move: str = ""  # likewise
     reasons: tuple[str, ...] = ()
     change: str = ""
     waiting_model: int = 0  # the number of one that waits for review
@@ -79,10 +80,22 @@ class SiteStatus:
     ended: tuple[Alarm, ...] = ()  # alarms that have ended, and that nobody has acknowledged
     gates: tuple[GateWater, ...] = ()
     across_plant: tuple[AcrossPlant, ...] = ()  # the last results of finished water
+    this_week: ThisWeek = field(default_factory=ThisWeek)
 
     @property
     def unanswered(self) -> list[Alarm]:
         return [alarm for alarm in (*self.active, *self.ended) if not alarm.acknowledged]
+
+    @property
+    def not_in_alarms(self) -> list[Measured]:
+        """The latest results, without those that an open alarm already gives."""
+        told = {(a.variable.name, a.sampled) for a in self.active if a.result and not a.is_forecast}
+        return [m for m in self.measured if (m.variable.name, m.sampled) not in told or m.new_high]
+
+    @property
+    def passed_levels(self) -> list[AlertLevel]:
+        """The levels that recent results have reached, whose chances are no news."""
+        return [a.level for a in self.active if a.is_at_level and not (a.is_old or a.unsupported)]
 
     @property
     def forecasts(self) -> tuple[SiteStatus, ...]:

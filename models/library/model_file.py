@@ -222,7 +222,7 @@ def read_donor(content: bytes) -> Donor:
         raise _damaged("it is not complete JSON") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise BloomwheelError(
-            "This is not a Bloomwheel model file. Export one from a Library screen."
+            "This is not a Bloomwheel model file. Export one from a site's Setup, under Borrowing."
         )
     if document.get("version") not in (1, VERSION):
         raise BloomwheelError(

@@ -17,7 +17,7 @@ from store.schema import alert_levels, lake_levels
 from store.sites import Site, mark_changed, sites_of_lake
 
 
-class Origin(StrEnum):
+class LevelOrigin(StrEnum):
     """Where a site's own level came from."""
 
     TYPED = ""
@@ -28,7 +28,7 @@ class Origin(StrEnum):
 def levels_of(db: Connection, site: Site) -> tuple[AlertLevel, ...]:
     """Return those in force at a site. On a variable, its own take the place of its lake's."""
     own, inherited = own_levels_of(db, site), from_lake(db, site)
-    differing = {level.variable for level, origin in own.items() if origin is not Origin.KEPT}
+    differing = {level.variable for level, origin in own.items() if origin is not LevelOrigin.KEPT}
     followed = [level for at_site in inherited.values() for level in at_site]
     followed = [level for level in followed if level.variable not in differing]
     replaced = {level.variable for level in followed}
@@ -36,9 +36,9 @@ def levels_of(db: Connection, site: Site) -> tuple[AlertLevel, ...]:
     return tuple(sorted({*kept, *followed}, key=lambda e: (e.variable, e.threshold, e.name)))
 
 
-def own_levels_of(db: Connection, site: Site) -> dict[AlertLevel, Origin]:
+def own_levels_of(db: Connection, site: Site) -> dict[AlertLevel, LevelOrigin]:
     own = _levels_in(alert_levels, site_id=site.id).add_columns(alert_levels.c.origin)
-    return {AlertLevel(*row[:-1]): Origin(row.origin) for row in db.execute(own)}
+    return {AlertLevel(*row[:-1]): LevelOrigin(row.origin) for row in db.execute(own)}
 
 
 def levels_of_lake(db: Connection, lake_id: int | None) -> tuple[AlertLevel, ...]:
@@ -66,7 +66,7 @@ def moved_to(variable: Variable, level: AlertLevel) -> AlertLevel:
     return replace(level, variable=variable.name, unit=variable.unit, threshold=threshold)
 
 
-def replace_levels(db: Connection, site: Site, levels: Mapping[AlertLevel, Origin]) -> None:
+def replace_levels(db: Connection, site: Site, levels: Mapping[AlertLevel, LevelOrigin]) -> None:
     mark_changed(db, site)
     db.execute(delete(alert_levels).filter_by(site_id=site.id))
     for level, origin in levels.items():

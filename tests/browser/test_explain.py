@@ -287,7 +287,7 @@ def test_every_screen_fits_a_phone(page, home):
         (EXPLAIN, "#wheel [data-state]"),
         ("/sites/lake/record?days=14", "#reliability .point"),
         ("/sites/lake/settings", ".levels"),
-        ("/lakes/Long", ".lines-chart"),
+        ("/lakes/Long", ".time-chart"),
         ("/lakes/Long/season", ".years"),
     ):
         page.goto(path)

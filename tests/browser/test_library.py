@@ -39,4 +39,4 @@ def test_export_import_borrow_and_forecast_a_young_site(page, home, tmp_path):
     open_explain(page, "/sites/young/explain")
     expect(page.locator("#card")).to_contain_text("not yet validated here")
     page.goto("/sites/young/record")
-    expect(page.locator(".samples-chart circle")).to_have_count(6)
+    expect(page.locator(".time-chart .point")).to_have_count(6)

@@ -13,6 +13,7 @@ from models.daily_values import as_tuples
 from models.days import to_date
 from models.errors import BloomwheelError
 from models.import_choices import ImportQuestion
+from models.measures.finished_water import is_finished
 from models.measures.units import convert, converts
 from tests.imports import understood
 from tests.lab_tables.generator import lab_table
@@ -44,7 +45,9 @@ def outcome_of(seed):
         return Outcome.WRONG, table.is_plain, str(error)
     # Chlorophyll needs no unit, so without one it is right in the unit that it was written in.
     unstated = dict(re.findall(r"unit:(chlorophyll)=(\S+)", " ".join(table.features)))
-    stored = dict(_stored(proposal.batches, unstated.get("chlorophyll", "")))
+    # The known results are the raw water's, which finished water must never disturb.
+    raw = [batch for batch in proposal.batches if not is_finished(batch.variable)]
+    stored = dict(_stored(raw, unstated.get("chlorophyll", "")))
     faults = [
         f"{key}: {stored.get(key)} for {table.truth.get(key)}"
         for key in sorted(stored.keys() | table.truth.keys())

@@ -8,7 +8,7 @@ from models.forecast.neighbours import NEIGHBOURS, NEIGHBOURS_RECIPE
 from tests.lakes import LAST_DAY, TARGET
 from tests.whole_lake import NAME, TOXIN
 from tests.workflows.alerts.test_decide_status import add
-from workflows.alerts.lake_status import by_lake
+from workflows.alerts.lake_status import lake_status
 from workflows.alerts.levels import LAKE, TypedLevel, set_levels, settings_of
 from workflows.alerts.status_cache import cached_status, site_statuses
 from workflows.data.exclusions import exclude
@@ -97,12 +97,12 @@ def test_neighbours_come_to_a_trained_site_as_a_branch(home):
 def test_a_lake_is_one_group_with_its_worst_site_first(home):
     add(home, "pond", "algae.csv", TARGET, LAST_DAY, 5)
     add(home, "north", "toxins.csv", TOXIN, LAST_DAY, 500)
-    lake, alone = by_lake(site_statuses(home))
-    assert (lake.name, lake.worst.site, lake.intakes, alone.name) == (NAME, "north", ["lake"], None)
+    lake = lake_status(home, NAME)
+    assert (len(lake.sites), lake.worst.site, lake.intakes) == (2, "north", ["lake"])
     assert [[each.site for each in own] for own in lake.by_variable.values()] == [
         ["lake", "north"]
     ] * 2
     set_lake(home, "pond", " long  LAKE", False)
-    assert [each.name for each in by_lake(site_statuses(home))] == [NAME]
+    assert {status.lake for status in site_statuses(home)} == {NAME}
     with pytest.raises(BloomwheelError, match="cannot be a lake name"):
         set_lake(home, "pond", "a/b", False)

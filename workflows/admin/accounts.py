@@ -41,7 +41,7 @@ def set_user(
     password: str | None,
     seen: Sequence[str] | None = None,
 ) -> User:
-    """Add or change a user. A new password signs them out everywhere."""
+    """Add or change a user. A new password signs them out everywhere, and ends their tokens."""
     name = account_name(name)
     if not name.isprintable() or not 0 < len(name) <= _LONGEST_NAME:
         raise BloomwheelError(f"Give the user a name, in up to {_LONGEST_NAME} characters.")
@@ -60,6 +60,8 @@ def set_user(
         if hashed:
             user = replace(user, password_hash=hashed, session_key=secrets.token_hex())
             accounts.clear_attempts(db, name=name)
+            for token in accounts.find_keys(db, user_name=name):
+                accounts.remove_key(db, token.id, user_name=name)
         _keep_an_admin(users, {**users, name: user})
         accounts.put_user(db, user)
     return user

@@ -16,7 +16,7 @@ from models.alerts.site_status import SiteStatus, Status, status_for, status_hea
 from models.measures.counterparts import measures_alike
 from models.measures.finished_water import is_finished
 from models.record import STALE_AFTER_DAYS, Record, Series, Variable
-from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
+from models.variable_kinds import is_early_sign, is_pigment, is_toxin, likeliest_targets
 from store.alerts import alarms, levels
 from store.data import records
 from store.forecast import versions
@@ -35,6 +35,7 @@ from workflows.alerts.status_checks import (
     silent_groups,
 )
 from workflows.alerts.status_reasons import with_reasons
+from workflows.alerts.this_week import this_week
 from workflows.data.gates import at_the_gate_in_use, water_at_gates
 from workflows.data.single_results import results_at
 from workflows.forecast.every_forecast import (
@@ -91,6 +92,8 @@ def status_from_forecasts(
         results = results_at(db, site, names, on + GRACE_DAYS, {})
         gate_levels, at_gate = at_the_gate_in_use(db, site, every_level, results, on + GRACE_DAYS)
         gates, plant = water_at_gates(db, site, on + GRACE_DAYS), _plant(db, site, variables, on)
+        pigments = results_at(db, site, [v.name for v in variables if is_pigment(v)], on, {})
+        sensors = [name for name, own in pigments.items() if own.is_sensor]
         of_places = [
             *checks_of_lake(db, site, results, on),
             *checks_of_gate(gates, gate_levels, at_gate),
@@ -108,7 +111,8 @@ def status_from_forecasts(
         if name in always or on - own.last_day <= STALE_AFTER_DAYS
     ]
     found = _from_results(site, record, shown, every_level, live, on)
-    found = replace(found, gates=gates, across_plant=plant)
+    week = this_week(record, found.measured, sensors, on)
+    found = replace(found, gates=gates, across_plant=plant, this_week=week)
     forecast = {variable.name for variable in (*filter(None, [target]), *others)}
     checks = [
         *checks_of_results(shown, every_level, on),

@@ -53,6 +53,16 @@ def forecast_csv(home: Home) -> str:
     return csv_from_dicts(columns_of(rows), rows)
 
 
+def peak_columns(peak: HorizonSummary | None) -> Row:
+    """Return a forecast's numbers under the names that every CSV file gives them."""
+    return {
+        "forecast": peak and peak.forecast,
+        "low80": peak and peak.low80,
+        "high80": peak and peak.high80,
+        "unedited_forecast": peak and peak.unedited.forecast,
+    }
+
+
 def chance_columns(peak: HorizonSummary | None, levels: Sequence[AlertLevel] = ()) -> Row:
     """Return each level's name, threshold and chance, lowest first. With no forecast, no chance."""
     chances = {one.level: round(one.chance, 4) for one in peak.chances} if peak else {}
@@ -123,10 +133,7 @@ def _rows(site: SiteStatus) -> Iterator[Row]:
                 "latest_qualifier": latest and latest.qualifier,
                 "latest_sampled": latest and to_date(latest.sampled),
                 "latest_age_days": latest and site.on - latest.sampled,
-                "forecast": peak and peak.forecast,
-                "low80": peak and peak.low80,
-                "high80": peak and peak.high80,
-                "unedited_forecast": peak and peak.unedited.forecast,
+                **peak_columns(peak),
                 "caveats": "; ".join([*caveats, *site.cautions]),
                 "is_main": place == 0,
                 "simulated": site.simulated,

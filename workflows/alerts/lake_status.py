@@ -107,16 +107,3 @@ def _in_unit_of(variable: Variable, part: SiteStatus) -> SiteStatus:
         levels=tuple(map(moved, levels_for(latest.variable.name, part.levels))),
         summary=summary,
     )
-
-
-def by_lake(statuses: Iterable[SiteStatus]) -> list[LakeStatus]:
-    """Both are worst first. Sites with no lake that follow each other make one group."""
-    groups: list[tuple[str | None, list[SiteStatus]]] = []
-    for each in statuses:
-        candidates = groups if each.lake else groups[-1:]
-        own = next((sites for lake, sites in candidates if lake == each.lake), None)
-        if own is None:
-            groups.append((each.lake, [each]))
-        else:
-            own.append(each)
-    return [LakeStatus(lake, tuple(sites)) for lake, sites in groups]

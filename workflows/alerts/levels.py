@@ -15,7 +15,7 @@ from models.measures.finished_water import is_finished
 from models.measures.names import name_of
 from models.record import Variable
 from store.alerts import levels
-from store.alerts.levels import Origin
+from store.alerts.levels import LevelOrigin
 from store.data import records
 from store.data.derived import derived_of, own_derived_of
 from store.forecast import versions
@@ -37,7 +37,7 @@ _MAX_NAME, _MAX_ACTION = 40, 500
 @dataclass(frozen=True)
 class SiteSettings:
     variables: dict[str, Variable]  # its own, and those of its lake's levels
-    own_levels: dict[AlertLevel, Origin]
+    own_levels: dict[AlertLevel, LevelOrigin]
     # Each of the lake's, with what it comes to at this site.
     lake_levels: dict[AlertLevel, list[AlertLevel]]
     targets: list[str]  # of its forecasts, the main one's first
@@ -176,8 +176,10 @@ def _store(
     own: Sequence[AlertLevel],
     of_lake: Sequence[AlertLevel],
 ) -> None:
-    kept = {level for level, origin in settings.own_levels.items() if origin is Origin.KEPT}
-    levels.replace_levels(db, site, {e: Origin.KEPT if e in kept else Origin.TYPED for e in own})
+    kept = {level for level, origin in settings.own_levels.items() if origin is LevelOrigin.KEPT}
+    levels.replace_levels(
+        db, site, {e: LevelOrigin.KEPT if e in kept else LevelOrigin.TYPED for e in own}
+    )
     if site.lake_id and set(of_lake) != set(settings.lake_levels):
         levels.replace_levels_of_lake(db, site.lake_id, of_lake, settings.variables)
         # The lake's other sites need the total that one of its levels is on.
@@ -193,7 +195,8 @@ def add_level(home: Home, site_name: str, column: str, row: TypedLevel) -> str:
     settings = settings_of(home, site_name)
     if row.applies_to == LAKE and not settings.lake:
         raise BloomwheelError(
-            f"{site_name} is in no lake. Leave out --whole-lake, or put it in one."
+            f"{site_name} is in no lake. Put it in one first.",
+            by_command="Or leave out --whole-lake.",
         )
     with read_site(home, site_name) as (db, site):
         record = records.load_record(db, site, *settings.quantities) if settings.quantities else {}

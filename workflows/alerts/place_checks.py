@@ -13,7 +13,7 @@ from models.measures.counterparts import measures_alike
 from models.measures.finished_water import is_finished
 from models.record import STALE_AFTER_DAYS
 from store.alerts import levels
-from store.alerts.levels import Origin
+from store.alerts.levels import LevelOrigin
 from store.data import records
 from store.lakes import variables_of_lake
 from store.sites import Site
@@ -59,7 +59,7 @@ def checks_of_lake(
                 f"{latest.variable.label} is at the lake’s “{level.name}”, but this site has "
                 "higher levels of its own."
             )
-            if any(own[other] is Origin.UNREVIEWED for other in instead):
+            if any(own[other] is LevelOrigin.UNREVIEWED for other in instead):
                 caution += " They may be an old copy: check them, and save them if they are meant."
                 yield StatusCheck(Status.UNKNOWN, "Check this site’s levels", caution)
             else:

@@ -250,5 +250,5 @@ def _about_renewal(home: Home, site: OpenSite) -> str:
     )
     why = f"The one in use is from an earlier Bloomwheel, and {fault}."
     if is_ready:
-        return f"A new model is waiting for review on the Model screen. {why}"
-    return f"This site needs a new model: see the Model screen. {why}"
+        return f"A new model is waiting for review in Setup. {why}"
+    return f"This site needs a new model: see Setup. {why}"

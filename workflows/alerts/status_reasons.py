@@ -4,8 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.alerts.levels import thresholds_for
-from models.alerts.measured import latest_values
 from models.alerts.site_status import SiteStatus
 from models.days import to_day
 from models.errors import BloomwheelError
@@ -14,10 +12,10 @@ from models.explain.drivers import Drivers, drivers_of
 from models.explain.reasons import Change, Step, change_since, last_steps, reasons_for
 from models.forecast.edits import Overlay
 from models.forecast.inputs import SEASON, latest_log_value
-from models.forecast.scale import from_log, to_log
+from models.forecast.scale import to_log
 from store import issued
 from workflows.forecast.open_site import OpenSite, open_site
-from workflows.forecast.predict import Forecast, forecast_on, neighbouring_sample
+from workflows.forecast.predict import Forecast, forecast_on
 from workflows.forecast.rules import text_of
 from workflows.forecast.track_record import past_rises
 from workflows.home import Home
@@ -28,18 +26,11 @@ _LOOK_BACK_DAYS = 56
 
 def with_reasons(home: Home, site: OpenSite, forecast: Forecast, found: SiteStatus) -> SiteStatus:
     """Add the strongest lines of Explain's account, and the change since an earlier forecast."""
-    outlook, target = forecast.outlooks[_WEEK], site.model.target
+    outlook = forecast.outlooks[_WEEK]
     steps = [Step(text_of(forecast, rule), rule.effect) for rule in forecast.rules(_WEEK)[:3]]
-    peak = words.number(outlook.forecast, thresholds=thresholds_for(target.name, site.levels))
-    (latest,) = latest_values(site.record, [target.name], forecast.day, ())
-    start = f"the latest sample, {latest.result(site.levels)}"
     log_start = latest_log_value(forecast.inputs_by_horizon[_WEEK].row)
-    if outlook.is_rough:
-        usual = from_log(log_start, outlook.offset)
-        start = f"the usual for the date, {words.amount(usual[0], target)}"
     return replace(
         found,
-        move=f"From {start}, to a 7-day peak of about {peak}",
         reasons=reasons_for([*steps, *last_steps(outlook)], log_start[0], outlook.offset),
         change=_change(home, site, forecast),
         past_rises=past_rises(site, _WEEK),
@@ -53,28 +44,21 @@ def _drivers(forecast: Forecast) -> Drivers:
 
 
 def _change(home: Home, site: OpenSite, forecast: Forecast) -> str:
-    """Compare with the last forecast issued for an earlier day, or else the last sample's."""
+    """Compare with the last forecast issued for an earlier day, if there is one."""
     with home.engine.connect() as db:
         earlier = issued.issued_between(
             db, site.site, forecast.day - _LOOK_BACK_DAYS, forecast.day - 1, 1
         )
     parts = (each.briefing.site_status.of_target(site.model.target.name) for each in earlier)
-    old_model = forecast.unedited
-    if summary := next((part.summary for part in parts if part and part.summary), None):
-        day, peak = to_day(summary.as_of), summary.horizons[_WEEK]
-        then, then_unedited = peak.forecast, peak.unedited.forecast
-        since = f"the forecast issued for {words.day_name(day)}"
-        if summary.model_version != site.version.number:
-            old = open_site(home, site.site.name, summary.model_version)
-            old_model = _unedited_on(old, forecast.day) or old_model
-    else:
-        arrival = neighbouring_sample(site.model_and_data, forecast.day + 1, forward=False)
-        day = neighbouring_sample(site.model_and_data, arrival or forecast.day, forward=False) or 0
-        if not (before := _unedited_on(site, day)):
-            return ""
-        then_unedited = before.outlooks[_WEEK].forecast
-        then = before.under(site.saved).outlooks[_WEEK].forecast
-        since = f"what this model gives for {words.day_name(day)}"
+    summary = next((part.summary for part in parts if part and part.summary), None)
+    if summary is None:
+        return ""
+    day, peak, old_model = to_day(summary.as_of), summary.horizons[_WEEK], forecast.unedited
+    then, then_unedited = peak.forecast, peak.unedited.forecast
+    since = f"the forecast issued for {words.day_name(day)}"
+    if summary.model_version != site.version.number:
+        old = open_site(home, site.site.name, summary.model_version)
+        old_model = _unedited_on(old, forecast.day) or old_model
     now = [each.outlooks[_WEEK].forecast for each in (old_model, forecast.unedited, forecast)]
     # From then to now: without the edits of then, with newer data, the new model, today's edits.
     undone, data, model, edits = np.diff([then, then_unedited, *now])

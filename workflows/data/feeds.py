@@ -82,7 +82,8 @@ def add_feed(
                 if not replacing:
                     raise ConflictError(
                         f"This site has the weather at {other.place}, and another place's would "
-                        "replace its values. To do that, remove that feed first, or use --replace."
+                        "replace its values. To do that, remove that feed first.",
+                        by_command="Or use --replace.",
                     )
                 sources.remove_feed(db, site, service, other.place)
         series = next((each.series for each in feeds if each.place == place), None)

@@ -136,7 +136,7 @@ def _add_variable(db: Connection, site: Site, variable: Variable) -> int:
     starting = tap_levels_on(variable) if is_finished(variable) else []
     if starting and not levels_for(variable.name, levels.levels_of(db, site)):
         with logging_levels(db, [site], ""):
-            own = levels.own_levels_of(db, site) | dict.fromkeys(starting, levels.Origin.TYPED)
+            own = levels.own_levels_of(db, site) | dict.fromkeys(starting, levels.LevelOrigin.TYPED)
             levels.replace_levels(db, site, own)
     return key
 

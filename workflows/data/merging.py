@@ -21,7 +21,7 @@ from models.record import Variable
 from models.site_log import Kind
 from store import site_log
 from store.alerts import alarms, levels
-from store.alerts.levels import Origin, moved_to
+from store.alerts.levels import LevelOrigin, moved_to
 from store.data import exclusions, imports, records
 from store.data.derived import derived_of
 from store.forecast import versions
@@ -162,7 +162,7 @@ def _move_levels(db: Connection, site: Site, source: Variable, target: Variable)
         taken = {level.threshold for level in staying}
         gained = [level for level in moved if level.threshold not in taken]
         rest = {e: o for e, o in own.items() if e.variable not in (source.name, target.name)}
-        joined = dict.fromkeys(with_distinct_names([*staying, *gained]), Origin.TYPED)
+        joined = dict.fromkeys(with_distinct_names([*staying, *gained]), LevelOrigin.TYPED)
         levels.replace_levels(db, site, rest | joined)
 
 

@@ -42,10 +42,10 @@ def version_for(db: Connection, site: Site, target: str) -> Version | None:
     variable = record[find_target(record, target)].variable
     if found := versions.current_version(db, site, variable.name):
         return found
-    names = listed([each.name for each in targets_at(db, site)], 12)
+    names = listed([each.label for each in targets_at(db, site)], 12)
     raise NotFoundError(
-        f"{site.name} has no forecast of {variable.label}. It forecasts {names}. Add one on the "
-        "Model screen, or with `train --add`."
+        f"{site.name} has no forecast of {variable.label}. It forecasts {names}. Add one in Setup.",
+        by_command="Or use `train --add`.",
     )
 
 
@@ -66,5 +66,6 @@ def find_target(record: Record, column: str, option: str = "--target") -> str:
         return labelled[0]
     nearest = get_close_matches(wanted, list(record), n=len(record) or 1, cutoff=0)
     raise NotFoundError(
-        f'This site has no variable "{column}". Give {option} one of {listed(nearest, 12)}.'
+        f'This site has no variable "{column}".',
+        by_command=f"Give {option} one of {listed(nearest, 12)}.",
     )

@@ -1,23 +1,17 @@
 """The season report of a site, or of each site of a lake."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from ingest.tables.taxa import genus_of, is_count_of_genus
 from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.measured import Measured, latest_result
-from models.alerts.presets import is_all_cyanobacteria
 from models.alerts.results import Results, highest
 from models.days import FIRST_YEAR, today
-from models.derived import is_derived
 from models.errors import BloomwheelError, NoModelError
 from models.forecast.scale import offset_of
 from models.forecast.scoring.track_record import TrackRecord, track_record
 from models.measures.counterparts import counterparts
-from models.measures.units import convert, converts
+from models.measures.units import convert
 from models.record import Record, Series, Variable
 from models.season import (
     Season,
@@ -36,6 +30,7 @@ from store.alerts.levels import moved_to
 from store.data import records
 from store.data.derived import derived_of
 from store.sites import Site
+from workflows.alerts.leading_genera import leading_genera
 from workflows.data.single_results import results_at
 from workflows.forecast.open_site import open_site
 from workflows.forecast.targets import find_target, targets_at
@@ -45,7 +40,6 @@ from workflows.lakes import sites_of_lake
 from workflows.sites import read_site
 
 HORIZON = 7
-_LEADING_GENERA, _LEAST_SHARE = 4, 0.01
 _MOST_SITES_IN_FULL = 4  # more would not fit on two pages
 
 
@@ -230,7 +224,7 @@ def _site_season(home: Home, held: _Held, name: str, season: Season, colour: int
             (own := each.only((each.sampled >= season.first) & (each.sampled <= season.last))).value
         )
     }
-    genera, genera_of = _leading_genera(during)
+    genera, genera_of = leading_genera(during)
     with read_site(home, site.name) as (db, _):
         toxins = [v.name for v in records.every_variable_of(db, site) if is_toxin(v)]
         since = dict.fromkeys([name, *toxins], season.first)
@@ -277,41 +271,6 @@ def _toxin(own: Results, every_level: Sequence[AlertLevel]) -> ToxinSeason:
     return ToxinSeason(
         peak, peak.result(every_level), len(every), sum(r.is_detected for r in every)
     )
-
-
-def _leading_genera(during: Record) -> tuple[list[tuple[str, float]], str]:
-    """Return the genera with the largest shares, and what those are shares of.
-
-    That is all cyanobacteria on the days that were counted by genus, where the site has that total.
-    """
-    counted = [
-        s for s in during.values() if is_count_of_genus(s.variable) and not is_derived(s.variable)
-    ]
-    if not counted:
-        return [], ""
-    ((unit, _),) = Counter(series.variable.unit for series in counted).most_common(1)
-    counted = [series for series in counted if series.variable.unit == unit]
-    days = np.unique(np.concatenate([series.sampled for series in counted]))
-    wholes = (s for s in during.values() if is_all_cyanobacteria(s.variable))
-    whole = next(
-        (s for s in wholes if converts(s.variable.unit, unit) and np.isin(s.sampled, days).any()),
-        None,
-    )
-    if whole:
-        days = np.intersect1d(days, whole.sampled)
-
-    def amount(series: Series) -> float:
-        values, qualifiers = series.results
-        kept = (qualifiers != "<") & np.isin(series.sampled, days)
-        return float(convert(values[kept], series.variable.unit, unit).sum())
-
-    sums: Counter[str] = Counter()
-    for series in counted:
-        sums[genus_of(series.variable.label).capitalize()] += amount(series)  # type: ignore[assignment]
-    total = max(sums.total(), amount(whole) if whole else 0) or 1.0
-    shares = [(genus, own / total) for genus, own in sums.most_common(_LEADING_GENERA) if own]
-    of = "all cyanobacteria" if whole else "the genera that were named"
-    return shares[:1] + [pair for pair in shares[1:] if pair[1] >= _LEAST_SHARE], f"{of}, in {unit}"
 
 
 def _replayed(home: Home, site: Site, name: str, season: Season) -> TrackRecord | None:

@@ -71,7 +71,8 @@ def donor_pool_for_backtest(db: Connection, site: Site, record: Record, target: 
     if not any(donor.snapshots for donor in donors):
         raise BloomwheelError(
             "There is nothing to borrow: no other site or model file here has enough history of "
-            "a bloom measure. Import one, or leave out --borrow."
+            "a bloom measure. Import one first.",
+            by_command="Or leave out --borrow.",
         )
     return DonorPool(record, target, library.facts_of(db, site), donors, best=BEST_MATCHES)
 

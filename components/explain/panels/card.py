@@ -1,6 +1,6 @@
 """The forecast itself: beside the original, over past years, and with its caveats."""
 
-from components.charts.year_chart import year_chart
+from components.charts.site_charts import chart_of_year
 from components.explain.screen import Screen
 from models.explain.reasons import NOTICEABLE
 from workflows.forecast.caveats import caveats_of
@@ -21,7 +21,7 @@ def html(screen: Screen) -> str:
         notes=notes_on_what_if(site, forecast.day, horizon, screen.view.what_if),
         rises=past_rises(site, horizon),
         moved_sources=_moved_sources(screen),
-        chart=year_chart(series, forecast.day, horizon, screen.outlook, site.target_levels),
+        chart=chart_of_year(series, forecast.day, horizon, screen.outlook, site.target_levels),
     )
 
 

@@ -118,7 +118,7 @@ def test_the_flat_table_has_a_row_for_each_site_forecast_and_horizon(client, hom
     add(home, "pond", "algae.csv", TARGET, LAST_DAY - 30, "<5")
     rows = list(csv.DictReader(client.get("/api/forecasts?format=csv").text.splitlines()))
     by_key = {(each["site"], each["variable"], each["horizon_days"]): each for each in rows}
-    assert len(by_key) == len(rows) == 8
+    assert len(by_key) == len(rows) == 10  # with the toxin of "north", which is not forecast
     peak, row = summarise_site(home, "lake", None, TOXIN).horizons[14], by_key["lake", TOXIN, "14"]
     assert (float(row["forecast"]), row["level_1"], row["status"], row["status_code"]) == (
         peak.forecast,
@@ -162,7 +162,7 @@ def test_the_table_reaches_its_folder_whole_or_the_health_check_says_so(home, tm
     folder.mkdir()
     flat_table.write_to_folder(writer)
     assert [each.name for each in folder.iterdir()] == [flat_table.FILE_NAME]
-    assert len((folder / flat_table.FILE_NAME).read_text("utf-8-sig").splitlines()) == 1 + 6
+    assert len((folder / flat_table.FILE_NAME).read_text("utf-8-sig").splitlines()) == 1 + 8
     assert "table_not_written" not in health_of(writer).problems
 
 

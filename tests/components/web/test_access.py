@@ -22,7 +22,8 @@ RANK = {"nobody": 0, "embed": 0, "viewer": 1, "editor": 2, "admin": 3}
 EXCEPTIONS = {
     "/healthz": 0,
     "/healthz/strict": 0,
-    "/sites/<site>/settings/notices": 3,
+    "POST /sites/<site>/settings/notices": 3,
+    "/sites/<site>/settings/removal": 3,
     "/sign-in": 0,
     "/<path:path>": 0,
     "/account": 1,

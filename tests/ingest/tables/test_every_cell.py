@@ -115,7 +115,7 @@ ASKED = {
         {TOXIN: "9"},
     ),
     "a sonde's column in a lab's file": (
-        f"Date,Kind,Microcystin (ug/L),BGA-PC (RFU)\n{DAY},Raw,4,6\n{DAY},Finished,0.1,0\n",
+        f"Date,Kind,Microcystin (ug/L),BGA-PC (RFU)\n{DAY},Raw,4,6\n{DAY},Beach,0.1,0\n",
         {"station": "Raw"},
         {TOXIN: "4", "phycocyanin_rfu": "6"},
     ),
@@ -132,11 +132,6 @@ ASKED = {
     "only a date of lab work": (
         f"Date Extracted,Microcystin (ug/L)\n{DAY},5\n",
         {"roles": {"Date Extracted": ColumnRole.DATE}},
-        {TOXIN: "5"},
-    ),
-    "finished water in the IDs": (
-        f"Date,Sample ID,Microcystin (ug/L)\n{DAY},RAW-0715,5\n{DAY},FIN-0715,<0.3\n",
-        {"roles": {"Sample ID": ColumnRole.SAMPLE_TYPE}},
         {TOXIN: "5"},
     ),
     "labels of no known kind that come round again": (

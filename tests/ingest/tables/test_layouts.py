@@ -150,7 +150,7 @@ def test_a_known_layout_gives_known_variables(family):
             {"x": 2},
         ),
         (
-            "Sample ID,Date,Analyte,Result\nIntake,2020-07-15,x,4\nFinished,2020-07-15,x,0\n",
+            "Sample ID,Date,Analyte,Result\nIntake,2020-07-15,x,4\nBeach,2020-07-15,x,0\n",
             "role",
             {"roles": {"Sample ID": ColumnRole.STATION}, "station": "Intake"},
             {"x": 4},

@@ -103,12 +103,6 @@ def test_flags_and_limits_in_a_wide_table_find_their_columns():
             {TOXIN: "4"},
         ),
         (
-            f"Site,{LONG},Description\nWTP,{DAY},Microcystin,8,ug/L,Raw water\n"
-            "WTP,2024-07-16,Microcystin,<0.3,ug/L,Finished water\n",
-            {"roles": {"Description": ColumnRole.STATION}, "station": "Raw water"},
-            {TOXIN: "8"},
-        ),
-        (
             f"Site,Sample Point,Date,pH\nWTP,A,{DAY},8\nWTP,B,{DAY},6\n",
             {"roles": {"Sample Point": ColumnRole.STATION}, "station": "A"},
             {"ph": "8"},
@@ -249,7 +243,7 @@ def test_renaming_reordering_or_adding_a_column_never_gives_other_values(order, 
     except ImportQuestion:
         assert renamed
     else:
-        assert found == {TOXIN: "8", "saxitoxin_ug_l": "<0.02"}
+        assert found == {TOXIN: "8", "saxitoxin_ug_l": "<0.02", f"finished {TOXIN}": "<0.3"}
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ LAYOUTS = {
     "stations": f"date,station,{TOXIN}\n{DAY},Intake,8\n{DAY},Entry point,0.4\n",
     "wide": f"Date,Raw microcystin (ug/L),Finished microcystin (ng/L)\n{DAY},8,400\n",
     "bracketed": f"Date,Microcystin (ug/L),Microcystin treated water (ug/L)\n{DAY},8,0.4\n",
+    "sample IDs": f"Date,Sample ID,Microcystin (ug/L)\n{DAY},RAW-0715,8\n{DAY},FIN-0715,0.4\n",
     "headings": f",Raw,Finished\nDate,Microcystin (ug/L),Microcystin (ug/L)\n{DAY},8,0.4\n",
 }
 
@@ -55,8 +56,7 @@ def test_both_waters_come_in_at_once_and_the_finished_has_tap_levels(empty_home,
     sheets = {name: [["date", TOXIN], [str(DAY), v]] for name, v in (("Raw", 8), ("Finished", 0.4))}
     take(empty_home, LAYOUTS.get(layout) or workbook(**sheets))
     status = cached_status(empty_home, "mill")
-    scale = 1000 if layout == "wide" else 1  # a pair is in the unit of its finished water
-    assert pairs(empty_home) == [(8 * scale, pytest.approx(0.4 * scale), "95%")]
+    assert pairs(empty_home) == [(8, pytest.approx(0.4), "95%")]
     assert f",Microcystin{'s' * (layout == 'long')},µg/L,8," in site_csv(empty_home, "mill")
     assert (status.status, status.active[0].level.name) == (Status.TOXIN, "Young children")
     assert "in finished water measured" in status.headline

@@ -47,7 +47,7 @@ def counts(**taxa):
 def set_level(home, variable, threshold, unit="µg/L"):
     with write_site(home, "pond") as (db, site):
         levels.replace_levels(
-            db, site, {AlertLevel("Act", threshold, unit, variable): levels.Origin.TYPED}
+            db, site, {AlertLevel("Act", threshold, unit, variable): levels.LevelOrigin.TYPED}
         )
 
 

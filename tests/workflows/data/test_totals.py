@@ -45,7 +45,8 @@ def test_a_total_reaches_a_level_that_no_part_does_and_follows_its_parts(empty_h
     assert f"{BEFORE},Both,µg/L,0.2,<" in site_csv(empty_home, "pond")
 
     found = enter(empty_home, "0.6", "<0.5")
-    assert (found.status, found.headline) == (Status.UNKNOWN, "A result is not conclusive")
+    assert (found.status, "settles nothing" in found.active[0].unsupported) == (Status.TOXIN, True)
+    assert "does not rule out" in str(found.cautions)
     assert enter(empty_home, "0.6", "<0.4").headline == "No forecast"
     exclude(empty_home, "pond", PARTS[0], TODAY, TODAY, "Wrong bottle")
     (latest,) = [e for e in cached_status(empty_home, "pond").measured if e.variable == total]

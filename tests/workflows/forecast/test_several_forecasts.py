@@ -89,7 +89,7 @@ def test_status_takes_the_worst_and_names_the_forecast(home):
     )
     found = cached_status(home, "lake")
     assert (found.status, found.summary.target) == (Status.UNKNOWN, TARGET)
-    assert found.headline.endswith(": no forecast")
+    assert any(concern.endswith(": no forecast") for concern in found.concerns)
 
 
 def test_a_status_worked_out_the_evening_before_is_the_mornings(home, set_today):

@@ -1,4 +1,4 @@
-from components.charts.lines_chart import levels_to_draw
+from components.charts.site_charts import levels_to_draw
 from models.alerts.levels import AlertLevel
 
 
