@@ -19,7 +19,7 @@ from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_name, parse_past_day, parse_text
 
-PAGE = 40
+FIRST_PAGE, PAGE = 10, 40
 # What a person can add, besides the `EVENTS`.
 WRITTEN = {"note": Kind.NOTED, "decision": Kind.DECIDED}
 WITHDRAWABLE = (Kind.EVENT, Kind.NOTED)
@@ -29,9 +29,10 @@ def log_page(
     home: Home, site_name: str, before: int | None = None
 ) -> tuple[list[Entry], int | None]:
     """Return the newest entries before the one numbered, and the number for the next page."""
+    size = PAGE if before else FIRST_PAGE
     with read_site(home, site_name) as (db, site):
-        entries = site_log.newest(db, site, PAGE + 1, before and min(before, 2**31 - 1))
-    return with_recipients_joined(entries[:PAGE]), entries[PAGE - 1].id if entries[PAGE:] else None
+        entries = site_log.newest(db, site, size + 1, before and min(before, 2**31 - 1))
+    return with_recipients_joined(entries[:size]), entries[size - 1].id if entries[size:] else None
 
 
 def with_recipients_joined(entries: list[Entry]) -> list[Entry]:

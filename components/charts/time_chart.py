@@ -18,9 +18,10 @@ from models.explain import words
 from models.forecast.outlook import Outlook
 from models.forecast.scale import offset_of, to_log
 from models.forecast.summary import Peak
+from models.record import STALE_AFTER_DAYS
 
 _NEAR = 10  # a level that is more than this many times from all else would flatten the chart
-_MOST_DOTS = 150
+_MOST_DOTS, _MOST_HOVERED = 150, 800
 _LABELS_APART = 9  # percent of the height
 
 
@@ -114,7 +115,9 @@ def time_chart(
         qualifiers = list(line.qualifiers) or [""] * len(xs)
         is_limit = np.array(qualifiers, str) != ""
         are_results = not (line.is_faint or line.is_sensor)
-        is_dotted = (is_limit | (len(xs) <= _MOST_DOTS)) & are_results
+        gaps = np.diff(line.days, prepend=-np.inf, append=np.inf) > STALE_AFTER_DAYS
+        is_alone = gaps[:-1] & gaps[1:]  # no line reaches it
+        is_dotted = (is_limit | is_alone | (len(xs) <= _MOST_DOTS)) & are_results
         told = zip(xs, ys, line.days.tolist(), line.values.tolist(), qualifiers, strict=True)
         # Side by side, so that the ranges do not hide each other.
         beside = 1.4 * (forecasts.index(line) - (len(forecasts) - 1) / 2) if line.peaks else 0
@@ -127,7 +130,7 @@ def time_chart(
                 (across, down, f"{words.day_name(day)}: {words.result(v, sign, '', thresholds)}")
                 for across, down, day, v, sign in told
             ]
-            if has_hover and are_results and len(xs) <= _MOST_DOTS
+            if has_hover and are_results and len(xs) <= _MOST_HOVERED
             else [],
             peaks=[
                 (round(x(day) + beside, 2), y(peak.forecast), y(peak.low80), y(peak.high80))

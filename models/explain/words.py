@@ -141,6 +141,11 @@ def moment(when: datetime) -> str:
     return f"{local.day} {local:%b %Y, %H:%M %Z}"
 
 
+def deadline(when: datetime, at: datetime) -> str:
+    """Word a moment after `at`: by its weekday and time, if it is within six days."""
+    return f"{local_time(when):%a %H:%M}" if (when - at).days < 6 else moment(when)
+
+
 def age(days: float) -> str:
     return "same day" if days == 0 else f"{count(int(days), 'day')} old"
 
