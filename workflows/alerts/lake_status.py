@@ -63,7 +63,7 @@ class LakeStatus:
         ]
         held = [latest.variable for latest in site.measured]
         shown = {same for variable in charted for same in counterparts(variable, held, {})[:1]}
-        return [latest for latest in site.measured if latest.variable not in shown]
+        return [latest for latest in site.not_in_alarms if latest.variable not in shown]
 
 
 def lake_status(home: Home, lake: str) -> LakeStatus:
