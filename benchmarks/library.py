@@ -29,6 +29,7 @@ from models.library.snapshots import snapshots_of
 from models.record import newest_day
 from store import library as stored
 from store.database import writing
+from store.shipped_library import public_records, shipped_donors
 from workflows.home import open_home
 from workflows.library import catalogue, profiles
 from workflows.settings import Settings
@@ -45,8 +46,8 @@ def main(folder=None):
         with threadpool_limits(1):
             every = lakes.lakes_in(Path(folder))
             donors = {lake.name: _donor_of(lake) for lake in every}
+            _with_shipped_files(every)
             _leaving_lakes_out(every, donors)
-
     else:
         print("Leaving lakes out: skipped, as no folder of lakes was given or found.")
     return len(results.missed) == missed_before
@@ -68,11 +69,28 @@ def _matching():
 
         def rank(_):
             donors = profiles.site_library(home, "site").donors
-            assert len([(each.match.alike, each.match.unlike) for each in donors]) == MODELS
+            assert len([(each.match.alike, each.match.unlike) for each in donors]) >= MODELS
 
         name = f"Ranking {MODELS} stored models, with reasons"
         report(name, 1000 * median_seconds(rank, range(5)), "ms", at_most=1000)
         home.engine.dispose()
+
+
+def _with_shipped_files(every):
+    """Score the lakes whose waterbody lent nothing, with the shipped files alone."""
+    fitted_on = {Path(record.file).parent.name for record in public_records()}
+    lenders = {lake.waterbody for lake in every if lake.name in fitted_on}
+    others = [lake for lake in every if lake.waterbody not in lenders]
+    donors = [donor for donor, _ in shipped_donors().values()]
+
+    def donor_source(lake, record):
+        return DonorPool(record, lake.target, Facts(), donors, best=BEST_MATCHES)
+
+    for history, least in (NONE, 0.07), (ONE, 0.17):
+        skill, coverage = _scores(others, history, donor_source)
+        _report(f"{history}: mean skill of {len(skill)} cases, shipped files", skill.mean(), least)
+        _report(f"{history}: worst case, shipped files", skill.min())
+        _report(f"{history}: median coverage, shipped files", np.median(coverage))
 
 
 def _leaving_lakes_out(every, donors):

@@ -7,17 +7,17 @@ import typer
 
 from cli.files import write_new
 from cli.options import Site
-from models.errors import BloomwheelError
 
 app = typer.Typer(help="Share models between sites and utilities.", no_args_is_help=True)
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 Name = Annotated[str, typer.Argument(metavar="NAME")]
+Forecast = Annotated[str, typer.Option(metavar="COLUMN", help="Default: the main forecast.")]
 Fact = Annotated[str | None, typer.Option(metavar="NUMBER")]
 
 
 @app.command("list")
 def list_() -> None:
-    """List every trained site and imported model file."""
+    """List every trained site and model file."""
     from models.days import to_date
     from workflows.home import open_home
     from workflows.library.catalogue import catalogue
@@ -27,6 +27,7 @@ def list_() -> None:
         print(
             f"{entry.name} ({'site' if entry.site else source}): {entry.target_title}, "
             f"{entry.profile.traits.samples:,} samples to {to_date(entry.last_day)}"
+            + (entry.credit and f". Comes with Bloomwheel. {entry.credit}")
         )
 
 
@@ -65,14 +66,12 @@ def profile(
 
 
 @app.command()
-def match(site: Site, top: Annotated[int, typer.Option(min=1)] = 10) -> None:
+def match(site: Site, top: Annotated[int, typer.Option(min=1)] = 10, target: Forecast = "") -> None:
     """Rank the donors for a site, and say why each matches."""
     from workflows.home import open_home
     from workflows.library.profiles import site_library
 
-    donors = site_library(open_home(), site).donors
-    if not donors:
-        raise BloomwheelError("No other model can lend yet. Train a site, or import a model file.")
+    donors = site_library(open_home(), site, target).donors
     for donor in donors[:top]:
         entry, found = donor.entry, donor.match
         print(f"{found.score:.0%} {entry.name}{' (simulated data)' if entry.simulated else ''}")
@@ -90,12 +89,13 @@ def export(
     with_samples: Annotated[
         bool, typer.Option("--with-samples", help="Include the target's dated samples.")
     ] = False,
+    target: Forecast = "",
 ) -> None:
     """Write a site's model to a new file, for another utility to import."""
     from workflows.home import open_home
     from workflows.library.catalogue import export_model
 
-    write_new(file, export_model(open_home(), site, with_samples))
+    write_new(file, export_model(open_home(), site, with_samples, target))
     print(f"Wrote {file}, {'with' if with_samples else 'without'} the training samples.")
 
 
@@ -131,6 +131,7 @@ def add_ensembles(
     outcome: Annotated[str, typer.Option(metavar="COLUMN", help="What they were fitted to.")],
     horizon: Annotated[int, typer.Option(help="7 or 14 days.")] = 7,
     scale: Annotated[str, typer.Option(help="value, or log for log10(value + 1).")] = "value",
+    target: Forecast = "",
 ) -> None:
     """Offer your own fitted AdaBoostRegressors as branches of a site's model."""
     from cli.printing import progress_bar
@@ -145,9 +146,9 @@ def add_ensembles(
     skops = file_at(file, MAX_BYTES).content
     training_table = file_at(table, uploaded_ensembles.MAX_TABLE_BYTES).content
     names = uploaded_ensembles.add_ensembles(
-        home, site, file.stem, skops, training_table, outcome, horizon, scale
+        home, site, file.stem, skops, training_table, outcome, horizon, scale, target
     )
     with progress_bar(f"Training {site}") as progress:
-        target, donors, uploads = review.with_uploads(home, site, names)
+        target, donors, uploads = review.with_uploads(home, site, names, target)
         message = borrow_for_review(home, progress, site, target, donors, uploads)
     print(f"{message} Open the site's Setup to see the branches on the wheel.")

@@ -13,7 +13,9 @@ HERE = Path(__file__).parent
 with tempfile.TemporaryDirectory() as home, serving(home) as (url, _), sync_playwright() as tool:
     page = launch(tool).new_page(base_url=url, viewport={"width": 1440, "height": 900})
     page.goto("/")
-    page.screenshot(path=HERE / "today.png")
+    page.screenshot(path=HERE / "today.png", clip={"x": 0, "y": 0, "width": 1440, "height": 330})
+    page.goto("/sites/demo-heron")
+    page.screenshot(path=HERE / "overview.png")
 
     open_explain(page, "/sites/demo-heron/explain")
     deciding = page.locator('[data-state~="decides"]').first.get_attribute("data-arc")

@@ -20,8 +20,10 @@ from sqlalchemy import (
 )
 
 from models.json_keys import JsonFormat
+from models.library.donor import Donor
 from models.library.profile import FACTS_JSON, TRAITS_JSON, Facts, Profile, Traits
 from models.library.uploaded import Uploaded
+from store import shipped_library
 from store.forecast.versions import Version
 from store.packing import pack, unpack
 from store.schema import metadata, model_versions, sites
@@ -84,6 +86,21 @@ class CatalogueEntry:
     has_samples: bool
     last_day: int
     lends: bool = True  # False for a site that has too little history of its own
+    credit: str = ""  # of the public record behind a model that comes with Bloomwheel
+
+
+def entry_for_file(name: str, donor: Donor, credit: str = "") -> CatalogueEntry:
+    newest = donor.snapshots[-1]
+    return CatalogueEntry(
+        name=name,
+        site=None,
+        simulated=donor.simulated,
+        target_title=donor.target.title,
+        profile=Profile(donor.facts, newest.traits),
+        has_samples=bool(donor.histories),
+        last_day=max(model.last_day for model in newest.models.values()),
+        credit=credit,
+    )
 
 
 def facts_of(db: Connection, site: Site) -> Facts:
@@ -111,8 +128,10 @@ def add_traits(
 
 
 def entries(db: Connection) -> list[CatalogueEntry]:
-    """Every site's main model and every imported file, by name. No two share a name."""
-    files = {
+    """Return each site's main model and every file. An imported file hides a shipped one."""
+    shipped = shipped_library.shipped_donors().items()
+    files = {name: entry_for_file(name, donor, credit) for name, (donor, credit) in shipped}
+    files |= {
         row.name: CatalogueEntry(
             name=row.name,
             site=None,

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from models.days import to_date
 from models.forecast.training.train import train
 from models.import_choices import Choices
+from store.shipped_library import shipped_donors
 from tests.inboxes import inboxes, with_settings
 from tests.lakes import LAST_DAY, TARGET, driven_record, files_of, simulated_record
 from tests.reference import recording_boosters
@@ -136,3 +137,15 @@ def wired(home, set_today):
     with inboxes() as got:
         got.home = with_settings(home, **got.settings)
         yield got
+
+
+@pytest.fixture(autouse=True)
+def _only_its_own_donors(request, monkeypatch):
+    """A test borrows from the shipped models only if it asks for `shipped`."""
+    if "shipped" not in request.fixturenames:
+        monkeypatch.setattr("store.shipped_library.shipped_donors", dict)
+
+
+@pytest.fixture
+def shipped():
+    return shipped_donors()

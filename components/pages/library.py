@@ -4,7 +4,6 @@ from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from components.api import status_of
-from components.study import ensembles
 from components.web.context import current_author, current_home, current_target
 from components.web.downloads import attachment
 from components.web.forms import seen
@@ -21,13 +20,6 @@ from workflows.training import review
 
 routes = Blueprint("library", __name__, url_prefix="/sites/<site>/library")
 _SHOWN = 12
-
-
-@routes.url_value_preprocessor
-def allow_an_upload(endpoint: str | None, _: object) -> None:
-    """Runs before anything reads the form."""
-    if endpoint == "library.act" and request.args.get("upload"):
-        request.max_content_length = ensembles.MAX_REQUEST_BYTES
 
 
 @routes.get("")
@@ -59,15 +51,16 @@ def act(site: str) -> ResponseReturnValue:
     home, form = current_home(), request.form
     try:
         if form.get("do") == "export":
-            content = catalogue.export_model(home, site, "samples" in form)
+            shown = form.get("shown") or current_target()
+            content = catalogue.export_model(home, site, "samples" in form, shown)
             name = site + model_file.SUFFIX
             return attachment(content, name, "application/gzip")
         if form.get("do") == "borrow":
             target = form.get("target", "")
+            if targets_of(home, site):
+                review.models_of(home, site, target)  # it may since have been removed
             donors, uploads = form.getlist("donor"), form.getlist("upload")
             review.start_borrowing(home, site, target, donors, uploads, current_author())
-        elif form.get("do") == "upload":
-            ensembles.upload_ensembles(site)  # where the first release had this form
         elif "remove" in form:
             uploaded_ensembles.remove_ensemble(home, site, form["remove"], seen())
         else:
@@ -76,7 +69,7 @@ def act(site: str) -> ResponseReturnValue:
                 return redirect(url_for("model.show", site=site, target=_forecast_shown(site)), 303)
     except BloomwheelError as error:
         return show(site, str(error)), status_of(error)[0]
-    if form.get("do") in ("borrow", "upload"):
+    if form.get("do") == "borrow":
         return redirect(url_for("model.show", site=site, target=_forecast_shown(site)), 303)
     return redirect(url_for(".show", site=site, target=request.args.get("target")), 303)
 

@@ -17,7 +17,7 @@ from workflows.alerts.samples_and_levels import samples_so_far
 from workflows.data import lab_delays
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import latest_forecast
-from workflows.forecast.track_record import track_record_of
+from workflows.forecast.track_record import track_record_of, why_out_of_date
 from workflows.training import review
 
 routes = Blueprint("model", __name__, url_prefix="/sites/<site>/model")
@@ -54,6 +54,7 @@ def act(site: str) -> ResponseReturnValue:
     number = min(form.get("number", 0, int), 2**31 - 1)
     try:
         if form.get("do") in ("train", "add"):
+            review.models_of(home, site, current_target())  # it may since have been removed
             for each in lab_delays.unset_delays(home, site, target):
                 if days := form.get(f"delay for {each.variable.group}", "").strip():
                     lab_delays.set_delays(home, site, {each.variable.group: days})
@@ -95,8 +96,9 @@ def _review(site: str, number: int, has_model: bool) -> dict[str, Any]:
             for each in one.members
             if each.is_untested
         ],
-        "branches": review.branch_effects(forecast),
+        "branches": review.branch_effects(forecast.unedited),
         "unfitted": unfitted_groups(proposed.model),
         "unavailable": unfitted_sources(proposed.model),
+        "out_of_date": current and why_out_of_date(current_home(), current),
         "saved": current and current.saved,
     }

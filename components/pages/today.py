@@ -47,10 +47,9 @@ class TodayRow:
         """The status whose trend and forecast are shown: that result's, if it is forecast."""
         return (self.latest and self.status.of_target(self.latest.variable.name)) or self.status
 
-    @property
-    def is_out_of_date(self) -> bool:
+    def has_caveat(self, kind: str) -> bool:
         caveats = self.part.summary.caveats(7) if self.part.summary else []
-        return any(caveat.kind is CaveatKind.OUT_OF_DATE for caveat in caveats)
+        return any(caveat.kind == CaveatKind(kind) for caveat in caveats)
 
     @property
     def to_answer(self) -> list[Alarm]:

@@ -32,7 +32,7 @@ from workflows.alerts.samples_and_levels import samples_so_far
 from workflows.data.csv_files import csv_bytes
 from workflows.data.lab_delays import unset_delays
 from workflows.forecast.open_site import open_site
-from workflows.forecast.track_record import scored_days_csv, track_record_of
+from workflows.forecast.track_record import scored_days_csv, track_record_of, why_out_of_date
 
 routes = Blueprint("track_record", __name__)
 _YEARS_SHOWN = 3
@@ -50,6 +50,7 @@ def layout(name: str, asked: dict[str, str]) -> html.Div:
         "horizon": horizon,
         "verdict": verdict(record),
         "meta_ensemble": site.model.meta_ensembles[horizon],
+        "out_of_date": why_out_of_date(current_home(), site),
         "quiet_days": QUIET_DAYS,
         "unset_delay": unset_delays(current_home(), name, site.model.target.name),
     }

@@ -201,7 +201,8 @@ def starting_point(ensemble: Ensemble) -> str:
 
 
 def trial(skills: BranchTrial | None) -> str:
-    text = f"{skills.without:.1%} → {skills.with_branch:.1%}" if skills else "untested"
+    """Word the skill that a branch adds. The whole model's is the track record's alone."""
+    text = f"{100 * (skills.with_branch - skills.without):+z.1f} points" if skills else "untested"
     return text.replace("-", "−")
 
 

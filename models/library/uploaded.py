@@ -115,7 +115,8 @@ def adapt(
 
     outcome = as_log(table.outcome)
     _require_own_table(fitted, table)
-    _require_same_scale(table.days, outcome, target, horizon)
+    as_other = table.outcome if scale is Scale.VALUE else to_log(table.outcome, OFFSET)
+    _require_same_scale(table.days, outcome, as_other, target, horizon)
     average = float(np.maximum(outcome, 0).mean())
     read = np.array(sorted(inputs), np.int64)
     is_log = np.array(
@@ -169,13 +170,18 @@ def _require_own_table(fitted: Fitted, table: TrainingTable) -> None:
         )
 
 
-def _require_same_scale(days: Ints, outcome: Floats, target: Series, horizon: int) -> None:
+def _require_same_scale(
+    days: Ints, outcome: Floats, as_other: Floats, target: Series, horizon: int
+) -> None:
+    """Refuse an outcome that is far from the site's peaks, or fits them on the other scale."""
     measured = peaks(target, days, horizon, int(target.known.max()))
-    both = ~np.isnan(measured)
-    offset = offset_of(target.value) or OFFSET
-    differences = with_offset(outcome.clip(max=30), OFFSET, offset) - to_log(measured, offset)
-    apart = np.abs(differences[both]).mean() if both.any() else 0
-    if apart > _MAX_DISAGREEMENT or outcome.max() > 30:
+    both, offset = ~np.isnan(measured), offset_of(target.value) or OFFSET
+
+    def apart(log_values: Floats) -> float:
+        off = with_offset(log_values.clip(0, 30), OFFSET, offset) - to_log(measured, offset)
+        return float(np.abs(off[both]).mean()) if both.any() else 0.0
+
+    if apart(outcome) > min(_MAX_DISAGREEMENT, 2 * apart(as_other)) or outcome.max() > 30:
         raise BloomwheelError(
             f"The table's outcome is far from this site's own {horizon}-day peaks of "
             f"{target.variable.label}. Check its unit, and whether it is a value or a logarithm."

@@ -1,6 +1,6 @@
 """Replay a site's own forecast without a data group, or with fewer samples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,20 +8,25 @@ import numpy as np
 from models.alerts.levels import AlertLevel
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
-from models.forecast.error_distribution import chance_of_reaching
 from models.forecast.model import ENOUGH_DAYS, PastForecasts
 from models.forecast.neighbours import NEIGHBOURS
 from models.forecast.scale import to_log
-from models.forecast.scoring.onsets import Events, days_at_level, events_of
-from models.forecast.scoring.replay import replay
-from models.forecast.target import HORIZONS, learnable_peaks
+from models.forecast.scoring.onsets import Events
+from models.forecast.scoring.replay import Predictions, replay
+from models.forecast.scoring.track_record import (
+    first_scored_day,
+    scoring_offset,
+    track_record,
+    warnings_of,
+)
+from models.forecast.target import HORIZONS
 from models.forecast.training.borrowing import DonorSource
 from models.forecast.training.evidence import MIN_SCORED_PEAKS
 from models.forecast.training.mornings import Mornings
 from models.forecast.training.train import run_walks
 from models.forecast.training.training_days import TrainingDays
 from models.forecast.training.walk_forward import WalkForward
-from models.forecast.training.weighting import better_naive, skill
+from models.forecast.training.weighting import skill
 from models.forecast.trees import BranchPlan
 from models.progress import Progress, with_progress
 from models.record import STALE_AFTER_DAYS, Record, Series
@@ -32,6 +37,7 @@ from models.study.problems.site_problem import BLOCK_DAYS, require_horizon
 _UNATTENDED = ("weather", "hydrology", "satellite")
 _ON_VISITS = 0.8  # of a variable's days, for it to count as measured with the target
 _BREAK = 3  # usual gaps between samples, after which sampling starts afresh, as in spring
+_USEFUL = 0.05  # a gain in skill
 _HIGH = 0.75  # the quantile of the target that stands in where no alert level is set
 
 
@@ -51,6 +57,10 @@ class SiteForecast:
         run_walks([walk], self.as_of)
         return walk.track
 
+    def tracks(self, record: Record, horizon: int) -> dict[int, PastForecasts]:
+        """Return a horizon's track with the shorter ones, which it may never fall below."""
+        return {days: self.track(record, days) for days in HORIZONS if days <= horizon}
+
 
 @dataclass(frozen=True)
 class GroupWorth:
@@ -58,6 +68,16 @@ class GroupWorth:
 
     to_history: Gain
     to_the_rest: Gain
+    holds: tuple[str, ...]  # the labels of its variables
+
+    @property
+    def pays(self) -> bool:
+        return matters(self.to_history) or matters(self.to_the_rest)
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether it shows no gain, on so few samples that a useful one could be hidden."""
+        return not (self.pays or self.to_history.high < _USEFUL)
 
 
 @dataclass(frozen=True)
@@ -87,27 +107,26 @@ class HalfRate:
 
 
 class Replays:
-    """The days of the track record, on which every variant of the forecast is scored."""
+    """A forecast's track record, on whose mornings every variant of it is scored."""
 
     def __init__(self, forecast: SiteForecast, horizon: int) -> None:
         require_horizon(horizon)
         self.forecast, self.horizon = forecast, horizon
-        self.target = forecast.record[forecast.target]
-        self.track = track = forecast.track(forecast.record, horizon)
-        peaks = learnable_peaks(self.target, track.days, horizon, forecast.as_of)
-        predicted = replay({horizon: track}, self.target, horizon).forecast
-        self.scored = ~np.isnan(peaks + predicted)
-        if len(np.unique(track.sampled[self.scored])) < MIN_SCORED_PEAKS:
+        self.target = target = forecast.record[forecast.target]
+        self.tracks = forecast.tracks(forecast.record, horizon)
+        self.track, self.offset = self.tracks[horizon], scoring_offset(target)
+        first_day = first_scored_day(target, forecast.as_of)
+        record = track_record(
+            self.tracks, target, horizon, first_day, forecast.as_of, (), self.offset
+        )
+        if record is None:
             raise BloomwheelError(
                 f"Too little history: a study needs {ENOUGH_DAYS} samples of "
-                f"{self.target.variable.label} to learn from, and {MIN_SCORED_PEAKS} later "
+                f"{target.variable.label} to learn from, and {MIN_SCORED_PEAKS} later "
                 "forecasts to score. Import more of its history."
             )
-        assert track.offset is not None
-        self.offset, self.days = float(track.offset[self.scored][-1]), track.days[self.scored]
-        self.outcome = to_log(peaks[self.scored], self.offset)
-        rows = track.rows_with(self.offset)[self.scored]
-        self.naive = better_naive(rows, self.outcome).predict(rows)
+        self.days, self.outcome, self.naive = record.days, record.outcome, record.naive
+        self.scored = np.isin(self.track.days, record.days)
 
     def group_worth(self, progress: Progress) -> dict[str, GroupWorth]:
         record, target = self.forecast.record, self.forecast.target
@@ -129,19 +148,25 @@ class Replays:
             worth[group] = GroupWorth(
                 self._gain(predicted[frozenset([group])], predicted[frozenset()], days, tries),
                 self._gain(predicted[every], predicted[every - {group}], days, tries),
+                tuple(record[n].variable.label for n in group_of if group_of[n] == group),
             )
         return worth
 
     def half_rate(self, levels: Sequence[AlertLevel]) -> HalfRate:
         """Both rates are scored against the peaks of the whole record."""
         thinned = thinned_record(self.forecast.record, self.forecast.target)
-        full, full_quantiles = self._in_hand(self.forecast.record)
-        half, half_quantiles = self._in_hand(thinned)
+        as_sampled = self._in_hand(self.tracks, self.target)
+        thinned_tracks = self.forecast.tracks(thinned, self.horizon)
+        at_half = self._in_hand(thinned_tracks, thinned[self.forecast.target])
+        full, half = as_sampled.forecast, at_half.forecast
+        known = self.target.known_by(self.forecast.as_of)
         warnings = []
         levels = levels or [self._high_level()]
         for level in levels:
-            before = self._events(level, full, full_quantiles)
-            after = self._events(level, half, half_quantiles)
+            before, after = (
+                warnings_of(level, predicted, self.offset, self.days, known, self.horizon)
+                for predicted in (as_sampled, at_half)
+            )
             lost = [
                 one.days_of_warning - other.days_of_warning
                 for one, other in zip(before.onsets, after.onsets, strict=True)
@@ -171,29 +196,18 @@ class Replays:
         gains = (theirs - ours) * len(naive) / (naive.sum() + 1e-9)
         return gain_of(gains, self.days[days] // BLOCK_DAYS, tries)
 
-    def _in_hand(self, record: Record) -> tuple[Floats, Floats]:
-        """For each scored day, the latest forecast made from `record` and its quantiles."""
-        tracks = {
-            each: self.forecast.track(record, each) for each in HORIZONS if each < self.horizon
-        }
-        is_whole = record is self.forecast.record
-        tracks[self.horizon] = self.track if is_whole else self.forecast.track(record, self.horizon)
-        track = tracks[self.horizon]
-        predicted = replay(tracks, record[self.forecast.target], self.horizon)
-        values = np.where(
-            np.isnan(predicted.forecast), track.values(track.forecast), predicted.forecast
-        )
+    def _in_hand(self, tracks: Mapping[int, PastForecasts], target: Series) -> Predictions:
+        """Return, for each scored morning, the latest forecast in some tracks, as log values.
+
+        Before their first one with a range, a forecast is taken as certain.
+        """
+        track, predicted = tracks[self.horizon], replay(tracks, target, self.horizon)
+        is_blank = np.isnan(predicted.forecast)
+        values = np.where(is_blank, track.values(track.forecast), predicted.forecast)
+        quantiles = np.where(is_blank[:, None], values[:, None], predicted.quantiles)
         made = np.flatnonzero(~np.isnan(values))
         latest = made[np.maximum(track.days[made].searchsorted(self.days, "right") - 1, 0)]
-        return to_log(values[latest], self.offset), to_log(predicted.quantiles[latest], self.offset)
-
-    def _events(self, level: AlertLevel, forecast: Floats, quantiles: Floats) -> Events:
-        threshold = float(to_log(level.threshold, self.offset))
-        chance = np.array([chance_of_reaching(each, threshold) for each in quantiles])
-        has_range = ~np.isnan(quantiles).any(axis=1)
-        warned = np.where(has_range, chance >= level.trigger_chance, forecast >= threshold)
-        high = days_at_level(self.target.known_by(self.forecast.as_of), level.threshold)
-        return events_of(high, self.horizon, self.days, warned)
+        return Predictions(values, quantiles).on(latest).as_log_values(self.offset)
 
     def _high_level(self) -> AlertLevel:
         """It has no name. Only samples from before the first scored day decide it."""

@@ -142,7 +142,7 @@ class Answer:
     beats_chance: bool | None = None
 
 
-@json_keys("about notes answers figures record_stamp")
+@json_keys("about notes answers figures record_stamp model")
 @dataclass(frozen=True, eq=False)
 class Report:
     about: str  # what was studied, and how it was validated
@@ -150,6 +150,7 @@ class Report:
     answers: list[Answer]
     figures: dict[str, Any]  # what `--json` prints
     record_stamp: str = ""  # of the site's data, as they were studied
+    model: int = 0  # the number of the one in use, where that was studied
 
     @property
     def findings(self) -> dict[str, bool]:

@@ -87,6 +87,11 @@ def put_to_use(db: Connection, site: Site, version: Version) -> None:
     db.execute(change.values(waiting=False, turn=_next(db, site, _VERSIONS.turn)))
 
 
+def newest_number(db: Connection, site: Site) -> int:
+    """Return the number of the site's last model, or 0."""
+    return _next(db, site, _VERSIONS.number) - 1
+
+
 def stop_waiting(db: Connection, site: Site, forecast: int) -> None:
     mark_changed(db, site)
     own = update(model_versions).filter_by(site_id=site.id, forecast=forecast)

@@ -42,11 +42,15 @@ def test_no_screen_has_a_serious_violation(browser, home):
         page.keyboard.press("Enter")
         page.wait_for_selector(".site")
 
-        page.goto("/sites/lake/settings")
-        screens = page.locator(".top nav > a, .who a").evaluate_all("all => all.map(a => a.href)")
-        assert len(screens) >= 9
+        screens = set()
+        for path in "/sites/lake/settings", "/sites/lake/briefing":
+            page.goto(path)
+            links = page.locator(".top nav > a, .tabs-of-site a, .under a, .who a")
+            screens.update(links.evaluate_all("all => all.map(a => a.href)"))
+        assert len(screens) >= 18
         for address in (
-            *screens,
+            *sorted(screens),
+            "/sites/lake/record?detail=1",
             f"/sites/lake/briefing?issued={number}",
             "/sites/lake/issued/known?day=2020-06-15",
             f"/embed/card?key={key}",

@@ -35,7 +35,7 @@ def test_an_open_screen_follows_an_alarm_and_says_when_the_server_has_gone(brows
             add(pond, "pond", "toxins.csv", TOXIN, today(), 9.5)
             context.clock.fast_forward(31_000)
             for page in pages:
-                expect(page.locator(".actions.due")).to_contain_text("Start carbon")
+                expect(page.locator(".actions.due, .task")).to_contain_text("Start carbon")
             expect(today_tab.get_by_role("link", name="pond").first).to_be_focused()
             expect(overview.get_by_label("Details")).to_have_value("Half a thought")
 
@@ -43,7 +43,7 @@ def test_an_open_screen_follows_an_alarm_and_says_when_the_server_has_gone(brows
             overview.get_by_role("button", name="Done").click()
             expect(overview.locator(".actions.done")).to_be_visible()
             context.clock.fast_forward(31_000)
-            expect(today_tab.locator(".actions.done")).to_contain_text("Done by Night shift")
+            expect(today_tab.locator(".task")).to_contain_text("✓ Done")
             expect(embed.locator(".actions.done")).to_contain_text("✓ Done,")
             expect(today_tab.locator("#unreachable")).to_be_hidden()
         context.clock.fast_forward(31_000)

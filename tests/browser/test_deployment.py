@@ -68,7 +68,8 @@ def test_sign_in_edit_and_embed_in_another_sites_page(browser, home, backend, tm
         expect(page.locator(".entry").first).to_contain_text("admin")
         saved = forecast(page)
 
-        page.get_by_role("link", name="Settings").click()
+        page.get_by_role("link", name="Setup").click()
+        page.get_by_role("link", name="Embed").click()
         page.get_by_label("Also the wheel").check()
         page.get_by_label("Name of the link").fill("Intranet")
         page.get_by_label("Address of the intranet page").fill(f"{intranet}/water?tab=1")

@@ -57,7 +57,7 @@ def test_select_read_suppose_prune_and_restore(page, home):
     train_site(home, "lake", TARGET, lambda *_: None)
     address, variable, pruned = arc_that_matters(home)
     page.goto("/")
-    page.get_by_role("link", name="Explain this forecast").click()
+    page.get_by_title("Explain this forecast").click()
     open_explain(page, page.url)
     assert page.locator(".wheel-panel").bounding_box()["height"] > 500
     source = source_address(open_site(home, "lake").model.meta_ensembles[7], address.ensemble)
@@ -284,8 +284,9 @@ def test_every_screen_fits_a_phone(page, home):
     page.set_viewport_size({"width": 400, "height": 900})
     for path, landmark in (
         ("/", ".site"),
+        ("/sites/lake", ".time-chart"),
         (EXPLAIN, "#wheel [data-state]"),
-        ("/sites/lake/record?days=14", "#reliability .point"),
+        ("/sites/lake/record?days=14&detail=1", "#reliability .point"),
         ("/sites/lake/settings", ".levels"),
         ("/lakes/Long", ".time-chart"),
         ("/lakes/Long/season", ".years"),

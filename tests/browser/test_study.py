@@ -33,7 +33,7 @@ def test_a_table_is_uploaded_studied_read_and_downloaded(page):
 
 def test_an_alert_level_is_offered_only_for_its_own_measurement(page):
     page.goto("/study")
-    page.locator(".choices a").first.click()
+    page.get_by_role("link", name="lake", exact=True).click()
     split = page.locator("select[name=split]")
     split.select_option(index=1)
     page.locator("select[name=outcome]").select_option("water_temp_c")

@@ -9,8 +9,11 @@ from models.daily_values import NOT_REPORTED, DailyValues
 from models.errors import BloomwheelError
 from models.explain import words
 from models.record import STALE_AFTER_DAYS, Variable
+from store import app_state
 from store.data import records
 from store.data.derived import derived_of
+from store.forecast import versions
+from store.sites import Site
 from workflows.home import Home
 from workflows.sites import read_site, write_site
 from workflows.writes import require_unchanged
@@ -18,6 +21,7 @@ from workflows.writes import require_unchanged
 MAX_DELAY_DAYS = STALE_AFTER_DAYS
 _AT_ONCE = ("sonde", "weather", "hydrology", "field")  # groups that go to no lab
 _FEWEST_ARRIVALS = 3
+_NEWEST_MODEL = "newest model when a delay changed at site"
 
 
 @dataclass(frozen=True)
@@ -41,8 +45,19 @@ def set_delays(
                 f"The delay for {group} must be a whole number of days from 0 to {MAX_DELAY_DAYS}."
             )
     with write_site(home, site_name) as (db, site):
-        require_unchanged(seen, described(records.delays_of(db, site)))
-        records.set_delays(db, site, {group: int(days) for group, days in typed.items()})
+        before, new = records.delays_of(db, site), {g: int(days) for g, days in typed.items()}
+        require_unchanged(seen, described(before))
+        records.set_delays(db, site, new)
+        if any(days != before.get(group, 0) for group, days in new.items()):
+            newest = versions.newest_number(db, site)
+            app_state.set_state(db, f"{_NEWEST_MODEL} {site.id}", str(newest))
+
+
+def is_older_than_delays(home: Home, site: Site, model_number: int) -> bool:
+    """Return whether a delay has changed since one of the site's models was trained."""
+    with home.engine.connect() as db:
+        newest = app_state.find_state(db, f"{_NEWEST_MODEL} {site.id}")
+    return bool(newest and model_number <= int(newest.value))
 
 
 def delays_of(home: Home, site_name: str) -> dict[str, int | None]:

@@ -1,9 +1,10 @@
 """A forecast's caveats, to be shown beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from models.alerts.levels import AlertLevel
 from models.days import YEAR, apart_in_year, days_of_year, today
 from models.explain import words
 from models.explain.reasons import NOTICEABLE
@@ -20,18 +21,19 @@ _SHORT_RECORD_DAYS = 60
 _SEASON_DAYS = 30
 _SPIKE_DAYS = 60
 _CLIMB, _CLIMBING_DAYS = np.log10(1.5), 31  # over the last three samples
+_FAST_DOUBLING_DAYS, _LOOKS_AHEAD_DAYS = 10, 28
 _NOTICEABLE_NOVELTY = 0.1
 NOTICEABLE_WEIGHT = 0.005  # of a source, for its data to be remarked on or waited for
 
 
-def caveats_of(forecast: Forecast, horizon: int) -> list[Caveat]:
-    """The most serious first."""
+def caveats_of(forecast: Forecast, horizon: int, levels: Sequence[AlertLevel] = ()) -> list[Caveat]:
+    """Return a forecast's caveats, the most serious first. `levels` are those of its target."""
     meta_ensemble = forecast.model.meta_ensembles[horizon]
     return [
         *_of_adjustments(forecast, horizon),
         *_of_borrowing(meta_ensemble),
         *_of_time(forecast, meta_ensemble),
-        *_of_climbing(forecast, horizon),
+        *_of_climbing(forecast, horizon, levels),
         *_of_spikes(forecast, meta_ensemble),
         *_of_experience(forecast, meta_ensemble),
         *_of_missing_data(forecast, meta_ensemble),
@@ -128,24 +130,39 @@ def _of_time(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat
         )
 
 
-def _of_climbing(forecast: Forecast, horizon: int) -> Iterator[Caveat]:
-    """Say so when the last samples have kept rising and the forecast is below the latest."""
+def _of_climbing(
+    forecast: Forecast, horizon: int, levels: Sequence[AlertLevel]
+) -> Iterator[Caveat]:
+    """Say where the last samples are heading, if they rise fast or the forecast does not follow."""
     target, offset = forecast.model.target, forecast.model.offset
     known = forecast.model_and_data.target_series.known_by(forecast.day)
-    days, log_values = known.sampled[-3:], to_log(known.value[-3:], offset)
+    days, values = known.sampled[-3:], known.value[-3:]
+    log_values = to_log(values, offset)
     is_measured = not forecast.is_rough and target.name not in forecast.what_if
     if not is_measured or len(days) < 3 or days[-1] - days[0] > _CLIMBING_DAYS:
         return
-    is_climbing = (np.diff(log_values) > 0).all() and np.ptp(log_values) >= _CLIMB
-    if is_climbing and forecast.outlooks[horizon].log_value < log_values[-1] - NOTICEABLE:
-        rate = np.ptp(log_values) / np.ptp(days)
-        reached = from_log(log_values[-1] + rate * (forecast.day + horizon - days[-1]), offset)
-        yield Caveat(
-            CaveatKind.CLIMBING,
-            "Samples are climbing, and the forecast is lower",
-            f"Rises often end. If this one went on at {words.factor(7 * rate)} a week, it would "
-            f"reach about {words.amount(float(reached), target)} within {horizon} days.",
-        )
+    if not (np.diff(log_values) > 0).all() or np.ptp(log_values) < _CLIMB:
+        return
+    rate = np.ptp(log_values) / np.ptp(days)
+    doubling = round(np.log10(2) / rate)
+    is_lower = forecast.outlooks[horizon].log_value < log_values[-1] - NOTICEABLE
+    # A sensor's three days are too few to project weeks from.
+    if not is_lower and (doubling > _FAST_DOUBLING_DAYS or np.ptp(days) < 7):
+        return
+    reached = from_log(log_values[-1] + rate * (forecast.day + horizon - days[-1]), offset)
+    onward = f"they would reach about {words.amount(float(reached), target)} within {horizon} days"
+    if level := next((level for level in levels if level.threshold > values[-1]), None):
+        wait = (float(to_log(level.threshold, offset)) - log_values[-1]) / rate
+        if wait <= _LOOKS_AHEAD_DAYS:
+            day = max(int(days[-1] + np.ceil(wait)), forecast.day)
+            onward = f"they would reach “{level.name}” by about {words.day_name(day)}"
+    every = "week" if 6 <= doubling <= 8 else "day" if doubling <= 1 else f"{doubling} days"
+    yield Caveat(
+        CaveatKind.CLIMBING,
+        f"Samples are doubling about every {every}"
+        + ", and the forecast is lower" * bool(is_lower),
+        f"Rises often end. At this rate, {onward}.",
+    )
 
 
 def _of_spikes(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Caveat]:

@@ -25,7 +25,7 @@ def summarise(site: OpenSite, forecast: Forecast) -> Summary:
             **vars(_peak(site, outlook)),
             has_model=outlook.has_model,
             unedited=_peak(site, forecast.unedited.outlooks[horizon]),
-            caveats=caveats_of(forecast, horizon),
+            caveats=caveats_of(forecast, horizon, site.target_levels),
         )
         for horizon, outlook in forecast.outlooks.items()
     }

@@ -3,13 +3,21 @@
 from collections.abc import Callable
 
 from models.alerts.levels import AlertLevel
-from models.days import new_year, to_date
-from models.forecast.scale import from_log, offset_of
-from models.forecast.scoring.track_record import TrackRecord, level_events, track_record
-from models.forecast.training.weighting import SCORED_YEARS
+from models.days import to_date
+from models.explain import words
+from models.forecast.scale import from_log
+from models.forecast.scoring.track_record import (
+    TrackRecord,
+    first_scored_day,
+    level_events,
+    scoring_offset,
+    track_record,
+)
 from models.memoize import memoize
 from workflows.data.csv_files import csv_text
+from workflows.data.lab_delays import is_older_than_delays
 from workflows.forecast.open_site import ModelAndData, OpenSite
+from workflows.home import Home
 
 
 def track_record_of(site: OpenSite, horizon: int) -> TrackRecord | None:
@@ -23,6 +31,16 @@ def past_rises(site: OpenSite, horizon: int) -> dict[str, tuple[int, int]]:
     return {
         level.name: (rises.caught, len(rises.onsets)) for level, rises in (events or {}).items()
     }
+
+
+def why_out_of_date(home: Home, site: OpenSite) -> str:
+    """Return why training again would change a model's scores, or nothing if it would not."""
+    if is_older_than_delays(home, site.site, site.version.number):
+        return "A lab delay has changed since the scores were worked out."
+    target, as_of = site.model_and_data.target_series, site.model.as_of
+    newer = set(target.sampled.tolist()) - set(target.known_by(as_of).sampled.tolist())
+    left_out = words.count(len(newer), "newer sample")
+    return f"The scores end on {words.day_name(as_of)}, before {left_out}." if newer else ""
 
 
 def scored_days_csv(record: TrackRecord | None) -> str:
@@ -59,11 +77,8 @@ def _scored[Scores](
 ) -> Scores | None:
     model = model_and_data.model
     tracks = {each: meta_ensemble.track for each, meta_ensemble in model.meta_ensembles.items()}
-    trained_on = model.meta_ensembles[horizon].samples.days
-    if not len(trained_on):
+    if not len(model.meta_ensembles[horizon].samples.days):
         return None
-    first_day = new_year(to_date(trained_on[-1]).year - SCORED_YEARS + 1)
-    target = model_and_data.target_series
-    # From the record and not the model, so that two models under review are scored alike.
-    offset = offset_of(target.value) or 1.0
-    return score(tracks, target, horizon, first_day, model.as_of, levels, offset)
+    target, as_of = model_and_data.target_series, model.as_of
+    first_day, offset = first_scored_day(target, as_of), scoring_offset(target)
+    return score(tracks, target, horizon, first_day, as_of, levels, offset)

@@ -24,7 +24,7 @@ from workflows.forecast.edits import describe
 from workflows.forecast.every_forecast import Latest, latest_or_failure, other_forecasts
 from workflows.forecast.open_site import OpenSite
 from workflows.forecast.predict import Forecast
-from workflows.forecast.track_record import track_record_of
+from workflows.forecast.track_record import track_record_of, why_out_of_date
 from workflows.home import Home
 from workflows.sites import site_named
 
@@ -66,7 +66,10 @@ def draft_of(home: Home, name: str) -> Draft:
         ):
             inputs.setdefault(value.variable, value)
     verdicts = {
-        each.site.model.target.name: verdict(track_record_of(each.site, 7)) for each in forecasts
+        each.site.model.target.name: " ".join(
+            [verdict(track_record_of(each.site, 7)), why_out_of_date(home, each.site)]
+        ).strip()
+        for each in forecasts
     }
     briefing = Briefing(
         site_status=site_status,

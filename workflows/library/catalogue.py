@@ -12,9 +12,9 @@ from models.forecast.model import ENOUGH_DAYS, Model
 from models.library.checks import checked_name
 from models.library.donor import Donor
 from models.library.model_file import read_donor, write_donor
-from models.library.profile import Profile, traits_of
+from models.library.profile import traits_of
 from models.record import Record
-from store import library, sites
+from store import library, shipped_library, sites
 from store.data import records
 from store.database import writing
 from store.forecast import edit_log, versions
@@ -22,6 +22,7 @@ from store.forecast.versions import Version
 from store.library import CatalogueEntry
 from store.sites import Site
 from workflows.forecast.open_site import saved_overlay
+from workflows.forecast.targets import version_for
 from workflows.home import Home
 from workflows.sites import read_site, require_site
 from workflows.writes import require_unchanged
@@ -46,9 +47,10 @@ def add_model(
     return version
 
 
-def export_model(home: Home, name: str, with_samples: bool) -> bytes:
+def export_model(home: Home, name: str, with_samples: bool, target: str = "") -> bytes:
+    """Return the model file of one forecast. It holds no other variable's samples."""
     with read_site(home, name) as (db, site):
-        donor = trained_donor(db, site, today() + 1)
+        donor = trained_donor(db, site, today() + 1, target)
     if not donor or not donor.snapshots:
         raise BloomwheelError(
             f"{name} has too little history of its own to lend: it needs {ENOUGH_DAYS} samples "
@@ -60,32 +62,22 @@ def export_model(home: Home, name: str, with_samples: bool) -> bytes:
 def import_model(home: Home, content: bytes, name: str = "") -> CatalogueEntry:
     """Under the name in the file, unless given another."""
     donor = read_donor(content)
-    name, newest = checked_name(name.strip() or donor.name), donor.snapshots[-1]
+    name = checked_name(name.strip() or donor.name)
     with writing(home.engine) as db:
         name = f"{name} (file)" if sites.find_site(db, name) else name
         taken = library.file_names(db)
-        if name in taken:
-            raise ConflictError(
-                f'The library already holds "{name}". Remove that first, or give another name.'
-            )
+        if name in taken or name in shipped_library.shipped_donors():
+            raise ConflictError(f'The library already holds "{name}". Give this one another name.')
         if len(taken) >= MAX_FILES:
             raise BloomwheelError(f"The library is full at {MAX_FILES:,} files. Remove some.")
-        entry = CatalogueEntry(
-            name=name,
-            site=None,
-            simulated=donor.simulated,
-            target_title=donor.target.title,
-            profile=Profile(donor.facts, newest.traits),
-            has_samples=bool(donor.histories),
-            last_day=max(each.last_day for each in newest.models.values()),
-        )
+        entry = library.entry_for_file(name, donor)
         library.add_file(db, entry, content)
     return entry
 
 
 def described(entries: Iterable[CatalogueEntry]) -> list[str]:
     """The imported files among them."""
-    files = (each for each in entries if not each.site)
+    files = (each for each in entries if not (each.site or each.credit))
     return [
         f"{each.name} ({each.target_title}, to {words.day_name(each.last_day)})" for each in files
     ]
@@ -100,6 +92,8 @@ def remove_model(home: Home, name: str, seen: Sequence[str] | None = None) -> No
 
 
 def donor_for(db: Connection, entry: CatalogueEntry, until: int) -> Donor | None:
+    if entry.credit:
+        return shipped_library.shipped_donors()[entry.name][0]
     if entry.site is None:
         from models.library.snapshots import as_trees_alone  # which needs scikit-learn
 
@@ -109,9 +103,9 @@ def donor_for(db: Connection, entry: CatalogueEntry, until: int) -> Donor | None
     return donor and replace(donor, name=entry.name)
 
 
-def trained_donor(db: Connection, site: Site, until: int) -> Donor | None:
+def trained_donor(db: Connection, site: Site, until: int, target: str = "") -> Donor | None:
     """The site as its owner trains it: on its model's target, less the days discounted."""
-    version = versions.current_version(db, site)
+    version = version_for(db, site, target)
     if version is None:
         raise NoModelError(f"{site.name} has no forecast yet. Train one first.")
     log = edit_log.entries_of(db, site, version.forecast)

@@ -40,11 +40,12 @@ def add_ensembles(
     outcome: str,
     horizon: int,
     scale: str,
+    target: str = "",
 ) -> list[str]:
     """Stores every ensemble in the file or none, and returns their names."""
     if horizon not in HORIZONS or scale not in list(Scale):
         raise BloomwheelError("Say whether it predicts 7 or 14 days ahead, and a value or a log.")
-    site = open_site(home, site_name)
+    site = open_site(home, site_name, target=target)
     model_and_data, target = site.model_and_data, site.model.target.name
     ensembles, cells = read_ensembles(skops, name), _cells_of(table)
     days = _days_in(cells, min(model_and_data.newest_day, today()))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from models.alerts.levels import levels_for
 from models.days import today
 from models.errors import BloomwheelError, NoModelError, NotFoundError
-from models.explain import words
 from models.forecast.training.borrowing import DonorSource
 from models.json_keys import JsonFormat
 from models.progress import Progress, stage
@@ -26,8 +25,10 @@ from store.alerts import levels
 from store.data import records
 from store.data.lake_records import with_lake
 from store.study.studies import Study
+from workflows.forecast.caveats import NOTICEABLE_WEIGHT
 from workflows.forecast.open_site import OpenSite, open_site
 from workflows.forecast.targets import find_target
+from workflows.forecast.track_record import track_record_of
 from workflows.home import Home
 from workflows.library.donors import donor_pool_for
 from workflows.sites import read_site
@@ -64,7 +65,8 @@ def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> 
         report = Report(
             board.about, pays.notes, pays.answers + board.answers, pays.figures | board.figures
         )
-    return replace(report, record_stamp=site.record_stamp)
+    model = in_use.version.number if in_use and "half_rate" in report.figures else 0
+    return replace(report, record_stamp=site.record_stamp, model=model)
 
 
 def _forecast_of(home: Home, site_name: str, outcome: str | None) -> OpenSite:
@@ -83,28 +85,40 @@ def _monitoring(
     options: Options,
     progress: Progress,
 ) -> Report:
-    notes = ["No model of this measurement is in use, so the default one was replayed."]
-    if in_use and in_use.model.target.name == forecast.target:
-        forecast, model = _as_in_use(home, forecast, in_use), in_use.model
-        notes = ["Edits to the model are left out, as on the Track record."] if in_use.log else []
-        if rejected := sorted(set(model.plan.reviewed) - set(model.groups_in_play)):
-            notes.append(f"Rejected in a review, and so unused: {words.listed(rejected, 8)}.")
     with read_site(home, site_name) as (db, site):
         alert_levels = levels_for(forecast.target, levels.levels_of(db, site))
-    replays = Replays(forecast, options.horizon)
-    worth = replays.group_worth(stage(progress, 0.05, 0.85))
-    return monitoring_report(replays, worth, replays.half_rate(alert_levels), notes)
+    # A group's worth is what it could add, whatever a review has made of it.
+    with_all = replays = Replays(forecast, options.horizon)
+    worth, unused = with_all.group_worth(stage(progress, 0.05, 0.8)), set[str]()
+    notes = ["No model of this measurement has a track record, so the default one was replayed."]
+    if (
+        in_use
+        and in_use.model.target.name == forecast.target
+        and track_record_of(in_use, options.horizon)
+    ):
+        replays = Replays(_as_in_use(home, forecast, in_use), options.horizon)
+        notes = ["Edits to the model are left out, as on the Track record."] if in_use.log else []
+        sources = in_use.model.meta_ensembles[options.horizon].sources
+        heard = (s.recipe.groups for s in sources if s.weight >= NOTICEABLE_WEIGHT)
+        unused = set(worth).difference(*heard)
+    return monitoring_report(replays, worth, replays.half_rate(alert_levels), notes, unused)
 
 
 def _as_in_use(home: Home, forecast: SiteForecast, in_use: OpenSite) -> SiteForecast:
-    """With the branches that were accepted and rejected, its donors and its uploaded ensembles."""
-    plan = in_use.model.plan.renewed()
+    """Return the forecast as it was trained: on its day, with its groups, branches and donors."""
+    model, target = in_use.model, forecast.target
+    plan = model.plan.renewed()
+    known = {
+        name: series
+        for name, series in forecast.record.items()
+        if name == target or series.variable.group in model.groups
+    }
 
     def donors(record: Record) -> DonorSource | None:
         with home.engine.connect() as db:
-            return donor_pool_for(db, in_use.site, record, forecast.target, plan, forecast.as_of)
+            return donor_pool_for(db, in_use.site, record, target, plan, model.as_of)
 
-    return replace(forecast, plan=plan, donors=donors)
+    return SiteForecast(known, target, model.as_of, plan, donors)
 
 
 def _community(

@@ -7,12 +7,13 @@ from models.errors import NotFoundError
 from models.explain import words
 from models.study.options import StudyKind
 from models.study.report import Report, ResultTable
+from store.forecast import versions
 from store.jobs import Job
 from store.study import sample_tables, studies
 from store.study.studies import Study as Study
 from workflows.home import Home
 from workflows.jobs import job_by_id
-from workflows.sites import require_site, site_named
+from workflows.sites import read_site, require_site
 
 MAX_NUMBER = 2**31 - 1
 
@@ -76,8 +77,12 @@ def source_of(home: Home, study: Study, report: Report) -> StudySource:
     if not report.findings and study.kind is not StudyKind.SCORING:
         changes.append("An earlier release made this study, and did not test it against chance.")
     if study.site:
-        if report.record_stamp not in ("", site_named(home, study.site).record_stamp):
+        with read_site(home, study.site) as (db, site):
+            in_use = [version.number for version in versions.current_versions(db, site)]
+        if report.record_stamp not in ("", site.record_stamp):
             changes.append("The site’s data have changed since this study.")
+        if report.model not in (0, *in_use):
+            changes.append(f"This study is of model {report.model}, which is no longer in use.")
         return StudySource(study.site, changes)
     with home.engine.connect() as db:
         tables = sample_tables.all_tables(db)

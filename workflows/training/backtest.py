@@ -10,9 +10,8 @@ from models.days import new_year, today
 from models.errors import BloomwheelError
 from models.forecast.error_distribution import HIGH80, LOW80
 from models.forecast.model import PastForecasts
-from models.forecast.scale import offset_of
 from models.forecast.scoring.replay import replay
-from models.forecast.scoring.track_record import TrackRecord, track_record
+from models.forecast.scoring.track_record import TrackRecord, scoring_offset, track_record
 from models.forecast.target import HORIZONS, peaks
 from models.forecast.training import train
 from models.progress import Progress
@@ -50,7 +49,7 @@ class Backtest:
         return days[shown], table[shown]
 
     def scored(self) -> TrackRecord | None:
-        offset = offset_of(self.target.known_by(self.as_of).value) or 1.0
+        offset = scoring_offset(self.target)
         return track_record(
             self.tracks, self.target, self.horizon, self.first_day, self.as_of, self.levels, offset
         )

@@ -10,7 +10,7 @@ from models.errors import BloomwheelError, ConflictError, NoModelError
 from models.explain import words
 from models.forecast.edits import Address, Edit
 from models.forecast.model import Member
-from models.forecast.training.branches import decided, fitted_offers
+from models.forecast.training.branches import decided, fitted_offers, outside_recipes
 from models.forecast.trees import BranchPlan, Recipe
 from models.json_keys import JsonFormat
 from models.library.donor_pool import borrowed
@@ -21,7 +21,7 @@ from models.variable_kinds import is_early_sign, is_toxin, likeliest_targets
 from store.data import records
 from store.forecast import versions
 from store.forecast.versions import Version
-from store.jobs import Job, State
+from store.jobs import Job, State, change_job, open_jobs
 from store.sites import Site
 from workflows import jobs
 from workflows.forecast.open_site import model_of, open_site
@@ -131,6 +131,10 @@ def remove_forecast(home: Home, name: str, target: str) -> None:
             if version == versions.current_version(db, site):
                 raise ConflictError("That is the main forecast. Make another the main one first.")
             versions.end_forecast(db, site, version.forecast)
+            for job in open_jobs(db):
+                is_own = (job.site_id, job.arguments.get("target")) == (site.id, version.target)
+                if is_own and job.kind in _TRAINING_JOBS:
+                    change_job(db, job, state=State.CANCELLED, message="The forecast was removed.")
 
 
 def make_main(home: Home, name: str, target: str) -> None:
@@ -161,20 +165,22 @@ def start_borrowing(
     return jobs.submit(home, "borrow", name, site=name, target=target, author=author, **chosen)
 
 
-def with_uploads(home: Home, name: str, new: Sequence[str]) -> tuple[str, list[str], list[str]]:
-    """The target, donors and uploads that keep the current model's and add the `new` uploads."""
-    available = site_library(home, name)
-    donors = [
-        each.entry.name
-        for each in available.donors
-        if borrowed(each.entry.name) in available.weights_in_use
-    ]
-    uploads = [
-        each
-        for each in available.uploads
-        if uploaded_recipe(each) in available.weights_in_use or each in new
-    ]
-    return open_site(home, name).model.target.name, donors, uploads
+def with_uploads(
+    home: Home, name: str, new: Sequence[str], target: str = ""
+) -> tuple[str, list[str], list[str]]:
+    """Return the target, donors and uploads that add the `new` uploads to a forecast.
+
+    They keep what the model in use has, and what one that waits for review has.
+    """
+    site = open_site(home, name, target=target)
+    target = site.model.target.name
+    available, waiting = site_library(home, name, target), models_of(home, name, target).waiting
+    kept = set(available.weights_in_use)
+    if waiting:
+        kept |= set(outside_recipes(open_site(home, name, waiting.number).model))
+    donors = [d.entry.name for d in available.donors if borrowed(d.entry.name) in kept]
+    uploads = [own for own in available.uploads if uploaded_recipe(own) in kept or own in new]
+    return target, donors, uploads
 
 
 def _require_variable(home: Home, name: str, target: str) -> None:

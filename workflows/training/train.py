@@ -240,7 +240,7 @@ class _Training:
     def put_to_use(self, model: Model, author: str) -> Trained:
         record, overlay = self.record, self.overlay
         with changing_sites(self.home) as db:
-            self._require_site(db)
+            self._require_its_place(db)
             version = add_model(db, self.site, model, record, author, self.add)
             versions.put_to_use(db, self.site, version)
         labels = {name: series.variable.label for name, series in record.items()}
@@ -254,14 +254,17 @@ class _Training:
 
     def leave_waiting(self, model: Model, author: str) -> str:
         with changing_sites(self.home) as db:
-            self._require_site(db)
+            self._require_its_place(db)
             version = add_model(db, self.site, model, self.record, author)
         return f"Model {version.number} is trained, and waits for review."
 
-    def _require_site(self, db: Connection) -> None:
+    def _require_its_place(self, db: Connection) -> None:
         site = sites.site_by_id(db, self.site.id)
         if site is None or site.archived_at:
             raise NotFoundError(f"{self.site.name} has been removed, so the model was not kept.")
+        # Or it would take the main forecast's place.
+        if self.predecessor and not versions.current_version(db, site, self.target):
+            raise NotFoundError("That forecast has been removed, so its new model was not kept.")
 
 
 def _training_at(home: Home, site_name: str, column: str, add: bool = False) -> _Training:

@@ -17,7 +17,7 @@ def html(screen: Screen) -> str:
         unedited=forecast.unedited.outlooks[horizon],
         as_measured=forecast.as_measured.outlooks[horizon],
         lowered=forecast.lowers(forecast.unedited, site.target_levels),
-        caveats=caveats_of(forecast, horizon),
+        caveats=caveats_of(forecast, horizon, site.target_levels),
         notes=notes_on_what_if(site, forecast.day, horizon, screen.view.what_if),
         rises=past_rises(site, horizon),
         moved_sources=_moved_sources(screen),

@@ -8,15 +8,15 @@ import numpy as np
 
 from models.alerts.levels import AlertLevel
 from models.arrays import Flags, Floats, Ints
-from models.days import years_of
+from models.days import new_year, to_date, years_of
 from models.forecast.error_distribution import HIGH80, LOW80, chance_of_reaching
 from models.forecast.model import PastForecasts
-from models.forecast.scale import to_log
+from models.forecast.scale import offset_of, to_log
 from models.forecast.scoring.onsets import Events, days_at_level, events_of, is_followed_by
 from models.forecast.scoring.replay import Predictions, replay, usual_for_season, with_own_errors
 from models.forecast.target import learnable_peaks, next_sample_days
 from models.forecast.training.evidence import MIN_SCORED_PEAKS
-from models.forecast.training.weighting import better_naive, skill
+from models.forecast.training.weighting import SCORED_YEARS, better_naive, skill
 from models.record import Series
 
 _BLOCK_DAYS = 60  # errors closer together than this are not independent
@@ -75,6 +75,17 @@ class TrackRecord:
     excluded: int  # samples in its span that are no peak to score against
     is_sampled: Flags  # False on a morning between samples
     naive: Floats
+
+
+def first_scored_day(target: Series, as_of: int) -> int:
+    """Return the day from which a track record is scored, unless someone asks for another."""
+    followed = target.known_by(as_of).sampled[-2:]  # a last sample has none after it to score
+    return new_year(to_date(followed[0] if len(followed) else as_of).year - SCORED_YEARS + 1)
+
+
+def scoring_offset(target: Series) -> float:
+    """Return the offset of every score of a target, so that its models are scored alike."""
+    return offset_of(target.known_by(int(target.known.max())).value) or 1.0
 
 
 def track_record(
@@ -147,7 +158,7 @@ def level_events(
     if not _are_enough(next_sample_days(known, days)):
         return {}
     return {
-        level: _events(level, _chances(predicted.on(scored), level, offset), days, known, horizon)
+        level: warnings_of(level, predicted.on(scored), offset, days, known, horizon)
         for level in levels
     }
 
@@ -156,9 +167,17 @@ def _are_enough(peak_days: Ints) -> bool:
     return len(np.unique(peak_days)) >= MIN_SCORED_PEAKS
 
 
-def _events(level: AlertLevel, chance: Floats, days: Ints, target: Series, horizon: int) -> Events:
-    high = days_at_level(target, level.threshold)
-    return events_of(high, horizon, days, chance >= level.trigger_chance)
+def warnings_of(
+    level: AlertLevel,
+    predicted: Predictions,
+    offset: float,
+    days: Ints,
+    target: Series,
+    horizon: int,
+) -> Events:
+    """Count the onsets at a level that some days' predictions, in log values, warned of."""
+    warned = _chances(predicted, level, offset) >= level.trigger_chance
+    return events_of(days_at_level(target, level.threshold), horizon, days, warned)
 
 
 def _replayed(
@@ -247,5 +266,5 @@ def _level_score(
             ChanceBin(chance[inside].mean(), reached[inside].mean(), int(inside.sum()))
             for inside in (bins == number for number in np.unique(bins))
         ),
-        events=_events(level, chance, days, target, horizon),
+        events=warnings_of(level, predicted, offset, days, target, horizon),
     )

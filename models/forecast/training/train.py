@@ -8,7 +8,7 @@ from itertools import zip_longest
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from models.days import new_year, to_date
+from models.days import to_date
 from models.errors import BloomwheelError, ShortHistoryError
 from models.forecast.model import ENOUGH_DAYS, Model, PastForecasts
 from models.forecast.target import HORIZONS
@@ -73,10 +73,8 @@ def backtest(
             f"{record[target].variable.label} was last measured on {to_date(last_day)}. "
             f"Start the backtest in {to_date(last_day).year} or earlier."
         )
-    ready = next((y for y in years if walks[-1].table.trainable(new_year(y)) >= ENOUGH_DAYS), None)
-    advice = f"Start the backtest in {ready} or later." if ready else "Import more of its history."
-    if not walks[-1].borrows(max(new_year(first_year), int(record[target].known.min()))):
-        _require_history(walks[-1], new_year(first_year), advice)
+    if not walks[-1].borrows(last_day + 1):
+        _require_history(walks[-1], last_day + 1, "Import more of its history.")
     run_walks(walks, last_day, progress)
     return {walk.horizon: walk.track for walk in walks}
 

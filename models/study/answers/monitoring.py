@@ -1,5 +1,6 @@
 """Which monitoring pays?"""
 
+from collections.abc import Collection
 from dataclasses import astuple
 from typing import Any
 
@@ -25,20 +26,26 @@ from models.study.report import (
 
 _TO_THE_REST, _TO_HISTORY = "Added to everything else", "Added to history and season"
 _RATES = ["As sampled", "Half as often"]
+_NOTHING = "tells little or nothing"
 _GAIN = JsonFormat(Gain)
 
 
 def monitoring_report(
-    replays: Replays, worth: dict[str, GroupWorth], half: HalfRate, notes: list[str]
+    replays: Replays,
+    worth: dict[str, GroupWorth],
+    half: HalfRate,
+    notes: list[str],
+    unused: Collection[str] = (),
 ) -> Report:
+    """Report on monitoring. `unused` are the groups that have no say in the forecast in use."""
     outcome = f"{replays.horizon}-day peak of {replays.target.variable.label}"
     span = " to ".join(map(str, np.unique(years_of(replays.days[[0, -1]]))))
     return Report(
-        f"The {outcome}, scored on {len(replays.days):,} days in {span}. The site’s own forecast "
-        "is made again from less data, each year from earlier years only.",
+        f"The {outcome}, scored on {len(replays.days):,} mornings in {span}. The site’s own "
+        "forecast is made again from less data, each year from earlier years only.",
         notes,
         [
-            _data_groups(worth),
+            _data_groups(worth, unused),
             _skill_at_half_rate(half),
             _warning_at_half_rate(half, replays.horizon),
         ],
@@ -55,7 +62,7 @@ def monitoring_report(
     )
 
 
-def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
+def _data_groups(worth: dict[str, GroupWorth], unused: Collection[str]) -> Answer:
     groups = sorted(worth, key=lambda group: -np.nan_to_num(worth[group].to_the_rest.value))
     needed = [group for group in groups if matters(worth[group].to_the_rest)]
     useful = [g for g in groups if matters(worth[g].to_history) and g not in needed]
@@ -74,12 +81,19 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
         )
     if not sentences:
         sentences.append(
-            "No data group clearly improves this forecast: history and season do as well."
+            "No data group clearly improves this forecast."
             if groups
             else "This site has no other measurements. Its forecast rests on history and season."
         )
-    elif idle := [group for group in groups if group not in needed + useful]:
-        sentences.append(f"There is no clear gain from {words.listed(idle, 8)}.")
+    if wasted := [group for group in needed + useful if group in unused]:
+        sentences.append(
+            f"The forecast in use does not hear {words.listed(wasted, 8)}: train it again, and "
+            "accept the new branches."
+        )
+    if unsettled := [group for group in groups if worth[group].is_unsettled]:
+        sentences.append(f"There are too few samples to tell for {words.listed(unsettled, 8)}.")
+    if idle := [group for group in groups if _finding(worth[group]) == _NOTHING]:
+        sentences.append(f"Little or nothing is gained from {words.listed(idle, 8)}.")
     table = np.array(
         [(astuple(worth[g].to_the_rest), astuple(worth[g].to_history)) for g in groups]
     ).reshape(-1, 2, 3)
@@ -89,7 +103,14 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
     ]
     columns = [name + end for name in (_TO_THE_REST, _TO_HISTORY) for end in ("", *INTERVAL)]
     rows: list[list[Cell]] = [
-        [words.capital(group), *row.ravel().tolist(), "yes" if group in needed + useful else "no"]
+        [
+            words.capital(group),
+            *row.ravel().tolist(),
+            "yes" if worth[group].pays else "no",
+            _finding(worth[group]),
+            "not used" if group in unused else "used",
+            words.listed(worth[group].holds, 6),
+        ]
         for group, row in zip(groups, table, strict=True)
     ]
     return Answer(
@@ -97,19 +118,23 @@ def _data_groups(worth: dict[str, GroupWorth]) -> Answer:
         StudyQuestion.MONITORING,
         "Which monitoring pays",
         " ".join(sentences),
-        "The forecast is trained again with and without each data group, and scored on the days "
-        "when that group was being measured. Whiskers are 95% intervals, widened for the number of "
-        "groups tried: one that reaches zero could be chance. A group that has not earned a place "
-        "in the forecast shows next to nothing, and may still be needed for other ends. "
+        "The forecast is trained again with and without each data group, used or not, and "
+        "scored on the mornings when that group was being measured. Whiskers are 95% intervals, "
+        "widened for the number of groups tried: one that reaches zero could be chance. "
+        "A group that tells the forecast nothing may still be needed for other ends. "
         f"{SKILL}",
         [Bars("Gain in skill", list(map(words.capital, groups)), bars)] if groups else [],
         ResultTable(
-            ["Data group", *columns, "Beyond chance"],
+            ["Data group", *columns, "Beyond chance", "Finding", "In the forecast", "Holds"],
             rows,
             tuple(columns),
         ),
         bool(needed or useful),
     )
+
+
+def _finding(worth: GroupWorth) -> str:
+    return "pays" if worth.pays else "too few samples to tell" if worth.is_unsettled else _NOTHING
 
 
 def _skill_at_half_rate(half: HalfRate) -> Answer:
@@ -212,7 +237,9 @@ def _level_name(warnings: Warnings) -> str:
 
 def _group_figures(worth: GroupWorth) -> dict[str, Any]:
     figures: dict[str, Any] = {
-        "beats_chance": matters(worth.to_history) or matters(worth.to_the_rest)
+        "beats_chance": worth.pays,
+        "finding": _finding(worth),
+        "holds": worth.holds,
     }
     for key, gain in (
         ("added_to_history", worth.to_history),

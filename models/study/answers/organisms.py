@@ -39,7 +39,6 @@ from models.study.report import (
 _PAIRS_DRAWN, _PAIRS_LISTED = 10, 2_000
 _YES_NO = ("no", "yes")
 _WEAK_SILHOUETTE = 0.25
-_NO_LINKS = "With no taxa linked beyond chance, there are no groups to report."
 
 
 def community_report(taxa: Taxa, community: Community, comparison: Comparison | None) -> Report:
@@ -48,9 +47,7 @@ def community_report(taxa: Taxa, community: Community, comparison: Comparison | 
     # Each method finds groups in any table. Groups of taxa mean something only if most taxa are
     # linked, and types of sample only if some are.
     with_links = int(linked.any(axis=1).sum())
-    most, doubt = 2 * with_links >= len(names), _NO_LINKS
-    if with_links:
-        doubt = f"Only {with_links} of {len(names)} taxa are linked, so any groups could be chance."
+    most = 2 * with_links >= len(names)
     groupings = [
         (_tree(names, community), most),
         (_linkages(community), most),
@@ -60,7 +57,15 @@ def community_report(taxa: Taxa, community: Community, comparison: Comparison | 
         (indicator_taxa(taxa, community), most),
     ]
     answers = [_pairs(names, community, correlation, linked)]
-    for answer, stands in groupings:
+    doubts = (
+        f"{with_links} of {len(names)} taxa are linked, so any clusters could be chance.",
+        "With no clusters beyond chance, it does not matter how they are joined.",
+        "Gaussian mixtures give no second opinion on groups that could be chance.",
+        "The samples fall into no types of community beyond chance.",
+        "A heat map has no pattern to show.",
+        "No taxon can stand for a group that could be chance.",
+    )
+    for (answer, stands), doubt in zip(groupings, doubts, strict=True):
         if stands:
             answers.append(replace(answer, beats_chance=answer.beats_chance is not False))
         else:

@@ -236,7 +236,7 @@ def test_the_card_and_why_come_in_the_first_html(tab, client):
     assert client.get("/sites/lake/explain?issued=x&day=soon").status_code == 200
 
 
-def test_the_rises_warned_of_are_the_track_records_on_today_and_on_the_card(
+def test_the_rises_warned_of_are_the_track_records_on_overview_and_on_the_card(
     client, home, set_today
 ):
     set_today(LAST_DAY)
@@ -244,7 +244,7 @@ def test_the_rises_warned_of_are_the_track_records_on_today_and_on_the_card(
     (scored,) = track_record_of(open_site(home, "lake"), 7).levels
     counted = f"{scored.events.caught} of {len(scored.events.onsets)}"
     assert len(scored.events.onsets) > 1
-    assert f"Past rises warned of: Watch {counted}." in text_of(client.get("/").text)
+    assert f"Past rises warned of: Watch {counted}." in text_of(client.get("/sites/lake").text)
     issue_if_changed(home, "lake", "Operator")
     assert counted in text_of(client.get("/sites/lake/briefing?issued=1").text)
     assert "Within 7 days" in client.get(f"/sites/lake/issued/known?day={to_date(LAST_DAY)}").text
@@ -255,5 +255,5 @@ def test_a_non_detect_is_never_shown_as_a_value(client, home, set_today):
     set_today(LAST_DAY + 1)
     add(home, "lake", "algae.csv", TARGET, LAST_DAY + 1, "<50")
     shown = ExplainClient.on(client).do("open_link").html
-    assert shown["card"].count('class="undetected"') == 1
+    assert re.search(r'class="holes" d="M[^M"]+"', shown["card"])
     assert "the lab gave &lt;50" in " ".join(shown.values())

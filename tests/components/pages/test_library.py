@@ -41,7 +41,7 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
     assert client.get("/sites/young/model").text.count("<circle") == samples
     assert "lake" in client.get("/sites/young/library").text
     train_site(home, "young", TARGET, lambda *_: None)
-    assert "not yet validated here" in client.get("/").text
+    assert "not validated" in client.get("/").text
     assert "not yet validated here" in client.get("/sites/young/briefing").text
     tab = explain(client, "young")
     assert "not yet validated here" in tab.html["card"]

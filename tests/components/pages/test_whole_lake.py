@@ -40,9 +40,9 @@ def words_of(answer):
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", answer.text)).split())
 
 
-def test_today_the_briefing_and_the_embed_name_each_forecast(client, home):
+def test_the_overview_the_briefing_and_the_embed_name_each_forecast(client, home):
     key = keys.make_key(home, "Intranet", site_name="lake")
-    for path in "/", "/sites/lake/briefing", f"/embed/card?key={key}":
+    for path in "/sites/lake", "/sites/lake/briefing", f"/embed/card?key={key}":
         shown = words_of(client.get(path))
         assert all(
             f"{label} from 15 Jun 2020" in shown for label in ("Cyanobacteria", "Microcystin")

@@ -119,9 +119,13 @@ def every_form(home, client):
     yield form(SETTINGS, "Save levels", name="Act", threshold="500")
     yield form(SETTINGS, "Add WHO 2003")
     yield form(SETTINGS, "Save delays", days="1")
-    yield form(SETTINGS, "Add recipient", channel="webhook", address="http://127.0.0.1:9/hook")
-    yield form(SETTINGS, "Make a link", label="Intranet", page="https://intranet.example/")
-    yield form(SETTINGS, "Revoke")
+    yield form(
+        f"{SETTINGS}/notices", "Add recipient", channel="webhook", address="http://127.0.0.1:9/hook"
+    )
+    yield form(
+        f"{LAKE}/embed-links", "Make a link", label="Intranet", page="https://intranet.example/"
+    )
+    yield form(f"{LAKE}/embed-links", "Revoke")
     for button in "Train", "Add a forecast":
         yield form(f"{LAKE}/model", button)
         end_jobs()
@@ -234,7 +238,7 @@ def test_an_old_tab_neither_discards_a_newer_model_nor_revokes_a_newer_link(serv
     assert review.models_of(home, "lake").waiting.number == 3
 
     keys.make_key(home, "Old", site_name="lake")
-    tabs = [Form(client, SETTINGS, "Revoke") for _ in range(2)]
+    tabs = [Form(client, f"{LAKE}/embed-links", "Revoke") for _ in range(2)]
     tabs[0].send()
     replacement = keys.make_key(home, "New", site_name="lake")
     tabs[1].send()

@@ -1,11 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from models.alerts.levels import AlertLevel
 from models.forecast.scoring.track_record import Baseline, track_record
-from models.forecast.trees import BranchPlan
 from models.progress import ignore_progress
 from models.study.answers.monitoring import monitoring_report
 from models.study.chance import Gain
@@ -34,13 +31,7 @@ def test_the_group_that_drives_the_target_pays_and_random_numbers_do_not(driven)
     assert abs(worth["dice"].to_the_rest.value) < 0.02
     sentence = monitoring_report(replays, worth, replays.half_rate([]), []).answers[0].sentence
     assert sentence.startswith("Weather pays most")
-    assert sentence.endswith("no clear gain from dice.")
-
-
-def test_a_group_that_was_rejected_adds_nothing_to_the_forecast_in_use(driven):
-    record = {name: driven.record[name] for name in ("cells", "push")}
-    rejected = replace(driven, record=record, plan=BranchPlan(reviewed=("weather",)))
-    assert Replays(rejected, 7).group_worth(ignore_progress)["weather"].to_the_rest.value == 0
+    assert sentence.endswith("Little or nothing is gained from dice.")
 
 
 def test_half_the_samples_cost_skill_and_the_full_rate_is_the_track_records():

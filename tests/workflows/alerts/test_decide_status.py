@@ -193,8 +193,13 @@ def test_what_is_due_stands_apart_from_what_to_prepare_for_on_every_screen(home)
         home, "lake", [TypedLevel(n, f"{t:.0f}", TARGET, f"Do {n}") for n, t in thresholds.items()]
     )
     key = make_key(home, "Intranet", site_name="lake")
-    for path in "/", "/sites/lake/briefing", f"/embed/card?key={key}":
-        due, _, prepare = page_of(home, path).partition("Due now")[2].partition("Prepare for")
+    for path in "/sites/lake", "/sites/lake/briefing", f"/embed/card?key={key}":
+        due, _, prepare = (
+            page_of(home, path)
+            .partition(" Log ")[0]
+            .partition("Due now")[2]
+            .partition("Prepare for")
+        )
         assert (re.findall(r"Do (\w+)", due), re.findall(r"Do (\w+)", prepare)) == (
             ["Caution", "Watch"],
             ["Warning"],
@@ -260,7 +265,7 @@ def test_a_new_high_in_geosmin_is_shown_and_is_not_clear(home):
     assert (
         cached_status(home, "lake").headline == "Geosmin is at a new high, and has no alert level"
     )
-    for path in "/", "/sites/lake/briefing":
+    for path in "/sites/lake", "/sites/lake/briefing":
         assert re.search("Geosmin: 85 ng/L .* the year before reached 12 ng/L", page_of(home, path))
 
 

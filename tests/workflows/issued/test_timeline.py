@@ -72,7 +72,6 @@ def test_a_day_keeps_its_first_briefing_its_decision_and_the_value_that_was_corr
     for number, is_marked in (first, True), (second, False):
         saved = client.get(f"/sites/lake/briefing?issued={number}&download=1").text
         assert ("Corrected after this was issued" in saved) == is_marked
-    assert "Draft words" in client.get("/sites/lake/briefing?download=1&text=Draft+words").text
 
 
 @pytest.mark.both_backends

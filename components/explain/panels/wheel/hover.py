@@ -53,7 +53,7 @@ def _of_source(screen: Screen, ensemble: int) -> list[str]:
     if (origin := member.ensemble.origin) and origin.reasons:
         lines.append(f"Alike: {words.listed(origin.reasons[:3])}")
     if screen.is_offered[ensemble]:
-        lines.append(f"New branch. The model’s skill with it: {words.trial(member.trial)}")
+        lines.append(f"New branch. Skill that it adds: {words.trial(member.trial)}")
     return lines
 
 
