@@ -16,14 +16,14 @@ from models.library.profile import Facts, Profile, traits_of
 from models.library.uploaded import Uploaded
 from models.record import Record
 
-BEST_MATCHES = 4
+BEST_MATCHES = 8
 # A perfect match weighs as much as all local ensembles together after this many weeks of samples.
-_EVEN_WEEKS = 50
-_FADING = 1.3
+_EVEN_WEEKS = 110
+_FADING = 2.6
 _MATCH_POWER = 4
 # Until the site shows how far it moves, donors' steps are taken at this share of their size:
 # too small a step costs a little skill, and too large a step can cost any amount.
-_FIRST_SCALE = 0.5
+_FIRST_SCALE = 0.6
 _FIRST_SCALE_WEEKS = 2
 
 

@@ -198,7 +198,6 @@ def test_a_table_of_copies_is_ranked_by_its_score_on_new_samples(run):
     found = run("study noise.csv --outcome y --above-mean --json", noise=pd.concat([noise] * 4))
     forest = found["models"]["random_forest"]
     assert forest["with_repeats_split"]["accuracy"] > 0.9 > 0.7 > forest["accuracy"]
-    assert forest["on_new_samples"]["accuracy"] == forest["accuracy"]
     assert not any(found["beats_chance"].values())
     header, *rows = csv.reader(run("studies 1 --csv leaderboard").splitlines())
     assert (header[1], header[-1]) == ("Accuracy", "Accuracy with repeats split")

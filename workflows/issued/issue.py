@@ -24,7 +24,8 @@ from workflows.typed_values import MAX_TEXT, parse_name, parse_text
 
 def draft_briefing(home: Home, name: str, recommendation: str = "") -> Issued:
     """What issuing would freeze now. It has no id or author yet."""
-    return replace(draft_of(home, name).issued, recommendation=recommendation.strip()[:MAX_TEXT])
+    text = recommendation.replace("\r\n", "\n").strip()[:MAX_TEXT]
+    return replace(draft_of(home, name).issued, recommendation=text)
 
 
 def issue(

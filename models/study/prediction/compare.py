@@ -85,8 +85,7 @@ def with_repeats_split(report: Report, problem: Problem, progress: Progress) -> 
     board = {name: scores(problem, problem.folds, each) for name, each in predicted.items()}
     report.answers[0] = models.beside_repeats_split(report.answers[0], problem, board)
     for name, figures in report.figures["models"].items():
-        # "on_new_samples" repeats the plain keys, for programs written for the first release.
-        figures |= {"on_new_samples": dict(figures), "with_repeats_split": _figures(board[name])}
+        figures |= {"with_repeats_split": _figures(board[name])}
 
 
 def _responses(

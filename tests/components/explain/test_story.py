@@ -128,9 +128,9 @@ def test_climbing_samples_under_a_lower_forecast_are_pointed_out(tab, home, set_
         set_today(day := LAST_DAY + 130 + 7 * week)
         add(home, "lake", "algae.csv", TARGET, day, count)
     assert tab.do("choose_tab", tab="Drivers").forecast < 120_000
-    assert re.search(
-        r"at ×(1\.9\d|2) a week, it would reach about 240,000", text_of(tab.html["card"])
-    )
+    card = text_of(tab.html["card"])
+    assert "doubling about every week, and the forecast is lower" in card
+    assert "they would reach about 240,000" in card
 
 
 def test_a_second_adjustment_says_that_it_replaces_the_first(tab, client):

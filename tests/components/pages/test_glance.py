@@ -75,7 +75,7 @@ def test_an_overview_gives_a_result_once_and_no_chance_of_a_passed_level(server,
     set_levels(home, "lake", levels)
     result = cached_status(home, "lake").active[0].result
     story = client_of(server, home, "viewer").get("/sites/lake").text.partition('id="log"')[0]
-    assert story.count(result) == 1
+    assert story.count(result) == 1, re.findall(f".*{result}.*", story)
     assert re.findall(r'scope="row">(\w+) <span', story) == ["Far"]
 
 

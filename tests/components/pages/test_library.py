@@ -41,7 +41,7 @@ def test_every_screen_works_from_the_first_sample(client, home, samples):
     assert client.get("/sites/young/model").text.count("<circle") == samples
     assert "lake" in client.get("/sites/young/library").text
     train_site(home, "young", TARGET, lambda *_: None)
-    assert "not validated" in client.get("/").text
+    assert "not yet validated here" in client.get("/sites/young").text
     assert "not yet validated here" in client.get("/sites/young/briefing").text
     tab = explain(client, "young")
     assert "not yet validated here" in tab.html["card"]
@@ -105,8 +105,8 @@ def test_an_upload_says_that_its_draws_are_unknown(client, home):
         name: (io.BytesIO(part), "mine.x")
         for name, part in zip(("skops", "table"), upload_of(), strict=True)
     }
-    form = {"do": "upload", "outcome": "peak", "horizon": 7, "scale": "log", **files}
-    assert client.post("/sites/lake/library?upload=1", data=form).status_code == 303
+    form = {"site": "lake", "outcome": "peak", "horizon": 7, "scale": "log", **files}
+    assert client.post("/study/ensembles", data=form).status_code == 303
     work(home, "lake")
     ensembles = open_site(home, "lake", 2).model.meta_ensembles[7].ensembles
     e = next(place for place, each in enumerate(ensembles) if each.origin)
