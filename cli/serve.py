@@ -15,7 +15,7 @@ WORKERS, THREADS = 2, 4
 
 
 def serve_app(port: int, shared: str | None) -> None:
-    """To one user on this machine, unless it is `shared` on an address, with sign-in."""
+    """Serve the app to one user on this machine, unless `shared` on an address, with sign-in."""
     host = shared or LOOPBACK
     try:
         socket.create_server((host, port)).close()

@@ -199,7 +199,7 @@ def _names(text: str) -> tuple[str, ...]:
 
 
 def _run(source: Path | str, kind: StudyKind, options: Options, json: bool) -> None:
-    """`source` is a table's file or a site's name."""
+    """Run a study, and print it. `source` is a table's file or a site's name."""
     from cli.printing import progress_bar
     from cli.study_printing import print_study
     from workflows.data.files.file_import import file_at

@@ -65,7 +65,7 @@ _ROUTES = (
 
 class _Dash(Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
-        """Dash's scripts and entry point, inside the same frame as every other page."""
+        """Return Dash's scripts and entry point, inside the same frame as every other page."""
 
         return page(
             "pages/dash.html",
@@ -76,7 +76,7 @@ class _Dash(Dash):
 
 
 def server_for_process(single_user: bool = False) -> Flask:
-    """The one server of this process, with its settings from the environment."""
+    """Create the one server of this process, with its settings from the environment."""
     server = create_server(single_user=single_user)
     # What is loaded by now stays for good. Searching it for garbage would stall requests.
     gc.collect()
@@ -87,7 +87,10 @@ def server_for_process(single_user: bool = False) -> Flask:
 
 
 def create_server(settings: Settings | None = None, single_user: bool = False) -> Flask:
-    """Everyone must sign in, unless the server is for a `single_user` on its own machine."""
+    """Create the web server.
+
+    Everyone must sign in, unless the server is for a `single_user` on its own machine.
+    """
     home = open_for_serving(settings)
 
     server = Flask(__name__, static_folder=None)
@@ -167,7 +170,10 @@ def _layout_for(path: str, query: str) -> html.Div:
 
 
 def _explain_outage(error: ReadOutage) -> ResponseReturnValue:
-    """A 503, so that a logger tries again. The usual page would itself need the database."""
+    """Answer with a 503, so that a logger tries again.
+
+    The usual page would itself need the database.
+    """
     current_app.logger.error("The database cannot be read: %s", error.orig)
     if request.path.startswith(("/api/", "/_dash")):
         return {"error": "The database cannot be reached for now. Try again later."}, 503

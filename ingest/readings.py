@@ -106,7 +106,7 @@ class Rejection(Doubt):
 
 
 def lines_left_out(cells: pd.Series, reason: str) -> list[LeftOut]:
-    """`cells` is indexed by line number."""
+    """Describe the lines that were left out. `cells` is indexed by line number."""
     first = cells.sort_index().iloc[:_LISTED_LINES]
     lines = tuple(
         (int(line), str(cell)[:40]) for line, cell in zip(first.index, first, strict=True)

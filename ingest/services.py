@@ -53,7 +53,7 @@ def coordinates(typed: str) -> str:
 def usgs_daily(
     url: str, gauge: str, first: date, last: date, named: Mapping[str, str]
 ) -> tuple[bytes, dict[str, str]]:
-    """Daily values as CSV, or nothing. dataretrieval follows the pages and retries.
+    """Fetch a gauge's daily values as CSV, or nothing. dataretrieval follows the pages and retries.
 
     `named` holds what sets each series' name apart, by the start of its id. It is given back with
     the new series added.
@@ -92,7 +92,10 @@ def usgs_daily(
 
 
 def _one_series_each(table: pd.DataFrame, named: Mapping[str, str]) -> tuple[bytes, dict[str, str]]:
-    """A gauge may measure one thing at two depths. Those are never averaged together."""
+    """Give each of a gauge's series a name of its own.
+
+    A gauge may measure one thing at two depths. Those are never averaged together.
+    """
     table, names = table.dropna(subset="value"), dict(named)
     if table.empty:
         return b"", names
@@ -125,7 +128,7 @@ def _flag_of(qualifiers: object) -> str:
 
 
 def _cause(error: BaseException) -> str:
-    """Never empty, and without an address, which may hold a key."""
+    """Return an error's cause. It is never empty, and has no address, which may hold a key."""
     chain = [each for each in (error.__cause__, error) if each]
     if any(isinstance(each, httpx.TimeoutException | TimeoutError) for each in chain):
         return "it took too long"
@@ -141,7 +144,10 @@ def _cause(error: BaseException) -> str:
 
 
 def open_meteo_daily(url: str, place: str, first: date, last: date) -> bytes:
-    """Daily weather on the place's own clock as JSON, or nothing. The service does not page."""
+    """Fetch the daily weather on the place's own clock as JSON, or nothing.
+
+    The service does not page.
+    """
     latitude, longitude = place.split(",")
     query = {"latitude": latitude, "longitude": longitude, "daily": _WEATHER, "timezone": "auto"}
     query |= {"start_date": str(first), "end_date": str(last), "wind_speed_unit": "ms"}

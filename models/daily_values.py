@@ -117,7 +117,7 @@ def as_tuples(values: DailyValues) -> list[DailyValue]:
 
 
 def current_values(history: DailyValues) -> DailyValues:
-    """The last version of each day."""
+    """Return the last version of each day."""
     return history[np.diff(history["sampled"], append=NOT_REPORTED) != 0]
 
 
@@ -126,28 +126,35 @@ def with_versions(history: DailyValues, newer: DailyValues) -> DailyValues:
 
 
 def same_value(old: DailyValues, new: DailyValues) -> Flags:
-    """A spreadsheet's rounding in the last digits is no correction."""
+    """Return which values are the same.
+
+    A spreadsheet's rounding in the last digits is no correction.
+    """
     before: Floats = old["value"]
     close = np.isclose(new["value"], before, rtol=1e-9, atol=0)
     return close & (old["qualifier"] == new["qualifier"])
 
 
 def replacements(history: DailyValues) -> tuple[DailyValues, DailyValues]:
-    """Each value that a correction replaced, and that correction."""
+    """Return each value that a correction replaced, and that correction."""
     old, new = history[:-1], history[1:]
     replaced = _is_revision(history)[1:] & ~same_value(old, new) & ~completions(history)[1:]
     return old[replaced], new[replaced]
 
 
 def completions(history: DailyValues) -> Flags:
-    """Versions that add more of a day's readings, as when a logger was last read at noon."""
+    """Return versions that add more of a day's readings, as when a logger was last read at noon."""
     span = history["last_second"] - history["first_second"]
     longer, more = (np.diff(each, prepend=0) > 0 for each in (span, history["readings"]))
     return _is_revision(history) & longer & more
 
 
 def known_days(history: DailyValues, delay: int) -> Ints:
-    """The report date, or else after the group's delay. What is in hand is known, however early."""
+    """Return the day on which each value became known: its report date, or else after the group's
+    delay.
+
+    What is in hand is known, however early.
+    """
     sampled = history["sampled"].astype(np.int64)
     due = np.where(history["reported"] == NOT_REPORTED, sampled + delay, history["reported"])
     in_hand: Ints = np.maximum(history["imported"], sampled)
@@ -176,7 +183,10 @@ def series_of(
     excluded: Iterable[tuple[int, int]],
     columns: tuple[str, ...],
 ) -> Series | None:
-    """Without the `excluded` spans of days. None if nothing else is left."""
+    """Return a history as a series, without the `excluded` spans of days.
+
+    None if nothing else is left.
+    """
     replaced = _replaced_guesses(history)
     if replaced.any():
         history = history[~replaced]
@@ -202,13 +212,16 @@ def _is_revision(history: DailyValues) -> Flags:
 
 
 def _in_turn(sampled: Ints, known: Ints) -> Ints:
-    """No version of a day is known before the one that it follows."""
+    """Put known days in order. No version of a day is known before the one that it follows."""
     apart = sampled << 32
     return np.maximum.accumulate(known + apart) - apart
 
 
 def _replaced_guesses(history: DailyValues) -> Flags:
-    """The group's delay gives way where the next file has the same value with its report date."""
+    """Return which known days were only guessed, and have been replaced.
+
+    The group's delay gives way where the next file has the same value with its report date.
+    """
     old, new, is_revision = history[:-1], history[1:], _is_revision(history)
     dated = (old["reported"] == NOT_REPORTED) & (new["reported"] != NOT_REPORTED)
     return np.append(dated & is_revision[1:] & ~is_revision[:-1] & same_value(old, new), False)

@@ -32,11 +32,12 @@ def is_derived(variable: Variable) -> bool:
 
 
 def derived_history(derived: Derived, parts: Mapping[str, tuple[DailyValues, int]]) -> DailyValues:
-    """`parts` holds the history and the lab delay of each part that the site has.
+    """Work out a derived variable's history.
 
-    A day gets a new version with each import that changes one of its parts. Its value is the sum
-    of what was detected. It is "below" the sum of the limits where nothing was, and "over" the sum
-    where a part is missing or above its method's range.
+    `parts` holds the history and the lab delay of each part that the site has. A day gets a new
+    version with each import that changes one of its parts. Its value is the sum of what was
+    detected. It is "below" the sum of the limits where nothing was, and "over" the sum where a part
+    is missing or above its method's range.
     """
     keys = np.unique(
         np.concatenate([np.empty(0, np.int64), *(_keys(h) for h, _ in parts.values())])
@@ -68,5 +69,5 @@ def derived_history(derived: Derived, parts: Mapping[str, tuple[DailyValues, int
 
 
 def _keys(history: DailyValues) -> Ints:
-    """They sort as a history does: by day, and then by import."""
+    """Return a key for each version. They sort as a history does: by day, and then by import."""
     return (history["sampled"].astype(np.int64) << 32) + history["import_id"]

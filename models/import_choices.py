@@ -133,7 +133,7 @@ class Choices:
     finished: str | None = None  # the station that is the site's finished water, or NO_STATION
 
     def over(self, earlier: Choices) -> Choices:
-        """These choices, with the earlier ones wherever these say nothing."""
+        """Return these choices, with the earlier ones wherever these say nothing."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         given = {name: value for name, value in values.items() if value}
         for name in ("roles", "columns", "flags", "cells", "variables", "cell_texts", "labels"):

@@ -6,7 +6,10 @@ from typing import Any, cast
 
 
 def memoize[Function: Callable[..., Any]](most: int) -> Callable[[Function], Function]:
-    """Unlike `lru_cache`, it does not keep that argument, often a whole model, in memory."""
+    """Cache a function by its first argument.
+
+    Unlike `lru_cache`, it does not keep that argument, often a whole model, in memory.
+    """
 
     def decorate(function: Function) -> Function:
         name = f"{function.__module__}.{function.__name__}"

@@ -9,10 +9,10 @@ _SHARE_OF_LIMIT = 0.5
 
 
 def counted_value(result: ArrayLike, qualifier: ArrayLike) -> Floats:
-    """The number to compute with, for results as the lab gave them."""
+    """Return the number to compute with, for results as the lab gave them."""
     return np.where(np.asarray(qualifier) == "<", _SHARE_OF_LIMIT, 1.0) * np.asarray(result)
 
 
 def detection_limit(counted: Floats) -> Floats:
-    """The limit behind a non-detect's counted value."""
+    """Return the limit behind a non-detect's counted value."""
     return counted / _SHARE_OF_LIMIT

@@ -8,11 +8,11 @@ WHOLE = 10_000
 
 
 def ignore_progress(done: int, total: int) -> None:
-    """For work too short to report on."""
+    """Report nothing, for work too short to report on."""
 
 
 def stage(progress: Progress, start: float, end: float) -> Progress:
-    """Progress through one stage, reported as the span from `start` to `end` of the whole."""
+    """Report one stage's progress as the span from `start` to `end` of the whole."""
     return lambda done, total: progress(
         round(WHOLE * (start + (end - start) * done / total)), WHOLE
     )

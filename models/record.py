@@ -58,13 +58,13 @@ class Series:
         return np.setdiff1d(self.as_seen.sampled, self.sampled)
 
     def known_by(self, day: int) -> Series:
-        """The series as it stood on `day`, with one value for each sampled day."""
+        """Return the series as it stood on `day`, with one value for each sampled day."""
         seen = np.flatnonzero(self.known <= day)
         sampled = self.sampled[seen]
         return self.only(seen[sampled != np.append(sampled[1:], np.iinfo(np.int64).max)])
 
     def arrivals(self, day: int) -> Ints:
-        """The days up to `day` on which a newer sample came in. A correction is none."""
+        """Return the days up to `day` on which a newer sample came in. A correction is none."""
         order = np.argsort(self.known, kind="stable")
         newest = np.maximum.accumulate(self.sampled[order])
         known = self.known[order][np.diff(newest, prepend=newest[0] - 1) > 0]
@@ -128,7 +128,7 @@ class Series:
         return changes[changes.searchsorted(days, "right") - 1]
 
     def is_fresh(self, days: Ints, age: Floats) -> Flags:
-        """Whether a value of that age on each of `days` can still be forecast from."""
+        """Return whether a value of that age on each of `days` can still be forecast from."""
         fresh = age <= STALE_AFTER_DAYS
         if self.lapses is not None:
             before, since = (self.lapses.searchsorted(each, "right") for each in (days - age, days))
@@ -145,5 +145,5 @@ def as_seen(record: Record) -> Record:
 
 
 def newest_day(record: Record) -> int:
-    """The day on which the last value arrives."""
+    """Return the day on which the last value arrives."""
     return max(int(series.known.max()) for series in record.values())

@@ -66,7 +66,10 @@ def season_holding(day: int, is_southern: bool) -> Season:
 
 
 def blooms_in_southern_summer(known: Series, latitude: float | None) -> bool:
-    """With no latitude, by where in the year its highest quarter of samples lie."""
+    """Return whether a site is south of the equator.
+
+    With no latitude, that goes by when its highest quarter of samples lie.
+    """
     if latitude is not None:
         return latitude < 0
     day = days_of_year(_high_days(known))
@@ -103,7 +106,7 @@ def summarise_season(
 
 
 def highest_of(own: Series, levels: Sequence[AlertLevel]) -> Measured | None:
-    """A non-detect is the highest only where nothing was detected."""
+    """Return the highest result. A non-detect is the highest only where nothing was detected."""
     if not len(own.sampled):
         return None
     values, qualifiers = own.results
@@ -112,7 +115,7 @@ def highest_of(own: Series, levels: Sequence[AlertLevel]) -> Measured | None:
 
 
 def stand_in_level(known: Series) -> list[AlertLevel]:
-    """For a variable with no alert level: what a quarter of its samples have reached."""
+    """Return a level for a variable that has none: what a quarter of its samples have reached."""
     threshold, variable = float(f"{np.quantile(known.value, 0.75):.2g}"), known.variable
     origin = "the highest quarter of its samples, since no alert level is set"
     level = AlertLevel(
@@ -150,7 +153,7 @@ def _high_days(known: Series) -> Ints:
 
 
 def _bloom_months(known: Series, is_southern: bool) -> tuple[int, int]:
-    """In days from a season's start: the span that holds 8 in 10 of the site's high samples."""
+    """Return span that holds 8 in 10 of the site's high samples, in days from a season's start."""
     into = (days_of_year(_high_days(known)) - (182 if is_southern else 1)) % 365
     start, stop = np.quantile(into, [0.1, 0.9]).round().astype(int).tolist()
     return start, stop
@@ -161,7 +164,7 @@ def _usual_interval(known: Series) -> int:
 
 
 def _gaps(sampled: Ints, start: int, stop: int, interval: int) -> tuple[tuple[int, int], ...]:
-    """More than two weeks without a sample, and more than one sample missed."""
+    """Return the gaps of more than two weeks without a sample, and more than one sample missed."""
     inside = sampled[(sampled >= start) & (sampled <= stop)]
     edges = np.concatenate([[start - 1], inside, [stop + 1]])
     wide = np.flatnonzero(np.diff(edges) > max(_SHORTEST_GAP_DAYS, min(2 * interval + 2, 35)))

@@ -25,29 +25,32 @@ def likeliest_targets(variables: Iterable[Variable]) -> list[Variable]:
 
 
 def is_pigment(variable: Variable) -> bool:
-    """Whether it measures a pigment of the bloom, by sonde, satellite or lab."""
+    """Return whether it measures a pigment of the bloom, by sonde, satellite or lab."""
     return bool(_PIGMENT.search(variable.name))
 
 
 def is_bloom_measure(variable: Variable) -> bool:
-    """Whether it says how large the bloom is: a count, a biovolume or a pigment."""
+    """Return whether it says how large the bloom is: a count, a biovolume or a pigment."""
     return is_pigment(variable) or any(word in variable.name for word in LIKELY_TARGETS)
 
 
 def is_bloom_sign(variable: Variable) -> bool:
-    """Whether it can rise and fall with the bloom itself, as a pigment or turbidity does."""
+    """Return whether it can rise and fall with the bloom itself, as a pigment or turbidity does."""
     return is_pigment(variable) or bool(_FOLLOWS_BLOOM.search(variable.name))
 
 
 def is_toxin(variable: Variable) -> bool:
-    """By its name, or as a trace substance in a group of toxins, whose file can hold pH too."""
+    """Return whether it is a toxin: by its name, or as a trace substance in a group of toxins."""
     is_trace = variable.unit.startswith(("µg/", "ng/")) and not _HARMLESS.search(variable.label)
     named = _TOXIN.search(variable.label) or (is_trace and _TOXIN.search(variable.group))
     return bool(named) and not is_early_sign(variable)
 
 
 def is_early_sign(variable: Variable) -> bool:
-    """Geosmin, MIB or a toxin gene. Each can rise before counts or toxins do."""
+    """Return whether it is geosmin, MIB or a toxin gene.
+
+    Each can rise before counts or toxins do.
+    """
     is_gene_count = re.search(r"(^|_)(genes?|copies|gc)(_|$)", variable.name)
     if is_gene_count and _TOXIN.search(variable.label):
         return True

@@ -16,7 +16,10 @@ class SharedCache:
         self.folder, self.redis_url = folder, redis_url
 
     def remember(self, key: str, compute: Callable[[], Any]) -> Any:
-        """`key` names all that the value depends on. A broken cache only slows things."""
+        """Return a cached value, or compute and cache it.
+
+        `key` names all that the value depends on. A broken cache only slows things.
+        """
         digest = hashlib.sha256(key.encode()).hexdigest()
         try:
             if (found := self._backend.get(digest)) is not None:

@@ -23,7 +23,10 @@ class JsonRedis(RedisCache):
 
 
 def open_backend(backend: type[JsonFiles | JsonRedis], **config: object) -> Any:
-    """The worker and the commands have no Flask app, so the cache is given one of its own."""
+    """Open a cache.
+
+    The worker and the commands have no Flask app, so the cache is given one of its own.
+    """
     app = Flask(__name__)
     cache = Cache(app, config={"CACHE_TYPE": f"{__name__}.{backend.__name__}", **config})
     with app.app_context():

@@ -55,7 +55,7 @@ def connect(address: URL | str) -> Engine:
 
 @contextmanager
 def writing(engine: Engine) -> Iterator[Connection]:
-    """One transaction that holds the write lock from the start, so what it reads stays true."""
+    """Open a transaction with the write lock from the start, so what it reads stays true."""
     is_sqlite = engine.dialect.name == "sqlite"
     options: Any = {"writing": True} if is_sqlite else {"isolation_level": "READ COMMITTED"}
     try:
@@ -70,7 +70,7 @@ def writing(engine: Engine) -> Iterator[Connection]:
 
 
 def copy_sqlite(engine: Engine, file: Path) -> None:
-    """A consistent copy of what has been committed, even while others write."""
+    """Write a consistent copy of what has been committed, even while others write."""
     with engine.connect() as db:
         db.execution_options(outside_transaction=True).exec_driver_sql(
             "VACUUM INTO ?", (str(file),)
@@ -78,12 +78,14 @@ def copy_sqlite(engine: Engine, file: Path) -> None:
 
 
 def is_recent(moment: datetime, within: timedelta) -> bool:
-    """A moment far in the future is not: the clock that wrote it was ahead."""
+    """Return whether a moment is recent. One far in the future is not: its clock was ahead."""
     return abs(now() - moment) < within
 
 
 def _cause_of(error: DBAPIError, is_sqlite: bool) -> str:
-    """For users. PostgreSQL's client names the host and port, but the server's own words do not."""
+    """Word a database's failure for users, without the host and port that PostgreSQL's client
+    names.
+    """
     if is_sqlite:
         return f"The database said: {error.orig}."
     said = error.orig.diag.message_primary  # type: ignore[union-attr]
@@ -117,7 +119,7 @@ def revision_of(db: Connection) -> str | None:
 
 
 def migrate(db: Connection, to: str = "head") -> None:
-    """Under the write lock."""
+    """Run the migrations, under the write lock."""
     from alembic import command
     from alembic.config import Config
 

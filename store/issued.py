@@ -144,12 +144,12 @@ def add_issued(db: Connection, site: Site, draft: Issued, snapshot: IssuedInputs
 def issued_between(
     db: Connection, site: Site, first: int, last: int, most: int | None = None
 ) -> list[Issued]:
-    """By forecast day, newest first."""
+    """Return issued forecasts by forecast day, newest first."""
     return _find(db, site, _COLUMNS.day.between(first, last), most)
 
 
 def listed_between(db: Connection, site: Site, first: int, last: int) -> list[IssuedListing]:
-    """Those for a day in the period, or issued during it. Newest first."""
+    """List the forecasts for a day in the period, or issued during it, newest first."""
     rows = db.execute(_newest_first(site, _in_period(first, last)))
     return [_listing(row) for row in rows]
 
@@ -157,7 +157,7 @@ def listed_between(db: Connection, site: Site, first: int, last: int) -> list[Is
 def issued_in_period(
     db: Connection, site: Site, first: int, last: int, most: int | None = None
 ) -> list[Issued]:
-    """The same forecasts as `listed_between`, whole."""
+    """Return the same forecasts as `listed_between`, whole."""
     return _find(db, site, _in_period(first, last), most)
 
 
@@ -167,7 +167,7 @@ def last_issued(db: Connection, site: Site, before: datetime = datetime.max) -> 
 
 
 def first_day_issued(db: Connection, site: Site, start: datetime, end: datetime) -> int | None:
-    """The earliest forecast day of those issued between two moments."""
+    """Return the earliest forecast day of those issued between two moments."""
     earliest = select(func.min(_COLUMNS.day)).filter_by(site_id=site.id)
     return db.scalar(earliest.where(_COLUMNS.issued_at.between(start, end)))
 

@@ -203,7 +203,7 @@ def remove_file(db: Connection, name: str) -> bool:
 
 
 def upload_horizons(db: Connection, site: Site, target: str | None = None) -> dict[str, int]:
-    """By name: those that forecast `target`, or all."""
+    """Return each upload's horizon by its name: of those that forecast `target`, or of all."""
     found = select(_UPLOADS.name, _UPLOADS.horizon).where(_UPLOADS.site_id == site.id)
     found = found if target is None else found.where(_UPLOADS.target == target)
     return {row.name: row.horizon for row in db.execute(found.order_by(_UPLOADS.name))}
@@ -231,6 +231,6 @@ def remove_upload(db: Connection, site: Site, name: str) -> bool:
 
 
 def upload_digests(db: Connection, site: Site) -> dict[str, str]:
-    """Short, and enough to tell an upload from an earlier one of the same name."""
+    """Return a short digest of each upload, enough to tell it from an earlier one of its name."""
     rows = db.execute(select(uploaded_ensembles).filter_by(site_id=site.id).order_by("name"))
     return {row.name: f"{zlib.crc32(row.zlib_json):08x}" for row in rows}

@@ -13,7 +13,7 @@ def pack(content: bytes) -> bytes:
 
 
 def pack_stream(stream: IO[bytes]) -> bytes:
-    """The same, without holding all of the content in memory."""
+    """Pack a stream, without holding all of its content in memory."""
     packer, packed = zlib.compressobj(1), io.BytesIO()
     while chunk := stream.read(2**22):
         packed.write(packer.compress(chunk))
@@ -26,7 +26,7 @@ def unpack(packed: bytes) -> bytes:
 
 
 def pack_array(array: np.ndarray) -> bytes:
-    """In NumPy's .npy format, which names its own fields."""
+    """Pack an array in NumPy's .npy format, which names its own fields."""
     return pack_arrays([array])
 
 

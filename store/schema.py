@@ -40,7 +40,7 @@ last_ids = Table(
 
 
 def id_column() -> Column[int]:
-    """A primary key that is never used twice. Its table needs a row in `last_ids`."""
+    """Return a primary key that is never used twice. Its table needs a row in `last_ids`."""
     return Column("id", Integer, primary_key=True, default=_next_id)
 
 

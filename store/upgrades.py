@@ -13,7 +13,10 @@ from store.database import HEAD, migrate, revision_of, writing
 
 
 def upgrade(engine: Engine, backup_folder: Path) -> None:
-    """In one transaction. Nothing is changed unless the backup has been written."""
+    """Upgrade the database in one transaction.
+
+    Nothing is changed unless the backup has been written.
+    """
     with engine.connect() as db:
         if revision_of(db) == HEAD:
             return

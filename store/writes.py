@@ -20,7 +20,7 @@ writes = Table(
 
 
 def claim(db: Connection, digest: str) -> str | None:
-    """None if it is new, and otherwise its outcome."""
+    """Claim a write. Return None if it is new, and otherwise its outcome."""
     outcome = db.scalar(select(writes.c.outcome).filter_by(digest=digest))
     if outcome is None:
         db.execute(delete(writes).where(writes.c.begun_at < now() - _KEPT))

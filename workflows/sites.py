@@ -72,7 +72,10 @@ def require_free_name(db: Connection, name: str, for_site: Site | None = None) -
 
 
 def require_site_name(name: str, what: str = "site") -> None:
-    """A site's name is also part of its address, and the name of its watched folder."""
+    """Refuse a name that a site cannot have.
+
+    It is also part of an address, and names a watched folder.
+    """
     plain = "".join("a" if unicodedata.category(each) in ("Mn", "Mc") else each for each in name)
     if not re.fullmatch(r"\w[\w .,'’()&+–-]{0,62}(?<![ .])", plain):
         raise BloomwheelError(
@@ -98,7 +101,7 @@ def require_real(site: Site) -> Site:
 
 @contextmanager
 def read_site(home: Home, name: str) -> Iterator[tuple[Connection, Site]]:
-    """A connection that reads from one moment, and the site."""
+    """Yield a connection that reads from one moment, and the site."""
     with home.engine.connect() as db:
         yield db, require_site(db, name)
 

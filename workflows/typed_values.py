@@ -18,7 +18,10 @@ MAX_NOTE, MAX_TEXT, MAX_NAME = 500, 2_000, 100
 
 
 def parse_results(texts: Iterable[str]) -> Numbers:
-    """Such as 1200, 1,200, 12.5, 12,5, <0.1 or ND. NaN for a text that is no number."""
+    """Read results such as 1200, 1,200, 12.5, 12,5, <0.1 or ND.
+
+    A text that is no number gives NaN.
+    """
     # These load pandas, which a command that only reads a date should not wait for.
     import pandas as pd
 
@@ -30,7 +33,7 @@ def parse_results(texts: Iterable[str]) -> Numbers:
 
 
 def parse_number(text: str) -> float:
-    """A plain number, and not a lab's limit such as <0.1."""
+    """Read a plain number, and not a lab's limit such as <0.1."""
     if not text.strip():
         raise BloomwheelError("Type a number.")
     result = parse_results([text])
@@ -40,7 +43,7 @@ def parse_number(text: str) -> float:
 
 
 def parse_day(text: str, what: str = "") -> int:
-    """`what` names the field in the message."""
+    """Read a date. `what` names the field in the message."""
     try:
         return to_day(date.fromisoformat(text.strip()))
     except ValueError:
@@ -49,7 +52,7 @@ def parse_day(text: str, what: str = "") -> int:
 
 
 def parse_past_day(text: str, what: str) -> int:
-    """A day on which something was sampled or done."""
+    """Read a day on which something was sampled or done."""
     day = parse_day(text, what)
     if day > today():
         raise BloomwheelError(
@@ -61,7 +64,7 @@ def parse_past_day(text: str, what: str) -> int:
 
 
 def parse_note(text: str) -> str:
-    """A short note or reason, on one line."""
+    """Read a short note or reason, on one line."""
     if len(text) > MAX_NOTE:
         raise BloomwheelError(f"Keep it to {MAX_NOTE} characters.")
     return " ".join(text.replace("\0", "").split())

@@ -29,7 +29,10 @@ def require_unchanged(seen: Iterable[str] | None, current: Sequence[str]) -> Non
 
 
 def begin(home: Home, request: str) -> str | None:
-    """None for the first of its kind. For a repeat, where the first led, once it has finished."""
+    """Begin a write.
+
+    Return None for the first of its kind, and for a repeat where the first led.
+    """
     key, deadline = _digest(request), time.monotonic() + PATIENCE_SECONDS
     while True:
         with writing(home.engine) as db:
@@ -45,7 +48,7 @@ def begin(home: Home, request: str) -> str | None:
 
 
 def finish(home: Home, request: str, outcome: str | None) -> None:
-    """With no outcome the write was refused, and may be tried again."""
+    """Note a write's outcome. With no outcome the write was refused, and may be tried again."""
     with writing(home.engine) as db:
         writes.settle(db, _digest(request), outcome)
 

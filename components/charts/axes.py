@@ -61,7 +61,7 @@ class Axis:
         return Axis(low, high, self.knee if low >= 0 else None, self.is_season)
 
     def rounded(self, position: float) -> float:
-        """The value at a pointer's position, with no more digits than a pointer can mean."""
+        """Return the value at a pointer's position, with no more digits than a pointer can mean."""
         start, end = self.ends
         position = min(max(position, start), end)
         value = float(self.value(position))
@@ -69,7 +69,7 @@ class Axis:
         return round(value, 0 if self.is_season else -math.floor(math.log10(grain)))
 
     def ticks(self, count: int = 5) -> dict[float, str]:
-        """Labels by position."""
+        """Return labels by position."""
         if self.is_season:
             return {float(day): month for day, month in _MONTH_STARTS.items()}
         values = self._round_values(count)
@@ -104,7 +104,10 @@ class Axis:
 
 
 def axis_over(seen: Floats, variable: Variable | None = None, offset: float | None = None) -> Axis:
-    """`seen` is in ascending order. With the target's `offset`, positions are its log values."""
+    """Return an axis that spans some values.
+
+    `seen` is in ascending order. With the target's `offset`, positions are its log values.
+    """
     low, high = float(seen[0]), float(seen[-1])
     if offset and len(seen) < _FEW_SAMPLES:
         low, high = low / 10, high * 10
@@ -120,7 +123,7 @@ def axis_over(seen: Floats, variable: Variable | None = None, offset: float | No
 
 
 def log_axis(*log_values: ArrayLike, offset: float, least: float = 0.1) -> Axis:
-    """An axis that holds all of `log_values`, and spans at least `least`."""
+    """Return an axis that holds all of `log_values`, and spans at least `least`."""
     every = np.maximum(
         np.concatenate([np.ravel(part) for part in log_values]).astype(np.float64), 0
     )
@@ -130,7 +133,7 @@ def log_axis(*log_values: ArrayLike, offset: float, least: float = 0.1) -> Axis:
 
 
 def factor_axis(steps: Floats, title: str) -> dict[str, Any]:
-    """For steps in log value, labelled as multipliers."""
+    """Return plotly's axis for steps in log value, labelled as multipliers."""
     reach = float(np.abs(steps).max(initial=0))
     times = next(
         choices
@@ -167,7 +170,7 @@ def date_ticks(first: int, last: int) -> dict[int, str]:
 
 
 def spaced(ticks: dict[float, str], apart: float) -> dict[float, str]:
-    """Without the labels that would touch another."""
+    """Return the ticks without the labels that would touch another."""
     kept: dict[float, str] = {}
     for at, text in sorted(ticks.items()):
         if at - max(kept, default=-np.inf) >= apart:
@@ -176,7 +179,10 @@ def spaced(ticks: dict[float, str], apart: float) -> dict[float, str]:
 
 
 def _leading_digits(decades: float) -> tuple[int, ...]:
-    """The more powers of ten an axis spans, the fewer ticks each one gets."""
+    """Return the leading digits of a log axis's ticks.
+
+    The more powers of ten an axis spans, the fewer ticks each one gets.
+    """
     if decades > 2.6:
         return (1,)
     if decades > 1.5:

@@ -65,7 +65,10 @@ def figure(traces: list[Trace], **layout: Any) -> Figure:
 
 
 def scatter(x: Any, y: Any, hover: list[str] | None = None, **style: Any) -> Trace:
-    """Markers, unless the style has a line. `hover` must already be `plain`."""
+    """Return a plotly trace of markers, unless the style has a line.
+
+    `hover` must already be `plain`.
+    """
     return {
         "type": "scatter",
         "mode": "lines" if "line" in style else "markers",
@@ -78,7 +81,7 @@ def scatter(x: Any, y: Any, hover: list[str] | None = None, **style: Any) -> Tra
 
 
 def rule_line(axis: str, at: float, colour: str = MUTED, label: str = "") -> dict[str, Any]:
-    """A dotted line across the plot, at a position on the "x" or the "y" axis."""
+    """Return a dotted line across the plot, at a position on the "x" or the "y" axis."""
     other = "y" if axis == "x" else "x"
     return {
         "type": "line",
@@ -98,14 +101,14 @@ def rule_line(axis: str, at: float, colour: str = MUTED, label: str = "") -> dic
 
 
 def plain(text: str, width: int | None = None) -> str:
-    """Text that plotly will not read as markup, wrapped if a width is given."""
+    """Return text that plotly will not read as markup, wrapped if a width is given."""
     return "<br>".join(
         escape(line, quote=False) for line in (wrap(text, width) if width else [text])
     )
 
 
 def rgb_on(scale: Sequence[str], shares: Floats) -> Floats:
-    """[..., 3]: colours for positions from 0 to 1 on a scale."""
+    """Return the colours, as [..., 3], for positions from 0 to 1 on a scale."""
     stops = np.linspace(0, 1, len(scale))
     channels = np.array([list(bytes.fromhex(colour[1:])) for colour in scale]).T
     return np.stack([np.interp(shares, stops, channel) for channel in channels], axis=-1)

@@ -12,7 +12,10 @@ routes = Blueprint("data", __name__)
 
 @routes.url_value_preprocessor
 def _allow_large_forms(endpoint: str | None, _: object) -> None:
-    """Runs before any guard can read the form."""
+    """Raise the limit on the size of a request that can be large.
+
+    Runs before any guard can read the form.
+    """
     if endpoint == "data.upload":
         request.max_content_length = MAX_UPLOAD_BYTES
     elif endpoint in ("data.correct", "data.enter"):

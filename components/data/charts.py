@@ -35,11 +35,11 @@ class Span:
         return self.first <= day <= self.last
 
     def x(self, days: ArrayLike) -> Floats:
-        """The middle of each day."""
+        """Return the middle of each day."""
         return (100 * (np.asarray(days) - self.first + 0.5) / (self.last - self.first + 1)).round(2)
 
     def stretch(self, first: int, last: int) -> tuple[float, float]:
-        """The left edge and the width."""
+        """Return the left edge and the width."""
         left, right = self.x([first - 0.5, last + 0.5]).clip(0, 100).tolist()
         return left, round(right - left, 2)
 
@@ -108,7 +108,10 @@ def _line(values: Sequence[DailyValue], label: str, days_later: int = 0) -> Line
 
 
 def profile(profiles: Profiles, span: Span) -> DepthProfile | None:
-    """Each reading is painted halfway to the next depth, and on until the next visit."""
+    """Lay out the chart of depth against time.
+
+    Each reading is painted halfway to the next depth, and on until the next visit.
+    """
     table = pd.DataFrame(
         [(day, *at) for day, own in profiles.items() if span.holds(day) for at in own.items()],
         columns=["day", "depth", "value"],
@@ -166,7 +169,7 @@ def _colour(share: float) -> str:
 def years_overlaid(
     values: Sequence[DailyValue], chosen: Season, levels: Sequence[AlertLevel]
 ) -> TimeChart | None:
-    """Every season on the dates of the chosen one."""
+    """Chart every season on the dates of the chosen one."""
     by_season: dict[Season, list[DailyValue]] = defaultdict(list)
     for each in values:
         by_season[season_holding(each.sampled, chosen.is_southern)].append(each)

@@ -22,7 +22,10 @@ __all__ = ["edits", "links", "navigation", "scenarios", "what_if"]  # they defin
 
 @control
 def select_arc(screen: Screen, arc: str, explain: bool = False) -> Screen:
-    """A click on the wheel also opens the rule. A click inside a tab stays in that tab."""
+    """Select an arc.
+
+    A click on the wheel also opens the rule. A click inside a tab stays in that tab.
+    """
     return common.with_selection(screen, common.address_in(screen, arc), explain)
 
 
@@ -35,7 +38,7 @@ def prune_arc(screen: Screen, trust: common.Trust) -> Screen:
 
 @control
 def prune_rule(screen: Screen, number: int, trust: common.Trust) -> Screen:
-    """Every arc of a leading rule, as one edit."""
+    """Set the trust in every arc of a leading rule, as one edit."""
     return common.with_edit(screen, replace(common.day_rule(screen, number).edit, trust=trust))
 
 
@@ -49,12 +52,12 @@ def type_what_if(screen: Screen, variable: str, value: str) -> Screen:
 
 
 def partial_dependence(screen: Screen) -> Panel:
-    """How the forecast follows the chosen variable, on this day and on typical ones."""
+    """Plot how the forecast follows the chosen variable, on this day and on typical ones."""
     return dependence.panel(screen)
 
 
 def rule_explanation(screen: Screen) -> Panel:
-    """The chosen arc as a sentence, and the dated samples behind it."""
+    """Show the chosen arc as a sentence, and the dated samples behind it."""
     return rule.panel(screen)
 
 

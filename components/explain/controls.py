@@ -11,16 +11,17 @@ _ANY: TypeAdapter[Any] = TypeAdapter(Any)
 
 
 def control[Control: Callable[..., Any]](function: Control) -> Control:
-    """It takes the screen and typed arguments, and returns the screen as it should now be.
+    """Register a function as a control.
 
-    `wiring` makes it a Dash callback of the same name, whose input is a store of that name.
+    It takes the screen and typed arguments, and returns the screen as it should now be. `wiring`
+    makes it a Dash callback of the same name, whose input is a store of that name.
     """
     CONTROLS[function.__name__] = function
     return function
 
 
 def calls(name: str, /, **arguments: object) -> Markup:
-    """The attributes with which an element calls a control.
+    """Return the attributes with which an element calls a control.
 
     A field adds what it holds as `value`, and a form adds its fields by name.
     """

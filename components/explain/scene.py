@@ -51,12 +51,12 @@ _TABS: dict[Tab, tuple[Callable[[Screen], Panel], tuple[str, ...]]] = {
 
 
 def checksum(screen: Screen, inputs: object) -> int:
-    """Of a part's inputs, and of all that is stored for the site."""
+    """Return a checksum of a part's inputs, and of all that is stored for the site."""
     return zlib.crc32(repr(inputs).encode(), screen.stored_checksum)
 
 
 def draw(screen: Screen, shown: dict[str, int]) -> tuple[dict[str, Any], dict[str, Figure]]:
-    """What the browser's `show` takes, and the figures that have changed."""
+    """Return what the browser's `show` takes, and the figures that have changed."""
     view, now_shown = screen.view, dict(shown)
 
     def has_changed(part: str, inputs: object) -> bool:

@@ -113,7 +113,7 @@ class Screen:
         return self.site.model.offset
 
     def value_at(self, log_value: float) -> float:
-        """In the target's unit."""
+        """Return a log value in the target's unit."""
         return float(from_log(log_value, self.offset))
 
     @property
@@ -165,7 +165,7 @@ class Screen:
         return abs(other.edited[view.horizon].departure - self.edited.departure) > 1e-9
 
     def value_of(self, name: str) -> float:
-        """What the model reads for a variable: NaN when it is stale and no what-if sets it."""
+        """Return what the model reads for a variable: NaN if it is stale and no what-if sets it."""
         current = self.current_values[name]
         return self.view.what_if.get(name, current.value if current.fresh else float("nan"))
 
@@ -173,7 +173,7 @@ class Screen:
         return _axis(self.current_values[name], self.offset if name == self.target.name else None)
 
     def plot_axis_of(self, name: str) -> Axis:
-        """Stretched to hold a what-if that lies beyond the record."""
+        """Return a variable's axis, stretched to hold a what-if that lies beyond the record."""
         return self.axis_of(name).including(self.value_of(name))
 
     @cached_property
@@ -218,7 +218,7 @@ class Screen:
         return f"{vote.name}, ensemble {places.index(ensemble) + 1}" if places[1:] else vote.name
 
     def view_with(self, *fields: str) -> View:
-        """The view with only those fields kept, and those that say which model it is of."""
+        """Return the view with only those fields kept, and those that say which model it is of."""
         kept = ("site", "pinned", "issued", "target", "key", "version", *fields)
         return View(**{name: getattr(self.view, name) for name in kept})
 

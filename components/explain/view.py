@@ -65,7 +65,7 @@ class Message:
 
 
 def query_for(view: View, day: int) -> str:
-    """The query string that reproduces what is on screen. Drafts stay private."""
+    """Return the query string that reproduces what is on screen. Drafts stay private."""
     is_of_model = view.what_if or view.selected or view.focus
     query: dict[str, object] = {
         "key": view.key,

@@ -66,7 +66,11 @@ def add_plot(dash: Dash, plot: Plot, name: str, inputs: PlotInputs) -> None:
 
 
 def add_controls(dash: Dash, with_dependence: Mapping[Callable[..., Screen], Plot]) -> None:
-    """After the plots, whose inputs they set. Some controls draw the dependence plot themselves."""
+    """Register the controls' callbacks.
+
+    It runs after the plots, whose inputs they set. Some controls draw the dependence plot
+    themselves.
+    """
     for name, function in CONTROLS.items():
         plot = with_dependence.get(function)
         figures = [*FIGURES, "dependence-plot"] if plot else FIGURES
@@ -103,7 +107,7 @@ def _as_callback(
 
 @cache
 def _arguments_of(control: Callable[..., Screen]) -> type[BaseModel]:
-    """It checks those that follow the screen."""
+    """Return a model that checks a control's arguments, after the screen."""
     _, *wanted = signature(control).parameters.values()
     fields: dict[str, Any] = {
         each.name: (each.annotation, ... if each.default is each.empty else each.default)
@@ -113,7 +117,7 @@ def _arguments_of(control: Callable[..., Screen]) -> type[BaseModel]:
 
 
 def _answer(screen: Screen, shown: dict[str, int], dependence: Plot | None) -> dict[str, Any]:
-    """By component."""
+    """Return a control's answer, by component."""
     scene, figures = draw(screen, shown)
     scene["view"] = _VIEW.dump_python(screen.view, mode="json")
     scene["query"], scene["awaited"] = query_for(screen.view, screen.day), []

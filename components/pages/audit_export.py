@@ -92,7 +92,7 @@ _EDIT_COLUMNS = (
 def briefing_file(
     issued: Issued, decisions: list[Entry], corrections: Sequence[Correction] = ()
 ) -> str:
-    """One file that loads nothing."""
+    """Return a briefing as one file that loads nothing."""
     styles = "".join(
         (ASSETS / f"{name}.css").read_text("utf-8")
         for name in ("base", "site_status", "time_chart", "briefing")
@@ -219,7 +219,7 @@ def _decisions(home: Home, site: str, first: int, last: int) -> _Rows:
 def _corrections(
     corrections: list[Correction], since: dict[int, list[Correction]], first: int, last: int
 ) -> _Rows:
-    """Those made in the period, and later ones of values that its forecasts had used."""
+    """Return the corrections made in the period, and later ones of values its forecasts used."""
     used_by: dict[Correction, list[str]] = {}
     for number, corrected in since.items():
         for each in corrected:

@@ -31,7 +31,7 @@ _LISTED = 60
 
 @routes.get("/briefing")
 def briefing(site: str, problem: str = "") -> ResponseReturnValue:
-    """An issued one, or else what would be issued now."""
+    """Show an issued briefing, or else what would be issued now."""
     home, number = current_home(), request.args.get("issued", None, int)
     decisions: list[Entry] = []
     corrections: list[Correction] = []

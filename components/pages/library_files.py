@@ -17,7 +17,7 @@ FORM_BYTES = 100_000  # beside the files
 
 @routes.url_value_preprocessor
 def allow_a_model_file(endpoint: str | None, _: object) -> None:
-    """Runs before anything reads the form."""
+    """Raise the limit on the request's size. This runs before anything reads the form."""
     if endpoint == "library_files.act":
         request.max_content_length = model_file.MAX_BYTES + FORM_BYTES
 

@@ -60,7 +60,10 @@ def show(site: str, problem: str = "", typed: list[TypedLevel] | None = None) ->
 
 @routes.post("/settings")
 def change(site: str) -> ResponseReturnValue:
-    """A framework's Add is a button of the levels' form, so what was typed there is saved too."""
+    """Save the levels or the lab delays.
+
+    A framework's Add is a button of the levels' form, so what was typed there is saved too.
+    """
     home, form, typed = current_home(), request.form, None
     try:
         if form.get("do") == "delays":
@@ -131,7 +134,10 @@ def _adopting(site: str, kept: list[TypedLevel], rows: list[TypedLevel]) -> list
 
 
 def _rows(settings: SiteSettings, typed: list[TypedLevel] | None) -> list[tuple[TypedLevel, str]]:
-    """Each row of the form with its framework. After a mistake, the rows are as they were typed."""
+    """Return each row of the form with its framework.
+
+    After a mistake, the rows are as they were typed.
+    """
     target = settings.target
     is_for_lake = settings.lake and not levels_for(target, settings.own_levels)
     blank = replace(

@@ -14,7 +14,7 @@ MAX_REQUEST_BYTES = skops_file.MAX_BYTES + uploaded_ensembles.MAX_TABLE_BYTES + 
 
 
 def upload_ensembles(site: str) -> None:
-    """Stores them, and starts the training that offers them as branches."""
+    """Store the uploaded ensembles, and start the training that offers them as branches."""
     home, form = current_home(), request.form
     file_name, skops = sent_file("skops")
     _, table = sent_file("table")

@@ -28,7 +28,7 @@ _TEXTS = (
 
 
 def allow_upload() -> None:
-    """For this request only, before anything reads the form."""
+    """Allow an upload for this request only, before anything reads the form."""
     request.max_content_length = MAX_UPLOAD_BYTES + _FORM_BYTES
     request.max_form_parts = _MOST_FIELDS
     if (request.content_length or 0) > MAX_UPLOAD_BYTES + _FORM_BYTES:
@@ -36,7 +36,7 @@ def allow_upload() -> None:
 
 
 def new_rows() -> tuple[str, bytes]:
-    """A file with its name, or SMILES typed one to a line."""
+    """Return a file with its name, or SMILES typed one to a line."""
     if request.files.get("file"):
         return sent_file("file")
     if not (typed := request.form.get("smiles", "").split()):
@@ -57,7 +57,7 @@ def chosen_level() -> float | None:
 
 
 def chosen_options() -> Options:
-    """All but the level, which can be mistyped without losing the rest."""
+    """Return form's options, all but the level, which can be mistyped without losing the rest."""
     form = request.form
     texts: dict[str, Any] = {name: form.get(name, "") for name in _TEXTS}
     return Options(

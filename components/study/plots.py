@@ -56,7 +56,9 @@ def _short(label: str, most: int) -> str:
 
 
 def _rows_axis(labels: list[str]) -> dict[str, Any]:
-    """By position, so that equal labels, or ones that look like numbers, stay as they are."""
+    """Return an axis that places rows by position, so that equal labels, or ones that look like
+    numbers, stay as they are.
+    """
     return {
         "tickvals": list(range(len(labels))),
         "ticktext": labels,
@@ -115,7 +117,7 @@ def _bars(plot: Bars) -> Figure:
     legend = 24 * legend_lines if several else 0
 
     def labelled(width: int, lines: int) -> tuple[list[str], int]:
-        """The wrapped labels, and the height that they need."""
+        """Return the wrapped labels, and the height that they need."""
         labels = [plain(_short(label, width * lines), width) for label in plot.labels]
         row = max(14 * max(label.count("<br>") for label in labels) + 18, 10 * len(plot.bars) + 16)
         return labels, 60 + legend + row * len(labels)

@@ -28,7 +28,7 @@ routes = Blueprint("study", __name__)
 
 @routes.url_value_preprocessor
 def allow_an_upload(endpoint: str | None, _: object) -> None:
-    """Runs before anything reads the form."""
+    """Raise the limit on the request's size. This runs before anything reads the form."""
     if endpoint in ("study.upload", "study.act_on_table"):
         forms.allow_upload()
     elif endpoint == "study.upload_ensembles":

@@ -61,7 +61,7 @@ class StudyScreen:
         return url_for("study.download", number=number, answer=answer, **owner)
 
     def render(self, problem: str = "", typed: Options | None = None) -> str:
-        """`typed` is what the form held when it was refused."""
+        """Draw the screen. `typed` is what the form held when it was refused."""
         home, kind = current_home(), _KINDS[self.question]
         values = self._of_site(self.subject.site) if self.subject.site else self._of_table()
         # The study in the address goes along to every tab, and is shown on those that it answers.
@@ -104,7 +104,7 @@ class StudyScreen:
         )
 
     def _studies_that_answer(self, chosen: Study | None) -> list[Study]:
-        """Newest first."""
+        """Return the studies that answer the question, newest first."""
         home, kind = current_home(), _KINDS[self.question]
         studies = stored.finished(home, self.subject)
         if kind is StudyKind.MONITORING:

@@ -13,17 +13,17 @@ def current_home() -> Home:
 
 
 def current_author() -> str:
-    """The signed-in user's name. Empty where there is no sign-in."""
+    """Return the signed-in user's name. Empty where there is no sign-in."""
     return g.get("author", "")
 
 
 def current_target() -> str:
-    """The forecast that the address names. Empty for the main one."""
+    """Return the forecast that the address names. Empty for the main one."""
     return request.args.get("target", "")
 
 
 def sent_file(field: str) -> tuple[str, bytes]:
-    """Its name and its content."""
+    """Return an uploaded file's name and content."""
     file = request.files.get(field)
     if not file or not file.filename:
         raise BloomwheelError("Choose a file first.")

@@ -8,7 +8,7 @@ from workflows.data.csv_files import csv_bytes
 
 
 def attachment(content: bytes, name: str, mimetype: str | None = None) -> Response:
-    """The type defaults to what the name implies."""
+    """Return a file to download. The type defaults to what the name implies."""
     return send_file(io.BytesIO(content), mimetype, as_attachment=True, download_name=name)
 
 

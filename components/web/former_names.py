@@ -15,7 +15,10 @@ def install(server: Flask) -> None:
 
 
 def _use_present_names() -> ResponseReturnValue | None:
-    """Redirect a page. A form or a program is answered at once, since it may follow no redirect."""
+    """Redirect a page from a former name to the present one.
+
+    A form or a program is answered at once, since it may follow no redirect.
+    """
     place = request.view_args or {}
     for kind, find in ("site", find_site), ("lake", find_lake):
         named = find(current_home(), place[kind]) if kind in place else None

@@ -27,7 +27,10 @@ _PHRASES = TypeAdapter(list[str])
 
 
 def install(server: Flask) -> None:
-    """After `access`, so that only someone who may write can leave a token."""
+    """Guard forms against repeats.
+
+    Call it after `access`, so that only a writer can leave a token.
+    """
     server.before_request(_answer_a_repeat)
     server.after_request(_note_outcome)
 
@@ -43,7 +46,7 @@ def with_fields_locked(html: str) -> str:
 
 
 def seen_field(phrases: Iterable[str]) -> Markup:
-    """For a form that replaces something: what that was when the page was drawn."""
+    """Return a hidden field that says what a form replaces, as it was when the page was drawn."""
     field = Markup('<input type="hidden" name="{}" value="{}">')
     return field.format(_SEEN, json.dumps(list(phrases)))
 
@@ -56,7 +59,10 @@ def seen() -> list[str] | None:
 
 
 def _answer_a_repeat() -> ResponseReturnValue | None:
-    """The same token with other contents, as after going back a page, is a new write."""
+    """Redirect a form that has already been sent.
+
+    The same token with other contents, as after going back a page, is a new write.
+    """
     if request.method != "POST" or request.endpoint == "accounts.sign_in":
         return None
     if not request.form.get(TOKEN):

@@ -60,7 +60,7 @@ def fragment(template: str, **values: object) -> str:
 
 
 def page(template: str, **values: object) -> str:
-    """A whole page, with the site chooser and the navigation around it."""
+    """Draw a whole page, with the site chooser and the navigation around it."""
     who = visitor()
     sites = site_names(current_home()) if who.may(Role.VIEWER) else []
     place = request.view_args or {}
@@ -98,5 +98,5 @@ def page(template: str, **values: object) -> str:
 
 
 def site_in(path: str) -> str:
-    """The site that a path like /sites/NAME/explain is about."""
+    """Return the site that a path like /sites/NAME/explain is about."""
     return unquote(path.split("/")[-2])

@@ -31,7 +31,10 @@ _BLANKS = ["", "NAN", "NaN", "nan", "NA", "N/A"]
 
 
 def delimited_sheet(content: bytes, encoding: str, start: str, text_rows: int) -> Sheet:
-    """`start` is the beginning of the decoded text, from which the separator is found."""
+    """Read delimited text as a sheet.
+
+    `start` is the beginning of the decoded text, from which the separator is found.
+    """
     separator = _separator(start)
     with open_text(content, encoding) as stream:
         rows = list(islice(_rows(stream, separator), text_rows + 1))
@@ -64,7 +67,7 @@ def _rows(stream: io.TextIOBase, separator: str) -> Iterator[list[str]]:
 
 
 def _separator(start: str) -> str:
-    """The mark that sets the most dates apart, and then splits the most lines alike."""
+    """Return the mark that sets the most dates apart, and then splits the most lines alike."""
 
     def fit(mark: str) -> tuple[int, int]:
         try:

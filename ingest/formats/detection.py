@@ -46,7 +46,7 @@ def _detect_encoding(content: bytes) -> str:
 
 
 def grid_of(content: bytes, encoding: str | None) -> pd.DataFrame:
-    """All of a small table's first sheet as text, indexed by line number."""
+    """Return all of a small table's first sheet as text, indexed by line number."""
     for sheet in sheets_of(content, encoding, text_rows=len(content)):
         if not sheet.cells.empty:
             return sheet.cells.map(text_of).astype(str)

@@ -48,7 +48,10 @@ def json_sheets(text: str) -> list[Sheet]:
 
 
 def _json_tables(name: str, node: object) -> Iterator[Sheet]:
-    """A table is a list of records, GeoJSON features, or lists of values beside one of times."""
+    """Yield the tables in a JSON document.
+
+    A table is a list of records, GeoJSON features, or lists of values beside one of times.
+    """
     if isinstance(node, list) and node and all(isinstance(each, dict) for each in node):
         records = [
             each["properties"] if isinstance(each.get("properties"), dict) else each

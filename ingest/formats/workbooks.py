@@ -38,7 +38,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def workbook_sheets(content: bytes) -> list[Sheet]:
-    """The visible sheets."""
+    """Return the visible sheets."""
     try:
         _require_small(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -67,7 +67,10 @@ def _sheet(name: str, grid: list[list[Any]], formats: CellFormats) -> Sheet:
 
 
 def _grid(sheet: CalamineSheet) -> list[list[Any]]:
-    """A cell that is merged downwards, as a date often is, stands in each of its rows."""
+    """Return a sheet's cells.
+
+    A cell that is merged downwards, as a date often is, stands in each of its rows.
+    """
     rows = sheet.to_python(skip_empty_area=False)
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
@@ -77,7 +80,7 @@ def _grid(sheet: CalamineSheet) -> list[list[Any]]:
 
 
 def _require_small(content: bytes) -> None:
-    """Checked before the workbook is opened, since one far-off cell makes a huge grid."""
+    """Refuse too large a workbook, before opening it: one far-off cell makes a huge grid."""
     packed = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(_ZIP) else None
     size = sum(part.file_size for part in packed.infolist()) if packed else len(content)
     if size > MAX_UNPACKED_BYTES:
@@ -99,7 +102,10 @@ def _require_small(content: bytes) -> None:
 
 
 def _cell(cell: object) -> object:
-    """Numbers stay numbers, so that no decimal mark has to be worked out for them."""
+    """Return a cell's value.
+
+    Numbers stay numbers, so that no decimal mark has to be worked out for them.
+    """
     if isinstance(cell, str | float):
         return cell
     if isinstance(cell, date | time):

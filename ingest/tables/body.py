@@ -34,7 +34,7 @@ class Body:
         return [place for place, own in enumerate(self.roles) if own is role]
 
     def is_chosen(self, place: int) -> bool:
-        """Whether the user said what the column holds."""
+        """Return whether the user said what the column holds."""
         return name_of(self.header.names[place]) in map(name_of, self.choices.roles)
 
     @property
@@ -42,7 +42,7 @@ class Body:
         return bool(self.places(ColumnRole.VALUE) or self.places(ColumnRole.TAXON))
 
     def text(self, role: ColumnRole) -> pd.Series:
-        """The columns of a role, joined. Empty text where there is none."""
+        """Return the columns of a role, joined. Empty text where there is none."""
         parts = [texts(self.cells[place]) for place in self.places(role)]
         if not parts:
             return pd.Series(np.full(len(self.cells), "", object), self.cells.index, dtype=object)

@@ -45,7 +45,7 @@ def wide_columns(body: Body, rows: Rows) -> list[Column]:
 def _columns_at(
     body: Body, rows: Rows, measured: dict[int, Numbers], about: dict[int, list[int]]
 ) -> list[Column]:
-    """`about` lists each column's flags, limits and units."""
+    """Read the columns of results. `about` lists each column's flags, limits and units."""
     header, columns, counted = body.header, [], _a_sample_a_row(body, rows)
     flags = Counter(
         p for own in about.values() for p in own if body.roles[p] is ColumnRole.QUALIFIER
@@ -94,7 +94,10 @@ def _a_sample_a_row(body: Body, rows: Rows) -> Rows:
 
 
 def _measured(body: Body) -> dict[int, Numbers]:
-    """The columns of unknown role that hold results. Those that hold text are noted as left out."""
+    """Return the columns of unknown role that hold results.
+
+    Those that hold text are noted as left out.
+    """
     header, found = body.header, {}
     parts = [] if body.places(ColumnRole.DATE) else list(date_parts(header.names).values())
     for place in body.places(ColumnRole.MEASUREMENT):
@@ -156,7 +159,10 @@ def _given(found: ColumnResults) -> Ints:
 
 
 def _named_above(body: Body, place: int, column: Column) -> Column:
-    """A column called "Value" is often named in the lines above it."""
+    """Name a column from the lines above the table.
+
+    A column called "Value" is often named in the lines above it.
+    """
     above = body.header.preamble.split("\n")[:-1]
     over_it = [cells[place] for cells in body.header.above.values() if place < len(cells)]
     for lines in (over_it, above):
@@ -168,7 +174,7 @@ def _named_above(body: Body, place: int, column: Column) -> Column:
 
 
 def long_columns(body: Body, rows: Rows) -> list[Column]:
-    """One column for each thing measured, or each taxon counted, and each unit."""
+    """Return one column for each thing measured, or each taxon counted, and each unit."""
     header, columns = body.header, []
     keys = pd.DataFrame({role: body.text(role) for role in _KEYS})
     keys[ColumnRole.TAXON] = _taxon_names(body)
@@ -246,7 +252,7 @@ def _note_unused(body: Body, places: list[int]) -> None:
 
 
 def _tallied(body: Body, measured: dict[int, Numbers]) -> tuple[dict[int, Numbers], Floats | None]:
-    """Where taxa have only tallies and a factor: the tally that counts, and that factor."""
+    """Return the tally that counts and its factor, where taxa have only tallies and a factor."""
     names, factors = body.header.names, body.places(ColumnRole.FACTOR)
     if not factors:
         return measured, None
@@ -269,7 +275,7 @@ def _tallied(body: Body, measured: dict[int, Numbers]) -> tuple[dict[int, Number
 
 
 def _multiplied(rows: Rows, found: ColumnResults, factor: Floats) -> Floats:
-    """A factor is often written once for its sample."""
+    """Multiply tallies by their factor. A factor is often written once for its sample."""
     sample = [rows.time, rows.station, np.nan_to_num(rows.depth), rows.sample]
     factor = np.asarray(pd.Series(factor).groupby(sample).ffill(), np.float64)
     if (lacking := np.isnan(factor) & ~np.isnan(found.value)).any():
@@ -278,7 +284,7 @@ def _multiplied(rows: Rows, found: ColumnResults, factor: Floats) -> Floats:
 
 
 def _taxon_names(body: Body) -> pd.Series:
-    """Genus and species may have a column each, in either order."""
+    """Return each row's taxon. Genus and species may have a column each, in either order."""
     places = sorted(
         body.places(ColumnRole.TAXON), key=lambda p: "species" in name_of(body.header.names[p])
     )
@@ -308,7 +314,7 @@ def _describe_result(
     division: str,
     unit: str,
 ) -> tuple[str, str, str, Taxon | None]:
-    """The header, meaning and unit of a result, and its taxon."""
+    """Return the header, meaning and unit of a result, and its taxon."""
     if taxon:
         measure = variable or measure
         return f"{taxon}: {measure}", f"{taxon} {measure}", unit, Taxon(taxon, division, measure)

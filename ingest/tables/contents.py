@@ -55,7 +55,7 @@ def with_roles_from_contents(body: Body) -> Body:
 
 
 def labels_in(body: Body, place: int) -> list[str]:
-    """The different texts of a column, or none if it holds numbers."""
+    """Return the different texts of a column, or none if it holds numbers."""
     cells = body.cells[place]
     if cells.dtype.kind != "O":
         return []
@@ -146,13 +146,19 @@ def _holds_flags(body: Body, place: int, labels: list[str]) -> bool:
 
 
 def _measures_by_name(body: Body) -> bool:
-    """Then a column of taxa is a remark, such as the one that dominated."""
+    """Return whether a column names what each row measures.
+
+    Then a column of taxa is a remark, such as the one that dominated.
+    """
     names = (body.header.names[place] for place in body.places(ColumnRole.MEASUREMENT))
     return not body.places(ColumnRole.VALUE) and any(map(is_known_quantity, names))
 
 
 def _settle_shape(body: Body) -> None:
-    """A table is long if one column says what was measured and another holds the results."""
+    """Decide whether a table is long or wide.
+
+    A table is long if one column says what was measured and another holds the results.
+    """
     names, roles = body.header.names, body.roles
     variables, counted = body.places(ColumnRole.VARIABLE), body.places(ColumnRole.TAXON)
     if variables and not counted and not body.places(ColumnRole.VALUE):

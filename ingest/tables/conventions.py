@@ -13,7 +13,10 @@ from ingest.text.dates import DAY
 
 
 def days_covered(body: Body, time: Times) -> Times:
-    """A Campbell logger stamps a day's summary with the midnight that ends it."""
+    """Return the day that each row is about.
+
+    A Campbell logger stamps a day's summary with the midnight that ends it.
+    """
     header = body.header
     if not re.search(r"\b(Avg|Tot|Min|Max)\b", header.processing):
         return time
@@ -24,7 +27,7 @@ def days_covered(body: Body, time: Times) -> Times:
 
 
 def in_plain_terms(body: Body, time: Times) -> Body:
-    """`body` is in order of `time`."""
+    """Undo an instrument's own conventions. `body` is in order of `time`."""
     if body.header.layout.name != "NOAA":
         return body
     cells, names = body.cells.copy(), body.header.names
@@ -51,7 +54,10 @@ def _leave_out(body: Body, cells: pd.DataFrame, place: int, which: np.ndarray) -
 
 
 def _ends_an_hour(body: Body, cells: pd.DataFrame, place: int, time: Times) -> np.ndarray:
-    """Rain reports are running totals, which start again after each hour's routine report."""
+    """Return which rows end an hour.
+
+    Rain reports are running totals, which start again after each hour's routine report.
+    """
     usable = (texts(cells[place]) != "").to_numpy()
     if "REPORT_TYPE" in body.header.names:
         routine = matching(cells[body.header.names.index("REPORT_TYPE")], "FM-?15")

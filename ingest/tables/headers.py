@@ -57,7 +57,7 @@ class Header:
         return roles_of(self.names, None if self.across else self.dated, sample, choices)
 
     def narrower_signatures(self) -> Iterator[str]:
-        """Those of the same table before it gained a column or two."""
+        """Yield the signatures of the same table before it gained a column or two."""
         names = self._lasting_names
         most = min(_MOST_ADDED if len(names) <= 60 else 1, len(names) // 3)
         for count in range(1, most + 1):
@@ -195,7 +195,7 @@ def _names_results(row: list[str], below: list[str]) -> bool:
 
 
 def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
-    """The row of dates in a table that has a column for each sample."""
+    """Return the row of dates in a table that has a column for each sample."""
     line = max(dates, key=lambda n: len(dates[n]))
     places, below = dates[line], [n for n in top if n > line]
     if not places or not min(places) or not below:
@@ -220,7 +220,7 @@ def _dates_across(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int 
 
 
 def _above_dates(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int | None:
-    """Of the rows of words above dated numbers: one that names the dates, and then the fullest."""
+    """Return header among the rows above dated numbers: one naming the dates, else the fullest."""
     best: tuple[tuple[bool, int], int] | None = None
     words = {
         line: {p for p, cell in enumerate(row) if cell and not is_number(cell)}
@@ -247,7 +247,7 @@ def _above_dates(top: dict[int, list[str]], dates: dict[int, set[int]]) -> int |
 
 
 def _names_a_date(top: dict[int, list[str]]) -> int | None:
-    """For dates that are split over columns, or written as plain numbers."""
+    """Return header's row, for dates that are split over columns, or written as plain numbers."""
     for line, row in top.items():
         named = any(re.search(COUNTED_DATE_NAME, name_of(cell)) for cell in row)
         plain = sum(map(bool, row)) > 1 and not any(is_number(c) or looks_like_date(c) for c in row)

@@ -198,7 +198,10 @@ LAYOUTS = (
 
 
 def layout_of(preamble: str) -> Layout:
-    """`preamble` has a line for each row down to the header, with tabs between the cells."""
+    """Recognise a file's layout.
+
+    `preamble` has a line for each row down to the header, with tabs between the cells.
+    """
     found = (each for each in LAYOUTS if re.search(each.mark, preamble, re.I | re.M))
     return next(found, PLAIN)
 
@@ -222,7 +225,7 @@ def unstated_units(layout: Layout, header: str) -> dict[UnitSystem, str]:
 
 
 def meaning_of(layout: Layout, preamble: str, header: str) -> tuple[str, str]:
-    """A column's words and unit. The words are empty if it is only about the instrument."""
+    """Return a column's words and unit. The words are empty if it is only about the instrument."""
     words, unit = split_unit(header)
     name = name_of(without_serial(header))
     if layout.group == "hydrology" and (coded := usgs_meaning(header)):
@@ -241,7 +244,9 @@ def meaning_of(layout: Layout, preamble: str, header: str) -> tuple[str, str]:
 
 
 def usgs_meaning(code: str) -> str:
-    """From a parameter code, alone or between a series number and a statistic."""
+    """Return what a USGS column measures, from a parameter code, alone or between a series number
+    and a statistic.
+    """
     found = re.fullmatch(r"(?:\d+_)?(\d{5})(?:_(000\d\d))?", code)
     if found and found[2] and found[1] not in USGS_PARAMETERS:
         found = re.fullmatch(r"\d+_(\d{5})()", code)

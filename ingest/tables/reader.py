@@ -110,7 +110,7 @@ def _read_sheets(file: ParsedFile, choices: Choices) -> Readings:
 
 
 def headers_of(file: ParsedFile, choices: Choices) -> dict[str, Header]:
-    """By the name of each sheet that has one, without reading the rest."""
+    """Return each sheet's header by the sheet's name, without reading the rest."""
     found = {}
     for sheet in file.sheets(choices.encoding):
         try:
@@ -181,7 +181,10 @@ def _shown_rows(sheet: Sheet, body: Body) -> Body:
 
 
 def _sections(body: Body) -> Iterator[Body]:
-    """Exports that were joined repeat their header, not always with the same columns."""
+    """Split a table at each repeat of its header.
+
+    Exports that were joined repeat their header, not always with the same columns.
+    """
     header, cells = body.header, body.cells
     place = (body.places(ColumnRole.DATE) or [0])[0]
     name = header.names[place]

@@ -53,7 +53,10 @@ def results_in(
     unit: str,
     shares_flags: bool = False,
 ) -> ColumnResults:
-    """`companions` are the columns that are about this one, and `unit` is its header's."""
+    """Read a column's results.
+
+    `companions` are the columns that are about this one, and `unit` is its header's.
+    """
     name, cells = body.header.names[place], body.cells[place]
     flags, limits, stated = ([p for p in companions if body.roles[p] is own] for own in COMPANIONS)
     floor = body.header.layout.floor
@@ -165,7 +168,7 @@ def verdicts_in(body: Body, name: str, cells: pd.Series) -> NDArray[np.str_]:
 def _fill_limit(
     body: Body, place: int, value: Floats, qualifier: NDArray[np.str_], units: pd.Series
 ) -> pd.Series:
-    """Puts the limit into `value` where a result has only its sign. Gives the units after that."""
+    """Put the limit into `value` where a result has only its sign, and return the units."""
     limits = body.numbers(body.cells[place])
     limit = limits.value
     lacking = (qualifier != "") & ~(np.abs(value) > 0) & (limit > 0)
@@ -185,7 +188,7 @@ def _fill_limit(
 
 
 def _bounds(body: Body, place: int, is_above: Flags) -> Flags:
-    """Whether the limit is on the side of each result's sign."""
+    """Return whether the limit is on the side of each result's sign."""
     names = body.header.names
     typed = [p for p, name in enumerate(names) if re.search("limit_?type", name, re.I)]
     if typed:
@@ -199,7 +202,7 @@ def _bounds(body: Body, place: int, is_above: Flags) -> Flags:
 
 
 def companions_of(body: Body, measured: Sequence[int]) -> dict[int, list[int]]:
-    """For each column of results in a wide table, the flags, limits and units that are about it."""
+    """Return, for each column of results in a wide table, its flags, limits and units."""
     found: dict[int, list[int]] = {place: [] for place in measured}
     for role in COMPANIONS:
         named = {place: _owner_by_name(body, place) for place in body.places(role)}
@@ -215,7 +218,10 @@ def companions_of(body: Body, measured: Sequence[int]) -> dict[int, list[int]]:
 
 
 def _owner_by_name(body: Body, place: int) -> int | None:
-    """It may hold no results, as with a flag on the depth."""
+    """Return the column that another is named after.
+
+    It may hold no results, as with a flag on the depth.
+    """
     names = body.header.names
     said = body.choices.flags.get(names[place])
     if said and said != ALL and said not in names:
@@ -235,7 +241,9 @@ def _owner_by_name(body: Body, place: int) -> int | None:
 
 
 def _owners(body: Body, place: int, unnamed: Sequence[int], free: Sequence[int]) -> Sequence[int]:
-    """For a column that is named only for its role, such as "Flag"."""
+    """Return the columns that one is about, for a column that is named only for its role, such as
+    "Flag".
+    """
     names, labels = body.header.names, set(distinct(body.cells[place])[1]) - {""}
     if len(free) == 1 or body.choices.flags.get(names[place]) == ALL:
         return free

@@ -96,7 +96,7 @@ _SEVERAL = (
 
 
 def date_parts(names: list[str]) -> dict[str, int]:
-    """The columns that together give the date, if there are enough of them."""
+    """Return the columns that together give the date, if there are enough of them."""
     parts = {
         part: place
         for part, pattern in DATE_PARTS.items()
@@ -173,7 +173,10 @@ def is_replicate_name(name: str) -> bool:
 
 
 def rank_of(name: str, role: ColumnRole) -> int:
-    """Of several columns in one role, the lowest is the one to go by."""
+    """Rank a column's name for a role.
+
+    Of several columns in one role, the lowest is the one to go by.
+    """
     called = (_is_called(name, pattern, role) for pattern in _ROLES[role])
     return next((rank for rank, fits in enumerate(called) if fits), -1)
 

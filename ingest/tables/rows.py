@@ -118,7 +118,10 @@ def _at_chosen_station(body: Body, dated: Flags) -> tuple[Flags, tuple[str, ...]
 
 
 def _filled_down(body: Body) -> Body:
-    """People write a sample's date on its first row only, and its other results below."""
+    """Give each row its sample's date.
+
+    People write a sample's date on its first row only, and its other results below.
+    """
     dated = body.places(ColumnRole.DATE)
     roles = (ColumnRole.VARIABLE, ColumnRole.TAXON, *_ABOUT_THE_SAMPLE[1:])
     labels = [place for role in roles for place in body.places(role)]
@@ -168,7 +171,7 @@ def _doubt_undated(body: Body, time: Times, odd: pd.DataFrame) -> None:
 
 
 def _repeats(body: Body, time: Times) -> Flags:
-    """Rows that were pasted twice."""
+    """Return rows that were pasted twice."""
     found = np.zeros(len(time), bool)
     if (np.diff(time.view(np.int64)) > 0).all():
         return found
@@ -180,7 +183,7 @@ def _repeats(body: Body, time: Times) -> Flags:
 
 
 def _controls(body: Body, dated: Flags) -> Flags:
-    """The lab's checks on itself, which are not water from the lake."""
+    """Return which rows are the lab's checks on itself, and not water from the lake."""
     found = np.zeros(len(dated), bool)
     for role, pattern in (
         (ColumnRole.SAMPLE_TYPE, f"{_CONTROL_TYPE}|{_NOT_WATER}"),
@@ -217,7 +220,7 @@ def _stations(body: Body) -> tuple[Ints, tuple[str, ...]]:
 
 
 def _depths(body: Body) -> tuple[Floats, bool]:
-    """In metres, and whether that unit had to be assumed."""
+    """Return each row's depth in metres, and whether that unit had to be assumed."""
     depth, unknown = np.full(len(body.cells), np.nan), False
     names = body.header.names
     # A result's own depth comes before that of the visit.

@@ -78,7 +78,7 @@ def read_samples(content: bytes) -> Samples:
 
 
 def _split(grid: pd.DataFrame) -> tuple[list[str], pd.DataFrame, list[str]]:
-    """The column names, the rows of samples, and notes on the rows that are neither."""
+    """Return the column names, the rows of samples, and notes on the rows that are neither."""
     sheet = Sheet("", grid, None)
     header = find_header(sheet, Choices(header_line=_header_line(sheet.top)))
     body = grid.loc[header.first_data_line :]
@@ -101,7 +101,10 @@ def _split(grid: pd.DataFrame) -> tuple[list[str], pd.DataFrame, list[str]]:
 
 
 def _header_line(top: dict[int, list[str]]) -> int:
-    """Titles and remarks above a table leave most of its columns empty."""
+    """Return the line of column names.
+
+    Titles and remarks above a table leave most of its columns empty.
+    """
     lower = list(top.values())[len(top) // 2 :]
     # The first column's heading may be empty, as R and pandas write it.
     used = [place for place in range(1, len(lower[0])) if any(row[place] for row in lower)]
@@ -143,7 +146,10 @@ def _mark_of(texts: pd.Series[str]) -> DecimalMark:
 
 
 def _words(name: str, cells: list[str], notes: list[str]) -> list[str]:
-    """Each category in the spelling that it first has. In a SMILES, case matters."""
+    """Return a column's cells as categories, each in the spelling that it first has.
+
+    In a SMILES, case matters.
+    """
     # Among words, "none" is a treatment and "NS" is a compound.
     cells = [cell if cell.casefold() not in ("na", "n/a", "nan") else "" for cell in cells]
     spelling = {cell.casefold(): cell for cell in reversed(cells)}

@@ -52,7 +52,7 @@ def genus_of(name: str) -> str:
 
 
 def is_count_of_genus(variable: Variable) -> bool:
-    """Whether it is the cells or the biovolume of one kind of cyanobacteria."""
+    """Return whether it is the cells or the biovolume of one kind of cyanobacteria."""
     return is_per_volume(variable.unit) and genus_of(variable.label) in _GENERA
 
 
@@ -68,7 +68,7 @@ def is_taxon(text: str) -> bool:
 
 
 def taxon_named_by(header: str, words: str) -> Taxon | None:
-    """For a column named after a cyanobacterium. One in lower case is taken as already tidy."""
+    """Return the cyanobacterium that a column is named after. One in lower case is already tidy."""
     if not header[:1].isupper() or genus_of(words) not in _GENERA:
         return None
     if re.search(r"16s|gene|mcy|copies|toxin|pct", name_of(header)):
@@ -88,10 +88,10 @@ def unit_question(header: str, units: Sequence[str]) -> Question:
 def sum_taxa(
     columns: Sequence[Column], counts: str | None, questions: list[Question]
 ) -> tuple[list[Column], list[LeftOut]]:
-    """The columns with taxa replaced by their sums. `counts` is the unit where none is stated.
+    """Return the columns with taxa replaced by their sums.
 
-    A sum keeps a row for each of its taxa, so that one of them can be corrected later. What has to
-    be asked is added to `questions`.
+    `counts` is the unit where none is stated. A sum keeps a row for each of its taxa, so that one
+    of them can be corrected later. What has to be asked is added to `questions`.
     """
     if counts == SCORES:
         return [
@@ -142,7 +142,10 @@ def sum_taxa(
 
 
 def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[Column]:
-    """A genus that is missing from a counted sample was not seen in it, and so counts as zero."""
+    """Add up taxa by genus and in all.
+
+    A genus that is missing from a counted sample was not seen in it, and so counts as zero.
+    """
     rows = Rows(*(np.concatenate([getattr(c.rows, f.name) for c in taxa]) for f in fields(Rows)))
     value = np.concatenate([each.value for each in taxa])
     qualifier = np.concatenate([each.qualifier for each in taxa])

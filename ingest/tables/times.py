@@ -97,7 +97,7 @@ def _dates_from_parts(number: dict[str, Ints]) -> Times:
 
 
 def _shown_by(body: Body) -> DateOrder | None:
-    """The order proven by the report dates, or by the dates in an instrument's preamble."""
+    """Return the order proven by the report dates, or by the dates in an instrument's preamble."""
     written = [
         cell for p in body.places(ColumnRole.REPORTED) for cell in distinct(body.cells[p])[1]
     ]

@@ -29,7 +29,10 @@ _ABOUT_RESULT = (ColumnRole.LIMIT, ColumnRole.LIMIT_UNIT, ColumnRole.FRACTION)
 
 
 def to_long_table(body: Body, above: pd.DataFrame) -> Body:
-    """`above` holds the rows over the dates, which may give each sample's station or depth."""
+    """Turn a table that has a column for each sample into a long one.
+
+    `above` holds the rows over the dates, which may give each sample's station or depth.
+    """
     header, cells = body.header, body.cells
     labels = range(min(header.dated))
     named = [

@@ -13,7 +13,7 @@ _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def code_of(text: str) -> int:
-    """A number that stands for a name in every file. 0 for no name, and never 1."""
+    """Return a number that stands for a name in every file. 0 for no name, and never 1."""
     return zlib.crc32(name_of(text).encode()) + 2 if name_of(text) else 0
 
 
@@ -31,7 +31,7 @@ def text_of(cell: object) -> str:
 
 
 def distinct(cells: pd.Series) -> tuple[Ints, list[str]]:
-    """Each cell's place in a list of the different texts, so that each is examined once."""
+    """Return each cell's place in a list of the different texts, so that each is examined once."""
     codes, found = pd.factorize(cells.to_numpy(), use_na_sentinel=False)
     merged, texts = pd.factorize(np.array([text_of(cell) for cell in found], object))
     return merged[codes], texts.tolist()

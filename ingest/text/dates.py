@@ -73,7 +73,7 @@ def date_within(text: str) -> str:
 
 
 def _fields(cells: pd.Series, pattern: re.Pattern[str]) -> tuple[Ints, dict[str, Ints]]:
-    """Each cell's place among the different cells, and each group of `pattern` in those.
+    """Return each cell's place among the different cells, and each group of `pattern` in those.
 
     A group is a number, -1 where absent. "#" before its name gives its count of digits, 0 for a
     word. Cells that differ only in their digits share one match, so a million take a few matches.
@@ -119,14 +119,14 @@ def _fields(cells: pd.Series, pattern: re.Pattern[str]) -> tuple[Ints, dict[str,
 
 
 def _seconds(hour: Ints, minute: Ints, second: Ints, half: Ints) -> Ints:
-    """Since midnight: -1 where there is no time, and -2 where it is impossible."""
+    """Return seconds since midnight: -1 where there is no time, and -2 where it is impossible."""
     hours = np.where((half >= 0) & (hour <= 12), hour % 12 + half, hour)
     total = 3600 * hours + 60 * np.maximum(minute, 0) + np.maximum(second, 0)
     return np.where(hour < 0, -1, np.where((total > DAY) | (minute > 59), -2, total))
 
 
 def parse_clock(cells: pd.Series) -> Ints:
-    """Seconds since midnight; negative where a cell is no time of day."""
+    """Return seconds since midnight; negative where a cell is no time of day."""
     codes, part = _fields(cells, _TIME)
     packed = part["packed"] >= 0
     hour = np.where(packed, part["packed"] // 100, np.maximum(part["hour"], part["whole"]))
@@ -145,7 +145,7 @@ def from_parts(year: Ints, month: Ints, day: Ints) -> _Times:
 
 
 def parse_counted(cells: pd.Series) -> _Times:
-    """Dates written as Excel's days since 1900, or as Unix seconds."""
+    """Read dates written as Excel's days since 1900, or as Unix seconds."""
     codes, found = distinct(cells)
     plain = [t.replace(",", ".") if re.fullmatch(r"[0-9]+([.,][0-9]+)?", t) else "0" for t in found]
     count = np.array(plain, np.float64)
@@ -156,7 +156,7 @@ def parse_counted(cells: pd.Series) -> _Times:
 
 
 def order_stated_in(text: str) -> DateOrder | None:
-    """From a header such as "Date (MM/DD/YYYY)"."""
+    """Return the order of dates from a header such as "Date (MM/DD/YYYY)"."""
     patterns = (r"dd?\W+mm?\W+yy|tt\.mm", r"mm?\W+dd?\W+yy", r"yy\W+mm?\W+dd?")
     stated = [o for o, p in zip(_ORDERS, patterns, strict=True) if re.search(p, text, re.I)]
     return stated[0] if stated else None
@@ -168,7 +168,8 @@ def parse_times(
     clock: Ints | None = None,
     hint: DateOrder | None = None,
 ) -> tuple[_Times, DateOrder | None]:
-    """The times, NaT where a cell is no real date, and the order of day and month if it mattered.
+    """Return the times, NaT where a cell is no real date, and the order of day and month if it
+    mattered.
 
     `order` is the user's word, and `hint` what the rest of the file says.
     """

@@ -71,7 +71,7 @@ class Numbers:
 
 
 def is_number(cell: str) -> bool:
-    """Not with a unit: "10 m" is as likely to name a column."""
+    """Return whether a cell is a bare number. "10 m" is as likely to name a column."""
     read = (_number(cell, mark) for mark in DecimalMark)
     return any(not math.isnan(value) and not unit for value, _, _, unit in read)
 
@@ -89,7 +89,10 @@ def proven_marks(cells: Iterable[object]) -> list[DecimalMark]:
 def decimal_mark(
     cells: pd.Series, elsewhere: Collection[DecimalMark], chosen: DecimalMark | None = None
 ) -> DecimalMark:
-    """A column's own cells decide, then the marks proven in the rest of the file, then the user."""
+    """Return a column's decimal mark.
+
+    A column's own cells decide, then the marks proven in the rest of the file, then the user.
+    """
     written = [cell for cell in pd.unique(cells.to_numpy()) if isinstance(cell, str)]
     marked = {
         found[1]: cell
@@ -118,7 +121,7 @@ def decimal_mark(
 
 
 def parse_numbers(cells: pd.Series, mark: DecimalMark, codes: Collection[float] = ()) -> Numbers:
-    """`codes` are further numbers that mean missing.
+    """Read cells as numbers. `codes` are further numbers that mean missing.
 
     A non-detect with no stated limit is "< 0". A result above a range that is not stated is
     unreadable, and ">".
@@ -161,7 +164,7 @@ def number_and_code(cell: str) -> tuple[str, str]:
 
 
 def _number(cell: str, mark: DecimalMark) -> tuple[float, str, bool, str]:
-    """The value, its qualifier, whether the cell is unreadable, and any unit that it states."""
+    """Return the value, its qualifier, whether the cell is unreadable, and any unit it states."""
     found, sign, unit = _NUMBER[mark].fullmatch(cell), "", ""
     if not found:
         cell = re.sub("^[−–](?=.*\\d)", "-", unicodedata.normalize("NFKC", text_of(cell)))
@@ -181,7 +184,10 @@ def _number(cell: str, mark: DecimalMark) -> tuple[float, str, bool, str]:
 
 
 def _taken_apart(cell: str) -> tuple[str, str, str]:
-    """The number, sign and unit of "8.2 H", "ND (0.3)" or "< 0.3 ug/L". Any other cell is whole."""
+    """Return the number, sign and unit of "8.2 H", "ND (0.3)" or "< 0.3 ug/L".
+
+    Any other cell is whole.
+    """
     if cell[-1:].isdigit() and not cell[:1].isalpha():
         return cell, "", ""
     if found := _WORDS_THEN_LIMIT.fullmatch(cell):

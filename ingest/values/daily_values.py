@@ -23,7 +23,7 @@ def only(column: Column, which: Flags) -> Column:
 
 
 def without_repeats(column: Column) -> Column:
-    """A row that is pasted twice counts once."""
+    """Return a column without its repeated rows."""
     rows = column.rows
     if np.diff(rows.time.view(np.int64)).all():
         return column
@@ -33,7 +33,7 @@ def without_repeats(column: Column) -> Column:
 
 
 def by_sample(column: Column) -> Column:
-    """A sum of taxa, added up to one reading for each sample. `column` has no NaN."""
+    """Return a sum of taxa, added up to one reading for each sample. `column` has no NaN."""
     rows = column.rows
     if not rows.part.any():
         return column
@@ -56,7 +56,7 @@ def by_sample(column: Column) -> Column:
 
 
 def daily_values(column: Column, adds_up: bool) -> DailyValues:
-    """`column` has no NaN."""
+    """Return one value for each day. `column` has no NaN."""
     if not len(column.value):
         return np.empty(0, DAILY)
     seconds = column.rows.time.view(np.int64)
@@ -86,7 +86,7 @@ def daily_values(column: Column, adds_up: bool) -> DailyValues:
 
 
 def depth_profile(column: Column) -> list[tuple[int, float, float]]:
-    """The mean for each day and depth."""
+    """Return the mean for each day and depth."""
     day = column.rows.time.view(np.int64) // DAY
     depth = np.round(np.maximum(column.rows.depth, 0) / PROFILE_STEP) * PROFILE_STEP
     means = pd.Series(column.value).groupby([day, depth]).mean()
@@ -99,7 +99,10 @@ def depth_profile(column: Column) -> list[tuple[int, float, float]]:
 def changes(
     current: DailyValues, values: DailyValues, adds_up: bool, whole: Flags | bool = False
 ) -> DailyValues:
-    """What has to be stored on top of the current values. `whole` marks those that need no more."""
+    """Return what has to be stored on top of the current values.
+
+    `whole` marks those that need no more.
+    """
     again = np.isin(values["sampled"], current["sampled"])
     old = current[current["sampled"].searchsorted(values["sampled"][again])]
     found, is_news = values.copy(), ~again
@@ -115,7 +118,7 @@ def _same(old: DailyValues, new: DailyValues) -> Flags:
 
 
 def _reconcile(old: DailyValues, new: DailyValues, adds_up: bool, is_whole: Flags) -> DailyValues:
-    """What stands for days that two files both cover, as when a logger is read at noon."""
+    """Return what stands for days that two files both cover, as when a logger is read at noon."""
     combined, corrected = new.copy(), new.copy()
     combined["readings"] += old["readings"]
     total = old["value"] * old["readings"] + new["value"] * new["readings"]

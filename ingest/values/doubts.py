@@ -28,7 +28,7 @@ def doubt(name: str, label: str, day: int, fault: str) -> Doubt:
 
 
 def doubted_in(column: Column, name: str, label: str) -> Iterator[Doubt]:
-    """Results that could not be read, or that the file itself calls suspect."""
+    """Yield results that could not be read, or that the file itself calls suspect."""
     for at in np.flatnonzero(column.qualifier == DOUBTED)[-MOST_DOUBTS:] if column.doubted else ():
         second = int(column.rows.time[at].astype(np.int64))
         if why := column.doubted.get((int(column.rows.line[at]), second)):
@@ -36,7 +36,7 @@ def doubted_in(column: Column, name: str, label: str) -> Iterator[Doubt]:
 
 
 def rejected_in(column: Column, unit: str, variable: Variable) -> Iterator[Rejection]:
-    """`unit` is that of the column's values."""
+    """Yield the results that the lab rejected. `unit` is that of the column's values."""
     for at in np.flatnonzero(column.qualifier == REJECTED):
         second = int(column.rows.time[at].astype(np.int64))
         value = column.rejected[int(column.rows.line[at]), second]
@@ -48,7 +48,7 @@ def rejected_in(column: Column, unit: str, variable: Variable) -> Iterator[Rejec
 def still_stored(
     rejection: Rejection, variable: Variable, current: DailyValues, results: SampleResults
 ) -> Iterator[Doubt]:
-    """A rejected result that the day's value still rests on."""
+    """Point out a rejected result that the day's value still rests on."""
     held = results[results["sampled"] == rejection.day]
     for stored in as_tuples(current[current["sampled"] == rejection.day]):
         values = np.append(held["value"], stored.value)
@@ -60,7 +60,7 @@ def still_stored(
 
 
 def check_results(column: Column, variable: Variable) -> tuple[Flags, list[Doubt]]:
-    """Which results to keep, of those that no sensor test looks at. `column` has no NaN."""
+    """Return which results to keep, of those that no sensor test looks at. `column` has no NaN."""
     value, unit = column.value, variable.unit
     if not len(value):
         return np.ones(0, bool), []
@@ -92,7 +92,7 @@ def check_results(column: Column, variable: Variable) -> tuple[Flags, list[Doubt
 
 
 def sudden_changes(variable: Variable, current: DailyValues, is_new: Flags) -> Iterator[Doubt]:
-    """New values that are far beyond all earlier ones, as after a change of unit."""
+    """Yield new values that are far beyond all earlier ones, as after a change of unit."""
     if variable.group in ("weather", "hydrology", "taxa", "amplicon", "qPCR"):
         return  # these do jump
     if not variable.unit or converts(variable.unit, "°C"):

@@ -46,7 +46,7 @@ class KnownVariable:
     merged_into: Variable | None = None
 
     def on_shared_days(self, others: DailyValues, unit: str) -> tuple[Floats, Floats]:
-        """Its own values and the others, in its unit, on the days that both have."""
+        """Return its own values and the others, in its unit, on the days that both have."""
         own = self.values
         _, here, there = np.intersect1d(own["sampled"], others["sampled"], return_indices=True)
         return own["value"][here], convert(others["value"][there], unit, self.variable.unit)
@@ -181,10 +181,10 @@ def _among(
     group: str | None,
     called: str,
 ) -> Variable:
-    """The known variable that is the same thing, in a unit that converts. Failing that, a new one.
+    """Return the known variable that is the same thing, in a unit that converts.
 
-    Only a `group` that the user or an instrument's layout states sets a variable apart. One that a
-    file's name suggests is for new variables.
+    Failing that, a new one. Only a `group` that the user or an instrument's layout states sets a
+    variable apart. One that a file's name suggests is for new variables.
     """
     new, column = mapped.variable, mapped.column
     alike = [each for each in known if converts(new.unit, each.variable.unit)]
@@ -255,7 +255,7 @@ def _may_join(known: KnownVariable, mapped: MappedColumn, likely: str | None) ->
 
 
 def _sampled_otherwise(known: KnownVariable, mapped: MappedColumn, provenance: Provenance) -> bool:
-    """For what a sonde measures, whether one series is logged and the other sampled."""
+    """Return whether, of what a sonde measures, one series is logged and the other sampled."""
     if mapped.variable.group != "sonde" or not len(known.values):
         return False
     ways = {sampling_of_values(known.values), provenance.sampling}
@@ -268,7 +268,7 @@ def _sampled_otherwise(known: KnownVariable, mapped: MappedColumn, provenance: P
 
 
 def _is_old_name(known: KnownVariable, mapped: MappedColumn) -> bool:
-    """Whether the first release named the variable after this very column, and no other."""
+    """Return whether the first release named the variable after this very column, and no other."""
     column, own = mapped.column, known.variable
     if column.header not in known.columns or is_vague(column.header):
         return False

@@ -54,7 +54,10 @@ def _sensor_of(variable: Variable) -> _Sensor | None:
 
 
 def is_tested(column: Column, variable: Variable) -> bool:
-    """The tests are for a sensor's timed readings, and not for a table of days or of samples."""
+    """Return whether a column gets the sensor tests.
+
+    The tests are for a sensor's timed readings, and not for a table of days or of samples.
+    """
     seconds = column.rows.time.view(np.int64)
     timed = any((part % DAY).any() for part in (seconds[:2], seconds))
     start = seconds[:_SAMPLED_READINGS] // DAY
@@ -63,7 +66,7 @@ def is_tested(column: Column, variable: Variable) -> bool:
 
 
 def check_readings(column: Column, variable: Variable) -> tuple[Flags, list[Flagged]]:
-    """Which readings to keep, and what was flagged. `column` has no NaN."""
+    """Return which readings to keep, and what was flagged. `column` has no NaN."""
     value, seconds = column.value, column.rows.time.view(np.int64)
     sensor = _sensor_of(variable)
     assert sensor is not None
@@ -88,7 +91,9 @@ def check_readings(column: Column, variable: Variable) -> tuple[Flags, list[Flag
 
 
 def _spikes(value: Floats, seconds: Ints, depth: Floats, sensor: _Sensor) -> Flags:
-    """Far from the median of the last three readings, compared with the usual step."""
+    """Return which readings are far from the median of the last three readings, compared with the
+    usual step.
+    """
     failed = np.zeros(len(value), bool)
     if len(value) < 4:
         return failed
@@ -108,7 +113,10 @@ def _spikes(value: Floats, seconds: Ints, depth: Floats, sensor: _Sensor) -> Fla
 
 
 def _flat(value: Floats, seconds: Ints) -> Flags:
-    """Exactly the same for a day or more. Zero can be real for that long."""
+    """Return which readings stay exactly the same for a day or more.
+
+    Zero can be real for that long.
+    """
     starts = np.flatnonzero(np.r_[True, value[1:] != value[:-1]])
     at = np.flatnonzero(value[_FLAT_READINGS:] == value[:-_FLAT_READINGS]) + _FLAT_READINGS
     since = starts[np.searchsorted(starts, at, side="right") - 1]

@@ -55,7 +55,7 @@ def _in_one_water(
 
 
 def _taxa(results: Mapping[Variable, SampleResults], unit: str) -> SampleResults:
-    """Each taxon of each sample once, of all the sums in this kind of unit."""
+    """Return each taxon of each sample once, of all the sums in this kind of unit."""
     parts = [no_results()]
     for variable, own in results.items():
         if converts(variable.unit, unit):
@@ -72,7 +72,7 @@ def _by_taxon(results: SampleResults) -> dict[int, float]:
 def _withdrawn(
     old: SampleResults, new: SampleResults
 ) -> Iterator[tuple[tuple[float, ...], tuple[float, ...]]]:
-    """Each withdrawn taxon as it is stored, and as it would stand in the new file."""
+    """Yield each withdrawn taxon as it is stored, and as it would stand in the new file."""
     for day in np.intersect1d(old["sampled"], new["sampled"]).tolist():
         before, after = samples_of(on_day(old, day)), samples_of(on_day(new, day))
         for key, earlier in pair_samples(list(before), list(after)).items():

@@ -31,7 +31,10 @@ LOGGED_GROUPS = ("sonde", "weather", "hydrology", "other")
 
 
 def results_of(column: Column, days: int) -> SampleResults:
-    """Empty for a logger's readings. `column` has no NaN, and covers so many `days`."""
+    """Return a column's single results, or none for a logger's readings.
+
+    `column` has no NaN, and covers so many `days`.
+    """
     rows = column.rows
     if len(rows.time) > _MOST_A_DAY * days and not (rows.sample.any() or rows.part.any()):
         return no_results()
@@ -47,7 +50,7 @@ def results_of(column: Column, days: int) -> SampleResults:
 
 
 def samples_in(results: SampleResults) -> Column:
-    """One reading for each sample."""
+    """Return one reading for each sample."""
     time = (results["sampled"].astype(np.int64) * DAY + results["second"]).astype("M8[s]")
     reported = (results["reported"].astype(np.int64) * DAY).astype("M8[s]")
     reported[results["reported"] == NOT_REPORTED] = np.datetime64("NaT", "s")
@@ -67,7 +70,7 @@ def on_day(results: SampleResults, day: int) -> SampleResults:
 
 
 def samples_of(results: SampleResults) -> dict[SampleKey, SampleResults]:
-    """`results` are of one day."""
+    """Group one day's results by sample."""
     places = defaultdict(list)
     keys: list[Any] = results[_KEY].tolist()
     for place, key in enumerate(keys):
@@ -78,7 +81,7 @@ def samples_of(results: SampleResults) -> dict[SampleKey, SampleResults]:
 def pair_samples(
     old: list[SampleKey], new: list[SampleKey], seconds_apart: int = _NEARLY_SECONDS
 ) -> dict[SampleKey, SampleKey]:
-    """For each new sample of a day that was there before, the old one that it is."""
+    """Return, for each new sample of a day that was there before, the old one that it is."""
 
     def distances() -> Iterator[tuple[tuple[bool, bool, int], SampleKey, SampleKey]]:
         for one in new:
@@ -104,7 +107,7 @@ def apply(
     given: Contribution,
     is_typed: bool = False,
 ) -> tuple[DailyValues, SampleResults]:
-    """The versions to add to the `current` values, and all of the results after that.
+    """Return the versions to add to the `current` values, and all of the results after that.
 
     A typed value stands for its whole day.
     """
@@ -151,7 +154,10 @@ def _as_the_only_sample(typed: SampleResults, old: SampleResults) -> SampleResul
 
 
 def _with_lone_readings(results: SampleResults, current: DailyValues) -> SampleResults:
-    """A day of one reading is its own result, even where none was kept."""
+    """Add the days that have only one reading.
+
+    A day of one reading is its own result, even where none was kept.
+    """
     lone = current[(current["readings"] == 1) & ~np.isin(current["sampled"], results["sampled"])]
     found = np.zeros(len(lone), RESULT)
     for name in ("sampled", "reported", "value", "qualifier"):
@@ -161,13 +167,18 @@ def _with_lone_readings(results: SampleResults, current: DailyValues) -> SampleR
 
 
 def _days_that_differ(old: SampleResults, new: SampleResults) -> np.ndarray:
-    """Most days of a cumulative log are as they were, and need no closer look."""
+    """Return the days on which the results differ.
+
+    Most days of a cumulative log are as they were, and need no closer look.
+    """
     was, now = (np.ascontiguousarray(each).view(f"S{RESULT.itemsize}") for each in (old, new))
     return np.union1d(old["sampled"][~np.isin(was, now)], new["sampled"][~np.isin(now, was)])
 
 
 def _merged(old: SampleResults, new: SampleResults, seconds_apart: int) -> SampleResults:
-    """One day's results, after the new ones have replaced those for the same sample and taxon."""
+    """Return one day's results, after the new ones have replaced those for the same sample and
+    taxon.
+    """
     before, after = samples_of(old), samples_of(new)
     for key, earlier in pair_samples(list(before), list(after), seconds_apart).items():
         was, now = before.pop(earlier), after[key]
@@ -185,6 +196,6 @@ def _merged(old: SampleResults, new: SampleResults, seconds_apart: int) -> Sampl
 
 
 def _is_part_of(now: SampleResults, was: SampleResults) -> bool:
-    """Some of a sample's replicates, sent again as they were."""
+    """Return whether some of a sample's replicates have been sent again as they were."""
     shown = ["value", "qualifier"]
     return len(now) < len(was) and set(now[shown].tolist()) <= set(was[shown].tolist())

@@ -15,7 +15,7 @@ _SCATTERED_DAYS = 3  # fewer may be a logger's, with a gap between them
 
 
 def sampling_of_rows(rows: Rows, is_clocked: bool = False) -> Sampling | None:
-    """None where they are too few to tell."""
+    """Return how some rows were sampled, or None where they are too few to tell."""
     seconds = rows.time.view(np.int64)
     starts = np.flatnonzero(np.diff(seconds // DAY, prepend=seconds[0] // DAY - 1))
     readings = np.diff(starts, append=len(seconds))

@@ -164,7 +164,7 @@ def has_profiles(columns: Sequence[Column]) -> bool:
 def depth_band(
     readings: Readings, choices: Choices, profiled: bool, questions: list[Question]
 ) -> tuple[float, float] | None:
-    """In metres. None where every depth counts."""
+    """Return the band of depths that counts, in metres, or None where every depth does."""
     if choices.depth == ALL or not (choices.depth or profiled):
         return None
     if any(table.depth_unit_unknown for table in readings.tables):
@@ -188,7 +188,10 @@ def depth_band(
 
 
 def in_band(column: Column, band: tuple[float, float] | None) -> Flags:
-    """Readings of no stated depth are in every band."""
+    """Return which readings are in a band of depth.
+
+    Readings of no stated depth are in every band.
+    """
     if band is None:
         return np.ones(len(column.value), bool)
     return ~((column.rows.depth < band[0] - 1e-6) | (column.rows.depth > band[1] + 1e-6))

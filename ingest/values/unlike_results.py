@@ -219,7 +219,7 @@ def _days(column: Column) -> Ints:
 def _separators(
     sets: Sequence[Ints], tables: Sequence[ReadingTable], is_lab: bool
 ) -> list[dict[str, list[str]]]:
-    """For each set of lines: by header, their labels in each column that tells them apart.
+    """Return, for each set of lines, their labels in each column that tells them apart, by header.
 
     The column that is likeliest to say why comes first.
     """

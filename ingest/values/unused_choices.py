@@ -12,7 +12,7 @@ from models.measures.names import name_of
 
 
 def unused_choices(choices: Choices, readings: Readings, understood: ImportBatches) -> set[str]:
-    """Each as a sentence."""
+    """Return a sentence for each choice that had no effect."""
     found = unused_roles(choices, readings)
     if choices.station and not stations_in(readings):
         found.add(

@@ -82,7 +82,7 @@ def group_named_by(file_name: str) -> str | None:
 
 
 def about_the_instrument(words: str, unit: str) -> bool:
-    """Row counters, batteries and the like, which say nothing about the water."""
+    """Return whether a column is a row counter, a battery or the like, and not about the water."""
     name = name_of(words)
     if name == "elevation":
         return not unit
@@ -100,7 +100,7 @@ def variable_of(stem: str, unit: str, group: str | None) -> Variable:
 
 
 def possible_range(variable: Variable) -> tuple[float, float]:
-    """What the quantity can physically be."""
+    """Return what the quantity can physically be."""
     name, unit = variable.name, variable.unit
     if re.search(r"(^|_)ph(_|$)", name) and not re.search("mv|orp", name):
         return 0, 14
@@ -118,7 +118,7 @@ def possible_range(variable: Variable) -> tuple[float, float]:
 
 
 def adds_up(variable: Variable) -> bool:
-    """Whether a day's value is the sum of its readings, as for rain, and not their mean."""
+    """Return whether a day's value is the sum of its readings, as for rain, and not their mean."""
     falls = re.search(r"precip|(^|_)rain(fall)?(_|$)|snowfall", variable.name)
     is_total_or_rate = re.search(
         r"(^|_)(sum|cum\w*|accum\w*|rate|intensity|mm_(h|hr|day)|probability)(_|$)",

@@ -67,7 +67,10 @@ def work_out_alarms(earlier: Sequence[Alarm], facts: SiteFacts) -> list[AlarmCha
 def _follow_level(
     level: AlertLevel, alarm: Alarm | None, earlier: Sequence[Alarm], facts: SiteFacts
 ) -> Iterator[AlarmChange]:
-    """Results come first. A forecast speaks only of a level that results have left free."""
+    """Raise, follow or end the alarm on one level.
+
+    Results come first. A forecast speaks only of a level that results have left free.
+    """
     when, results = Moment(facts.on, facts.at), facts.results.get(level.variable)
     thresholds = [own.threshold for own in levels_for(level.variable, facts.levels)]
     at_levels = [other for other in earlier if other.is_at_level]
@@ -83,7 +86,7 @@ def _follow_level(
 
 
 def _follow_without_level(alarm: Alarm, facts: SiteFacts) -> Iterator[AlarmChange]:
-    """An alarm whose level has gone is still judged by that level, until something ends it."""
+    """Follow an alarm whose level has gone. It is judged by that level until something ends it."""
     when = Moment(facts.on, facts.at)
     if alarm.is_shelved:
         yield AlarmChange(Happened.UPDATED, replace(alarm, is_shelved=False))

@@ -43,7 +43,7 @@ class Judgement(IntEnum):
 
 
 def judge(value: ArrayLike, qualifier: ArrayLike, threshold: float) -> Ints:
-    """A `Judgement` for each result as the lab gave it: a value, or a limit with "<" or ">"."""
+    """Judge each result as the lab gave it: a value, or a limit with "<" or ">"."""
     value, qualifier = np.asarray(value), np.asarray(qualifier)
     cases = [
         ((qualifier == "<") & (value <= threshold * (1 + _SLACK)), Judgement.BELOW),
@@ -55,7 +55,7 @@ def judge(value: ArrayLike, qualifier: ArrayLike, threshold: float) -> Ints:
 
 
 def levels_for(variable: str, levels: Iterable[AlertLevel]) -> list[AlertLevel]:
-    """The variable's own, lowest first."""
+    """Return the levels on a variable, lowest first."""
     own = [level for level in levels if level.variable == variable]
     return sorted(own, key=lambda level: level.threshold)
 
@@ -94,7 +94,7 @@ def thresholds_for(variable: str, levels: Iterable[AlertLevel]) -> list[float]:
 def lowered_levels(
     levels: Iterable[AlertLevel], before: Iterable[Outlook], after: Iterable[Outlook]
 ) -> tuple[str, ...]:
-    """The levels that `before` warned of or forecast at some horizon, and `after` does not."""
+    """Return levels that `before` warned of or forecast at some horizon, and `after` does not."""
     pairs = list(zip(before, after, strict=True))
     return tuple(
         level.name

@@ -28,13 +28,13 @@ class Measured:
     is_sensor: bool = False
 
     def result(self, levels: Iterable[AlertLevel] = ()) -> str:
-        """As text, with enough digits to show on which side of each level it lies."""
+        """Return it as text, with enough digits to show on which side of each level it lies."""
         thresholds = thresholds_for(self.variable.name, levels)
         result = Result(self.sampled, self.value, self.qualifier, lacks=self.lacks)
         return result.text(self.variable.unit, thresholds)
 
     def not_ruled_out(self, levels: Iterable[AlertLevel]) -> AlertLevel | None:
-        """The lowest level that the result may or may not have reached."""
+        """Return the lowest level that the result may or may not have reached."""
         for level in levels_for(self.variable.name, levels):
             if judge(self.value, self.qualifier, level.threshold) == Judgement.INCONCLUSIVE:
                 return level
@@ -77,7 +77,7 @@ def latest_result(results: Results, levels: Iterable[AlertLevel]) -> Measured:
 def latest_values(
     record: Record, names: Iterable[str], on: int, levels: Sequence[AlertLevel]
 ) -> tuple[Measured, ...]:
-    """Of the variables named that had a result by the day `on`."""
+    """Return the latest result of the variables named that had a result by the day `on`."""
     known = [record[name].known_by(on) for name in names if name in record]
     return tuple(latest_of(each, levels) for each in known if len(each.value))
 

@@ -20,7 +20,10 @@ class Recipient:
     address: str
 
     def __str__(self) -> str:
-        """Safe to show: all of a webhook's address but its host is a secret."""
+        """Name the recipient in a way that is safe to show.
+
+        All of a webhook's address but its host is a secret.
+        """
         if self.channel is Channel.EMAIL:
             return self.address
         where = f"at {urlsplit(self.address).hostname}" if self.address else "in the settings"

@@ -35,14 +35,16 @@ class Condition:
 
 
 def in_units(kind: InputKind, value: ArrayLike, offset: float) -> Floats:
-    """An input as people read it: a measurement, a day's number, or a ratio."""
+    """Return an input as people read it: a measurement, a day's number, or a ratio."""
     if kind in words.RATIOS:
         return 10 ** np.asarray(value, np.float64)
     return from_log(value, offset) if kind is InputKind.LOG_VALUE else np.asarray(value, np.float64)
 
 
 def round_between(threshold: float, below: float, above: float) -> float:
-    """With as few digits, from three, as leave the values `below` and `above` on their sides."""
+    """Round a threshold with as few digits, from three, as leave the values `below` and `above` on
+    their sides.
+    """
     below, above = (float(f"{each:.{_EXACT_DIGITS}g}") for each in (below, above))
     for digits in range(3, _EXACT_DIGITS + 1):
         if below <= (rounded := float(f"{threshold:.{digits}g}")) < above:
@@ -51,7 +53,7 @@ def round_between(threshold: float, below: float, above: float) -> float:
 
 
 def value_text(kind: InputKind, value: float, limit: float | None = None) -> str:
-    """A value from `in_units`, with no unit. It is never rounded across the `limit`."""
+    """Word a value from `in_units`, with no unit. It is never rounded across the `limit`."""
     if kind in DATES:
         return _date(_day_of_year(kind, value))
     just_over = [] if limit is None else [float(np.nextafter(limit, np.inf))]
@@ -62,7 +64,7 @@ def value_text(kind: InputKind, value: float, limit: float | None = None) -> str
 
 
 def limit_text(variable: Variable, kind: InputKind, limit: float) -> str:
-    """For a label: with all of its digits, and its unit."""
+    """Word a limit for a label, with all of its digits and its unit."""
     if kind in DATES:
         return _date(_day_of_year(kind, limit))
     if kind is InputKind.AGE:
@@ -95,7 +97,10 @@ def brief(condition: Condition, variable: Variable) -> str:
 
 
 def sentences(conditions: Sequence[Condition], variables: Mapping[str, Variable]) -> list[str]:
-    """One for each input, so that two limits on it read as a range. All dates make one."""
+    """Return a sentence for each input, so that two limits on it read as a range.
+
+    All dates make one.
+    """
     by_input: dict[Input | None, list[Condition]] = {}
     for each in conditions:
         by_input.setdefault(None if each.input.kind in DATES else each.input, []).append(each)

@@ -36,7 +36,7 @@ def dependence_of(
 def surface_of(
     evaluator: Evaluator, day_inputs: DayInputs, across: str, xs: Floats, up: str, ys: Floats
 ) -> Floats:
-    """[ys, xs]: log values with two variables set, and everything else as it is today."""
+    """Return log values as [ys, xs], with two variables set and everything else as it is today."""
     rows = np.where(
         day_inputs.columns_of(up), day_inputs.sweep(up, ys)[:, None], day_inputs.sweep(across, xs)
     )
@@ -47,7 +47,7 @@ def surface_of(
 def grid_for(
     meta_ensemble: MetaEnsemble, day_inputs: DayInputs, variable: str, low: float, high: float
 ) -> Floats:
-    """Values from `low` to `high`, with one just either side of every rule's threshold."""
+    """Return values from `low` to `high`, with one just either side of every rule's threshold."""
     if variable == SEASON.name:
         return np.arange(np.ceil(low), high + 1)
     steps = steps_in(meta_ensemble, day_inputs, variable, low, high)
@@ -64,7 +64,7 @@ def grid_for(
 
 
 def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flags) -> Floats:
-    """[swept]: the mean forecast over `typical` rows with their `own` inputs taken from `swept`.
+    """Return the mean forecast over `typical` rows, with their `own` inputs from each of `swept`.
 
     The ensembles that take part are those that take part today.
     """
@@ -83,7 +83,7 @@ def average_over(evaluator: Evaluator, typical: Floats, swept: Floats, own: Flag
 def steps_in(
     meta_ensemble: MetaEnsemble, day_inputs: DayInputs, variable: str, low: float, high: float
 ) -> Floats:
-    """The values between `low` and `high` at which some rule changes its answer today."""
+    """Return the values between `low` and `high` at which some rule changes its answer today."""
     own = day_inputs.columns_of(variable)
     forest = meta_ensemble.evaluator.forest
     rules = own[forest.column] & (forest.if_left != forest.if_right)

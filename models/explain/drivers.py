@@ -84,7 +84,7 @@ def _add_starts(
 
 
 def _every_coalition(forest: Forest, masks: LeafMasks, shares: Floats) -> tuple[float, Floats]:
-    """Ensembles' share of the typical departure, and their players' Shapley values.
+    """Return the ensembles' share of the typical departure, and their players' Shapley values.
 
     `masks` is [players, today and then each typical day, ensembles, trees]: the leaves that the
     player's splits leave in reach. Bit p of a coalition's number is set when player p has today's
@@ -98,7 +98,8 @@ def _every_coalition(forest: Forest, masks: LeafMasks, shares: Floats) -> tuple[
 
 
 def _sampled_orders(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:
-    """The same for one ensemble, estimated by turning typical days into today a player at a time.
+    """Return the same for one ensemble, estimated by turning typical days into today a player at a
+    time.
 
     Every such walk ends at today's answer, so the values add up exactly however few are taken.
     """
@@ -119,7 +120,7 @@ def _sampled_orders(forest: Forest, masks: LeafMasks) -> tuple[float, Floats]:
 
 
 def _steps(forest: Forest, masks: LeafMasks, orders: Ints) -> Floats:
-    """[orders, typical days, players]: what each player adds when its turn comes."""
+    """Return what each player adds when its turn comes, as [orders, typical days, players]."""
     today, typical = masks[orders, 0], masks[orders, np.arange(1, masks.shape[1])[:, None]]
     reach = ~np.zeros((*orders.shape[:2], len(masks) + 1, masks.shape[-1]), masks.dtype)
     reach[:, :, 1:] &= np.bitwise_and.accumulate(today, axis=2)
@@ -130,7 +131,7 @@ def _steps(forest: Forest, masks: LeafMasks, orders: Ints) -> Floats:
 
 @cache
 def _shapley_matrix(players: int) -> Floats:
-    """[players, coalitions]: times the coalitions' worth, it gives the Shapley values."""
+    """Return the matrix [players, coalitions] that turns coalitions' worth into Shapley values."""
     coalitions = np.arange(2**players)
     member = (coalitions >> np.arange(players)[:, None]) & 1
     others = member.sum(axis=0) - member

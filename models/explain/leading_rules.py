@@ -65,7 +65,10 @@ def _addresses(meta_ensemble: MetaEnsemble, places: Ints) -> tuple[Address, ...]
 def rules_of(
     meta_ensemble: MetaEnsemble, edited: Edited, row: Floats, finish: Callable[[Floats], Floats]
 ) -> list[DayRule]:
-    """Those that move the forecast, largest effect first. `finish` applies its floors."""
+    """Return the rules that move the forecast, largest effect first.
+
+    `finish` applies its floors.
+    """
     found = without_each_rule(edited.evaluator, meta_ensemble.paths, edited.departure, row)
     effects = finish(edited.evaluator.predict(row)) - finish(found.blended[:, 0])
     rules = []

@@ -11,7 +11,10 @@ _LEAST_SAMPLES = 3
 
 
 def band_of_past_years(known: Series, days: Ints) -> Floats:
-    """[2, days]: the middle 80% of the samples near each day's date. NaN where they are few."""
+    """Return the middle 80% of the samples near each day's date, as [2, days].
+
+    NaN where few are.
+    """
     apart = apart_in_year(days_of_year(known.sampled), days_of_year(days)[:, None])
     near = (apart <= _NEAR_DAYS) & (known.sampled < days[:, None] - YEAR / 2)
     band = np.full((2, len(days)), np.nan)

@@ -58,7 +58,7 @@ def tree_at(meta_ensemble: MetaEnsemble, address: Address) -> Tree:
 def split_at(
     meta_ensemble: MetaEnsemble, address: Address, row: Floats | None = None
 ) -> Split | None:
-    """None for an ensemble, and for a tree that never splits."""
+    """Return the split at an arc, or None for an ensemble and for a tree that never splits."""
     tree = tree_at(meta_ensemble, address)
     node = int(tree.parent[address.node]) if address.node else 0
     if address.tree is None or tree.column[node] == NONE:
@@ -74,7 +74,10 @@ def conditions_to(
     address: Address,
     row: Floats | None = None,
 ) -> list[str]:
-    """What sends a day from the root to the arc. Rounding keeps `row` on its own side too."""
+    """Return what sends a day from the root to the arc.
+
+    Rounding keeps `row` on its own side too.
+    """
     path = tree_at(meta_ensemble, address).path(address.node or 0)[1:]
     steps = [_condition(meta_ensemble, replace(address, node=node), row) for node in path]
     return sentences(steps, variables)
@@ -86,7 +89,7 @@ def condition_at(
     address: Address,
     row: Floats | None = None,
 ) -> str:
-    """What sends a day from the arc's parent to the arc."""
+    """Return what sends a day from the arc's parent to the arc."""
     return sentences([_condition(meta_ensemble, address, row)], variables)[0]
 
 
@@ -104,7 +107,7 @@ def question_at(
     address: Address,
     row: Floats | None = None,
 ) -> str | None:
-    """What the arc asks next, worded as its "above" side. None at a leaf."""
+    """Return what the arc asks next, worded as its "above" side. None at a leaf."""
     tree, node = tree_at(meta_ensemble, address), address.node or 0
     if tree.column[node] == NONE:
         return None
@@ -151,7 +154,10 @@ def name_at(
 
 
 def distinct_days(meta_ensemble: MetaEnsemble, ensemble: int, tree: int, node: int) -> int | None:
-    """Draws repeat days, so this is less than the number of draws. None if they were withheld."""
+    """Count the days behind a node.
+
+    Draws repeat days, so this is less than the number of draws. None if they were withheld.
+    """
     origin = meta_ensemble.ensembles[ensemble].origin
     if origin and origin.table is None:
         return None
@@ -221,7 +227,7 @@ def _limit(meta_ensemble: MetaEnsemble, asking: Address, row: Floats | None) -> 
 
 @memoize(20_000)
 def _nearest_days(meta_ensemble: MetaEnsemble, asking: Address) -> tuple[float, float]:
-    """The values nearest to a split's threshold on each side, among the days drawn into it."""
+    """Return values nearest to a split's threshold on each side, among the days drawn into it."""
     if distinct_days(meta_ensemble, asking.ensemble, asking.tree or 0, 0) is None:
         return -np.inf, np.inf
     tree, node = tree_at(meta_ensemble, asking), asking.node or 0
@@ -235,7 +241,7 @@ def _nearest_days(meta_ensemble: MetaEnsemble, asking: Address) -> tuple[float, 
 
 @memoize(64)
 def _rows_of(meta_ensemble: MetaEnsemble, ensemble: int) -> Floats:
-    """The training rows that an ensemble's draws count."""
+    """Return the training rows that an ensemble's draws count."""
     origin = meta_ensemble.ensembles[ensemble].origin
     if origin and origin.table:
         return origin.table.rows(len(meta_ensemble.inputs))

@@ -14,9 +14,10 @@ _FIXED_SHARES = {InputKind.LOG_VALUE: 0.4, InputKind.DAY_OF_YEAR: 0.15}
 
 
 def similar_days(meta_ensemble: MetaEnsemble, row: Floats, day: int, count: int) -> list[int]:
-    """Places in the training table, most alike first. Their outcomes were over by `day`.
+    """Return similar days' places in the training table, most alike first.
 
-    The log value and the season always count. Other inputs count by how much the rules use them.
+    Their outcomes were over by `day`. The log value and the season always count. Other inputs count
+    by how much the rules use them.
     """
     samples = meta_ensemble.samples
     if not len(samples.days):

@@ -52,7 +52,8 @@ _SHORT_NAMES = {
 
 
 def number(value: float, digits: int = 2, thresholds: Sequence[float] = ()) -> str:
-    """Rounded to significant digits, never in exponent form: "23,000", "4.5", "0.012".
+    """Word a number, rounded to significant digits, never in exponent form: "23,000", "4.5",
+    "0.012".
 
     It gets more digits where rounding would take it across one of the `thresholds`.
     """
@@ -69,7 +70,9 @@ def number(value: float, digits: int = 2, thresholds: Sequence[float] = ()) -> s
 
 
 def digits_to_tell(first: float, second: float) -> int:
-    """Two significant digits, or as many more, up to five, as it takes to tell two values apart."""
+    """Return two significant digits, or as many more, up to five, as it takes to tell two values
+    apart.
+    """
     if math.isclose(first, second):
         return 2
     return next((n for n in range(2, 5) if number(first, n) != number(second, n)), 5)
@@ -78,7 +81,7 @@ def digits_to_tell(first: float, second: float) -> int:
 def result(
     value: float, qualifier: str, unit: str, thresholds: Sequence[float] = (), digits: int = 3
 ) -> str:
-    """A measurement as the lab gave it. A whole number keeps all of its digits."""
+    """Word a measurement as the lab gave it. A whole number keeps all of its digits."""
     digits = max(digits, len(str(int(abs(value)))))
     text = f"{number(value, digits, thresholds)} {unit}".strip()
     if qualifier == "<":
@@ -96,7 +99,7 @@ def amount(value: float, variable: Variable, digits: int = 2) -> str:
 
 
 def factor(step: float) -> str:
-    """A step in log value as a multiplier: "×1.8"."""
+    """Word a step in log value as a multiplier: "×1.8"."""
     times = 10**step
     return f"×{times:.2f}" if 0.1 <= times < 2 else f"×{number(times)}"
 
@@ -159,7 +162,7 @@ def count(how_many: int, noun: str) -> str:
 
 
 def highest(rank: int, among: int) -> str:
-    """From “highest” through “2nd highest” to “lowest”."""
+    """Word a rank, from “highest” through “2nd highest” to “lowest”."""
     if rank in (1, among):
         return "highest" if rank == 1 else "lowest"
     suffix = (

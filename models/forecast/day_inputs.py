@@ -57,14 +57,17 @@ class DayInputs:
         return replace(self, derived=refresh_calendar(derived, self.scale), age=age)
 
     def sweep(self, variable: str, values: Floats) -> Floats:
-        """[values, inputs]: today's row with one variable set to each of `values`."""
+        """Return today's row with one variable set to each of `values`, as [values, inputs]."""
         derived = np.tile(self.derived, (len(values), 1))
         if (own := self.columns_of(variable)).any():
             derived[:, own] = self._moved(own, values)
         return fill_missing_changes(refresh_calendar(derived, self.scale), self.inputs)
 
     def crossings(self, variable: str, columns: Ints, thresholds: Floats) -> Floats:
-        """The values of a variable at which its inputs reach thresholds. NaN where none does."""
+        """Return the values of a variable at which its inputs reach thresholds.
+
+        NaN where none does.
+        """
         lead = int(self.columns_of(variable).argmax())
         if variable == SEASON.name:  # its other inputs do not keep step with the date
             return np.where(columns == lead, thresholds, np.nan)

@@ -118,7 +118,9 @@ class Overlay:
         return sum(bool(edit.addresses) for edit in self.as_edits())
 
     def on(self, day: int, target: str) -> Overlay:
-        """Without the adjustments that have ended, have not begun, or were for another target."""
+        """Return the overlay without the adjustments that have ended, have not begun, or were for
+        another target.
+        """
         adjustments = {
             horizon: each
             for horizon, each in self.adjustments.items()
@@ -137,7 +139,10 @@ class Overlay:
         return None if old == made else old
 
     def trust_in(self, edit: Edit) -> float:
-        """The trust now given to what an edit is about. For several arcs or days, their mean."""
+        """Return the trust now given to what an edit is about.
+
+        For several arcs or days, their mean.
+        """
         if edit.adjustment:
             return 0.0 if edit.adjustment in self.adjustments.values() else 1.0
         if edit.variable:
@@ -149,7 +154,7 @@ class Overlay:
         return sum(each) / len(each) if each else 1.0
 
     def as_edits(self) -> list[Edit]:
-        """The fewest edits that give this overlay."""
+        """Return the fewest edits that give this overlay."""
         by_rule: dict[Edit, list[Address]] = {}
         for arc, rule in self.rules.items():
             by_rule.setdefault(rule, []).append(arc)

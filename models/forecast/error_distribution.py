@@ -55,7 +55,7 @@ class ErrorDistribution:
     tails: float = 1.0
 
     def quantiles(self, rows: Floats, novelty: Floats) -> Floats:
-        """[rows, probabilities]: of the error to expect for each row of inputs."""
+        """Return the quantiles of the error to expect for each row, as [rows, probabilities]."""
         errors = self._within_experience(rows) + _NOVEL_RMSE * novelty[:, None] * _PRIOR_SHAPE
         inside = np.clip(errors, errors[:, [LOW80]], errors[:, [HIGH80]])
         return errors + (self.tails - 1) * (errors - inside)
@@ -126,7 +126,10 @@ def error_distribution_of(
 
 
 def chance_of_reaching(quantiles: Floats, log_value: float) -> float:
-    """Never quite 0 or 1: the outermost quantiles stand at 0.5% and 99.5%."""
+    """Return the chance of reaching a value.
+
+    It is never quite 0 or 1: the outermost quantiles stand at 0.5% and 99.5%.
+    """
     return 1 - float(np.interp(log_value, quantiles, PROBABILITIES))
 
 
@@ -138,5 +141,8 @@ def _conditions(rows: Floats) -> Floats:
 
 
 def _independent(days: Ints) -> float:
-    """Daily errors move together, so they count for far fewer."""
+    """Count the independent days among some.
+
+    Daily errors move together, so they count for far fewer.
+    """
     return len(days) / samples_a_week(days) ** 1.75

@@ -37,34 +37,36 @@ class Forest:
     weight: Floats  # [ensembles, trees]
 
     def reach(self, rows: Floats, through: Flags | None = None) -> LeafMasks:
-        """[rows, ensembles, trees]: leaves still in reach after the splits on inputs `through`."""
+        """Return the leaves in reach after the splits on inputs `through`, as [rows, ensembles,
+        trees].
+        """
         masks = self.split_masks(rows)
         counted = True if through is None else through[self.column]
         return np.bitwise_and.reduce(masks, axis=1, where=counted)
 
     def split_masks(self, rows: Floats) -> LeafMasks:
-        """[rows, splits, ensembles, trees]: the leaves that each split leaves in reach."""
+        """Return the leaves each split leaves in reach, as [rows, splits, ensembles, trees]."""
         # scikit-learn rounds inputs to float32 before it compares them with float64 thresholds.
         left = rows.astype(np.float32).take(self.column, axis=1) <= self.threshold
         return np.where(left, self.if_left, self.if_right)
 
     def answers(self, reach: LeafMasks) -> Floats:
-        """[..., ensembles, trees]: what each tree predicts at its one remaining leaf."""
+        """Return what each tree predicts at its one remaining leaf, as [..., ensembles, trees]."""
         return self.answer.take(self._first_leaf + leaf_of(reach))
 
     def deciding(self, answers: Floats) -> Ints:
-        """[..., ensembles]: the tree at the weighted median. Ties go low, as in scikit-learn."""
+        """Return each ensemble's tree at the weighted median. Ties go low, as in scikit-learn."""
         order = answers.argsort(axis=-1)
         below = self.weight.take(self._first_tree + order).cumsum(axis=-1)
         place = (below >= 0.5 * below[..., -1:]).argmax(axis=-1)
         return _pick(order, place)
 
     def median(self, answers: Floats) -> Floats:
-        """[..., ensembles]"""
+        """Return the weighted median of each ensemble's trees, as [..., ensembles]."""
         return _pick(answers, self.deciding(answers))
 
     def departures(self, reach: LeafMasks) -> Floats:
-        """[..., ensembles]"""
+        """Return each ensemble's step from its starting point, as [..., ensembles]."""
         return self.median(self.answers(reach))
 
     def only(self, ensembles: list[int]) -> Forest:
@@ -107,11 +109,14 @@ class Evaluator:
     conditions_share: float | None = None
 
     def predict(self, rows: Floats) -> Floats:
-        """[rows]: the weighted average. With no ensemble left, it is the naive forecast."""
+        """Return each row's weighted average. With no ensemble left, it is the naive forecast."""
         return self.blend(rows, self.forest.departures(self.forest.reach(rows)), self.shares(rows))
 
     def predict_ensembles(self, rows: Floats) -> Floats:
-        """[rows, ensembles] as they were trained, with no fading. NaN where one sits out."""
+        """Return each ensemble's answer with no fading, as [rows, ensembles].
+
+        NaN where one sits out.
+        """
         log_values = self.starts(rows) + self.forest.departures(self.forest.reach(rows))
         return np.where(self.sits_out(rows), np.nan, log_values)
 
@@ -125,12 +130,14 @@ class Evaluator:
         return self.scale.novelty(latest_log_value(rows), rows[..., COLUMN[InputKind.DAY_OF_YEAR]])
 
     def fade_floor(self, rows: Floats) -> Floats:
-        """The log value below which no rule can pull the forecast: -inf within its experience."""
+        """Return the log value below which no rule can pull the forecast: -inf within its
+        experience.
+        """
         with np.errstate(divide="ignore"):
             return latest_log_value(rows) - _NOVEL_PULL / self.novelty(rows)
 
     def on_day(self, row: Floats) -> Forest:
-        """The forest with its answers faded as they are for this one row."""
+        """Return the forest with its answers faded as they are for this one row."""
         deepest = self.fade_floor(row)[0] - self.starts(row)[0]
         return replace(self.forest, answer=np.maximum(self.forest.answer, deepest[:, None, None]))
 
@@ -208,14 +215,17 @@ def _as_shares(weight: Floats) -> Floats:
 
 
 def leaf_of(reach: LeafMasks) -> LeafMasks:
-    """The position of the one bit that is set."""
+    """Return the position of the one bit that is set."""
     return np.bitwise_count(reach - 1)
 
 
 def evaluator_of(
     ensembles: Sequence[Ensemble], inputs: int, line: SeasonalLine | None = None
 ) -> Evaluator:
-    """An evaluator that weighs the ensembles equally. `line` is the site's own, if it has one."""
+    """Return an evaluator that weighs the ensembles equally.
+
+    `line` is the site's own, if it has one.
+    """
     needs = np.zeros((inputs, len(ensembles)), np.bool_)
     lines: dict[SeasonalLine, list[int]] = {}
     by_recipe: dict[Recipe, SensorLine] = {}  # a family's copies are equal, so one serves for all
@@ -272,6 +282,6 @@ def forest_of(ensembles: Sequence[Ensemble]) -> Forest:
 
 
 def _pick(table: np.ndarray, place: Ints) -> np.ndarray:
-    """table[..., place], several times faster than take_along_axis on small arrays."""
+    """Return table[..., place], several times faster than take_along_axis on small arrays."""
     rows = np.arange(0, table.size, table.shape[-1]).reshape(place.shape)
     return table.take(rows + place)

@@ -146,7 +146,7 @@ def derive_all_but_history(record: Record, inputs: Sequence[Input], days: Ints) 
 
 
 def with_calendar(rows: Floats, scale: TargetScale) -> Floats:
-    """The rows with the calendar inputs added as their last columns."""
+    """Return the rows with the calendar inputs added as their last columns."""
     if scale.usual is None:
         return rows
     day = day_of_year_in(rows)
@@ -160,7 +160,7 @@ def with_calendar(rows: Floats, scale: TargetScale) -> Floats:
 
 
 def refresh_calendar(rows: Floats, scale: TargetScale) -> Floats:
-    """A model's whole rows, with the calendar inputs in line with the target and the date."""
+    """Return a model's rows, with the calendar inputs in line with the target and the date."""
     return rows if scale.usual is None else with_calendar(rows[..., : -len(CALENDAR)], scale)
 
 
@@ -174,7 +174,7 @@ def without_sample(rows: Floats, scale: TargetScale) -> Floats:
 
 
 def rescaled_history(rows: Floats, old: Floats, new: float) -> Floats:
-    """Rows of `OWN` inputs, each with its `old` offset, as they would be with the `new` one.
+    """Return rows of `OWN` inputs, each with its `old` offset, as they would be with the `new` one.
 
     It is exact for the inputs that compare with one sample, and close for those with a mean.
     """

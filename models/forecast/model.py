@@ -144,7 +144,7 @@ class PastForecasts:
         return self.days if self.age is None else self.days - self.age
 
     def values(self, log_values: Floats) -> Floats:
-        """One of its columns, in the target's unit."""
+        """Return one of its columns, in the target's unit."""
         return from_log(log_values, 1.0 if self.offset is None else self.offset)
 
     def rows_with(self, offset: float) -> Floats:
@@ -252,7 +252,7 @@ class MetaEnsemble:
         return rules_of_arcs(self.ensembles, self.inputs)
 
     def y_train(self, ensemble: int) -> Floats:
-        """[training days]: the steps that one of the site's own ensembles learnt."""
+        """Return the step that one of the site's own ensembles learnt on each training day."""
         fitted = self.ensembles[ensemble]
         if fitted.y_train is not None:
             return fitted.y_train
@@ -318,13 +318,13 @@ class MetaEnsemble:
         return sum(ensemble.arcs for ensemble in self.ensembles)
 
     def draws_behind(self, ensemble: int, tree: int, node: int) -> Ints:
-        """[the ensemble's training days]: how often each was drawn into this node."""
+        """Return how often each of the ensemble's training days was drawn into this node."""
         fitted = self.ensembles[ensemble].trees[tree]
         reaches_node = fitted.holds[node][self.training_leaves[ensemble][:, tree]]
         return np.where(reaches_node, fitted.draws, 0)
 
     def has_seen(self, day: int) -> bool:
-        """Whether training saw any of what followed `day`."""
+        """Return whether training saw any of what followed `day`."""
         return bool((day < self.samples.days[-1:] + self.horizon).any())
 
     @cached_property

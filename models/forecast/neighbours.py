@@ -18,7 +18,7 @@ _OLDER_BY_DAYS = 6  # than the site's own latest sample, at most
 
 
 def neighbours_ratio(own: Series, others: Sequence[Series]) -> Series | None:
-    """The geometric mean of their latest values over the site's own, each with its offset added.
+    """Return the geometric mean of neighbours' latest values over the site's own, with offsets.
 
     It has a value for each day on which a result arrives, from what was known on that day.
     """
@@ -29,7 +29,9 @@ def neighbours_ratio(own: Series, others: Sequence[Series]) -> Series | None:
 
 
 def with_own_corrected(ratio: Series, old: Series, new: Series) -> Series:
-    """The ratio once the site's own values have changed, where its neighbours' are not at hand."""
+    """Return the ratio once the site's own values have changed, where its neighbours' are not at
+    hand.
+    """
     offsets = _offsets_on(new, ratio.sampled)
     before, after = (each.recent(ratio.sampled, 1)[1][:, 0] for each in (old, new))
     shift = np.nan_to_num(to_log(before, offsets) - to_log(after, offsets))
@@ -55,7 +57,7 @@ def _ratio(own: Series, others: Sequence[Series]) -> Series | None:
 
 
 def _offsets_on(own: Series, days: Ints) -> Floats:
-    """From the values known by then, worked out again as they grow. NaN before any above zero."""
+    """Return each day's offset, from the values known by then. NaN before any above zero."""
     arrivals = np.unique(own.known[own.value > 0])
     places = (1.3 ** np.arange(50)).astype(np.int64) - 1
     renewals = arrivals[np.unique(places[places < len(arrivals)])]

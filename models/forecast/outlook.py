@@ -52,7 +52,10 @@ def outlook_of(
     shorter: Outlook | None,
     factor: float = 1.0,
 ) -> Outlook:
-    """`shorter` is the outlook for the first 7 of 14 days, and `factor` an adjustment by hand."""
+    """Return one horizon's forecast, with its range.
+
+    `shorter` is the outlook for the first 7 of 14 days, and `factor` an adjustment by hand.
+    """
     blended, offset = float(evaluator.predict(day_inputs.row)[0]), meta_ensemble.offset
     floor = shorter.log_value if shorter else 0.0
     row, distribution = day_inputs.row, meta_ensemble.error_distribution
@@ -78,7 +81,10 @@ def outlook_of(
 
 
 def finished(blended: Floats | float, floor: Floats | float, factor: float) -> Floats:
-    """Log values as they are forecast. A peak is never below a shorter horizon's, its `floor`."""
+    """Return log values as they are forecast.
+
+    A peak is never below a shorter horizon's, its `floor`.
+    """
     log_value = np.maximum(blended, floor)
     if factor == 1:
         return log_value
@@ -86,7 +92,7 @@ def finished(blended: Floats | float, floor: Floats | float, factor: float) -> F
 
 
 def quantiles_around(log_value: ArrayLike, errors: Floats) -> Floats:
-    """[..., probabilities]. The 80% range always holds the forecast itself."""
+    """Return a forecast's quantiles, as [..., probabilities]. Its 80% range always holds it."""
     errors = errors.copy()
     errors[..., : LOW80 + 1] = np.minimum(errors[..., : LOW80 + 1], 0)
     errors[..., HIGH80:] = np.maximum(errors[..., HIGH80:], 0)

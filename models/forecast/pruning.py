@@ -85,7 +85,7 @@ def apply_overlay(model: Model, horizon: int, overlay: Overlay) -> Edited:
 
 
 def _kept_days(model: Model, meta_ensemble: MetaEnsemble, overlay: Overlay) -> Floats:
-    """[training days]: the discount still to apply, beyond any that training already made."""
+    """Return each training day's discount, beyond any that training already made."""
     samples = meta_ensemble.samples
     wanted, made = (
         trust_in_days(each, samples.days, samples.sampled)
@@ -95,7 +95,7 @@ def _kept_days(model: Model, meta_ensemble: MetaEnsemble, overlay: Overlay) -> F
 
 
 def _means_after_discount(meta_ensemble: MetaEnsemble, e: int, t: int, kept: Floats) -> Floats:
-    """NaN for a node with nothing left."""
+    """Return each node's mean once days are discounted. It is NaN for a node with nothing left."""
     ensemble = meta_ensemble.ensembles[e]
     tree, leaf = ensemble.trees[t], meta_ensemble.sample_leaves[:, e, t]
     weight = tree.draws * kept
@@ -111,7 +111,7 @@ def _means_after_discount(meta_ensemble: MetaEnsemble, e: int, t: int, kept: Flo
 def _descend(
     tree: Tree, mean: Floats, own_trust: Floats, own_step: Floats
 ) -> tuple[list[float], Floats]:
-    """What each node predicts, and the share of its step that it takes."""
+    """Return what each node predicts, and the share of its step that it takes."""
     means, own, step = mean.tolist(), own_trust.tolist(), own_step.tolist()
     departure, trust = [0.0 if isnan(each) else each for each in means], [1.0] * len(means)
     departure[0] *= step[0]

@@ -100,7 +100,7 @@ def paths_of(ensembles: Sequence[Ensemble], inputs: Sequence[Input]) -> Paths:
 def without_each_rule(
     evaluator: Evaluator, paths: Paths, departure: Floats, rows: Floats
 ) -> WithoutRules:
-    """`departure` is what each arc predicts."""
+    """Work out the forecast without each rule in turn. `departure` is what each arc predicts."""
     forest, shares = evaluator.forest, evaluator.shares(rows)
     reach = forest.reach(rows)
     ensembles, trees = forest.weight.shape

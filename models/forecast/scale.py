@@ -20,7 +20,10 @@ _NOVEL_FROM, _NOVEL_BY = np.log10(1.5), np.log10(10)
 
 
 def offset_of(values: Floats) -> float | None:
-    """None if no value is above zero. One wild value does not move it."""
+    """Return a target's offset, or None if no value is above zero.
+
+    One wild value does not move it.
+    """
     positive = values[values > 0]
     if not len(positive):
         return None
@@ -28,7 +31,10 @@ def offset_of(values: Floats) -> float | None:
 
 
 def to_log(value: ArrayLike, offset: ArrayLike) -> Floats:
-    """Sensors drift below zero in clear water, which counts as zero."""
+    """Return values as log values.
+
+    Sensors drift below zero in clear water, which counts as zero.
+    """
     return np.log10(np.maximum(np.asarray(value, np.float64), 0) / np.asarray(offset) + 1)
 
 
@@ -37,12 +43,13 @@ def from_log(log_value: ArrayLike, offset: ArrayLike) -> Floats:
 
 
 def with_offset(log_value: ArrayLike, old: ArrayLike, new: float) -> Floats:
-    """The same values, as log values with another offset."""
+    """Return the same values, as log values with another offset."""
     return to_log(from_log(log_value, old), new)
 
 
 def spikes_in(log_values: Floats) -> tuple[np.ndarray, ...]:
-    """The indexes of spikes along the last axis, which runs through time with NaN for no sample.
+    """Return the indexes of spikes along the last axis, which runs through time with NaN for no
+    sample.
 
     The first and last sample are never spikes, since only a neighbour on each side can show one.
     """
@@ -65,7 +72,9 @@ class TargetScale:
     unseen_season: Floats | None = None  # the novelty of each day of the year, indexed from 1
 
     def novelty(self, log_value: Floats, day_of_year: Floats) -> Floats:
-        """From 0 within the model's experience, to 1 where its rules no longer apply."""
+        """Return a day's novelty: from 0 within the model's experience, to 1 where its rules no
+        longer apply.
+        """
         if self.experience is None:
             return np.zeros(np.shape(log_value))
         low, high = self.experience

@@ -50,7 +50,7 @@ def against_samples(sensor: Series, target: Series, days: Ints) -> tuple[Floats,
 
 
 def _looks_dead(readings: Floats, then: Floats) -> Flags:
-    """Whether the sensor has dropped to nothing, or has dropped and then not moved at all."""
+    """Say whether the sensor has dropped to nothing, or has dropped and then not moved at all."""
     now = readings[:, 0]
     is_stuck = (readings[:, :_STUCK_READINGS] == now[:, None]).all(axis=1)
     return (now < then) & ((now <= 0) | is_stuck)

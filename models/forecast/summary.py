@@ -114,5 +114,5 @@ SUMMARY_JSON = JsonFormat(Summary)
 
 
 def summary_for(summaries: Iterable[Summary], target: str) -> Summary | None:
-    """With no target, the first, which is the main forecast's."""
+    """Return a target's summary, or with no target the main forecast's."""
     return next((each for each in summaries if target in ("", each.target)), None)

@@ -13,7 +13,7 @@ _GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples fall into no weekly pattern
 
 
 def peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Floats:
-    """The highest value sampled in the `horizon` days after each of `days`, as of `as_of`.
+    """Return the highest value sampled in the `horizon` days after each of `days`, as of `as_of`.
 
     NaN where nothing was sampled, and where results for the window may still be on their way.
     """
@@ -47,7 +47,10 @@ def trusted_peaks(target: Series, days: Ints, horizon: int, as_of: int) -> Float
 
 
 def spike_days(known: Series, offset: float) -> Ints:
-    """`known` has one value for each day."""
+    """Return the days of lone samples that are taken for mistakes.
+
+    `known` has one value for each day.
+    """
     if len(known.value) < 3:
         return known.sampled[:0]
     return known.sampled[spikes_in(to_log(known.value, offset))]

@@ -50,7 +50,7 @@ class Tree:
         return np.asarray(holds)
 
     def path(self, node: int) -> list[int]:
-        """The nodes from the root to `node`."""
+        """Return the nodes from the root to `node`."""
         return [node] if node == 0 else [*self.path(int(self.parent[node])), node]
 
 
@@ -96,7 +96,10 @@ class BranchPlan:
         return self.accepted + self.offered
 
     def renewed(self) -> BranchPlan:
-        """The first release's branches started from the seasonal line. Their groups carry over."""
+        """Return the plan in today's terms.
+
+        The first release's branches started from the seasonal line. Their groups carry over.
+        """
 
         def renew(recipes: tuple[Recipe, ...]) -> tuple[Recipe, ...]:
             return tuple(recipe.branch for recipe in recipes)
@@ -163,7 +166,7 @@ class Ensemble:
         return np.union1d(self.columns, self.sensors.columns) if self.sensors else self.columns
 
     def renumbered(self, new_column: Ints) -> Ensemble:
-        """The same rules for a table in which each input stands at `new_column`."""
+        """Return the same rules for a table in which each input stands at `new_column`."""
         of_node = np.append(new_column, NONE)  # a leaf's column is -1
         trees = tuple(replace(tree, column=of_node[tree.column]) for tree in self.trees)
         origin = self.origin
@@ -177,7 +180,7 @@ class Ensemble:
 def by_arc(
     ensembles: Sequence[Ensemble], part: Callable[[Tree], np.ndarray], padding: float
 ) -> np.ndarray:
-    """[ensembles, trees, nodes]: one of each tree's arrays, padded to one shape."""
+    """Return one of each tree's arrays, padded to [ensembles, trees, nodes]."""
     trees = max(len(ensemble.trees) for ensemble in ensembles)
     nodes = max(len(tree.column) for ensemble in ensembles for tree in ensemble.trees)
     padded = np.full((len(ensembles), trees, nodes), padding)

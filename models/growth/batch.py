@@ -36,7 +36,7 @@ _NO_ROOM = 1e-9
 def simulate_readings(
     cultures: Cultures, sets: Floats, correction: Network | None = None
 ) -> Floats:
-    """[sets, readings].
+    """Return what each set of parameters predicts, as [sets, readings].
 
     Biomass and substrate may first be read at different times, so the state at the start of a run
     is found by shooting for those readings.
@@ -54,7 +54,7 @@ def simulate_readings(
     step = length / _STEPS
 
     def course(start: Floats, supply: Floats) -> Floats:
-        """[steps, sets, runs]: log biomass after the lag, by an exponential midpoint rule."""
+        """Return log biomass after the lag as [steps, sets, runs], by exponential midpoint rule."""
         if cultures.has_substrate:
             most = np.log(np.exp(start) + cell_yield * supply)
         else:
@@ -113,13 +113,16 @@ def simulate_readings(
 
 
 def estimate_parameters(cultures: Cultures) -> list[Estimate]:
-    """From every reading, each weighed by the size of its error."""
+    """Estimate the parameters from every reading, each weighed by the size of its error."""
     every = np.ones(len(cultures.time), bool)
     return _estimates(cultures, *_fit_kinetics(cultures, every, _REWEIGHINGS))
 
 
 def fit_batch(cultures: Cultures, train: Flags, validation: Flags) -> GrowthFit:
-    """The `validation` part of `train` chooses the networks' sizes."""
+    """Fit the growth model to batch cultures.
+
+    The `validation` part of `train` chooses the networks' sizes.
+    """
     series, sizes = cultures.of_series, _sizes(cultures, train)
 
     def scaled_errors(predicted: Floats) -> Floats:
@@ -170,9 +173,9 @@ def _logs(cultures: Cultures) -> int:
 
 
 def _fit_kinetics(cultures: Cultures, train: Flags, reweighings: int) -> tuple[Floats, Floats]:
-    """The parameters, and half the width of their intervals. A lag stays only if it is clear.
+    """Return the parameters, and half the width of their intervals.
 
-    Only a fit to every reading can be reweighed.
+    A lag stays only if it is clear. Only a fit to every reading can be reweighed.
     """
     guess = _first_guess(cultures, train)
     point, half = _fit_from(
@@ -213,7 +216,7 @@ def _simulate_one(point: Floats, cultures: Cultures) -> Floats:
 
 
 def _sizes(cultures: Cultures, train: Flags) -> Floats:
-    """For each series, what makes errors in different units comparable."""
+    """Return, for each series, what makes errors in different units comparable."""
     return np.array(
         [
             np.append(cultures.value[train & (cultures.of_series == series)], first.mean()).std()

@@ -145,7 +145,9 @@ def cultures_in(samples: Samples, options: Options) -> Cultures:
 
 
 def _fewest(series: int) -> int:
-    """Of the later readings of biomass, or of biomass and substrate together."""
+    """Return the fewest that a fit needs of the later readings of biomass, or of biomass and
+    substrate together.
+    """
     return MIN_READINGS if series > 1 else MIN_READINGS // 2 + 1
 
 
@@ -178,7 +180,10 @@ def _names(samples: Samples, naming: list[SampleColumn]) -> list[str]:
 def _require_separate_runs(
     samples: Samples, wide: pd.DataFrame, unused: list[SampleColumn]
 ) -> None:
-    """Readings of one time are averaged, which is right for duplicates but would merge runs."""
+    """Refuse a table whose runs cannot be told apart.
+
+    Readings of one time are averaged, which is right for duplicates but would merge runs.
+    """
     read = wide.dropna(subset=[BIOMASS, "time"])
     again = read.duplicated(["run", "time"])
     restarts = read.groupby("run")["time"].diff() < 0
@@ -194,7 +199,7 @@ def _require_separate_runs(
 
 
 def _roles(samples: Samples, options: Options) -> _Roles:
-    """Each is found by its name where it is not chosen."""
+    """Find each column's role, by its name where it is not chosen."""
     columns = samples.without(options.ignore)
 
     def find(role: str) -> list[SampleColumn]:
@@ -210,7 +215,10 @@ def _roles(samples: Samples, options: Options) -> _Roles:
         )
 
     def labelling(role: str) -> list[SampleColumn]:
-        """Not "Run time" or "culture density", which measure something."""
+        """Return the columns that label a role.
+
+        "Run time" and "culture density" do not: they measure something.
+        """
         found = [each for each in find(role) if each not in (time, biomass)]
         if getattr(options, role):
             return found
@@ -230,7 +238,10 @@ def _roles(samples: Samples, options: Options) -> _Roles:
 def _substrate_and_products(
     samples: Samples, options: Options, roles: _Roles, when: pd.DataFrame
 ) -> tuple[list[SampleColumn], list[SampleColumn], UnusedColumns]:
-    """The substrate, if any, is the first column that is used up. Products are those that rise."""
+    """Return the substrate and the products.
+
+    The substrate, if any, is the first column that is used up. Products are those that rise.
+    """
     substrate = [samples.column(options.substrate)] if options.substrate else []
     if substrate and (
         substrate[0] not in roles.others or _change(samples.numbers(substrate[0]), when) >= 0
@@ -264,6 +275,8 @@ def _substrate_and_products(
 
 
 def _change(values: Floats, when: pd.DataFrame) -> float:
-    """From a run's first reading to its last, on average, as a share of the column's mean size."""
+    """Return the change from a run's first reading to its last, on average, as a share of the
+    column's mean size.
+    """
     by_run = when.assign(value=values).dropna().sort_values("time").groupby("run")["value"]
     return float((by_run.last() - by_run.first()).mean() / (np.nanmean(np.abs(values)) or 1))

@@ -64,7 +64,7 @@ def solve(
 def half_widths(
     residuals: Residuals, point: Floats, block: Ints, logs: int, least_variance: float = 0.0
 ) -> Floats:
-    """Of 95% intervals. The first `logs` parameters are logarithms.
+    """Return the half widths of 95% intervals. The first `logs` parameters are logarithms.
 
     Errors within a `block` (a run, a year) move together. With enough blocks the sandwich
     estimator allows for that, and the wider of it and the usual interval is taken.

@@ -43,12 +43,15 @@ def monod(supply: Amount, half_saturation: Amount) -> Amount:
 
 
 def haldane(supply: Amount, half_saturation: Amount, inhibition: Amount) -> Amount:
-    """Like `monod`, but too much is harmful. It peaks at sqrt(half_saturation * inhibition)."""
+    """Return a rate like `monod`'s where too much is harmful.
+
+    It peaks at sqrt(half_saturation * inhibition).
+    """
     return supply / (half_saturation + supply + supply**2 / inhibition)
 
 
 def growth_rate(cell: Physiology, temperature: Amount, light: Amount, phosphorus: Amount) -> Amount:
-    """Per day, before losses."""
+    """Return the growth rate per day, before losses."""
     warmth = np.exp(-(((temperature - cell.best_temperature) / cell.temperature_width) ** 2) / 2)
     return (
         cell.max_growth
@@ -61,7 +64,7 @@ def growth_rate(cell: Physiology, temperature: Amount, light: Amount, phosphorus
 def grow(
     cell: Physiology, forcing: Forcing, cells: Amount, phosphorus: Amount
 ) -> tuple[Floats, Floats]:
-    """Cells (per mL) and dissolved phosphorus (µg/L) at the end of each day."""
+    """Return cells (per mL) and dissolved phosphorus (µg/L) at the end of each day."""
     states = []
     for day, temperature in enumerate(forcing.temperature):
         light = forcing.sunlight[day] * monod(cell.shading, cells)

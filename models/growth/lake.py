@@ -72,7 +72,7 @@ class _ScaledConditions:
         self.first_day = int(min(np.median(np.diff(given.days[train])), given.horizon))
 
     def peaks(self, sets: Floats, rows: Ints, boost: Amount = 1.0) -> Floats:
-        """[sets, rows], as log values."""
+        """Return the predicted peaks as log values, [sets, rows]."""
         values = np.exp(np.clip(sets, -25, 25)).T[..., None]
         cell = Physiology(**dict(zip(self.fitted, values, strict=True)))
         cell = replace(cell, max_growth=np.minimum(cell.max_growth * boost, 20))
@@ -108,7 +108,10 @@ class _ScaledConditions:
 def fit_lake(
     given: Conditions, train: Ints, y_train: Floats, networks: bool
 ) -> tuple[GrowthFit, list[Estimate]]:
-    """`train` is in order of time, and its last quarter chooses the networks' sizes."""
+    """Fit the growth model to a lake.
+
+    `train` is in order of time, and its last quarter chooses the networks' sizes.
+    """
     scaled, every = _ScaledConditions(given, train), np.arange(len(given.days))
     noise = max(float(np.std(y_train - given.log_value[train])), 1e-3)
 
@@ -147,7 +150,9 @@ def fit_lake(
 
 
 def _scaled(values: Floats, train: Ints, usual: float, otherwise: float) -> tuple[Floats, float]:
-    """With a median of `usual`, and the scale that does it: 0 where too little was measured."""
+    """Return the values with a median of `usual`, and the scale that does it: 0 where too little
+    was measured.
+    """
     known = values[train][values[train] > 0]
     if len(known) < len(train) / 4:
         return np.full(len(values), otherwise), 0.0

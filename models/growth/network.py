@@ -23,7 +23,7 @@ class Network:
     weights: Floats  # [sets, weights]
 
     def __call__(self, inputs: Floats) -> Floats:
-        """[rows, inputs] or [sets, rows, inputs] to [sets, rows]."""
+        """Evaluate the network on [rows, inputs] or [sets, rows, inputs], giving [sets, rows]."""
         scaled = np.clip((inputs - self.centre) / self.spread, -_FARTHEST, _FARTHEST)
         units = self.weights[:, :-1].reshape(len(self.weights), -1, self.hidden)
         # tanh is the logistic sigmoid, moved and stretched.
@@ -34,7 +34,10 @@ class Network:
 def fit_network(
     hidden: int, seen: Floats, residuals: Callable[[Network], Floats], pull: float
 ) -> Network:
-    """`seen` holds training inputs, which set the scaling. `pull` draws every weight to zero."""
+    """Fit a network with one hidden layer.
+
+    `seen` holds training inputs, which set the scaling. `pull` draws every weight to zero.
+    """
     units = np.random.default_rng(0).normal(0, 0.7, (seen.shape[1] + 2, hidden))
     units[-1] *= 0.1
     start = np.append(units, 0)
@@ -53,7 +56,9 @@ def search_network(
     validation: Flags,
     pull: float,
 ) -> Network:
-    """The hidden size that does best on the `validation` residuals when fitted to the others."""
+    """Return the hidden size that does best on the `validation` residuals when fitted to the
+    others.
+    """
 
     def error(hidden: int) -> float:
         network = fit_network(hidden, seen, lambda each: residuals(each)[:, ~validation], pull)

@@ -32,12 +32,12 @@ class ReadingErrors:
     to_first: sparse.csr_array  # [readings, runs * series]: first readings' errors, from misses
 
     def whitened(self, predicted: Floats) -> Floats:
-        """Of predictions from `started`, as [sets, readings]: independent misses of size 1."""
+        """Return the misses of predictions from `started`, made independent and of size 1."""
         scaled = self._scaled(predicted)
         return scaled - ((scaled @ self.shared) * self.shrink) @ self.shared.T
 
     def first_errors(self, predicted: Floats) -> Floats:
-        """[series, runs]: how much too high each first reading most likely was."""
+        """Return how much too high each first reading most likely was, as [series, runs]."""
         return (self._scaled(predicted) @ self.to_first).reshape(len(self.started.runs), -1).T
 
     def _scaled(self, predicted: Floats) -> Floats:
@@ -47,7 +47,10 @@ class ReadingErrors:
 def reading_errors(
     cultures: Cultures, simulate: Callable[[Cultures], Floats], earlier: ReadingErrors | None
 ) -> ReadingErrors:
-    """Estimated from a fit's misses. An `earlier` estimate tells own errors from shared ones."""
+    """Estimate readings' errors from a fit's misses.
+
+    An `earlier` estimate tells own from shared.
+    """
     first = start = cultures.first_value
     if earlier:
         predicted = simulate(earlier.started)
@@ -90,7 +93,7 @@ def reading_errors(
 
 
 def _error_law(predicted: Floats, misses: Floats, values: Floats) -> tuple[float, float]:
-    """The likeliest `share` and `floor` for errors of size `share * hypot(value, floor)`."""
+    """Return the likeliest `share` and `floor` for errors of size `share * hypot(value, floor)`."""
     largest = np.abs(values).max() or 1.0
     # A substrate that has run out reads as zero, which says nothing about the other readings.
     telling = np.abs(values) >= _NEXT_TO_NONE * np.abs(values).max()

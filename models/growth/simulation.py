@@ -25,14 +25,17 @@ class Reservoir:
 
 
 def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
-    """One table for each data group, indexed by date. The values do not depend on `last_day`."""
+    """Simulate one table for each data group, indexed by date.
+
+    The values do not depend on `last_day`.
+    """
     rng = np.random.default_rng(reservoir.seed)
     count = int(reservoir.years * YEAR)
     ago = np.arange(count)[::-1]
     summer = np.cos(2 * np.pi * (ago + reservoir.days_to_midsummer) / YEAR)
 
     def spells(length: float) -> Floats:
-        """Unit-variance noise that persists for about `length` days."""
+        """Return unit-variance noise that persists for about `length` days."""
         shocks = pd.Series(np.append(0, rng.normal(size=count)))
         smooth = shocks.ewm(alpha=1 / length, adjust=False).mean().to_numpy()[1:]
         return np.asarray(smooth * np.sqrt(2 * length - 1))
@@ -101,7 +104,8 @@ def simulate(reservoir: Reservoir, last_day: int) -> dict[str, pd.DataFrame]:
 def simulate_station(
     counts: pd.Series[float], pigment: pd.Series[float], seed: int, times: float
 ) -> dict[str, pd.DataFrame]:
-    """Another station's weekly counts and microcystin, from a reservoir's counts and its sonde.
+    """Simulate another station's weekly counts and microcystin, from a reservoir's counts and its
+    sonde.
 
     Its bloom is `times` as dense, with patches of its own. With 1, it is the same station.
     """

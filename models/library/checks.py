@@ -12,7 +12,7 @@ MAX_NAME = 80
 
 
 def check_tree(tree: Tree, inputs: int) -> None:
-    """Raises ValueError with the fault."""
+    """Raise ValueError, with the fault, unless the arrays make a tree."""
     nodes = len(tree.column)
     parts = (tree.threshold, tree.left, tree.right, tree.mean)
     if not nodes or any(len(part) != nodes for part in parts):

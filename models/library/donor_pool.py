@@ -18,8 +18,10 @@ from models.record import Record
 
 BEST_MATCHES = 8
 # A perfect match weighs as much as all local ensembles together after this many weeks of samples.
-_EVEN_WEEKS = 110
-_FADING = 2.6
+_EVEN_WEEKS = 30
+_FADING = 1.3
+# Ensembles fitted on less than a year mislead, so until then donors count for much more.
+_YOUNG_WEEKS, _YOUNG_FADING = 45, 3
 _MATCH_POWER = 4
 # Until the site shows how far it moves, donors' steps are taken at this share of their size:
 # too small a step costs a little skill, and too large a step can cost any amount.
@@ -123,5 +125,7 @@ def _borrow(
         new_column = np.arange(len(OWN))
         new_column[date] = inputs.index(Input(SEASON.name, InputKind.DAY_FROM_JULY))
         ensemble = ensemble.renumbered(new_column)
-    odds = match.score**_MATCH_POWER * (_EVEN_WEEKS / max(weeks_of(samples.sampled), 1)) ** _FADING
+    weeks = max(weeks_of(samples.sampled), 1)
+    odds = match.score**_MATCH_POWER * (_EVEN_WEEKS / weeks) ** _FADING
+    odds *= max(_YOUNG_WEEKS / weeks, 1) ** _YOUNG_FADING
     return BorrowedEnsemble(ensemble, odds, model.change)

@@ -52,7 +52,10 @@ class Match:
 
 
 def match_of(site: Profile, donor: Profile) -> Match:
-    """A site whose hemisphere is unknown is taken to share the donor's."""
+    """Return how alike a donor is to a site.
+
+    A site whose hemisphere is unknown is taken to share the donor's.
+    """
     opposite = {site.is_southern, donor.is_southern} == {True, False}
     shift = HALF_YEAR if opposite else 0
     aspects = (*_of_sampling(site.traits, donor.traits, shift), *_of_water(site, donor))

@@ -174,7 +174,10 @@ class _File(_Part):
 
 
 def write_donor(donor: Donor, with_samples: bool) -> bytes:
-    """Without samples, the file holds no row, no error and no draw: only what was fitted."""
+    """Return a donor's model file.
+
+    Without samples, the file holds no row, no error and no draw: only what was fitted.
+    """
     histories = {h: each for h, each in donor.histories.items() if with_samples and len(each.days)}
     samples = {
         str(horizon): {
@@ -215,7 +218,7 @@ def write_donor(donor: Donor, with_samples: bool) -> bytes:
 
 
 def read_donor(content: bytes) -> Donor:
-    """Takes the JSON gzipped or plain."""
+    """Read a model file, whose JSON may be gzipped or plain."""
     try:
         document = orjson.loads(_unpacked(content))
     except orjson.JSONDecodeError as error:

@@ -127,7 +127,9 @@ class Profile:
 
 
 def inferred_target(variables: Iterable[Variable], like: str) -> str | None:
-    """What an untrained site would forecast: the variable named `like`, or a measure of blooms."""
+    """Return what an untrained site would forecast: the variable named `like`, or a measure of
+    blooms.
+    """
     names = [variable.name for variable in likeliest_targets(variables)]
     if like in names:
         return like
@@ -139,7 +141,7 @@ def measure_of(name: str) -> Measure:
 
 
 def traits_of(record: Record, target: str, cutoff: int) -> Traits:
-    """From what was known before the day `cutoff`."""
+    """Return a target's traits, from what was known before the day `cutoff`."""
     series = record[target].known_by(cutoff - 1)
     variable, days, offset = series.variable, series.sampled, offset_of(series.value) or 1.0
     log_values = to_log(series.value, offset).round(9)  # so that ties are ties in any unit
@@ -169,7 +171,7 @@ def traits_of(record: Record, target: str, cutoff: int) -> Traits:
 def _converted(
     record: Record, cutoff: int, pattern: str, units: Mapping[str, tuple[float, float]]
 ) -> tuple[Ints, Floats] | None:
-    """The days and values of the most plainly named variable of a kind."""
+    """Return the days and values of the most plainly named variable of a kind."""
     for name in sorted(filter(re.compile(pattern).search, record), key=lambda n: (len(n), n)):
         series: Series = record[name].known_by(cutoff - 1)
         if series.variable.unit in units and len(series.sampled) >= _FEWEST_SAMPLES:
@@ -194,7 +196,7 @@ def _highest_quarter(values: Floats) -> float:
 
 
 def _peak_day(days: Ints, values: Floats) -> int | None:
-    """The circular mean of the days with the highest quarter of the values."""
+    """Return the circular mean of the days with the highest quarter of the values."""
     if len(days) < _FEWEST_SAMPLES or days[-1] - days[0] < _SEASON_DAYS:
         return None
     high = values > np.quantile(values, 0.75)

@@ -6,7 +6,7 @@ from models.library.profile import Profile, Traits
 
 
 def described(profile: Profile) -> dict[str, str]:
-    """By heading. The text is empty where the data cannot say."""
+    """Describe a profile, by heading. The text is empty where the data cannot say."""
     traits, southern = profile.traits, profile.is_southern
     hemisphere = "Southern" if southern else "Northern"
     count = words.count(traits.samples, "sample")

@@ -32,7 +32,10 @@ _WANTED = "Save a fitted AdaBoostRegressor of trees, or a list or dict of them, 
 
 
 def read_ensembles(content: bytes, name: str) -> list[Fitted]:
-    """A dict's keys name its ensembles. Others are called `name`, numbered if there are several."""
+    """Read the ensembles in a skops file.
+
+    A dict's keys name its ensembles. Others are called `name`, numbered if there are several.
+    """
     try:
         _require_known_types(content)
         from skops.io import loads

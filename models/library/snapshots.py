@@ -46,7 +46,7 @@ _SIMULATED_WEEKS, _SIMULATED_MEMORY = 520, 0.85
 def snapshots_of(
     record: Record, target: str, until: int, discounts: Mapping[int, float]
 ) -> tuple[tuple[DonorSnapshot, ...], dict[int, DonorSamples]]:
-    """A snapshot for each new year, and one for what was known before the day `until`."""
+    """Fit a snapshot for each new year, and one for what was known before the day `until`."""
     # What was excluded never leaves the site.
     series = replace(record[target], unrevised=None)
     mornings = Mornings({target: series}, target)
@@ -89,7 +89,10 @@ def snapshots_of(
 
 
 def as_trees_alone(donor: Donor) -> Donor:
-    """A version 1 file's trees step from a seasonal line. New trees learn what both predict."""
+    """Convert a donor from a version 1 file.
+
+    Its trees step from a seasonal line, and new trees learn what both predict.
+    """
 
     def converted(model: DonorModel, horizon: int) -> DonorModel:
         if model.line is None:
@@ -117,7 +120,10 @@ def as_trees_alone(donor: Donor) -> Donor:
 
 
 def _fit_model(samples: TrainingSamples, all_days: Ints) -> DonorModel:
-    """The trees' draws count `all_days`, which hold the samples' days."""
+    """Fit one horizon's ensemble.
+
+    The trees' draws count `all_days`, which hold the samples' days.
+    """
     smoothed = fit_smoother(samples, scale_free=True).steps(samples.rows)
     steps = smoothed + _RAW_SHARE * tamed_noise(samples, smoothed)
     places = all_days.searchsorted(samples.days)
@@ -134,7 +140,9 @@ def _fit_trees(
 
 
 def _simulated_rows(change: float, horizon: int) -> Floats:
-    """Ten years of weekly samples that move as far as the donor's, to put its rules through."""
+    """Simulate ten years of weekly samples that move as far as the donor's, to put its rules
+    through.
+    """
     log_values = np.random.default_rng(0).normal(0, change, _SIMULATED_WEEKS)
     for week in range(1, _SIMULATED_WEEKS):
         log_values[week] += _SIMULATED_MEMORY * log_values[week - 1]

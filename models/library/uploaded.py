@@ -55,7 +55,9 @@ class Uploaded:
     ensemble: Ensemble  # whose columns count `inputs`
 
     def for_site(self, inputs: Sequence[Input], offset: float) -> Ensemble:
-        """The ensemble with a model's offset, and with its columns counting the site's `inputs`."""
+        """Return the ensemble with a model's offset, and with its columns counting the site's
+        `inputs`.
+        """
         origin = self.ensemble.origin
         assert origin and origin.line and origin.table
         is_log = np.array([item.kind is InputKind.LOG_VALUE for item in self.inputs], bool)
@@ -104,10 +106,11 @@ def adapt(
     target: Series,
     horizon: int,
 ) -> Uploaded:
-    """`inputs` gives the site's input for each feature that a split reads.
+    """Turn someone's fitted ensemble into one that a site can use.
 
-    A weighted median commutes with a rising function. So with every leaf turned into a log value,
-    the ensemble answers exactly the log value of what scikit-learn predicts.
+    `inputs` gives the site's input for each feature that a split reads. A weighted median commutes
+    with a rising function. So with every leaf turned into a log value, the ensemble answers exactly
+    the log value of what scikit-learn predicts.
     """
 
     def as_log(predicted: Floats) -> Floats:

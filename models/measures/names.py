@@ -7,7 +7,10 @@ from functools import lru_cache
 
 @lru_cache(20_000)
 def name_of(header: str) -> str:
-    """The same name for "Water Temp (°C)" and "water_temp_c". Vowel marks and "<20" are kept."""
+    """Return a header's name: the same for "Water Temp (°C)" and "water_temp_c".
+
+    Vowel marks and "<20" are kept.
+    """
     text = re.sub(r"[<≤]=? ?(?=[.\d])", " under ", _folded(header))
     text = re.sub(r"[>≥]=? ?(?=[.\d])", " over ", text)
     kept = (c if c.isalnum() or unicodedata.category(c) in ("Mn", "Mc") else " " for c in text)
@@ -15,7 +18,10 @@ def name_of(header: str) -> str:
 
 
 def bare_name_of(header: str) -> str:
-    """Letters and digits only. Remembered layouts, and the first release's names, rest on this."""
+    """Return a header's letters and digits only.
+
+    Remembered layouts, and the first release's names, rest on this.
+    """
     return "_".join(re.findall(r"[^\W_]+", _folded(header)))
 
 

@@ -79,7 +79,7 @@ _ANY_FRACTION = re.compile("ph$|conduct|oxygen|turbid|ammonia|nitrate|orthophosp
 
 
 def stem_of(words: str, unit: str) -> str:
-    """A variable's name without its unit. "BGA-PC" and "TAL PC" have the same one."""
+    """Return a variable's name without its unit. "BGA-PC" and "TAL PC" have the same one."""
     name = name_of(words)
     statistic = re.search("_(max|min|mean)$", name)
     base, ending = (name[: statistic.start()], statistic[0]) if statistic else (name, "")
@@ -105,7 +105,7 @@ def _toxin(name: str) -> str:
 
 
 def identity_of(words: str, unit: str) -> str:
-    """The same for two names exactly when they measure the same thing."""
+    """Return a text that is the same for two names exactly when they measure the same thing."""
     stem = stem_of(words, unit)
     return _toxin(stem) or stem
 
@@ -122,12 +122,14 @@ def needs_unit(words: str) -> bool:
 
 
 def is_vague(header: str) -> bool:
-    """Whether a name, such as "Value", does not say what was measured."""
+    """Return whether a name, such as "Value", does not say what was measured."""
     return bool(_VAGUE.fullmatch(name_of(split_unit(header)[0])))
 
 
 def quantity_in(line: str) -> str:
-    """What a line such as "Parameter: Turbidity" or "Chlorophyll.Sonde@Intake" names, if any."""
+    """Return what a line such as "Parameter: Turbidity" or "Chlorophyll.Sonde@Intake" names, if
+    any.
+    """
     phrases = [phrase.strip() for phrase in re.split(r"[\t:=.@,;|#]| - | at ", line)]
     named = (phrase for phrase in phrases if is_known_quantity(phrase))
     return split_unit(next(named, ""))[0]

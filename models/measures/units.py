@@ -139,7 +139,7 @@ def is_unit(text: str) -> bool:
 
 @lru_cache(2_000)
 def symbol_of(written: str) -> str:
-    """The usual way to write a unit. One that is not known stays as it is."""
+    """Return the usual way to write a unit. One that is not known stays as it is."""
     unit = _BY_SPELLING.get(_spelling(written))
     return unit.symbol if unit else written
 
@@ -177,7 +177,7 @@ def without_serial(header: str) -> str:
 
 @lru_cache(20_000)
 def split_unit(header: str) -> tuple[str, str]:
-    """A header's words and its unit: from "Temp (°C)", "Temp, °C", "Temp °C" or "temp_c"."""
+    """Return a header's words and its unit: from "Temp (°C)", "Temp, °C", "Temp °C" or "temp_c"."""
     text = _with_power_of_ten(without_serial(header))
     bracketed = _BRACKETED.fullmatch(text)
     if bracketed and is_unit(bracketed[2]):
@@ -207,7 +207,7 @@ def _unit_within(text: str) -> tuple[str, str] | None:
 
 
 def stored_unit(symbol: str) -> str:
-    """The unit that a new variable gets."""
+    """Return the unit that a new variable gets."""
     return (symbol in _BY_SYMBOL and _BY_SYMBOL[symbol].stored_as) or symbol
 
 

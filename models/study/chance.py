@@ -35,7 +35,7 @@ class Gain:
 
 
 def gain_of(gains: Floats, blocks: Ints, tries: int = 1) -> Gain:
-    """The mean of `gains`: how much better one way did than another, on each case held out.
+    """Return the mean of `gains`: how much better one way did than another, on each case held out.
 
     Cases that share a number in `blocks` are one piece of evidence. The interval is the spread of
     the mean over random halves of the blocks (Hartigan's subsamples). It excludes zero exactly when
@@ -53,12 +53,14 @@ def gain_of(gains: Floats, blocks: Ints, tries: int = 1) -> Gain:
 
 
 def matters(gain: Gain) -> bool:
-    """Of a gain in accuracy, R² or skill: whether it beats chance and is worth a point."""
+    """Return whether a gain in accuracy, R² or skill beats chance and is worth a point."""
     return gain.beats_chance and gain.value >= SMALL
 
 
 def luckiest(strongest: Callable[[Floats], float], table: Floats) -> float:
-    """How strong a table's `strongest` pattern gets by chance, with each column shuffled alone."""
+    """Return how strong a table's `strongest` pattern gets by chance, with each column shuffled
+    alone.
+    """
     rng = np.random.default_rng(0)
     draws = [strongest(rng.permuted(table, axis=0)) for _ in range(_SHUFFLES)]
     return float(np.quantile(draws, 1 - RISK, method="higher"))
@@ -66,6 +68,9 @@ def luckiest(strongest: Callable[[Floats], float], table: Floats) -> float:
 
 @lru_cache(1)
 def _random_halves(count: int) -> Floats:
-    """[draws, blocks]: 1 where a block is in the half. None is empty."""
+    """Return random halves of some blocks as [draws, blocks], with 1 for a member.
+
+    None is empty.
+    """
     halves = np.random.default_rng(0).integers(2, size=(_HALVES, count), dtype=bool)
     return halves[halves.any(axis=1)].astype(np.float64)

@@ -47,7 +47,7 @@ class GrowthTrial:
 
 
 def try_on_cultures(cultures: Cultures, progress: Progress) -> GrowthTrial:
-    """Each strain is fitted alone."""
+    """Try the growth model on cultures. Each strain is fitted alone."""
     strains = list(dict.fromkeys(cultures.strains))
     predicted = {name: np.full(len(cultures.value), np.nan) for name in MODELS}
     fits, estimates = [], []
@@ -76,7 +76,10 @@ def _folds_of(cultures: Cultures) -> list[tuple[Flags, Flags]]:
 
 
 def _gain_over_no_growth(cultures: Cultures, predicted: Floats) -> Gain:
-    """With no growth, each run's biomass would stay at its own mean."""
+    """Return the gain over a model with no growth.
+
+    With no growth, each run's biomass would stay at its own mean.
+    """
     own = cultures.of_series == BIOMASS
     run, truth = cultures.of_run[own], cultures.value[own]
     steady = (np.bincount(run, truth) / np.bincount(run))[run]
@@ -85,7 +88,10 @@ def _gain_over_no_growth(cultures: Cultures, predicted: Floats) -> Gain:
 
 
 def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
-    """A driver that is not `chosen` is found by its name, or does not limit growth."""
+    """Return the variables that drive growth.
+
+    A driver that is not `chosen` is found by its name, or does not limit growth.
+    """
     found = {}
     for driver, patterns in _DRIVERS.items():
         if driver in chosen:
@@ -103,7 +109,7 @@ def drivers_of(record: Record, chosen: dict[str, str]) -> dict[str, Variable]:
 
 
 def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[Problem, Conditions]:
-    """The problem, restricted to the days on which a temperature is known."""
+    """Return the problem, restricted to the days on which a temperature is known."""
     problem, blank = lake.problem, np.full(len(lake.days), np.nan)
     if lake.target in drivers.values():
         raise BloomwheelError(f"{lake.target.label} is what grows, so it cannot also drive growth.")
@@ -144,9 +150,10 @@ def with_temperature(lake: SiteProblem, drivers: dict[str, Variable]) -> tuple[P
 
 
 def try_on_lake(problem: Problem, conditions: Conditions, progress: Progress) -> GrowthTrial:
-    """The growth model must beat no change, and also itself under conditions that never change.
+    """Try the growth model on a lake.
 
-    Any model that draws a high sample back toward the usual does the first, with no biology.
+    The growth model must beat no change, and also itself under conditions that never change. Any
+    model that draws a high sample back toward the usual does the first, with no biology.
     """
     blank = np.full(len(conditions.days), np.nan)
     predicted = {name: np.full(len(conditions.days), np.nan) for name in MODELS}

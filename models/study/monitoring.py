@@ -153,7 +153,10 @@ class Replays:
         return worth
 
     def half_rate(self, levels: Sequence[AlertLevel]) -> HalfRate:
-        """Both rates are scored against the peaks of the whole record."""
+        """Compare the forecast at the full and at half the sampling rate.
+
+        Both rates are scored against the peaks of the whole record.
+        """
         thinned = thinned_record(self.forecast.record, self.forecast.target)
         as_sampled = self._in_hand(self.tracks, self.target)
         thinned_tracks = self.forecast.tracks(thinned, self.horizon)
@@ -183,7 +186,7 @@ class Replays:
         )
 
     def _gain_from_skipped(self, kept: Series) -> Gain:
-        """The whole record's forecast, over the one that it gave at the last sample `kept`."""
+        """Return the gain of the whole record's forecast over the one at the last sample `kept`."""
         predicted = to_log(self.track.values(self.track.forecast), self.offset)
         made = np.flatnonzero(np.isin(self.track.days, kept.sampled) & ~np.isnan(predicted))
         latest = made[np.maximum(self.track.days[made].searchsorted(self.days, "right") - 1, 0)]
@@ -210,14 +213,19 @@ class Replays:
         return Predictions(values, quantiles).on(latest).as_log_values(self.offset)
 
     def _high_level(self) -> AlertLevel:
-        """It has no name. Only samples from before the first scored day decide it."""
+        """Return a level for a site that has none.
+
+        It has no name. Only samples from before the first scored day decide it.
+        """
         variable, earlier = self.target.variable, self.target.known_by(int(self.days[0])).value
         high = max(float(np.quantile(earlier, _HIGH)), self.offset)
         return AlertLevel("", float(f"{high:.2g}"), variable.unit, variable.name)
 
 
 def thinned_record(record: Record, target: str) -> Record:
-    """Without every second sample of the target, and what was measured on the same visits."""
+    """Return a record without every second sample of the target, and what was measured on the same
+    visits.
+    """
     visits = np.unique(record[target].as_seen.sampled)
     place = np.arange(len(visits))
     starts = np.diff(visits, prepend=-np.inf) > _BREAK * _usual_gap(record[target])

@@ -69,7 +69,7 @@ class Options:
 
 
 def taxa_groups(variables: Iterable[Variable]) -> list[str]:
-    """The data groups that could be a community, largest first."""
+    """Return the data groups that could be a community, largest first."""
     sizes = Counter(each.group for each in variables)
     return [
         group

@@ -16,7 +16,7 @@ class Readable:
 
 
 def readable(sheet: ResultTable, most_rows: int) -> list[Readable]:
-    """One entry for each column, with a spread or an interval joined to its value."""
+    """Return one entry for each column, with a spread or an interval joined to its value."""
     rows = sheet.rows[:most_rows]
     columns: list[Readable] = []
     for place, name in enumerate(sheet.columns):

@@ -17,7 +17,10 @@ _BLOBS_AT_ONCE = 10
 
 
 def write_backup(engine: Engine, file: Path) -> None:
-    """From one moment, even while others write. `file` appears only once it is whole."""
+    """Write a backup from one moment, even while others write.
+
+    `file` appears only once it is whole.
+    """
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".bloomwheel-") as folder:
         partial = Path(folder) / "backup"
         if engine.dialect.name == "sqlite":
@@ -36,7 +39,10 @@ def write_backup(engine: Engine, file: Path) -> None:
 
 
 def restore_backup(file: Path, engine: Engine, replace: bool) -> None:
-    """In one transaction. An older backup is migrated on a copy, so `file` never changes."""
+    """Restore a backup in one transaction.
+
+    An older backup is migrated on a copy, so `file` never changes.
+    """
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copyfile(file, Path(folder) / "backup"))
         backup = connect(sqlite_url(copy))
@@ -54,7 +60,7 @@ def restore_backup(file: Path, engine: Engine, replace: bool) -> None:
 
 
 def holds_data(db: Connection) -> bool:
-    """Whether anyone has stored anything. Some tables fill by merely serving."""
+    """Return whether anyone has stored anything. Some tables fill by merely serving."""
     tables = (table for table in _tables(db) if table.name not in _INCIDENTAL)
     return any(db.scalar(select(func.count()).select_from(table)) for table in tables)
 
@@ -75,7 +81,7 @@ def _bring_up_to_date(backup: Engine, name: str) -> None:
 
 
 def _tables(db: Connection) -> list[Table]:
-    """Parents first."""
+    """Return every table, parents first."""
     schema = MetaData()
     schema.reflect(db)
     return [table for table in schema.sorted_tables if table.name != "alembic_version"]

@@ -17,19 +17,19 @@ faults = Table(
 
 
 def faults_of(db: Connection, site: Site) -> dict[str, str]:
-    """By source."""
+    """Return a site's faults by source."""
     rows = db.execute(select(faults).filter_by(site_id=site.id))
     return {row.source: row.message for row in rows}
 
 
 def faults_from(db: Connection, source: str) -> dict[str, str]:
-    """By the site's name."""
+    """Return one source's faults, by the site's name."""
     found = select(sites.c.name, faults.c.message).join(faults).where(faults.c.source == source)
     return {row.name: row.message for row in db.execute(found.order_by(sites.c.name))}
 
 
 def set_fault(db: Connection, site: Site, source: str, message: str) -> None:
-    """An empty message clears it."""
+    """Store a site's fault. An empty message clears it."""
     if faults_of(db, site).get(source, "") == message:
         return
     mark_changed(db, site)

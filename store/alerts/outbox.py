@@ -143,7 +143,7 @@ def add_notice(db: Connection, site: Site, notice: Notice, to: Sequence[Recipien
 
 
 def open_deliveries(db: Connection, site: Site | None = None) -> list[Delivery]:
-    """Oldest first."""
+    """Return the deliveries that are still owed, oldest first."""
     found = _WITH_SITE.where(_OPEN).order_by(deliveries.c.id)
     if site:
         found = found.where(deliveries.c.site_id == site.id)
@@ -156,7 +156,7 @@ def latest_deliveries(db: Connection, site: Site, most: int) -> list[Delivery]:
 
 
 def claim(db: Connection, delivery: Delivery) -> bool:
-    """False if another sender has taken it since it was read."""
+    """Take a delivery to send. Return False if another sender has taken it since it was read."""
     unchanged = (_OPEN, deliveries.c.attempts == delivery.attempts)
     taken = update(deliveries).where(deliveries.c.id == delivery.id, *unchanged)
     values = {"state": DeliveryState.SENDING, "attempts": delivery.attempts + 1, "tried_at": now()}

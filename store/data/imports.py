@@ -108,7 +108,7 @@ def add_import(
 
 
 def imports_of(db: Connection, site: Site, since: datetime = datetime.min) -> list[Import]:
-    """Newest first."""
+    """Return a site's imports, newest first."""
     listed = select(*(imports.c[name] for name in Import.__dataclass_fields__))
     own = listed.where(imports.c.site_id == site.id, imports.c.imported_at >= since)
     return [Import(*row) for row in db.execute(own.order_by(imports.c.id.desc()))]

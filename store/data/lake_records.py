@@ -14,7 +14,7 @@ SHARED_GROUPS = ("weather", "hydrology")
 
 
 def shared_with(db: Connection, site: Site) -> dict[Variable, Site]:
-    """What the site lacks and a neighbour has, each with the oldest such neighbour."""
+    """Return what the site lacks and a neighbour has, each with the oldest such neighbour."""
     neighbours, shared = neighbours_of(db, site), {}
     taken = {each.name for each in variables_of(db, site)} if neighbours else set()
     for other in neighbours:
@@ -26,7 +26,7 @@ def shared_with(db: Connection, site: Site) -> dict[Variable, Site]:
 
 
 def with_lake(db: Connection, site: Site, own: Record, target: str) -> Record:
-    """All that a forecast of `target` may read. `own` is the site's own record."""
+    """Return all that a forecast of `target` may read. `own` is the site's own record."""
     record, shared, of_target = dict(own), shared_with(db, site), []
     for other in neighbours_of(db, site):
         names = [variable.name for variable, source in shared.items() if source == other]
@@ -39,7 +39,7 @@ def with_lake(db: Connection, site: Site, own: Record, target: str) -> Record:
 
 
 def exclusions_with_lake(db: Connection, site: Site, target: str) -> list[Exclusion]:
-    """The site's own, and its neighbours' in what a forecast of `target` reads from them."""
+    """Return the site's exclusions, and its neighbours' in what a forecast of `target` reads."""
     found, shared = exclusions_in_force(db, site), shared_with(db, site)
     for other in neighbours_of(db, site):
         read_as = {each.name: each.name for each, source in shared.items() if source == other}

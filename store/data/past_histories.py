@@ -34,13 +34,13 @@ class PastHistory:
     current: DailyValues  # empty if the variable is gone
 
     def at(self, moment: datetime) -> DailyValues:
-        """Without what was undone by then. It can hold later imports too."""
+        """Return the history without what was undone by a moment. It can hold later imports too."""
         later = (values for each, values in self.before_undo if (each.undone_at or moment) > moment)
         return next(later, self.current)
 
 
 def keep_before_undo(db: Connection, site: Site, import_id: int, names: list[str]) -> None:
-    """Of the variables named, and of those derived from them."""
+    """Keep the present history of the variables named, and of those derived from them."""
     changing = with_derived(db, site, *names, *derived_from(db, site, names)) if names else {}
     for variable, history in changing.items():
         row = {

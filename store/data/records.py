@@ -51,7 +51,7 @@ def remove_variable(db: Connection, site: Site, variable_id: int, name: str) -> 
 
 
 def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, ValueHistory]:
-    """Of the variables named, or else of them all."""
+    """Return the histories of the variables named, or else of them all."""
     stored = select(variables, histories.c.zlib_npy, histories.c["columns"]).join(histories)
     own = stored.where(variables.c.site_id == site.id)
     chosen = own.where(variables.c.name.in_(names)) if names else own
@@ -62,7 +62,7 @@ def histories_of(db: Connection, site: Site, *names: str) -> dict[Variable, Valu
 
 
 def results_of(db: Connection, site: Site, *names: str) -> dict[Variable, SampleResults]:
-    """Of those of the variables named that have single results."""
+    """Return the single results of those of the variables named that have any."""
     stored = select(variables, histories.c.zlib_results).join(histories)
     own = stored.where(variables.c.site_id == site.id, variables.c.name.in_(names))
     return {
@@ -87,7 +87,7 @@ def put_history(
 
 
 def with_derived(db: Connection, site: Site, *names: str) -> dict[Variable, ValueHistory]:
-    """The histories of the variables named, or else of them all, derived ones too."""
+    """Return the histories of the variables named, or else of them all, derived ones too."""
     wanted = [each for each in derived_of(db, site) if not names or each.variable.name in names]
     parts = [part for each in wanted for part in each.parts] if names else []
     stored, delay_of = histories_of(db, site, *names, *parts), delays_of(db, site) if wanted else {}
@@ -104,7 +104,7 @@ def with_derived(db: Connection, site: Site, *names: str) -> dict[Variable, Valu
 
 
 def every_variable_of(db: Connection, site: Site) -> list[Variable]:
-    """Those that were measured, and those that are derived from any of them."""
+    """Return the variables that were measured, and those that are derived from any of them."""
     measured = variables_of(db, site)
     names = {each.name for each in measured}
     return [*measured, *(each.variable for each in derived_of(db, site) if names & {*each.parts})]
@@ -115,7 +115,10 @@ def derived_from(db: Connection, site: Site, names: Collection[str]) -> list[str
 
 
 def exclusions_in_force(db: Connection, site: Site) -> list[Exclusion]:
-    """A part's days are also left out of what is derived from it."""
+    """Return the exclusions that have not been undone.
+
+    A part's days are also left out of what is derived from it.
+    """
     made = exclusions_of(db, site)
     return made + [
         replace(exclusion, variable=derived.variable.name)
@@ -139,7 +142,7 @@ def load_record(db: Connection, site: Site, *names: str) -> Record:
 
 
 def newest_sampled_days(db: Connection) -> list[int]:
-    """One for each site that has data."""
+    """Return the newest sampled day of each site that has data."""
     newest = select(func.max(histories.c.last_sampled)).join(variables)
     in_use = select(sites.c.id).where(sites.c.archived_at.is_(None))
     newest = newest.where(variables.c.site_id.in_(in_use))

@@ -125,7 +125,7 @@ def remove_feed(db: Connection, site: Site, service: str, place: str) -> None:
 
 
 def watched_of(db: Connection, site: Site) -> list[WatchedFile]:
-    """Newest first."""
+    """Return a site's watched files, newest first."""
     own = select(watched_files).where(watched_files.c.site_id == site.id)
     return [
         WatchedFile(*row[1:]) for row in db.execute(own.order_by(watched_files.c.seen_at.desc()))

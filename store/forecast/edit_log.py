@@ -35,7 +35,7 @@ _ENTRY = JsonFormat(LogEntry)
 
 
 def entries_of(db: Connection, site: Site, forecast: int | None = None) -> tuple[LogEntry, ...]:
-    """Of one of the site's forecasts, or else of them all."""
+    """Return the log of one of the site's forecasts, or else of them all."""
     stored = select(edit_log.c.entry).where(edit_log.c.site_id == site.id).order_by("revision")
     entries = tuple(map(_ENTRY.from_plain, db.scalars(stored)))
     if forecast is None or not entries:
@@ -46,7 +46,7 @@ def entries_of(db: Connection, site: Site, forecast: int | None = None) -> tuple
 
 
 def append(db: Connection, site: Site, entry: LogEntry) -> LogEntry:
-    """It gets the site's next revision."""
+    """Add an entry to the log. It gets the site's next revision."""
     mark_changed(db, site)
     last = db.scalar(select(func.max(edit_log.c.revision)).filter_by(site_id=site.id))
     entry = replace(entry, revision=(last or 0) + 1)

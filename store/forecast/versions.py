@@ -53,9 +53,10 @@ def from_json(text: bytes) -> Model:
 def add_version(
     db: Connection, site: Site, model: Model, author: str = "", beside: bool = False
 ) -> Version:
-    """The new version waits for review, in place of any that was waiting for the same forecast.
+    """Store a model.
 
-    A new target gets a forecast `beside` the others, or else takes the main one's place.
+    The new version waits for review, in place of any that was waiting for the same forecast. A new
+    target gets a forecast `beside` the others, or else takes the main one's place.
     """
     text, forecast = to_json(model), forecast_number(db, site, model.target.name)
     if beside and current_version(db, site) and not current_version(db, site, model.target.name):
@@ -76,7 +77,10 @@ def add_version(
 
 
 def put_to_use(db: Connection, site: Site, version: Version) -> None:
-    """Any other that was waiting was made to follow the last model, and so waits no longer."""
+    """Make a version its forecast's current one.
+
+    Any other that was waiting was made to follow the last model, and so waits no longer.
+    """
     rival = current_version(db, site, version.target)
     if rival and rival.forecast != version.forecast:
         raise ConflictError(
@@ -99,7 +103,7 @@ def stop_waiting(db: Connection, site: Site, forecast: int) -> None:
 
 
 def end_forecast(db: Connection, site: Site, forecast: int) -> None:
-    """Its versions stay, since issued forecasts refer to them."""
+    """Remove a forecast. Its versions stay, since issued forecasts refer to them."""
     mark_changed(db, site)
     own = update(model_versions).filter_by(site_id=site.id, forecast=forecast)
     db.execute(own.values(waiting=False, turn=None))
@@ -111,14 +115,14 @@ def make_main(db: Connection, site: Site, forecast: int) -> None:
 
 
 def forecast_number(db: Connection, site: Site, target: str = "") -> int:
-    """Of the target's forecast, or else of the main one."""
+    """Return the number of the target's forecast, or else of the main one."""
     if target and (version := current_version(db, site, target)):
         return version.forecast
     return int(db.execute(select(sites.c.main_forecast).filter_by(id=site.id)).scalar_one())
 
 
 def current_versions(db: Connection, site: Site) -> list[Version]:
-    """One for each forecast: the main one, then the others in the order that they were added."""
+    """Return each forecast's current version: the main one's, then in the order of being added."""
     turns = select(func.max(_VERSIONS.turn)).filter_by(site_id=site.id).group_by(_VERSIONS.forecast)
     current = (
         select(*_FIELDS)
@@ -130,7 +134,7 @@ def current_versions(db: Connection, site: Site) -> list[Version]:
 
 
 def current_version(db: Connection, site: Site, target: str = "") -> Version | None:
-    """Of the target's forecast. With no target, of the main one."""
+    """Return the current version of the target's forecast. With no target, of the main one."""
     return next((each for each in current_versions(db, site) if target in ("", each.target)), None)
 
 
@@ -144,7 +148,7 @@ def numbered_version(db: Connection, site: Site, number: int) -> Version | None:
 
 
 def used_versions(db: Connection, site: Site, forecast: int) -> list[Version]:
-    """Those that have ever been the forecast's current model, newest first."""
+    """Return the versions that have ever been the forecast's current model, newest first."""
     return _find(db, site, _VERSIONS.turn.is_not(None) & (_VERSIONS.forecast == forecast))
 
 

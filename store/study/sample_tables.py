@@ -49,7 +49,7 @@ _LISTED = select(*(sample_tables.c[field.name] for field in fields(SampleTable))
 
 
 def add_table(db: Connection, name: str, content: bytes, rows: int, headings: list[str]) -> int:
-    """The same bytes under the same name are the same table."""
+    """Store a table, and return its id. The same bytes under the same name are the same table."""
     own, digest = sample_tables.c, hashlib.sha256(content).hexdigest()
     if same := db.scalar(select(own.id).where(own.digest == digest, own.name == name)):
         return int(same)

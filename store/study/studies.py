@@ -109,7 +109,7 @@ def find_study(db: Connection, number: int) -> Study | None:
 
 
 def studies_of(db: Connection, site: str | None, table_id: int | None) -> list[Study]:
-    """Newest first. With neither a site nor a table, every study."""
+    """Return studies, newest first. With neither a site nor a table, every study."""
     if site:
         return _matching(db, sites.c.name == site)
     if table_id:

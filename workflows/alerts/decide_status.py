@@ -55,7 +55,10 @@ _HISTORY_DAYS = 56
 
 
 def status_of_site(home: Home, name: str, on: int) -> SiteStatus:
-    """Whatever goes wrong with a forecast, the results are still judged."""
+    """Work out a site's status.
+
+    Whatever goes wrong with a forecast, the results are still judged.
+    """
     main, others = latest_or_failure(home, name), other_forecasts(home, name)
     try:
         return status_from_forecasts(home, name, main, others, on)
@@ -231,7 +234,7 @@ def _decide(found: SiteStatus, checks: Sequence[StatusCheck]) -> SiteStatus:
 
 
 def _severity(found: SiteStatus, active: Sequence[Alarm]) -> float:
-    """The number of levels that are due for one variable, plus the chance of the next."""
+    """Return the number of levels that are due for one variable, plus the chance of the next."""
     due = [each.level for each in active if each.is_due and each.is_old == active[0].is_old]
     steps = max((len(levels_for(level.variable, due)) for level in due), default=0)
     chances = [each for one in found.summaries for each in one.horizons[max(one.horizons)].chances]

@@ -238,7 +238,7 @@ def described(rows: Iterable[TypedLevel]) -> list[str]:
 def with_colleagues_changes(
     settings: SiteSettings, typed: Sequence[TypedLevel], seen: Sequence[str] | None
 ) -> list[TypedLevel]:
-    """The user's rows, with what a colleague has added since, and less what they have removed."""
+    """Return the user's rows, with what a colleague has added since, and less what they removed."""
     if seen is None:
         return list(typed)
     stored = settings.rows

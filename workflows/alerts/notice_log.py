@@ -41,7 +41,10 @@ def notice_log(home: Home, site_name: str) -> NoticeLog:
 
 
 def send_test(home: Home, site_name: str, author: str) -> None:
-    """By way of the worker, as a real warning goes. A test that still waits is not repeated."""
+    """Send a test notice by way of the worker, as a real warning goes.
+
+    A test that still waits is not repeated.
+    """
     status = remembered_status(home, site_named(home, site_name)).status
     with write_site(home, site_name) as (db, site):
         if not (everyone := everyone_told_of(home, db, site)):
@@ -67,7 +70,7 @@ def stop_trying(home: Home, site_name: str, key: int, author: str) -> None:
 
 
 def _wait_for_worker(home: Home, site_name: str) -> None:
-    """Briefly, so that the next page can show what the server answered."""
+    """Wait for the worker briefly, so that the next page can show what the server answered."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with read_site(home, site_name) as (db, site):

@@ -23,7 +23,7 @@ for _domain in ("local", "localhost", "test"):
 
 
 def recipients_in(settings: Settings) -> list[Recipient]:
-    """They are told of every site."""
+    """Return the recipients that the settings name. They are told of every site."""
     found = [Recipient(Channel.EMAIL, address) for address in settings.notify_emails]
     if settings.webhook_url.get_secret_value():
         channel = Channel.TEAMS if settings.webhook_format == "teams" else Channel.WEBHOOK
@@ -125,7 +125,7 @@ def _parse(channel: str, typed: str) -> list[Recipient]:
 
 
 def _email_addresses(typed: str) -> list[str]:
-    """As typed, or as a mail program copies them: "Ng, Ana" <ana@example.org>; ..."""
+    """Read addresses as typed, or as mail programs copy them: "Ng, Ana" <ana@example.org>; ..."""
     addresses = [each for each in re.split(r"[\s,;<>]+", typed) if "@" in each or "<" not in typed]
     return list(map(parse_email_address, list(filter(None, addresses)) or [typed]))
 

@@ -24,7 +24,9 @@ class SamplesSoFar:
 
 
 def samples_so_far(home: Home, name: str, target: str = "") -> SamplesSoFar | None:
-    """Of the model's target, else of what has alert levels, else of the likeliest target."""
+    """Return the samples of the model's target, else of what has alert levels, else of the
+    likeliest target.
+    """
     with read_site(home, name) as (db, site):
         record, every_level = records.load_record(db, site), levels.levels_of(db, site)
         version = versions.current_version(db, site, target)

@@ -25,7 +25,10 @@ _AHEAD = timedelta(minutes=30)
 
 
 def site_statuses(home: Home) -> list[SiteStatus]:
-    """A simulated warning never comes before a real site."""
+    """Return every site's status, worst first.
+
+    A simulated warning never comes before a real site.
+    """
     behind = catch_up(home)
     with home.engine.connect() as db:
         every, owed = sites.all_sites(db), sites_owed_a_warning(home, db)
@@ -34,7 +37,9 @@ def site_statuses(home: Home) -> list[SiteStatus]:
 
 
 def prepare_tomorrow(home: Home) -> None:
-    """In the day's last half hour, so that nobody waits for every site just after midnight."""
+    """Work out tomorrow's statuses in the day's last half hour, so that nobody waits for every site
+    just after midnight.
+    """
     if start_of(today() + 1) - now() < _AHEAD:
         with home.engine.connect() as db:
             every = sites.all_sites(db)

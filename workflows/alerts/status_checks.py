@@ -53,7 +53,7 @@ class StatusCheck:
         return f"{self.headline} ({self.about})" if self.about else self.headline
 
     def about_forecast_of(self, target: Variable) -> StatusCheck:
-        """For a forecast beside the main one, which has to be named."""
+        """Reword the check for a forecast beside the main one, which has to be named."""
         if self.status is Status.CLEAR:
             return self
         headline = f"{target.label}: {self.headline[0].lower()}{self.headline[1:]}"
@@ -65,7 +65,10 @@ class StatusCheck:
 
 
 def no_forecast(why: str, was_trained: bool) -> StatusCheck:
-    """A site that is still being set up is no news."""
+    """Return the check for a site with no forecast.
+
+    A site that is still being set up is no news.
+    """
     return StatusCheck(Status.UNKNOWN, "No forecast", why, notifies=was_trained)
 
 
@@ -159,7 +162,7 @@ def checks_of_forecast(
 
 
 def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
-    """Whether its data are getting in, and whether it has been treated."""
+    """Check that a site's data are getting in, and whether it has been treated."""
     with home.engine.connect() as db:
         files, feeds = sources.watched_of(db, site), sources.feeds_of(db, site)
         site_faults, doubted = faults.faults_of(db, site), open_doubts(db, site, on)
@@ -196,7 +199,9 @@ def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
 
 
 def silent_groups(site: OpenSite, on: int) -> dict[str, int]:
-    """Groups that the model reads and whose next delivery is overdue, with their last day."""
+    """Return the groups that the model reads and whose next delivery is overdue, with their last
+    day.
+    """
     by_group: dict[str, list[tuple[int, bool]]] = {}
     silent = {}
     read = {
@@ -225,7 +230,10 @@ def silent_groups(site: OpenSite, on: int) -> dict[str, int]:
 
 
 def _jump(known: Series) -> str:
-    """A wrong unit or a slipped decimal point looks like this. Zero counts as the least found."""
+    """Say so, where the latest value is a thousand times the last or a thousandth of it.
+
+    A wrong unit or a slipped decimal point looks like this. Zero counts as the least found.
+    """
     positive = known.value[known.value > 0]
     if len(known.value) < 2 or not len(positive):
         return ""

@@ -24,7 +24,7 @@ def sites_owed_a_warning(home: Home, db: Connection) -> set[str]:
 
 
 def stuck_notices(home: Home, db: Connection) -> list[tuple[str, str]]:
-    """The site and a sentence, for each recipient whose notices have failed or are late."""
+    """Return the site and a sentence, for each recipient whose notices have failed or are late."""
     stuck: dict[tuple[str, Recipient], Delivery] = {}
     for each in outbox.open_deliveries(db):
         if each.reason or not is_recent(each.written_at, _STUCK_AFTER):

@@ -15,17 +15,23 @@ def csv_text(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
 
 
 def csv_from_dicts(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
-    """Each row is keyed by column. The header is written even when there are no rows."""
+    """Return rows as CSV.
+
+    Each row is keyed by column. The header is written even when there are no rows.
+    """
     return csv_text(columns, ([row[column] for column in columns] for row in rows))
 
 
 def csv_bytes(text: str) -> bytes:
-    """With the byte order mark that Excel needs to read µ and °."""
+    """Encode CSV, with the byte order mark that Excel needs to read µ and °."""
     return text.encode("utf-8-sig")
 
 
 def as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running it as a formula."""
+    """Make a cell safe for a spreadsheet.
+
+    A leading apostrophe keeps a spreadsheet from running it as a formula.
+    """
     return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
 
 

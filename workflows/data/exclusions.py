@@ -19,7 +19,7 @@ def exclusions_of(home: Home, site_name: str) -> list[Exclusion]:
 def exclude(
     home: Home, site_name: str, variable: str, first: str, last: str, reason: str, author: str = ""
 ) -> None:
-    """Forecasts and training leave out these days of the variable until it is undone."""
+    """Exclude some days of a variable. Forecasts and training leave them out until it is undone."""
     first_day = parse_past_day(first, "The first day")
     last_day = parse_past_day(last, "The last day")
     if first_day > last_day:

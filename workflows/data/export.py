@@ -19,7 +19,7 @@ from workflows.sites import read_site
 
 
 def readings_csv(readings: Readings) -> Iterator[str]:
-    """A row for each reading, in the file's own units and before any quality test."""
+    """Yield a row for each reading, in the file's own units and before any quality test."""
     yield "time,station,depth_m,column,unit,value,qualifier\n"
     several = len({table.sheet for table in readings.tables}) > 1
     for table in readings.tables:

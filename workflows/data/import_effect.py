@@ -253,7 +253,10 @@ def _rejected_but_stored(
     before: StoredValues,
     outcomes: Sequence[tuple[Batch, StoredValues]],
 ) -> Iterator[Doubt]:
-    """Only a person takes a value out of the record, so a lab's rejection is pointed out."""
+    """Point out stored results that the lab has rejected.
+
+    Only a person takes a value out of the record.
+    """
     if not (own := [each for each in rejections if each.variable == variable.name]):
         return
     batch, after = next((e for e in outcomes if e[0].variable == variable), (None, before))

@@ -158,14 +158,14 @@ def _to_keep(db: Connection, site: Site, file: File) -> tuple[Original, int | No
 
 
 def _not_yet_raised(db: Connection, site: Site, doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
-    """A cumulative log brings the same ones every time."""
+    """Return the doubts that are new. A cumulative log brings the same ones every time."""
     earlier = listings(db, site) if doubts else []
     raised = {doubt for each in earlier if not each.undone_at for doubt in each.imported.doubts}
     return tuple(doubt for doubt in doubts if doubt not in raised)
 
 
 def open_doubts(db: Connection, site: Site, on: int) -> list[ImportListing]:
-    """Recent imports with the doubts that no check, later value or exclusion has settled."""
+    """Return recent imports with the doubts that no check, later value or exclusion has settled."""
     recent = map(_listed, imports.imports_of(db, site, start_of(on - STALE_AFTER_DAYS)))
     unchecked = [e for e in recent if e.imported.doubts and not (e.imported.checked or e.undone_at)]
     names = {doubt.variable for each in unchecked for doubt in each.imported.doubts}
@@ -200,7 +200,7 @@ def mark_checked(home: Home, site_name: str, import_id: int) -> None:
 
 
 def imports_of(home: Home, site_name: str) -> list[ImportListing]:
-    """Newest first, with those that were undone."""
+    """Return a site's imports, newest first, with those that were undone."""
     with read_site(home, site_name) as (db, site):
         return listings(db, site)
 
@@ -221,7 +221,10 @@ def original_of(home: Home, site_name: str, import_id: int) -> File:
 
 
 def undo_import(home: Home, site_name: str, import_id: int, author: str = "") -> None:
-    """The record becomes what it would be had the other imports come in without this one."""
+    """Undo an import.
+
+    The record becomes what it would be had the other imports come in without this one.
+    """
     with write_site(home, site_name) as (db, site):
         require_real(site)
         found = _require_import(db, site, import_id)
@@ -243,7 +246,7 @@ def undo_import(home: Home, site_name: str, import_id: int, author: str = "") ->
 
 
 def rebuild(db: Connection, site: Site, variable: Variable, key: int) -> StoredValues:
-    """Works out a variable's values again from all that its imports gave."""
+    """Work out a variable's values again from all that its imports gave."""
     typed = set(typed_imports(db, site))
     stored = from_contributions(variable, imports.contributions_to(db, key), typed)
     if len(stored.history.values):
@@ -254,7 +257,7 @@ def rebuild(db: Connection, site: Site, variable: Variable, key: int) -> StoredV
 
 
 def _restore_layout(db: Connection, site: Site, undone: Imported) -> None:
-    """The answers that came with undone imports go with them, since they may be what was wrong."""
+    """Forget the answers that came with undone imports, since they may be what was wrong."""
     layouts = sources.layouts_of(db, site)
     if not undone.layout:  # the first release did not note an import's layout
         for layout in (each for each in layouts.values() if each.file_name == undone.file):

@@ -61,7 +61,10 @@ def is_older_than_delays(home: Home, site: Site, model_number: int) -> bool:
 
 
 def delays_of(home: Home, site_name: str) -> dict[str, int | None]:
-    """In days, for every group of the site. None where nobody has said, which counts as none."""
+    """Return the delays in days, for every group of the site.
+
+    None where nobody has said, which counts as none.
+    """
     with read_site(home, site_name) as (db, site):
         groups = sorted({variable.group for variable in records.variables_of(db, site)})
         return {**dict.fromkeys(groups), **records.delays_of(db, site)}
@@ -72,7 +75,7 @@ def described(delays: Mapping[str, int | None]) -> list[str]:
 
 
 def unset_delays(home: Home, site_name: str, *names: str) -> list[UnsetDelay]:
-    """Of the variables named and their parts, or else of them all."""
+    """Return the unset delays of the variables named and their parts, or else of them all."""
     with read_site(home, site_name) as (db, site):
         derived = derived_of(db, site)
         parts = [p for each in derived if each.variable.name in names for p in each.parts]
@@ -93,7 +96,9 @@ def unset_delays(home: Home, site_name: str, *names: str) -> list[UnsetDelay]:
 
 
 def _usual_wait(history: DailyValues) -> int | None:
-    """From report dates, and from imports that brought only the latest few days."""
+    """Return the usual wait for a result, from report dates, and from imports that brought only the
+    latest few days.
+    """
     first = history[np.diff(history["sampled"], prepend=NOT_REPORTED) != 0]
     dated = first["reported"] != NOT_REPORTED
     waits = np.where(dated, first["reported"], first["imported"]) - first["sampled"]

@@ -53,7 +53,10 @@ def enter_readings(
     author: str = "",
     source: str = TYPED_IN,
 ) -> Imported:
-    """One import that can be undone. A value for a day that has one is a correction."""
+    """Store typed readings as one import that can be undone.
+
+    A value for a day that has one is a correction.
+    """
     if not 0 < len(readings) <= MAX_READINGS:
         raise BloomwheelError(f"Give at least one value, and at most {MAX_READINGS:,} at a time.")
     original = csv_text(

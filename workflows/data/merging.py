@@ -46,7 +46,7 @@ class VariablePair:
 
 
 def likely_pairs(home: Home, site_name: str) -> list[VariablePair]:
-    """Variables that measure the same thing in the same way, and seldom on the same day."""
+    """Return variables that measure the same thing in the same way, and seldom on the same day."""
     with read_site(home, site_name) as (db, site):
         known, in_use = _unmerged(db, site), _in_use(db, site)
     found = []
@@ -63,7 +63,7 @@ def likely_pairs(home: Home, site_name: str) -> list[VariablePair]:
 
 
 def pairs_for(home: Home, site_name: str, name: str) -> list[VariablePair]:
-    """Every variable that this one could be merged into, likeliest first."""
+    """Return every variable that this one could be merged into, likeliest first."""
     with read_site(home, site_name) as (db, site):
         known = _unmerged(db, site)
     source = known.pop(name, None)
@@ -211,7 +211,7 @@ def _unmerged(db: Connection, site: Site) -> dict[str, KnownVariable]:
 
 
 def _in_use(db: Connection, site: Site) -> set[str]:
-    """The variables that are forecast, or that others are derived from."""
+    """Return the variables that are forecast, or that others are derived from."""
     parts = {part for each in derived_of(db, site) for part in each.parts}
     return parts | {each.target for each in versions.current_versions(db, site)}
 

@@ -39,7 +39,10 @@ def with_contribution(
     given: Contribution,
     typed: Collection[int],
 ) -> StoredValues:
-    """`typed` holds the numbers of the imports that were typed in."""
+    """Add one import's values to those stored.
+
+    `typed` holds the numbers of the imports that were typed in.
+    """
     history, is_typed = stored.history.values, given.values["import_id"][0] in typed
     given, _ = without_overruled(stored, given, typed)
     added, results = samples.apply(
@@ -98,7 +101,7 @@ def from_contributions(
     contributions: Sequence[tuple[tuple[str, ...], Contribution]],
     typed: Collection[int],
 ) -> StoredValues:
-    """The same as adding each in turn, oldest first, but in a few passes over the history."""
+    """Work out the values that adding each import in turn would give, in a few passes."""
     stored = StoredValues()
     if not contributions:
         return stored
@@ -111,9 +114,9 @@ def from_contributions(
 def _layers(
     contributions: Sequence[Contribution], typed: Collection[int]
 ) -> Iterator[Contribution]:
-    """The first thing said of each day, then the second, and so on. No day depends on another.
+    """Yield the first thing said of each day, then the second, and so on.
 
-    Typed values follow other rules, so they have layers of their own.
+    No day depends on another. Typed values follow other rules, so they have layers of their own.
     """
     values = np.concatenate([each.values for each in contributions])
     results = np.concatenate([each.results for each in contributions])

@@ -35,7 +35,7 @@ def derived_of(home: Home, site_name: str) -> list[Derived]:
 def add_total(
     home: Home, site_name: str, label: str, parts: Sequence[str], whole_lake: bool = False
 ) -> Variable:
-    """In the unit of its first part."""
+    """Define a total, in the unit of its first part."""
     label = " ".join(label.split())
     if not (name_of(label) and len(label) <= _LONGEST_LABEL):
         raise BloomwheelError(f"Give the total a name, in up to {_LONGEST_LABEL} characters.")

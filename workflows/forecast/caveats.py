@@ -42,14 +42,14 @@ def caveats_of(forecast: Forecast, horizon: int, levels: Sequence[AlertLevel] = 
 
 
 def is_out_of_date(forecast: Forecast, on: int) -> bool:
-    """Whether the 7 days that even the newest forecast covers are over."""
+    """Return whether the 7 days that even the newest forecast covers are over."""
     model_and_data = forecast.model_and_data
     is_newest = not model_and_data.frozen and forecast.day == latest_day(model_and_data)
     return is_newest and on - forecast.day >= 7
 
 
 def is_target_unseen(forecast: Forecast) -> bool:
-    """Whether the latest sample is higher or lower than any that the model has learnt from."""
+    """Say whether the latest sample is higher or lower than any that the model has learnt from."""
     return any(
         forecast.model.target.name in _unseen_variables(forecast, meta_ensemble)
         for meta_ensemble in forecast.model.meta_ensembles.values()
@@ -57,7 +57,10 @@ def is_target_unseen(forecast: Forecast) -> bool:
 
 
 def _unseen_variables(forecast: Forecast, meta_ensemble: MetaEnsemble) -> list[str]:
-    """A model that only borrows has too few days of its own to tell."""
+    """Return the variables that are beyond what the model has seen.
+
+    A model that only borrows has too few days of its own to tell.
+    """
     if len(meta_ensemble.samples.days) < MIN_DAYS:
         return []
     row = forecast.inputs_by_horizon[meta_ensemble.horizon].row[0]

@@ -72,7 +72,7 @@ def limit_on(series: Series, sampled: float) -> str:
 def measured_together(
     model_and_data: ModelAndData, day: int, first: str, second: str
 ) -> tuple[Floats, Floats]:
-    """Two variables' latest values on each day up to `day` that the rarer one was sampled."""
+    """Return two variables' latest values on days up to `day` that the rarer one was sampled."""
     if not {first, second} <= {*model_and_data.record, SEASON.name}:
         return np.empty(0), np.empty(0)
     series = [model_and_data.record[name] for name in (first, second) if name != SEASON.name]
@@ -87,7 +87,10 @@ def measured_together(
 
 
 def require_possible(current: CurrentValue, value: float) -> float:
-    """Values that the site has recorded are allowed, whatever physics says of them."""
+    """Refuse an impossible value.
+
+    Values that the site has recorded are allowed, whatever physics says of them.
+    """
     variable = current.variable
     low, high = (1, 365) if variable is SEASON else possible_range(variable)
     low, high = min(low, current.seen[0]), max(high, current.seen[-1])

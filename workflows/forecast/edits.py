@@ -41,7 +41,10 @@ class PastErrors:
 
 
 def check_edit(model_and_data: ModelAndData, edit: Edit) -> None:
-    """A variable or day that has gone can still be restored."""
+    """Refuse an edit that does not fit the model.
+
+    A variable or day that has gone can still be restored.
+    """
     model = model_and_data.model
     if sum(map(bool, [edit.address, edit.arcs, edit.variable, edit.days, edit.adjustment])) != 1:
         raise BloomwheelError(
@@ -64,7 +67,10 @@ def check_edit(model_and_data: ModelAndData, edit: Edit) -> None:
 
 
 def adjustment_of(forecast: Forecast, horizon: int, typed: str) -> Edit:
-    """`typed` is a factor on the model's own number, such as 3, ×3 or 0.5."""
+    """Return an adjustment by hand.
+
+    `typed` is a factor on the model's own number, such as 3, ×3 or 0.5.
+    """
     factor = parse_number(typed.strip().strip("x×X*"))
     if not 1 / MOST_ADJUSTED <= factor <= MOST_ADJUSTED or factor == 1:
         raise BloomwheelError(
@@ -89,7 +95,7 @@ def adjustment_of(forecast: Forecast, horizon: int, typed: str) -> Edit:
 
 
 def peak_after(model_and_data: ModelAndData, day: int, horizon: int) -> float | None:
-    """What really followed, once it is known."""
+    """Return what really followed, once it is known."""
     as_of = min(today(), model_and_data.newest_day)
     (peak,) = peaks(model_and_data.target_series, np.array([day]), horizon, as_of).tolist()
     return None if np.isnan(peak) else peak
@@ -97,7 +103,7 @@ def peak_after(model_and_data: ModelAndData, day: int, horizon: int) -> float | 
 
 @memoize(1)
 def training_days(model_and_data: ModelAndData) -> Ints:
-    """The days that this model was trained on, and those that the next one could be."""
+    """Return the days that this model was trained on, and those that the next one could be."""
     days = [each.track.days for each in model_and_data.model.meta_ensembles.values()]
     return np.unique(np.concatenate([*days, model_and_data.target_series.sampled]))
 
@@ -147,7 +153,7 @@ def describe_draft(site: OpenSite, draft: Sequence[Edit]) -> tuple[str, ...]:
 
 
 def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -> str | None:
-    """Why an edit leaves this forecast where it was. None when it moves it."""
+    """Return why an edit leaves this forecast where it was. None when it moves it."""
     old, new = before.outlooks[horizon], after.outlooks[horizon]
     if abs(old.log_value - new.log_value) > 1e-12:
         return None
@@ -189,7 +195,10 @@ def why_unchanged(before: Forecast, after: Forecast, horizon: int, edit: Edit) -
 
 @memoize(256)
 def past_errors(model_and_data: ModelAndData, horizon: int, overlay: Overlay) -> PastErrors:
-    """Days that the model was trained on flatter it, so they are kept apart from days since."""
+    """Return the model's past errors.
+
+    Days that the model was trained on flatter it, so they are kept apart from days since.
+    """
     evaluator = apply_overlay(model_and_data.model, horizon, overlay).evaluator
 
     def rmse(rows: Floats, outcome: Floats) -> float | None:
@@ -211,7 +220,10 @@ def save_edits(
     reason: str,
     token: str = "",
 ) -> LogEntry:
-    """`seen` is how many entries the log had when the author last looked at it."""
+    """Save a draft's edits.
+
+    `seen` is how many entries the log had when the author last looked at it.
+    """
     author, reason = author.strip(), reason.strip()
     if not site.is_current:
         raise BloomwheelError("Only edits to the model in use can be saved.")

@@ -16,7 +16,7 @@ _MOVES = np.log10(1.05)
 
 
 def moving_variables(site: OpenSite, day: int, horizon: int) -> frozenset[str]:
-    """Those whose whole range on record moves the forecast by 5%, on this day or typical ones."""
+    """Return variables whose range on record moves the forecast by 5%, on this or typical days."""
     return _moving(site.model_and_data, day, horizon, site.saved)
 
 

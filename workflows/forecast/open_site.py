@@ -109,7 +109,9 @@ class OpenSite:
 
 
 def open_site(home: Home, name: str, number: int | None = None, target: str = "") -> OpenSite:
-    """With the model version `number`, the current one for `target`, or else the main one."""
+    """Open a site with the model version `number`, the current one for `target`, or else the main
+    one.
+    """
     with read_site(home, name) as (db, site):
         return open_site_at(home, db, site, number, target)
 
@@ -137,7 +139,7 @@ def open_site_at(
 
 
 def naming_no_donor(site: OpenSite) -> OpenSite:
-    """For a reader who may see this site alone."""
+    """Hide the names of a site's donors, for a reader who may see this site alone."""
     return replace(site, model_and_data=_naming_no_donor(site.model_and_data))
 
 
@@ -163,7 +165,10 @@ def _naming_no_donor(model_and_data: ModelAndData) -> ModelAndData:
 
 
 def saved_overlay(log: Iterable[LogEntry], version: int) -> Overlay:
-    """Edits to variables and days outlive a model version. Edits to its arcs do not."""
+    """Return the saved edits that are in force.
+
+    Edits to variables and days outlive a model version. Edits to its arcs do not.
+    """
     edits: list[Edit] = []
     for entry in log:
         edits += [edit for edit in entry.edits if entry.version == version or not edit.addresses]
@@ -171,12 +176,15 @@ def saved_overlay(log: Iterable[LogEntry], version: int) -> Overlay:
 
 
 def model_of(db: Connection, version: Version) -> Model:
-    """New data and issued forecasts share the model that is already in memory."""
+    """Load a version's model.
+
+    New data and issued forecasts share the model that is already in memory.
+    """
     return _models.get(version) or _models.setdefault(version, versions.load_model(db, version))
 
 
 def _size_of(held: ModelAndData) -> int:
-    """In bytes, with what the screens work out from it and keep."""
+    """Return a site's size in bytes, with what the screens work out from it and keep."""
     values = sum(len(each.value) for each in held.record.values())
     meta_ensembles = held.model.meta_ensembles.values()
     trees = sum(

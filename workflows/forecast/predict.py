@@ -89,7 +89,10 @@ class Forecast:
         )
 
     def log_values(self, horizon: int, blend: Callable[[Evaluator, DayInputs], Floats]) -> Floats:
-        """Many what-ifs at once, exactly as each would be forecast. `blend` evaluates them."""
+        """Evaluate many what-ifs at once, exactly as each would be forecast.
+
+        `blend` evaluates them.
+        """
         found = np.zeros(1)
         for each, day_inputs in self.inputs_by_horizon.items():
             if each <= horizon:
@@ -131,7 +134,7 @@ def _forecast(
 
 
 def latest_forecast(site: OpenSite) -> Forecast:
-    """The forecast that everyone sees: the latest day, as measured, with the saved edits."""
+    """Return the forecast that everyone sees: the latest day, as measured, with the saved edits."""
     return forecast_on(site.model_and_data, None, site.saved, {})
 
 
@@ -162,7 +165,10 @@ def _latest_day(model_and_data: ModelAndData, now: int) -> int:
 
 
 def neighbouring_sample(model_and_data: ModelAndData, day: int, forward: bool) -> int | None:
-    """The next or previous day on which a result for the target arrived. None: the latest day."""
+    """Return the next or previous day on which a result for the target arrived.
+
+    None: the latest day.
+    """
     arrivals = model_and_data.target_series.known
     if not forward:
         return int(arrivals[arrivals < day].max(initial=arrivals.min()))

@@ -70,7 +70,10 @@ def text_of(forecast: Forecast, rule: DayRule) -> str:
 def samples_behind(
     model_and_data: ModelAndData, meta_ensemble: MetaEnsemble, variable: str, days: Ints
 ) -> SamplesBehind:
-    """A lab's result stands for up to three weeks, so many training days can share one sample."""
+    """Return the samples behind some training days.
+
+    A lab's result stands for up to three weeks, so many training days can share one sample.
+    """
     name = meta_ensemble.variables[0] if variable == SEASON.name else variable
     lead = [item.variable for item in meta_ensemble.inputs].index(name)
     value = meta_ensemble.samples.rows[meta_ensemble.samples.days.searchsorted(days), lead]
@@ -87,7 +90,7 @@ def samples_behind(
 
 
 def day_of_peak(target: Series, day: int, horizon: int, peak: float) -> int | None:
-    """None where the record no longer holds that value."""
+    """Return the day on which a peak was sampled, or None where the record no longer holds it."""
     follows = (target.sampled > day) & (target.sampled <= day + horizon)
     found = target.sampled[follows & _same(np.maximum(target.value, 0), np.array(peak))]
     return int(found[0]) if len(found) else None

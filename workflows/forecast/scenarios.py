@@ -24,7 +24,10 @@ def saved_scenarios(home: Home, site: OpenSite) -> dict[str, Scenario]:
 
 
 def forecast_of(site: OpenSite, scenario: Scenario, overlay: Overlay) -> Forecast:
-    """Fails if the site has since lost one of its variables, or the data for its day."""
+    """Return a scenario's forecast.
+
+    It fails if the site has lost one of its variables, or its day.
+    """
     for name in scenario.what_if:
         current_value_of(site.model_and_data, scenario.day, name)
     return forecast_on(site.model_and_data, scenario.day, overlay, scenario.what_if)

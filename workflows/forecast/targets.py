@@ -17,7 +17,7 @@ from workflows.sites import read_site
 
 
 def targets_of(home: Home, name: str) -> list[Variable]:
-    """The main forecast's first."""
+    """Return what a site forecasts, the main forecast's target first."""
     with read_site(home, name) as (db, site):
         return targets_at(db, site)
 
@@ -29,12 +29,17 @@ def targets_at(db: Connection, site: Site) -> list[Variable]:
 
 
 def removed_variable(name: str) -> Variable:
-    """An import can be undone after training, and take with it a variable that a model reads."""
+    """Return a stand-in for a variable that has gone.
+
+    An import can be undone after training, and take with it a variable that a model reads.
+    """
     return Variable(name, capital(name.replace("_", " ")), "", "removed")
 
 
 def version_for(db: Connection, site: Site, target: str) -> Version | None:
-    """The current model of the forecast that is named, or else of the main one, if there is any."""
+    """Return the current model of the forecast that is named, or else of the main one, if there is
+    any.
+    """
     found = versions.current_version(db, site, target)
     if found or not target or not versions.current_version(db, site):
         return found
@@ -50,7 +55,7 @@ def version_for(db: Connection, site: Site, target: str) -> Version | None:
 
 
 def find_target(record: Record, column: str, option: str = "--target") -> str:
-    """The variable that a column name or a label stands for."""
+    """Return the variable that a column name or a label stands for."""
     if column in record and not record[column].columns:
         return column
     exact = [name for name, series in record.items() if column in series.columns]

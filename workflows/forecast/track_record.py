@@ -44,7 +44,7 @@ def why_out_of_date(home: Home, site: OpenSite) -> str:
 
 
 def scored_days_csv(record: TrackRecord | None) -> str:
-    """Every scored day, in the target's unit. Skill is on log(value / offset + 1)."""
+    """Return every scored day, in the target's unit. Skill is on log(value / offset + 1)."""
     header = [
         "date",
         "forecast",

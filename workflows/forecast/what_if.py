@@ -52,7 +52,10 @@ def what_if(
     prune: Iterable[str] = (),
     target: str = "",
 ) -> WhatIf:
-    """`prune` holds the arcs of rules, whose steps are taken away, or whole trees or ensembles."""
+    """Forecast with some values changed.
+
+    `prune` holds the arcs of rules, whose steps are taken away, or whole trees or ensembles.
+    """
     site = open_site(home, name, target=target)
     model_and_data = site.model_and_data
     day = parse_day(as_of) if as_of else latest_day(model_and_data)

@@ -48,7 +48,7 @@ class Affected:
 
 
 def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> list[Affected]:
-    """Forecasts that read one of the old values, or showed it."""
+    """Return the forecasts that read one of the old values, or showed it."""
     if not corrections or corrections[0].neighbour:
         return []
     days = [each.sampled for each in corrections]
@@ -70,7 +70,7 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
 def _redone(
     frozen: OpenSite, forecast: Issued, summary: Summary, corrections: Sequence[Correction]
 ) -> tuple[Affected, bool]:
-    """One of its forecasts with the corrected values, and whether it had read or shown the old."""
+    """Redo one forecast with the corrected values, and say whether it had read or shown the old."""
     record = _corrected(frozen.record, corrections, summary.target)
     then = forecast.briefing.site_status
     corrected = _with_record(frozen, record)

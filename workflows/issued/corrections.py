@@ -76,7 +76,7 @@ def corrections_of(home: Home, site_name: str) -> list[Correction]:
 
 
 def read_corrections(db: Connection, site: Site) -> list[Correction]:
-    """Oldest first: its own, and its neighbours' in what it forecasts or takes from them."""
+    """Return the corrections to a site's data and to what it reads of neighbours', oldest first."""
     found, shared = _made_at(db, site, site), shared_with(db, site)
     for other in neighbours_of(db, site):
         read = {each.name for each, source in shared.items() if source == other}
@@ -87,7 +87,10 @@ def read_corrections(db: Connection, site: Site) -> list[Correction]:
 
 
 def _made_at(db: Connection, site: Site, reader: Site) -> list[Correction]:
-    """Of withdrawn values, those that a forecast issued at the `reader` can have read."""
+    """Return the corrections made at a site.
+
+    Of withdrawn values, those that a forecast issued at the `reader` can have read.
+    """
     by_id = {each.id: each for each in imports.imports_of(db, site)}
     first_read = {
         each.id: issued.first_day_issued(db, reader, each.imported_at, each.undone_at)
@@ -120,7 +123,7 @@ def by_cause(corrections: Iterable[Correction]) -> dict[tuple[int, CorrectedBy],
 
 
 def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list[Correction]:
-    """Later corrections of the values that a forecast showed, or of the past month's."""
+    """Return later corrections of the values that a forecast showed, or of the past month's."""
     shown = (*forecast.briefing.inputs, *forecast.briefing.site_status.measured)
     latest = {each.variable.name: each.sampled for each in shown}
     targets = {each.target for each in forecast.summaries}
@@ -134,7 +137,10 @@ def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list
 
 
 def _made_by_imports(history: PastHistory, by_id: dict[int, Import]) -> Iterator[Correction]:
-    """Each import's are read from the history that it was written into."""
+    """Yield the corrections that imports made.
+
+    Each import's are read from the history that it was written into.
+    """
     for values in (*(before for _, before in history.before_undo), history.current):
         for old, new in zip(*map(as_tuples, replacements(values)), strict=True):
             made_by = by_id[new.import_id]

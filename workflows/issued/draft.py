@@ -96,7 +96,10 @@ def draft_of(home: Home, name: str) -> Draft:
 
 
 def fingerprint(briefing: Briefing, revision: int) -> str:
-    """Of what a reader would act on. The calendar day alone does not make a new forecast."""
+    """Return a digest of what a reader would act on.
+
+    The calendar day alone does not make a new forecast.
+    """
     status = briefing.site_status
     forecasts = [
         [
@@ -149,7 +152,7 @@ def _excluded(home: Home, site: Site, main: Latest | None) -> Iterator[Excluded]
 
 
 def _who_set(site: OpenSite, in_force: Edit) -> list[Overruled]:
-    """An edit in force, split among the log entries that last set each part of it."""
+    """Return an edit in force, split among the log entries that last set each part of it."""
     found, days_left = [], set(in_force.days)
     for entry in reversed(site.log):
         for edit in reversed(entry.edits):

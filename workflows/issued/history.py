@@ -60,7 +60,7 @@ class Tally:
 
 
 def period(first: str, last: str) -> tuple[int, int]:
-    """Typed dates as days. A blank one is no limit."""
+    """Return typed dates as days. A blank one is no limit."""
     days = (parse_day(first) if first else _EVER[0], parse_day(last) if last else _EVER[1])
     days = (min(days[0], _EVER[1]), max(days[1], _EVER[0]))
     if days[0] > days[1]:
@@ -69,7 +69,7 @@ def period(first: str, last: str) -> tuple[int, int]:
 
 
 def edits_between(home: Home, name: str, first: int, last: int) -> list[LogEntry]:
-    """Those saved in the period, or saved while it held the latest forecast."""
+    """Return the edits saved in the period, or saved while it held the latest forecast."""
     with read_site(home, name) as (db, site):
         log = edit_log.entries_of(db, site)
     return [e for e in log if any(first <= day <= last for day in (e.day, local_day(e.saved_at)))]
@@ -85,7 +85,7 @@ def decisions_between(home: Home, name: str, first: int, last: int) -> list[Entr
 def issued_history(
     home: Home, name: str, first: int, last: int, target: str = ""
 ) -> list[Scored[IssuedListing]]:
-    """Those for a day in the period, or issued during it. Newest first."""
+    """Return the forecasts for a day in the period, or issued during it, newest first."""
     with read_site(home, name) as (db, site):
         return _scored(db, site, issued.listed_between(db, site, first, last), target)
 
@@ -93,13 +93,16 @@ def issued_history(
 def history_in_full(
     home: Home, name: str, first: int, last: int, most: int | None = None, target: str = ""
 ) -> list[Scored[Issued]]:
-    """The same with their briefings, which take ten times as long to read."""
+    """Return issued forecasts with their briefings, which take ten times as long to read."""
     with read_site(home, name) as (db, site):
         return _scored(db, site, issued.issued_in_period(db, site, first, last, most), target)
 
 
 def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
-    """Each day counts once, by the last forecast issued for it."""
+    """Score edited against unedited forecasts.
+
+    Each day counts once, by the last forecast issued for it.
+    """
     in_time = (each for each in reversed(history) if not each.is_late)
     by_day = {each.summary.as_of: (each, each.summary) for each in in_time if each.summary}
     table = []
@@ -129,7 +132,7 @@ def tally(history: list[Scored[IssuedListing]], horizon: int) -> Tally | None:
 def _scored[Kept: (Issued, IssuedListing)](
     db: Connection, site: Site, found: list[Kept], target: str
 ) -> list[Scored[Kept]]:
-    """Those that hold a forecast of `target`. With none, each one's main forecast is scored."""
+    """Score those that hold a forecast of `target`. With none, score each one's main forecast."""
     if not found:
         return []  # with no target named, the whole record would be loaded
     noted, every = (

@@ -23,7 +23,7 @@ from workflows.typed_values import MAX_TEXT, parse_name, parse_text
 
 
 def draft_briefing(home: Home, name: str, recommendation: str = "") -> Issued:
-    """What issuing would freeze now. It has no id or author yet."""
+    """Return what issuing would freeze now. It has no id or author yet."""
     text = recommendation.replace("\r\n", "\n").strip()[:MAX_TEXT]
     return replace(draft_of(home, name).issued, recommendation=text)
 
@@ -31,7 +31,7 @@ def draft_briefing(home: Home, name: str, recommendation: str = "") -> Issued:
 def issue(
     home: Home, name: str, author: str, recommendation: str = "", seen: str | None = None
 ) -> int:
-    """Always makes a new entry, and gives its id. `seen` is the fingerprint that was read."""
+    """Issue a new briefing, and return its id. `seen` is the fingerprint that was read."""
     return issue_together(home, {name: seen}, author, recommendation)[0]
 
 
@@ -42,7 +42,7 @@ def issue_together(
     recommendation: str,
     for_lake: bool = False,
 ) -> list[int]:
-    """The briefings of all the sites in `seen`, or none of them."""
+    """Issue the briefings of all the sites in `seen`, or none of them."""
     author = parse_name(author)
     recommendation = recommendation.strip() and parse_text(recommendation, "a recommendation")
     drafts = {name: draft_of(home, name) for name in seen}
@@ -59,7 +59,8 @@ def issue_together(
 
 
 def issue_if_changed(home: Home, name: str, author: str) -> int | None:
-    """When the numbers, status or cautions differ from the last one issued, by anyone.
+    """Issue a briefing when the numbers, status or cautions differ from the last one issued, by
+    anyone.
 
     A site's first forecast waits for current data, so that importing old history issues nothing.
     """
@@ -101,7 +102,7 @@ def note_decision(home: Home, name: str, number: int, author: str, text: str) ->
 
 
 def open_issued(home: Home, name: str, number: int, target: str = "") -> OpenSite:
-    """One of its forecasts exactly as it was: its model, inputs, edits and levels."""
+    """Open an issued forecast exactly as it was: its model, inputs, edits and levels."""
     found, _ = find_issued(home, name, number)
     summary = summary_for(found.summaries, target)
     if summary is None:

@@ -181,7 +181,7 @@ def _in_unit_of(variable: Variable, held: _Held) -> _Held:
 
 
 def _pooled(every: Sequence[_Held]) -> Record:
-    """Each variable from the first site that has it."""
+    """Return each variable from the first site that has it."""
     return {name: series for each in reversed(every) for name, series in each.record.items()}
 
 

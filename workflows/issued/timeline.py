@@ -23,7 +23,7 @@ _CORRECTIONS_NAMED = 3
 
 
 def timeline_of(home: Home, name: str, first: int, last: int) -> list[Entry]:
-    """What happened from the start of day `first` to the end of `last`, oldest first."""
+    """Return what happened from the start of day `first` to the end of `last`, oldest first."""
     start, end = start_of(first), start_of(last + 1)
     with read_site(home, name) as (db, site):
         entries = [

@@ -60,7 +60,7 @@ def export_model(home: Home, name: str, with_samples: bool, target: str = "") ->
 
 
 def import_model(home: Home, content: bytes, name: str = "") -> CatalogueEntry:
-    """Under the name in the file, unless given another."""
+    """Add a model file to the library, under the name in the file, unless given another."""
     donor = read_donor(content)
     name = checked_name(name.strip() or donor.name)
     with writing(home.engine) as db:
@@ -76,7 +76,7 @@ def import_model(home: Home, content: bytes, name: str = "") -> CatalogueEntry:
 
 
 def described(entries: Iterable[CatalogueEntry]) -> list[str]:
-    """The imported files among them."""
+    """Describe the imported files among some entries."""
     files = (each for each in entries if not (each.site or each.credit))
     return [
         f"{each.name} ({each.target_title}, to {words.day_name(each.last_day)})" for each in files
@@ -84,7 +84,10 @@ def described(entries: Iterable[CatalogueEntry]) -> list[str]:
 
 
 def remove_model(home: Home, name: str, seen: Sequence[str] | None = None) -> None:
-    """Models that borrow from it keep working. Their next training goes without it."""
+    """Remove an imported file.
+
+    Models that borrow from it keep working. Their next training goes without it.
+    """
     with writing(home.engine) as db:
         require_unchanged(seen, described(library.entries(db)))
         if not library.remove_file(db, name):
@@ -104,7 +107,7 @@ def donor_for(db: Connection, entry: CatalogueEntry, until: int) -> Donor | None
 
 
 def trained_donor(db: Connection, site: Site, until: int, target: str = "") -> Donor | None:
-    """The site as its owner trains it: on its model's target, less the days discounted."""
+    """Return the site as its owner trains it: on its model's target, less the days discounted."""
     version = version_for(db, site, target)
     if version is None:
         raise NoModelError(f"{site.name} has no forecast yet. Train one first.")
@@ -116,7 +119,10 @@ def trained_donor(db: Connection, site: Site, until: int, target: str = "") -> D
 def site_donor(
     db: Connection, site: Site, target: str, until: int, discounts: Mapping[int, float]
 ) -> Donor | None:
-    """From its record, knowing nothing of the day `until` or later. None if it has no `target`."""
+    """Make a site a donor from its record, knowing nothing of the day `until` or later.
+
+    None if it has no `target`.
+    """
     # Fitting needs scikit-learn, which the web app does not load until it must.
     from models.library.snapshots import snapshots_of
 

@@ -26,7 +26,7 @@ SHORTLIST = 30
 def donor_pool_for(
     db: Connection, site: Site, record: Record, target: str, plan: BranchPlan, as_of: int
 ) -> DonorPool | None:
-    """None when the plan takes nothing from elsewhere, or none of it is left in the library."""
+    """Gather what a plan borrows. None when it takes nothing from elsewhere, or none is left."""
     if not plan.matching and all(recipe.is_local for recipe in plan.branches):
         return None
     facts = library.facts_of(db, site)
@@ -54,7 +54,7 @@ def donor_pool_for(
 
 
 def donor_pool_for_backtest(db: Connection, site: Site, record: Record, target: str) -> DonorPool:
-    """Every imported file and every other site, trained or not.
+    """Gather every imported file and every other site, trained or not.
 
     Nothing here depends on what came later: no shortlist, and no discounts made in hindsight.
     """

@@ -66,7 +66,10 @@ class SiteLibrary:
 
 
 def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
-    """A trained site is matched on a forecast's target; another on `target` or the likeliest."""
+    """Return the library as one site sees it.
+
+    A trained site is matched on a forecast's target; another on `target` or the likeliest.
+    """
     with read_site(home, name) as (db, site):
         record, version = records.load_record(db, site), versions.current_version(db, site, target)
         version = version or versions.current_version(db, site)
@@ -113,7 +116,7 @@ def described(facts: Facts) -> list[str]:
 
 
 def _outside_weights(model: Model) -> dict[Recipe, dict[int, float]]:
-    """The weight of each borrowed or uploaded ensemble, by horizon."""
+    """Return the weight of each borrowed or uploaded ensemble, by horizon."""
     return {
         recipe: {
             horizon: member.weight
@@ -126,7 +129,7 @@ def _outside_weights(model: Model) -> dict[Recipe, dict[int, float]]:
 
 
 def ranked(site: Site, profile: Profile, entries: Iterable[CatalogueEntry]) -> list[Ranked]:
-    """Those that can lend to `site`, best match first, and simulated ones last for a real site."""
+    """Return entries that can lend to `site`, best first, and simulated last for a real site."""
     matched = [
         Ranked(entry, match_of(profile, entry.profile))
         for entry in entries
@@ -138,14 +141,17 @@ def ranked(site: Site, profile: Profile, entries: Iterable[CatalogueEntry]) -> l
 
 
 def lends_unasked(is_simulated: bool, site: Site) -> bool:
-    """A real site borrows from a simulated one only when someone picks it."""
+    """Return whether a donor may lend without being picked.
+
+    A simulated one may not, to a real site.
+    """
     return site.simulated or not is_simulated
 
 
 def set_facts(
     home: Home, name: str, typed: Mapping[str, str], seen: Sequence[str] | None = None
 ) -> None:
-    """Changes the facts that `typed` names. An empty text clears one."""
+    """Change the facts that `typed` names. An empty text clears one."""
     changes: dict[str, object] = {}
     for fact in _WANTED.keys() & typed.keys():
         text = typed[fact].strip().replace("−", "-")

@@ -42,7 +42,7 @@ def add_ensembles(
     scale: str,
     target: str = "",
 ) -> list[str]:
-    """Stores every ensemble in the file or none, and returns their names."""
+    """Store every ensemble in the file or none, and return their names."""
     if horizon not in HORIZONS or scale not in list(Scale):
         raise BloomwheelError("Say whether it predicts 7 or 14 days ahead, and a value or a log.")
     site = open_site(home, site_name, target=target)
@@ -85,7 +85,10 @@ def _described(db: Connection, site: Site) -> list[str]:
 def remove_ensemble(
     home: Home, site_name: str, name: str, seen: Sequence[str] | None = None
 ) -> None:
-    """A model that holds it keeps it. The next training goes without it."""
+    """Remove an uploaded ensemble.
+
+    A model that holds it keeps it. The next training goes without it.
+    """
     with write_site(home, site_name) as (db, site):
         require_unchanged(seen, _described(db, site))
         if not library.remove_upload(db, site, name):
@@ -93,7 +96,7 @@ def remove_ensemble(
 
 
 def _cells_of(table: bytes) -> pd.DataFrame:
-    """Text cells, with the columns named as variables are."""
+    """Return text cells, with the columns named as variables are."""
     if len(table) > MAX_TABLE_BYTES or table.count(b"\n") > MAX_ROWS + 1:
         raise BloomwheelError(
             f"The training table may have {MAX_ROWS:,} rows and {MAX_TABLE_BYTES // 10**6} MB."

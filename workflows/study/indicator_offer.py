@@ -12,7 +12,10 @@ from workflows.study.stored import Subject, open_study
 
 
 def offer_indicators(home: Home, number: int, grouping: Grouping, site: str | None = None) -> str:
-    """Each follows its taxon in the record, from the day after it was chosen."""
+    """Give a site a study's indicator taxa.
+
+    Each follows its taxon in the record, from the day after it was chosen.
+    """
     study, report = open_study(home, number, Subject(site) if site else None)
     offer = report.figures.get("offer")
     if not study.site or not offer:

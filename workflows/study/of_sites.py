@@ -70,7 +70,7 @@ def study_site(home: Home, site_name: str, study: Study, progress: Progress) -> 
 
 
 def _forecast_of(home: Home, site_name: str, outcome: str | None) -> OpenSite:
-    """The forecast of that measurement, or else the main one."""
+    """Return the forecast of that measurement, or else the main one."""
     try:
         return open_site(home, site_name, target=outcome or "")
     except NotFoundError:

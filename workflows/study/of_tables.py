@@ -27,7 +27,7 @@ from workflows.study.tables import samples_in, samples_of
 
 
 def study_table(home: Home, study: Study, progress: Progress) -> tuple[Report, bytes | None]:
-    """With what scoring will need, for a prediction."""
+    """Study a table, and return the report with what scoring will need, for a prediction."""
     if study.kind is StudyKind.SCORING:
         return _score(home, study, progress), None
     samples, options = samples_of(home, study.table_id), study.options
@@ -79,7 +79,9 @@ def _prediction(home: Home, number: int) -> Study:
 
 
 def _problem_on_shared_samples(home: Home, earlier: Study, taxa: Taxa) -> tuple[Problem, list[int]]:
-    """The earlier study's problem on the samples that were counted, and their rows of counts."""
+    """Return the earlier study's problem on the samples that were counted, and their rows of
+    counts.
+    """
     samples = samples_of(home, earlier.table_id)
     row_of = {name: row for row, name in enumerate(taxa.samples)}
     names = samples.columns[0].cells

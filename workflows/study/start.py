@@ -18,7 +18,10 @@ from workflows.study.tables import table_by_id
 def start(
     home: Home, subject: Subject, kind: StudyKind, options: Options, new_rows: bytes | None = None
 ) -> None:
-    """A site or a table has one study under way at a time, which leaves the worker room."""
+    """Start a study in the worker.
+
+    A site or a table has one study under way at a time, which leaves the worker room.
+    """
     _check(home, subject, kind, options)
     with writing(home.engine) as db:
         under_way = {job.id for job in open_jobs(db)}
@@ -42,7 +45,7 @@ def run_now(
     progress: Progress,
     new_rows: bytes | None = None,
 ) -> int:
-    """The stored study's number. One that fails is not kept."""
+    """Run a study, and return its number. One that fails is not kept."""
     from workflows.study.run import study_job
 
     _check(home, subject, kind, options)

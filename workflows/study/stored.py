@@ -41,14 +41,17 @@ def finished(home: Home, subject: Subject, kind: StudyKind | None = None) -> lis
 
 
 def answers_monitoring(home: Home, study: Study) -> bool:
-    """A site's prediction study does too, unless the first release made it."""
+    """Return whether a study says which monitoring pays.
+
+    A site's prediction study does too, unless the first release made it.
+    """
     if study.kind is StudyKind.PREDICTION:
         return "half_rate" in open_study(home, study.number)[1].figures
     return study.kind is StudyKind.MONITORING
 
 
 def latest_attempt(home: Home, subject: Subject) -> tuple[Study, Job] | None:
-    """The newest study that was given to the worker."""
+    """Return the newest study that was given to the worker."""
     for study in studies_of(home, subject):
         if study.job_id:
             return study, job_by_id(home, study.job_id)

@@ -61,7 +61,7 @@ def samples_of(home: Home, table_id: int | None) -> Samples:
 
 
 def delete_table(home: Home, table_id: int) -> None:
-    """With its studies, and stopping any that is under way."""
+    """Delete a table with its studies, and stopping any that is under way."""
     table = table_by_id(home, table_id)
     for study in studies_of(home, Subject(table_id=table.id)):
         if study.job_id:

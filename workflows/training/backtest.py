@@ -35,7 +35,7 @@ class Backtest:
     levels: tuple[AlertLevel, ...]
 
     def day_by_day(self) -> tuple[Ints, Floats]:
-        """The days on which the target was measured, and [days, 4] values in its unit.
+        """Return the days on which the target was measured, and [days, 4] values in its unit.
 
         The values are the forecast, its 80% range and the observed peak, NaN where there is none.
         """

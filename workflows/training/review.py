@@ -105,7 +105,7 @@ def models_of(home: Home, name: str, target: str = "") -> SiteModels:
 
 
 def learnt_from_excluded(home: Home, name: str, target: str = "") -> set[str]:
-    """The variables whose excluded days are still in the current model."""
+    """Return the variables whose excluded days are still in the current model."""
     try:
         site = open_site(home, name, target=target)
     except NoModelError:
@@ -116,7 +116,10 @@ def learnt_from_excluded(home: Home, name: str, target: str = "") -> set[str]:
 def start_training(
     home: Home, name: str, target: str, author: str, again: Sequence[str] = (), add: bool = False
 ) -> Job:
-    """`again` holds rejected groups to offer once more. `add` keeps the main forecast too."""
+    """Start a training in the worker.
+
+    `again` holds rejected groups to offer once more. `add` keeps the main forecast too.
+    """
     _require_variable(home, name, target)
 
     return jobs.submit(
@@ -125,7 +128,10 @@ def start_training(
 
 
 def remove_forecast(home: Home, name: str, target: str) -> None:
-    """Its levels still judge what is measured, and what was issued stays as it was."""
+    """Stop forecasting a target.
+
+    Its levels still judge what is measured, and what was issued stays as it was.
+    """
     with write_site(home, name) as (db, site):
         if version := versions.current_version(db, site, target):
             if version == versions.current_version(db, site):
@@ -189,7 +195,7 @@ def _require_variable(home: Home, name: str, target: str) -> None:
 
 
 def branch_effects(forecast: Forecast) -> dict[Recipe, dict[int, BranchEffect]]:
-    """For each offered branch, by horizon."""
+    """Return the effect for each offered branch, by horizon."""
     model = forecast.model
     places = [
         (member, Address(horizon, e))
@@ -228,7 +234,10 @@ def adopt(
     author: str,
     seen: Sequence[str] | None = None,
 ) -> None:
-    """`choices` accepts or rejects each offered branch, by its place among them."""
+    """Put a reviewed model to use.
+
+    `choices` accepts or rejects each offered branch, by its place among them.
+    """
     site = open_site(home, name, number)
     offers = fitted_offers(site.model)
     if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
@@ -264,7 +273,10 @@ def dismiss(home: Home, name: str, seen: Sequence[str] | None = None, target: st
 
 
 def roll_back(home: Home, name: str, number: int, seen: Sequence[str] | None = None) -> None:
-    """The saved edits to that version's arcs come back with it."""
+    """Put an earlier model to use again.
+
+    The saved edits to that version's arcs come back with it.
+    """
     with write_site(home, name) as (db, site):
         version = versions.numbered_version(db, site, number)
         if version is None or version not in versions.used_versions(db, site, version.forecast):
@@ -274,7 +286,7 @@ def roll_back(home: Home, name: str, number: int, seen: Sequence[str] | None = N
 
 
 def _state(db: Connection, site: Site, forecast: int) -> tuple[Version | None, Version | None]:
-    """The forecast's current model, and the one that waits."""
+    """Return the forecast's current model, and the one that waits."""
     own = (each for each in versions.current_versions(db, site) if each.forecast == forecast)
     return next(own, None), versions.waiting_version(db, site, forecast)
 

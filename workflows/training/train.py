@@ -102,7 +102,7 @@ def train_for_review(
     again: Sequence[str] = (),
     add: bool = False,
 ) -> str:
-    """A job. A forecast's first model goes straight into use. A later one waits for review.
+    """Train a forecast, as a job. Its first model goes straight into use, and a later one waits.
 
     The rejected groups in `again` are offered once more.
     """
@@ -122,7 +122,7 @@ def borrow_for_review(
     uploads: Sequence[str],
     author: str = "",
 ) -> str:
-    """A job. The new model holds just these donors and uploads, and the new ones are branches."""
+    """Train with just these donors and uploads, as a job. The new ones are branches."""
     start = _training_at(home, site, target)
     with home.engine.connect() as db:
         chosen = recipes_for(db, start.site, start.target, donors, uploads)
@@ -141,7 +141,7 @@ def train_as_reviewed(
     reviewed: int = 0,
     replaces: int = 0,
 ) -> str:
-    """A job. The walk-forward is redone, so that range and track record fit what was accepted.
+    """Train with what a review accepted, as a job, so that range and track record fit that.
 
     The result waits in its turn if it holds anything that the `reviewed` version did not, or if the
     model in use is no longer the one that it `replaces`.
@@ -203,7 +203,9 @@ class _Training:
     def offering_what_is_new(
         self, plan: BranchPlan, known: Model | None, again: Sequence[str] = ()
     ) -> BranchPlan:
-        """As branches: groups that the `known` model never saw, and uploads that have changed."""
+        """Offer as branches: groups that the `known` model never saw, and uploads that have
+        changed.
+        """
         if known is None:
             return plan
         groups = {each.variable.group for name, each in self.record.items() if name != self.target}

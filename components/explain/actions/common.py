@@ -74,7 +74,10 @@ def up_to_date(screen: Screen) -> Screen:
 
 
 def _without_what_was_saved(screen: Screen) -> Screen:
-    """A save can go through and its answer be lost. The log then holds the draft's token."""
+    """Drop a draft that has already been saved.
+
+    A save can go through and its answer be lost. The log then holds the draft's token.
+    """
     view = screen.view
     for seen, entry in enumerate(screen.site.log if view.token else (), 1):
         if entry.token == view.token:
@@ -85,7 +88,7 @@ def _without_what_was_saved(screen: Screen) -> Screen:
 
 
 def with_what_if(screen: Screen, values: dict[str, float]) -> Screen:
-    """Without the values that can no longer be set, which a message names."""
+    """Set a what-if, without the values that can no longer be set, which a message names."""
     what_if = {
         name: value for name, value in values.items() if _passes(_possible, screen, name, value)
     }
@@ -103,7 +106,10 @@ def suppose(screen: Screen, name: str, value: float) -> Screen:
 
 
 def on_day(screen: Screen, day: int | None) -> Screen:
-    """What-ifs and leading rules belong to their day, so they do not follow to another."""
+    """Move the screen to another day.
+
+    What-ifs and leading rules belong to their day, so they do not follow to another.
+    """
     if forecast_on(screen.site.model_and_data, day, Overlay(), {}).day == screen.day:
         return changed(screen, day=day)
     screen = changed(screen, day=day, what_if={})
@@ -158,7 +164,7 @@ def with_rule(screen: Screen, number: int) -> Screen:
 
 
 def with_edit(screen: Screen, edit: Edit) -> Screen:
-    """In the draft, unless it would change nothing."""
+    """Put an edit in the draft, unless it would change nothing."""
     if screen.overlay.after([edit]) == screen.overlay:
         return screen
     if len(screen.view.draft) >= edits.MAX_DRAFT:

@@ -67,7 +67,10 @@ def adjust_by_hand(screen: Screen, factor: str) -> Screen:
 
 @control
 def restore_edit(screen: Screen, edit: Edit, version: int) -> Screen:
-    """It names the edit itself, so it restores no other after a colleague's save."""
+    """Take one saved edit back.
+
+    It names the edit itself, so it restores no other after a colleague's save.
+    """
     if edit.addresses and version != screen.view.version:
         raise BloomwheelError("That edit ended when the model was retrained.")
     restored = replace(edit, trust=1.0)
@@ -95,7 +98,7 @@ def discard_draft(screen: Screen) -> Screen:
 
 @control
 def save_draft(screen: Screen, reason: str, author: str = "", seen: int | None = None) -> Screen:
-    """`seen` is the length of the log that the form was drawn beside."""
+    """Save the draft's edits. `seen` is the length of the log that the form was drawn beside."""
     require_editor(screen)
     view, author = screen.view, screen.visitor.name or author
     if not view.draft:

@@ -31,7 +31,10 @@ _OF_ONE_MODEL = ("focus", "arc", "rule")
 
 @control
 def open_link(screen: Screen, query: str = "") -> Screen:
-    """A part that no longer applies is reported, and the rest still open."""
+    """Set the view from a link's query.
+
+    A part that no longer applies is reported, and the rest still open.
+    """
     every = parse_qs(query.lstrip("?"))
     asked = {key: values[-1] for key, values in every.items()}
     screen = choose_horizon(screen, 14 if asked.get("days") == "14" else 7)

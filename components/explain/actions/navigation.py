@@ -12,7 +12,7 @@ from workflows.typed_values import parse_day
 
 @control
 def choose_day(screen: Screen, value: str = "") -> Screen:
-    """With no date, the latest day."""
+    """Open a day. With no date, open the latest."""
     return on_day(screen, parse_day(value) if value else None)
 
 

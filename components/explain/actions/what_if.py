@@ -39,7 +39,7 @@ def point_at_surface(screen: Screen, x: FiniteFloat, y: FiniteFloat) -> Screen:
 
 @control
 def reset_what_if(screen: Screen, variable: str | None = None) -> Screen:
-    """With no variable, all of them."""
+    """Reset a variable's what-if, or with no variable all of them."""
     what_if = screen.view.what_if
     kept = {name: value for name, value in what_if.items() if variable not in (None, name)}
     return changed(screen, what_if=kept)

@@ -24,7 +24,10 @@ _LEAST_SPAN = 0.15  # so that a variable that does little looks flat
 
 
 def inputs(screen: Screen) -> View:
-    """Moving the plotted variable leaves its curve as it is, unless that stretches the axis."""
+    """Return what the plot depends on.
+
+    Moving the plotted variable leaves its curve as it is, unless that stretches the axis.
+    """
     name = screen.variable.name
     stretches = screen.plot_axis_of(name) != screen.axis_of(name)
     what_if = {key: value for key, value in screen.view.what_if.items() if key != name or stretches}
@@ -32,7 +35,7 @@ def inputs(screen: Screen) -> View:
 
 
 def marker(screen: Screen) -> dict[str, float] | None:
-    """Where this forecast lies on the plot."""
+    """Return where this forecast lies on the plot."""
     name = screen.variable.name
     if isnan(value := screen.value_of(name)):
         return None
@@ -108,7 +111,7 @@ def panel(screen: Screen) -> Panel:
 
 
 def _unit(variable: Variable) -> str:
-    """As text that a hover template cannot read as a field."""
+    """Return a variable's unit as text that a hover template cannot read as a field."""
     return plain(variable.unit).replace("%", "&#37;")
 
 

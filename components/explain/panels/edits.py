@@ -71,7 +71,7 @@ def panel(screen: Screen) -> Panel:
 
 
 def _outcomes(screen: Screen, entry: LogEntry, later: Sequence[LogEntry]) -> Iterator[str]:
-    """How each adjustment in the entry did against the peak that followed."""
+    """Say how each adjustment in the entry did against the peak that followed."""
     for edit in entry.edits:
         made = edit.adjustment
         if not made or edit.trust == 1 or made.variable != screen.target.name:

@@ -19,7 +19,7 @@ class Item:
 
 
 def html(screen: Screen) -> str:
-    """Only the branch that holds the selection is opened."""
+    """Draw the wheel as a list. Only the branch that holds the selection is opened."""
     if not screen.view.outline:
         return ""
     focus = screen.view.focus

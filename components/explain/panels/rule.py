@@ -160,7 +160,7 @@ def sample_rows(
 
 
 def _source(split: Split, day: int, value: float, sampled: float) -> str:
-    """Nothing for a value that was plainly measured on the day itself."""
+    """Say where a value came from, unless it was plainly measured on the day itself."""
     kind = split.input.kind
     if isnan(sampled):
         when = "since corrected or removed"

@@ -80,7 +80,7 @@ def plot_of(screen: Screen, split: Split, evidence: RuleEvidence, origin: Origin
 
 
 def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[str, Any]]:
-    """Positions for values of the split's input, and the axis that they lie on."""
+    """Return positions for values of the split's input, and the axis that they lie on."""
     variable, kind = screen.variables[split.input.variable], split.input.kind
     title = words.short_input_name(variable, kind)
     if kind in words.RATIOS:

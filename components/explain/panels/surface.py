@@ -19,7 +19,7 @@ _MOST_POINTS = 500
 
 
 def pair_of(screen: Screen) -> tuple[str, str]:
-    """The chosen variable across. Up, unless the user chose, the strongest other driver."""
+    """Return two variables to plot: the chosen one, and by default the strongest other driver."""
     across, up = screen.variable.name, screen.view.second_variable
     if up is None or up == across:
         effects = drivers_of(
@@ -94,7 +94,10 @@ def panel(screen: Screen) -> Panel:
 
 
 def _edges(screen: Screen, name: str) -> Floats:
-    """Cell edges as positions. They are rules' thresholds, so that steps fall in their places."""
+    """Return cell edges as positions.
+
+    They are rules' thresholds, so that steps fall in their places.
+    """
     axis = screen.plot_axis_of(name)
     every = [
         steps_in(screen.site.model.meta_ensembles[horizon], inputs, name, axis.low, axis.high)

@@ -34,7 +34,7 @@ def grouped(screen: Screen) -> list[VariableGroup]:
 
 
 def rows(screen: Screen, groups: list[VariableGroup]) -> dict[str, str]:
-    """By slot, so that a what-if sends only the rows that it changes."""
+    """Draw the list of variables by slot, so that a what-if sends only the rows that it changes."""
     message = screen.message
     return {
         slot: _row(

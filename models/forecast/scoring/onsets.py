@@ -49,14 +49,15 @@ def days_at_level(target: Series, threshold: float) -> Ints:
 
 
 def is_followed_by(high: Ints, days: Ints, horizon: int) -> Flags:
-    """Whether one of the `high` days is among the `horizon` days after each of `days`."""
+    """Return whether one of the `high` days is among the `horizon` days after each of `days`."""
     return high.searchsorted(days + horizon, "right") > high.searchsorted(days, "right")
 
 
 def events_of(high: Ints, horizon: int, days: Ints, warned: Flags) -> Events:
-    """`high` are the days sampled at a level. `days` are forecast days, some of which `warned`.
+    """Count the onsets at a level, and the false alarms.
 
-    A false alarm is an unbroken run of warnings that began outside a bloom and was never borne out.
+    `high` are the days sampled at a level. `days` are forecast days, some of which `warned`. A
+    false alarm is an unbroken run of warnings that began outside a bloom and was never borne out.
     """
     reached = is_followed_by(high, days, horizon)
     starts = high[np.diff(high, prepend=-np.inf) > QUIET_DAYS]

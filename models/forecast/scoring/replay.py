@@ -36,7 +36,10 @@ class Predictions:
 def with_own_errors(
     track: PastForecasts, forecast: Floats, target: Series, horizon: int, since: int
 ) -> Predictions:
-    """Works for any forecast of the track's days, so baselines get their range the same way."""
+    """Give a forecast of the track's days the range that its earlier errors imply.
+
+    Baselines get theirs in the same way.
+    """
     quantiles = np.full((len(track.days), len(PROBABILITIES)), np.nan)
     novelty = np.zeros(len(track.days)) if track.novelty is None else track.novelty
     for cutoff, span, offset in _refits(track, since):
@@ -56,7 +59,8 @@ def with_own_errors(
 def replay(
     tracks: Mapping[int, PastForecasts], target: Series, horizon: int, since: int = _EVER
 ) -> Predictions:
-    """What the model predicted for `horizon`, never below what it predicted for a shorter one.
+    """Return what the model predicted for `horizon`, never below what it predicted for a shorter
+    one.
 
     Days before `since` may be left NaN.
     """
@@ -76,7 +80,7 @@ def replay(
 
 
 def usual_for_season(track: PastForecasts, target: Series, horizon: int, since: int) -> Floats:
-    """The seasonal forecast: the mean peak around this time of year, in earlier years."""
+    """Return the seasonal forecast: the mean peak around this time of year, in earlier years."""
     usual = track.values(latest_log_value(track.rows))
     season, dates = days_of_year(track.days), np.arange(366)
     # The small constant gives the overall mean for a time of year that was never sampled.
@@ -92,7 +96,7 @@ def usual_for_season(track: PastForecasts, target: Series, horizon: int, since: 
 
 
 def _refits(track: PastForecasts, since: int) -> Iterator[tuple[int, Flags, float]]:
-    """Each refit's cutoff, the days that it predicted, and its offset."""
+    """Yield each refit's cutoff, the days that it predicted, and its offset."""
     wanted = (track.fitted_before > 0) & (track.days >= since)
     for cutoff in np.unique(track.fitted_before[wanted]).tolist():
         span = track.fitted_before == cutoff

@@ -97,7 +97,7 @@ def track_record(
     levels: Iterable[AlertLevel],
     offset: float,
 ) -> TrackRecord | None:
-    """Scored as log values with one `offset`. None while too few forecasts have an outcome."""
+    """Score past forecasts as log values with one `offset`. None while too few have an outcome."""
     track = tracks[horizon]
     predicted, outcome, scored = _replayed(tracks, target, horizon, first_day, as_of, offset)
     known = target.known_by(as_of)

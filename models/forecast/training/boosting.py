@@ -77,7 +77,7 @@ def _size_of(booster: AdaBoostRegressor) -> int:
 
 @cached(LRUCache(_BYTES_IN_MEMORY, _size_of), key=_digest, lock=threading.Lock())
 def _fit(table: Floats, of_tree: dict[str, Any], of_booster: dict[str, Any]) -> AdaBoostRegressor:
-    """`table` ends with the outcome and the weight.
+    """Fit one AdaBoost regressor. `table` ends with the outcome and the weight.
 
     Fits are kept, because training again and each replay in a study repeat most of them.
     """
@@ -89,7 +89,10 @@ def _fit(table: Floats, of_tree: dict[str, Any], of_booster: dict[str, Any]) -> 
 
 
 def export(booster: AdaBoostRegressor, columns: Ints, rows: Ints, total: int) -> tuple[Tree, ...]:
-    """`columns` and `rows` say where the fitted data lie in a table of `total` rows."""
+    """Return a booster's trees as flat arrays.
+
+    `columns` and `rows` say where the fitted data lie in a table of `total` rows.
+    """
     # Early stopping pads the weights, and can leave a single tree whose weight is zero.
     weights = booster.estimator_weights_ if len(booster.estimators_) > 1 else [1.0]
     trees = []
@@ -111,7 +114,10 @@ def export(booster: AdaBoostRegressor, columns: Ints, rows: Ints, total: int) ->
 
 
 def rounded(log_values: Floats) -> Floats:
-    """Another unit changes their last bits, and that would be enough to break a tie another way."""
+    """Round log values, so that a fit is the same in any unit.
+
+    Their last bits would be enough to break a tie another way.
+    """
     return log_values.round(6)
 
 

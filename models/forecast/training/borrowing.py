@@ -50,12 +50,16 @@ class DonorSource(Protocol):
 
 
 def weeks_of(days: Ints) -> float:
-    """Daily samples move together, so a week of them counts once."""
+    """Count the weeks of samples among some days.
+
+    Daily samples move together, so a week of them counts once.
+    """
     return len(days) / samples_a_week(days)
 
 
 def typical_change(samples: TrainingSamples, prior: float = 0.0, prior_weeks: float = 0.0) -> float:
-    """The root mean square step in log value from the latest sample to the peak that followed.
+    """Return the root mean square step in log value from the latest sample to the peak that
+    followed.
 
     It is the yardstick that makes sites comparable. `prior` counts as `prior_weeks` of samples.
     """
@@ -65,7 +69,10 @@ def typical_change(samples: TrainingSamples, prior: float = 0.0, prior_weeks: fl
 
 
 def prior_rmse(outside: Sequence[BorrowedEnsemble], samples: TrainingSamples) -> float:
-    """The error to expect if borrowing brought no skill at all, and a margin. 0 without donors."""
+    """Return the error to expect if borrowing brought no skill at all, and a margin.
+
+    0 without donors.
+    """
     borrowed = [each for each in outside if each.is_borrowed]
     if not borrowed:
         return 0.0

@@ -10,7 +10,7 @@ from models.forecast.trees import BranchPlan, Recipe
 
 
 def offering(plan: BranchPlan, current: Model, new_groups: Sequence[str]) -> BranchPlan:
-    """Each new group alone, and together with the group that now carries the most weight."""
+    """Offer each new group alone, and together with the group that now carries the most weight."""
     members = current.meta_ensembles[min(current.meta_ensembles)].members
     weighty = (group for member in members for group in member.ensemble.recipe.groups)
     partners = [group for group in weighty if group != NEIGHBOURS.group][:1]
@@ -30,13 +30,16 @@ def offering_again(plan: BranchPlan, recipes: Collection[Recipe]) -> BranchPlan:
 
 
 def outside_recipes(model: Model) -> list[Recipe]:
-    """The borrowed and uploaded ensembles that it holds."""
+    """Return the borrowed and uploaded ensembles that it holds."""
     recipes = (each.recipe for one in model.meta_ensembles.values() for each in one.ensembles)
     return [recipe for recipe in dict.fromkeys(recipes) if not recipe.is_local]
 
 
 def choosing(plan: BranchPlan, current: Collection[Recipe], chosen: Sequence[Recipe]) -> BranchPlan:
-    """Exactly the `chosen` ensembles from elsewhere. Any but the `current` wait for a decision."""
+    """Plan for exactly the `chosen` ensembles from elsewhere.
+
+    Any but the `current` wait for a decision.
+    """
     local = (recipe for recipe in plan.accepted if recipe.is_local)
     return BranchPlan(
         plan.reviewed,
@@ -46,7 +49,7 @@ def choosing(plan: BranchPlan, current: Collection[Recipe], chosen: Sequence[Rec
 
 
 def fitted_offers(model: Model) -> list[Recipe]:
-    """The offered branches that had enough data to be fitted for some horizon."""
+    """Return the offered branches that had enough data to be fitted for some horizon."""
     fitted = {each.recipe.branch for one in model.meta_ensembles.values() for each in one.ensembles}
     return [recipe for recipe in model.plan.offered if recipe in fitted]
 
@@ -57,7 +60,9 @@ def unfitted_groups(model: Model) -> list[str]:
 
 
 def unfitted_sources(model: Model) -> list[str]:
-    """Donors and uploads that were offered, but have nothing from before the site's last day."""
+    """Return donors and uploads that were offered, but have nothing from before the site's last
+    day.
+    """
     fitted = fitted_offers(model)
     return [
         recipe.source for recipe in model.plan.offered if recipe.source and recipe not in fitted
@@ -65,7 +70,10 @@ def unfitted_sources(model: Model) -> list[str]:
 
 
 def decided(model: Model, accepted: Collection[Recipe]) -> BranchPlan:
-    """A group that had too little data to offer a branch will compete in the usual way."""
+    """Return the plan that follows a review.
+
+    A group that had too little data to offer a branch will compete in the usual way.
+    """
     plan, unfitted = model.plan, unfitted_groups(model)
     return BranchPlan(
         tuple(group for group in plan.reviewed if group not in unfitted),

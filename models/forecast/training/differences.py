@@ -35,13 +35,13 @@ def differences(old: Model | None, new: Model) -> Differences:
 
 
 def is_same_fit(one: Ensemble, other: Ensemble) -> bool:
-    """Whatever scale each has since been put on."""
+    """Return whether two ensembles are the same, whatever scale each has since been put on."""
     fits = [[(t.weight, t.left.tolist()) for t in each.trees] for each in (one, other)]
     return fits[0] == fits[1]
 
 
 def _parts(model: Model) -> dict[str, list[Ensemble]]:
-    """By name. A target or a data group has no ensembles of its own."""
+    """Return a model's parts by name. A target or a data group has no ensembles of its own."""
     parts: dict[str, list[Ensemble]] = {f"The forecast of {model.target.title}": []}
     parts |= {f"The data group {group}": [] for group in model.groups_in_play}
     for horizon, meta_ensemble in model.meta_ensembles.items():
@@ -60,7 +60,10 @@ def _name(recipe: Recipe, horizon: int) -> str:
 
 
 def _change(old: list[Ensemble], new: list[Ensemble]) -> str:
-    """The site's own ensembles are always fitted afresh, so only their number is news."""
+    """Word how one part of a model changes.
+
+    The site's own ensembles are always fitted afresh, so only their number is news.
+    """
     if not new or new[0].recipe.is_local:
         return "" if len(old) == len(new) else f"goes from {len(old)} to {len(new)} ensembles"
     was, now = (bool(each[0].origin and each[0].origin.shift_days) for each in (old, new))

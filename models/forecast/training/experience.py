@@ -16,7 +16,10 @@ _UNSEEN_FROM, _UNSEEN_BY = 30, 60
 
 
 def scale_of(samples: TrainingSamples, offset: float, so_far: Floats, borrows: bool) -> TargetScale:
-    """`so_far` holds every sample's log value, for a site that has no training day yet."""
+    """Return the range of values and dates that a model has seen.
+
+    `so_far` holds every sample's log value, for a site that has no training day yet.
+    """
     reached = np.sort(latest_log_value(samples.rows) if len(samples.days) else so_far)
     edge = max(min(_EDGE_DAYS, 1 + len(reached) // 3), int(_EDGE_SHARE * len(reached)))
     usual, unseen_season = np.zeros((2, 366)), None

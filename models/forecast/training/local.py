@@ -97,7 +97,7 @@ def fit_local(
 
 
 def tamed_noise(samples: TrainingSamples, smoothed: Floats) -> Floats:
-    """What the smoother misses, with no day so far out that it could make a rule by itself."""
+    """Return what the smoother misses, with no day far enough out to make a rule by itself."""
     noise = samples.steps - smoothed
     return np.clip(noise, -_WILDEST * noise.std(), _WILDEST * noise.std())
 
@@ -132,7 +132,10 @@ class _Teacher:
         return fit_family(lesson, _RECENT_ENSEMBLES)
 
     def neighbours(self, column: int) -> list[Ensemble]:
-        """Their trees supply all of the gap's effect, so they learn that over their share."""
+        """Fit the ensembles that read neighbours.
+
+        Their trees supply all of the gap's effect, so they learn that over their share.
+        """
         gap = np.clip(np.log10(self.samples.rows[:, column]), -_WIDEST_GAP, _WIDEST_GAP)
         with_gap, _ = steps_with_term(self.samples, np.nan_to_num(gap), *_GAP_PRIOR)
         steps = self.steps + (with_gap - self.smoothed) / (_NEIGHBOURS_SHARE * (1 - self.share))

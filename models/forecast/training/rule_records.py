@@ -27,7 +27,10 @@ class RuleTrials:
     def add(
         self, ensembles: Sequence[Ensemble], evaluator: Evaluator, rows: Floats, span: Flags
     ) -> None:
-        """`rows` are those of the days in `span`, none of which the ensembles have seen."""
+        """Note what each rule did on some days.
+
+        `rows` are those of the days in `span`, none of which the ensembles have seen.
+        """
         if not len(rows):
             return
         found = without_each_rule(
@@ -39,7 +42,10 @@ class RuleTrials:
             self.without[rule][span] = own
 
     def records(self, errors: Floats, outcome: Floats, offset: float) -> Iterator[RuleRecord]:
-        """`errors` are those of the whole forecast. They and `outcome` are log values, or NaN."""
+        """Yield each rule's record.
+
+        `errors` are those of the whole forecast. They and `outcome` are log values, or NaN.
+        """
         years = years_of(self.days)
         for rule, values in sorted(self.without.items()):
             gain = (outcome - to_log(values, offset)) ** 2 - errors**2

@@ -35,12 +35,15 @@ class Smoother:
     season: Floats  # one step for each day of the year, indexed from 1
 
     def steps(self, rows: Floats) -> Floats:
-        """From the latest log value to the peak."""
+        """Return each row's step from the latest log value to the peak."""
         return _terms(rows) @ self.history + self.season[day_of_year_in(rows)]
 
 
 def fit_smoother(samples: TrainingSamples, scale_free: bool = False) -> Smoother:
-    """A `scale_free` one reads only ratios and the season, and not the log value itself."""
+    """Fit the regression that steadies the outcomes.
+
+    A `scale_free` one reads only ratios and the season, and not the log value itself.
+    """
     prior, spread = _PRIOR_MEAN.copy(), _PRIOR_SPREAD.copy()
     if scale_free:
         prior[0] = spread[0] = 0
@@ -67,7 +70,7 @@ def explained_by_history(samples: TrainingSamples, quantity: Floats) -> Floats:
 
 
 def usual_for_date(samples: TrainingSamples, quantity: Floats) -> Floats:
-    """What to expect of a quantity from the date alone, for each day of the year from 1."""
+    """Return what to expect of a quantity from the date alone, for each day of the year from 1."""
     mean = float(np.average(quantity, weights=samples.weight))
     intercept, cycles = _ridge(
         design=_HARMONICS[day_of_year_in(samples.rows)],
@@ -82,7 +85,7 @@ def usual_for_date(samples: TrainingSamples, quantity: Floats) -> Floats:
 def _fit(
     samples: TrainingSamples, terms: Floats, prior: Floats, spread: Floats
 ) -> tuple[Floats, Floats]:
-    """A coefficient for each term, and a step for each day of the year."""
+    """Return a coefficient for each term, and a step for each day of the year."""
     density = samples_a_week(samples.sampled)
     prior, spread = prior / density, spread / max(samples.steps.std(), 1e-3)
     intercept, slopes = _ridge(
@@ -112,7 +115,7 @@ def _terms(rows: Floats) -> Floats:
 
 
 def usual_step_size(samples: TrainingSamples) -> Floats:
-    """[days]: the usual size of a step from about that day's log value."""
+    """Return, for each day, the usual size of a step from about its log value."""
     start, size = latest_log_value(samples.rows), np.abs(samples.steps) + 1e-6
     points = np.linspace(start.min(), start.max(), _NOISE_POINTS)
     near = np.exp(-(((points[:, None] - start) / (0.5 * start.std() + 1e-6)) ** 2) / 2)
@@ -123,7 +126,7 @@ def usual_step_size(samples: TrainingSamples) -> Floats:
 def _ridge(
     design: Floats, outcome: Floats, weight: Floats, spread: Floats, penalty: float
 ) -> tuple[float, Floats]:
-    """The intercept and slopes, with a prior of zero and the given `spread` on each slope."""
+    """Return intercept and slopes, with a prior of zero and the given `spread` on each slope."""
     centre = design.mean(axis=0)
     scaled = np.column_stack([(design - centre) * spread, np.full(len(design), _INTERCEPT_SPREAD)])
     weighted = scaled.T * (weight / weight.mean())

@@ -60,7 +60,7 @@ def backtest(
     progress: Progress = ignore_progress,
     donor_source: DonorSource | None = None,
 ) -> dict[int, PastForecasts]:
-    """The tracks of `horizon` and of the shorter horizons, which it may never fall below."""
+    """Return the tracks of `horizon` and of the shorter horizons, which it may never fall below."""
     horizons = [each for each in HORIZONS if each <= horizon]
     mornings = Mornings(record, target)
     walks = [
@@ -82,7 +82,7 @@ def backtest(
 def run_walks(
     walks: Sequence[WalkForward], until: int, progress: Progress = ignore_progress
 ) -> None:
-    """Side by side, since scikit-learn lets other threads run while it fits a tree."""
+    """Run walks side by side, since scikit-learn lets other threads run while it fits a tree."""
     rounds = list(zip_longest(*(walk.steps(until) for walk in walks)))
     threads = len(walks) if len(walks[0].target.sampled) >= _DAYS_FOR_THREADS else 1
     # The matrices are small: more BLAS threads only fight with the web server's workers.

@@ -28,10 +28,11 @@ class TrainingDays:
         discounts: Mapping[int, float] | None = None,
         freshest: bool = False,
     ) -> None:
-        """A site lends its trees with no overlay, so those are fitted with its `discounts`.
+        """Set up the table.
 
-        With `freshest`, each sample is learnt from at its youngest, and not at every age. One
-        that is even then much older than the others is left out, unless most are.
+        A site lends its trees with no overlay, so those are fitted with its `discounts`. With
+        `freshest`, each sample is learnt from at its youngest, and not at every age. One that is
+        even then much older than the others is left out, unless most are.
         """
         self.mornings, self.horizon, self.freshest = mornings, horizon, freshest
         self.target, self.inputs, self.days = mornings.target, mornings.inputs, mornings.days
@@ -69,7 +70,7 @@ class TrainingDays:
         return TrainingSamples(days, rows, outcome, weight, self.mornings.age[known])
 
     def usual_age(self, cutoff: int) -> int:
-        """The oldest that the latest sample usually gets, in days."""
+        """Return the oldest that the latest sample usually gets, in days."""
         known = self.target.known_by(cutoff - 1)
         waits = known.known[1:] - known.sampled[:-1]
         return int(np.median(waits) if len(waits) else self.horizon) - 1

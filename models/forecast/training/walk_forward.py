@@ -86,7 +86,10 @@ class WalkForward:
         donor_source: DonorSource | None = None,
         tries_rules: bool = False,
     ) -> None:
-        """Only a walk that `tries_rules` can say how each rule did, which takes a little longer."""
+        """Set up the walk.
+
+        Only a walk that `tries_rules` can say how each rule did, which takes a little longer.
+        """
         self.table, self.plan, self.donor_source = table, plan, donor_source
         self.target, self.horizon, self.days = table.target, table.horizon, table.days
         self.mornings = table.mornings
@@ -106,7 +109,9 @@ class WalkForward:
         return self._track_from(int(self.days[-1]) + 1)
 
     def cutoffs(self, until: int) -> list[int]:
-        """Each new year, and a few days in between until a new year has enough behind it."""
+        """Return the days of the refits: each new year, and a few in between while history is
+        short.
+        """
         years = np.unique(years_of(self.days[self.days <= until]))
         yearly = [new_year(year) for year in years[1:].tolist()]
         ready = (each for each in yearly if self.table.trainable(each) >= ENOUGH_DAYS)
@@ -123,12 +128,15 @@ class WalkForward:
         return self.donor_source is not None and self.donor_source.has_donor(self.horizon, cutoff)
 
     def steps(self, until: int) -> list[Callable[[], None]]:
-        """To be taken in order. Each refits, and predicts the days up to the next refit."""
+        """Return the walk's steps, in order.
+
+        Each refits, and predicts the days up to the next refit.
+        """
         cutoffs = [*self.cutoffs(until), int(self.days[-1]) + 1]
         return [partial(self._step, cutoff, end) for cutoff, end in pairwise(cutoffs)]
 
     def finish(self, cutoff: int) -> MetaEnsemble:
-        """The last refit, holding only the inputs that its ensembles read."""
+        """Return the last refit, holding only the inputs that its ensembles read."""
         refit, track = self._refit(cutoff), self._track_from(cutoff)
         evaluator, evidence = refit.evaluator, refit.evidence
         columns = self._columns_for(refit.ensembles)
@@ -200,7 +208,10 @@ class WalkForward:
         return np.full(len(self.days), np.nan)
 
     def _offset(self, cutoff: int) -> float | None:
-        """A refit on the day of the first value above zero has only that value to go by."""
+        """Return the offset of a refit.
+
+        A refit on the day of the first value above zero has only that value to go by.
+        """
         return self.table.offset(cutoff) or self.table.offset(cutoff + 1)
 
     def _can_refit(self, cutoff: int) -> bool:
@@ -208,7 +219,7 @@ class WalkForward:
         return has_data and self._offset(cutoff) is not None
 
     def _track_from(self, first_cutoff: int) -> PastForecasts:
-        """It starts with the naive forecast for every day, on the first refit's scale."""
+        """Start the track, with the naive forecast for every day on the first refit's scale."""
         if self._track is None:
             offset = self._offset(first_cutoff) or 1.0
             rows = self._own_rows(offset)

@@ -96,7 +96,7 @@ def better_naive(rows: Floats, outcome: Floats) -> Naive:
 
 
 def skill(forecast: Floats, baseline: Floats, outcome: Floats) -> float:
-    """The share of the baseline's squared error that the forecast removes."""
+    """Return the share of the baseline's squared error that the forecast removes."""
     ours, theirs = ((forecast - outcome) ** 2).sum(), ((baseline - outcome) ** 2).sum()
     return float(1 - (ours + 1e-9) / (theirs + 1e-9))
 

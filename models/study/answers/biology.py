@@ -172,7 +172,10 @@ def lake_report(
 
 
 def _parameters(trial: GrowthTrial) -> Answer:
-    """Those of a model that does not beat chance say nothing, however narrow their intervals."""
+    """Report the fitted parameters.
+
+    Those of a model that does not beat chance say nothing, however narrow their intervals.
+    """
     estimates = trial.estimates
     pinned = [each for each in estimates if each.pinned and trial.beats_chance]
     sentence = "These data pin down none of the parameters."

@@ -18,7 +18,7 @@ _NOUNS = {"accuracy": "accuracy", "r2": "R²", "skill": "skill"}
 def variable_importance(
     problem: Problem, found: list[Importance], real: list[Importance]
 ) -> Answer:
-    """`real` are those that beat chance."""
+    """Report which variables matter. `real` are those that beat chance."""
     noun = _NOUNS[main_metric(problem)]
     besides = " besides history and season" if problem.is_site else ""
     sentence = f"No single measurement{besides} clearly matters: this ranking could be chance."
@@ -64,7 +64,10 @@ def variable_importance(
 
 
 def fewer_inputs(problem: Problem, filtered: FilterScores, enough: list[str] | None) -> Answer:
-    """`enough` is the shortest list that does as well as all, or None if nothing beats chance."""
+    """Report whether fewer inputs would do.
+
+    `enough` is the shortest list that does as well as all, or None if nothing beats chance.
+    """
     metric, kept = main_metric(problem), filtered.kept
     values = {name: np.array([each.value for each in row]) for name, row in filtered.score.items()}
     name, place = filtered.shortest

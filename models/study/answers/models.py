@@ -51,7 +51,7 @@ def points(value: float) -> str:
 
 
 def with_interval(gain: Gain) -> str:
-    """As in "4.1 points (likely 1.2 to 7.0)"."""
+    """Word a gain, as in "4.1 points (likely 1.2 to 7.0)"."""
     value, low, high = (f"{100 * each:z.1f}".replace("-", "−") for each in astuple(gain))
     return f"{value} points" + ("" if np.isnan(gain.low) else f" (likely {low} to {high})")
 
@@ -64,7 +64,7 @@ def title_of(problem: Problem, name: str) -> str:
 def leaderboard(
     problem: Problem, board: Board, predicted: dict[str, FoldPredictions], predicts: bool
 ) -> Answer:
-    """`predicts` says whether the best model beats having none."""
+    """Report which model does best. `predicts` says whether the best model beats having none."""
     metric, titles = main_metric(problem), [title_of(problem, name) for name in board]
     metrics = list(next(iter(board.values())))
     main = np.array([(each[metric].value, each[metric].spread) for each in board.values()])
@@ -121,7 +121,10 @@ def leaderboard(
 
 
 def beside_repeats_split(answer: Answer, problem: Problem, board: Board) -> Answer:
-    """`board` is in the order of the answer's rows."""
+    """Add the scores from splitting repeated rows at random.
+
+    `board` is in the order of the answer's rows.
+    """
     metric, sheet = main_metric(problem), answer.sheet
     heading = f"{METRICS[metric]} with repeats split"
     values = [each[metric].value for each in board.values()]
@@ -231,7 +234,7 @@ def observed_against_predicted(
 def surviving_terms(
     problem: Problem, terms: dict[str, float], offered: int, predicts: bool
 ) -> Answer:
-    """`predicts` says whether the Lasso beats chance."""
+    """Report the terms that the Lasso keeps. `predicts` says whether the Lasso beats chance."""
     names = list(terms)[:_TERMS_DRAWN] if predicts else []
     sentence = "The Lasso finds nothing that beats chance, so any terms that it kept say nothing."
     if names:
@@ -260,7 +263,7 @@ def surviving_terms(
 def best_region(
     problem: Problem, name: str, plots: list[Surface] | list[Curves], lowest: bool
 ) -> Answer:
-    """`plots` hold only inputs whose effect beats chance."""
+    """Report where the outcome is best. `plots` hold only inputs whose effect beats chance."""
     sentence = "No setting can be recommended: no input that can be varied has a clear effect."
     rows: list[list[Cell]] = []
     settings = []

@@ -250,7 +250,10 @@ def _group_figures(worth: GroupWorth) -> dict[str, Any]:
 
 
 def _warning_figures(warnings: Warnings) -> dict[str, Any]:
-    """Each pair is as sampled, then at half the rate."""
+    """Return the warnings at one level as figures.
+
+    Each pair is as sampled, then at half the rate.
+    """
     both = warnings.full, warnings.half
     return {
         "level": warnings.level.name,

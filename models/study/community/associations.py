@@ -52,11 +52,12 @@ def correlations(amounts: Floats) -> tuple[Floats, Flags]:
 
 
 def associate(amounts: Floats, draws: int) -> Associations:
-    """`amounts` is counts or their logarithms, as [samples, taxa].
+    """Estimate which taxa are associated.
 
-    netassoc's null model deals each sample's total out among the taxa, in their overall
-    proportions. Fixed totals make taxa compete, so against it alone even independent taxa can seem
-    to go together. A significant pair must also stand out when each taxon is shuffled.
+    `amounts` is counts or their logarithms, as [samples, taxa]. netassoc's null model deals each
+    sample's total out among the taxa, in their overall proportions. Fixed totals make taxa compete,
+    so against it alone even independent taxa can seem to go together. A significant pair must also
+    stand out when each taxon is shuffled.
     """
     rng = np.random.default_rng(0)
     # Null tables hold next to no correlation. Left to choose their own shrinkage they would take
@@ -89,7 +90,9 @@ def associate(amounts: Floats, draws: int) -> Associations:
 
 
 def shrinkage_for(amounts: Floats) -> float:
-    """Schäfer and Strimmer's: the correlations' sampling variance over their sum of squares."""
+    """Return Schäfer and Strimmer's shrinkage: the correlations' sampling variance over their sum
+    of squares.
+    """
     scaled, count = _standardised(amounts), len(amounts)
     correlation = scaled.T @ scaled / count
     variance = ((scaled**2).T @ scaled**2 / count - correlation**2) / (count - 1)

@@ -49,13 +49,15 @@ class _Counts:
         self.orderings = gammaln(self.totals + 1) - gammaln(counts + 1).sum(axis=1)
 
     def log_likelihood(self, alpha: Floats) -> Floats:
-        """[samples, types], for `alpha` as [taxa, types]."""
+        """Return the log likelihoods as [samples, types], for `alpha` as [taxa, types]."""
         cells = gammaln(alpha[self.taxon] + self.value[:, None]) - gammaln(alpha)[self.taxon]
         whole = gammaln(alpha.sum(axis=0)) - gammaln(alpha.sum(axis=0) + self.totals[:, None])
         return self.in_sample @ cells + whole + self.orderings[:, None]
 
     def derivative(self, order: int, alpha: Floats, membership: Floats) -> tuple[Floats, Floats]:
-        """Of the weighted log likelihood: each taxon's own part, and the part that all share."""
+        """Return a derivative of the weighted log likelihood: each taxon's own part, and the part
+        that all share.
+        """
         psi = digamma if order == 1 else lambda x: polygamma(1, x)
         cells = psi(alpha[self.taxon] + self.value[:, None]) - psi(alpha)[self.taxon]
         whole = psi(alpha.sum(axis=0)) - psi(alpha.sum(axis=0) + self.totals[:, None])
@@ -64,7 +66,7 @@ class _Counts:
 
 
 def fit_mixtures(counts: Floats, starts: int, progress: Progress) -> list[Mixture]:
-    """The best of `starts` fits for 1, 2, ... types, until two in a row are no better."""
+    """Return the best of `starts` fits for 1, 2, ... types, until two in a row are no better."""
     table = _Counts(counts)
     shares = np.sqrt(counts / table.totals[:, None])
     most = min(MAX_TYPES, max(len(counts) // _SAMPLES_A_TYPE, 1), len(np.unique(shares, axis=0)))
@@ -85,7 +87,7 @@ def fit_mixtures(counts: Floats, starts: int, progress: Progress) -> list[Mixtur
 
 
 def _fit(counts: _Counts, first: Floats) -> Mixture:
-    """`first` is a guess at membership."""
+    """Fit one Dirichlet mixture. `first` is a guess at membership."""
     (samples, taxa), types = counts.table.shape, first.shape[1]
     first = first + 0.01
     # Scaled by the evidence behind each, the parameters converge in far fewer steps.
@@ -128,7 +130,10 @@ def _fit(counts: _Counts, first: Floats) -> Mixture:
 
 
 def _log_determinant(counts: _Counts, alpha: Floats, membership: Floats) -> float:
-    """Of the cost's Hessian in log alpha. Each type's block is a diagonal less a rank-one term."""
+    """Return the log determinant of the cost's Hessian in log alpha.
+
+    Each type's block is a diagonal less a rank-one term.
+    """
     own, shared = counts.derivative(1, alpha, membership)
     own_second, shared_second = counts.derivative(2, alpha, membership)
     diagonal = -alpha * (own + shared - _RATE) - alpha**2 * own_second

@@ -71,7 +71,7 @@ class Community:
 
 
 def common_taxa(counts: Floats) -> Ints:
-    """Those seen often enough for an association to mean something; the commonest, if many."""
+    """Return the taxa that are seen often enough for an association; the commonest, if many."""
     seen = np.zeros(0)
     if len(counts):
         varies = np.ptp(counts, axis=0) > 0
@@ -98,7 +98,10 @@ def not_empty(counts: Floats) -> Flags:
 def community_of(
     counts: Floats, raw: bool, thorough: bool = False, progress: Progress = ignore_progress
 ) -> Community:
-    """`counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations."""
+    """Group a community's taxa and samples.
+
+    `counts` is [samples, taxa], with no empty sample. `raw` concerns only the associations.
+    """
     counts = counts / _one_count(counts)
     common = common_taxa(counts)
     log_values = to_log(counts[:, common], 1)
@@ -110,7 +113,10 @@ def community_of(
 
 
 def _one_count(counts: Floats) -> float:
-    """Shares and biovolumes are far below 1, where every method here would see only zeros."""
+    """Return the amount that stands for one count.
+
+    Shares and biovolumes are far below 1, where every method here would see only zeros.
+    """
     return min(float(np.quantile(counts[counts > 0], _SMALLEST)), 1) if counts.any() else 1
 
 
@@ -136,7 +142,10 @@ def tree_of(distance: Floats) -> ClusterTree:
 
 
 def gaussians_of(profiles: Floats) -> Gaussians:
-    """`profiles` is [taxa, samples]. A group has far fewer taxa than a full covariance needs."""
+    """Fit Gaussian mixtures to the taxa.
+
+    `profiles` is [taxa, samples]. A group has far fewer taxa than a full covariance needs.
+    """
     most = min(_MOST_GAUSSIANS, max(len(np.unique(profiles, axis=0)) // 3, 1))
     fits = [
         GaussianMixture(

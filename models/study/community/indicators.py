@@ -50,7 +50,10 @@ class Offer:
 
 
 def compare_in_table(problem: Problem, counts: Floats, raw: bool, progress: Progress) -> Comparison:
-    """`counts` is [the problem's rows, taxa]."""
+    """Compare predictions with and without indicator taxa.
+
+    `counts` is [the problem's rows, taxa].
+    """
     folds = problem.splits[:_MOST_FOLDS]
     about = f"{problem.outcome_name}, on {len(folds)} splits of {len(counts):,} samples."
     problem = replace(problem, about=about)
@@ -62,7 +65,10 @@ def compare_in_table(problem: Problem, counts: Floats, raw: bool, progress: Prog
 def compare_at_site(
     lake: SiteProblem, series: list[Series], raw: bool, progress: Progress
 ) -> Comparison:
-    """The prediction without them has none of the taxa's group, nor any offered earlier."""
+    """Compare a site's predictions with and without indicator taxa.
+
+    The prediction without them has none of the taxa's group, nor any offered earlier.
+    """
     problem, names = lake.problem, [each.variable.name for each in series]
     held_back = {series[0].variable.group, OFFERED_GROUP}
     base = [place for place, group in enumerate(lake.groups) if group not in held_back]
@@ -77,7 +83,9 @@ def compare_at_site(
 
 
 def choose_offer(series: list[Series], as_of: int, raw: bool) -> Offer:
-    """From the first third of the samples, which leaves the rest to train and score on."""
+    """Choose indicator taxa from the first third of the samples, which leaves the rest to train and
+    score on.
+    """
     days = counts_known_by(series, as_of)[0]
     last = days[min(max(len(days) // 3, _FEWEST_TO_CHOOSE_FROM), len(days)) - 1]
     chosen_on = int(max(each.known[each.sampled <= last].max(initial=last) for each in series))

@@ -24,7 +24,7 @@ class Taxa:
 
 
 def taxa_in_table(samples: Samples, options: Options) -> Taxa:
-    """The first column names the rows, unless it holds counts too."""
+    """Read a table of counts. The first column names the rows, unless it holds counts too."""
     counted, left_out = _counted_columns(samples, options)
     notes = [*samples.notes, *left_out.notes]
     counts = np.array([samples.numbers(each) for each in counted]).T.reshape(len(samples.lines), -1)
@@ -96,7 +96,10 @@ def _zeroed(empty: int) -> list[str]:
 
 
 def counts_known_by(series: list[Series], day: int) -> tuple[Ints, Floats]:
-    """The sample days, and [days, taxa]. A taxon missing from a counted sample was not seen."""
+    """Return the sample days, and [days, taxa].
+
+    A taxon missing from a counted sample was not seen.
+    """
     known = [each.known_by(day) for each in series]
     table = pd.concat([pd.Series(each.value, each.sampled) for each in known], axis=1, sort=True)
     counts = np.maximum(table.fillna(0).to_numpy(np.float64), 0)

@@ -74,5 +74,5 @@ class AveragedBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _odds(log_chances: Floats) -> Floats:
-    """[rows, 1]: log odds, with the extremes drawn in."""
+    """Return log odds as [rows, 1], with the extremes drawn in."""
     return np.arcsinh(np.nan_to_num(np.diff(log_chances)))

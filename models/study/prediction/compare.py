@@ -21,7 +21,10 @@ from models.study.report import Curves, Report, Surface
 def study_problem(
     problem: Problem, ours: Floats | None, notes: list[str], lowest: bool, progress: Progress
 ) -> Report:
-    """`ours` holds a site's forecast for every row, to rank beside the others."""
+    """Compare models on a problem, and rank its inputs.
+
+    `ours` holds a site's forecast for every row, to rank beside the others.
+    """
     names = learners.FOR_CLASSES if problem.classes else learners.FOR_AMOUNTS
     given = {OURS: ours, NAIVE: problem.naive}
     predicted = {name: by_fold(problem, each) for name, each in given.items() if each is not None}
@@ -91,7 +94,7 @@ def with_repeats_split(report: Report, problem: Problem, progress: Progress) -> 
 def _responses(
     problem: Problem, name: str, ranked: list[str], lowest: bool
 ) -> list[Surface] | list[Curves]:
-    """Surfaces where two inputs or more matter, and otherwise curves."""
+    """Return surfaces where two inputs or more matter, and otherwise curves."""
     columns = inputs_that_matter(problem, name, ranked)
     if not columns:
         return []
@@ -101,7 +104,7 @@ def _responses(
 
 
 def _best_settings(plots: list[Surface] | list[Curves]) -> dict[str, float | None]:
-    """For each input, from the first plot that it is in."""
+    """Return each input's best setting, from the first plot that it is in."""
     settings: dict[str, float | None] = {}
     for plot in plots[::-1]:
         if isinstance(plot, Surface):

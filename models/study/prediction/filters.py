@@ -81,14 +81,14 @@ def filter_curves(problem: Problem, progress: Progress) -> FilterScores:
 
 
 def leading_inputs(problem: Problem, name: str, count: int) -> list[str]:
-    """Those that a filter keeps, when it sees every row."""
+    """Return the inputs that a filter keeps, when it sees every row."""
     prepared = prepare(problem, problem.whole, screen=False)
     order = ranking(name, prepared.train, prepared.y_train, problem.classes)
     return [problem.columns[column] for column in prepared.columns[order[:count]]]
 
 
 def ranking(name: str, rows: Floats, y_train: Floats, classes: bool) -> Ints:
-    """The columns, in the order in which a filter keeps them."""
+    """Return the columns, in the order in which a filter keeps them."""
     if name == "collinearity":
         return _least_collinear_first(rows)
     if name == "fisher":
@@ -101,7 +101,7 @@ def ranking(name: str, rows: Floats, y_train: Floats, classes: bool) -> Ints:
 
 
 def _least_collinear_first(rows: Floats) -> Ints:
-    """Each next column is the one least correlated with any that is already kept."""
+    """Order columns, so that each next one is the least correlated with those before it."""
     correlation = np.nan_to_num(np.abs(np.atleast_2d(np.corrcoef(rows.T))))
     # The first is the one that best stands for all the others.
     order = [int(correlation.sum(axis=0).argmax())]

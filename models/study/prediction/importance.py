@@ -49,7 +49,7 @@ class _Split:
         self.losses = self._losses(self.shuffler.predicted)
 
     def decrease(self, variable: int, conditional: bool, rng: np.random.Generator) -> Floats:
-        """For each row that is held out."""
+        """Return the loss from shuffling a variable, for each row that is held out."""
         own, count = self.variable_of == variable, len(self.fold.test)
         if not own.any():
             return np.zeros(count)
@@ -65,7 +65,7 @@ class _Split:
 
 
 def importances(problem: Problem, progress: Progress) -> list[Importance]:
-    """Of every variable to a random forest, largest first."""
+    """Return the importance of every variable to a random forest, largest first."""
     variable_of, names = pd.factorize(np.array(problem.variables))
     rng = np.random.default_rng(0)
     splits = []
@@ -99,7 +99,7 @@ def importances(problem: Problem, progress: Progress) -> list[Importance]:
 
 
 def donors_within(strata: Ints, repeats: int, rng: np.random.Generator) -> Ints:
-    """[repeats, rows]: random permutations that keep every row inside its stratum."""
+    """Return random permutations, as [repeats, rows], that keep every row inside its stratum."""
     donors = np.empty((repeats, len(strata)), np.int64)
     drawn = np.argsort(strata + rng.random(donors.shape), axis=1)
     donors[:, np.argsort(strata, kind="stable")] = drawn
@@ -112,7 +112,7 @@ def _standard_ranks(rows: Floats) -> Floats:
 
 
 def _strata(prepared: PreparedInputs, ranks: Floats, own: Flags) -> Ints:
-    """The leaves of a tree that tells the variable from those correlated with it."""
+    """Return the leaves of a tree that tells the variable from those correlated with it."""
     correlation = np.abs(ranks[:, own].T @ ranks).max(axis=0) / len(ranks)
     correlation[own] = 0
     partners = np.argsort(-correlation, kind="stable")[:_PARTNERS]

@@ -49,7 +49,7 @@ def fit(name: str, training_set: TrainingSet) -> Any:
 
 
 def predict(model: Any, rows: Floats) -> Floats:
-    """An amount; or for classes a score from 0 to 1, where above a half means yes."""
+    """Return an amount; or for classes a score from 0 to 1, where above a half means yes."""
     if hasattr(model, "predict_proba"):
         return np.nan_to_num(model.predict_proba(rows)[:, 1].astype(np.float64), nan=0.5)
     if hasattr(model, "decision_function"):

@@ -40,7 +40,7 @@ def main_metric(problem: Problem) -> str:
 def scores(
     problem: Problem, folds: Sequence[Fold], predicted: FoldPredictions
 ) -> dict[str, MetricScore]:
-    """Repeated splits are averaged. Folds that share no row are pooled."""
+    """Score predictions. Repeated splits are averaged. Folds that share no row are pooled."""
     rows = np.concatenate([fold.test for fold in folds])
     overall = measure(problem, rows, np.concatenate(predicted))
     each = [
@@ -60,7 +60,7 @@ def scores(
 
 
 def losses(problem: Problem, rows: Ints, predicted: Floats) -> Floats:
-    """What each prediction takes away from the main metric, before averaging."""
+    """Return what each prediction takes away from the main metric, before averaging."""
     truth = problem.outcome[rows]
     if problem.classes:
         # Rounded, so that the order of a sum cannot decide a tied vote.
@@ -71,7 +71,9 @@ def losses(problem: Problem, rows: Ints, predicted: Floats) -> Floats:
 def gain_over(
     problem: Problem, predicted: FoldPredictions, other: FoldPredictions | None, tries: int = 1
 ) -> Gain:
-    """In the main metric, over `other` predictions of the problem's folds or over no model."""
+    """Return the gain in the main metric, over `other` predictions of the problem's folds or over
+    no model.
+    """
     rows = problem.tested
     theirs = problem.no_model(rows) if other is None else np.concatenate(other)
     gains = losses(problem, rows, theirs) - losses(problem, rows, np.concatenate(predicted))
@@ -93,7 +95,7 @@ def measure(problem: Problem, rows: Ints, predicted: Floats) -> dict[str, float]
 
 
 def class_metrics(truth: Flags, predicted: Floats) -> dict[str, float]:
-    """From one count of the four cases: scikit-learn would check its input five times over."""
+    """Return the metrics from one count of the four cases. scikit-learn would check five times."""
     yes = predicted >= 0.5
     tn, fp, fn, tp = np.bincount(2 * truth + yes, minlength=4).tolist()  # as in `confusion_matrix`
     positives, negatives = tp + fn, tn + fp

@@ -47,7 +47,10 @@ class ScoringRecipe:
 
 
 def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
-    """The winner's name with its training table. Fitting is seeded, so that is the whole model."""
+    """Return the winner's name with its training table.
+
+    Fitting is seeded, so that is the whole model.
+    """
     # The scores of these two cannot be read as chances.
     best = next(name for name in report.figures["models"] if name not in ("svm", "naive_bayes"))
     prepared = prepare(problem, problem.whole)
@@ -75,7 +78,7 @@ def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
 
 
 def score_rows(packed: bytes, samples: Samples, lowest: bool, progress: Progress) -> Report:
-    """`lowest` says that a low score is the good one."""
+    """Score new rows with a stored study. `lowest` says that a low score is the good one."""
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
         recipe = JsonFormat(ScoringRecipe).from_json(arrays["recipe"].tobytes())
         train, fill, y_train = arrays["rows"], arrays["fill"], arrays["taught"]
@@ -154,7 +157,10 @@ def _unknown_categories(recipe: ScoringRecipe, samples: Samples, row: int) -> li
 
 
 def _caution(fault: str, variables: list[str], recipe: ScoringRecipe) -> list[str]:
-    """Every column of the table counts, but descriptors only where many are at fault."""
+    """Say why a row calls for care.
+
+    Every column of the table counts, but descriptors only where many are at fault.
+    """
     columns = {each.name for each in recipe.encodings}
     named = [each for each in dict.fromkeys(variables) if each in columns]
     descriptors = sum(each not in columns for each in variables)

@@ -18,7 +18,7 @@ _SIGNIFICANCE = 0.05
 def beats_shuffled_copies(
     rows: Floats, outcome: Floats, leaf: int, drawn: int | None = None
 ) -> Flags:
-    """A paired t-test of each variable's importance against that of the luckier copies."""
+    """Run a paired t-test of each variable's importance against that of the luckier copies."""
     rng, width = np.random.default_rng(0), rows.shape[1]
     margins = np.empty((_ROUNDS, width))
     for seed in range(_ROUNDS):

@@ -57,7 +57,7 @@ class Shuffler:
         self._up_to, self._above = bounds.reshape(-1, 2).T.copy()
 
     def shuffled(self, variable: int, donors: Ints) -> Floats:
-        """[repeats, rows]: the predictions when each row takes its donor's value."""
+        """Return the predictions when each row takes its donor's value, as [repeats, rows]."""
         span = slice(*np.searchsorted(self._variable, [variable, variable + 1]))
         columns, count = np.flatnonzero(self._variable_of == variable), len(self._rows)
         # Only the rows that meet the variable are copied, which matters in a wide table.
@@ -105,7 +105,7 @@ class Shuffler:
         return leaves
 
     def _trace(self, roots: Ints) -> tuple[Ints, Ints, Ints]:
-        """Each path's leaf. Then, for every step taken, its path and its branch."""
+        """Return each path's leaf. Then, for every step taken, its path and its branch."""
         leaves, descending = roots.copy(), np.arange(len(roots))
         paths, branches = [], []
         while len(descending):
@@ -118,6 +118,9 @@ class Shuffler:
 
 
 def _rounded_down(thresholds: Floats) -> Any:
-    """To float32. A float32 value is above the result exactly when it is above the original."""
+    """Round thresholds down to float32.
+
+    A float32 value is above the result exactly when it is above the original.
+    """
     near = thresholds.astype(np.float32)
     return np.where(near > thresholds, np.nextafter(near, np.float32(-np.inf)), near)

@@ -20,7 +20,9 @@ _FLAT = 0.05  # of the outcome's standard deviation: a surface that spans less s
 
 
 def inputs_that_matter(problem: Problem, name: str, ranked: Sequence[str]) -> list[int]:
-    """The columns, of the leading variables, without which this model predicts clearly worse."""
+    """Return the columns, of the leading variables, without which this model predicts clearly
+    worse.
+    """
     whole = prepare(problem, problem.whole)
     column_of: dict[str, int] = {}
     for place, column in enumerate(whole.columns.tolist()):
@@ -64,7 +66,7 @@ class Response:
         self.axis = "Peak over latest sample" if problem.is_site else problem.outcome_name
 
     def surfaces(self, columns: Sequence[int]) -> list[Surface]:
-        """For each pair of the problem's `columns` that the model responds to."""
+        """Return a surface for each pair of the problem's `columns` that the model responds to."""
         found = []
         for pair in combinations(columns, 2):
             places = self.prepared.columns.searchsorted(pair)
@@ -83,7 +85,7 @@ class Response:
         return found
 
     def curve(self, column: int) -> Curves | None:
-        """With the best value as its chosen one."""
+        """Return one input's curve, with the best value as its chosen one."""
         places = self.prepared.columns.searchsorted([column])
         x = self._grid(int(places[0]))
         if (y := self._at(places, x[:, None])) is None:
@@ -97,7 +99,7 @@ class Response:
         return np.linspace(*((low, high) if low < high else (values.min(), values.max())), _GRID)
 
     def _at(self, places: Ints, points: Floats) -> Floats | None:
-        """None where the response is flat, so that no point is best."""
+        """Return response at some points, or None where it is flat, so that no point is best."""
         rows, y_train = (
             np.tile(self.prepared.train.mean(axis=0), (len(points), 1)),
             self.prepared.y_train,
@@ -111,7 +113,7 @@ class Response:
         return 10**predicted if self.problem.is_site else predicted
 
     def _best(self, z: Floats) -> tuple[int, float]:
-        """The place of the best value, and the value that bounds the best region."""
+        """Return the place of the best value, and the value that bounds the best region."""
         low, high = np.nanmin(z), np.nanmax(z)
         best, worst = (low, high) if self.lowest else (high, low)
         places = np.flatnonzero(z == best)
@@ -119,7 +121,11 @@ class Response:
 
 
 def _inside_samples(samples: Floats, points: Floats) -> Flags:
-    """Outside the samples' convex hull lie pairs that never occur, like icy water in a heatwave."""
+    """Return which points lie inside the samples' convex hull.
+
+    Outside it lie pairs that never occur, like icy water in a
+    heatwave.
+    """
     low, span = samples.min(axis=0), np.ptp(samples, axis=0)
     try:
         sides = ConvexHull((samples - low) / span).equations
@@ -129,7 +135,10 @@ def _inside_samples(samples: Floats, points: Floats) -> Flags:
 
 
 def lasso_terms(problem: Problem) -> tuple[dict[str, float], int]:
-    """The surviving terms, largest first, per standard deviation. Then how many were offered."""
+    """Return the surviving terms, largest first, per standard deviation.
+
+    Then how many were offered.
+    """
     prepared = prepare(problem, problem.whole)
     model = learners.fit("lasso", prepared)
     names = [problem.columns[each] for each in prepared.columns[model[0].get_support()]]

@@ -28,7 +28,7 @@ def installed() -> bool:
 
 
 def canonical(smiles: Sequence[str]) -> list[str]:
-    """One spelling for each compound, and "" for what is unreadable or too large.
+    """Return one spelling for each compound, and "" for what is unreadable or too large.
 
     Mirror images count as one compound, since flat descriptors cannot tell them apart.
     """
@@ -49,7 +49,7 @@ def canonical(smiles: Sequence[str]) -> list[str]:
 
 
 def describe(smiles: Sequence[str], progress: Progress) -> tuple[list[str], Floats]:
-    """Mordred's names, and [compounds, descriptors] with NaN where one is undefined."""
+    """Return Mordred's names, and [compounds, descriptors] with NaN where one is undefined."""
     from mordred import Calculator, descriptors
     from rdkit import Chem, rdBase
 

@@ -67,18 +67,21 @@ class Problem:
         return replace(self, rows=change(self.rows), revised=revised)
 
     def no_model(self, rows: Ints) -> Floats:
-        """What would be predicted with no model: the mean, or at a site no change."""
+        """Return what would be predicted with no model: the mean, or at a site no change."""
         if self.naive is None:
             return np.full(len(rows), self.outcome[rows].mean())
         return self.naive[rows]
 
     def baseline_error(self, rows: Ints) -> float:
-        """The mean squared error of having no model."""
+        """Return the mean squared error of having no model."""
         return max(float(np.mean((self.outcome[rows] - self.no_model(rows)) ** 2)), 1e-300)
 
 
 def possible(predicted: Floats, outcome_name: str, y_train: Floats) -> Floats:
-    """An outcome that is never negative stays so, and a percentage stays within 100."""
+    """Keep predictions within what is possible.
+
+    An outcome that is never negative stays so, and a percentage stays within 100.
+    """
     is_share = re.search("%|percent|pct", outcome_name, re.IGNORECASE) and y_train.max() <= 100
     return np.clip(predicted, 0 if y_train.min() >= 0 else -np.inf, 100 if is_share else np.inf)
 

@@ -183,7 +183,7 @@ def encodings_of(
 
 
 def encode(samples: Samples, encoding: Encoding) -> tuple[list[str], Floats]:
-    """The inputs' names, and [samples, inputs]."""
+    """Return the inputs' names, and [samples, inputs]."""
     column = samples.column(encoding.name)
     if not encoding.categories:
         return [encoding.name], samples.numbers(column)[:, None]

@@ -112,7 +112,7 @@ def site_problem_of(record: Record, target: str, as_of: int, options: Options) -
 
 
 def our_forecasts(lake: SiteProblem, progress: Progress) -> tuple[Floats, Floats]:
-    """For every day: the meta-ensemble's log value (a chance for classes); the seasonal line."""
+    """Return each day's forecast as a log value, or a chance for classes, and the seasonal line."""
     horizon = lake.table.horizon
     first_year = years_of(np.array(lake.problem.folds[0].cutoff))
     tracks = train.backtest(lake.record, lake.target.name, horizon, int(first_year), progress)

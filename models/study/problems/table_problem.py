@@ -112,7 +112,7 @@ def problem_of(plan: TablePlan, progress: Progress) -> Problem:
 def inputs_of(
     samples: Samples, encodings: Sequence[Encoding], used: Flags, progress: Progress
 ) -> tuple[list[str], list[str], Floats]:
-    """The name and the variable of each input, and [used rows, inputs]."""
+    """Return the name and the variable of each input, and [used rows, inputs]."""
     columns: list[str] = []
     variables: list[str] = []
     blocks = []
@@ -161,7 +161,10 @@ def _outcome(samples: Samples, column: SampleColumn, options: Options) -> tuple[
 def _two_classes(
     column: SampleColumn, cells: NDArray[np.str_], kinds: list[str], wanted: str
 ) -> tuple[str, Floats, bool]:
-    """Unless another is `wanted`, the class of interest is the last in order: yes, true or 1."""
+    """Turn a column into two classes.
+
+    Unless another is `wanted`, the class of interest is the last in order: yes, true or 1.
+    """
     chosen = [kind for kind in kinds if wanted.strip().casefold() in ("", kind.casefold())]
     if not chosen:
         raise BloomwheelError(
@@ -172,7 +175,10 @@ def _two_classes(
 
 
 def _counting_up(columns: list[SampleColumn], encodings: list[Encoding]) -> list[str]:
-    """A dose series looks just like row numbers, so only its name can tell them apart."""
+    """Return the columns that only count rows.
+
+    A dose series looks just like row numbers, so only its name can tell them apart.
+    """
     used = {each.name for each in encodings}
     return [
         f'"{each.name}" rises by one on every row. Leave it out if it only numbers the rows.'
@@ -184,7 +190,7 @@ def _counting_up(columns: list[SampleColumn], encodings: list[Encoding]) -> list
 def _distinct_compounds(
     samples: Samples, names: NDArray[np.str_], outcome: Floats, only_input: bool, notes: list[str]
 ) -> Flags:
-    """The rows that are readable. Where the compound is the only input, one row for each."""
+    """Return the rows that are readable. Where the compound is the only input, one row for each."""
     unread = names == ""
     if unread.any():
         notes.append(

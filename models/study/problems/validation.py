@@ -31,7 +31,9 @@ class Validation:
 
 
 def repeats_in(inputs: pd.DataFrame, outcome: Floats) -> tuple[Ints, list[str]]:
-    """A number for each row, shared by rows with the same inputs, and a note on any that repeat."""
+    """Return a number for each row, shared by rows with the same inputs, and a note on any that
+    repeat.
+    """
     sets = np.array(inputs.groupby(list(inputs), sort=False, dropna=False).ngroup(), np.int64)
     sizes, apart = np.bincount(sets), np.arange(len(sets))
     repeated = outcome[sizes[sets] > 1]
@@ -47,7 +49,7 @@ def repeats_in(inputs: pd.DataFrame, outcome: Floats) -> tuple[Ints, list[str]]:
 
 
 def at_random(outcome: Floats, classes: bool, sets: Ints) -> Validation:
-    """Rows that share a number in `sets` stay on one side of every split."""
+    """Split rows at random. Rows that share a number in `sets` stay on one side of every split."""
     count = sets.max() + 1
     if classes:
         times, held = (5, 0.3) if len(outcome) > LARGE_ROWS else (30, 0.4)
@@ -68,7 +70,7 @@ def at_random(outcome: Floats, classes: bool, sets: Ints) -> Validation:
 
 
 def forward_in_time(outcome: Floats, classes: bool, days: Floats) -> Validation:
-    """The later half of the days, in up to five stretches."""
+    """Hold out the later half of the days, in up to five stretches."""
     distinct, sets = np.unique(days, return_inverse=True)
     stretches = int(np.clip(len(distinct) // MIN_ROWS, 2, 5))
     splitter = TimeSeriesSplit(stretches, test_size=len(distinct) // 2 // stretches)
@@ -86,7 +88,11 @@ def _folds(splitter: KFold, outcome: Floats, sets: Ints, strata: Ints | None = N
 
 
 def _rows_of(chosen: Ints, sets: Ints) -> Ints:
-    """In the order of `chosen`, so that a table without repeats gets scikit-learn's own splits."""
+    """Return the rows of some sets.
+
+    They are in the order of `chosen`, so that a table without repeats gets scikit-learn's own
+    splits.
+    """
     place = np.full(sets.max() + 1, -1)
     place[chosen] = np.arange(len(chosen))
     rows = np.flatnonzero(place[sets] >= 0)
@@ -94,7 +100,7 @@ def _rows_of(chosen: Ints, sets: Ints) -> Ints:
 
 
 def _strata(outcome: Floats, sets: Ints) -> Ints:
-    """A set that holds both classes counts as the rarer one."""
+    """Return each set's class. A set that holds both classes counts as the rarer one."""
     rarer = int(outcome.mean() < 0.5)
     strata = np.where(np.bincount(sets, outcome == rarer) > 0, rarer, 1 - rarer)
     return strata if np.bincount(strata, minlength=2).min() > 1 else np.zeros_like(strata)

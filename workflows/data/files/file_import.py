@@ -51,7 +51,10 @@ def import_files(
     author: str = "",
     lake: str = "",
 ) -> list[Imported]:
-    """All of the files are stored, or none. A new site is created, and joins the `lake`."""
+    """Import files into a site.
+
+    All of the files are stored, or none. A new site is created, and joins the `lake`.
+    """
     require_site_name(site_name)
     with home.engine.connect() as db:
         site = sites.find_site(db, site_name)
@@ -73,7 +76,7 @@ def import_files(
 
 
 def require_effect(choices: Choices, ready: Sequence[PreparedFile]) -> None:
-    """Each choice must make a difference to one of the files."""
+    """Refuse a choice that makes no difference to any of the files."""
     unused = [unused_choices(choices, each.readings, each.understood) for each in ready]
     if unused and (faults := set.intersection(*unused)):
         raise BloomwheelError(f"{min(faults)} Nothing was stored.")
@@ -95,7 +98,7 @@ def read_file(file: File, choices: Choices) -> Readings:
 
 
 def read_as_told(file: File, choices: Choices) -> Readings:
-    """For choices that were all made for this file."""
+    """Read a file, for choices that were all made for this file."""
     readings = read_file(file, choices)
     with naming(file):
         require_readable(readings)
@@ -209,7 +212,10 @@ def _store(
 
 
 def digest_of(prepared: PreparedFile) -> str:
-    """The same bytes read with other choices say something else, and so are not a repeat."""
+    """Return what identifies an import.
+
+    The same bytes read with other choices say something else, and so are not a repeat.
+    """
     digest = hashlib.sha256(prepared.file.sealed[0].encode())
     for batch in prepared.understood.batches:
         digest.update(batch.variable.name.encode())

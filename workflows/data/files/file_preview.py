@@ -63,7 +63,10 @@ def waiting_of(home: Home, site_name: str) -> list[WaitingFile]:
 
 
 def clashes_among(waiting: Iterable[WaitingFile]) -> list[Clash]:
-    """Where files that would be imported together give one day different values. Latest first."""
+    """Return where files that would be imported together give one day different values.
+
+    Latest first.
+    """
     said: dict[tuple[Variable, int], dict[int, tuple[str, str]]] = defaultdict(dict)
     for file in waiting:
         for column in file.preview.columns if file.preview.effect else ():
@@ -79,7 +82,7 @@ def clashes_among(waiting: Iterable[WaitingFile]) -> list[Clash]:
 
 
 def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> list[str]:
-    """Those that the site's files are from, imported or waiting."""
+    """Return the stations that the site's files are from, imported or waiting."""
     previews = [each.preview for each in waiting if each.preview.effect]
     named = [each.choices.station for each in layouts_of(home, site_name)]
     for preview in previews:
@@ -89,7 +92,7 @@ def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> l
 
 
 def add_uploads(home: Home, site_name: str, files: Sequence[tuple[str, IO[bytes]]]) -> None:
-    """Each has its name. None of them reaches the record yet."""
+    """Keep files for a preview. None of them reaches the record yet."""
     with read_site(home, site_name) as (db, site):
         require_real(site)
         if not 0 < len(files) <= MAX_WAITING - len(uploads.uploads_of(db, site)):
@@ -109,7 +112,7 @@ def add_uploads(home: Home, site_name: str, files: Sequence[tuple[str, IO[bytes]
 
 
 def read_upload(home: Home, site_name: str, upload_id: int, progress: Progress = unwatched) -> None:
-    """A file that has just come is read as its layout was last time."""
+    """Read a waiting file. A file that has just come is read as its layout was last time."""
     upload, before = _waiting(home, site_name, upload_id)
     progress(0, 3)
     file = _file_of(home, upload)
@@ -203,7 +206,7 @@ def import_uploads(
     author: str = "",
     progress: Progress = unwatched,
 ) -> list[Imported]:
-    """All of them are stored, or none."""
+    """Import waiting files. All of them are stored, or none."""
     if not upload_ids:
         raise BloomwheelError("No file is ready to import. Answer its questions first.")
     known, ready, steps = variables_at(home, site_name), [], 2 * len(upload_ids)

@@ -20,14 +20,17 @@ _VERY_LARGE_BYTES = 20_000_000
 
 
 def start_previews(home: Home, site: str) -> None:
-    """If any file waits to be read. A job that is under way takes them all."""
+    """Start the job that makes previews, if any file waits to be read.
+
+    A job that is under way takes them all.
+    """
     if any(each.preview.is_unread for each in file_preview.waiting_of(home, site)):
         with suppress(ConflictError):
             jobs.submit(home, PREVIEW, site, site=site)
 
 
 def start_import(home: Home, site: str, upload_ids: Sequence[int], author: str) -> Job | None:
-    """None where the files are small enough to import at once."""
+    """Start a job that imports files, or return None if they are small enough to import at once."""
     waiting = file_preview.waiting_of(home, site)
     if not any(each.preview.is_large for each in waiting if each.id in upload_ids):
         return None
@@ -62,7 +65,9 @@ def import_paths(
 
 
 def are_very_large(paths: Iterable[Path]) -> bool:
-    """Large enough to be worth the second that a new process takes to start."""
+    """Return whether files are large enough to be worth the second that a new process takes to
+    start.
+    """
     return sum(each.stat().st_size for each in paths if each.is_file()) > _VERY_LARGE_BYTES
 
 

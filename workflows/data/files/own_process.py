@@ -19,7 +19,7 @@ from workflows.settings import Settings
 def in_own_process[Result](
     home: Home, step: Callable[..., Result], *arguments: object, progress: Progress | None = None
 ) -> Result:
-    """Calls step(home, *arguments), and passes on `progress` if there is one."""
+    """Call step(home, *arguments) in a new process, passing on `progress` if there is one."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     task = (theirs, home.settings, step, arguments, progress is not None)
@@ -52,7 +52,10 @@ def _run(
     is_watched: bool,
 ) -> None:
     def progress(done: int, total: int) -> None:
-        """It waits for the answer, so that a cancelled import goes no further."""
+        """Report progress to the parent.
+
+        It waits for the answer, so that a cancelled import goes no further.
+        """
         pipe.send(("progress", (done, total)))
         pipe.recv()
 

@@ -84,7 +84,10 @@ def variables_at(home: Home, site_name: str) -> list[KnownVariable]:
 
 
 def blank_preview(before: Preview) -> Preview:
-    """Once a sheet is chosen the others are not read, but they must stay on offer."""
+    """Return an empty preview.
+
+    Once a sheet is chosen the others are not read, but they must stay on offer.
+    """
     return Preview(
         before.choices,
         before.remembered or "",

@@ -34,7 +34,7 @@ def forget_layout(home: Home, site_name: str, signature: str) -> None:
 def recall(
     file: File, choices: Choices, layouts: Mapping[str, RememberedLayout]
 ) -> RememberedLayout | None:
-    """The layout that has this file's column names, or all but a new one or two.
+    """Return the layout that has this file's column names, or all but a new one or two.
 
     Of its answers, those are dropped that the file calls into question.
     """

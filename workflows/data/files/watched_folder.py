@@ -60,7 +60,10 @@ def watched_of(home: Home, site_name: str) -> list[WatchedFile]:
 
 
 def import_folder(home: Home, site_name: str | None = None) -> list[FolderImport]:
-    """For one site or all. A file or folder that fails is reported, and does not stop the rest."""
+    """Import the watched folder, for one site or all.
+
+    A file or folder that fails is reported, and does not stop the rest.
+    """
     if not home.settings.watch_folder:
         return []
     outcomes = []
@@ -80,7 +83,7 @@ def import_folder(home: Home, site_name: str | None = None) -> list[FolderImport
 
 
 def watch_once(home: Home) -> None:
-    """The worker's round. Once it watches no folder, none is missing."""
+    """Do the worker's round. Once it watches no folder, none is missing."""
     if home.settings.watch_folder:
         import_folder(home)
         return
@@ -89,7 +92,10 @@ def watch_once(home: Home) -> None:
 
 
 def report_stall(home: Home) -> None:
-    """For another thread than `watch_once`, since a dead network drive can hold that for good."""
+    """Report a watched folder that has stopped being read.
+
+    Call it from its own thread: a dead network drive can block `watch_once` for ever.
+    """
     for name in site_names(home) if home.settings.watch_folder else ():
         waited = time.monotonic() - _checked_at.setdefault((home, name), time.monotonic())
         if waited > _STALLED_SECONDS:

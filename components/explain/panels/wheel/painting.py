@@ -112,7 +112,7 @@ def _is_selected(screen: Screen, arcs: Arcs) -> Flags:
 
 
 def _lit(screen: Screen, arcs: Arcs) -> Flags:
-    """The arcs whose condition is the chosen rule's, or is about the lit variable."""
+    """Return the arcs whose condition is the chosen rule's, or is about the lit variable."""
     meta_ensemble, view = screen.meta_ensemble, screen.view
     lit = np.zeros(meta_ensemble.means.shape, np.bool_)
     for rule in screen.day_rules if view.rule is not None else ():
