@@ -18,14 +18,14 @@ from workflows.data.inventory import inventory_of
 from workflows.issued.corrections import CorrectedBy, by_cause, corrections_of
 from workflows.site_log import events_of
 
-_IMPORTS_SHOWN = 12
 _CORRECTIONS_SHOWN = 1_000
 
 
 @routes.get("/sites/<site>/data", endpoint="overview")
 def show(site: str, problem: str = "") -> str:
     home = current_home()
-    inventory, imports = inventory_of(home, site), import_log.imports_of(home, site)
+    inventory, before = inventory_of(home, site), request.args.get("before", None, int)
+    imports, older = import_log.page_of_imports(home, site, before)
     site_events = events_of(home, site)
     site_exclusions = exclusions.exclusions_of(home, site)
     just = request.args.getlist("imported", int)
@@ -33,9 +33,10 @@ def show(site: str, problem: str = "") -> str:
         "data/overview.html",
         inventory=inventory,
         coverage=charts.coverage(inventory.variables, site_exclusions, site_events),
-        imports=imports if "all" in request.args else imports[:_IMPORTS_SHOWN],
-        import_count=len(imports),
-        just_imported=[each for each in imports if each.id in just] if just else None,
+        imports=imports,
+        before=before,
+        older=older,
+        just_imported=import_log.imports_numbered(home, site, just) if just else None,
         waiting=file_preview.waiting_of(home, site),
         layouts=remembered_layouts.layouts_of(home, site),
         doubted=import_log.doubts_of(home, site),

@@ -21,7 +21,7 @@ BEST_MATCHES = 8
 _EVEN_WEEKS = 30
 _FADING = 1.3
 # Ensembles fitted on less than a year mislead, so until then donors count for much more.
-_YOUNG_WEEKS, _YOUNG_FADING = 45, 3
+_YOUNG_WEEKS, _YOUNG_TIMES = 48, 30
 _MATCH_POWER = 4
 # Until the site shows how far it moves, donors' steps are taken at this share of their size:
 # too small a step costs a little skill, and too large a step can cost any amount.
@@ -127,5 +127,5 @@ def _borrow(
         ensemble = ensemble.renumbered(new_column)
     weeks = max(weeks_of(samples.sampled), 1)
     odds = match.score**_MATCH_POWER * (_EVEN_WEEKS / weeks) ** _FADING
-    odds *= max(_YOUNG_WEEKS / weeks, 1) ** _YOUNG_FADING
+    odds *= _YOUNG_TIMES if weeks < _YOUNG_WEEKS else 1
     return BorrowedEnsemble(ensemble, odds, model.change)

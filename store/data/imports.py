@@ -12,6 +12,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     ForeignKey,
     Integer,
@@ -107,11 +108,28 @@ def add_import(
     return int(db.execute(new.returning(imports.c.id)).scalar_one())
 
 
+LAST_ID = 2**31 - 1  # that the database can hold
+
+
 def imports_of(db: Connection, site: Site, since: datetime = datetime.min) -> list[Import]:
     """Return a site's imports, newest first."""
+    return _listed(db, site, imports.c.imported_at >= since)
+
+
+def imports_before(db: Connection, site: Site, before: int, most: int) -> list[Import]:
+    return _listed(db, site, imports.c.id < before, most)
+
+
+def imports_numbered(db: Connection, site: Site, ids: Collection[int]) -> list[Import]:
+    return _listed(db, site, imports.c.id.in_([key for key in ids if 0 < key <= LAST_ID]))
+
+
+def _listed(
+    db: Connection, site: Site, condition: ColumnElement[bool], most: int | None = None
+) -> list[Import]:
     listed = select(*(imports.c[name] for name in Import.__dataclass_fields__))
-    own = listed.where(imports.c.site_id == site.id, imports.c.imported_at >= since)
-    return [Import(*row) for row in db.execute(own.order_by(imports.c.id.desc()))]
+    own = listed.where(imports.c.site_id == site.id, condition).order_by(imports.c.id.desc())
+    return [Import(*row) for row in db.execute(own.limit(most))]
 
 
 def imports_named(db: Connection, site: Site, file_names: Collection[str]) -> list[int]:

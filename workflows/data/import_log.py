@@ -66,6 +66,7 @@ class ImportListing:
 
 
 _SUMMARY = JsonFormat(Imported)
+_PAGE = 20
 _GROWING_BYTES = 50_000  # a smaller file is kept whole, so that it can be undone by itself
 NOTHING_TO_STORE = "It rejects all of its results, and none of them is stored at this site."
 
@@ -159,15 +160,15 @@ def _to_keep(db: Connection, site: Site, file: File) -> tuple[Original, int | No
 
 def _not_yet_raised(db: Connection, site: Site, doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
     """Return the doubts that are new. A cumulative log brings the same ones every time."""
-    earlier = listings(db, site) if doubts else []
+    earlier = _with_doubts(imports.imports_of(db, site)) if doubts else []
     raised = {doubt for each in earlier if not each.undone_at for doubt in each.imported.doubts}
     return tuple(doubt for doubt in doubts if doubt not in raised)
 
 
 def open_doubts(db: Connection, site: Site, on: int) -> list[ImportListing]:
     """Return recent imports with the doubts that no check, later value or exclusion has settled."""
-    recent = map(_listed, imports.imports_of(db, site, start_of(on - STALE_AFTER_DAYS)))
-    unchecked = [e for e in recent if e.imported.doubts and not (e.imported.checked or e.undone_at)]
+    recent = _with_doubts(imports.imports_of(db, site, start_of(on - STALE_AFTER_DAYS)))
+    unchecked = [e for e in recent if not (e.imported.checked or e.undone_at)]
     names = {doubt.variable for each in unchecked for doubt in each.imported.doubts}
     stored = records.histories_of(db, site, *names) if names else {}
     last_import = {
@@ -206,7 +207,26 @@ def imports_of(home: Home, site_name: str) -> list[ImportListing]:
 
 
 def listings(db: Connection, site: Site) -> list[ImportListing]:
-    return [_listed(each) for each in imports.imports_of(db, site)]
+    return list(map(_listed, imports.imports_of(db, site)))
+
+
+def page_of_imports(
+    home: Home, site_name: str, before: int | None
+) -> tuple[list[ImportListing], int | None]:
+    """Return the newest imports before the one numbered, and the number for the next page."""
+    with read_site(home, site_name) as (db, site):
+        first = min(max(before, 0), imports.LAST_ID) if before else imports.LAST_ID
+        rows = imports.imports_before(db, site, first, _PAGE + 1)
+    return list(map(_listed, rows[:_PAGE])), rows[_PAGE - 1].id if rows[_PAGE:] else None
+
+
+def imports_numbered(home: Home, site_name: str, ids: Sequence[int]) -> list[ImportListing]:
+    with read_site(home, site_name) as (db, site):
+        return list(map(_listed, imports.imports_numbered(db, site, ids)))
+
+
+def _with_doubts(rows: Sequence[Import]) -> list[ImportListing]:
+    return [_listed(row) for row in rows if (row.summary or {}).get("doubts")]
 
 
 def import_by_id(home: Home, site_name: str, import_id: int) -> ImportListing:
@@ -263,22 +283,22 @@ def _restore_layout(db: Connection, site: Site, undone: Imported) -> None:
         for layout in (each for each in layouts.values() if each.file_name == undone.file):
             sources.remember(db, site, replace(layout, choices=replace(layout.choices, dates=None)))
         return
-    alike = [e for e in listings(db, site) if e.imported.layout == undone.layout]
+    rows = imports.imports_of(db, site)
+    alike = [row for row in rows if (row.summary or {}).get("layout") == undone.layout]
     last_undone = list(takewhile(lambda each: each.undone_at, alike))
     if not last_undone or undone.layout not in layouts:
         return
-    if before := last_undone[-1].imported.layout_before:
+    if before := _listed(last_undone[-1]).imported.layout_before:
         standing = alike[len(last_undone) :]
-        name = standing[0].imported.file if standing else layouts[undone.layout].file_name
+        name = standing[0].file_name if standing else layouts[undone.layout].file_name
         sources.remember(db, site, sources.RememberedLayout(undone.layout, name, before))
     else:
         sources.forget(db, site, undone.layout)
 
 
 def _require_import(db: Connection, site: Site, import_id: int) -> Import:
-    for each in imports.imports_of(db, site):
-        if each.id == import_id:
-            return each
+    for row in imports.imports_numbered(db, site, [import_id]):
+        return row
     raise NotFoundError(f"{site.name} has no import {import_id}.")
 
 

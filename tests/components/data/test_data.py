@@ -1,10 +1,14 @@
 import csv
 import io
+import re
 
 from sqlalchemy.exc import OperationalError
 
+from components.application import create_server
+from models.import_choices import Choices
 from workflows.data import import_log
 from workflows.data.files import file_preview
+from workflows.data.files.file_import import File, import_files
 from workflows.sites import create_site
 
 DATA = "/sites/pond/data"
@@ -83,3 +87,14 @@ def test_a_column_called_value_is_named_in_the_preview(client, home):
         f"{DATA}/uploads/{key}", data={"measured:Value": "pH"}, follow_redirects=True
     ).text
     assert "pH on 2 Jul 2024 is 70, which is not possible" in page
+
+
+def test_imports_are_listed_a_page_at_a_time(empty_home):
+    for day in range(1, 23):
+        text = f"date,ph\n2020-05-{day:02},7\n".encode()
+        import_files(empty_home, "pond", [File(f"day {day}.csv", text)], Choices())
+    client = create_server(empty_home.settings, single_user=True).test_client()
+    first = client.get("/sites/pond/data").text
+    second = client.get(re.search(r'href="([^"#]*)#imports">Older', first)[1]).text
+    days = [set(re.findall(r">\s*day (\d+)\.csv\s*</a>", page)) for page in (first, second)]
+    assert (len(days[0]), days[1]) == (20, {"1", "2"})
