@@ -47,7 +47,7 @@ def print_forecast(summary: Summary, as_json: bool) -> None:
         sys.stdout.buffer.write(SUMMARY_JSON.to_json(summary) + b"\n")
         return
     unit = summary.unit
-    thresholds = [each.level.threshold for each in summary.horizons[7].chances]
+    thresholds = [chance.level.threshold for chance in summary.horizons[7].chances]
     number = partial(words.number, thresholds=thresholds)
     simulated = " (simulated data)" if summary.simulated else ""
     print(f"{summary.site}{simulated}: {summary.label} as of {summary.as_of}")

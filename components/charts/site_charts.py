@@ -96,7 +96,7 @@ def trend_of(status: SiteStatus) -> tuple[str, str, str] | None:
 
 def levels_to_draw(by_site: Mapping[str, Sequence[AlertLevel]]) -> list[AlertLevel]:
     """Return each name's levels at the first site that uses it, named where others differ."""
-    held = [{(each.name, each.threshold) for each in levels} for levels in by_site.values()]
+    held = [{(level.name, level.threshold) for level in levels} for levels in by_site.values()]
     first_site: dict[str, str] = {}
     drawn = []
     for site, levels in by_site.items():

@@ -76,7 +76,7 @@ def coverage(
     if not variables:
         return None
     ends = [int(each.days[end]) for each in variables for end in (0, -1)]
-    span = Span(min(ends), max(ends + [each.day for each in events]))
+    span = Span(min(ends), max(ends + [event.day for event in events]))
     groups = defaultdict(list)
     for item in variables:
         # Days too close to tell apart are drawn as one bar.
@@ -84,7 +84,7 @@ def coverage(
         runs = zip(item.days[np.r_[0, breaks + 1]], item.days[np.r_[breaks, -1]], strict=True)
         stretches = (span.stretch(first, last) for first, last in runs)
         bars = "".join(f"M{left} 0h{width}v100h-{width}z" for left, width in stretches)
-        own = [each for each in exclusions if each.variable == item.variable.name]
+        own = [exclusion for exclusion in exclusions if exclusion.variable == item.variable.name]
         excluded = [span.stretch(each.first_day, each.last_day) for each in own]
         groups[item.variable.group].append((item, bars, excluded))
     return Coverage(timeline(span, events), dict(groups))

@@ -33,7 +33,9 @@ def show(site: str, problem: str = "") -> str:
     values = [each for each in history.values if year in (None, to_date(each.sampled).year)]
     first, last = values[0].sampled, values[-1].sampled
     span = charts.Span(new_year(year), new_year(year + 1) - 1) if year else charts.Span(first, last)
-    exclusions = [each for each in exclusions_of(home, site) if each.variable == name]
+    exclusions = [
+        exclusion for exclusion in exclusions_of(home, site) if exclusion.variable == name
+    ]
     flagged = [each for each in history.flagged if span.holds(each.day)]
     season = season_holding(last, "overlay" in request.args and has_southern_seasons(home, site))
     events, inventory = events_of(home, site), inventory_of(home, site)

@@ -152,7 +152,9 @@ class Screen:
     def is_offered(self) -> Flags:
         """[ensembles]: the new branches that wait for a decision."""
         offered = self.site.model.plan.offered
-        return np.array([each.recipe.branch in offered for each in self.meta_ensemble.ensembles])
+        return np.array(
+            [ensemble.recipe.branch in offered for ensemble in self.meta_ensemble.ensembles]
+        )
 
     @cached_property
     def changed_by_discount(self) -> Flags:

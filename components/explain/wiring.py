@@ -75,7 +75,7 @@ def add_controls(dash: Dash, with_dependence: Mapping[Callable[..., Screen], Plo
         plot = with_dependence.get(function)
         figures = [*FIGURES, "dependence-plot"] if plot else FIGURES
         outputs = [("scene", "data"), *((each, "figure") for each in figures)]
-        outputs += [(f"{each}-inputs", "data") for each in _PLOTS]
+        outputs += [(f"{plot}-inputs", "data") for plot in _PLOTS]
         dash.callback(
             *(Output(*each, allow_duplicate=True) for each in outputs),
             Input(name, "data"),

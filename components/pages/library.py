@@ -75,5 +75,5 @@ def act(site: str) -> ResponseReturnValue:
 
 
 def _forecast_shown(site: str) -> str | None:
-    others = [each.name for each in targets_of(current_home(), site)[1:]]
+    others = [target.name for target in targets_of(current_home(), site)[1:]]
     return current_target() if current_target() in others else None

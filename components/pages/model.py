@@ -91,10 +91,10 @@ def _review(site: str, number: int, has_model: bool) -> dict[str, Any]:
         ],
         "differences": differences(current.model if current else None, proposed.model),
         "untested": [
-            each
+            member
             for one in proposed.model.meta_ensembles.values()
-            for each in one.members
-            if each.is_untested
+            for member in one.members
+            if member.is_untested
         ],
         "branches": review.branch_effects(forecast.unedited),
         "unfitted": unfitted_groups(proposed.model),

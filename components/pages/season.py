@@ -45,12 +45,12 @@ def _chart(report: SeasonReport) -> TimeChart | None:
     weeks, first = np.arange(season.first, season.last, 7), report.sites[0].known
     band = band_of_past_years(first.only(first.sampled < season.first), weeks)
     # Months that nobody samples would only squeeze the rest.
-    shown = np.concatenate([weeks[~np.isnan(band[0])], *(each.days for each in lines)])
+    shown = np.concatenate([weeks[~np.isnan(band[0])], *(line.days for line in lines)])
     marks = marks_of(event for part in report.sites for event in part.treatments)
     if not len(shown):
         return None
     days = np.append(shown, [day for day, *_ in marks]).astype(np.int64)
     span = (max(int(days.min()) - 10, season.first), min(int(days.max()) + 10, season.last))
-    levels = levels_to_draw({each.site.name: each.levels for each in report.sites})
+    levels = levels_to_draw({site.site.name: site.levels for site in report.sites})
     label = "8 in 10 samples of earlier years" + f" at {report.sites[0].site.name}" * report.is_lake
     return time_chart(lines, span, levels, Backdrop((weeks, band), label, marks))

@@ -159,9 +159,9 @@ def _history(record: TrackRecord, target: Variable) -> Figure:
         ),
         shapes=[
             rule_line(
-                "y", float(to_log(each.level.threshold, record.offset)), label=each.level.name
+                "y", float(to_log(level.level.threshold, record.offset)), label=level.level.name
             )
-            for each in record.levels
+            for level in record.levels
         ],
     )
 

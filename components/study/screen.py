@@ -96,7 +96,8 @@ class StudyScreen:
             source=study and report and stored.source_of(home, study, report),
             offered=get_flashed_messages(category_filter=[OFFERED]),
             answers=[
-                (each, [to_json_plotly(draw(plot)) for plot in each.plots]) for each in answers
+                (answer, [to_json_plotly(draw(plot)) for plot in answer.plots])
+                for answer in answers
             ],
             readable=readable,
             groupings=GROUPINGS,
@@ -108,10 +109,10 @@ class StudyScreen:
         home, kind = current_home(), _KINDS[self.question]
         studies = stored.finished(home, self.subject)
         if kind is StudyKind.MONITORING:
-            return [each for each in studies if stored.answers_monitoring(home, each)]
+            return [study for study in studies if stored.answers_monitoring(home, study)]
         if kind is StudyKind.SCORING and chosen and chosen.kind is StudyKind.PREDICTION:
-            studies = [each for each in studies if each.options.earlier == chosen.number]
-        return [each for each in studies if each.kind is kind]
+            studies = [study for study in studies if study.options.earlier == chosen.number]
+        return [study for study in studies if study.kind is kind]
 
     def _of_site(self, site: str) -> dict[str, Any]:
         settings = settings_of(current_home(), site)

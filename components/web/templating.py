@@ -85,7 +85,9 @@ def page(template: str, **values: object) -> str:
         site=site,
         archived_at=archived_at,
         targets=targets,
-        chosen_target=next((each for each in targets[1:] if each.name == current_target()), None),
+        chosen_target=next(
+            (target for target in targets[1:] if target.name == current_target()), None
+        ),
         lake_name=place.get("lake") if who.may(Role.VIEWER) else None,
         section=request.endpoint,
         root=request.script_root,

@@ -89,7 +89,9 @@ def labels_of_cells(rows: Mapping[int, list[str]]) -> dict[str, str]:
 def with_unit_above(body: Body, columns: list[Column]) -> list[Column]:
     """Give the columns that lack a unit the one that a title states for them."""
     lacking = [
-        each for each in columns if not each.unit and (each.taxon or _is_concentration(each))
+        column
+        for column in columns
+        if not column.unit and (column.taxon or _is_concentration(column))
     ]
     titles = [" ".join(row).strip() for row in body.header.above.values()]
     stated = [(title, split_unit(title.rstrip("."))[1]) for title in titles] if lacking else []
@@ -177,7 +179,7 @@ def _sampling_date(body: Body, roles: Mapping[_Statement, ColumnRole | None]) ->
     others = own or of_lab_work or body.places(ColumnRole.REPORTED)
     if own and body.text(ColumnRole.DATE).nunique() > 3:
         return None  # a record of many samples, with a note about one of them
-    above = named or [each for each in roles if date_within(each.value)]
+    above = named or [role for role in roles if date_within(role.value)]
     if cells := {f"{e.address}=date": f"{e.label} {e.value}".strip()[:60] for e in above}:
         instead = (
             f' If it is in a column, give "{names[others[0]]}" the role "date".' if others else ""
@@ -195,12 +197,12 @@ def _sampling_date(body: Body, roles: Mapping[_Statement, ColumnRole | None]) ->
 
 def _as_certificate(body: Body, roles: Mapping[_Statement, ColumnRole | None]) -> Body:
     """Add a column for each labelled cell. Lower down, the same labels begin the next sample."""
-    labels = {each.label for each in roles} - {""}
+    labels = {role.label for role in roles} - {""}
     rows = {
         line: list(map(text_of, row))
         for line, row in zip(body.cells.index, body.cells.to_numpy().tolist(), strict=True)
     }
-    has_title = any(not each.label and roles[each] is ColumnRole.DATE for each in roles)
+    has_title = any(not role.label and roles[role] is ColumnRole.DATE for role in roles)
     later = [
         each
         for each in _statements(rows)

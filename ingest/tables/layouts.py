@@ -202,7 +202,7 @@ def layout_of(preamble: str) -> Layout:
 
     `preamble` has a line for each row down to the header, with tabs between the cells.
     """
-    found = (each for each in LAYOUTS if re.search(each.mark, preamble, re.I | re.M))
+    found = (layout for layout in LAYOUTS if re.search(layout.mark, preamble, re.I | re.M))
     return next(found, PLAIN)
 
 

@@ -207,7 +207,7 @@ def _sections(body: Body) -> Iterator[Body]:
         changed = replace(
             header,
             names=names,
-            units=[units.get(each, "") for each in names],
+            units=[units.get(name, "") for name in names],
             dated=[p for p, each in enumerate(names) if each in dated],
         )
         body = replace(body, header=changed, roles=changed.roles([], body.choices))

@@ -131,7 +131,7 @@ def sum_taxa(
     for measure, unit in sorted(per_volume, key=lambda key: stored_unit(key[1]) != key[1]):
         taxa = per_volume[measure, unit]
         # Labs give the same counts side by side, per litre and per millilitre.
-        same = stored_unit(unit), np.concatenate([each.rows.line for each in taxa]).tobytes()
+        same = stored_unit(unit), np.concatenate([taxon.rows.line for taxon in taxa]).tobytes()
         if same in done:
             left_out.append(LeftOut(f'"{measure}" in {unit}, which another column also gives'))
             continue
@@ -147,10 +147,10 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
     A genus that is missing from a counted sample was not seen in it, and so counts as zero.
     """
     rows = Rows(*(np.concatenate([getattr(c.rows, f.name) for c in taxa]) for f in fields(Rows)))
-    value = np.concatenate([each.value for each in taxa])
-    qualifier = np.concatenate([each.qualifier for each in taxa])
-    owner = np.repeat(np.arange(len(taxa)), [len(each.value) for each in taxa])
-    names = [code_of(each.taxon.name) for each in taxa if each.taxon]
+    value = np.concatenate([taxon.value for taxon in taxa])
+    qualifier = np.concatenate([taxon.qualifier for taxon in taxa])
+    owner = np.repeat(np.arange(len(taxa)), [len(taxon.value) for taxon in taxa])
+    names = [code_of(taxon.taxon.name) for taxon in taxa if taxon.taxon]
     rows = replace(rows, part=np.array(names, np.int64)[owner])
     # With a count that cannot be read, a sum is only known to be above the rest.
     unread = np.isnan(value) & (qualifier == DOUBTED)
@@ -183,7 +183,7 @@ def _sums(taxa: list[Column], measure: str, unit: str, own_total: bool) -> list[
     genera: dict[str, list[int]] = defaultdict(list)
     divisions: dict[str, list[int]] = defaultdict(list, {CYANOBACTERIA: []})
     subtotals: dict[str, list[int]] = defaultdict(list)
-    for place, taxon in enumerate(each.taxon for each in taxa if each.taxon):
+    for place, taxon in enumerate(taxon.taxon for taxon in taxa if taxon.taxon):
         genus, name_words = genus_of(taxon.name), name_of(taxon.name).split("_")
         if named := division_named(taxon.name):
             subtotals[named].append(place)

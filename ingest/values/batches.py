@@ -72,7 +72,7 @@ def understand(
     if band:
         left_out += station_and_depth.outside_band(columns, band)
     # A file that is too short to show how it was sampled is like the last one, or else by hand.
-    longest = max((each.rows for each in columns), key=lambda rows: len(rows.time))
+    longest = max((column.rows for column in columns), key=lambda rows: len(rows.time))
     shown = sampling_of_rows(longest, first.is_clocked)
     by_hand = not first.layout.mark and choices.sampling in (None, Sampling.SAMPLES)
     sampling = shown or (Sampling.SAMPLES if by_hand else None)
@@ -80,7 +80,7 @@ def understand(
     is_sampled = shown is Sampling.SAMPLES and choices.sampling is Sampling.LOGGER
     fed = choices.variables if first.is_clocked and not is_sampled else {}
     provenance = Provenance(first.layout, group_named_by(file_name), from_lab, sampling, fed)
-    for column in (each for each in columns if each.taxon and choices.counts != SCORES):
+    for column in (column for column in columns if column.taxon and choices.counts != SCORES):
         doubtful += doubts.doubted_in(column, "", column.meaning)
     # What to ask of a sheet can wait until it is chosen.
     compared = questions if not readings.questions else []
@@ -104,7 +104,9 @@ def understand(
     facts = _FileFacts(readings, choices, band, profiled, sampling or choices.sampling, ratio)
     batch_of = partial(_batch, facts=facts)
     batches, size = [], 0
-    mixes_stations = readings.tables[1:] and any(each.option == "station" for each in questions)
+    mixes_stations = readings.tables[1:] and any(
+        question.option == "station" for question in questions
+    )
     with ThreadPoolExecutor(2) as pool:  # NumPy releases the interpreter
         for batch in pool.map(batch_of, by_variable, by_variable.values()):
             if len(batch.contribution.values):
@@ -134,25 +136,25 @@ def understand(
 def _batch(variable: Variable, sources: Sequence[MappedColumn], facts: _FileFacts) -> Batch:
     band, tables = facts.band, facts.readings.tables
     parts = [
-        replace(each.column, value=convert(each.column.value, each.unit, variable.unit))
-        for each in sources
+        replace(source.column, value=convert(source.column.value, source.unit, variable.unit))
+        for source in sources
     ]
     doubtful = [
         found
-        for each in parts
-        if each.doubted
+        for part in parts
+        if part.doubted
         for found in doubts.doubted_in(
-            daily_values.only(each, station_and_depth.in_band(each, band)),
+            daily_values.only(part, station_and_depth.in_band(part, band)),
             variable.name,
             variable.label,
         )
     ]
-    for source in (each for each in sources if each.column.rejected):
+    for source in (source for source in sources if source.column.rejected):
         used = daily_values.only(source.column, station_and_depth.in_band(source.column, band))
         doubtful += doubts.rejected_in(used, source.unit, variable)
     column = parts[0] if len(parts) == 1 else concatenate_columns(parts)
     column = unlike_results.without_rerun_limits(unlike_results.latest_reports(column))
-    if any(each.doubted for each in parts):
+    if any(part.doubted for part in parts):
         column = replace(
             column, qualifier=np.where(column.qualifier == DOUBTED, "", column.qualifier)
         )
@@ -176,7 +178,7 @@ def _batch(variable: Variable, sources: Sequence[MappedColumn], facts: _FileFact
     column = daily_values.only(column, keep & in_band)
     samples = daily_values.by_sample(column)
     values = daily_values.daily_values(samples, adds_up(variable))
-    called = {name for each in sources for name in (each.column.header, each.column.key)}
+    called = {name for source in sources for name in (source.column.header, source.column.key)}
     contribution = Contribution(values, tuple(flagged), tuple(profile))
     if readings:
         with_spans = logged.with_spans(values, readings)
@@ -211,8 +213,8 @@ def concatenate_columns(parts: Sequence[Column]) -> Column:
     return replace(
         parts[0],
         rows=rows.take(order),
-        value=np.concatenate([each.value for each in parts])[order],
-        qualifier=np.concatenate([each.qualifier for each in parts])[order],
+        value=np.concatenate([part.value for part in parts])[order],
+        qualifier=np.concatenate([part.qualifier for part in parts])[order],
     )
 
 

@@ -105,7 +105,7 @@ def joined(
 def _latest(parts: Sequence[LoggedReadings]) -> LoggedReadings:
     """Join readings in order of time. Of those of one moment and depth, the last part's stand."""
     whole = LoggedReadings._make(map(np.concatenate, zip(*parts, strict=True)))
-    part = np.repeat(np.arange(len(parts)), [len(each.time) for each in parts])
+    part = np.repeat(np.arange(len(parts)), [len(part.time) for part in parts])
     depth = np.nan_to_num(whole.depth, nan=-1)
     order = np.lexsort((part, depth, whole.time))
     is_last = np.ones(len(order), bool)

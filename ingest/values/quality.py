@@ -49,7 +49,7 @@ def has_tests(variable: Variable) -> bool:
 
 
 def _sensor_of(variable: Variable) -> _Sensor | None:
-    known = (each for each in _SENSORS if re.search(each.pattern, variable.name))
+    known = (sensor for sensor in _SENSORS if re.search(sensor.pattern, variable.name))
     return next(known, None) if variable.group == "sonde" else None
 
 

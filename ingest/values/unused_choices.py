@@ -21,13 +21,13 @@ def unused_choices(choices: Choices, readings: Readings, understood: ImportBatch
         )
     if choices.finished not in (None, NO_STATION) and not finished_station(readings, choices):
         found.add(f'It has no station "{choices.finished}" to take as finished water.')
-    depths = (each.column.rows.depth for each in understood.columns)
+    depths = (column.column.rows.depth for column in understood.columns)
     if choices.depth not in (None, ALL) and all(np.isnan(each).all() for each in depths):
         found.add(
             f"The band of depth {choices.depth} has no effect: no column gives a depth. Say which "
             "does with --role COLUMN=depth."
         )
-    keys = {name_of(each.column.key) for each in understood.columns}
+    keys = {name_of(column.column.key) for column in understood.columns}
     keys |= {name_of(name) for table in readings.tables for name in table.roles}
     return found | {_no_column(key) for key in choices.columns if name_of(key) not in keys}
 

@@ -160,10 +160,10 @@ def _change(variable: Variable, low: float | None, high: float | None) -> str:
 
 def _dates(conditions: Sequence[Condition]) -> str:
     meets: Flags = np.ones(len(_DAYS), np.bool_)
-    for each in conditions:
-        is_from_july = each.input.kind is InputKind.DAY_FROM_JULY
+    for condition in conditions:
+        is_from_july = condition.input.kind is InputKind.DAY_FROM_JULY
         value = (_DAYS - HALF_YEAR - 1) % 365 + 1 if is_from_july else _DAYS
-        meets &= (value > each.limit) == each.above
+        meets &= (value > condition.limit) == condition.above
     firsts, lasts = _DAYS[meets & ~np.roll(meets, 1)], _DAYS[meets & ~np.roll(meets, -1)]
     if not len(firsts):
         return "it is any time of year" if meets.all() else "it is no time of year"

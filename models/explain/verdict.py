@@ -31,7 +31,7 @@ def verdict(record: TrackRecord | None) -> str:
         f"no change ({uncertainty}), and its likely range held the peak "
         f"{score.coverage:.0%} of the time."
     ]
-    for scored in [each for each in record.levels if each.events.onsets][:1]:
+    for scored in [level for level in record.levels if level.events.onsets][:1]:
         onsets = count(len(scored.events.onsets), "rise")
         sentences.append(
             f"It warned of {scored.events.caught} of {onsets} to “{scored.level.name}”."

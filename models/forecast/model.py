@@ -363,23 +363,31 @@ class Model:
     @property
     def is_from_first_release(self) -> bool:
         """Then a seasonal line that is not on the wheel makes most of its forecast."""
-        return any(each.line for each in self.meta_ensembles.values())
+        return any(meta_ensemble.line for meta_ensemble in self.meta_ensembles.values())
 
     @property
     def is_from_earlier_release(self) -> bool:
         """Whether 0.2.0 or earlier trained it, so that sensors and conditions have no say."""
-        return any(each.conditions_share is None for each in self.meta_ensembles.values())
+        return any(
+            meta_ensemble.conditions_share is None for meta_ensemble in self.meta_ensembles.values()
+        )
 
     @property
     def groups_in_play(self) -> list[str]:
         """Those that its ensembles may read: all but the ones whose branches were rejected."""
         in_branches = {group for recipe in self.plan.branches for group in recipe.groups}
         return [
-            each for each in self.groups if each not in self.plan.reviewed or each in in_branches
+            group
+            for group in self.groups
+            if group not in self.plan.reviewed or group in in_branches
         ]
 
     @property
     def variables(self) -> list[str]:
         """The names of those that any horizon reads."""
-        read = (name for each in self.meta_ensembles.values() for name in each.variables)
+        read = (
+            name
+            for meta_ensemble in self.meta_ensembles.values()
+            for name in meta_ensemble.variables
+        )
         return list(dict.fromkeys(read))

@@ -115,4 +115,4 @@ SUMMARY_JSON = JsonFormat(Summary)
 
 def summary_for(summaries: Iterable[Summary], target: str) -> Summary | None:
     """Return a target's summary, or with no target the main forecast's."""
-    return next((each for each in summaries if target in ("", each.target)), None)
+    return next((summary for summary in summaries if target in ("", summary.target)), None)

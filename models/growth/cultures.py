@@ -205,7 +205,7 @@ def _roles(samples: Samples, options: Options) -> _Roles:
     def find(role: str) -> list[SampleColumn]:
         if chosen := getattr(options, role):
             return [samples.column(chosen)]
-        return [each for each in columns if re.fullmatch(_USUAL_NAMES[role], each.name, re.I)]
+        return [column for column in columns if re.fullmatch(_USUAL_NAMES[role], column.name, re.I)]
 
     time, biomass = (next(iter(find(role)), None) for role in ("time", "biomass"))
     if not (time and biomass) or time is biomass:
@@ -230,8 +230,8 @@ def _roles(samples: Samples, options: Options) -> _Roles:
 
     strain = labelling("strain")
     naming = [*strain, *labelling("run")]
-    run = [each for each in samples.columns if each in naming]
-    others = [each for each in columns if each not in (time, biomass, *run)]
+    run = [column for column in samples.columns if column in naming]
+    others = [column for column in columns if column not in (time, biomass, *run)]
     return _Roles(strain, run, time, biomass, others)
 
 

@@ -33,9 +33,10 @@ class Match:
     def score(self) -> float:
         """From 0 to 1."""
         apart = sum(
-            each.weight * (_UNKNOWN if each.apart is None else each.apart) for each in self.aspects
+            aspect.weight * (_UNKNOWN if aspect.apart is None else aspect.apart)
+            for aspect in self.aspects
         )
-        return math.exp(-2 * apart / sum(each.weight for each in self.aspects))
+        return math.exp(-2 * apart / sum(aspect.weight for aspect in self.aspects))
 
     @property
     def alike(self) -> list[str]:
@@ -47,7 +48,9 @@ class Match:
         return self._worded(_UNLIKE, math.inf)
 
     def _worded(self, least: float, most: float) -> list[str]:
-        known = ((each.words, each.apart) for each in self.aspects if each.apart is not None)
+        known = (
+            (aspect.words, aspect.apart) for aspect in self.aspects if aspect.apart is not None
+        )
         return [worded() for worded, apart in known if worded and least <= apart <= most]
 
 

@@ -113,8 +113,8 @@ def as_trees_alone(donor: Donor) -> Donor:
         return replace(model, line=None, trees=trees)
 
     snapshots = tuple(
-        replace(each, models={h: converted(model, h) for h, model in each.models.items()})
-        for each in donor.snapshots
+        replace(snapshot, models={h: converted(model, h) for h, model in snapshot.models.items()})
+        for snapshot in donor.snapshots
     )
     return replace(donor, snapshots=snapshots)
 

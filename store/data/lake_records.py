@@ -16,7 +16,7 @@ SHARED_GROUPS = ("weather", "hydrology")
 def shared_with(db: Connection, site: Site) -> dict[Variable, Site]:
     """Return what the site lacks and a neighbour has, each with the oldest such neighbour."""
     neighbours, shared = neighbours_of(db, site), {}
-    taken = {each.name for each in variables_of(db, site)} if neighbours else set()
+    taken = {variable.name for variable in variables_of(db, site)} if neighbours else set()
     for other in neighbours:
         for variable in variables_of(db, other):
             if variable.group in SHARED_GROUPS and variable.name not in taken:

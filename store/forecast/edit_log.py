@@ -42,7 +42,7 @@ def entries_of(db: Connection, site: Site, forecast: int | None = None) -> tuple
         return entries
     own = select(model_versions.c.number).filter_by(site_id=site.id, forecast=forecast)
     numbers = set(db.scalars(own))
-    return tuple(each for each in entries if each.version in numbers)
+    return tuple(entry for entry in entries if entry.version in numbers)
 
 
 def append(db: Connection, site: Site, entry: LogEntry) -> LogEntry:

@@ -237,6 +237,8 @@ def _severity(found: SiteStatus, active: Sequence[Alarm]) -> float:
     """Return the number of levels that are due for one variable, plus the chance of the next."""
     due = [each.level for each in active if each.is_due and each.is_old == active[0].is_old]
     steps = max((len(levels_for(level.variable, due)) for level in due), default=0)
-    chances = [each for one in found.summaries for each in one.horizons[max(one.horizons)].chances]
-    nearest = max((each.chance for each in chances if each.level not in due), default=0.0)
+    chances = [
+        chance for one in found.summaries for chance in one.horizons[max(one.horizons)].chances
+    ]
+    nearest = max((chance.chance for chance in chances if chance.level not in due), default=0.0)
     return (1 if active else 0) + steps + nearest

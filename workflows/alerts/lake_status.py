@@ -27,11 +27,11 @@ class LakeStatus:
 
     @property
     def is_all_clear(self) -> bool:
-        return all(each.status is Status.CLEAR for each in self.sites)
+        return all(site.status is Status.CLEAR for site in self.sites)
 
     @property
     def intakes(self) -> list[str]:
-        return [each.site for each in self.sites if each.is_intake]
+        return [site.site for site in self.sites if site.is_intake]
 
     @property
     def colours(self) -> dict[str, int]:

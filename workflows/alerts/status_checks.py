@@ -174,7 +174,7 @@ def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
         yield StatusCheck(
             Status.UNKNOWN, "A result needs checking", text + others, text.rstrip(".")
         )
-    failed = [each for each in files if each.failed]
+    failed = [file for file in files if file.failed]
     names = [each.file_name for each in failed if on - local_day(each.seen_at) <= _REFUSED_DAYS]
     if names:
         caution = f"Not imported: {words.listed(names)}. The Data screen says why."
@@ -188,7 +188,7 @@ def checks_of_site(home: Home, site: Site, on: int) -> Iterator[StatusCheck]:
         yield StatusCheck(Status.UNKNOWN, _NOT_TAKEN_IN, caution, "the watched folder")
     if why := site_faults.get(faults.DAILY_RUN):
         yield StatusCheck(Status.UNKNOWN, "The daily run failed here", f"The daily run: {why}")
-    treated = [each.day for each in events if each.kind == ALGAECIDE]
+    treated = [event.day for event in events if event.kind == ALGAECIDE]
     if treated and on - treated[-1] <= TREATMENT_DAYS:
         yield StatusCheck(
             Status.TREATED,

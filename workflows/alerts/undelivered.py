@@ -18,7 +18,9 @@ _STUCK_AFTER = timedelta(seconds=90)
 def sites_owed_a_warning(home: Home, db: Connection) -> set[str]:
     notices = [each.notice for each in outbox.open_deliveries(db)]
     owed = {
-        each.site for each in notices if each.status.is_warning or each.kind is NoticeKind.RESULT
+        notice.site
+        for notice in notices
+        if notice.status.is_warning or notice.kind is NoticeKind.RESULT
     }
     return owed | set(_with_unwritten_notices(home, db, timedelta(0)))
 

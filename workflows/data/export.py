@@ -66,7 +66,7 @@ def site_csv(home: Home, site_name: str, only: str | None = None, finished: bool
             continue
         values = current_values(history.values)
         days, why = values["sampled"], np.full(len(values), "", object)
-        for each in (each for each in exclusions if each.variable == variable.name):
+        for each in (exclusion for exclusion in exclusions if exclusion.variable == variable.name):
             inside = (days >= each.first_day) & (days <= each.last_day)
             why[inside] = [
                 f"{old}; {each.reason}" if old else as_text(each.reason) for old in why[inside]

@@ -149,9 +149,11 @@ def effect_of(
 
     A file that continues another adds only the days that differ, and those from `held_until` on.
     """
-    units = {each.variable.unit for each in batches if each.contribution.results["part"].any()}
+    units = {batch.variable.unit for batch in batches if batch.contribution.results["part"].any()}
     rejections = [each for each in doubtful if isinstance(each, Rejection)]
-    names = {batch.variable.name for batch in batches} | {each.variable for each in rejections}
+    names = {batch.variable.name for batch in batches} | {
+        rejection.variable for rejection in rejections
+    }
     names |= {
         v.name for v in records.variables_of(db, site) if any(converts(v.unit, u) for u in units)
     }
@@ -257,7 +259,7 @@ def _rejected_but_stored(
 
     Only a person takes a value out of the record.
     """
-    if not (own := [each for each in rejections if each.variable == variable.name]):
+    if not (own := [rejection for rejection in rejections if rejection.variable == variable.name]):
         return
     batch, after = next((e for e in outcomes if e[0].variable == variable), (None, before))
     current, earlier = current_values(after.history.values), before.history.values["sampled"]

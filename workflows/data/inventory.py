@@ -72,7 +72,9 @@ def variable_detail(home: Home, site_name: str, name: str) -> VariableDetail:
             key = records.variables_of(db, site).get(variable)
             contributions = [each for _, each in imports.contributions_to(db, key)] if key else []
             # Where imports overlap, the later one counts for the day.
-            flagged = {flag[:2]: flag for each in contributions for flag in each.flagged}
+            flagged = {
+                flag[:2]: flag for contribution in contributions for flag in contribution.flagged
+            }
             profile = imports.profiles_of(db, key) if key else {}
             values = tuple(as_tuples(current_values(history.values)))
             flags = tuple(sorted(flagged.values()))

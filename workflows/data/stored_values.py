@@ -118,8 +118,8 @@ def _layers(
 
     No day depends on another. Typed values follow other rules, so they have layers of their own.
     """
-    values = np.concatenate([each.values for each in contributions])
-    results = np.concatenate([each.results for each in contributions])
+    values = np.concatenate([contribution.values for contribution in contributions])
+    results = np.concatenate([contribution.results for contribution in contributions])
     first_day = values["sampled"].min()
     next_layer = np.zeros(values["sampled"].max() - first_day + 1, np.int64)
     of_values, of_results = [], []

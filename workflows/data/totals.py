@@ -40,7 +40,7 @@ def add_total(
     if not (name_of(label) and len(label) <= _LONGEST_LABEL):
         raise BloomwheelError(f"Give the total a name, in up to {_LONGEST_LABEL} characters.")
     with write_site(home, site_name) as (db, site):
-        held = {each.name: each for each in records.variables_of(db, site)}
+        held = {variable.name: variable for variable in records.variables_of(db, site)}
         if unknown := [name for name in parts if name not in held]:
             raise NotFoundError(f'This site has no variable "{unknown[0]:.80}".')
         total = _total_of(label, [held[name] for name in dict.fromkeys(parts)])

@@ -258,7 +258,7 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
             "before edits and its track record include that, and Restore cannot undo it. "
             "Train again.",
         )
-    untested = [each for each in meta_ensemble.members if each.is_untested]
+    untested = [member for member in meta_ensemble.members if member.is_untested]
     if untested and not meta_ensemble.is_unvalidated:
         names = words.listed([words.source_name(each.ensemble.recipe) for each in untested])
         weight = words.weight(sum(each.weight for each in untested))

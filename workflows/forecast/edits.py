@@ -104,7 +104,9 @@ def peak_after(model_and_data: ModelAndData, day: int, horizon: int) -> float | 
 @memoize(1)
 def training_days(model_and_data: ModelAndData) -> Ints:
     """Return the days that this model was trained on, and those that the next one could be."""
-    days = [each.track.days for each in model_and_data.model.meta_ensembles.values()]
+    days = [
+        meta_ensemble.track.days for meta_ensemble in model_and_data.model.meta_ensembles.values()
+    ]
     return np.unique(np.concatenate([*days, model_and_data.target_series.sampled]))
 
 

@@ -49,4 +49,6 @@ def latest_at(home: Home, db: Connection, site: Site, target: str) -> Latest | F
 
 def other_forecasts(home: Home, name: str) -> dict[Variable, Latest | Failed]:
     """Return the forecasts beside the main one."""
-    return {each: latest_or_failure(home, name, each.name) for each in targets_of(home, name)[1:]}
+    return {
+        target: latest_or_failure(home, name, target.name) for target in targets_of(home, name)[1:]
+    }

@@ -67,11 +67,11 @@ class ModelAndData:
         """Exclusions of values that the model has already learnt from."""
         read, version = self.model.variables, self.version
         return [
-            each
-            for each in self.exclusions
-            if each.variable in read
-            and each.made_at >= version.trained_at
-            and each.first_day <= self.model.as_of
+            exclusion
+            for exclusion in self.exclusions
+            if exclusion.variable in read
+            and exclusion.made_at >= version.trained_at
+            and exclusion.first_day <= self.model.as_of
         ]
 
 
@@ -185,7 +185,7 @@ def model_of(db: Connection, version: Version) -> Model:
 
 def _size_of(held: ModelAndData) -> int:
     """Return a site's size in bytes, with what the screens work out from it and keep."""
-    values = sum(len(each.value) for each in held.record.values())
+    values = sum(len(series.value) for series in held.record.values())
     meta_ensembles = held.model.meta_ensembles.values()
     trees = sum(
         len(e.trees) * len(each.samples.days) for each in meta_ensembles for e in each.ensembles

@@ -157,7 +157,7 @@ def _latest_day(model_and_data: ModelAndData, now: int) -> int:
     target = model_and_data.target_series.known_by(now)
     meta_ensembles = model_and_data.model.meta_ensembles
     has_outlook = now - newest < min(meta_ensembles) and all(
-        each.rough_errors for each in meta_ensembles.values()
+        meta_ensemble.rough_errors for meta_ensemble in meta_ensembles.values()
     )
     if has_outlook or newest - target.sampled[-1] <= STALE_AFTER_DAYS:
         return newest

@@ -67,7 +67,8 @@ def what_if(
     for address in addresses:
         check_address(site.model, address)
     pruned = [
-        Edit(0.0, each) if each.node is None else Edit(0.0, arcs=(each,)) for each in addresses
+        Edit(0.0, address) if address.node is None else Edit(0.0, arcs=(address,))
+        for address in addresses
     ]
     forecast = forecast_on(model_and_data, day, site.saved.after(pruned), supposed)
     explanations = {}

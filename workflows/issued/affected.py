@@ -51,7 +51,7 @@ def affected_by(home: Home, name: str, corrections: Sequence[Correction]) -> lis
     """Return the forecasts that read one of the old values, or showed it."""
     if not corrections or corrections[0].neighbour:
         return []
-    days = [each.sampled for each in corrections]
+    days = [correction.sampled for correction in corrections]
     with read_site(home, name) as (db, site):
         candidates = issued.issued_between(db, site, min(days), max(days) + REACH_DAYS)
     earlier = (each for each in candidates if each.issued_at <= corrections[0].made_at)
@@ -117,9 +117,9 @@ def _same_inputs(before: Forecast, after: Forecast) -> bool:
 
 def _corrected(record: Record, corrections: Sequence[Correction], target: str) -> Record:
     changed = dict(record)
-    for each in corrections:
-        if series := changed.get(each.variable.name):
-            changed[each.variable.name] = _with_correction(series, each)
+    for correction in corrections:
+        if series := changed.get(correction.variable.name):
+            changed[correction.variable.name] = _with_correction(series, correction)
     changed = {name: series for name, series in changed.items() if len(series.value)}
     ratio, own = changed.get(NEIGHBOURS.name), changed.get(target)
     if ratio and own and own is not record[target]:

@@ -117,8 +117,8 @@ def _made_at(db: Connection, site: Site, reader: Site) -> list[Correction]:
 def by_cause(corrections: Iterable[Correction]) -> dict[tuple[int, CorrectedBy], list[Correction]]:
     """Group corrections by what made them, in the order given."""
     found: dict[tuple[int, CorrectedBy], list[Correction]] = {}
-    for each in corrections:
-        found.setdefault((each.key, each.by), []).append(each)
+    for correction in corrections:
+        found.setdefault((correction.key, correction.by), []).append(correction)
     return found
 
 
@@ -126,14 +126,18 @@ def corrected_since(forecast: Issued, corrections: Iterable[Correction]) -> list
     """Return later corrections of the values that a forecast showed, or of the past month's."""
     shown = (*forecast.briefing.inputs, *forecast.briefing.site_status.measured)
     latest = {each.variable.name: each.sampled for each in shown}
-    targets = {each.target for each in forecast.summaries}
+    targets = {summary.target for summary in forecast.summaries}
 
     def was_read(each: Correction) -> bool:
         name = each.variable.name
         read_as = NEIGHBOURS.name if each.neighbour and name in targets else name
         return read_as in latest and 0 <= latest[read_as] - each.sampled < MONTH
 
-    return [each for each in corrections if each.made_at >= forecast.issued_at and was_read(each)]
+    return [
+        correction
+        for correction in corrections
+        if correction.made_at >= forecast.issued_at and was_read(correction)
+    ]
 
 
 def _made_by_imports(history: PastHistory, by_id: dict[int, Import]) -> Iterator[Correction]:

@@ -109,7 +109,7 @@ def fingerprint(briefing: Briefing, revision: int) -> str:
             peak.low80,
             peak.high80,
             peak.unedited,
-            [each.kind for each in peak.caveats],
+            [caveat.kind for caveat in peak.caveats],
         ]
         for summary in status.summaries
         for peak in summary.horizons.values()

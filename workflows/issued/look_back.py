@@ -86,7 +86,7 @@ def known_on(home: Home, name: str, typed: str) -> Known:
         day=day,
         in_force=in_force,
         corrections=corrected_since(in_force, corrections_of(home, name)) if in_force else [],
-        later_decisions=[each for each in decisions if local_day(each.at) > day],
+        later_decisions=[decision for decision in decisions if local_day(decision.at) > day],
         issued_later=next(iter(covering), None),
         values=latest(_held_on),
         came_later=latest(_came_later),
@@ -126,7 +126,7 @@ def _latest(
     now = history.current[history.current["sampled"] == then["sampled"]][-1:]
     is_corrected = len(now) and not same_value(then, now)[0]
     (seen,) = as_tuples(then)
-    own = (each for each in exclusions if each.variable == history.variable.name)
+    own = (exclusion for exclusion in exclusions if exclusion.variable == history.variable.name)
     return KnownValue(
         variable=history.variable,
         then=seen,

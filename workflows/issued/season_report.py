@@ -254,7 +254,7 @@ def _site_season(home: Home, held: _Held, name: str, season: Season, colour: int
         genera=genera,
         genera_of=genera_of,
         treatments=[
-            each for each in held.events if each.kind in TREATMENTS and season.holds(each.day)
+            event for event in held.events if event.kind in TREATMENTS and season.holds(event.day)
         ],
         decisions=decisions_between(home, site.name, season.first, season.last),
         issued=len(history),

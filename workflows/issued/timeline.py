@@ -32,7 +32,7 @@ def timeline_of(home: Home, name: str, first: int, last: int) -> list[Entry]:
             *_of_exclusions(db, site),
             *_of_forecasts(db, site, first, last),
         ]
-    during = [each for each in entries if start <= each.at < end]
+    during = [entry for entry in entries if start <= entry.at < end]
     return sorted(during, key=lambda each: (each.at, list(Kind).index(each.kind)))
 
 

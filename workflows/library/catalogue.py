@@ -41,7 +41,10 @@ def add_model(
     """Store a new version with the traits by which it will be matched once it is in use."""
     version = versions.add_version(db, site, model, author, beside)
     traits = traits_of(record, model.target.name, model.as_of + 1)
-    lends = any(len(each.samples.days) >= ENOUGH_DAYS for each in model.meta_ensembles.values())
+    lends = any(
+        len(meta_ensemble.samples.days) >= ENOUGH_DAYS
+        for meta_ensemble in model.meta_ensembles.values()
+    )
     last_day = int(record[model.target.name].known_by(model.as_of).sampled[-1])
     library.add_traits(db, version, model.target.title, traits, lends, last_day)
     return version
@@ -77,9 +80,9 @@ def import_model(home: Home, content: bytes, name: str = "") -> CatalogueEntry:
 
 def described(entries: Iterable[CatalogueEntry]) -> list[str]:
     """Describe the imported files among some entries."""
-    files = (each for each in entries if not (each.site or each.credit))
+    files = (entry for entry in entries if not (entry.site or entry.credit))
     return [
-        f"{each.name} ({each.target_title}, to {words.day_name(each.last_day)})" for each in files
+        f"{file.name} ({file.target_title}, to {words.day_name(file.last_day)})" for file in files
     ]
 
 

@@ -38,11 +38,13 @@ def donor_pool_for(
         for name, key in sites.names_had(db).items()
         if borrowed(name) in plan.branches and (lender := sites.site_by_id(db, key))
     }
-    entries = [replace(each, name=chosen_as.get(each.site or "", each.name)) for each in entries]
+    entries = [
+        replace(entry, name=chosen_as.get(entry.site or "", entry.name)) for entry in entries
+    ]
     if plan.matching:
-        entries = [each for each in entries if lends_unasked(each.simulated, site)][:SHORTLIST]
+        entries = [entry for entry in entries if lends_unasked(entry.simulated, site)][:SHORTLIST]
     else:
-        entries = [each for each in entries if borrowed(each.name) in plan.branches]
+        entries = [entry for entry in entries if borrowed(entry.name) in plan.branches]
     donors = [donor for entry in entries if (donor := donor_for(db, entry, as_of + 1))]
     uploads = [
         library.load_upload(db, site, name)

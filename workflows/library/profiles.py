@@ -85,7 +85,7 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
     profile = Profile(facts, traits)
     donors = ranked(site, profile, entries)
     weights = _outside_weights(model) if model else {}
-    best = [each.entry.name for each in donors if lends_unasked(each.entry.simulated, site)]
+    best = [donor.entry.name for donor in donors if lends_unasked(donor.entry.simulated, site)]
     suggested = [borrowed(name) for name in best[:BEST_MATCHES]]
     return SiteLibrary(
         variables=variables,
@@ -101,11 +101,13 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
 
 
 def _wrongly_shifted(model: Model, donors: Iterable[Ranked]) -> Iterator[str]:
-    ensembles = (each for one in model.meta_ensembles.values() for each in one.ensembles)
-    shifts = {each.recipe: each.origin.shift_days for each in ensembles if each.origin}
-    for each in donors:
-        if shifts.get(borrowed(each.entry.name), each.match.shift_days) != each.match.shift_days:
-            yield each.entry.name
+    ensembles = (ensemble for one in model.meta_ensembles.values() for ensemble in one.ensembles)
+    shifts = {
+        ensemble.recipe: ensemble.origin.shift_days for ensemble in ensembles if ensemble.origin
+    }
+    for donor in donors:
+        if shifts.get(borrowed(donor.entry.name), donor.match.shift_days) != donor.match.shift_days:
+            yield donor.entry.name
 
 
 def described(facts: Facts) -> list[str]:

@@ -26,13 +26,13 @@ def offer_indicators(home: Home, number: int, grouping: Grouping, site: str | No
     with write_site(home, study.site) as (db, stored):
         record = records.load_record(db, stored)
         taxa = [record[name] for name in offer["variables"][grouping] if name in record]
-        if not any(each.sampled[-1] >= first_day for each in taxa):
+        if not any(taxon.sampled[-1] >= first_day for taxon in taxa):
             raise BloomwheelError(
                 f"These taxa were chosen from the samples up to {words.day_name(first_day - 1)}, "
                 "and there are no later ones to offer. Import more counts."
             )
         offered = {each.variable for each in derived.derived_of(db, stored)}
-        for indicator in (_indicator(each.variable, first_day) for each in taxa):
+        for indicator in (_indicator(taxon.variable, first_day) for taxon in taxa):
             if indicator.variable not in offered:
                 derived.put_derived(db, stored, indicator)
     return (

@@ -26,8 +26,8 @@ def start(
     with writing(home.engine) as db:
         under_way = {job.id for job in open_jobs(db)}
         if any(
-            each.job_id in under_way
-            for each in studies.studies_of(db, subject.site, subject.table_id)
+            study.job_id in under_way
+            for study in studies.studies_of(db, subject.site, subject.table_id)
         ):
             raise ConflictError("Another study of these data is under way. Wait, or cancel it.")
         site_id = require_site(db, subject.site).id if subject.site else None

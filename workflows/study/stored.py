@@ -37,7 +37,9 @@ def studies_of(home: Home, subject: Subject) -> list[Study]:
 
 
 def finished(home: Home, subject: Subject, kind: StudyKind | None = None) -> list[Study]:
-    return [each for each in studies_of(home, subject) if each.about and kind in (None, each.kind)]
+    return [
+        study for study in studies_of(home, subject) if study.about and kind in (None, study.kind)
+    ]
 
 
 def answers_monitoring(home: Home, study: Study) -> bool:
@@ -89,8 +91,8 @@ def source_of(home: Home, study: Study, report: Report) -> StudySource:
         return StudySource(study.site, changes)
     with home.engine.connect() as db:
         tables = sample_tables.all_tables(db)
-    own = next(each for each in tables if each.id == study.table_id)
-    if newer := [each for each in tables if each.name == own.name and each.id > own.id]:
+    own = next(table for table in tables if table.id == study.table_id)
+    if newer := [table for table in tables if table.name == own.name and table.id > own.id]:
         changes.append(
             f"The data have changed since this study: a different {own.name} was uploaded on "
             f"{words.day_name(local_day(newer[0].added_at))}."

@@ -94,7 +94,9 @@ def models_of(home: Home, name: str, target: str = "") -> SiteModels:
             versions.used_versions(db, site, number),
         )
         model = model_of(db, current) if current else None
-    rejected = [each for each in model.groups if each not in model.groups_in_play] if model else []
+    rejected = (
+        [group for group in model.groups if group not in model.groups_in_play] if model else []
+    )
     latest = filter(None, (jobs.latest_job(home, kind, name) for kind in _TRAINING_JOBS))
     job = max(latest, key=lambda each: each.id, default=None)
     if job and job.state == State.DONE:

@@ -58,7 +58,9 @@ class Trained:
         outside = outside_recipes(self.model)
         notes = []
         if donors := [recipe.source for recipe in outside if recipe.start is Start.BORROWED]:
-            is_unvalidated = any(each.is_unvalidated for each in self.model.meta_ensembles.values())
+            is_unvalidated = any(
+                meta_ensemble.is_unvalidated for meta_ensemble in self.model.meta_ensembles.values()
+            )
             caution = ", and is not yet validated here" if is_unvalidated else ""
             notes.append(f"It borrows from {listed(donors, 12)}{caution}.")
         lost = [r for r in self.model.plan.accepted if not r.is_local and r not in outside]
@@ -83,7 +85,9 @@ def train_site(
     start = _training_at(home, site_name, target, add)
     if borrow:
         model = start.train(progress, _matching(start.plan))
-        if not any(each.borrowed_weight for each in model.meta_ensembles.values()):
+        if not any(
+            meta_ensemble.borrowed_weight for meta_ensemble in model.meta_ensembles.values()
+        ):
             raise BloomwheelError(
                 "There is nothing to borrow: the library holds no real site's model from before "
                 "this site's latest data. Train another site, or import a model file."

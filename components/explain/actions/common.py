@@ -132,9 +132,9 @@ def address_in(screen: Screen, text: str) -> Address | None:
 
 
 def day_rule(screen: Screen, number: int) -> DayRule:
-    for each in screen.day_rules:
-        if each.number == number:
-            return each
+    for rule in screen.day_rules:
+        if rule.number == number:
+            return rule
     raise BloomwheelError("That rule no longer moves this forecast.")
 
 

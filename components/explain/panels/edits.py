@@ -78,7 +78,7 @@ def _outcomes(screen: Screen, entry: LogEntry, later: Sequence[LogEntry]) -> Ite
             continue
         in_force = Overlay().after([edit])
         for other in later:
-            if any(in_force.replaced_by(each) for each in other.edits):
+            if any(in_force.replaced_by(edit) for edit in other.edits):
                 yield f"It ended on {words.day_name(other.day)}, when {other.author} replaced it."
                 break
         peak = peak_after(screen.site.model_and_data, entry.day, made.horizon)

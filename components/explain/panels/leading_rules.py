@@ -23,7 +23,7 @@ class AccountLine:
 
 def html(screen: Screen) -> str:
     """Draw the account. A rule that is edited keeps its place, and is always listed."""
-    effects = {each.number: each.effect for each in screen.rules_under_edits}
+    effects = {edit.number: edit.effect for edit in screen.rules_under_edits}
     start = total = float(latest_log_value(screen.day_inputs.row)[0])
     lines = []
     for place, rule in enumerate(screen.day_rules):

@@ -58,7 +58,7 @@ def panel(screen: Screen) -> Panel:
             address=address,
             member=member,
             vote=vote,
-            trees=sum(len(each.ensemble.trees) for each in vote.source.members),
+            trees=sum(len(member.ensemble.trees) for member in vote.source.members),
             offer=offers.get(address.horizon),
         )
         return Panel(html)
@@ -97,7 +97,7 @@ def _about_arc(screen: Screen, address: Address) -> dict[str, Any]:
     e, t, node = address.ensemble, address.tree or 0, address.node or 0
     # A borrowed ensemble's samples are another site's.
     is_withheld = screen.visitor.is_embed and member.ensemble.recipe.start is Start.BORROWED
-    leading = [each for each in screen.day_rules if each.number == screen.view.rule]
+    leading = [rule for rule in screen.day_rules if rule.number == screen.view.rule]
     to_start = screen.meta_ensemble.evaluator.start_steps(row)[0, e]
     return {
         "address": address,

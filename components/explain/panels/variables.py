@@ -30,7 +30,7 @@ def grouped(screen: Screen) -> list[VariableGroup]:
         VariableGroup("Move this forecast", {s: n for s, n in slots.items() if n in moving}),
         VariableGroup("Have not helped here", {s: n for s, n in slots.items() if n not in moving}),
     ]
-    return [each for each in groups if each.slots]
+    return [group for group in groups if group.slots]
 
 
 def rows(screen: Screen, groups: list[VariableGroup]) -> dict[str, str]:

@@ -31,7 +31,9 @@ def offering_again(plan: BranchPlan, recipes: Collection[Recipe]) -> BranchPlan:
 
 def outside_recipes(model: Model) -> list[Recipe]:
     """Return the borrowed and uploaded ensembles that it holds."""
-    recipes = (each.recipe for one in model.meta_ensembles.values() for each in one.ensembles)
+    recipes = (
+        ensemble.recipe for one in model.meta_ensembles.values() for ensemble in one.ensembles
+    )
     return [recipe for recipe in dict.fromkeys(recipes) if not recipe.is_local]
 
 
@@ -50,7 +52,11 @@ def choosing(plan: BranchPlan, current: Collection[Recipe], chosen: Sequence[Rec
 
 def fitted_offers(model: Model) -> list[Recipe]:
     """Return the offered branches that had enough data to be fitted for some horizon."""
-    fitted = {each.recipe.branch for one in model.meta_ensembles.values() for each in one.ensembles}
+    fitted = {
+        ensemble.recipe.branch
+        for one in model.meta_ensembles.values()
+        for ensemble in one.ensembles
+    }
     return [recipe for recipe in model.plan.offered if recipe in fitted]
 
 

@@ -53,7 +53,9 @@ def fit_local(
     noise = tamed_noise(samples, smoothed)
     candidates = screening.screen(samples, noise, table.mornings)
     unreviewed = [each for each in candidates if each.group not in plan.reviewed]
-    branches = [each for each in plan.branches if each.is_local and each != NEIGHBOURS_RECIPE]
+    branches = [
+        branch for branch in plan.branches if branch.is_local and branch != NEIGHBOURS_RECIPE
+    ]
 
     def weighed(combinations: Sequence[tuple[str, ...]]) -> dict[Ensemble, float]:
         fitted = (conditions.fit_conditions(samples, candidates, each) for each in combinations)

@@ -304,7 +304,7 @@ class WalkForward:
 
     def _predict(self, refit: _Refit, cutoff: int, span: Flags) -> None:
         evaluator, track = refit.evaluator, self._track_from(cutoff)
-        offset, recipes = evaluator.scale.offset, [each.recipe for each in refit.ensembles]
+        offset, recipes = evaluator.scale.offset, [ensemble.recipe for ensemble in refit.ensembles]
         rows = with_calendar(self.mornings.seen.rows(offset, self.horizon, span), evaluator.scale)
         departures = evaluator.forest.departures(evaluator.forest.reach(rows))
 
@@ -316,8 +316,8 @@ class WalkForward:
         for recipe in set(recipes):
             family = [each == recipe for each in recipes]
             self.by_recipe[recipe][span] = from_log(predicted[:, family].mean(axis=1), offset)
-        unreviewed = np.array([each.branch not in self.plan.branches for each in recipes])
-        is_recent = np.array([each == HISTORY_RECIPE for each in recipes])
+        unreviewed = np.array([recipe.branch not in self.plan.branches for recipe in recipes])
+        is_recent = np.array([recipe == HISTORY_RECIPE for recipe in recipes])
         # Before the site has sources of its own, this is the naive forecast.
         self.plain[span] = forecast_of(is_recent | (evaluator.is_condition & unreviewed))
         for branch, recipe in refit.local.combined.items():
@@ -330,7 +330,7 @@ class WalkForward:
         if self.plan.offered:
             for offer, values in self.with_offer.items():
                 others = set(self.plan.offered) - {offer}
-                kept = [each.branch not in others for each in recipes]
+                kept = [recipe.branch not in others for recipe in recipes]
                 values[span] = forecast_of(kept, evaluator.naive_share)
 
         if self.rule_trials:
@@ -378,10 +378,14 @@ class WalkForward:
         return BranchTrial(without=skill_with(None), with_branch=skill_with(branch))
 
     def _columns_for(self, ensembles: list[Ensemble]) -> Ints:
-        read = {self.inputs[column].variable for each in ensembles for column in each.columns_read}
+        read = {
+            self.inputs[column].variable
+            for ensemble in ensembles
+            for column in ensemble.columns_read
+        }
         read |= {item.variable for item in self.inputs[: len(OWN)]}
         # Only what some rule reads is kept of these, since nothing else shows them.
         optional = (InputKind.DAY_NUMBER, *AT_SAMPLE, *OF_SENSOR)
         kept = np.array([e.variable in read and e.kind not in optional for e in self.inputs])
-        kept[np.concatenate([each.columns_read for each in ensembles])] = True
+        kept[np.concatenate([ensemble.columns_read for ensemble in ensembles])] = True
         return np.flatnonzero(kept)

@@ -177,7 +177,7 @@ def _parameters(trial: GrowthTrial) -> Answer:
     Those of a model that does not beat chance say nothing, however narrow their intervals.
     """
     estimates = trial.estimates
-    pinned = [each for each in estimates if each.pinned and trial.beats_chance]
+    pinned = [estimate for estimate in estimates if estimate.pinned and trial.beats_chance]
     sentence = "These data pin down none of the parameters."
     if pinned:
         sentence = f"The data pin down {len(pinned)} of {len(estimates)} parameters."
@@ -203,10 +203,10 @@ def _parameters(trial: GrowthTrial) -> Answer:
         ResultTable(
             ["Parameter", "Unit", "Value", "From", "To"],
             [
-                [_title(each), each.unit, each.value, each.low, each.high]
-                if each in pinned
-                else [_title(each), each.unit, each.value, "unclear", "unclear"]
-                for each in estimates
+                [_title(estimate), estimate.unit, estimate.value, estimate.low, estimate.high]
+                if estimate in pinned
+                else [_title(estimate), estimate.unit, estimate.value, "unclear", "unclear"]
+                for estimate in estimates
             ],
         ),
         bool(pinned),

@@ -45,7 +45,9 @@ def gaussian_groups(names: list[str], community: Community) -> Answer:
 
 def community_types(taxa: Taxa, community: Community) -> Answer:
     weights = community.mixture.weights
-    criteria = np.array([(each.laplace, each.aic, each.bic) for each in community.mixtures])
+    criteria = np.array(
+        [(mixture.laplace, mixture.aic, mixture.bic) for mixture in community.mixtures]
+    )
     counts, names = np.arange(1.0, len(criteria) + 1), ["Laplace", "AIC", "BIC"]
     _, by_aic, by_bic = criteria.argmin(axis=0) + 1
     shares = words.listed([f"{weight:.0%}" for weight in weights], 8)

@@ -203,16 +203,16 @@ def _warning_at_half_rate(half: HalfRate, horizon: int) -> Answer:
             ["Level", "Sampling", "Blooms", "Warned of", "Usual days of warning", "False alarms"],
             [
                 [
-                    _level_name(each),
+                    _level_name(warning),
                     rate,
                     _watched(events),
                     events.caught,
                     events.days_of_warning,
                     len(events.false_alarms),
                 ]
-                for each in half.warnings
-                if each is shown or _watched(each.full)
-                for rate, events in zip(_RATES, (each.full, each.half), strict=True)
+                for warning in half.warnings
+                if warning is shown or _watched(warning.full)
+                for rate, events in zip(_RATES, (warning.full, warning.half), strict=True)
             ],
         ),
         half.loses_warning(shown),

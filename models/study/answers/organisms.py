@@ -96,12 +96,12 @@ def _figures(taxa: Taxa, community: Community) -> dict[str, Any]:
         "types": len(community.mixture.weights),
         "dirichlet": [
             {
-                "laplace": each.laplace,
-                "bic": each.bic,
-                "aic": each.aic,
-                "weights": each.weights.tolist(),
+                "laplace": mixture.laplace,
+                "bic": mixture.bic,
+                "aic": mixture.aic,
+                "weights": mixture.weights.tolist(),
             }
-            for each in community.mixtures
+            for mixture in community.mixtures
         ],
         "indicators": {
             str(grouping): [taxa.names[place] for place in places]

@@ -54,7 +54,7 @@ def pack(problem: Problem, encodings: list[Encoding], report: Report) -> bytes:
     # The scores of these two cannot be read as chances.
     best = next(name for name in report.figures["models"] if name not in ("svm", "naive_bayes"))
     prepared = prepare(problem, problem.whole)
-    columns = [problem.columns[each] for each in prepared.columns]
+    columns = [problem.columns[column] for column in prepared.columns]
     score = report.figures["models"][best]
     recipe = ScoringRecipe(
         best,
@@ -111,7 +111,7 @@ def score_rows(packed: bytes, samples: Samples, lowest: bool, progress: Progress
         scores[row] = RowScore(labels[row], float(predicted[at]), len(strange), cautions)
 
     notes = list(samples.notes)
-    if unscored := [f"{each.sample:.40}" for each in scores if np.isnan(each.score)]:
+    if unscored := [f"{score.sample:.40}" for score in scores if np.isnan(score.score)]:
         notes.append(f"Not scored, as empty or unreadable: {words.listed(unscored)}.")
     if recipe.beats_chance is None:
         notes.append("That study’s model was not tested against chance. Run the study again.")
@@ -170,7 +170,7 @@ def _caution(fault: str, variables: list[str], recipe: ScoringRecipe) -> list[st
 
 
 def _answer(recipe: ScoringRecipe, scores: list[RowScore], lowest: bool) -> Answer:
-    scored = [each for each in scores if not np.isnan(each.score)]
+    scored = [score for score in scores if not np.isnan(score.score)]
     ranked = sorted(scored, key=lambda each: each.score, reverse=not lowest)
     # A row with a caution is no ground for a choice, while there is one without.
     top = next((each for each in ranked if not each.cautions), ranked[0])
@@ -196,8 +196,8 @@ def _answer(recipe: ScoringRecipe, scores: list[RowScore], lowest: bool) -> Answ
     bar = Bar(axis, np.array([each.score for each in ranked[:_DRAWN]]))
     plot = Bars(f"{axis}, {end} first", labels, [bar], percent=recipe.classes)
     rows: list[list[Cell]] = [
-        [each.sample, each.score, each.inputs_outside_range, ". ".join(each.cautions)]
-        for each in scores
+        [score.sample, score.score, score.inputs_outside_range, ". ".join(score.cautions)]
+        for score in scores
     ]
     return Answer(
         "scores",

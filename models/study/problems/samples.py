@@ -89,15 +89,17 @@ class Samples:
 
     def column(self, name: str) -> SampleColumn:
         for same in str, str.casefold:
-            if found := [each for each in self.columns if same(each.name) == same(name.strip())]:
+            if found := [
+                column for column in self.columns if same(column.name) == same(name.strip())
+            ]:
                 return found[0]
-        names = [each.name for each in self.columns]
+        names = [column.name for column in self.columns]
         nearest = get_close_matches(name, names, n=len(names), cutoff=0)
         raise BloomwheelError(f'There is no column "{name}". Choose from {listed(nearest, 12)}.')
 
     def without(self, names: Iterable[str]) -> list[SampleColumn]:
         dropped = [self.column(name) for name in names]
-        return [each for each in self.columns if each not in dropped]
+        return [column for column in self.columns if column not in dropped]
 
     def numbers(self, column: SampleColumn) -> Floats:
         for line, cell, value in zip(self.lines, column.cells, column.values, strict=True):
@@ -127,12 +129,12 @@ class Samples:
     def only(self, rows: list[int]) -> Samples:
         columns = [
             replace(
-                each,
-                cells=[each.cells[row] for row in rows],
-                values=each.values[rows],
-                days=None if each.days is None else each.days[rows],
+                column,
+                cells=[column.cells[row] for row in rows],
+                values=column.values[rows],
+                days=None if column.days is None else column.days[rows],
             )
-            for each in self.columns
+            for column in self.columns
         ]
         return Samples(columns, [self.lines[row] for row in rows], self.notes)
 
@@ -142,7 +144,9 @@ class Samples:
         first = self.columns[0]
         if first.counts_rows or (not first.is_numeric and len(set(first.cells)) == len(self.lines)):
             return first
-        return next((each for each in self.columns if each.kind is ColumnKind.NUMBERING), None)
+        return next(
+            (column for column in self.columns if column.kind is ColumnKind.NUMBERING), None
+        )
 
     @property
     def labels(self) -> list[str]:

@@ -55,8 +55,8 @@ def plan_table(samples: Samples, options: Options) -> TablePlan:
     name, outcome, classes = _outcome(samples, column, options)
     columns = samples.without([column.name, *options.ignore])
     kept = [samples.column(name) for name in options.keep]
-    dates = next((each for each in columns if each.is_dated), None)
-    encodings, left_out = encodings_of([each for each in columns if each is not dates], kept)
+    dates = next((column for column in columns if column.is_dated), None)
+    encodings, left_out = encodings_of([column for column in columns if column is not dates], kept)
     notes = [*samples.notes, *left_out.notes, *_counting_up(columns, encodings)]
     if not encodings:
         raise BloomwheelError(" ".join([f"No column is left to predict {name} from.", *notes]))
@@ -181,9 +181,9 @@ def _counting_up(columns: list[SampleColumn], encodings: list[Encoding]) -> list
     """
     used = {each.name for each in encodings}
     return [
-        f'"{each.name}" rises by one on every row. Leave it out if it only numbers the rows.'
-        for each in columns
-        if each.name in used and each.counts_up
+        f'"{column.name}" rises by one on every row. Leave it out if it only numbers the rows.'
+        for column in columns
+        if column.name in used and column.counts_up
     ]
 
 

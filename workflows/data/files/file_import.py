@@ -128,7 +128,7 @@ def propose(
     lone = stations[0] if len(stations) == 1 and not choices.station else None
     settled = choices.over(replace(first.settled, station=lone))
     sampling = understood.sampling or choices.sampling or Sampling.DAILY
-    fed = {each.column.key: each.variable.name for each in understood.columns if each.kept}
+    fed = {column.column.key: column.variable.name for column in understood.columns if column.kept}
     fed = {**choices.variables, **fed} if first.is_clocked else {}
     settled = replace(settled, cell_texts={**choices.cell_texts, **first.settled.cell_texts})
     settled = replace(settled, sheets_seen=readings.sheets, sampling=sampling, variables=fed)
@@ -197,7 +197,7 @@ def _store(
     if imports.has_import(db, site, digest):
         return Imported(file.name)
     left_out = tuple(map(str, understood.left_out))
-    if skipped := [f'"{each.column.key}"' for each in understood.columns if not each.kept]:
+    if skipped := [f'"{column.column.key}"' for column in understood.columns if not column.kept]:
         left_out += (f"{', '.join(skipped)}: about the instrument, a repeat, or not wanted",)
     if usual and choices.station and usual.casefold() != choices.station.casefold():
         left_out += (

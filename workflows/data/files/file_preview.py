@@ -84,7 +84,7 @@ def clashes_among(waiting: Iterable[WaitingFile]) -> list[Clash]:
 def stations_of(home: Home, site_name: str, waiting: Iterable[WaitingFile]) -> list[str]:
     """Return the stations that the site's files are from, imported or waiting."""
     previews = [each.preview for each in waiting if each.preview.effect]
-    named = [each.choices.station for each in layouts_of(home, site_name)]
+    named = [layout.choices.station for layout in layouts_of(home, site_name)]
     for preview in previews:
         raw = (name for name in preview.stations if name != preview.settled.finished)
         named.append(preview.choices.station or next(raw, None))

@@ -68,10 +68,10 @@ def are_very_large(paths: Iterable[Path]) -> bool:
     """Return whether files are large enough to be worth the second that a new process takes to
     start.
     """
-    return sum(each.stat().st_size for each in paths if each.is_file()) > _VERY_LARGE_BYTES
+    return sum(path.stat().st_size for path in paths if path.is_file()) > _VERY_LARGE_BYTES
 
 
 def _import_paths(
     home: Home, site: str, paths: Sequence[Path], choices: Choices, lake: str
 ) -> list[Imported]:
-    return import_files(home, site, [file_at(each) for each in paths], choices, lake=lake)
+    return import_files(home, site, [file_at(path) for path in paths], choices, lake=lake)

@@ -122,14 +122,14 @@ def preview_of(
         file_import.require_effect(typed_now, [prepared])
     contributions = {batch.variable: batch.contribution for batch in understood.batches}
     # Columns of one table share their rows.
-    distinct_rows = {id(each.column.rows): each.column.rows for each in understood.columns}
+    distinct_rows = {id(column.column.rows): column.column.rows for column in understood.columns}
     depths = np.concatenate([rows.depth for rows in distinct_rows.values()])
     depths = depths[~np.isnan(depths)]
     effect, questions = None, understood.questions
     if not questions:
         effect, questions = _effect(home, site_name, prepared)
     is_wide = not {ColumnRole.VALUE, ColumnRole.TAXON} & set(readings.tables[0].roles.values())
-    places = Counter(each.column.place for each in understood.columns)
+    places = Counter(column.column.place for column in understood.columns)
     return replace(
         preview,
         problem="" if effect or questions else NOTHING_TO_STORE,
@@ -137,10 +137,10 @@ def preview_of(
         depths=(float(depths.min()), float(depths.max())) if len(depths) else None,
         columns=tuple(
             replace(
-                _column(each, contributions.get(each.variable), known),
-                place=each.column.place if is_wide and places[each.column.place] == 1 else -1,
+                _column(column, contributions.get(column.variable), known),
+                place=column.column.place if is_wide and places[column.column.place] == 1 else -1,
             )
-            for each in understood.columns
+            for column in understood.columns
         ),
         left_out=(*understood.left_out, *map(LeftOut, effect.left_out if effect else ())),
         effect=effect,
@@ -167,8 +167,8 @@ def _view(
     here = [table for table in tables if chosen in map(str.casefold, table.stations)]
     finished = finished_station(readings, choices)
     here += [table for table in tables if here and finished in table.stations]
-    kept = {each.column.place for each in understood.columns if each.kept}
-    unwanted = {each.column.place for each in understood.columns} - kept - {-1}
+    kept = {column.column.place for column in understood.columns if column.kept}
+    unwanted = {column.column.place for column in understood.columns} - kept - {-1}
     unwanted |= {c.place for table in tables if here and table not in here for c in table.columns}
     is_only_table = len(readings.tables) == 1
     return view_of(
