@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 with tempfile.TemporaryDirectory() as home, serving(home) as (url, _), sync_playwright() as tool:
     page = launch(tool).new_page(base_url=url, viewport={"width": 1440, "height": 900})
     page.goto("/")
-    page.screenshot(path=HERE / "today.png", clip={"x": 0, "y": 0, "width": 1440, "height": 330})
+    page.screenshot(path=HERE / "today.png", clip={"x": 0, "y": 0, "width": 1440, "height": 400})
     page.goto("/sites/demo-heron")
     page.screenshot(path=HERE / "overview.png")
 

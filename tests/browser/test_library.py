@@ -24,6 +24,8 @@ def test_export_import_borrow_and_forecast_a_young_site(page, home, tmp_path):
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     page.set_viewport_size({"width": 1440, "height": 900})
+    for donor in page.locator("[name=donor]").all():
+        donor.set_checked(donor.get_attribute("value") in ("lake", "Far Water"))
     page.get_by_role("button", name="Train with those ticked").click()
 
     branch = page.get_by_role("group", name="Borrowed: Far Water")

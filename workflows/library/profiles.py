@@ -11,7 +11,7 @@ from models.explain import words
 from models.forecast.model import Model
 from models.forecast.training.branches import outside_recipes
 from models.forecast.trees import Recipe
-from models.library.donor_pool import BEST_MATCHES, borrowed
+from models.library.donor_pool import borrowed
 from models.library.matching import Match, match_of
 from models.library.profile import (
     FACTS_JSON,
@@ -33,6 +33,7 @@ from workflows.sites import read_site, write_site
 from workflows.typed_values import parse_number
 from workflows.writes import require_unchanged
 
+_SUGGESTED = 4  # each is a branch that someone has to review
 _WANTED = {
     "waterbody": f"The type is one of {words.listed(list(Waterbody), 9)}.",
     "depth_m": "The mean depth must be above 0 and at most 2,000 m.",
@@ -86,7 +87,7 @@ def site_library(home: Home, name: str, target: str = "") -> SiteLibrary:
     donors = ranked(site, profile, entries)
     weights = _outside_weights(model) if model else {}
     best = [donor.entry.name for donor in donors if lends_unasked(donor.entry.simulated, site)]
-    suggested = [borrowed(name) for name in best[:BEST_MATCHES]]
+    suggested = [borrowed(name) for name in best[:_SUGGESTED]]
     return SiteLibrary(
         variables=variables,
         target=chosen,
