@@ -38,6 +38,12 @@ services:
     image: redis:7
     restart: unless-stopped
 
+# A proxy on the host reaches the app from this gateway, which BLOOMWHEEL_TRUSTED_PROXIES can name.
+networks:
+  default:
+    ipam:
+      config: [{ subnet: 172.30.51.0/24, gateway: 172.30.51.1 }]
+
 volumes:
   database:
   home:

@@ -97,6 +97,7 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     guards.install(server, home.settings)
     access.install(server)
     former_names.install(server)
+    server.before_request(guards.refuse_odd_form)
     forms.install(server)
     asking.install(server)
     accounts.install(server, signing_key(home))

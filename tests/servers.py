@@ -5,10 +5,13 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
+
+from werkzeug.serving import make_server
 
 ROOT = Path(__file__).parents[1]
 BLOOMWHEEL = [sys.executable, "-c", "from cli.main import main; main()"]
@@ -51,6 +54,17 @@ def serving(home, command=SERVE, ready="/healthz", patience=90, **settings):
     finally:
         process.terminate()
         process.wait(40)
+
+
+@contextmanager
+def serving_in_thread(application):
+    """Serve a WSGI application from this process, and yield its address."""
+    server = make_server("127.0.0.1", 0, application, threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}"
+    finally:
+        server.shutdown()
 
 
 def chromium_path():

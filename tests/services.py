@@ -1,6 +1,7 @@
 """PostgreSQL, Redis and nginx, started on the loopback address for the tests that need them."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -11,8 +12,9 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+import trustme
 
-from tests.servers import free_port
+from tests.servers import ROOT, free_port
 
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
@@ -122,3 +124,16 @@ def nginx(folder, http_block):
     )
     with listening([program("nginx"), "-e", folder / "error.log", "-c", file], port):
         yield f"http://127.0.0.1:{port}"
+
+
+def documented_proxy(upstreams, folder, heading="nginx"):
+    """Return the nginx recipe under a heading of the manual, with its addresses replaced."""
+    section = (ROOT / "docs/deployment.md").read_text("utf-8").split(f"# {heading}\n")[1]
+    text = section.split("```nginx")[1].split("```")[0]
+    servers = "".join(f"server {url.removeprefix('http://')};" for url in upstreams)
+    text = re.sub(r"(upstream bloomwheel \{).*?\}", rf"\1 {servers} }}", text, flags=re.DOTALL)
+    text = text.replace("/var/log/nginx", str(folder)).replace("/etc/ssl", str(folder))
+    certificate = trustme.CA().issue_cert("127.0.0.1", "localhost")
+    certificate.cert_chain_pems[0].write_to_path(folder / "bloomwheel.pem")
+    certificate.private_key_pem.write_to_path(folder / "bloomwheel.key")
+    return text.replace("listen 443", "listen 127.0.0.1:PORT")

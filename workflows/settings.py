@@ -1,11 +1,19 @@
 """Settings. Each is read from the environment as BLOOMWHEEL_ and its name in capitals."""
 
+import re
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
+from pydantic import (
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from models.errors import BloomwheelError
@@ -31,6 +39,7 @@ class Settings(BaseSettings):
     frame_parents: Annotated[tuple[_Origin, ...], *_LIST] = ()
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], *_LIST] = ()
     sso_header: str = Field(default="", pattern=r"^[A-Za-z0-9-]*$")
+    sso_secret: SecretStr = SecretStr("")
     sso_role: Literal["none", "viewer", "editor"] = "none"
 
     watch_folder: Path | None = None
@@ -52,6 +61,13 @@ class Settings(BaseSettings):
     smtp_password: SecretStr = SecretStr("")
     webhook_url: SecretStr = SecretStr("")
     webhook_format: Literal["plain", "teams"] = "plain"
+
+    @field_validator("sso_secret")
+    @classmethod
+    def _require_a_long_secret(cls, secret: SecretStr) -> SecretStr:
+        if not re.fullmatch(r"([!-~]{32,})?", secret.get_secret_value()):
+            raise ValueError("give 32 or more random letters and digits")
+        return secret
 
     @property
     def has_single_sign_on(self) -> bool:

@@ -3,7 +3,10 @@
 Reading needs a viewer and anything else an editor, unless a route is marked with `needs`.
 """
 
+import hmac
+import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +19,11 @@ from components.web.context import current_home
 from models.errors import ForbiddenError
 from models.user_roles import Role
 from workflows.admin import accounts, keys
+from workflows.settings import Settings
 from workflows.sites import find_site
 
 CALLBACK = "/_dash-update-component"
+_SECRET_HEADER = "X-Bloomwheel-Secret"
 # Dash's scripts and page skeleton hold no data, and an embed needs them.
 _STATIC = ("/assets/", "/_dash-component-suites/", "/_dash-layout", "/_dash-dependencies")
 _REVOKED = "This link has been revoked, or is not complete. Ask for a new one."
@@ -60,6 +65,13 @@ def install(server: Flask) -> None:
     logins.user_loader(_from_session)
     logins.request_loader(_from_headers)
     server.before_request(_authorise)
+    settings = server.extensions["bloomwheel"].settings
+    if settings.sso_header and not settings.sso_secret:
+        server.logger.error(
+            "BLOOMWHEEL_SSO_HEADER is ignored until BLOOMWHEEL_SSO_SECRET is set, and the proxy "
+            "sends it as %s. See docs/deployment.md.",
+            _SECRET_HEADER,
+        )
 
 
 def visitor() -> Visitor:
@@ -163,10 +175,25 @@ def _from_headers(sent: Request) -> Account | None:
         token = keys.look_up(home, sent.authorization.token or "")
         user = token and token.user_name and accounts.user_where(home, name=token.user_name)
         return Account(Visitor(user.name, Role(user.role)), by_token=True) if user else None
-    header, usual = home.settings.sso_header, home.settings.sso_role
-    name = accounts.account_name(sent.headers.get(header, "")) if header else ""
-    if not (name and sent.environ.get("bloomwheel.via_proxy")):
+    name = _name_from_proxy(sent, home.settings)
+    if not name:
         return None
     user = accounts.user_where(home, name=name)
-    role = user.role if user else usual
+    role = user.role if user else home.settings.sso_role
     return Account(Visitor(name, None if role == "none" else Role(role)))
+
+
+def _name_from_proxy(sent: Request, settings: Settings) -> str:
+    """Return whom the proxy has signed on, or nothing if it has not proved itself.
+
+    Its address is no proof, since a proxy passes on whatever headers a browser sends.
+    """
+    secret, proof = settings.sso_secret.get_secret_value(), sent.headers.get(_SECRET_HEADER, "")
+    if not (settings.sso_header and secret and sent.environ.get("bloomwheel.via_proxy")):
+        return ""
+    if not hmac.compare_digest(proof.encode(), secret.encode()):
+        return ""
+    name = sent.headers.get(settings.sso_header, "")
+    with suppress(UnicodeError):  # WSGI reads a header as Latin-1, and most proxies write UTF-8
+        name = name.encode("latin-1").decode()
+    return accounts.account_name(unicodedata.normalize("NFC", name))

@@ -3,28 +3,15 @@
 import re
 
 import pytest
-import trustme
 from playwright.sync_api import expect
 
 from models.user_roles import Role
 from tests.pointing import click_arc, forecast, open_explain, press
-from tests.servers import GUNICORN, ROOT, fetch, free_port, serving
-from tests.services import nginx
+from tests.servers import GUNICORN, fetch, free_port, serving
+from tests.services import documented_proxy, nginx
 from workflows.admin.accounts import set_user
 
 PASSWORD = "a long enough password"
-
-
-def documented_proxy(upstreams, folder):
-    """The nginx recipe from the manual, with its addresses replaced."""
-    text = (ROOT / "docs/deployment.md").read_text("utf-8").split("```nginx")[1].split("```")[0]
-    servers = "".join(f"server {url.removeprefix('http://')};" for url in upstreams)
-    text = re.sub(r"(upstream \w+ \{).*?\}", rf"\1 {servers} }}", text, flags=re.DOTALL)
-    text = text.replace("/var/log/nginx", str(folder)).replace("/etc/ssl", str(folder))
-    certificate = trustme.CA().issue_cert("127.0.0.1", "localhost")
-    certificate.cert_chain_pems[0].write_to_path(folder / "bloomwheel.pem")
-    certificate.private_key_pem.write_to_path(folder / "bloomwheel.key")
-    return text.replace("listen 443", "listen 127.0.0.1:PORT")
 
 
 @pytest.mark.parametrize("backend", ["postgresql"], indirect=True)

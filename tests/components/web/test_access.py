@@ -1,5 +1,4 @@
 import re
-from ipaddress import ip_network
 
 import pytest
 from dash import Input, Output
@@ -9,6 +8,7 @@ from models.errors import BloomwheelError
 from models.forecast.edits import Address, Edit
 from models.user_roles import Role
 from tests.explain_client import PATH, ExplainClient
+from tests.inboxes import with_settings
 from tests.lakes import LAST_DAY, TARGET
 from tests.workflows.alerts.test_decide_status import add
 from workflows.admin import accounts, keys
@@ -193,9 +193,9 @@ def test_guessing_is_cut_off_without_locking_the_user_out_elsewhere(server, home
     [("127.0.0.9", "viewer", 200), ("127.0.0.1", "viewer", 401), ("127.0.0.9", "stranger", 403)],
 )
 def test_the_sign_on_header_counts_only_from_a_trusted_proxy(server, home, peer, name, status):
-    update = {"sso_header": "X-User", "trusted_proxies": (ip_network("127.0.0.9"),)}
-    client = create_server(home.settings.model_copy(update=update)).test_client()
-    headers = {"X-User": name, "X-Forwarded-For": "127.0.0.9"}
+    proxy = {"sso_header": "X-User", "sso_secret": "s" * 32, "trusted_proxies": "127.0.0.9"}
+    client = create_server(with_settings(home, **proxy).settings).test_client()
+    headers = {"X-User": name, "X-Forwarded-For": "127.0.0.9", "X-Bloomwheel-Secret": "s" * 32}
     answer = client.get("/api/sites", headers=headers, environ_base={"REMOTE_ADDR": peer})
     assert answer.status_code == status
 
@@ -226,7 +226,8 @@ def test_a_fault_says_that_it_is_no_good_news(server, key, monkeypatch):
 
 def test_a_link_may_be_framed_by_its_own_intranet_alone(server, home, key):
     own = keys.make_key(home, "Water", "https://Intranet.example:8443/a; b *", site_name="lake")
-    for used, parents in (own, " https://intranet.example:8443"), (key, ""):
+    teams = "https://teams.microsoft.com https://*.teams.microsoft.com https://*.cloud.microsoft"
+    for used, parents in (own, f" {teams} https://intranet.example:8443"), (key, ""):
         policy = (
             server.test_client().get(f"/embed/card?key={used}").headers["Content-Security-Policy"]
         )
