@@ -1,4 +1,4 @@
-"""The record of background jobs. The queue can lose a job; this table says what must finish."""
+"""The queue of background jobs, and the record of how each went."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,6 +15,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    func,
     insert,
     select,
     update,
@@ -99,6 +100,11 @@ def open_jobs(db: Connection) -> list[Job]:
     return [
         Job(*row) for row in db.execute(select(jobs).where(jobs.c.state.in_(OPEN)).order_by("id"))
     ]
+
+
+def oldest_waiting(db: Connection) -> int | None:
+    """Return the id of the job that is next in the queue."""
+    return db.scalar(select(func.min(jobs.c.id)).where(jobs.c.state == State.WAITING))
 
 
 def change_job(db: Connection, job: Job, **values: object) -> Job | None:

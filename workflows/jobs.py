@@ -1,12 +1,8 @@
 """Long work that runs in the worker, with progress, and can be cancelled."""
 
 import logging
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
-from huey import Huey, RedisHuey, SqliteHuey
-from huey.serializer import JSONSerializer
 from sqlalchemy import Connection
 
 from models.errors import BloomwheelError, ConflictError, NotFoundError
@@ -21,14 +17,12 @@ MAX_OPEN = 200
 
 def submit(home: Home, kind: str, site_name: str | None, **arguments: Any) -> Job:
     with writing(home.engine) as db:
-        job = add(
+        return add(
             db,
             kind,
             require_in_use(require_site(db, site_name)).id if site_name else None,
             arguments,
         )
-    enqueue(home, job)
-    return job
 
 
 def add(db: Connection, kind: str, site_id: int | None, arguments: dict[str, Any]) -> Job:
@@ -42,11 +36,8 @@ def add(db: Connection, kind: str, site_id: int | None, arguments: dict[str, Any
 
 
 def enqueue(home: Home, job: Job) -> None:
-    """If the queue is down, the worker brings the job back once it is up."""
-    try:
-        _sender(home)(job.id)
-    except Exception as error:
-        logging.getLogger(__name__).warning("The queue is not working: %s", type(error).__name__)
+    """Log that a job is waiting. Workers take it from the table by themselves."""
+    logging.getLogger(__name__).info("Job %s (%s) is waiting", job.id, job.kind)
 
 
 def job_by_id(home: Home, job_id: int) -> Job:
@@ -65,20 +56,3 @@ def cancel(home: Home, job_id: int) -> None:
     with writing(home.engine) as db:
         if (job := jobs.find_job(db, job_id)) and job.is_open:
             jobs.change_job(db, job, state=State.CANCELLED, message="Cancelled.")
-
-
-def open_queue(
-    home: Home, run: Callable[[int], None] | None = None
-) -> tuple[Huey, Callable[[int], object]]:
-    """The queue, and the function that puts a job on it. The worker says how to `run` a job."""
-    options: dict[str, Any] = {"results": False, "serializer": JSONSerializer()}
-    if url := home.settings.redis_url.get_secret_value():
-        huey: Huey = RedisHuey("bloomwheel", url=url, **options)
-    else:
-        huey = SqliteHuey("bloomwheel", filename=str(home.settings.home / "queue.db"), **options)
-    return huey, huey.task(name="run")(lambda job_id: run and run(job_id))
-
-
-@cache
-def _sender(home: Home) -> Callable[[int], object]:
-    return open_queue(home)[1]

@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 
 from sqlalchemy import Connection
 
-from models.days import local_day, local_time, moment_on, now, today
+from models.days import local_day, moment_on, now, today
 from store import app_state
 from store import jobs as stored_jobs
 from store.database import is_recent, writing
@@ -12,11 +12,12 @@ from workflows import jobs
 from workflows.alerts.digest import DAILY_RUN_DUE
 from workflows.home import Home
 
+_PLANNED_TIME = "daily run time of day"
 _RETRY_AFTER = timedelta(seconds=20)
 
 
 def submit_if_due(home: Home) -> None:
-    """One job at a time, however many workers there are."""
+    """Add the daily job if it is due: one at a time, however many workers there are."""
     daily_at = home.settings.daily_at
     with writing(home.engine) as db:
         if isinstance(daily_at, str):
@@ -27,25 +28,38 @@ def submit_if_due(home: Home) -> None:
         last = stored_jobs.latest_job(db, None, "daily")
         if last and (last.is_open or is_recent(last.touched_at, _RETRY_AFTER)):
             return
-        job = jobs.add(db, "daily", None, {})
-    jobs.enqueue(home, job)
+        jobs.add(db, "daily", None, {})
 
 
 def plan_next_run(home: Home) -> None:
-    """Only where a worker keeps the schedule, at the time of day that it has planned for."""
+    """Make the run due at the worker's next time of day. With no worker, nothing is planned."""
     with writing(home.engine) as db:
-        if plan := app_state.find_state(db, DAILY_RUN_DUE):
-            planned = local_time(datetime.fromisoformat(plan.value))
-            coming = (moment_on(day, planned.time()) for day in (today(), today() + 1))
-            app_state.set_state(db, DAILY_RUN_DUE, next(e for e in coming if e > now()).isoformat())
+        planned = app_state.find_state(db, _PLANNED_TIME)
+        if planned and app_state.find_state(db, DAILY_RUN_DUE):
+            moments = _moments_around(today(), time.fromisoformat(planned.value))
+            coming = min(moment for moment in moments if moment > now())
+            app_state.set_state(db, DAILY_RUN_DUE, coming.isoformat())
 
 
 def _due(db: Connection, daily_at: time) -> datetime:
-    """A plan made by a clock that was ahead, or for another time of day, gives way to today's."""
+    """Return when the run is due.
+
+    A plan made by a clock that was ahead, or for another time of day, gives way to today's.
+    """
+    # Kept apart from the plan, whose hour is another one on the day that the clocks go forward.
+    planned = app_state.find_state(db, _PLANNED_TIME)
+    if not planned or planned.value != daily_at.isoformat():
+        app_state.set_state(db, _PLANNED_TIME, daily_at.isoformat())
     if plan := app_state.find_state(db, DAILY_RUN_DUE):
         due = datetime.fromisoformat(plan.value)
-        if due == moment_on(local_day(due), daily_at) and local_day(due) <= today() + 1:
+        is_near = due <= moment_on(today() + 1, daily_at)
+        if is_near and due in _moments_around(local_day(due), daily_at):
             return due
     due = moment_on(today(), daily_at)
     app_state.set_state(db, DAILY_RUN_DUE, due.isoformat())
     return due
+
+
+def _moments_around(day: int, time_of_day: time) -> list[datetime]:
+    """Return that time on a day and its neighbours. A clock change can move it past midnight."""
+    return [moment_on(day + offset, time_of_day) for offset in (-1, 0, 1)]

@@ -12,7 +12,6 @@ from store.jobs import Job, State
 from workflows.data.feeds import fetch_job
 from workflows.data.files import large_files
 from workflows.home import Home
-from workflows.jobs import enqueue
 from workflows.schedule.daily_run import daily_job
 from workflows.schedule.heartbeat import beating
 
@@ -25,8 +24,18 @@ class _Stopped(Exception):
     pass
 
 
+def run_waiting(home: Home) -> None:
+    """Run jobs, oldest first, until none is waiting."""
+    while True:
+        with home.engine.connect() as db:
+            job_id = jobs.oldest_waiting(db)
+        if job_id is None:
+            return
+        run(home, job_id)
+
+
 def run(home: Home, job_id: int) -> None:
-    """Does nothing unless the job is waiting, so queueing it twice is harmless."""
+    """Claim a job and run it. Of workers that try at once, one does and the others return."""
     with home.engine.connect() as db:
         job = jobs.find_job(db, job_id)
     if job is None or job.state != State.WAITING:  # its site may have been removed
@@ -58,14 +67,16 @@ def run(home: Home, job_id: int) -> None:
 
 
 def recover(home: Home) -> None:
-    """Queue again what the queue lost or a dead worker left. A second interruption is a failure."""
+    """Make the jobs that a dead worker left wait again. A second interruption is a failure."""
     with home.engine.connect() as db:
-        silent = [job for job in jobs.open_jobs(db) if not is_recent(job.touched_at, SILENT_AFTER)]
-    for job in silent:
+        running = [job for job in jobs.open_jobs(db) if job.state == State.RUNNING]
+    for job in running:
+        if is_recent(job.touched_at, SILENT_AFTER):
+            continue
         if job.attempts >= MAX_ATTEMPTS:
             _change(home, job, state=State.FAILED, message="It was interrupted twice. Try again.")
-        elif _change(home, job, state=State.WAITING):
-            enqueue(home, job)
+        else:
+            _change(home, job, state=State.WAITING)
 
 
 def _change(home: Home, job: Job, **values: object) -> Job | None:

@@ -24,15 +24,12 @@ def submit_renewals(home: Home) -> None:
     for site, version in unseen:
         with home.engine.connect() as db:
             is_due = versions.load_model(db, version).is_from_earlier_release
-        job = None
         # While another training is under way there, it is looked at again in the next round.
         with suppress(ConflictError), writing(home.engine) as db:
             if is_due and not app_state.find_state(db, _looked_at(site, version)):
                 arguments = {"site": site.name, "target": version.target, "author": AUTHOR}
-                job = jobs.add(db, "train", site.id, arguments)
+                jobs.add(db, "train", site.id, arguments)
             app_state.set_state(db, _looked_at(site, version))
-        if job:
-            jobs.enqueue(home, job)
 
 
 def _looked_at(site: sites.Site, version: versions.Version) -> str:

@@ -2,16 +2,15 @@
 
 import logging
 import os
+import signal
 import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 import psutil
 
-from workflows import jobs
 from workflows.admin import health
 from workflows.alerts import flat_table
 from workflows.alerts.keep_alarms import catch_up
@@ -25,9 +24,10 @@ from workflows.schedule.daily_schedule import submit_if_due
 from workflows.schedule.renewal import submit_renewals
 
 Chore = Callable[[Home], object]
-_THREADS = 2
+_JOBS_AT_ONCE = 2
 # The seconds between rounds, and a round's chores. Each round has a thread of its own.
 _ROUNDS: list[tuple[float, list[Chore]]] = [
+    *[(0.3, [job_runner.run_waiting]) for _ in range(_JOBS_AT_ONCE)],
     (1, [write_alarm_notices, start_sending]),
     (2, [catch_up]),
     (10, [health.pulse, job_runner.recover, submit_renewals, submit_if_due]),
@@ -38,11 +38,14 @@ _ROUNDS: list[tuple[float, list[Chore]]] = [
 
 
 def work(home: Home) -> None:
-    """Runs until the process is stopped."""
+    """Do every round until the process is stopped. A job that is cut short runs again later."""
+    # A container's first process ignores any signal for which it has no handler.
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, lambda *_: os._exit(0))
     for seconds, chores in _ROUNDS:
         threading.Thread(target=_repeat, args=[home, seconds, chores], daemon=True).start()
-    huey, _ = jobs.open_queue(home, partial(job_runner.run, home))
-    huey.create_consumer(workers=_THREADS, max_delay=0.5, periodic=False).run()
+    while True:
+        time.sleep(1)
 
 
 def _repeat(home: Home, seconds: float, chores: list[Chore]) -> None:
