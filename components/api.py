@@ -29,7 +29,7 @@ from workflows.admin.health import Health, health_of
 from workflows.alerts import flat_table
 from workflows.alerts.answer_alarms import answer_alarms
 from workflows.alerts.status_cache import cached_status, site_statuses
-from workflows.data.csv_files import csv_from_dicts
+from workflows.data.csv_files import csv_bytes, csv_from_dicts
 from workflows.data.gates import gates_of
 from workflows.data.import_effect import POSTED
 from workflows.data.manual_entry import TypedReading, enter_readings
@@ -129,7 +129,8 @@ def forecasts() -> Response:
     text = flat_table.forecast_csv(current_home())
     if "download" in request.args:
         return csv_attachment(text, f"bloom forecasts {to_date(today())}")
-    return Response(text, mimetype="text/csv")
+    # A link with a key is for Power Query, which needs the byte order mark. Programs get none.
+    return Response(csv_bytes(text) if "key" in request.args else text, mimetype="text/csv")
 
 
 @routes.get("/api/sites/<site>/forecast")

@@ -21,6 +21,7 @@ from components.pages import (
     library,
     library_files,
     model,
+    oidc,
     overview,
     place,
     season,
@@ -101,6 +102,8 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     forms.install(server)
     asking.install(server)
     accounts.install(server, signing_key(home))
+    if home.settings.oidc_issuer and not single_user:
+        oidc.install(server, home.settings)
     # A connection must not be inherited by forked workers.
     home.engine.dispose()
 

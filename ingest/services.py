@@ -3,11 +3,13 @@
 import logging
 import math
 import re
+import ssl
 from collections.abc import Mapping
 from datetime import date
 
 import httpx
 import pandas as pd
+import truststore
 
 from ingest.formats.html_and_json import MAX_DOCUMENT_BYTES
 from ingest.tables.layouts import USGS_PARAMETERS, USGS_STATISTICS
@@ -64,8 +66,12 @@ def usgs_daily(
     from dataretrieval import waterdata
     from dataretrieval.exceptions import DataRetrievalError, RateLimited
     from dataretrieval.interruptions import QuotaExhausted
+    from dataretrieval.transport import http
     from dataretrieval.waterdata.configuration import WaterdataConfiguration
 
+    # `get_daily` takes no certificates, so they go in the defaults of its clients.
+    for defaults in http.HTTPX_DEFAULTS, http.HTTPX_ASYNC_DEFAULTS:
+        defaults["verify"] = _system_certificates()
     try:
         with dataretrieval.configure(
             dataretrieval.Configuration(progress=False), WaterdataConfiguration(base_url=url)
@@ -89,6 +95,11 @@ def usgs_daily(
         ) from error
     except (DataRetrievalError, httpx.HTTPError, ValueError, KeyError) as error:
         raise BloomwheelError(f"USGS gave no usable answer ({_cause(error)}).") from error
+
+
+def _system_certificates() -> ssl.SSLContext:
+    """Return a context that trusts what the system does, such as a proxy that inspects TLS."""
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _one_series_each(table: pd.DataFrame, named: Mapping[str, str]) -> tuple[bytes, dict[str, str]]:
@@ -149,7 +160,9 @@ def open_meteo_daily(url: str, place: str, first: date, last: date) -> bytes:
         # A paid key is sent on to the service's "customer-" host. httpx would log it.
         logging.getLogger("httpx").setLevel(logging.WARNING)
         address = httpx.URL(url).copy_merge_params(query)
-        reply = httpx.get(address, timeout=_PATIENCE_SECONDS, follow_redirects=True)
+        reply = httpx.get(
+            address, timeout=_PATIENCE_SECONDS, follow_redirects=True, verify=_system_certificates()
+        )
         if reply.status_code == httpx.codes.TOO_MANY_REQUESTS:
             when = next(
                 (then for word, then in _WAITS.items() if word in reply.text.lower()), "later"

@@ -12,6 +12,7 @@ from pydantic import (
     IPvAnyNetwork,
     SecretStr,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -25,6 +26,16 @@ def _split(value: Any) -> Any:
 
 _LIST = (NoDecode, BeforeValidator(_split))
 _Origin = Annotated[str, Field(pattern=r"^https?://(\*\.)?[A-Za-z0-9.-]+(:[0-9]+)?$")]
+
+# A secret is sent to it, so only this machine may be reached without HTTPS.
+_SecureUrl = Annotated[
+    str, Field(pattern=r"^(https://\S+|http://(localhost|127\.0\.0\.1)(:[0-9]+)?(/\S*)?)?$")
+]
+# Each secret, with the settings that are of no use without it, nor it without them.
+_SET_TOGETHER = {
+    "oidc_client_secret": ("oidc_issuer", "oidc_client_id"),
+    "smtp_client_secret": ("smtp_token_url", "smtp_client_id"),
+}
 
 
 class Settings(BaseSettings):
@@ -41,6 +52,9 @@ class Settings(BaseSettings):
     sso_header: str = Field(default="", pattern=r"^[A-Za-z0-9-]*$")
     sso_secret: SecretStr = SecretStr("")
     sso_role: Literal["none", "viewer", "editor"] = "none"
+    oidc_issuer: _SecureUrl = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: SecretStr = SecretStr("")
 
     watch_folder: Path | None = None
     export_folder: Path | None = None
@@ -59,6 +73,9 @@ class Settings(BaseSettings):
     smtp_security: Literal["starttls", "tls", "none"] = "starttls"
     smtp_user: str = ""
     smtp_password: SecretStr = SecretStr("")
+    smtp_token_url: _SecureUrl = ""
+    smtp_client_id: str = ""
+    smtp_client_secret: SecretStr = SecretStr("")
     webhook_url: SecretStr = SecretStr("")
     webhook_format: Literal["plain", "teams"] = "plain"
 
@@ -69,9 +86,18 @@ class Settings(BaseSettings):
             raise ValueError("give 32 or more random letters and digits")
         return secret
 
+    @field_validator(*_SET_TOGETHER)
+    @classmethod
+    def _require_all_or_none(cls, secret: SecretStr, info: ValidationInfo) -> SecretStr:
+        others = _SET_TOGETHER[str(info.field_name)]
+        if any(bool(info.data.get(name)) != bool(secret) for name in others):
+            names = " and ".join(f"BLOOMWHEEL_{name.upper()}" for name in others)
+            raise ValueError(f"set it together with {names}")
+        return secret
+
     @property
     def has_single_sign_on(self) -> bool:
-        return bool(self.sso_header)
+        return bool(self.sso_header or self.oidc_issuer)
 
 
 def from_environment() -> Settings:
@@ -80,4 +106,6 @@ def from_environment() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = f"BLOOMWHEEL_{str(fault['loc'][0]).upper()}"
-        raise BloomwheelError(f"The setting {name} is not valid. {fault['msg']}.") from None
+        raise BloomwheelError(
+            f"The setting {name} is not valid. {fault['msg'].replace('Value error, ', 'Please ')}."
+        ) from None

@@ -7,11 +7,19 @@ from datetime import timedelta
 from flask import Blueprint, Flask, abort, redirect, request, session, url_for
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
-from flask_login import login_user, logout_user
+from flask_login import logout_user
 from pydantic import TypeAdapter, ValidationError
 
 from components.api import status_of
-from components.web.access import Account, Visitor, is_single_user, needs, visitor
+from components.web.access import (
+    UNLISTED,
+    Account,
+    Visitor,
+    is_single_user,
+    needs,
+    start_session,
+    visitor,
+)
 from components.web.context import current_home
 from components.web.forms import TOKEN, seen
 from components.web.templating import page
@@ -25,6 +33,7 @@ _OUR_PATH = r"/(?![/\\])[^\x00-\x1f]*"
 _DONE = {
     "added": "The user is added.",
     "removed": "The user is removed.",
+    "saved": "The role and the sign-in ID are saved.",
     "role": "The role is saved.",
     "password": "The password is changed. Their sign-ins and tokens have ended.",
 }
@@ -84,7 +93,11 @@ def sign_in() -> ResponseReturnValue:
         return _sign_in_page(problem, unsent), status
     if unsent:
         return page("pages/send_again.html", unsent=unsent)
-    wanted = request.args.get("next", "")
+    return go_on_to(request.args.get("next", ""))
+
+
+def go_on_to(wanted: str) -> ResponseReturnValue:
+    """Redirect to the page that was wanted before sign-in, if it is one of ours."""
     return redirect(request.script_root + (wanted if re.fullmatch(_OUR_PATH, wanted) else "/"), 303)
 
 
@@ -105,6 +118,7 @@ def _sign_in_page(problem: str, unsent: Unsent | None) -> str:
         "pages/sign_in.html",
         problem=problem,
         has_admin=has_admin,
+        has_provider=bool(current_home().settings.oidc_issuer),
         unsent=kept,
         next_path=request.args.get("next"),
     )
@@ -123,6 +137,7 @@ def _unsent_in(text: str) -> Unsent | None:
 def sign_out() -> ResponseReturnValue:
     accounts.end_sessions(current_home(), visitor().name)
     logout_user()
+    session.clear()
     return redirect(url_for(".sign_in"), 303)
 
 
@@ -142,6 +157,7 @@ def account() -> ResponseReturnValue:
         if "changed" in request.args
         else "",
         token=keys.just_made(home, request.args.get("made", ""), user_name=name),
+        unlisted=session.get(UNLISTED),
         tokens=keys.keys_of(home, user_name=name),
     )
     return html, status
@@ -179,8 +195,12 @@ def users() -> ResponseReturnValue:
                 is_new = form.get("do") == "add"
                 if is_new and not (password or home.settings.has_single_sign_on):
                     raise BloomwheelError("Give them a password, or they could not sign in.")
-                accounts.set_user(home, name, role, password, [] if is_new else seen())
+                accounts.set_user(
+                    home, name, role, password, [] if is_new else seen(), form.get("sign_in_id")
+                )
                 done = "added" if is_new else "password" if password else "role"
+                if done == "role" and "sign_in_id" in form:
+                    done = "saved"
             return redirect(url_for(".users", done=done), 303)
         except BloomwheelError as error:
             status, problem = status_of(error)
@@ -189,6 +209,7 @@ def users() -> ResponseReturnValue:
         users=accounts.all_users(home),
         roles=Role,
         done="" if problem else _DONE.get(request.args.get("done", ""), ""),
+        has_provider=bool(home.settings.oidc_issuer),
         has_single_sign_on=home.settings.has_single_sign_on,
         problem=problem,
         described=accounts.described,
@@ -199,6 +220,4 @@ def users() -> ResponseReturnValue:
 
 def _start_session(name: str, password: str) -> None:
     user = accounts.check_password(current_home(), name, password, request.remote_addr or "")
-    session.clear()
-    session.permanent = True
-    login_user(Account(Visitor(user.name, Role(user.role)), user.session_key))
+    start_session(Account(Visitor(user.name, Role(user.role)), user.session_key))

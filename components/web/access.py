@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from flask import Flask, Request, abort, current_app, g, redirect, request, url_for
+from flask import Flask, Request, abort, current_app, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import LoginManager, UserMixin, current_user
+from flask_login import LoginManager, UserMixin, current_user, login_user
 from werkzeug.exceptions import Unauthorized
 
 from components.web.context import current_home
@@ -24,6 +24,7 @@ from workflows.sites import find_site
 
 CALLBACK = "/_dash-update-component"
 _SECRET_HEADER = "X-Bloomwheel-Secret"
+UNLISTED = "unlisted"  # the session of someone who has signed on but is not on the user list
 # Dash's scripts and page skeleton hold no data, and an embed needs them.
 _STATIC = ("/assets/", "/_dash-component-suites/", "/_dash-layout", "/_dash-dependencies")
 _REVOKED = "This link has been revoked, or is not complete. Ask for a new one."
@@ -76,6 +77,13 @@ def install(server: Flask) -> None:
 
 def visitor() -> Visitor:
     return g.get("visitor", Visitor())
+
+
+def start_session(account: Account) -> None:
+    """Sign an account in, keeping nothing of the session before."""
+    session.clear()
+    session.permanent = True
+    login_user(account)
 
 
 def is_single_user() -> bool:
@@ -165,8 +173,21 @@ def _require_own_page(must_say: bool) -> None:
 
 
 def _from_session(session_key: str) -> Account | None:
+    if session_key == UNLISTED:
+        return _unlisted_account(**session[UNLISTED])
     user = accounts.user_where(current_home(), session_key=session_key)
     return Account(Visitor(user.name, Role(user.role)), session_key) if user else None
+
+
+def _unlisted_account(name: str, sign_in_id: str) -> Account | None:
+    """Return the account of someone from the identity provider, while they stay off the list."""
+    home = current_home()
+    role = home.settings.sso_role
+    if role == "none" or not home.settings.oidc_issuer:
+        return None
+    if accounts.user_signed_on_as(home, sign_in_id) or accounts.user_where(home, name=name):
+        return None
+    return Account(Visitor(name, Role(role)), UNLISTED)
 
 
 def _from_headers(sent: Request) -> Account | None:

@@ -34,6 +34,7 @@ users = Table(
     Column("password_hash", String, nullable=False),  # empty for single sign-on only
     # Sessions hold this and not the name, so replacing it signs the user out everywhere.
     Column("session_key", String, nullable=False, unique=True),
+    Column("sign_in_id", String, nullable=False, server_default=""),  # at the identity provider
 )
 
 # An API token belongs to a user, an embed link to a site, and a link to the table to neither.
@@ -67,6 +68,7 @@ class User:
     role: str
     password_hash: str
     session_key: str
+    sign_in_id: str = ""
 
 
 @dataclass(frozen=True)

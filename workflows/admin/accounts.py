@@ -19,6 +19,7 @@ from workflows.home import Home
 from workflows.writes import require_unchanged
 
 SHORTEST_PASSWORD, _LONGEST_PASSWORD, _LONGEST_NAME = 12, 200, 100
+_LONGEST_ID = 255
 LOCKOUT = timedelta(minutes=15)
 # Failed attempts allowed within LOCKOUT. A stranger alone cannot lock a user out.
 _PER_NAME_AND_ADDRESS, _PER_ADDRESS, _PER_NAME = 5, 30, 100
@@ -34,12 +35,22 @@ def user_where(home: Home, **equal: str) -> User | None:
         return next(iter(accounts.find_users(db, **equal)), None)
 
 
+def user_signed_on_as(home: Home, sign_in_id: str) -> User | None:
+    """Return the user who has this ID from the identity provider, or has none and is named so."""
+    if not sign_in_id:
+        return None
+    return user_where(home, sign_in_id=sign_in_id) or user_where(
+        home, name=sign_in_id, sign_in_id=""
+    )
+
+
 def set_user(
     home: Home,
     name: str,
     role: Role | None,
     password: str | None,
     seen: Sequence[str] | None = None,
+    sign_in_id: str | None = None,
 ) -> User:
     """Add or change a user. A new password signs them out everywhere, and ends their tokens."""
     name = account_name(name)
@@ -57,6 +68,11 @@ def set_user(
         require_unchanged(seen, described(users.get(name)))
         user = users.get(name, User(name, Role.VIEWER, "", secrets.token_hex()))
         user = replace(user, role=role or user.role)
+        if sign_in_id is not None and sign_in_id.strip() != user.sign_in_id:
+            _require_usable_id(sign_in_id.strip(), users)
+            user = replace(user, sign_in_id=sign_in_id.strip())
+            if users.get(name, user).sign_in_id:  # whoever had the old one is signed out
+                user = replace(user, session_key=secrets.token_hex())
         if hashed:
             user = replace(user, password_hash=hashed, session_key=secrets.token_hex())
             accounts.clear_attempts(db, name=name)
@@ -79,7 +95,11 @@ def remove_user(home: Home, name: str, seen: Sequence[str] | None = None) -> Non
 
 
 def described(user: User | None) -> list[str]:
-    return [f"the {user.role} {user.name}"] if user else []
+    """Return what the Users page shows of a user, so that a stale form can be told apart."""
+    if user is None:
+        return []
+    with_id = f" with the sign-in ID {user.sign_in_id}" if user.sign_in_id else ""
+    return [f"the {user.role} {user.name}{with_id}"]
 
 
 def end_sessions(home: Home, name: str) -> None:
@@ -121,6 +141,14 @@ def signing_key(home: Home) -> str:
 
 def account_name(typed: str) -> str:
     return typed.strip().casefold()
+
+
+def _require_usable_id(sign_in_id: str, users: dict[str, User]) -> None:
+    if not sign_in_id.isprintable() or len(sign_in_id) > _LONGEST_ID:
+        raise BloomwheelError(f"A sign-in ID has up to {_LONGEST_ID} characters.")
+    for user in users.values():
+        if sign_in_id and user.sign_in_id == sign_in_id:
+            raise ConflictError(f'"{user.name}" already has that sign-in ID.')
 
 
 def _keep_an_admin(before: dict[str, User], after: dict[str, User]) -> None:

@@ -15,6 +15,7 @@ from models.record import Variable
 from models.variable_kinds import is_toxin
 from store import app_state
 from store.database import is_recent, writing
+from workflows.alerts.levels import MAX_LEVELS
 from workflows.alerts.status_cache import site_statuses
 from workflows.data.csv_files import csv_bytes, csv_from_dicts
 from workflows.home import Home
@@ -23,7 +24,7 @@ Row = dict[str, object]
 FILE_NAME = "bloomwheel-forecasts.csv"
 _WRITTEN = "forecast table written"
 _OVERDUE = timedelta(minutes=10)
-_FEWEST_LEVELS = 4  # so that adding a level seldom changes the columns
+_FEWEST_LEVELS = 4
 _COLUMNS = (
     "site lake variable label unit horizon_days status status_code headline as_of latest_value "
     "latest_qualifier latest_sampled latest_age_days forecast low80 high80 unedited_forecast "
@@ -37,20 +38,22 @@ def forecast_rows(home: Home) -> list[Row]:
     rows = [
         row | {"generated_at_utc": generated} for each in site_statuses(home) for row in _rows(each)
     ]
-    blank = dict.fromkeys(columns_of(rows))
+    blank = dict.fromkeys(_columns_of(rows, _FEWEST_LEVELS))
     return [blank | row for row in rows]
 
 
-def columns_of(rows: Sequence[Row]) -> list[str]:
-    levels = chance_columns(None)
+def forecast_csv(home: Home) -> str:
+    """Return the table with room for many levels: Power Query keeps the columns it first saw."""
+    rows = forecast_rows(home)
+    blank = dict.fromkeys(_columns_of(rows, MAX_LEVELS))
+    return csv_from_dicts(list(blank), (blank | row for row in rows))
+
+
+def _columns_of(rows: Sequence[Row], fewest_levels: int) -> list[str]:
+    levels = chance_columns(None, fewest=fewest_levels)
     return list(
         dict.fromkeys([*_COLUMNS.split(), *levels, *(name for row in rows for name in row)])
     )
-
-
-def forecast_csv(home: Home) -> str:
-    rows = forecast_rows(home)
-    return csv_from_dicts(columns_of(rows), rows)
 
 
 def peak_columns(peak: HorizonSummary | None) -> Row:
@@ -63,11 +66,13 @@ def peak_columns(peak: HorizonSummary | None) -> Row:
     }
 
 
-def chance_columns(peak: HorizonSummary | None, levels: Sequence[AlertLevel] = ()) -> Row:
+def chance_columns(
+    peak: HorizonSummary | None, levels: Sequence[AlertLevel] = (), fewest: int = _FEWEST_LEVELS
+) -> Row:
     """Return each level's name, threshold and chance, lowest first. With no forecast, no chance."""
     chances = {one.level: round(one.chance, 4) for one in peak.chances} if peak else {}
     listed, columns = list(chances or levels), Row()
-    for place in range(max(len(listed), _FEWEST_LEVELS)):
+    for place in range(max(len(listed), fewest)):
         level = listed[place] if place < len(listed) else None
         columns[f"level_{place + 1}"] = level and level.name
         columns[f"threshold_{place + 1}"] = level and level.threshold

@@ -92,10 +92,10 @@ def test_a_short_secret_is_refused():
 
 
 @pytest.fixture
-def through_iis(empty_home):
-    accounts.set_user(empty_home, "admin", Role.ADMIN, PASSWORD)
+def through_iis(home):
+    accounts.set_user(home, "admin", Role.ADMIN, PASSWORD)
     settings = {"trusted_proxies": "127.0.0.1", "public_url": "https://blooms.example"}
-    client = create_server(with_settings(empty_home, **settings).settings).test_client()
+    client = create_server(with_settings(home, **settings).settings).test_client()
 
     def post(path, address, **form):
         headers = {"X-Forwarded-For": address, "Origin": "https://blooms.example"}
