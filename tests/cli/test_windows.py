@@ -25,9 +25,9 @@ WITHOUT_UNIX = [
 
 
 def test_one_command_serves_behind_a_proxy_with_a_worker_that_reads_no_input(home):
-    proxied = {"X-Forwarded-For": "192.0.2.1", "X-User": "operator", "X-Bloomwheel-Secret": "s" * 32}
+    proxied = {"X-Forwarded-For": "192.0.2.1", "X-User": "operator"}
     settings = {"trusted_proxies": "127.0.0.1", "sso_header": "X-User", "sso_role": "viewer"}
-    settings["sso_secret"] = proxied["X-Bloomwheel-Secret"]
+    settings["sso_secret"] = proxied["X-Bloomwheel-Secret"] = "s" * 32
     with serving(home.settings.home, [*WITHOUT_UNIX, "--shared", "127.0.0.1"], **settings) as (
         url,
         server,

@@ -38,8 +38,8 @@ def test_each_column_of_the_excel_link_has_its_place_and_its_value(client, home)
         [TypedLevel("High", "9000", TARGET, ""), TypedLevel("Low", "3000", TARGET, "")],
     )
     unedited = client.get("/api/sites/lake/forecast").json["horizons"]["7"]["forecast"]
-    sources = client.get("/api/sites/lake/sources?horizon=7").json
-    pruned = [Edit(0.0, Address(7, place)) for place in range(len(sources) - 1)]
+    ensembles = open_site(home, "lake").model.meta_ensembles[7].ensembles
+    pruned = [Edit(0.0, Address(7, place)) for place in range(len(ensembles) - 1)]
     save_edits(home, open_site(home, "lake"), pruned, 0, "Day shift", "Why")
     summary, (site,) = client.get("/api/sites/lake/forecast").json, client.get("/api/sites").json
     peak = summary["horizons"]["7"]
