@@ -24,10 +24,11 @@ from workflows.schedule.daily_schedule import submit_if_due
 from workflows.schedule.renewal import submit_renewals
 
 Chore = Callable[[Home], object]
-_JOBS_AT_ONCE = 2
 # The seconds between rounds, and a round's chores. Each round has a thread of its own.
 _ROUNDS: list[tuple[float, list[Chore]]] = [
-    *[(0.3, [job_runner.run_waiting]) for _ in range(_JOBS_AT_ONCE)],
+    # Twice, so that a long job does not hold up every other.
+    (0.3, [job_runner.run_waiting]),
+    (0.3, [job_runner.run_waiting]),
     (1, [write_alarm_notices, start_sending]),
     (2, [catch_up]),
     (10, [health.pulse, job_runner.recover, submit_renewals, submit_if_due]),
