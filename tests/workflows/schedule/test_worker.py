@@ -12,6 +12,7 @@ from tests.services import wait_for
 from tests.workflows.alerts.test_decide_status import add
 from workflows import jobs
 from workflows.schedule import daily_run, job_runner
+from workflows.training import review, train
 
 # A worker whose jobs each print their number, and wait until both workers have had one.
 WORKER = """
@@ -46,19 +47,36 @@ def test_several_workers_share_the_jobs_and_run_each_once(empty_home, backend, t
     assert sorted(shares[0] + shares[1]) == list(range(60))
 
 
-def test_the_daily_run_goes_on_when_the_demo_sites_are_removed(home, monkeypatch, set_today):
-    def remove_and_fetch(*arguments, really=daily_run.fetch_feeds):
-        assert client.post("/remove-demo-sites").status_code == 303
-        return really(*arguments)
+def remove_demo_sites_during(module, step, home, monkeypatch):
+    """Add a demo site, which is removed once that step has run. Return a client of the app."""
+    really = getattr(module, step)
 
-    set_today(LAST_DAY)
+    def step_and_remove(*arguments):
+        outcome = really(*arguments)
+        assert client.post("/remove-demo-sites").status_code == 303
+        return outcome
+
     add(home, "demo", "algae.csv", TARGET, LAST_DAY, 5)
     with writing(home.engine) as db:
         db.execute(sites.update().filter_by(name="demo").values(simulated=True))
     client = create_server(home.settings, single_user=True).test_client()
-    monkeypatch.setattr(daily_run, "fetch_feeds", remove_and_fetch)
+    monkeypatch.setattr(module, step, step_and_remove)
+    return client
+
+
+def test_the_daily_run_goes_on_when_the_demo_sites_are_removed(home, monkeypatch, set_today):
+    set_today(LAST_DAY)
+    client = remove_demo_sites_during(daily_run, "fetch_feeds", home, monkeypatch)
     job = jobs.submit(home, "daily", None)
     job_runner.run_waiting(home)
     assert jobs.job_by_id(home, job.id).message == "The daily run is done."
     assert [site["site"] for site in client.get("/api/sites").json] == ["lake"]
     assert len(client.get("/api/sites/lake/history").json) == 1
+
+
+def test_a_training_goes_on_when_the_demo_sites_are_removed(home, monkeypatch):
+    client = remove_demo_sites_during(train, "train_on", home, monkeypatch)
+    review.start_training(home, "lake", TARGET, "Operator")
+    job_runner.run_waiting(home)
+    assert [site["site"] for site in client.get("/api/sites").json] == ["lake"]
+    assert review.models_of(home, "lake").waiting.number == 2
