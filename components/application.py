@@ -21,6 +21,7 @@ from components.pages import (
     library,
     library_files,
     model,
+    oidc,
     overview,
     place,
     season,
@@ -100,9 +101,12 @@ def create_server(settings: Settings | None = None, single_user: bool = False) -
     guards.install(server, home.settings)
     access.install(server)
     former_names.install(server)
+    server.before_request(guards.refuse_odd_form)
     forms.install(server)
     asking.install(server)
     accounts.install(server, signing_key(home))
+    if home.settings.oidc_issuer and not single_user:
+        oidc.install(server, home.settings)
     # A connection must not be inherited by forked workers.
     home.engine.dispose()
 
