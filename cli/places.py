@@ -29,7 +29,7 @@ def remove_site(
     site: Site, yes: Annotated[bool, typer.Option("--yes", help="Do it.")] = False
 ) -> None:
     """Remove a site. One that has issued briefings or alarms is archived instead."""
-    from models.explain.words import listed
+    from models.words import listed
     from workflows.home import open_home
     from workflows.places.renaming_and_removal import removal_of, remove_or_archive
 

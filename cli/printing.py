@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from models import words
 from models.days import to_date
-from models.explain import words
 from models.forecast.summary import SUMMARY_JSON
 
 if TYPE_CHECKING:

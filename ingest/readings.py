@@ -11,7 +11,6 @@ from ingest.tables.layouts import Layout
 from ingest.text.places import FINISHED_IN_NAME
 from models.arrays import Flags, Floats, Ints
 from models.import_choices import Choices, ColumnRole, Question
-from models.json_keys import json_keys
 
 Times = NDArray[np.datetime64]
 _LISTED_LINES = 500
@@ -73,7 +72,6 @@ class Column:
         )
 
 
-@json_keys("reason count lines")
 @dataclass(frozen=True)
 class LeftOut:
     reason: str
@@ -88,7 +86,6 @@ class LeftOut:
         return f'line {line} ("{cell}"){others}: {self.reason}'
 
 
-@json_keys("day variable text")
 @dataclass(frozen=True)
 class Doubt:
     """Something about a result that a person should check."""

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from models import words
 from models.alerts.measured import Measured
 from models.alerts.site_status import SiteStatus
-from models.explain import words
 from models.forecast.edits import Edit
 from models.forecast.summary import Summary
 from models.json_keys import json_keys
 
 
-@json_keys("edit description author reason")
 @dataclass(frozen=True)
 class Overruled:
     edit: Edit
@@ -19,7 +18,6 @@ class Overruled:
     reason: str
 
 
-@json_keys("label first_day last_day author reason")
 @dataclass(frozen=True)
 class Excluded:
     label: str
@@ -34,7 +32,6 @@ class Excluded:
         return f"Excluded {self.label}, {' to '.join(days)}"
 
 
-@json_keys("day value peak")
 @dataclass(frozen=True)
 class SimilarDay:
     day: int
@@ -42,7 +39,7 @@ class SimilarDay:
     peak: float
 
 
-@json_keys("standing summary inputs similar overruled excluded verdict other_verdicts")
+@json_keys(site_status="standing")
 @dataclass(frozen=True)
 class Briefing:
     site_status: SiteStatus

@@ -7,14 +7,12 @@ import numpy as np
 
 from models.arrays import Ints
 from models.daily_values import DAILY, NOT_REPORTED, DailyValues, known_days
-from models.json_keys import json_keys
 from models.record import Variable
 
 # An imported variable's name has no space, so none can take a derived one's.
 _PREFIX = "derived "
 
 
-@json_keys("variable parts absent_is_zero first_day")
 @dataclass(frozen=True)
 class Derived:
     variable: Variable

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.json_keys import json_keys
 from models.measures.counterparts import quantity_of
 from models.record import Variable
 from models.variable_kinds import is_pigment
@@ -21,7 +20,6 @@ _CONDITIONS = ("water_temp", "temp", "temperature", "oxygen", "oxygen_saturation
 _PREFIX = "gate "
 
 
-@json_keys("name depth_m in_use")
 @dataclass(frozen=True)
 class Gate:
     name: str
@@ -29,7 +27,6 @@ class Gate:
     in_use: bool = False
 
 
-@json_keys("variable sampled value")
 @dataclass(frozen=True)
 class GateReading:
     variable: Variable
@@ -42,7 +39,6 @@ class GateReading:
         return is_oxygen and self.value < _LOW_OXYGEN.get(self.variable.unit, 0)
 
 
-@json_keys("gate readings")
 @dataclass(frozen=True)
 class GateWater:
     """The latest reading of each variable at one gate, the main pigment's first."""

@@ -6,7 +6,6 @@ from enum import StrEnum
 from shlex import quote
 
 from models.errors import BloomwheelError
-from models.json_keys import json_keys
 
 ALL = "all"  # as a sheet, a depth band, or what a flag is about
 NO_STATION = "none"
@@ -84,7 +83,6 @@ class HiddenRows(StrEnum):
     SKIP = "skip"
 
 
-@json_keys("name unit group keep")
 @dataclass(frozen=True)
 class ColumnChoice:
     """What is left empty stays as it was understood."""
@@ -95,11 +93,6 @@ class ColumnChoice:
     keep: bool | None = None
 
 
-@json_keys(
-    "encoding dates decimal station group sheet depth depth_unit units counts header_line "
-    "roles columns flags sheets_seen sampling cells repeats hidden variables "
-    "cell_texts labels answered_until finished"
-)
 @dataclass(frozen=True)
 class Choices:
     """Each is needed only where the file itself does not say."""
@@ -143,7 +136,6 @@ class Choices:
         return replace(earlier, **given)
 
 
-@json_keys("text option answers column is_about_storing places")
 @dataclass(frozen=True)
 class Question:
     """One way in which a file can be read differently."""

@@ -1,11 +1,10 @@
-"""JSON whose keys do not follow the names in the code.
+"""Read and write dataclasses as JSON.
 
-Stored documents, model files and API answers must keep their keys from one release to the next. So
-each dataclass in them states its keys with `json_keys`, and is written by `JsonFormat`.
+Stored documents, model files and API answers must keep their keys from one release to the next.
+tests/store/stored_keys.json pins them.
 """
 
 from collections.abc import Callable
-from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,20 +13,20 @@ if TYPE_CHECKING:
 
 
 def json_keys[Class: type](
-    keys: str, extra: Literal["ignore", "forbid"] = "ignore"
+    extra: Literal["ignore", "forbid"] = "ignore", **keys: str
 ) -> Callable[[Class], Class]:
-    """Give a dataclass its JSON keys: one for each field, in order, with spaces between.
+    """Give a dataclass the JSON keys that differ from its fields' names, as `field="key"`.
 
-    A field can then be renamed freely. A key that has been released never changes.
-    `extra` says what to do with any other key in a document that is read.
+    `extra` says what to do with any other key in a document that is read. Both also apply to
+    the dataclasses that it holds, unless they have their own.
     """
 
     def decorate(cls: Class) -> Class:
-        names = [field.name for field in fields(cls)]
-        key_of = dict(zip(names, keys.split(), strict=True))
-        if misplaced := [key for name, key in key_of.items() if key != name and key in names]:
-            raise TypeError(f"The JSON key {misplaced[0]} of {cls.__name__} is out of order.")
-        config = {"alias_generator": key_of.__getitem__, "serialize_by_alias": True, "extra": extra}
+        config = {
+            "alias_generator": lambda name: keys.get(name, name),
+            "serialize_by_alias": True,
+            "extra": extra,
+        }
         cls.__pydantic_config__ = config  # type: ignore[attr-defined]
         return cls
 
@@ -41,13 +40,13 @@ class JsonFormat[Value]:
         self.kind = kind
 
     def to_json(self, value: Value, context: object = None) -> bytes:
-        return self._adapter.dump_json(value, context=context)
+        return self._adapter.dump_json(value, by_alias=True, context=context)
 
     def from_json(self, text: str | bytes) -> Value:
         return self._adapter.validate_json(text)
 
     def to_plain(self, value: Value) -> Any:
-        return self._adapter.dump_python(value, mode="json")
+        return self._adapter.dump_python(value, mode="json", by_alias=True)
 
     def from_plain(self, plain: object, context: object = None) -> Value:
         return self._adapter.validate_python(plain, context=context)

@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.arrays import Flags, Floats, Ints
-from models.json_keys import json_keys
 from models.non_detects import detection_limit
 
 # A value older than this says too little about today to forecast from.
 STALE_AFTER_DAYS = 21
 
 
-@json_keys("name label unit group")
 @dataclass(frozen=True)
 class Variable:
     name: str
@@ -27,7 +25,6 @@ class Variable:
         return f"{self.label}, {self.unit}" if self.unit else self.label
 
 
-@json_keys("variable sampled known value columns censored unrevised lapses")
 @dataclass(frozen=True, eq=False)
 class Series:
     """Daily values in order of sampled day.

@@ -88,7 +88,6 @@ class IssuedListing:
     summaries: list[Summary]  # the main forecast's first
 
 
-@json_keys("headline summary others")
 @dataclass(frozen=True)
 class _Summaries:
     headline: str
@@ -96,7 +95,7 @@ class _Summaries:
     others: tuple[_Summaries, ...] = ()
 
 
-@json_keys("standing")
+@json_keys(site_status="standing")
 @dataclass(frozen=True)
 class _SummariesOnly:
     site_status: _Summaries
@@ -108,7 +107,7 @@ class _SummariesOnly:
         ]
 
 
-@json_keys("record situations others")
+@json_keys(inputs_by_horizon="situations")
 @dataclass(frozen=True, eq=False)
 class IssuedInputs:
     """The values that were known, and the inputs that were derived from them, by horizon."""

@@ -1,6 +1,5 @@
 """Long work that runs in the worker, with progress, and can be cancelled."""
 
-import logging
 from typing import Any
 
 from sqlalchemy import Connection
@@ -33,11 +32,6 @@ def add(db: Connection, kind: str, site_id: int | None, arguments: dict[str, Any
     if len(waiting) >= MAX_OPEN:
         raise BloomwheelError(f"{MAX_OPEN} jobs are already waiting. Try again later.")
     return jobs.add_job(db, site_id, kind, arguments)
-
-
-def enqueue(home: Home, job: Job) -> None:
-    """Log that a job is waiting. Workers take it from the table by themselves."""
-    logging.getLogger(__name__).info("Job %s (%s) is waiting", job.id, job.kind)
 
 
 def job_by_id(home: Home, job_id: int) -> Job:

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
+from models import words
 from models.derived import Derived
 from models.errors import BloomwheelError, NotFoundError
-from models.explain import words
 from models.record import Variable
 from models.site_log import Kind
 from store import lakes, site_log, sites

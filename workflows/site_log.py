@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from models import words
 from models.alerts.level_changes import level_changes
 from models.days import now
 from models.errors import BloomwheelError, NotFoundError
-from models.explain import words
 from models.site_log import EVENTS, Entry, Event, Kind
 from store import site_log, sites
 from store.alerts import levels

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from models.errors import BloomwheelError, ConflictError, NotFoundError
-from models.explain.words import listed
+from models.words import listed
 from store import sites
 from store.data import imports
 from store.database import writing

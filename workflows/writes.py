@@ -4,8 +4,8 @@ import hashlib
 import time
 from collections.abc import Iterable, Sequence
 
+from models import words
 from models.errors import ConflictError
-from models.explain import words
 from store import writes
 from store.database import writing
 from workflows.home import Home

@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from components.charts.figures import plain
+from models import words
 from models.arrays import Floats
 from models.days import to_date, to_day
-from models.explain import words
 from models.forecast.inputs import SEASON
 from models.forecast.scale import from_log, to_log
 from models.record import Variable

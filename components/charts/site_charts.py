@@ -8,11 +8,11 @@ import numpy as np
 from components.charts.axes import log_axis
 from components.charts.paths import dots_path, line_path
 from components.charts.time_chart import Backdrop, Line, TimeChart, time_chart
+from models import words
 from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.site_status import SiteStatus
 from models.arrays import Floats, Ints
 from models.days import to_day
-from models.explain import words
 from models.explain.past_years import band_of_past_years
 from models.forecast.outlook import Outlook
 from models.forecast.scale import offset_of, to_log

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from components.charts.axes import Axis, axis_over, date_ticks, log_axis, spaced
 from components.charts.paths import band_path, dots_path, line_path
+from models import words
 from models.alerts.levels import AlertLevel
 from models.arrays import Floats, Ints
-from models.explain import words
 from models.forecast.outlook import Outlook
 from models.forecast.scale import offset_of, to_log
 from models.forecast.summary import Peak

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from components.charts.axes import Axis, axis_over, date_ticks
 from components.charts.figures import bloom_rgb
 from components.charts.time_chart import Backdrop, Line, TimeChart, time_chart
+from models import words
 from models.alerts.levels import AlertLevel
 from models.arrays import Floats
 from models.daily_values import DailyValue
-from models.explain import words
 from models.gates import Profiles
 from models.record import STALE_AFTER_DAYS
 from models.season import Season, season_holding

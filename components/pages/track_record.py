@@ -22,7 +22,7 @@ from components.charts.site_charts import chart_of_samples
 from components.web.context import current_home, current_target
 from components.web.downloads import attachment
 from components.web.templating import fragment
-from models.explain import words
+from models import words
 from models.explain.verdict import verdict
 from models.forecast.scale import from_log, to_log
 from models.forecast.scoring.onsets import QUIET_DAYS

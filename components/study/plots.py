@@ -18,7 +18,7 @@ from components.charts.figures import (
     rule_line,
     scatter,
 )
-from models.explain import words
+from models import words
 from models.forecast.scale import from_log
 from models.study.report import Bars, Curves, Dendrogram, HeatMap, Plot, Surface
 

@@ -10,9 +10,10 @@ from components.web.access import visitor
 from components.web.context import current_home, current_target
 from components.web.forms import seen_field, with_fields_locked, with_tokens
 from components.web.navigation import STEPS, TABS, current_screen
+from models import words
 from models.alerts.levels import thresholds_for
 from models.days import local_day, now, to_date, to_day
-from models.explain import words
+from models.explain import model_words
 from models.gates import lowest_in_pigment
 from models.site_log import EVENTS
 from models.user_roles import Role
@@ -32,6 +33,7 @@ _templates = Environment(
 )
 _templates.globals.update(
     words=words,
+    model_words=model_words,
     event_letters=EVENTS,
     lowest_in_pigment=lowest_in_pigment,
     seen_field=seen_field,

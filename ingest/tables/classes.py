@@ -16,8 +16,8 @@ from ingest.tables.roles import date_parts
 from ingest.text.cells import distinct
 from ingest.text.flags import may_qualify
 from ingest.text.places import CONTROL_WORD, FINISHED_WATER, PLACE_WORD
+from models import words
 from models.arrays import Ints
-from models.explain import words
 from models.import_choices import ColumnRole, Question, question
 from models.measures.names import name_of
 from models.measures.quantities import is_known_quantity, is_vague, needs_unit

@@ -14,7 +14,6 @@ from ingest.text.dates import looks_like_date, parse_times
 from ingest.text.numbers import decimal_mark, is_number, parse_numbers
 from models.arrays import Floats
 from models.errors import BloomwheelError
-from models.explain.words import listed
 from models.import_choices import Choices, ColumnRole, DecimalMark
 from models.measures.names import name_of
 from models.measures.quantities import is_known_quantity, stem_of
@@ -22,6 +21,7 @@ from models.measures.units import split_unit
 from models.non_detects import counted_value
 from models.study.problems.compounds import names_smiles
 from models.study.problems.samples import MAX_CATEGORIES, ColumnKind, SampleColumn, Samples
+from models.words import listed
 
 MAX_BYTES = 10_000_000
 MAX_ROWS = 5_000

@@ -13,10 +13,9 @@ from ingest.tables.headers import find_header, unnamed_column
 from ingest.text.cells import letters_of, text_of
 from ingest.text.dates import DAY
 from ingest.text.numbers import is_limit, is_number
+from models import words
 from models.errors import BloomwheelError
-from models.explain import words
 from models.import_choices import Choices, ColumnRole
-from models.json_keys import json_keys
 from models.measures.units import symbol_of
 
 _LINES_ABOVE, _FIRST_LINES, _MOST_LINES, _MOST_COLUMNS = 25, 10, 32, 200
@@ -33,7 +32,6 @@ class CellUse(StrEnum):
     UNUSED = "unused"
 
 
-@json_keys("place letters header role")
 @dataclass(frozen=True)
 class SheetColumn:
     place: int
@@ -42,7 +40,6 @@ class SheetColumn:
     role: ColumnRole | None  # None where the table has a column for each sample
 
 
-@json_keys("line cells note")
 @dataclass(frozen=True)
 class SheetRow:
     line: int
@@ -50,7 +47,6 @@ class SheetRow:
     note: str = ""  # why it is left out
 
 
-@json_keys("columns rows header_line cells_above is_whole")
 @dataclass(frozen=True)
 class SheetView:
     columns: tuple[SheetColumn, ...]

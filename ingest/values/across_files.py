@@ -6,9 +6,9 @@ import numpy as np
 
 from ingest.readings import Doubt
 from ingest.values import doubts, samples, unlike_results
+from models import words
 from models.arrays import Ints
 from models.daily_values import SampleResults
-from models.explain import words
 from models.import_choices import Question
 from models.record import Variable
 

@@ -9,9 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ingest.readings import DOUBTED, REJECTED, Column, Doubt, Rejection
 from ingest.text.dates import DAY
 from ingest.values.variables import possible_range
+from models import words
 from models.arrays import Flags
 from models.daily_values import DailyValues, SampleResults, as_tuples
-from models.explain import words
 from models.measures.units import convert, converts
 from models.record import Variable
 from models.variable_kinds import is_toxin

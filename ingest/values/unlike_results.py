@@ -17,8 +17,8 @@ from ingest.text.cells import text_of
 from ingest.text.dates import DAY
 from ingest.text.places import PLACE_WORD, REPLICATE_WORD
 from ingest.values.daily_values import only
+from models import words
 from models.arrays import Ints
-from models.explain import words
 from models.import_choices import Choices, ColumnRole, Question, Repeats, question
 from models.measures.finished_water import GROUP as FINISHED_GROUP
 from models.measures.names import name_of

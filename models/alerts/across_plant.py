@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from math import floor
 
 from models.alerts.results import Result, Results, highest
-from models.json_keys import json_keys
 from models.measures.counterparts import converted, counterparts
 from models.measures.finished_water import without_mark
 from models.record import Variable
@@ -13,7 +12,6 @@ from models.record import Variable
 _SAMPLES = 4
 
 
-@json_keys("variable finished raw")
 @dataclass(frozen=True)
 class AcrossPlant:
     variable: Variable  # of finished water. Both results are in its unit.

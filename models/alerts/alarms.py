@@ -8,7 +8,6 @@ from enum import StrEnum
 from models.alerts.levels import AlertLevel
 from models.alerts.results import Result
 from models.alerts.starter_actions import starter_action
-from models.json_keys import json_keys
 from models.measures.finished_water import is_finished
 from models.record import Variable
 from models.variable_kinds import is_toxin
@@ -32,7 +31,6 @@ class EndedBy(StrEnum):
     ANOTHER_ALARM = "another alarm"  # which carries it on
 
 
-@json_keys("at author note")
 @dataclass(frozen=True)
 class Signed:
     """A person's answer to an alarm."""
@@ -42,7 +40,6 @@ class Signed:
     note: str = ""
 
 
-@json_keys("at by why")
 @dataclass(frozen=True)
 class Ending:
     at: datetime
@@ -50,10 +47,6 @@ class Ending:
     why: str  # a sentence, which names no person
 
 
-@json_keys(
-    "level variable cause headline evidence is_old result sampled id results raised_at is_quiet "
-    "unsupported acknowledged done ended is_shelved told_at reminders is_overdue_told"
-)
 @dataclass(frozen=True)
 class Alarm:
     """One level at one site, from when it is likely or reached until it has ended.
@@ -159,7 +152,6 @@ class Happened(StrEnum):
     OVERDUE = "overdue"
 
 
-@json_keys("happened alarm text")
 @dataclass(frozen=True)
 class AlarmChange:
     """One thing that happened to an alarm, for the log and for notices."""

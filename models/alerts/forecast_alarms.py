@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from models import words
 from models.alerts.alarms import Alarm, AlarmChange, Cause, EndedBy, Happened
 from models.alerts.levels import AlertLevel
 from models.alerts.transitions import Moment, ended, is_still_shelved, unsupported, updated
-from models.explain import words
 from models.forecast.outlook import Outlook
 from models.forecast.target import HORIZONS
 from models.record import Variable

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from models import words
 from models.alerts.levels import AlertLevel, pair_levels
-from models.explain import words
 
 
 def level_changes(

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from models.arrays import Ints
 from models.forecast.outlook import Outlook
-from models.json_keys import json_keys
 
 # The point forecast alone misses most crossings, so a warning comes from the chance of one.
 DEFAULT_TRIGGER_CHANCE = 0.2
@@ -17,9 +16,6 @@ DEFAULT_TRIGGER_CHANCE = 0.2
 _SLACK = 1e-9
 
 
-@json_keys(
-    "name threshold unit variable action framework trigger_chance samples_in_a_row deadline_hours"
-)
 @dataclass(frozen=True)
 class AlertLevel:
     name: str

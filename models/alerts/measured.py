@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models import words
 from models.alerts.levels import AlertLevel, Judgement, judge, levels_for, thresholds_for
 from models.alerts.results import Result, Results, results_in
 from models.days import YEAR
-from models.explain import words
-from models.json_keys import json_keys
 from models.record import STALE_AFTER_DAYS, Record, Series, Variable
 from models.variable_kinds import is_early_sign
 
 
-@json_keys("variable sampled value qualifier reached new_high lacks among is_sensor")
 @dataclass(frozen=True)
 class Measured:
     variable: Variable

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from models import words
 from models.alerts.alarms import Alarm, AlarmChange, Cause, EndedBy, Happened
 from models.alerts.levels import AlertLevel, Judgement
 from models.alerts.results import SLOW_LAB_DAYS, Result, Results, highest
 from models.alerts.transitions import Moment, ended, is_still_shelved, unsupported, updated
-from models.explain import words
 from models.gates import is_at_gate
 from models.record import STALE_AFTER_DAYS
 from models.variable_kinds import is_toxin

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import isclose
 
+from models import words
 from models.alerts.levels import Judgement, judge
 from models.derived import Derived
-from models.explain import words
-from models.json_keys import json_keys
 from models.record import Series, Variable
 
 # A result is still news at this age, since a lab can take weeks.
@@ -17,7 +16,6 @@ SLOW_LAB_DAYS = 45
 SampleKey = tuple[object, ...]
 
 
-@json_keys("sampled value qualifier undetected lacks sample")
 @dataclass(frozen=True)
 class Result:
     sampled: int

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models import words
 from models.alerts.alarms import Alarm, AlarmChange, Cause, EndedBy, Happened
 from models.alerts.levels import AlertLevel, Judgement
 from models.alerts.results import Result, Results
 from models.alerts.transitions import Moment, ended, is_still_shelved, unsupported, updated
 from models.days import YEAR
-from models.explain import words
 from models.record import STALE_AFTER_DAYS, Series
 
 ACTION = "Check the probe, and sample today."

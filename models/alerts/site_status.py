@@ -35,12 +35,7 @@ class Status(StrEnum):
         return len(Status) - list(Status).index(self)
 
 
-@json_keys(
-    "site simulated on status headline severity cautions silent_groups measured history "
-    "history_qualifiers levels active concerns summary pushes move reasons change "
-    "waiting_model level target others lake is_intake other_histories past_rises ended "
-    "gates across_plant this_week"
-)
+@json_keys(drivers="pushes", only_level="level")
 @dataclass(frozen=True)
 class SiteStatus:
     site: str

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models import words
 from models.alerts.measured import Measured
 from models.days import YEAR, apart_in_year, days_of_year
-from models.explain import words
-from models.json_keys import json_keys
 from models.measures.counterparts import quantity_of
 from models.record import STALE_AFTER_DAYS, Record, Series, Variable
 
@@ -30,7 +29,6 @@ _GRACE_DAYS = 2
 _NOISE = 0.1  # of a sensor's median: a reading below it is too small to scale by
 
 
-@json_keys("variable scaled")
 @dataclass(frozen=True)
 class Sensed:
     """A pigment sensor's days since the last sample, scaled so that it starts at that sample."""
@@ -39,7 +37,6 @@ class Sensed:
     scaled: tuple[tuple[int, float], ...]
 
 
-@json_keys("sensed genus unusual usual sampling")
 @dataclass(frozen=True)
 class ThisWeek:
     sensed: Sensed | None = None

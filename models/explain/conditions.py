@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from models import words
 from models.arrays import Flags, Floats
-from models.explain import words
+from models.explain import model_words
 from models.forecast.inputs import DATES, HALF_YEAR, SEASON, Input, InputKind
 from models.forecast.scale import from_log
 from models.record import Variable
@@ -36,7 +37,7 @@ class Condition:
 
 def in_units(kind: InputKind, value: ArrayLike, offset: float) -> Floats:
     """Return an input as people read it: a measurement, a day's number, or a ratio."""
-    if kind in words.RATIOS:
+    if kind in model_words.RATIOS:
         return 10 ** np.asarray(value, np.float64)
     return from_log(value, offset) if kind is InputKind.LOG_VALUE else np.asarray(value, np.float64)
 
@@ -58,7 +59,7 @@ def value_text(kind: InputKind, value: float, limit: float | None = None) -> str
         return _date(_day_of_year(kind, value))
     just_over = [] if limit is None else [float(np.nextafter(limit, np.inf))]
     text = words.number(float(f"{value:.{_EXACT_DIGITS}g}"), 3, just_over)
-    if kind in words.RATIOS:
+    if kind in model_words.RATIOS:
         return f"×{text}"
     return f"+{text}" if kind is InputKind.WEEK_CHANGE and value > 0 else text
 
@@ -69,7 +70,7 @@ def limit_text(variable: Variable, kind: InputKind, limit: float) -> str:
         return _date(_day_of_year(kind, limit))
     if kind is InputKind.AGE:
         return words.count(int(limit), "day")
-    return f"×{_exact(limit)}" if kind in words.RATIOS else _amount(limit, variable)
+    return f"×{_exact(limit)}" if kind in model_words.RATIOS else _amount(limit, variable)
 
 
 def brief(condition: Condition, variable: Variable) -> str:
@@ -125,7 +126,7 @@ def _about(variable: Variable, kind: InputKind, low: float | None, high: float |
         return f"{variable.label} {_change(variable, low, high)} over the week"
 
     def text(limit: float) -> str:
-        if kind not in words.RATIOS:
+        if kind not in model_words.RATIOS:
             return _amount(limit, variable)
         return f"{_exact(100 * limit)}% of" if limit <= 1 else f"{_exact(limit)} times"
 
@@ -134,8 +135,8 @@ def _about(variable: Variable, kind: InputKind, low: float | None, high: float |
     within = " but ".join(sides).replace(" of but ", " but ")
     if kind is InputKind.USUAL_CHANGE:
         return f"at this time of year the peak is usually {within} the sample"
-    if kind in words.COMPARED_WITH:
-        return f"the latest sample is {within} {words.COMPARED_WITH[kind]}"
+    if kind in model_words.COMPARED_WITH:
+        return f"the latest sample is {within} {model_words.COMPARED_WITH[kind]}"
     if kind is InputKind.WEEK_MEAN:
         return f"{variable.label} averaged {within} over the week"
     if kind is InputKind.SAMPLE_WEEK_MEAN:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from models import words
 from models.arrays import Floats, Ints
-from models.explain import words
 from models.forecast.edits import Address, Edit
 from models.forecast.model import MetaEnsemble
 from models.forecast.pruning import Edited

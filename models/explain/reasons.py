@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.explain import words
+from models import words
 from models.forecast.outlook import Outlook
 from models.forecast.scale import from_log
 from models.record import Variable

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from models import words
 from models.arrays import Floats
 from models.days import to_date
-from models.explain import words
 from models.forecast.inputs import COLUMN, InputKind, day_of_year_in, latest_log_value
 from models.forecast.model import MetaEnsemble
 from models.forecast.rule_paths import ROOT_RULES, asked_by

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models import words
 from models.arrays import Flags, Floats, Ints
-from models.explain import words
+from models.explain import model_words
 from models.explain.conditions import Condition, brief, in_units, round_between, sentences
 from models.forecast.edits import Address
 from models.forecast.inputs import DATES, Input, InputKind
@@ -138,7 +139,7 @@ def name_at(
 ) -> str:
     recipe = meta_ensemble.ensembles[address.ensemble].recipe
     # This goes into the log, which embeds show, and they name no other site.
-    made_of = words.source_name(recipe) if recipe.start is not Start.BORROWED else "borrowed"
+    made_of = model_words.source_name(recipe) if recipe.start is not Start.BORROWED else "borrowed"
     if address.is_source:
         return f"the source “{made_of}”"
     number = meta_ensemble.source_of(address.ensemble).places.index(address.ensemble) + 1

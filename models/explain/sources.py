@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.arrays import Floats
-from models.explain import words
+from models.explain import model_words
 from models.explain.consensus import Votes
 from models.forecast.evaluator import Evaluator
 from models.forecast.inputs import SEASON, latest_log_value
@@ -27,7 +27,7 @@ def source_votes(
     meta_ensemble: MetaEnsemble, votes: Votes, variables: Mapping[str, Variable]
 ) -> list[SourceVote]:
     """Gather the ensembles' votes by source. One that is pruned away still says what it would."""
-    names = [words.source_name(source.recipe) for source in meta_ensemble.sources]
+    names = [model_words.source_name(source.recipe) for source in meta_ensemble.sources]
     gathered = []
     for source, name in zip(meta_ensemble.sources, names, strict=True):
         present = [place for place in source.places if not votes.sits_out[place]]

@@ -1,8 +1,8 @@
 """How far to trust a site's forecast, in a few sentences."""
 
 from models.days import to_date
-from models.explain.words import count
 from models.forecast.scoring.track_record import Baseline, TrackRecord
+from models.words import count
 
 
 def verdict(record: TrackRecord | None) -> str:

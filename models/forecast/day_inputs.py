@@ -22,11 +22,9 @@ from models.forecast.inputs import (
 )
 from models.forecast.model import MetaEnsemble
 from models.forecast.scale import TargetScale, from_log, to_log
-from models.json_keys import json_keys
 from models.record import STALE_AFTER_DAYS, Record
 
 
-@json_keys("inputs derived age scale")
 @dataclass(frozen=True, eq=False)
 class DayInputs:
     inputs: tuple[Input, ...]

@@ -14,7 +14,7 @@ from models.json_keys import json_keys
 MOST_ADJUSTED = 1_000
 
 
-@json_keys("horizon ensemble tree node source")
+@json_keys(is_source="source")
 @dataclass(frozen=True)
 class Address:
     """A source, an ensemble, one of its trees, or one of that tree's arcs. Each counts from 0."""
@@ -53,7 +53,6 @@ class Address:
         return replace(self, node=None)
 
 
-@json_keys("variable horizon day factor")
 @dataclass(frozen=True)
 class Adjustment:
     """A person's own factor on one horizon's forecast. It lasts from `day` for that horizon."""
@@ -68,7 +67,6 @@ class Adjustment:
         return self.day + self.horizon - 1
 
 
-@json_keys("trust address variable days arcs adjustment")
 @dataclass(frozen=True)
 class Edit:
     """Set the trust in one part of the wheel, a rule, every rule on a variable, or training days.

@@ -31,7 +31,7 @@ _PRIOR_SHAPE = (
 )
 
 
-@json_keys("days conditions errors guessed_miss shortness tails")
+@json_keys(prior_rmse="guessed_miss")
 @dataclass(frozen=True, eq=False)
 class ErrorDistribution:
     """Past errors (outcome less forecast) and the conditions they were made in.

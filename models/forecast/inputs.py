@@ -15,7 +15,6 @@ from models.arrays import Floats, Ints
 from models.days import day_numbers, days_of_year
 from models.forecast.scale import TargetScale, spikes_in, to_log, with_offset
 from models.forecast.sensors import against_samples
-from models.json_keys import json_keys
 from models.record import Record, Series, Variable
 from models.variable_kinds import is_bloom_sign
 
@@ -70,7 +69,6 @@ ABSOLUTE = frozenset(
 FIXED = frozenset({InputKind.AGE, *OF_SENSOR})
 
 
-@json_keys("variable kind")
 @dataclass(frozen=True)
 class Input:
     variable: str

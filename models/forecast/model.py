@@ -43,7 +43,6 @@ def trust_in_days(discounts: Mapping[int, float], days: Ints, sampled: Ints) -> 
     return trust
 
 
-@json_keys("days rows outcome weight age")
 @dataclass(frozen=True, eq=False)
 class TrainingSamples:
     """The training table: one morning for each sample. A site that only borrows may have none."""
@@ -65,7 +64,6 @@ class TrainingSamples:
         return self.outcome - latest_log_value(self.rows)
 
 
-@json_keys("days r2 skill skill_by_year")
 @dataclass(frozen=True)
 class HeldOut:
     """How a recipe did on days later than those it was fitted on."""
@@ -76,7 +74,6 @@ class HeldOut:
     skill_by_year: dict[int, float]
 
 
-@json_keys("without with_branch")
 @dataclass(frozen=True)
 class BranchTrial:
     """The whole model's skill on later days, without an offered branch and with it."""
@@ -85,7 +82,6 @@ class BranchTrial:
     with_branch: float
 
 
-@json_keys("ensemble weight held_out trial")
 @dataclass(frozen=True, eq=False)
 class Member:
     ensemble: Ensemble
@@ -117,7 +113,7 @@ class Source:
         return self.members[0].held_out
 
 
-@json_keys("days rows widening fitted_before forecast line guessed_miss offset novelty age")
+@json_keys(prior_rmse="guessed_miss")
 @dataclass(frozen=True, eq=False)
 class PastForecasts:
     """What the walk forward predicted on each past morning, before it knew what followed.
@@ -153,8 +149,10 @@ class PastForecasts:
 
 
 @json_keys(
-    "horizon inputs samples line members naive lean spread usual_age track scale rules "
-    "conditions_share age_power rough_spread"
+    naive_share="lean",
+    error_distribution="spread",
+    rule_records="rules",
+    rough_errors="rough_spread",
 )
 @dataclass(frozen=True, eq=False)
 class MetaEnsemble:
@@ -345,7 +343,7 @@ class MetaEnsemble:
         return rows
 
 
-@json_keys("target as_of discounts groups plan forecasters")
+@json_keys(meta_ensembles="forecasters")
 @dataclass(frozen=True, eq=False)
 class Model:
     target: Variable

@@ -15,7 +15,6 @@ from models.forecast.evaluator import Evaluator, leaf_of
 from models.forecast.inputs import AT_SAMPLE, DATES, Input, InputKind
 from models.forecast.starting_points import Start
 from models.forecast.trees import NONE, Ensemble, by_arc
-from models.json_keys import json_keys
 
 # Every day meets the roots. They make one rule for each kind of starting point, with these numbers.
 ANY_DAY = 0
@@ -36,7 +35,6 @@ _SUBJECTS = (
 _STANDS_FOR = {kind: kinds[0] for kinds in _SUBJECTS for kind in kinds}
 
 
-@json_keys("input above days helped root")
 @dataclass(frozen=True)
 class RuleRecord:
     """How a rule did in each year that followed a refit, on the days whose forecast it moved."""

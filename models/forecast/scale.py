@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from models.arrays import Floats
-from models.json_keys import json_keys
 
 _OFFSET_SHARE = 0.01  # of a large value, which is the 90th percentile of those above zero
 # A sample that is this many times the samples on both sides of it is taken for a mistake.
@@ -59,7 +58,6 @@ def spikes_in(log_values: Floats) -> tuple[np.ndarray, ...]:
     return np.unravel_index(sampled[1:-1][stands_out & (row[:-2] == row[2:])], log_values.shape)
 
 
-@json_keys("offset drops_spikes usual experience unseen_season")
 @dataclass(frozen=True, eq=False)
 class TargetScale:
     """What a refit measures the target against. The defaults are those of the first release."""

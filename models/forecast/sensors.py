@@ -11,7 +11,6 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.forecast.scale import spikes_in, to_log
-from models.json_keys import json_keys
 from models.record import STALE_AFTER_DAYS, Series
 
 _PAIRED_DAYS = 60  # the samples of so many days say how the target usually stands to a sensor
@@ -67,7 +66,6 @@ def _medians(table: Floats) -> Floats:
     return np.take_along_axis(ordered, np.hstack([(count - 1) // 2, count // 2]), 1).mean(axis=1)
 
 
-@json_keys("columns offsets slopes")
 @dataclass(frozen=True, eq=False)
 class SensorLine:
     """From the latest sample to an estimate of today's value, as a step in log value."""

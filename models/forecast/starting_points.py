@@ -7,7 +7,6 @@ import numpy as np
 
 from models.arrays import Floats
 from models.forecast.inputs import COLUMN, InputKind, day_of_year_in, latest_log_value
-from models.json_keys import json_keys
 
 
 class Start(StrEnum):
@@ -46,7 +45,6 @@ _TERM_COLUMNS = np.array([COLUMN[kind] for kind in _TERMS])
 _TERM_CEILING = np.array([np.inf, np.inf, np.inf, np.inf, 0])
 
 
-@json_keys("history season")
 @dataclass(frozen=True, eq=False)
 class SeasonalLine:
     """The latest log value + a term from recent history + a term from the season."""

@@ -30,7 +30,6 @@ class CaveatKind(StrEnum):
     CLIMBING = "climbing"
 
 
-@json_keys("kind headline detail")
 @dataclass(frozen=True)
 class Caveat:
     kind: CaveatKind
@@ -38,14 +37,12 @@ class Caveat:
     detail: str
 
 
-@json_keys("level chance")
 @dataclass(frozen=True)
 class Chance:
     level: AlertLevel
     chance: float
 
 
-@json_keys("forecast low80 high80 chances")
 @dataclass(frozen=True)
 class Peak:
     forecast: float
@@ -54,7 +51,7 @@ class Peak:
     chances: list[Chance]
 
 
-@json_keys("forecast low80 high80 chances has_model unedited limits")
+@json_keys(caveats="limits")
 @dataclass(frozen=True)
 class HorizonSummary(Peak):
     has_model: bool  # False: every ensemble is dropped, and this is the naive forecast
@@ -62,7 +59,6 @@ class HorizonSummary(Peak):
     caveats: list[Caveat]
 
 
-@json_keys("sampled value qualifier")
 @dataclass(frozen=True)
 class Sample:
     sampled: date
@@ -70,10 +66,7 @@ class Sample:
     qualifier: str  # "<" or ">" where `value` is a limit of the method
 
 
-@json_keys(
-    "site simulated target label unit as_of model_version edited lowered_by_edits latest horizons "
-    "estimate rough"
-)
+@json_keys(is_rough="rough")
 @dataclass(frozen=True)
 class Summary:
     site: str

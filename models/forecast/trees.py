@@ -14,7 +14,6 @@ from models.json_keys import json_keys
 NONE = -1
 
 
-@json_keys("column threshold left right mean draws weight")
 @dataclass(frozen=True, eq=False)
 class Tree:
     """One entry a node, parents before children. A row goes left when input <= threshold."""
@@ -54,7 +53,6 @@ class Tree:
         return [node] if node == 0 else [*self.path(int(self.parent[node])), node]
 
 
-@json_keys("start groups source")
 @dataclass(frozen=True)
 class Recipe:
     """What an ensemble is made from. It is shared by a family, and by later refits."""
@@ -77,7 +75,6 @@ HISTORY_RECIPE = Recipe(Start.LATEST, ())
 SEASON_RECIPE = Recipe(Start.AVERAGE, ())
 
 
-@json_keys("reviewed accepted offered matching")
 @dataclass(frozen=True)
 class BranchPlan:
     """What a manager has decided about later data groups, donors and uploaded ensembles.
@@ -107,7 +104,6 @@ class BranchPlan:
         return replace(self, accepted=renew(self.accepted), offered=renew(self.offered))
 
 
-@json_keys("days columns values start outcome")
 @dataclass(frozen=True, eq=False)
 class OriginSamples:
     """The training days of an ensemble that was fitted elsewhere. Its trees' draws count these."""
@@ -124,7 +120,7 @@ class OriginSamples:
         return rows
 
 
-@json_keys("line table unit stretch reasons shift_days offset")
+@json_keys(scale="stretch")
 @dataclass(frozen=True, eq=False)
 class Origin:
     """What an ensemble that was fitted elsewhere brings along, so that a model needs no donor."""
@@ -138,7 +134,6 @@ class Origin:
     offset: float = 1.0  # of the table's log values
 
 
-@json_keys("recipe trees first_day last_day days origin y_train average sensors")
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     recipe: Recipe

@@ -8,9 +8,9 @@ import pandas as pd
 
 from models.arrays import Flags, Floats, Ints
 from models.errors import BloomwheelError
-from models.explain.words import count, listed
 from models.study.options import Options
 from models.study.problems.samples import ColumnKind, SampleColumn, Samples, UnusedColumns
+from models.words import count, listed
 
 BIOMASS, SUBSTRATE = 0, 1
 MAX_PRODUCTS = 4

@@ -8,7 +8,6 @@ from scipy import stats
 from scipy.optimize import least_squares
 
 from models.arrays import Floats, Ints
-from models.json_keys import json_keys
 
 # [sets, parameters] to [sets, residuals], so that one call gives a whole Jacobian.
 Residuals = Callable[[Floats], Floats]
@@ -19,7 +18,6 @@ VAGUE = np.log(10)  # the standard deviation of a log parameter that no data bea
 _PINNED_WITHIN = 10  # the ratio of an interval's ends
 
 
-@json_keys("name unit value low high strain")
 @dataclass(frozen=True)
 class Estimate:
     """With its 95% interval."""

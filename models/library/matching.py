@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from models.explain import words
+from models import words
 from models.forecast.inputs import HALF_YEAR
 from models.library import profile_words
 from models.library.profile import Measure, Profile, Traits

@@ -55,7 +55,7 @@ _MEASURES = {
 }
 
 
-@json_keys("waterbody depth_m area_km2 residence_days latitude", extra="forbid")
+@json_keys(extra="forbid")
 @dataclass(frozen=True)
 class Facts:
     """None where the user has not said."""
@@ -67,11 +67,7 @@ class Facts:
     latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
 
 
-@json_keys(
-    "measure unit samples interval_days months typical swing peak_day warmest_day "
-    "summer_water_c phosphorus_ug_l nitrogen_ug_l",
-    extra="forbid",
-)
+@json_keys(extra="forbid")
 @dataclass(frozen=True)
 class Traits:
     """None where the data cannot say yet. Rounded, so that no single sample can be worked out."""
@@ -107,7 +103,6 @@ NO_TRAITS = Traits(
 )
 
 
-@json_keys("facts traits")
 @dataclass(frozen=True)
 class Profile:
     facts: Facts

@@ -1,7 +1,7 @@
 """A profile's traits in words."""
 
+from models import words
 from models.days import to_date
-from models.explain import words
 from models.library.profile import Profile, Traits
 
 

@@ -6,15 +6,14 @@ from enum import StrEnum
 
 import numpy as np
 
+from models import words
 from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
-from models.explain import words
 from models.forecast.inputs import Input, InputKind
 from models.forecast.scale import offset_of, to_log, with_offset
 from models.forecast.starting_points import Start, constant_line
 from models.forecast.target import peaks
 from models.forecast.trees import NONE, Ensemble, Origin, OriginSamples, Recipe, Tree
-from models.json_keys import json_keys
 from models.record import Series
 
 # An outcome that is typically ten times off the site's own peaks is on some other scale.
@@ -46,7 +45,6 @@ class TrainingTable:
     outcome: Floats
 
 
-@json_keys("horizon known_before inputs ensemble")
 @dataclass(frozen=True, eq=False)
 class Uploaded:
     horizon: int

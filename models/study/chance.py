@@ -11,7 +11,6 @@ from functools import lru_cache
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.json_keys import json_keys
 
 # Half of 1 in 20, since a study has several headlines. It is also one end of a 95% interval.
 RISK = 0.025
@@ -20,7 +19,6 @@ _HALVES, _SHUFFLES = 50_000, 400
 _MOST_BLOCKS = 100
 
 
-@json_keys("value low high")
 @dataclass(frozen=True)
 class Gain:
     """With its 95% interval, which is NaN where there are too few blocks to give one."""

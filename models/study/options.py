@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from models.json_keys import json_keys
 from models.record import Variable
 
 MIN_TAXA = 5
@@ -35,10 +34,6 @@ GROUPINGS = {
 }
 
 
-@json_keys(
-    "outcome ignore above_mean above lowest horizon group taxa_in_rows raw_counts earlier "
-    "temperature light phosphorus run time biomass substrate strain keep positive file"
-)
 @dataclass(frozen=True)
 class Options:
     """Each kind of study reads the few that concern it. Empty means the default."""

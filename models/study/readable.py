@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from models.explain.words import number
 from models.study.report import INTERVAL, Cell, ResultTable
+from models.words import number
 
 _HOPELESS = "below −100%"
 

@@ -31,7 +31,6 @@ QUESTIONS = {
 NEW_ROWS = "What about new samples?"  # the last question, for a table without compounds
 
 
-@json_keys("name values spread interval")
 @dataclass(frozen=True, eq=False)
 class Bar:
     """One bar for each label of its plot."""
@@ -42,7 +41,6 @@ class Bar:
     interval: Floats | None = None  # [labels, 2]
 
 
-@json_keys("axis labels bars percent stressed kind")
 @dataclass(frozen=True, eq=False)
 class Bars:
     axis: str
@@ -53,7 +51,7 @@ class Bars:
     kind: Literal["bars"] = "bars"
 
 
-@json_keys("name x y joined labels")
+@json_keys(has_line="joined")
 @dataclass(frozen=True, eq=False)
 class Curve:
     name: str
@@ -63,7 +61,6 @@ class Curve:
     labels: list[str] | None = None
 
 
-@json_keys("x_axis y_axis curves scale percent diagonal chosen kind offset")
 @dataclass(frozen=True, eq=False)
 class Curves:
     x_axis: str
@@ -78,7 +75,6 @@ class Curves:
     offset: float = 1.0  # of log values
 
 
-@json_keys("x_axis y_axis z_axis x y z best edge kind")
 @dataclass(frozen=True, eq=False)
 class Surface:
     x_axis: str
@@ -92,7 +88,7 @@ class Surface:
     kind: Literal["surface"] = "surface"
 
 
-@json_keys("x_axis z_axis columns rows levels blocks kind")
+@json_keys(log_values="levels")
 @dataclass(frozen=True, eq=False)
 class HeatMap:
     x_axis: str
@@ -104,7 +100,6 @@ class HeatMap:
     kind: Literal["heat"] = "heat"
 
 
-@json_keys("leaves clusters x height cut kind")
 @dataclass(frozen=True, eq=False)
 class Dendrogram:
     leaves: list[str]
@@ -118,7 +113,6 @@ class Dendrogram:
 Plot = Bars | Curves | Surface | HeatMap | Dendrogram
 
 
-@json_keys("columns rows shares")
 @dataclass(frozen=True)
 class ResultTable:
     """A column whose name ends in "SD" is the spread of the column before it."""
@@ -128,7 +122,6 @@ class ResultTable:
     shares: tuple[str, ...] = ()  # the columns that are read as percentages
 
 
-@json_keys("key question title sentence method plots sheet beats_chance")
 @dataclass(frozen=True, eq=False)
 class Answer:
     key: str
@@ -142,7 +135,6 @@ class Answer:
     beats_chance: bool | None = None
 
 
-@json_keys("about notes answers figures record_stamp model")
 @dataclass(frozen=True, eq=False)
 class Report:
     about: str  # what was studied, and how it was validated

@@ -6,14 +6,11 @@ from datetime import datetime
 from sqlalchemy import Connection, func, insert, select
 
 from models.forecast.edits import Edit
-from models.json_keys import JsonFormat, json_keys
+from models.json_keys import JsonFormat
 from store.schema import edit_log, model_versions
 from store.sites import Site, mark_changed
 
 
-@json_keys(
-    "revision version author saved_at reason edits descriptions day unit before after lowered token"
-)
 @dataclass(frozen=True)
 class LogEntry:
     revision: int  # counts from 1 at each site

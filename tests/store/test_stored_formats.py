@@ -22,6 +22,7 @@ from store.forecast import versions
 from store.packing import unpack
 from tests.releases import restore_first_release
 from tests.samples import csv_of, jar_test
+from tests.store.test_stored_keys import PINNED
 from workflows.issued.issue import issue_if_changed
 from workflows.study.start import run_now
 from workflows.study.stored import Subject, open_study
@@ -117,17 +118,15 @@ def test_every_dataclass_in_a_document_states_its_keys():
                 if isinstance(value, JsonFormat):
                     dataclasses_in(value.kind, found)
     assert len(found) > 50
-    assert [kind for kind in found if "__pydantic_config__" not in vars(kind)] == []
+    assert {f"{kind.__module__}.{kind.__name__}" for kind in found} <= set(PINNED)
 
 
-def test_a_renamed_field_keeps_its_key_and_a_moved_one_is_refused():
+def test_a_renamed_field_keeps_its_key():
     @dataclass
     class Renamed:
         caveats: int
         day: int
 
-    form = JsonFormat(json_keys("limits day")(Renamed))
+    form = JsonFormat(json_keys(caveats="limits")(Renamed))
     assert form.to_json(Renamed(1, 2)) == b'{"limits":1,"day":2}'
     assert form.from_plain({"limits": 1, "day": 2}) == Renamed(1, 2)
-    with pytest.raises(TypeError, match="out of order"):
-        json_keys("day limits")(Renamed)

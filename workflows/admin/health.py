@@ -7,9 +7,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
+from models import words
 from models.days import now, today
-from models.explain import words
-from models.json_keys import json_keys
 from store import app_state, sites
 from store.alerts import faults
 from store.data.records import newest_sampled_days
@@ -32,7 +31,6 @@ class ServiceProblem:
     site: str = ""
 
 
-@json_keys("status worker sites oldest_data_days problems")
 @dataclass(frozen=True)
 class Health:
     """It names no site, since anyone may ask."""

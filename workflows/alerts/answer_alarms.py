@@ -6,10 +6,10 @@ from enum import StrEnum
 
 from sqlalchemy import Connection
 
+from models import words
 from models.alerts.alarms import Alarm, AlarmChange, EndedBy, Ending, Happened, Signed
 from models.days import now
 from models.errors import BloomwheelError, ConflictError, NotFoundError
-from models.explain import words
 from models.site_log import Kind
 from store import site_log
 from store.alerts import alarms

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from models import words
 from models.alerts.levels import DEFAULT_TRIGGER_CHANCE, AlertLevel, levels_for, with_distinct_names
 from models.alerts.presets import PRESETS, Preset, Suited, quantity_of_total, suited_to
 from models.alerts.starter_actions import starter_action
 from models.errors import BloomwheelError
-from models.explain import words
 from models.measures.counterparts import quantity_of
 from models.measures.finished_water import is_finished
 from models.measures.names import name_of

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
+from models import words
 from models.alerts.alarms import Alarm, AlarmChange, Happened, headline_for
 from models.alerts.levels import thresholds_for
 from models.alerts.notices import Notice, NoticeKind
 from models.alerts.site_status import SiteStatus, Status
 from models.days import now
-from models.explain import words
 from models.forecast.summary import CaveatKind, Summary
 from workflows.settings import Settings
 

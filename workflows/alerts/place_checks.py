@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sqlalchemy import Connection
 
+from models import words
 from models.alerts.levels import AlertLevel, Judgement, levels_for
 from models.alerts.results import Results
 from models.alerts.site_status import Status
-from models.explain import words
 from models.gates import GateWater
 from models.measures.counterparts import measures_alike
 from models.measures.finished_water import is_finished

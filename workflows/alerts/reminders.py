@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
+from models import words
 from models.alerts.alarms import Alarm, AlarmChange, Happened
 from models.days import now
 from models.errors import ConflictError, NotFoundError
-from models.explain import words
 from store import sites
 from store.alerts import alarms, recipients
 from store.sites import Site

@@ -6,13 +6,13 @@ from itertools import islice
 
 import numpy as np
 
+from models import words
 from models.alerts.alarms import Alarm, Cause
 from models.alerts.levels import AlertLevel, Judgement, levels_for
 from models.alerts.measured import latest_of
 from models.alerts.results import SLOW_LAB_DAYS, Results
 from models.alerts.site_status import Status
 from models.days import YEAR, local_day
-from models.explain import words
 from models.record import STALE_AFTER_DAYS, Record, Series, Variable
 from models.site_log import ALGAECIDE
 from models.variable_kinds import is_toxin

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from models import words
 from models.alerts.site_status import SiteStatus
 from models.days import to_day
 from models.errors import BloomwheelError
-from models.explain import words
 from models.explain.drivers import Drivers, drivers_of
 from models.explain.reasons import Change, Step, change_since, last_steps, reasons_for
 from models.forecast.edits import Overlay

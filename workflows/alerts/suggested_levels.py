@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
+from models import words
 from models.alerts.sensor_jumps import ACTION
 from models.alerts.sensor_levels import SensorLevel, suggest_level
 from models.days import today
-from models.explain import words
 from models.variable_kinds import is_pigment
 from store.alerts import levels
 from store.data import records

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from ingest.tables.taxa import is_count_of_genus
+from models import words
 from models.alerts.measured import Measured
 from models.alerts.this_week import ThisWeek, about_sampling, compare_conditions, sensed_since
-from models.explain import words
 from models.measures.finished_water import is_finished
 from models.record import STALE_AFTER_DAYS, Record
 from workflows.alerts.leading_genera import leading_genera

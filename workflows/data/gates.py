@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from models import words
 from models.alerts.levels import AlertLevel, levels_for
 from models.alerts.results import Result, Results
 from models.days import now, today
 from models.errors import BloomwheelError, NotFoundError
-from models.explain import words
 from models.gates import (
     Gate,
     GateWater,

@@ -14,6 +14,7 @@ from ingest.values.batches import Batch
 from ingest.values.daily_values import changes
 from ingest.values.mapping import KnownVariable
 from ingest.values.recounts import with_withdrawn_taxa
+from models import words
 from models.arrays import Flags
 from models.daily_values import (
     Contribution,
@@ -27,9 +28,7 @@ from models.daily_values import (
 from models.days import to_date, today
 from models.derived import is_derived
 from models.errors import ConflictError
-from models.explain import words
 from models.import_choices import Choices, Question
-from models.json_keys import json_keys
 from models.measures.counterparts import measures_alike
 from models.measures.units import converts
 from models.record import Variable
@@ -46,7 +45,6 @@ _MOST_LISTED = 300
 _UNSTORED = 2**31 - 1  # as the number of an import that has none yet
 
 
-@json_keys("variable day old new old_qualifier new_qualifier old_import")
 @dataclass(frozen=True)
 class Replacement:
     variable: Variable
@@ -63,10 +61,6 @@ class Replacement:
         return f"{self.variable.label} on {words.day_name(self.day)} from {old} to {new}"
 
 
-@json_keys(
-    "file variables first_day last_day new corrected left_out corrected_in id replaced doubts "
-    "checked layout layout_before"
-)
 @dataclass(frozen=True)
 class Imported:
     file: str

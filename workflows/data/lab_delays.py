@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models import words
 from models.daily_values import NOT_REPORTED, DailyValues
 from models.errors import BloomwheelError
-from models.explain import words
 from models.record import STALE_AFTER_DAYS, Variable
 from store import app_state
 from store.data import records

@@ -15,9 +15,9 @@ from ingest.values.mapping import KnownVariable, Provenance
 from ingest.values.samples import results_of
 from ingest.values.variables import adds_up, possible_range, variable_of
 from ingest.values.waters import map_by_water
+from models import words
 from models.daily_values import Contribution
 from models.errors import BloomwheelError
-from models.explain import words
 from models.import_choices import Choices, Question
 from models.measures.counterparts import quantity_of
 from models.measures.finished_water import is_finished

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from models import words
 from models.alerts.levels import AlertLevel
 from models.days import YEAR, apart_in_year, days_of_year, today
-from models.explain import words
+from models.explain import model_words
 from models.explain.reasons import NOTICEABLE
 from models.forecast.inputs import InputKind
 from models.forecast.model import MIN_DAYS, MetaEnsemble
@@ -217,7 +218,7 @@ def _of_missing_data(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterato
             forecast.is_rough and source.recipe.start is not Start.AVERAGE
         ):
             continue
-        read, name = meta_ensemble.variables_of(source), words.source_name(source.recipe)
+        read, name = meta_ensemble.variables_of(source), model_words.source_name(source.recipe)
         if own := [variables[each].label for each in read if each in stale]:
             lacking[f"“{name}”"] = own
         elif source.recipe.start is Start.ESTIMATE:
@@ -260,7 +261,7 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
         )
     untested = [member for member in meta_ensemble.members if member.is_untested]
     if untested and not meta_ensemble.is_unvalidated:
-        names = words.listed([words.source_name(each.ensemble.recipe) for each in untested])
+        names = words.listed([model_words.source_name(each.ensemble.recipe) for each in untested])
         weight = words.weight(sum(each.weight for each in untested))
         yield Caveat(
             CaveatKind.UNTESTED,
@@ -273,7 +274,8 @@ def _of_model(forecast: Forecast, meta_ensemble: MetaEnsemble) -> Iterator[Cavea
             CaveatKind.LEANS_ON_NAIVE,
             "No better than the naive forecast",
             f"The model has not beaten it here, so {meta_ensemble.naive_share:.0%} of this "
-            f"forecast is simply {words.naive_name(meta_ensemble.naive, meta_ensemble.horizon)}.",
+            "forecast is simply "
+            f"{model_words.naive_name(meta_ensemble.naive, meta_ensemble.horizon)}.",
         )
     days = meta_ensemble.samples.days
     if len(days) < MIN_DAYS:

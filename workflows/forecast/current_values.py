@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ingest.values.variables import possible_range
+from models import words
 from models.arrays import Floats
 from models.days import apart_in_year, days_of_year
 from models.errors import BloomwheelError, NotFoundError
-from models.explain import words
 from models.forecast.inputs import SEASON
 from models.memoize import memoize
 from models.record import Series, Variable

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models import words
 from models.arrays import Floats, Ints
 from models.days import now, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
-from models.explain import words
 from models.explain.rule_wording import rule_subject
 from models.explain.rules import is_one_rule, name_at, tree_at
 from models.forecast.edits import MOST_ADJUSTED, Adjustment, Edit, Overlay, check_address

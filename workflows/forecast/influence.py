@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from models.explain import words
+from models import words
 from models.explain.dependence import dependence_of, grid_for
 from models.forecast.edits import Overlay
 from models.memoize import memoize

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models import words
 from models.arrays import Floats, Ints
-from models.explain import words
 from models.explain.leading_rules import DayRule
 from models.explain.rule_wording import rule_reason
 from models.forecast.inputs import SEASON, InputKind
 from models.forecast.model import MetaEnsemble
 from models.forecast.rule_paths import asked_by
 from models.forecast.scale import from_log
-from models.json_keys import json_keys
 from models.record import Series
 from workflows.forecast.open_site import ModelAndData, open_site
 from workflows.forecast.predict import Forecast, forecast_on
@@ -20,7 +19,6 @@ from workflows.home import Home
 from workflows.typed_values import parse_day, parse_horizon
 
 
-@json_keys("text factor arcs later_years")
 @dataclass(frozen=True)
 class RuleListing:
     text: str

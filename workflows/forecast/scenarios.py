@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from models import words
 from models.errors import BloomwheelError, ConflictError
-from models.explain import words
 from models.forecast.edits import Overlay
 from store.database import writing
 from store.forecast import scenarios

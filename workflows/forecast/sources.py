@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
-from models.explain import words
+from models import words
+from models.explain import model_words
 from models.forecast.scale import from_log
-from models.json_keys import json_keys
 from workflows.forecast.open_site import open_site
 from workflows.forecast.predict import forecast_on
 from workflows.home import Home
 from workflows.typed_values import parse_day, parse_horizon
 
 
-@json_keys("name groups weight forecast r2")
 @dataclass(frozen=True)
 class SourceListing:
     name: str
@@ -44,6 +43,6 @@ def list_sources(
     ]
     if (rest := 1 - sum(each.weight for each in listed)) > 1e-9:
         naive = meta_ensemble.naive.predict(forecast.inputs_by_horizon[days].row)[0]
-        label = words.capital(words.naive_name(meta_ensemble.naive, days))
+        label = words.capital(model_words.naive_name(meta_ensemble.naive, days))
         listed.append(SourceListing(label, (), rest, value_at(naive), None))
     return sorted(listed, key=lambda each: -each.weight)

@@ -5,9 +5,9 @@ from difflib import get_close_matches
 from sqlalchemy import Connection
 
 from models.errors import NotFoundError
-from models.explain.words import capital, listed
 from models.measures.names import name_of
 from models.record import Record, Variable
+from models.words import capital, listed
 from store.data import records
 from store.forecast import versions
 from store.forecast.versions import Version

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from models import words
 from models.alerts.levels import AlertLevel
 from models.days import to_date
-from models.explain import words
 from models.forecast.scale import from_log
 from models.forecast.scoring.track_record import (
     TrackRecord,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from models.explain.drivers import drivers_of
 from models.forecast.edits import Address, Edit, check_address
 from models.forecast.summary import Summary
-from models.json_keys import json_keys
 from workflows.forecast.current_values import current_value_of, require_possible
 from workflows.forecast.influence import notes_on_what_if
 from workflows.forecast.open_site import open_site
@@ -16,7 +15,6 @@ from workflows.home import Home
 from workflows.typed_values import parse_day
 
 
-@json_keys("variable label factor")
 @dataclass(frozen=True)
 class Driver:
     variable: str
@@ -24,7 +22,6 @@ class Driver:
     factor: float
 
 
-@json_keys("typical drivers floor_factor offset")
 @dataclass(frozen=True)
 class Explanation:
     """(typical + offset) times every factor and `floor_factor` is (forecast + offset)."""
@@ -35,7 +32,6 @@ class Explanation:
     offset: float
 
 
-@json_keys("what_if result explanations notes")
 @dataclass(frozen=True)
 class WhatIf:
     what_if: dict[str, float]

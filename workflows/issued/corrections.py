@@ -8,8 +8,8 @@ from enum import StrEnum
 import numpy as np
 from sqlalchemy import Connection
 
+from models import words
 from models.daily_values import DailyValues, as_tuples, current_values, replacements, same_value
-from models.explain import words
 from models.forecast.inputs import MONTH
 from models.forecast.neighbours import NEIGHBOURS
 from models.record import Variable

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from models import words
 from models.days import start_of
-from models.explain import words
 from models.site_log import Entry, Kind
 from store import issued, site_log
 from store.data import exclusions, records

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from models import words
 from models.days import today
 from models.errors import BloomwheelError, ConflictError, NoModelError, NotFoundError
-from models.explain import words
 from models.forecast.model import ENOUGH_DAYS, Model
 from models.library.checks import checked_name
 from models.library.donor import Donor

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from models import words
 from models.days import today
 from models.errors import BloomwheelError
-from models.explain import words
 from models.forecast.model import Model
 from models.forecast.training.branches import outside_recipes
 from models.forecast.trees import Recipe

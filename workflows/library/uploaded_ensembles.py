@@ -7,10 +7,10 @@ import pandas as pd
 from sqlalchemy import Connection
 
 from ingest.formats.detection import grid_of
+from models import words
 from models.arrays import Floats, Ints
 from models.days import FIRST_YEAR, to_date, today
 from models.errors import BloomwheelError, ConflictError, NotFoundError
-from models.explain import words
 from models.forecast.inputs import SEASON, Input, InputKind
 from models.forecast.target import HORIZONS
 from models.library.skops_file import read_ensembles

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from models import words
 from models.alerts.levels import AlertLevel
-from models.explain import words
 from models.record import Variable
 from store import lakes
 from store.alerts import levels

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
+from models import words
 from models.errors import ConflictError
-from models.explain import words
 from models.forecast.target import HORIZONS
 from models.site_log import Kind
 from store import lakes, site_log, sites

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from models import words
 from models.days import now
 from models.errors import BloomwheelError
-from models.explain import words
 from models.site_log import Kind
 from store import issued, jobs, site_log, sites
 from store.admin.accounts import keys_following

@@ -1,8 +1,8 @@
 """Offer a study's indicator taxa to the forecast, as a new data group."""
 
+from models import words
 from models.derived import Derived, derived_name
 from models.errors import BloomwheelError
-from models.explain import words
 from models.record import Variable
 from models.study.options import OFFERED_GROUP, Grouping
 from store.data import derived, records

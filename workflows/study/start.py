@@ -34,7 +34,6 @@ def start(
         number = studies.add_study(db, site_id, subject.table_id, kind, options, new_rows)
         job = jobs.add(db, "study", site_id, {"number": number})
         studies.set_job(db, number, job.id)
-    jobs.enqueue(home, job)
 
 
 def run_now(

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from models import words
 from models.days import local_day
 from models.errors import NotFoundError
-from models.explain import words
 from models.study.options import StudyKind
 from models.study.report import Report, ResultTable
 from store.forecast import versions

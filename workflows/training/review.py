@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from models.errors import BloomwheelError, ConflictError, NoModelError
-from models.explain import words
+from models.explain import model_words
 from models.forecast.edits import Address, Edit
 from models.forecast.model import Member
 from models.forecast.training.branches import decided, fitted_offers, outside_recipes
@@ -243,7 +243,9 @@ def adopt(
     site = open_site(home, name, number)
     offers = fitted_offers(site.model)
     if undecided := [recipe for place, recipe in enumerate(offers) if place not in choices]:
-        raise BloomwheelError(f"Accept or reject the branch {words.branch_name(undecided[0])}.")
+        raise BloomwheelError(
+            f"Accept or reject the branch {model_words.branch_name(undecided[0])}."
+        )
     with changing_sites(home) as db:
         current, waiting = _state(db, site.site, site.version.forecast)
         require_unchanged(seen, _described(current, waiting))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from models.days import today
 from models.errors import BloomwheelError, NotFoundError, ShortHistoryError
-from models.explain.words import count, listed, source_name
+from models.explain.model_words import source_name
 from models.forecast.edits import Overlay
 from models.forecast.model import Model
 from models.forecast.starting_points import Start
@@ -20,6 +20,7 @@ from models.json_keys import JsonFormat
 from models.library.profile import Measure, measure_of
 from models.progress import Progress
 from models.record import Record, newest_day
+from models.words import count, listed
 from store import library, sites
 from store.data import records
 from store.data.lake_records import with_lake

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from components.explain.screen import Screen
 from components.explain.view import Message, Tab
+from models import words
 from models.errors import BloomwheelError, ForbiddenError
-from models.explain import words
 from models.explain.leading_rules import DayRule
 from models.explain.rules import split_at, typical_arc
 from models.forecast.edits import Address, Edit, Overlay, check_address

@@ -16,7 +16,8 @@ from components.charts.figures import (
     scatter,
 )
 from components.explain.screen import Panel, Screen
-from models.explain import rules, words
+from models import words
+from models.explain import rules
 from models.explain.sources import SourceVote
 from models.forecast.edits import Address
 from models.forecast.inputs import latest_log_value

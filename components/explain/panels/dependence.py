@@ -10,8 +10,8 @@ from components.charts.axes import log_axis
 from components.charts.figures import ACCENT, MUTED, SOFT, figure, plain, scatter
 from components.explain.screen import Panel, Screen
 from components.explain.view import View
+from models import words
 from models.arrays import Floats
-from models.explain import words
 from models.explain.dependence import average_over, grid_for
 from models.forecast.scale import from_log
 from models.record import Variable

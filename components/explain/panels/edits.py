@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from components.explain.screen import Panel, Screen
-from models.explain import words
+from models import words
 from models.forecast.edits import Overlay
 from models.forecast.scale import to_log
 from workflows.forecast.edits import (

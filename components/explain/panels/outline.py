@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from components.explain.screen import Screen
-from models.explain import rules, words
+from models import words
+from models.explain import rules
 from models.explain.sources import SourceVote
 from models.forecast.edits import Address
 

@@ -1,7 +1,7 @@
 """The edit about to be made, and what it would do."""
 
 from components.explain.screen import Screen
-from models.explain import words
+from models import words
 from models.explain.rules import question_at
 from workflows.forecast.edits import subject_of, why_unchanged
 

@@ -9,7 +9,8 @@ import numpy as np
 from components.explain.panels.rule_plot import plot_of
 from components.explain.screen import Panel, Screen
 from components.explain.view import Tab, View
-from models.explain import rules, words
+from models import words
+from models.explain import rules
 from models.explain.conditions import in_units, value_text
 from models.explain.rules import RuleEvidence, Split
 from models.forecast.edits import Address

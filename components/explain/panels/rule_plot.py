@@ -9,8 +9,9 @@ import numpy as np
 from components.charts.axes import axis_over, factor_axis, log_axis
 from components.charts.figures import ACCENT, INK, MUTED, Figure, figure, plain, rule_line, scatter
 from components.explain.screen import Screen
+from models import words
 from models.arrays import Floats
-from models.explain import words
+from models.explain import model_words
 from models.explain.conditions import in_units, limit_text, value_text
 from models.explain.rules import RuleEvidence, Split
 from models.forecast.inputs import InputKind
@@ -82,14 +83,14 @@ def plot_of(screen: Screen, split: Split, evidence: RuleEvidence, origin: Origin
 def _across(screen: Screen, split: Split, values: Floats) -> tuple[Floats, dict[str, Any]]:
     """Return positions for values of the split's input, and the axis that they lie on."""
     variable, kind = screen.variables[split.input.variable], split.input.kind
-    title = words.short_input_name(variable, kind)
-    if kind in words.RATIOS:
+    title = model_words.short_input_name(variable, kind)
+    if kind in model_words.RATIOS:
         axis_layout = factor_axis(np.nan_to_num(values), title)
         if len(axis_layout["tickvals"]) > 5:  # the plot is narrow
             middle = axis_layout["tickvals"].index(0) % 2
             axis_layout |= {key: axis_layout[key][middle::2] for key in ("tickvals", "ticktext")}
         return values, axis_layout
-    if unit := words.input_unit(variable, kind):
+    if unit := model_words.input_unit(variable, kind):
         title += f", {unit}"
     if kind is InputKind.LOG_VALUE:
         return values, log_axis(values, offset=screen.offset).layout(title)

@@ -3,7 +3,7 @@
 from components.charts.axes import log_axis
 from components.charts.figures import ACCENT, INK, figure, plain, rule_line, scatter
 from components.explain.screen import Panel, Screen
-from models.explain import words
+from models import words
 from models.explain.similar import similar_days
 from models.forecast.inputs import latest_log_value
 from models.forecast.scale import to_log

@@ -5,8 +5,8 @@ import numpy as np
 from components.charts.axes import log_axis
 from components.charts.figures import BLOOM_SCALE, INK, WARM, figure, plain, scatter
 from components.explain.screen import Panel, Screen
+from models import words
 from models.arrays import Floats
-from models.explain import words
 from models.explain.dependence import steps_in, surface_of
 from models.explain.drivers import drivers_of
 from models.forecast.inputs import SEASON

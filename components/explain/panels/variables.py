@@ -8,7 +8,7 @@ from components.explain.controls import calls
 from components.explain.screen import Screen
 from components.explain.view import Message
 from components.web.templating import fragment
-from models.explain import words
+from models import words
 from models.memoize import memoize
 from workflows.forecast.current_values import CurrentValue
 from workflows.forecast.influence import moving_variables

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from models.explain import words
+from models import words
+from models.explain import model_words
 from models.forecast.model import Model
 from models.forecast.starting_points import Start
 from models.forecast.trees import Ensemble, Recipe
@@ -56,7 +57,7 @@ def _name(recipe: Recipe, horizon: int) -> str:
     if recipe.start is Start.TABLE:
         return f"The upload {recipe.source}"
     seasonal_line = ", on a seasonal line" if recipe.start is Start.LINE else ""
-    return f"The {horizon}-day source “{words.source_name(recipe)}”{seasonal_line}"
+    return f"The {horizon}-day source “{model_words.source_name(recipe)}”{seasonal_line}"
 
 
 def _change(old: list[Ensemble], new: list[Ensemble]) -> str:

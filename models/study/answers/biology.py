@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from models import words
 from models.arrays import Floats
-from models.explain import words
 from models.forecast.scale import from_log
 from models.growth.cultures import BIOMASS, Cultures
 from models.growth.fitting import GROWTH_RATE, Estimate

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.explain import words
+from models import words
 from models.study.answers.models import points, share
 from models.study.prediction.filters import FILTERS, FilterScores
 from models.study.prediction.importance import Importance

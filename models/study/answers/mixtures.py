@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from models import words
 from models.arrays import Ints
-from models.explain import words
 from models.forecast.scale import to_log
 from models.study.community.grouping import Community
 from models.study.community.taxa import Taxa

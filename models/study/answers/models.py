@@ -4,8 +4,8 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
+from models import words
 from models.arrays import Floats
-from models.explain import words
 from models.forecast.scale import from_log
 from models.study.chance import Gain, matters
 from models.study.prediction.learners import NAMES

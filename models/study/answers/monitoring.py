@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from models import words
 from models.days import years_of
-from models.explain import words
 from models.forecast.scoring.onsets import Events
 from models.json_keys import JsonFormat
 from models.study.answers.models import SKILL, share, with_interval

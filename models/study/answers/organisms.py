@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import dendrogram
 
+from models import words
 from models.arrays import Flags, Floats
-from models.explain import words
 from models.study.answers.mixtures import (
     community_types,
     gaussian_groups,

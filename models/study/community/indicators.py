@@ -9,7 +9,6 @@ from models.arrays import Floats
 from models.errors import BloomwheelError
 from models.forecast.inputs import InputKind
 from models.forecast.scale import to_log
-from models.json_keys import json_keys
 from models.progress import Progress, with_progress
 from models.record import Series
 from models.study.chance import Gain, gain_of
@@ -40,7 +39,6 @@ class Comparison:
     gain: dict[str, Gain]  # by grouping, averaged over the models
 
 
-@json_keys("chosen_on variables")
 @dataclass(frozen=True)
 class Offer:
     """Taxa chosen from what was known by `chosen_on`. Only later samples are ever offered."""

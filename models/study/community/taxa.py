@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from models import words
 from models.arrays import Floats, Ints
 from models.errors import BloomwheelError
-from models.explain import words
 from models.record import Record, Series
 from models.study.community.grouping import common_taxa, not_empty
 from models.study.options import MIN_TAXA, Options, taxa_groups

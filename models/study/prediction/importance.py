@@ -8,7 +8,6 @@ from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeRegressor
 
 from models.arrays import Flags, Floats, Ints
-from models.json_keys import json_keys
 from models.progress import Progress, stage, with_progress
 from models.study.chance import gain_of, matters
 from models.study.prediction import learners
@@ -24,7 +23,6 @@ _SHUFFLED_ROWS = 4_000  # over all repeats of one split
 _FEWEST_REPEATS, _MOST_REPEATS = 5, 30
 
 
-@json_keys("variable mda mda_sd cmda cmda_sd beats_chance own_part_beats_chance")
 @dataclass(frozen=True)
 class Importance:
     """The fall in accuracy, R² or skill, with its standard deviation over the splits."""

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from models import words
 from models.arrays import Flags
 from models.errors import BloomwheelError
-from models.explain import words
-from models.json_keys import JsonFormat, json_keys
+from models.json_keys import JsonFormat
 from models.progress import Progress, stage
 from models.study.prediction import learners
 from models.study.problems import compounds
@@ -25,7 +25,6 @@ _OUTSIDE = "Outside what was studied"
 _NO_BETTER = "The model is no better than chance"
 
 
-@json_keys("sample score inputs_outside_range cautions")
 @dataclass(frozen=True)
 class RowScore:
     sample: str
@@ -34,7 +33,6 @@ class RowScore:
     cautions: list[str]
 
 
-@json_keys("model classes outcome_name encodings columns beats_chance typical_error")
 @dataclass(frozen=True)
 class ScoringRecipe:
     model: str

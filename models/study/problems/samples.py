@@ -9,9 +9,8 @@ import numpy as np
 
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
-from models.explain.words import listed
-from models.json_keys import json_keys
 from models.study.problems.compounds import names_smiles
+from models.words import listed
 
 MAX_CATEGORIES = 12
 _FEWEST_DAYS = 10  # for a table to be a record through time, and not a few batches
@@ -154,7 +153,6 @@ class Samples:
         return [cell or f"Line {line}" for cell, line in zip(cells, self.lines, strict=True)]
 
 
-@json_keys("name categories smiles")
 @dataclass(frozen=True)
 class Encoding:
     """How one column becomes inputs: as it is, or one for each category, or as descriptors."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
+from models import words
 from models.arrays import Floats, Ints
 from models.days import new_year, years_of
 from models.errors import BloomwheelError
-from models.explain import words
+from models.explain import model_words
 from models.forecast.error_distribution import chance_of_reaching
 from models.forecast.inputs import AT_SAMPLE, FIXED, OWN, SEASON, Input, InputKind, latest_log_value
 from models.forecast.model import ENOUGH_DAYS
@@ -178,7 +179,7 @@ def _describe_inputs(
         variable = SEASON if item.variable == SEASON.name else record[item.variable].variable
         label = variable.title if labels.count(variable.label) > 1 else variable.label
         own = place < len(OWN)
-        name = words.short_input_name(variable, item.kind)
+        name = model_words.short_input_name(variable, item.kind)
         columns.append(variable.title if item.kind is InputKind.LATEST else name)
         variables.append(f"{label} (recent history)" if own and variable != SEASON else label)
         groups.append("" if own else variable.group)

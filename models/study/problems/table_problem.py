@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from models import words
 from models.arrays import Flags, Floats
 from models.errors import BloomwheelError
-from models.explain import words
 from models.progress import Progress
 from models.study.options import Options
 from models.study.problems import compounds

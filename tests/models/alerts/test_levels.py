@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest.values.variables import variable_of
+from models import words
 from models.alerts.levels import Judgement, judge
-from models.explain import words
 from models.forecast.scoring.onsets import days_at_level
 from models.record import Series, Variable
 from models.variable_kinds import is_early_sign, is_toxin

@@ -1,6 +1,6 @@
 import pytest
 
-from models.explain import words
+from models import words
 
 
 @pytest.mark.parametrize(

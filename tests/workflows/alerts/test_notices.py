@@ -73,7 +73,7 @@ def test_a_high_result_is_told_by_name_though_a_low_one_follows_at_once(lake):
     assert "“Advisory”. A later result is lower: 0.1 µg/L, sampled 15 Jun 2020." in warning
     assert [(post["kind"], post["status"]) for post in lake.posts] == [("result", "clear")]
     assert cached_status(lake.home, "lake").status is Status.CLEAR
-    assert "Ended before anyone acknowledged it" in today_page(lake.home)
+    assert "Ended before anyone saw it" in today_page(lake.home)
 
 
 def test_a_level_that_was_forecast_is_told_again_when_it_is_measured(wired):

@@ -24,8 +24,8 @@ from sqlalchemy import event
 
 from models.alerts.site_status import Status
 from models.days import to_date, today
-from models.explain.words import day_name
 from models.import_choices import Choices
+from models.words import day_name
 from store.alerts import outbox
 from tests.alarms import agreeing
 from tests.inboxes import DUTY, inboxes

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from components.application import create_server
+from models import words
 from models.days import local_day, start_of, to_date, use_time_zone
-from models.explain import words
 from tests.lakes import LAST_DAY, TARGET
 from workflows.data.exclusions import exclude
 from workflows.data.manual_entry import TypedReading, enter_readings

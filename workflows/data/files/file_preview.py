@@ -13,8 +13,8 @@ from ingest.formats.delimited import ENCODINGS as ENCODINGS
 from ingest.formats.sheets import MAX_BYTES as MAX_BYTES
 from ingest.tables.above import CELL_ROLES as CELL_ROLES
 from ingest.values.variables import FILE_GROUPS
+from models import words
 from models.errors import BloomwheelError, ConflictError, NotFoundError
-from models.explain import words
 from models.import_choices import Choices, ColumnChoice, ColumnRole
 from models.json_keys import JsonFormat
 from models.measures.units import SYMBOLS as SYMBOLS

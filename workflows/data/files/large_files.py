@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from models import words
 from models.errors import BloomwheelError, ConflictError
-from models.explain import words
 from models.import_choices import Choices
 from models.progress import Progress
 from store.jobs import Job

@@ -15,7 +15,6 @@ from ingest.values.station_and_depth import finished_station, stations_in
 from models.daily_values import DAILY, Contribution, as_tuples
 from models.errors import BloomwheelError
 from models.import_choices import Choices, ColumnRole, Question
-from models.json_keys import json_keys
 from models.progress import Progress
 from models.record import Variable
 from store.data import imports
@@ -27,7 +26,6 @@ from workflows.home import Home
 from workflows.sites import read_site
 
 
-@json_keys("key unit variable kept is_new readings flagged days values span samples place")
 @dataclass(frozen=True)
 class ColumnPreview:
     key: str
@@ -45,10 +43,6 @@ class ColumnPreview:
     place: int = -1  # of the sheet's column, where that holds this variable alone
 
 
-@json_keys(
-    "choices remembered problem questions view layout settled sheets "
-    "stations depths columns left_out effect is_large is_unread"
-)
 @dataclass(frozen=True)
 class Preview:
     choices: Choices

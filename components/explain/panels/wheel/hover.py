@@ -2,7 +2,8 @@
 
 from components.charts.figures import plain
 from components.explain.screen import Screen
-from models.explain import rules, words
+from models import words
+from models.explain import model_words, rules
 from models.explain.sources import SourceVote
 from models.forecast.edits import Address
 from models.forecast.starting_points import Start
@@ -53,7 +54,7 @@ def _of_source(screen: Screen, ensemble: int) -> list[str]:
     if (origin := member.ensemble.origin) and origin.reasons:
         lines.append(f"Alike: {words.listed(origin.reasons[:3])}")
     if screen.is_offered[ensemble]:
-        lines.append(f"New branch. Skill that it adds: {words.trial(member.trial)}")
+        lines.append(f"New branch. Skill that it adds: {model_words.trial(member.trial)}")
     return lines
 
 
@@ -65,7 +66,7 @@ def _of_arc(screen: Screen, address: Address) -> list[str]:
     lines.append(
         f"{'then' if conditions else 'Before any rule:'} "
         f"{words.factor(rules.tree_at(meta_ensemble, address).mean[node])} "
-        f"{words.starting_point(meta_ensemble.ensembles[e])}, as trained on "
+        f"{model_words.starting_point(meta_ensemble.ensembles[e])}, as trained on "
         f"{rules.support(rules.distinct_days(meta_ensemble, e, t, node))}."
     )
     if question := rules.question_at(meta_ensemble, screen.variables, address):

@@ -7,7 +7,8 @@ from components.charts.figures import Figure, figure, plain
 from components.explain.panels.wheel.arcs import Arc, arcs_shown
 from components.explain.panels.wheel.hover import hover_of, weight_label
 from components.explain.screen import Screen
-from models.explain import rules, words
+from models import words
+from models.explain import rules
 from models.explain.sources import SourceVote
 from models.forecast.edits import Address
 from models.forecast.trees import NONE
