@@ -86,7 +86,7 @@ class _Reply(_Body):
 @routes.get("/healthz")
 @needs(None)
 def health() -> Response:
-    """For a load balancer: only the loss of the database is a failure."""
+    """Report health for a load balancer: only the loss of the database is a failure."""
     found = health_of(current_home())
     return _json(_HEALTH.to_plain(found), 503 if found.status == "failing" else 200)
 
@@ -94,7 +94,7 @@ def health() -> Response:
 @routes.get("/healthz/strict")
 @needs(None)
 def strict_health() -> Response:
-    """For a monitor: every problem is a failure."""
+    """Report health for a monitor: every problem is a failure."""
     found = health_of(current_home())
     return _json(_HEALTH.to_plain(found), 200 if found.status == "ok" else 503)
 

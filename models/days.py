@@ -25,7 +25,7 @@ def to_date(day: int | np.int64) -> date:
 
 
 def use_time_zone(zone: tzinfo | None) -> None:
-    """For every day and time of day in this process. None is the machine's own."""
+    """Set the zone for every day and time of day in this process. None is the machine's own."""
     global _zone
     _zone = zone
 
@@ -35,13 +35,13 @@ def today() -> int:
 
 
 def now() -> datetime:
-    """Moments are kept in UTC, with no zone attached."""
+    """Return the present moment. Moments are kept in UTC, with no zone attached."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 
 @contextmanager
 def as_on(day: int) -> Iterator[None]:
-    """For this thread, `today` is that day."""
+    """Make `today` another day, for this thread."""
     token = _supposed_day.set(day)
     try:
         yield
@@ -63,7 +63,10 @@ def moment_on(day: int, time_of_day: time) -> datetime:
 
 
 def start_of(day: int) -> datetime:
-    """An earlier day has the offset of 1971, since Windows knows of none before 1970."""
+    """Return the moment at which a day starts.
+
+    An earlier day has the offset of 1971, since Windows knows of none before 1970.
+    """
     known = max(day, 365)
     return moment_on(known, time.min) - timedelta(known - day)
 
@@ -77,13 +80,16 @@ def years_of(days: Ints) -> Ints:
 
 
 def day_numbers(days: Ints) -> Ints:
-    """From 1 to 366."""
+    """Return each day's number in its year, from 1 to 366."""
     dates = days.astype("M8[D]")
     return (dates - dates.astype("M8[Y]")).astype(np.int64) + 1
 
 
 def days_of_year(days: Ints) -> Ints:
-    """From 1 to 365. 29 February shares a number with the 28th, so a number is always one date."""
+    """Return each day's date as a number from 1 to 365.
+
+    29 February shares a number with the 28th, so a number is always one date.
+    """
     number, year = day_numbers(days), days.astype("M8[D]").astype("M8[Y]")
     is_leap = (year + np.timedelta64(1, "Y")).astype("M8[D]") - year.astype(
         "M8[D]"
@@ -92,11 +98,11 @@ def days_of_year(days: Ints) -> Ints:
 
 
 def apart_in_year(one: Floats | Ints, other: Floats | Ints | float) -> Floats:
-    """Days between days of the year, by the shorter way round."""
+    """Return the days between days of the year, by the shorter way round."""
     apart = np.abs(one - other)
     return np.minimum(apart, YEAR - apart)
 
 
 def samples_a_week(days: Ints) -> float:
-    """At least 1."""
+    """Return how many samples a week some days make, and at least 1."""
     return max(1.0, 7 / float(np.median(np.diff(days)))) if len(days) > 1 else 1.0

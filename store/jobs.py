@@ -108,7 +108,7 @@ def oldest_waiting(db: Connection) -> int | None:
 
 
 def change_job(db: Connection, job: Job, **values: object) -> Job | None:
-    """None, and no change, if the job was meanwhile cancelled, finished or taken by another."""
+    """Change a job, or return None if it was meanwhile cancelled, finished or taken by another."""
     same = (jobs.c.id == job.id, jobs.c.state == job.state, jobs.c.attempts == job.attempts)
     change = update(jobs).where(*same).values(touched_at=now(), **values)
     row: Any = db.execute(change.returning(jobs)).first()

@@ -25,7 +25,7 @@ def submit(home: Home, kind: str, site_name: str | None, **arguments: Any) -> Jo
 
 
 def add(db: Connection, kind: str, site_id: int | None, arguments: dict[str, Any]) -> Job:
-    """A site has at most one open job of each kind."""
+    """Add a job. A site has at most one open job of each kind."""
     waiting = jobs.open_jobs(db)
     if site_id and any((job.site_id, job.kind) == (site_id, kind) for job in waiting):
         raise ConflictError("That is already under way for this site. Wait, or cancel it.")

@@ -102,7 +102,10 @@ def go_on_to(wanted: str) -> ResponseReturnValue:
 
 
 def ask_to_sign_in_again() -> str:
-    """For a form whose sign-in has expired. What was typed rides along, but no password."""
+    """Ask for a sign-in, for a form whose own has expired.
+
+    What was typed rides along, but no password.
+    """
     problem = "Your sign-in has expired, so nothing was saved."
     fields = [each for each in request.form.items(multi=True) if each[0] != TOKEN]
     if request.files or request.blueprint == "accounts" or not fields:
@@ -164,7 +167,7 @@ def account() -> ResponseReturnValue:
 
 
 def _change_account(name: str) -> str:
-    """Returns the address to go to."""
+    """Change the visitor's password or tokens, and return the address to go to."""
     home, form = current_home(), request.form
     if form.get("do") == "password":
         accounts.check_password(home, name, form.get("old", ""), request.remote_addr or "")

@@ -51,7 +51,10 @@ class Account(UserMixin):  # type: ignore[misc]
 
 
 def needs[View: Callable[..., Any]](role: Role | None) -> Callable[[View], View]:
-    """None opens a route or a Dash callback to anyone, so one that holds data must `admit`."""
+    """Mark a route or a Dash callback with the role that it needs.
+
+    None opens it to anyone, so one that holds data must `admit`.
+    """
 
     def mark(view: View) -> View:
         view.needs = role  # type: ignore[attr-defined]
@@ -91,7 +94,7 @@ def is_single_user() -> bool:
 
 
 def admit(site: str | None, key: str | None) -> tuple[str, Visitor]:
-    """The site that may be read, and by whom. An embed's key counts for more than a sign-in."""
+    """Return the site that may be read, and by whom. An embed's key outranks a sign-in."""
     if key is None:
         if site is None or not visitor().may(Role.VIEWER):
             raise ForbiddenError("You are signed out. Reload the page to sign in.")
@@ -118,7 +121,7 @@ def admit_to_wheel(site: str | None, key: str | None) -> tuple[str, Visitor]:
 
 
 def admit_to_table(key: str | None) -> None:
-    """The table of every forecast is for any viewer, and for a link that was made for it."""
+    """Admit any viewer to the table of forecasts, or a link that was made for it."""
     if key is None:
         if not visitor().may(Role.VIEWER):
             raise Unauthorized(_SIGN_IN)
@@ -160,7 +163,7 @@ def _authorise() -> ResponseReturnValue | None:
 
 
 def _require_own_page(must_say: bool) -> None:
-    """Against cross-site request forgery. Browsers say where every POST comes from."""
+    """Refuse a write that another site's page sent. Browsers say where every POST comes from."""
     fetched_from = request.headers.get("Sec-Fetch-Site")
     if fetched_from:
         own = fetched_from == "same-origin"

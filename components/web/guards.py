@@ -95,7 +95,10 @@ def _complete_forwarding(environ: dict[str, Any], public_url: str) -> None:
 
 
 def _only_this_machine() -> Response | None:
-    """With no sign-in, a proxy or a rebound name would hand everything to strangers."""
+    """Refuse a request from another machine.
+
+    With no sign-in, a proxy or a rebound name would hand everything to strangers.
+    """
     proxied = any(name.lower().startswith(_PROXY_HEADERS) for name, _ in request.headers)
     # nginx adds no header by default, but it does speak HTTP/1.0, which no browser does.
     proxied |= request.environ["SERVER_PROTOCOL"] == "HTTP/1.0"

@@ -130,7 +130,10 @@ def check_password(home: Home, name: str, password: str, address: str) -> User:
 
 
 def signing_key(home: Home) -> str:
-    """Made once and kept in the database, so that every web host has the same one."""
+    """Return the key that signs sessions.
+
+    It is kept in the database, so that every web host has the same one.
+    """
     with writing(home.engine) as db:
         if found := app_state.find_state(db, "signing key"):
             return found.value

@@ -29,7 +29,7 @@ def back_up(home: Home, file: Path, overwrite: bool) -> None:
 
 
 def restore(home: Home, file: Path, replace: bool) -> Path | None:
-    """Returns where the data that were replaced have been kept, if there were any."""
+    """Restore a backup, and return where any data that it replaced have been kept."""
     with home.engine.connect() as db:
         at_risk = replace and holds_data(db)
     kept = home.settings.home / f"before-restore-{now():%Y%m%d-%H%M%S-%f}.backup"

@@ -49,7 +49,9 @@ _EXAMPLE_ACTIONS = (
 
 
 def add_demo_sites(home: Home) -> None:
-    """One transaction, so an interrupted start leaves the home empty and no two starts collide."""
+    """Add the demo sites in one transaction, so an interrupted start leaves the home empty and no
+    two starts collide.
+    """
     with changing_sites(home) as db:
         if sites.all_sites(db):
             return

@@ -69,7 +69,7 @@ def pulse(home: Home) -> None:
 
 
 def await_worker(home: Home) -> None:
-    """So that a worker that never starts counts as silent too."""
+    """Start waiting for a worker, so that a worker that never starts counts as silent too."""
     with writing(home.engine) as db:
         if not app_state.find_state(db, _PULSE):
             app_state.set_state(db, _PULSE, _AWAITED)

@@ -34,9 +34,10 @@ def make_key(
     key: str = "",
     **owner: str | None,
 ) -> str:
-    """The owner is a `user_name` for an API token, a `site_name` for an embed link, or `NO_OWNER`.
+    """Make a key.
 
-    An embed link may be framed by any page on the same host as the address `page`.
+    The owner is a `user_name` for an API token, a `site_name` for an embed link, or `NO_OWNER`. An
+    embed link may be framed by any page on the same host as the address `page`.
     """
     parent = _origin_of(page.strip()) if page.strip() else ""
     label, key = label.strip(), key or secrets.token_urlsafe(32)
@@ -56,14 +57,14 @@ def make_key(
 def make_key_to_show(
     home: Home, label: str, page: str = "", shows: Shows = _CARD_ALONE, **owner: str | None
 ) -> str:
-    """Returns a receipt, with which `just_made` gives the key to its owner for a few minutes."""
+    """Make a key, and return a receipt with which `just_made` shows it for a few minutes."""
     receipt = secrets.token_urlsafe(32)
     make_key(home, label, page, shows, _key_for(home, receipt), **owner)
     return receipt
 
 
 def just_made(home: Home, receipt: str, **owner: str | None) -> str:
-    """Empty once those minutes are over, or the key has been revoked."""
+    """Return the key for a receipt, or nothing once it has expired or been revoked."""
     key = _key_for(home, receipt) if receipt else ""
     found = keys_of(home, digest=_digest(key), **owner)
     return key if found and is_recent(found[0].created_at, _SHOWN_FOR) else ""

@@ -173,7 +173,10 @@ def _card(notice: Notice) -> dict[str, object]:
 
 
 def _without_secrets(text: str, url: str) -> str:
-    """A server's answer can quote the address that was asked for."""
+    """Take a webhook's secrets out of a text.
+
+    A server's answer can quote the address that was asked for.
+    """
     parts = urlsplit(url)
     values = [pair.partition("=")[2] for pair in parts.query.split("&")]
     for secret in [url, parts.password or "", *parts.path.split("/"), *values]:

@@ -33,7 +33,7 @@ _COLUMNS = (
 
 
 def forecast_rows(home: Home) -> list[Row]:
-    """Worst site first. A site with no forecast has rows too, with the forecast left empty."""
+    """Return the table's rows, worst site first. A site with no forecast has rows too."""
     generated = now().replace(microsecond=0)
     rows = [
         row | {"generated_at_utc": generated} for each in site_statuses(home) for row in _rows(each)
@@ -81,7 +81,10 @@ def chance_columns(
 
 
 def write_to_folder(home: Home) -> None:
-    """A reader finds the old table or the new one, and never part of either."""
+    """Write the table to the export folder.
+
+    A reader finds the old table or the new one, and never part of either.
+    """
     folder = home.settings.export_folder
     if folder is None:
         return
@@ -99,7 +102,10 @@ def write_to_folder(home: Home) -> None:
 
 
 def is_folder_overdue(home: Home, db: Connection) -> bool:
-    """It counts from the last success, or else from the first try."""
+    """Return whether the table has failed to reach its folder for too long.
+
+    It counts from the last success, or else from the first try.
+    """
     written = app_state.find_state(db, _WRITTEN)
     return bool(home.settings.export_folder and written and not is_recent(written.set_at, _OVERDUE))
 

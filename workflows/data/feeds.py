@@ -62,7 +62,7 @@ def place_of(service: str, typed: str) -> str:
 def add_feed(
     home: Home, site_name: str, service: str, place: str, since: str = "", replacing: bool = False
 ) -> None:
-    """By default from the site's first sample, or ten years back if it has none.
+    """Add a feed, by default from the site's first sample, or ten years back if it has none.
 
     A site has one weather, and another place takes over only when `replacing`.
     """
@@ -91,13 +91,16 @@ def add_feed(
 
 
 def remove_feed(home: Home, site_name: str, service: str, place: str) -> None:
-    """What it has already brought in stays."""
+    """Remove a feed. What it has already brought in stays."""
     with write_site(home, site_name) as (db, site):
         sources.remove_feed(db, site, service, place)
 
 
 def fetch_feeds(home: Home, site_name: str, progress: Progress = ignore_progress) -> list[Fetched]:
-    """Each feed is one import. A feed that fails is reported, and does not stop the others."""
+    """Fetch a site's feeds.
+
+    Each feed is one import. A feed that fails is reported, and does not stop the others.
+    """
     feeds, outcomes = feeds_of(home, site_name), []
     for done, feed in enumerate(feeds):
         progress(done, len(feeds))
@@ -163,7 +166,7 @@ def _fetch(home: Home, site_name: str, feed: Feed) -> Feed:
 
 
 def _sensors_named(home: Home, site_name: str) -> dict[str, str]:
-    """The series that already have a variable of their own."""
+    """Return the series that already have a variable of their own."""
     with read_site(home, site_name) as (db, site):
         names = " ".join(each.name for each in records.variables_of(db, site))
     return {series: f"sensor {series}" for series in re.findall("_sensor_([^_]+)", names)}
@@ -183,7 +186,10 @@ def _from(source: str, batch: Batch) -> Batch:
 
 
 def _dated(batch: Batch, history: ValueHistory | None, feed: Feed) -> Batch:
-    """New days were known as far behind as the service now runs, and revisions only today."""
+    """Give a feed's values their report dates.
+
+    New days were known as far behind as the service now runs, and revisions only today.
+    """
     values = batch.contribution.values.copy()
     behind = today() - values["sampled"][-1]
     # A series that stopped long ago says nothing of its delay. A day's value needs the day to end.

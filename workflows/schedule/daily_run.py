@@ -47,7 +47,10 @@ class SiteRun:
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        """A failure is noted and stops nothing else, unless it is the database that has failed."""
+        """Run one step.
+
+        A failure is noted and stops nothing else, unless it is the database that has failed.
+        """
         try:
             yield
         except DatabaseDownError, OperationalError:
@@ -62,7 +65,10 @@ class SiteRun:
 
 
 def run_daily(home: Home, progress: Progress) -> list[SiteRun]:
-    """Training comes last, so that it delays no other site's forecast."""
+    """Do the daily run at every site.
+
+    Training comes last, so that it delays no other site's forecast.
+    """
     with _one_run_at_a_time(home):
         names, reports = site_names(home), {}
         for place, name in enumerate(names):
@@ -88,7 +94,7 @@ def daily_job(home: Home, progress: Progress) -> str:
 
 @contextmanager
 def _one_run_at_a_time(home: Home) -> Iterator[None]:
-    """Waits long enough for a dead run's claim to lapse."""
+    """Hold the claim on the daily run, after waiting long enough for a dead run's to lapse."""
 
     def renew() -> None:
         with writing(home.engine) as db:
@@ -138,7 +144,7 @@ def _visit(home: Home, name: str) -> SiteRun:
 
 
 def _notify(home: Home, reports: dict[str, SiteRun]) -> None:
-    """The worker does this all day. This is for a home that has none."""
+    """Send what is owed, for a home that has no worker to do it."""
     write_notices(home)
     for delivery, failure in send_notices(home, at_once=True).items():
         name, recipient = delivery.notice.site, delivery.recipient
@@ -163,7 +169,7 @@ def _retrain_if_due(home: Home, report: SiteRun) -> None:
 
 
 def _is_due_for_training(home: Home, name: str, target: str) -> bool:
-    """Whether the last training is old, newer data exist, and none waits for review."""
+    """Return whether the last training is old, newer data exist, and none waits for review."""
     site = open_site(home, name, target=target)
     with home.engine.connect() as db:
         waiting = versions.waiting_version(db, site.site, site.version.forecast)

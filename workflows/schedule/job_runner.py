@@ -85,11 +85,12 @@ def _change(home: Home, job: Job, **values: object) -> Job | None:
 
 
 def _handler(kind: str) -> Callable[..., str]:
-    """Each is called as handler(home, progress, **arguments), and returns a sentence for the user.
+    """Return the function that does a kind of job.
 
+    Each is called as handler(home, progress, **arguments), and returns a sentence for the user.
     `progress(done, total)` raises once the job is cancelled, so a handler stores its result last.
-    Kinds and the names of their arguments are stored with each job. Training and studies need
-    large libraries, so they are imported only for a job of theirs.
+    Kinds and the names of their arguments are stored with each job. Training and studies need large
+    libraries, so they are imported only for a job of theirs.
     """
     if kind == "daily":
         return daily_job

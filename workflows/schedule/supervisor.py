@@ -22,7 +22,10 @@ if hasattr(os, "register_at_fork"):
 
 
 def start_beside_server() -> None:
-    """The worker is started again whenever it dies, and ends when this process does."""
+    """Start a worker.
+
+    The worker is started again whenever it dies, and ends when this process does.
+    """
     settings = from_environment()
     if settings.run_worker:
         threading.Thread(target=_keep_running, args=[settings], daemon=True).start()
@@ -40,7 +43,7 @@ def _keep_running(settings: Settings) -> None:
 
 
 def _start(settings: Settings) -> subprocess.Popen[bytes]:
-    """The worker watches this process, and so ends however that does."""
+    """Start a worker's process. The worker watches this process, and so ends however that does."""
     with _starting:
         return subprocess.Popen(
             [sys.executable, "-m", "workflows.schedule.worker", str(os.getpid())],

@@ -64,7 +64,10 @@ def _repeat(home: Home, seconds: float, chores: list[Chore]) -> None:
 
 
 def _end_with(server_id: int) -> None:
-    """It polls: on Windows, a thread that waits on standard input hangs the loading of SciPy."""
+    """End this process when the server's ends.
+
+    It polls: on Windows, a thread that waits on standard input hangs the loading of SciPy.
+    """
     with suppress(psutil.Error):
         server = psutil.Process(server_id)
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
