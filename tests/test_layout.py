@@ -47,6 +47,7 @@ def test_the_image_is_given_the_source_and_nothing_else_that_a_clone_can_hold():
     assert everything == "*"
     assert {each.suffix for each in source - given} <= {".pyc"}
     assert all(
-        "*" not in each or each.endswith((".py", ".html", ".txt", ".css", ".js", ".svg"))
+        "*" not in each
+        or each.endswith((".py", ".html", ".txt", ".css", ".js", ".svg", ".json.gz"))
         for each in wanted
     )

@@ -83,9 +83,15 @@ class SiteStatus:
 
     @property
     def not_in_alarms(self) -> list[Measured]:
-        """The latest results, without those that an open alarm already gives."""
+        """The latest results, without those that an open alarm already says all of."""
         told = {(a.variable.name, a.sampled) for a in self.active if a.result and not a.is_forecast}
-        return [m for m in self.measured if (m.variable.name, m.sampled) not in told or m.new_high]
+        return [
+            latest
+            for latest in self.measured
+            if (latest.variable.name, latest.sampled) not in told
+            or latest.new_high
+            or latest.among > 1
+        ]
 
     @property
     def passed_levels(self) -> list[AlertLevel]:

@@ -36,12 +36,14 @@ def released(empty_home):
 
 
 def assert_holds(new, old, where=""):
-    """Keys may have been added since."""
+    """Keys may have been added since, and so may the caveat on climbing samples."""
     if isinstance(old, dict):
         for key, value in old.items():
             assert key in new, f"{where}.{key}"
             assert_holds(new[key], value, f"{where}.{key}")
     elif isinstance(old, list):
+        if where.endswith(".limits"):
+            new = [caveat for caveat in new if caveat["kind"] != "climbing"]
         assert len(new) == len(old), where
         for place, value in enumerate(old):
             assert_holds(new[place], value, f"{where}[{place}]")

@@ -274,7 +274,7 @@ def test_the_screen_outlives_data_that_were_undone_after_training(open_tab, clie
     for each in Tab:
         assert tab.do("choose_tab", tab=each).tab
     undo_import(home, "lake", imports["algae.csv"])
-    assert "no longer has any Cyanobacteria data" in client.get("/").text
+    assert "no longer has any Cyanobacteria data" in client.get("/sites/lake").text
 
 
 def test_a_save_whose_answer_was_lost_is_logged_once(open_tab, home):

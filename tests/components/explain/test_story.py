@@ -130,7 +130,7 @@ def test_climbing_samples_under_a_lower_forecast_are_pointed_out(tab, home, set_
     assert tab.do("choose_tab", tab="Drivers").forecast < 120_000
     card = text_of(tab.html["card"])
     assert "doubling about every week, and the forecast is lower" in card
-    assert "they would reach about 240,000" in card
+    assert "they would reach “Bloom” by about 28 Nov 2020" in card
 
 
 def test_a_second_adjustment_says_that_it_replaces_the_first(tab, client):

@@ -107,7 +107,7 @@ def test_excluding_one_part_leaves_the_other_at_the_level(total):
 def test_a_total_with_one_part_undetected_and_the_other_missing_is_not_conclusive(total):
     enter(total, "<5", 0, PARTS[0])
     assert "incomplete, with no Dissolved microcystin. That does not rule out" in page_of(
-        total, "/"
+        total, "/sites/pond"
     )
 
 
@@ -161,10 +161,10 @@ def test_a_late_result_is_told_once_and_stays_on_today_until_it_is_acknowledged(
     (body,) = pond.bodies()
     assert "Microcystin 9.5 µg/L, sampled 11 Jun 2020" in body
     assert "A later result is lower: 0.2 µg/L" in body
-    assert "acknowledged it Microcystin measured at or above" in page_of(pond.home, "/")
+    assert "acknowledged it Microcystin measured at or above" in page_of(pond.home, "/sites/pond")
     Form(client_of(pond.home), "/sites/pond", "Acknowledge").type(author="Operator").send()
     enter(pond.home, 0.3)
-    assert "acknowledged it" not in page_of(pond.home, "/")
+    assert "Ended before" not in page_of(pond.home, "/")
 
 
 def test_one_of_two_replicates_raises_an_alarm_that_their_mean_does_not_end(pond):
@@ -172,7 +172,7 @@ def test_one_of_two_replicates_raises_an_alarm_that_their_mean_does_not_end(pond
     import_text(pond.home, "toxins.csv", f"date,replicate,{TOXIN}\n{day},1,1.2\n{day},2,1.8")
     work(pond.home)
     assert (open_alarms(pond.home), len(pond.mail)) == (["1.8 µg/L"], 1)
-    assert "1.8 µg/L 15 Jun 2020, today, highest of 2" in page_of(pond.home, "/")
+    assert "1.8 µg/L 15 Jun 2020, today, highest of 2" in page_of(pond.home, "/sites/pond")
 
 
 def test_raising_a_threshold_asks_first_and_is_told_with_its_reason(pond):
@@ -246,15 +246,18 @@ def test_a_fresh_toxin_warning_is_not_taken_back_by_an_old_forecast(wired, set_t
 def test_the_night_shift_sees_who_acknowledged_and_what_was_done(pond, set_today):
     enter(pond.home, 9.5)
     client = client_of(pond.home)
-    assert "Due now Advisory: Start carbon By 16 Jun 2020, 09:00" in page_of(pond.home, "/")
+    assert "Due now Advisory: Start carbon By 16 Jun 2020, 09:00" in page_of(
+        pond.home, "/sites/pond"
+    )
     Form(client, "/sites/pond", "Acknowledge").type(author="Day shift").send()
     set_today(TODAY, time(10))
     first, second = (Form(client, "/sites/pond", "Done") for _ in range(2))
     first.type(author="Plant", note="12 mg/L").send()
     refused = second.type(author="Night shift", note="Again").send()
     assert (refused.status_code, "Plant marked that as done" in refused.text) == (409, True)
-    shown = page_of(pond.home, "/")
+    shown = page_of(pond.home, "/sites/pond")
     assert "Due now" not in shown
+    assert "Done by Plant" in page_of(pond.home, "/")
     assert "Acknowledged by Day shift, 15 Jun 2020, 09:00" in shown
     assert "Done by Plant, 15 Jun 2020, 10:00 UTC: “12 mg/L”" in shown
     assert cached_status(pond.home, "pond").status is Status.TOXIN
@@ -282,7 +285,7 @@ def test_an_alarm_ended_by_hand_needs_a_reason_and_comes_back_with_the_next_resu
         "/api/sites/pond/alarms/1", json={"reply": "end", "name": "Operator", "note": "Off line"}
     )
     assert answer.json == []
-    assert "ended by hand, but this still stands" in page_of(pond.home, "/")
+    assert "ended by hand, but this still stands" in page_of(pond.home, "/sites/pond")
     enter(pond.home, 8)
     assert open_alarms(pond.home) == ["8 µg/L"]
 

@@ -139,9 +139,11 @@ def test_a_lone_series_trains_at_any_usual_sampling_interval(gap):
         assert outlook.low80 <= outlook.forecast <= outlook.high80 < 1e5
 
 
-def test_a_backtest_that_starts_too_early_names_the_first_year_that_works(record):
-    with pytest.raises(BloomwheelError, match="Start the backtest in 2017"):
-        backtest(record, TARGET, 7, 2016)
+def test_a_backtest_takes_any_year_and_refuses_only_a_record_that_is_too_short(record):
+    short = {TARGET: record[TARGET].only(np.arange(10))}
+    with pytest.raises(BloomwheelError, match="Too little history"):
+        backtest(short, TARGET, 7, 2016)
+    assert len(backtest(record, TARGET, 7, 2016)[7].days)
 
 
 def test_training_repeats_exactly_with_threads_or_kept_fits(record, monkeypatch):
