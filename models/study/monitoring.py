@@ -109,11 +109,17 @@ class HalfRate:
 class Replays:
     """A forecast's track record, on whose mornings every variant of it is scored."""
 
-    def __init__(self, forecast: SiteForecast, horizon: int) -> None:
+    def __init__(
+        self,
+        forecast: SiteForecast,
+        horizon: int,
+        stored: Mapping[int, PastForecasts] | None = None,
+    ) -> None:
+        """Score the `stored` tracks of a model in use, or else make them again."""
         require_horizon(horizon)
         self.forecast, self.horizon = forecast, horizon
         self.target = target = forecast.record[forecast.target]
-        self.tracks = forecast.tracks(forecast.record, horizon)
+        self.tracks = stored or forecast.tracks(forecast.record, horizon)
         self.track, self.offset = self.tracks[horizon], scoring_offset(target)
         first_day = first_scored_day(target, forecast.as_of)
         record = track_record(

@@ -96,7 +96,10 @@ def _monitoring(
         and in_use.model.target.name == forecast.target
         and track_record_of(in_use, options.horizon)
     ):
-        replays = Replays(_as_in_use(home, forecast, in_use), options.horizon)
+        # An earlier release's track cannot be compared with a replay by today's method.
+        stored = {days: one.track for days, one in in_use.model.meta_ensembles.items()}
+        stored = {} if in_use.model.is_from_earlier_release else stored
+        replays = Replays(_as_in_use(home, forecast, in_use), options.horizon, stored)
         notes = ["Edits to the model are left out, as on the Track record."] if in_use.log else []
         sources = in_use.model.meta_ensembles[options.horizon].sources
         heard = (s.recipe.groups for s in sources if s.weight >= NOTICEABLE_WEIGHT)
