@@ -103,7 +103,8 @@ def site_problem_of(record: Record, target: str, as_of: int, options: Options) -
         splits=folds,
         about=f"The {name}, scored on {sum(len(fold.test) for fold in folds):,} days in "
         f"{span}: one for each sample, where Track record scores every morning. Each year is "
-        "forecast from earlier years only.",
+        "forecast from earlier years only. Bloomwheel’s forecast is trained afresh here on every "
+        "data group, so it is not the model in use.",
         blocks=days // BLOCK_DAYS,
         start=start,
         naive=naive,

@@ -16,7 +16,8 @@ from models.explain import drivers, rules
 from models.forecast.day_inputs import inputs_on
 from models.forecast.edits import Address
 from models.forecast.scale import from_log
-from tests.lakes import TARGET
+from models.library.uploaded import _require_same_scale
+from tests.lakes import TARGET, series
 from tests.library import booster_on, training_table, upload_of
 from workflows.forecast.caveats import caveats_of
 from workflows.forecast.open_site import open_site
@@ -159,3 +160,17 @@ def test_an_uploads_day_of_year_is_its_authors_in_a_leap_year_too(home, table):
     model_and_data, meta_ensemble, e = offered(home, *content, "log")
     row = inputs_on(model_and_data.record, meta_ensemble, to_day(date(2020, 3, 1))).row
     assert row[0, meta_ensemble.ensembles[e].columns].tolist() == [31 + 29 + 1]
+
+
+def test_logs_that_are_called_values_are_refused_even_where_the_two_are_close():
+    days, values = 7 * np.arange(40), np.tile([2.0, 5.0, 9.0, 4.0], 10)
+    logs, target = np.log10(np.roll(values, -1) + 1), series("pigment", days, values)
+    _require_same_scale(days, logs, np.log10(logs + 1), target, 7)
+    with pytest.raises(BloomwheelError, match="a value or a logarithm"):
+        _require_same_scale(days, np.log10(logs + 1), logs, target, 7)
+
+
+def test_a_second_upload_keeps_the_first_in_the_waiting_review(home):
+    offered(home, *upload_of(), "log")
+    names = uploaded_ensembles.add_ensembles(home, "lake", "more", *upload_of(), "peak", 7, "log")
+    assert review.with_uploads(home, "lake", names)[2] == ["mine", "more"]
