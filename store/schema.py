@@ -38,6 +38,8 @@ last_ids = Table(
     Column("last_id", Integer, nullable=False),
 )
 
+LAST_ID = 2**31 - 1  # that an id column can hold
+
 
 def id_column() -> Column[int]:
     """Return a primary key that is never used twice. Its table needs a row in `last_ids`."""

@@ -8,6 +8,7 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from store import jobs
 from store.database import writing
 from store.jobs import Job, State
+from store.schema import LAST_ID
 from workflows.home import Home
 from workflows.sites import read_site, require_in_use, require_site
 
@@ -36,7 +37,7 @@ def add(db: Connection, kind: str, site_id: int | None, arguments: dict[str, Any
 
 def job_by_id(home: Home, job_id: int) -> Job:
     with home.engine.connect() as db:
-        if job_id < 2**31 and (job := jobs.find_job(db, job_id)):
+        if job_id <= LAST_ID and (job := jobs.find_job(db, job_id)):
             return job
     raise NotFoundError(f"There is no job {job_id}.")
 

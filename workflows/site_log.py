@@ -14,6 +14,7 @@ from models.site_log import EVENTS, Entry, Event, Kind
 from store import site_log, sites
 from store.alerts import levels
 from store.data import records
+from store.schema import LAST_ID
 from store.sites import Site, mark_changed
 from workflows.home import Home
 from workflows.sites import read_site, write_site
@@ -31,7 +32,7 @@ def log_page(
     """Return the newest entries before the one numbered, and the number for the next page."""
     size = PAGE if before else FIRST_PAGE
     with read_site(home, site_name) as (db, site):
-        entries = site_log.newest(db, site, size + 1, before and min(before, 2**31 - 1))
+        entries = site_log.newest(db, site, size + 1, before and min(before, LAST_ID))
     return with_recipients_joined(entries[:size]), entries[size - 1].id if entries[size:] else None
 
 
@@ -93,7 +94,7 @@ def withdraw_entry(home: Home, site_name: str, key: int) -> None:
     """Strike out a note or an event that was logged by mistake. It stays in the log."""
     with write_site(home, site_name) as (db, site):
         mark_changed(db, site)
-        if not (0 < key < 2**31 and site_log.withdraw(db, site, key, WITHDRAWABLE)):
+        if not (0 < key <= LAST_ID and site_log.withdraw(db, site, key, WITHDRAWABLE)):
             raise NotFoundError("That entry has already been withdrawn.")
 
 

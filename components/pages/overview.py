@@ -1,6 +1,7 @@
 """A site's overview: its alarms, its results and forecast, the lake this week, and its log."""
 
 import re
+from collections.abc import Sequence
 
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -13,7 +14,7 @@ from components.web.looks import note_after_answering
 from components.web.templating import page
 from models.errors import BloomwheelError
 from models.record import Variable
-from models.site_log import EVENTS
+from models.site_log import EVENTS, Event
 from workflows import site_log
 from workflows.alerts.answer_alarms import answer_alarms
 from workflows.alerts.status_cache import cached_status
@@ -29,13 +30,14 @@ def show(site: str, problem: str = "") -> str:
     home, before = current_home(), request.args.get("before", None, int)
     site_status = cached_status(home, site)
     entries, older = site_log.log_page(home, site, before)
+    events = site_log.events_of(home, site)
     note_after_answering([site_status], in_full=True)
     return page(
         "pages/overview.html",
-        chart=chart_of_status(site_status, site_log.events_of(home, site)),
+        chart=chart_of_status(site_status, events),
         chart_of=chart_of_status,
         site_status=site_status,
-        depths=_depths(site) if site_status.gates else None,
+        depths=_depths(site, events) if site_status.gates else None,
         entries=entries,
         described=site_log.described,
         loggable=[*site_log.WRITTEN, *EVENTS],
@@ -47,7 +49,9 @@ def show(site: str, problem: str = "") -> str:
     )
 
 
-def _depths(site: str) -> tuple[Variable, charts.DepthProfile, charts.Timeline] | None:
+def _depths(
+    site: str, events: Sequence[Event]
+) -> tuple[Variable, charts.DepthProfile, charts.Timeline] | None:
     """Return the chart of depth against time, for the weeks up to the latest profile."""
     if not (pigment := pigment_profiles(current_home(), site)):
         return None
@@ -55,7 +59,7 @@ def _depths(site: str) -> tuple[Variable, charts.DepthProfile, charts.Timeline] 
     recent = [day for day in profiles if day > max(profiles) - _PROFILE_DAYS]
     span = charts.Span(min(*recent, max(recent) - 14), max(recent))
     profile = charts.profile(profiles, span)
-    timeline = charts.timeline(span, site_log.events_of(current_home(), site))
+    timeline = charts.timeline(span, events)
     return (variable, profile, timeline) if profile else None
 
 

@@ -44,6 +44,7 @@ def show(site: str, problem: str = "", typed: list[TypedLevel] | None = None) ->
         settings=settings,
         rows=_rows(settings, typed),
         presets={preset.framework: preset for preset in PRESETS},
+        fits={preset: settings.suited_to(preset) for preset in PRESETS},
         suggestions=suggested_levels(home, site),
         max_hours=levels.MAX_HOURS,
         max_in_a_row=levels.MAX_IN_A_ROW,

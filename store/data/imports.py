@@ -29,7 +29,7 @@ from sqlalchemy import (
 from models.daily_values import Contribution, Flagged, LoggedReadings, no_results
 from models.days import now
 from store.packing import pack, pack_array, pack_arrays, unpack, unpack_array, unpack_arrays
-from store.schema import imports, metadata
+from store.schema import LAST_ID, imports, metadata
 from store.sites import Site, mark_changed, mark_record_changed
 
 # Histories hold only what an import changed. These hold all it gave, so that the values can be
@@ -106,9 +106,6 @@ def add_import(
         summary=summary,
     )
     return int(db.execute(new.returning(imports.c.id)).scalar_one())
-
-
-LAST_ID = 2**31 - 1  # that the database can hold
 
 
 def imports_of(db: Connection, site: Site, since: datetime = datetime.min) -> list[Import]:

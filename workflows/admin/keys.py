@@ -13,6 +13,7 @@ from store.admin import accounts
 from store.admin.accounts import Key
 from store.admin.accounts import Shows as Shows
 from store.database import is_recent, writing
+from store.schema import LAST_ID
 from workflows.admin.accounts import signing_key
 from workflows.home import Home
 from workflows.sites import require_site
@@ -84,7 +85,7 @@ def keys_of(home: Home, **owner: str | None) -> list[Key]:
 
 def revoke(home: Home, key_id: int, **owner: str | None) -> None:
     with writing(home.engine) as db:
-        accounts.remove_key(db, min(key_id, 2**31 - 1), **owner)
+        accounts.remove_key(db, min(key_id, LAST_ID), **owner)
 
 
 def look_up(home: Home, key: str) -> Key | None:

@@ -13,6 +13,7 @@ from models.errors import BloomwheelError, ConflictError, NotFoundError
 from models.site_log import Kind
 from store import site_log
 from store.alerts import alarms
+from store.schema import LAST_ID
 from store.sites import Site
 from workflows.alerts.keep_alarms import record_changes
 from workflows.consent import acting
@@ -41,7 +42,7 @@ def answer_alarms(
         raise BloomwheelError("Give a reason for ending the alarm. Everyone will be told it.")
     with acting(None), write_site(home, site_name) as (db, site):
         for key, version in seen.items():
-            alarm = alarms.find(db, site, key) if 0 < key < 2**31 else None
+            alarm = alarms.find(db, site, key) if 0 < key <= LAST_ID else None
             if alarm is None:
                 raise NotFoundError(f"{site.name} has no alarm {key}.")
             if version not in (None, alarm.version):

@@ -80,6 +80,8 @@ def status_from_forecasts(
 ) -> SiteStatus:
     """Return the worst status that any alarm or check gives."""
     with read_site(home, name) as (db, site):
+        if site.archived_at:
+            return SiteStatus(site.name, site.simulated, on, Status.UNKNOWN, ARCHIVED)
         target, every_level = next(iter(targets_at(db, site)), None), levels.levels_of(db, site)
         record = main.site.record if isinstance(main, Latest) else records.load_record(db, site)
         variables, live = records.every_variable_of(db, site), alarms.live(db, site)
@@ -104,8 +106,6 @@ def status_from_forecasts(
         # Models read no finished water, so the record lacks it.
         if finished := [name for name in results if is_finished(name)]:
             record = {**record, **records.load_record(db, site, *finished)}
-    if site.archived_at:
-        return SiteStatus(site.name, site.simulated, on, Status.UNKNOWN, ARCHIVED)
     every_level += tuple(gate_levels)
     results, always = results | at_gate, [*always, *at_gate]
     shown = [

@@ -25,6 +25,7 @@ from store.data import imports, past_histories, records, sources
 from store.data.exclusions import exclusions_of
 from store.data.imports import Import, Original
 from store.packing import pack
+from store.schema import LAST_ID
 from store.sites import Site
 from workflows.data.import_effect import (
     Doubt,
@@ -215,7 +216,7 @@ def page_of_imports(
 ) -> tuple[list[ImportListing], int | None]:
     """Return the newest imports before the one numbered, and the number for the next page."""
     with read_site(home, site_name) as (db, site):
-        first = min(max(before, 0), imports.LAST_ID) if before else imports.LAST_ID
+        first = min(max(before, 0), LAST_ID) if before else LAST_ID
         rows = imports.imports_before(db, site, first, _PAGE + 1)
     return list(map(_listed, rows[:_PAGE])), rows[_PAGE - 1].id if rows[_PAGE:] else None
 

@@ -14,6 +14,7 @@ from store import issued, site_log, sites
 from store.forecast import edit_log, versions
 from store.forecast.versions import Version
 from store.issued import Issued
+from store.schema import LAST_ID
 from workflows.forecast.caveats import is_out_of_date
 from workflows.forecast.open_site import ModelAndData, OpenSite, model_of, open_site
 from workflows.home import Home
@@ -88,7 +89,7 @@ def _store(db: Connection, draft: Draft, author: str, recommendation: str) -> in
 
 def find_issued(home: Home, name: str, number: int) -> tuple[Issued, list[Entry]]:
     with read_site(home, name) as (db, site):
-        found = issued.find_issued(db, site, number) if 0 < number < 2**31 else None
+        found = issued.find_issued(db, site, number) if 0 < number <= LAST_ID else None
         if found:
             return found, [e for e in site_log.decisions_of(db, site) if e.issued_id == number]
     raise NotFoundError(f"{name} has no issued forecast {number}.")

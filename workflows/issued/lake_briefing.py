@@ -7,6 +7,7 @@ from datetime import datetime
 from models.errors import NotFoundError
 from store import issued, lakes, sites
 from store.issued import Issued
+from store.schema import LAST_ID
 from workflows.alerts.lake_status import LakeStatus, together
 from workflows.home import Home
 from workflows.issued import issue
@@ -46,7 +47,7 @@ def issued_briefing(home: Home, lake: str, numbers: Sequence[int]) -> LakeBriefi
     """Return the briefing that holds those numbered, with the sites that were in the lake then."""
     by_site, corrections = {}, {}
     with home.engine.connect() as db:
-        asked = [min(abs(number), 2**31 - 1) for number in numbers[:MAX_SITES]]
+        asked = [min(abs(number), LAST_ID) for number in numbers[:MAX_SITES]]
         for number in dict.fromkeys([*asked, *issued.issued_together(db, asked[0])]):
             site = sites.site_by_id(db, issued.site_id_of(db, number) or 0)
             part = issued.find_issued(db, site, number) if site else None

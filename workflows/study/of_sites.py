@@ -88,8 +88,8 @@ def _monitoring(
     with read_site(home, site_name) as (db, site):
         alert_levels = levels_for(forecast.target, levels.levels_of(db, site))
     # A group's worth is what it could add, whatever a review has made of it.
-    with_all = replays = Replays(forecast, options.horizon)
-    worth, unused = with_all.group_worth(stage(progress, 0.05, 0.8)), set[str]()
+    replays = Replays(forecast, options.horizon)
+    worth, unused = replays.group_worth(stage(progress, 0.05, 0.8)), set[str]()
     notes = ["No model of this measurement has a track record, so the default one was replayed."]
     if (
         in_use
